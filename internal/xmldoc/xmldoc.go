@@ -1,0 +1,130 @@
+// Package xmldoc reads one XML document from a saved file or an API's answer,
+// and says plainly what is wrong with anything else.
+package xmldoc
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/ianaindex"
+
+	"github.com/computekit/computekit/internal/text"
+)
+
+// MaxSize is the largest input that Decode reads, in bytes.
+const MaxSize = 16 << 20
+
+// RootError reports a document of another kind than the one asked for.
+type RootError struct{ Got, Want string }
+
+func (e *RootError) Error() string {
+	return fmt.Sprintf("the document is <%.60s>, not <%s>", e.Got, e.Want)
+}
+
+// Decode unmarshals into v the one document in data, whose root element must be
+// named root. Plain text around it, such as a shell prompt, is skipped. After
+// an error v may be partly filled.
+func Decode(data []byte, root string, v any) error {
+	if len(data) > MaxSize {
+		return fmt.Errorf("the document is larger than the limit of %d MiB", MaxSize>>20)
+	}
+	decoded, err := text.Decode(data)
+	if err != nil {
+		return fmt.Errorf("reading the document's text: %w", err)
+	}
+	decoder := xml.NewDecoder(bytes.NewReader(decoded))
+	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
+		// A byte order mark outranks the declaration, and text.Decode has obeyed it.
+		if !bytes.Equal(data, decoded) || strings.HasPrefix(strings.ToLower(label), "utf") {
+			return input, nil
+		}
+		return declaredReader(label, input)
+	}
+
+	start, err := nextElement(decoder)
+	if err != nil {
+		return noDocument(decoded, root, err)
+	}
+	if start.Name.Local != root {
+		return &RootError{Got: start.Name.Local, Want: root}
+	}
+	if err := decoder.DecodeElement(v, &start); err != nil {
+		return located(decoder, root, err)
+	}
+
+	second, err := nextElement(decoder)
+	line, _ := decoder.InputPos()
+	switch {
+	case errors.Is(err, io.EOF):
+		return nil
+	case err != nil:
+		return fmt.Errorf("line %d: remove the text after </%s>, which is not XML", line, root)
+	default:
+		return fmt.Errorf("line %d: a second document, <%.60s>, follows </%s>; give one at a time", line, second.Name.Local, root)
+	}
+}
+
+func declaredReader(label string, input io.Reader) (io.Reader, error) {
+	encoding, err := ianaindex.IANA.Encoding(label)
+	if err != nil || encoding == nil {
+		return nil, errors.New("unknown encoding; save the document as UTF-8")
+	}
+	return encoding.NewDecoder().Reader(input), nil
+}
+
+func nextElement(decoder *xml.Decoder) (xml.StartElement, error) {
+	for {
+		token, err := decoder.Token()
+		if err != nil {
+			return xml.StartElement{}, err
+		}
+		if start, ok := token.(xml.StartElement); ok {
+			return start, nil
+		}
+	}
+}
+
+// noDocument explains input in which no root element was reached. It quotes
+// only a tool's error line, since other text may hold secrets.
+func noDocument(input []byte, root string, err error) error {
+	input = bytes.TrimSpace(input)
+	switch {
+	case len(input) == 0:
+		return fmt.Errorf("the input is empty; want a <%s> document", root)
+	case bytes.HasPrefix(input, []byte("error:")):
+		line, _, _ := bytes.Cut(input, []byte("\n"))
+		return fmt.Errorf("the input is an error message, not XML: %.200q", bytes.TrimSpace(line))
+	case bytes.IndexByte(input, 0) >= 0:
+		return errors.New("the input is not XML: it holds NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8")
+	case errors.Is(err, io.EOF):
+		return fmt.Errorf("the input is not XML: it has no <%s> element", root)
+	case isTruncation(err):
+		return fmt.Errorf("the document is truncated: it ends before <%s> is complete", root)
+	default:
+		return fmt.Errorf("the input does not start with a <%s> document: %w", root, err)
+	}
+}
+
+func located(decoder *xml.Decoder, root string, err error) error {
+	line, _ := decoder.InputPos()
+	if isTruncation(err) {
+		return fmt.Errorf("line %d: the document is truncated: it ends before </%s>", line, root)
+	}
+	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: invalid XML: %.200s", syntax.Line, syntax.Msg)
+	}
+	if number, ok := errors.AsType[*strconv.NumError](err); ok {
+		return fmt.Errorf("line %d: %.40q is not a number that fits here: %w", line, number.Num, number.Err)
+	}
+	return fmt.Errorf("line %d: %w", line, err)
+}
+
+func isTruncation(err error) bool {
+	syntax, ok := errors.AsType[*xml.SyntaxError](err)
+	return ok && strings.HasPrefix(syntax.Msg, "unexpected EOF")
+}
