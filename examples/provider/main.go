@@ -1,0 +1,37 @@
+// Command provider is a whole Terraform and OpenTofu provider built on
+// computekit, meant to be copied from. It serves SDKv2 and Plugin Framework
+// resources side by side.
+package main
+
+import (
+	"context"
+	"log"
+
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5/tf5server"
+	"github.com/hashicorp/terraform-plugin-mux/tf5muxserver"
+
+	"github.com/computekit/computekit/terraform/sdkattr"
+)
+
+func main() {
+	server, err := newServer()
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := tf5server.Serve("example.com/computekit/example", func() tfprotov5.ProviderServer { return server }); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func newServer() (tfprotov5.ProviderServer, error) {
+	mux, err := tf5muxserver.NewMuxServer(context.Background(),
+		sdkattr.WithWarnings(newSDKProvider()),
+		providerserver.NewProtocol5(frameworkProvider{}),
+	)
+	if err != nil {
+		return nil, err
+	}
+	return mux.ProviderServer(), nil
+}
