@@ -1,0 +1,151 @@
+package cpu
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+// Input is the three sides of a [Platform.Diff].
+type Input struct {
+	// Previous is the Config last applied; empty on create and after an import.
+	Previous Spec
+	// Config is what the user wrote.
+	Config Spec
+	// Remote is what the server has.
+	Remote Spec
+}
+
+// Diff plans the fields that Config sets, and the removal of those that only
+// Previous sets. Each change has the field's effect, and a path such as /model,
+// /features/aes or /pins/0.
+//
+// Spellings give no change. Where Remote is silent on a field of Config, it has
+// the value of [Platform.Effective], and the plan's documents show that value.
+// A reset is done once Remote has no model or the default one. Dropping a field
+// is no change if the guest would keep the value without it.
+//
+// Config must pass [Platform.Validate], apart from Verify, whose rules are
+// about a whole guest.
+func (p Platform) Diff(in Input) (computeattr.Plan, error) {
+	if err := errors.Join(p.problems(in.Config)...); err != nil {
+		return computeattr.Plan{}, err
+	}
+	if _, problems := in.Remote.validFields(); problems != nil {
+		return computeattr.Plan{}, fmt.Errorf("the server's CPU: %w", errors.Join(problems...))
+	}
+	in = Input{Previous: p.supported(in.Previous), Config: p.supported(in.Config), Remote: in.Remote.Normalize()}
+	rules, err := p.rules(in)
+	if err != nil {
+		return computeattr.Plan{}, err
+	}
+	if err := p.completeRemote(&in); err != nil {
+		return computeattr.Plan{}, err
+	}
+	keepKeysApart(&in.Previous.Features, &in.Config.Features, &in.Remote.Features)
+	keepKeysApart(&in.Previous.Pins, &in.Config.Pins, &in.Remote.Pins)
+
+	previous, previousErr := computeattr.From(in.Previous)
+	config, configErr := computeattr.From(in.Config)
+	remote, remoteErr := computeattr.From(in.Remote)
+	if err := errors.Join(previousErr, configErr, remoteErr); err != nil {
+		return computeattr.Plan{}, err
+	}
+	return rules.Plan(computeattr.Input{Previous: previous, Config: config, Remote: remote})
+}
+
+// supported returns a normalised copy without empty maps and the fields that
+// the platform lacks, which no update could ever bring in line.
+func (p Platform) supported(spec Spec) Spec {
+	spec = spec.Normalize()
+	for _, f := range fields {
+		if _, ok := p.support(f); !ok || !f.isSet(&spec) {
+			f.clear(&spec)
+		}
+	}
+	return spec
+}
+
+func (p Platform) rules(in Input) (computeattr.Rules, error) {
+	outcome, err := p.outcome(in)
+	if err != nil {
+		return computeattr.Rules{}, err
+	}
+	var rules []computeattr.Rule
+	for _, f := range fields {
+		support, _ := p.support(f)
+		rule := computeattr.Rule{Path: "/" + string(f.name), Effect: support.Effect}
+		rule.Forget = f.dropped(&in) && f.equal(&outcome, &in.Remote)
+		if f.name == FieldModel && in.Config.resetsModel() {
+			rule.Reset = json.RawMessage(`""`)
+			if rule.Default, err = json.Marshal(outcome.Model); err != nil {
+				return computeattr.Rules{}, err
+			}
+		}
+		rules = append(rules, rule)
+	}
+	return computeattr.NewRules(rules...)
+}
+
+func (f field) dropped(in *Input) bool { return f.isSet(&in.Previous) && !f.isSet(&in.Config) }
+
+// outcome returns what the guest will have once Config is applied.
+func (p Platform) outcome(in Input) (Spec, error) {
+	kept := in.Remote
+	for _, f := range fields {
+		if f.dropped(&in) {
+			f.clear(&kept)
+		}
+	}
+	merged, err := in.Config.WithDefaults(kept)
+	if err != nil {
+		return Spec{}, err
+	}
+	return p.actual(merged)
+}
+
+// actual is effective, with the neutral value wherever that is silent.
+func (p Platform) actual(spec Spec) (Spec, error) {
+	spec, err := p.effective(spec)
+	if err != nil {
+		return Spec{}, err
+	}
+	return spec.WithDefaults(neutral)
+}
+
+// completeRemote spells out what Remote leaves to defaults. A Default rule would
+// leave those fields out of the merged document, where they could then mean
+// something else: online follows vcpus.
+func (p Platform) completeRemote(in *Input) error {
+	actual, err := p.actual(in.Remote)
+	if err != nil {
+		return err
+	}
+	if in.Remote.resetsModel() {
+		in.Remote.Model = nil
+	}
+	if actual.resetsModel() || in.Config.resetsModel() {
+		actual.Model = nil
+	}
+	for _, f := range fields {
+		if f.isSet(&in.Config) && !f.isSet(&in.Remote) {
+			f.copy(&in.Remote, &actual)
+		}
+	}
+	return nil
+}
+
+// keepKeysApart makes a managed map exist in Config and Remote, so that each key
+// is a change of its own instead of part of one change to the whole map.
+func keepKeysApart[K comparable, V any](previous, config, remote *map[K]V) {
+	if *previous == nil && *config == nil {
+		return
+	}
+	for _, side := range []*map[K]V{config, remote} {
+		if *side == nil {
+			*side = map[K]V{}
+		}
+	}
+}

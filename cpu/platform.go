@@ -1,0 +1,146 @@
+package cpu
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+// Platform is what one platform can do with a [Spec]. The zero Platform takes
+// every field, has no defaults, and holds that only Online, Shares, Limit,
+// Request, Affinity and Pins change without a power cycle.
+type Platform struct {
+	// Name is what messages call the platform.
+	Name string
+	// Fields holds the fields that the platform can express; nil is all of them.
+	Fields map[Field]Support
+	// Defaults holds what the platform uses for an unset field.
+	Defaults Spec
+	// Derive fills in unset fields that follow from the set ones, before
+	// Defaults apply. It may be nil. It is given a normalised copy in which
+	// each field is valid by itself, and a reset model is unset.
+	Derive func(Spec) Spec
+	// Verify checks the platform's own rules. It may be nil. It is given a
+	// normalised copy, without the fields that are invalid by themselves.
+	Verify func(Spec) ([]Warning, error)
+}
+
+// Support is how a platform takes one field.
+type Support struct {
+	// Min and Max bound a number. A Max of 0 is no upper bound. A Limit of 0
+	// is no limit, and passes whatever Min is.
+	Min, Max float64
+	// Effect is what a change to the field needs.
+	Effect computeattr.Effect
+}
+
+// Validate reports the problems of [Spec.Validate], the numbers outside the
+// platform's ranges, and what Verify finds, all in one joined error.
+//
+// A field that the platform lacks is refused by name, unless it asks for
+// nothing: one die, cluster or thread, false, a limit of 0, a reset model, as
+// many online as there are vCPUs, or an empty map.
+func (p Platform) Validate(spec Spec) ([]Warning, error) {
+	problems := p.problems(spec)
+	var warnings []Warning
+	if p.Verify != nil {
+		valid, _ := spec.validFields()
+		var err error
+		warnings, err = p.Verify(valid.Normalize())
+		// One flat list lets a caller put each error on its own attribute.
+		if joined, ok := err.(interface{ Unwrap() []error }); ok {
+			problems = append(problems, joined.Unwrap()...)
+		} else {
+			problems = append(problems, err)
+		}
+	}
+	return warnings, errors.Join(problems...)
+}
+
+func (p Platform) problems(spec Spec) []error {
+	problems := spec.problems()
+	name := cmp.Or(p.Name, "the platform")
+	for _, f := range fields {
+		if !f.isSet(&spec) || f.check(&spec) != nil || f.asksNothing(&spec) {
+			continue
+		}
+		support, ok := p.support(f)
+		n, isNumber := f.number(&spec)
+		switch {
+		case !ok:
+			problems = append(problems, fieldErrorf(f.name, "%s cannot express this field", name))
+		case isNumber && n < support.Min:
+			problems = append(problems, fieldErrorf(f.name, "the minimum on %s is %s, not %s", name, decimal(support.Min), decimal(n)))
+		case isNumber && support.Max != 0 && n > support.Max:
+			problems = append(problems, fieldErrorf(f.name, "the maximum on %s is %s, not %s", name, decimal(support.Max), decimal(n)))
+		}
+	}
+	return problems
+}
+
+func decimal(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
+
+func (p Platform) support(f field) (Support, bool) {
+	if p.Fields == nil {
+		return Support{Effect: f.effect}, true
+	}
+	support, ok := p.Fields[f.name]
+	return support, ok
+}
+
+func (f field) asksNothing(spec *Spec) bool {
+	if f.name == FieldOnline && spec.Online != nil {
+		maximum, known := spec.maximum()
+		return known && *spec.Online == maximum
+	}
+	return f.equal(spec, &neutral)
+}
+
+// Effective returns what a guest made from spec would have. It resolves a reset,
+// applies Derive and then Defaults, and works out VCPUs and Online, which the
+// result always sets. A default that contradicts the counts in spec is left out.
+// The error is that of [Spec.Validate].
+func (p Platform) Effective(spec Spec) (Spec, error) {
+	if err := spec.Validate(); err != nil {
+		return Spec{}, err
+	}
+	return p.effective(spec)
+}
+
+// effective needs each field to be valid, but not that they agree.
+func (p Platform) effective(spec Spec) (Spec, error) {
+	spec = spec.Normalize()
+	if spec.resetsModel() {
+		spec.Model = nil
+	}
+	if p.Derive != nil {
+		spec = p.Derive(spec)
+	}
+	defaults := p.Defaults
+	if spec.VCPUs != nil || spec.Online != nil || len(spec.topology()) > 0 {
+		defaults.VCPUs, defaults.Online = nil, nil
+	}
+	out, err := spec.WithDefaults(defaults)
+	if err != nil {
+		return Spec{}, err
+	}
+	if out.countConflicts() != nil {
+		out.setTopology(spec)
+	}
+	switch layout := out.topology(); {
+	case out.VCPUs != nil:
+	case out.hasWholeTopology() || out.Online == nil:
+		out.VCPUs = new(layout.product())
+	default: // the smallest multiple of the set counts that holds Online
+		step := max(layout.product(), 1)
+		out.VCPUs = new((*out.Online + step - 1) / step * step)
+	}
+	if out.Online == nil {
+		out.Online = new(*out.VCPUs)
+	}
+	return out, nil
+}
+
+func (s Spec) resetsModel() bool { return s.Model != nil && *s.Model == "" }

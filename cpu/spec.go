@@ -1,0 +1,111 @@
+package cpu
+
+import (
+	"fmt"
+
+	"dario.cat/mergo"
+)
+
+// Spec is a guest's CPU. A nil field is unset: it is neither sent nor compared.
+//
+// The topology nests as socket, die, cluster, core, thread, and describes the
+// maximum number of vCPUs.
+type Spec struct {
+	// Arch is the guest's architecture, such as x86_64 or aarch64.
+	Arch *string `json:"arch,omitzero"`
+	// Model is a name such as Broadwell, or [HostPassthrough], [HostModel] or
+	// [Maximum]. The empty string resets it to the platform's default.
+	Model *string `json:"model,omitzero"`
+	// Features holds the flags that differ from the model's own.
+	Features map[string]Policy `json:"features,omitzero"`
+
+	// Sockets is the number of sockets.
+	Sockets *int `json:"sockets,omitzero"`
+	// Dies is the number of dies in a socket.
+	Dies *int `json:"dies,omitzero"`
+	// Clusters is the number of clusters in a die.
+	Clusters *int `json:"clusters,omitzero"`
+	// Cores is the number of cores in a cluster, which usually is in a socket.
+	Cores *int `json:"cores,omitzero"`
+	// Threads is the number of threads in a core.
+	Threads *int `json:"threads,omitzero"`
+	// VCPUs is the maximum number of vCPUs.
+	VCPUs *int `json:"vcpus,omitzero"`
+	// Online is the number of vCPUs that run; the rest can be plugged in later.
+	Online *int `json:"online,omitzero"`
+
+	// NUMA says whether the guest sees NUMA nodes.
+	NUMA *bool `json:"numa,omitzero"`
+	// Shares is the weight against other guests, as written: it is never rescaled.
+	Shares *int `json:"shares,omitzero"`
+	// Limit caps the whole guest, in host CPUs. Zero is no cap.
+	Limit *float64 `json:"limit,omitzero"`
+	// Request is the number of host CPUs that the scheduler reserves.
+	Request *float64 `json:"request,omitzero"`
+	// Dedicated gives the guest host CPUs of its own, which the platform picks.
+	Dedicated *bool `json:"dedicated,omitzero"`
+	// Affinity is the host CPUs that the guest may run on.
+	Affinity *Set `json:"affinity,omitzero"`
+	// Pins maps a vCPU's number, from 0, to the host CPUs that it may run on.
+	Pins map[int]Set `json:"pins,omitzero"`
+}
+
+// The models that are not names, in libvirt's spelling.
+const (
+	HostPassthrough = "host-passthrough" // the host's CPU as it is
+	HostModel       = "host-model"       // the named model closest to the host's, and its extra flags
+	Maximum         = "maximum"          // all that the hypervisor can offer
+)
+
+// Policy says what a guest asks of one CPU flag.
+type Policy string
+
+// The policies, which are libvirt's.
+const (
+	Require  Policy = "require"  // on; the guest does not start on a host without it
+	Force    Policy = "force"    // on, even if the host lacks it
+	Optional Policy = "optional" // on if the host has it
+	Disable  Policy = "disable"  // off
+	Forbid   Policy = "forbid"   // off; the guest does not start on a host with it
+)
+
+// Normalize returns a deep copy with the architecture and the flags in
+// libvirt's spelling. Two spellings of one flag that disagree on its policy
+// both stay, for [Spec.Validate] to report.
+func (s Spec) Normalize() Spec {
+	var out Spec
+	for _, f := range fields {
+		f.copy(&out, &s)
+	}
+	if s.Arch != nil {
+		out.Arch = new(NormalizeArch(*s.Arch))
+	}
+	if s.Features != nil {
+		out.Features = normalizeFeatures(s.Features)
+	}
+	return out
+}
+
+// WithDefaults returns s, normalised, with each unset field taken from
+// defaults. Features and Pins are filled in key by key. Zero, false and a reset
+// are set values, so they stay. The result shares no memory with either Spec.
+func (s Spec) WithDefaults(defaults Spec) (Spec, error) {
+	// mergo changes and aliases its arguments, and Normalize copies them.
+	merged := s.Normalize()
+	if err := mergo.Merge(&merged, defaults.Normalize(), mergo.WithoutDereference); err != nil {
+		return Spec{}, fmt.Errorf("merging the CPU defaults: %w", err)
+	}
+	return merged, nil
+}
+
+// Equal reports whether the two set the same fields to the same values, in
+// whatever spelling. An empty map equals a nil one.
+func (s Spec) Equal(other Spec) bool {
+	s, other = s.Normalize(), other.Normalize()
+	for _, f := range fields {
+		if !f.equal(&s, &other) {
+			return false
+		}
+	}
+	return true
+}
