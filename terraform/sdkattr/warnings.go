@@ -2,7 +2,6 @@ package sdkattr
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
@@ -55,12 +54,6 @@ func warn(ctx context.Context, summary, detail string) {
 	}
 	collected.mu.Lock()
 	defer collected.mu.Unlock()
-	// The SDK runs CustomizeDiff twice when it plans a replacement.
-	repeated := slices.ContainsFunc(collected.diagnostics, func(d *tfprotov5.Diagnostic) bool {
-		return d.Summary == summary && d.Detail == detail
-	})
-	if !repeated {
-		collected.diagnostics = append(collected.diagnostics,
-			&tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: summary, Detail: detail})
-	}
+	collected.diagnostics = append(collected.diagnostics,
+		&tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: summary, Detail: detail})
 }

@@ -1,0 +1,159 @@
+package fwattr
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/projected"
+)
+
+// Attribute is a JSON string attribute through which the user owns part of a
+// remote document. Its state is that document projected on the configuration,
+// so a plan shows only the user's keys, and a key that they delete is removed.
+//
+// Put [Attribute.Schema] in the resource's schema, and a [types.String] in its
+// model. Then call [Attribute.Initial] and [Attribute.Created] in Create,
+// [Attribute.Refresh] in Read, and [Attribute.Plan] and [Attribute.Updated] in
+// Update. Each adds its diagnostics to the response.
+//
+// Import needs only [resource.ImportStatePassthroughID]. An imported resource
+// owns nothing until its first apply, which changes only what differs. The same
+// goes for state that was written in any other way.
+type Attribute struct {
+	// Name is that of a top-level attribute, such as "compute_attributes".
+	Name string
+	// Rules says how the document's values behave.
+	Rules computeattr.Rules
+	// Description is the attribute's documentation.
+	Description string
+	// Visible lets Terraform print the attribute although a rule is Sensitive.
+	// Users must then pass secrets as sensitive values. By default such an
+	// attribute is hidden whole, and a warning lists the paths that change.
+	Visible bool
+	// AllowEmpty says that the remote document can really be {}. By default an
+	// empty one is a failed lookup: Refresh keeps the state, and Plan refuses.
+	AllowEmpty bool
+}
+
+// Initial returns the document that Create should send. It reports false if
+// resp has an error, an earlier one too.
+func (a Attribute) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (computeattr.Blob, bool) {
+	planned := a.value(ctx, req.Plan, &resp.Diagnostics)
+	initial, err := a.shared().Initial(planned.ValueString())
+	a.report(&resp.Diagnostics, nil, err)
+	return initial, !resp.Diagnostics.HasError()
+}
+
+// Created records that the planned value is the user's, along with a read of
+// the new remote document. Store the planned value in the state unchanged: any
+// difference from remote shows in the next plan.
+func (a Attribute) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote computeattr.Blob) {
+	planned := a.value(ctx, req.Plan, &resp.Diagnostics)
+	a.applied(ctx, planned.ValueString(), remote, resp.Private, &resp.Diagnostics)
+}
+
+// Refresh returns the value that Read should store, given what it got from the
+// server. An empty document keeps the prior value and gives a warning.
+func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote computeattr.Blob) types.String {
+	value := a.value(ctx, req.State, &resp.Diagnostics)
+	prior := a.state(ctx, value, req.Private, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return value
+	}
+	state, warnings, err := a.shared().Refresh(prior, remote)
+	a.report(&resp.Diagnostics, warnings, err)
+	if state.Record != prior.Record {
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, a.privateKey(), []byte(state.Record))...)
+	}
+	switch state.Text {
+	case prior.Text:
+		return value
+	case "":
+		return types.StringNull()
+	default:
+		return types.StringValue(state.Text)
+	}
+}
+
+// Plan returns what Update should do, given a fresh read of the remote
+// document. The plan is empty when only other attributes change. It reports
+// false if resp has an error, an earlier one too.
+//
+// It is an error if remote is empty, or if the change needs a new machine,
+// which Terraform did not plan because it had an older read.
+func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) (computeattr.Plan, bool) {
+	prior := a.state(ctx, a.value(ctx, req.State, &resp.Diagnostics), req.Private, &resp.Diagnostics)
+	planned := a.value(ctx, req.Plan, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return computeattr.Plan{}, false
+	}
+	plan, err := a.shared().Plan(prior, planned.ValueString(), remote)
+	a.report(&resp.Diagnostics, nil, err)
+	return plan, err == nil
+}
+
+// Updated is [Attribute.Created] for Update. Call it last, once the update has
+// succeeded and resp.State holds the planned value. If resp.State still holds
+// the prior value it records nothing, so a failed update is planned again.
+func (a Attribute) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) {
+	prior := a.value(ctx, req.State, &resp.Diagnostics).ValueString()
+	planned := a.value(ctx, req.Plan, &resp.Diagnostics).ValueString()
+	switch stored := a.value(ctx, resp.State, &resp.Diagnostics).ValueString(); {
+	case projected.Same(prior, planned):
+	case stored == planned:
+		a.applied(ctx, planned, remote, resp.Private, &resp.Diagnostics)
+	case !resp.Diagnostics.HasError():
+		resp.Diagnostics.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+a.Name+".")
+	}
+}
+
+const misuseSummary = "Bug in the provider"
+
+// source is a tfsdk.Plan or a tfsdk.State.
+type source interface {
+	GetAttribute(ctx context.Context, p path.Path, target any) diag.Diagnostics
+}
+
+// privateState is the Framework's private state, whose type is internal.
+type privateState interface {
+	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
+	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+}
+
+func (a Attribute) shared() projected.Attribute { return projected.Attribute(a) }
+
+func (a Attribute) privateKey() string { return a.Name + "_all" }
+
+func (a Attribute) value(ctx context.Context, from source, diags *diag.Diagnostics) types.String {
+	var value types.String
+	diags.Append(from.GetAttribute(ctx, path.Root(a.Name), &value)...)
+	return value
+}
+
+func (a Attribute) state(ctx context.Context, value types.String, private privateState, diags *diag.Diagnostics) projected.State {
+	record, more := private.GetKey(ctx, a.privateKey())
+	diags.Append(more...)
+	return projected.State{Text: value.ValueString(), Record: string(record)}
+}
+
+func (a Attribute) applied(ctx context.Context, planned string, remote computeattr.Blob, private privateState, diags *diag.Diagnostics) {
+	record, warnings := a.shared().Applied(planned, remote)
+	a.report(diags, warnings, nil)
+	diags.Append(private.SetKey(ctx, a.privateKey(), []byte(record))...)
+}
+
+// report gives no attribute path, because Terraform would quote that line of
+// the configuration, secrets and all.
+func (a Attribute) report(diags *diag.Diagnostics, warnings []projected.Warning, err error) {
+	for _, w := range warnings {
+		diags.AddWarning(w.Summary, w.Detail)
+	}
+	if err != nil {
+		diags.AddError("Cannot manage "+a.Name, err.Error())
+	}
+}

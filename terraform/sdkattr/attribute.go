@@ -1,0 +1,120 @@
+package sdkattr
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/projected"
+)
+
+// Attribute is a JSON string attribute through which the user owns part of a
+// remote document. Its state is that document projected on the configuration,
+// so a plan shows only the user's keys, and a key that they delete is removed.
+//
+// Add it to a resource with [Attribute.Wrap]. Then call [Attribute.Initial] in
+// Create, [Attribute.Refresh] in Read and [Attribute.Plan] in Update.
+//
+// Import needs only [schema.ImportStatePassthroughContext]. An imported
+// resource owns nothing until its first apply, which changes only what differs.
+// The same goes for state that was written in any other way.
+type Attribute struct {
+	// Name is that of a top-level attribute, such as "compute_attributes".
+	Name string
+	// Rules says how the document's values behave.
+	Rules computeattr.Rules
+	// Description is the attribute's documentation.
+	Description string
+	// Visible lets Terraform print the attribute although a rule is Sensitive.
+	// Users must then pass secrets as sensitive values. By default such an
+	// attribute is hidden whole, and a warning lists the paths that change.
+	Visible bool
+	// AllowEmpty says that the remote document can really be {}. By default an
+	// empty one is a failed lookup: Refresh keeps the state, and Plan refuses.
+	AllowEmpty bool
+}
+
+// Initial returns the document that Create should send.
+func (a Attribute) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
+	_, planned, err := a.values(d)
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	initial, err := a.shared().Initial(planned)
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	return initial, d.Set(a.companion(), projected.Claim(planned))
+}
+
+// Plan returns what Update should do, given a fresh read of the remote
+// document. The plan is empty when only other attributes change.
+//
+// It is an error if remote is empty, or if the change needs a new machine,
+// which Terraform did not plan because it had an older read.
+func (a Attribute) Plan(d *schema.ResourceData, remote computeattr.Blob) (computeattr.Plan, error) {
+	prior, planned, err := a.values(d)
+	if err != nil {
+		return computeattr.Plan{}, err
+	}
+	plan, err := a.shared().Plan(prior, planned, remote)
+	if err != nil || projected.Same(prior.Text, planned) {
+		return plan, err
+	}
+	return plan, d.Set(a.companion(), projected.Claim(planned))
+}
+
+// Refresh stores what Read got from the server. An empty document keeps the
+// state and gives a warning. When Create or Update ends by calling Read, the
+// attribute keeps its planned value, and any difference shows in the next plan.
+func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag.Diagnostics {
+	prior, planned, err := a.values(d)
+	if err != nil {
+		return diag.FromErr(err)
+	}
+	if applying := d.IsNewResource() || !d.GetRawPlan().IsNull(); applying {
+		if !d.IsNewResource() && projected.Same(prior.Text, planned) {
+			return nil // The plan promised other resources this very companion.
+		}
+		record, warnings := a.shared().Applied(planned, remote)
+		return diagnostics(warnings, d.Set(a.companion(), record))
+	}
+	state, warnings, err := a.shared().Refresh(prior, remote)
+	if err == nil && state.Text != prior.Text {
+		err = d.Set(a.Name, state.Text)
+	}
+	if err == nil && state.Record != prior.Record {
+		err = d.Set(a.companion(), state.Record)
+	}
+	return diagnostics(warnings, err)
+}
+
+func (a Attribute) shared() projected.Attribute { return projected.Attribute(a) }
+
+func (a Attribute) companion() string { return a.Name + "_all" }
+
+// changeReader is a *schema.ResourceData or a *schema.ResourceDiff.
+type changeReader interface{ GetChange(key string) (any, any) }
+
+func (a Attribute) values(d changeReader) (prior projected.State, planned string, err error) {
+	before, after := d.GetChange(a.Name)
+	record, _ := d.GetChange(a.companion())
+	var hasText, hasRecord bool
+	prior.Text, hasText = before.(string)
+	prior.Record, hasRecord = record.(string)
+	if !hasText || !hasRecord {
+		return prior, "", fmt.Errorf("%s: the resource lacks this attribute; pass the resource through Attribute.Wrap", a.Name)
+	}
+	planned, _ = after.(string)
+	return prior, planned, nil
+}
+
+func diagnostics(warnings []projected.Warning, err error) diag.Diagnostics {
+	diags := diag.FromErr(err)
+	for _, w := range warnings {
+		diags = append(diags, diag.Diagnostic{Severity: diag.Warning, Summary: w.Summary, Detail: w.Detail})
+	}
+	return diags
+}

@@ -1,0 +1,120 @@
+package sdkattr
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/computekit/computekit/terraform/internal/projected"
+)
+
+// Wrap returns a copy of resource that has the attribute. It adds:
+//
+//   - The attribute's schema: an Optional string that must hold a JSON object,
+//     and whose formatting makes no diff.
+//   - The companion <Name>_all, Computed and Sensitive, which keeps the whole
+//     remote document under the key "remote".
+//   - A CustomizeDiff, ahead of the resource's own. It plans a replacement when
+//     a change needs one, and gives the warnings that [WithWarnings] prints. An
+//     unknown value is planned as an update.
+//   - d.Partial(true) whenever Update fails, wherever it fails. Otherwise the SDK
+//     would store the planned value, and a removal would be forgotten for good.
+func (a Attribute) Wrap(resource *schema.Resource) *schema.Resource {
+	wrapped := *resource
+	if own := resource.SchemaFunc; own != nil {
+		wrapped.SchemaFunc = func() map[string]*schema.Schema { return a.addSchema(own()) }
+	} else {
+		wrapped.Schema = a.addSchema(resource.Schema)
+	}
+	wrapped.CustomizeDiff = a.customizeDiff
+	if own := resource.CustomizeDiff; own != nil {
+		wrapped.CustomizeDiff = customdiff.Sequence(a.customizeDiff, own)
+	}
+	wrapped.UpdateContext = partialOnError(resource.UpdateContext)
+	wrapped.UpdateWithoutTimeout = partialOnError(resource.UpdateWithoutTimeout)
+	if update := resource.Update; update != nil { //nolint:staticcheck // Providers still use the deprecated form.
+		wrapped.Update = func(d *schema.ResourceData, meta any) error { //nolint:staticcheck // As above.
+			err := update(d, meta)
+			if err != nil {
+				d.Partial(true)
+			}
+			return err
+		}
+	}
+	return &wrapped
+}
+
+func partialOnError(update schema.UpdateContextFunc) schema.UpdateContextFunc {
+	if update == nil {
+		return nil
+	}
+	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+		diags := update(ctx, d, meta)
+		if diags.HasError() {
+			d.Partial(true)
+		}
+		return diags
+	}
+}
+
+func (a Attribute) addSchema(own map[string]*schema.Schema) map[string]*schema.Schema {
+	all := make(map[string]*schema.Schema, len(own)+2)
+	maps.Copy(all, own)
+	all[a.Name] = &schema.Schema{
+		Type:             schema.TypeString,
+		Optional:         true,
+		Sensitive:        a.shared().Hidden(),
+		Description:      a.Description,
+		ValidateDiagFunc: validateDocument,
+		DiffSuppressFunc: func(_, prior, planned string, _ *schema.ResourceData) bool {
+			// The SDK passes an unknown value as "", just like a null one.
+			return planned != "" && projected.Same(prior, planned)
+		},
+	}
+	all[a.companion()] = &schema.Schema{
+		Type:        schema.TypeString,
+		Computed:    true,
+		Sensitive:   true,
+		Description: "A JSON object whose `remote` member is the whole document that `" + a.Name + "` manages a part of, as last read.",
+	}
+	return all
+}
+
+func validateDocument(value any, path cty.Path) diag.Diagnostics {
+	text, _ := value.(string) // The SDK has checked the type.
+	if err := projected.Validate(text); err != nil {
+		return diag.Diagnostics{{Severity: diag.Error, Summary: projected.InvalidSummary, Detail: err.Error(), AttributePath: path}}
+	}
+	return nil
+}
+
+func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ any) error {
+	if !d.NewValueKnown(a.Name) {
+		return d.SetNewComputed(a.companion())
+	}
+	prior, planned, err := a.values(d)
+	if err != nil {
+		return err
+	}
+	if d.Id() == "" {
+		_, err := a.shared().Initial(planned)
+		return err
+	}
+	review, err := a.shared().Review(prior, planned)
+	if err != nil || projected.Same(prior.Text, planned) {
+		return err
+	}
+	for _, w := range review.Warnings {
+		warn(ctx, w.Summary, w.Detail)
+	}
+	if review.Replace {
+		if err := d.ForceNew(a.Name); err != nil {
+			return err
+		}
+	}
+	return d.SetNewComputed(a.companion())
+}
