@@ -1,0 +1,89 @@
+package computeattr
+
+import "cmp"
+
+// draft is a change that may yet be absorbed into one at a parent. All that
+// takes a walk over its values waits until it is settled, so that no value is
+// walked once for each level above it.
+type draft struct {
+	op     Op
+	path   *path
+	at     *scope
+	values sides
+	blind  bool
+	edit   *edit
+
+	settled bool
+	change  Change // without its Path
+}
+
+// record notes a change of the whole value at the current path.
+func (p *planner) record(op Op, at *scope, v sides) *edit {
+	e := &edit{Remove: op == OpRemove}
+	p.drafts = append(p.drafts, draft{op: op, path: p.here(), at: at, values: v, blind: p.blind, edit: e})
+	return e
+}
+
+// collapse puts one change of the whole value in place of those since mark.
+func (p *planner) collapse(mark int, op Op, at *scope, v sides) *edit {
+	p.drafts = p.drafts[:mark]
+	return p.record(op, at, v)
+}
+
+// settle completes the drafts since mark, and their edits.
+func (p *planner) settle(mark int) {
+	walk := p.trail
+	for i := mark; i < len(p.drafts); i++ {
+		if d := &p.drafts[i]; !d.settled {
+			p.trail = trail{base: d.path}
+			d.change, d.settled = p.describe(d), true
+		}
+	}
+	p.trail = walk
+}
+
+func (p *planner) describe(d *draft) Change {
+	at, before, after := d.at, setOrAbsent(d.values.remote), node{}
+	if d.op != OpRemove {
+		p.check(at, d.values.config)
+		after = p.literal(at, d.values.config)
+		d.edit.Value = after
+	}
+	effect := at.effectOf(sides{d.values.previous, after, before})
+	if d.op == OpReplace || p.surelyChanges(at, cmp.Or(after, before)) {
+		effect = stronger(effect, at.Effect)
+	}
+	if !d.blind {
+		// The user knows a write-only value as it was sent, not by its mask.
+		before = p.restoreIfSet(at, d.values.previous, before)
+	}
+	hideOld, hideNew := p.hide(at, before), p.hide(at, after)
+	return Change{
+		Op: d.op, Old: Value{hideOld.Apply(before)}, New: Value{hideNew.Apply(after)},
+		Effect: effect, Sensitive: hideOld != nil || hideNew != nil,
+	}
+}
+
+// surelyChanges reports whether adding or removing n changes the machine. A
+// default may already stand in for it, and what is write-only may be there unseen.
+func (p *planner) surelyChanges(at *scope, n node) bool {
+	if !n.IsContainer() || at.Effect == Live || at.defaultValue.Exists() || at.covers(writeOnly, n) {
+		return false
+	}
+	return p.comparable(at, n).CountSet() > 0
+}
+
+func (p *planner) restoreIfSet(at *scope, known, remote node) node {
+	if !remote.IsSet() {
+		return remote
+	}
+	return p.restore(at, writeOnly, known, remote).Apply(remote)
+}
+
+// result returns a document after the walk's edit, or the walk's error.
+func (p *planner) result(e *edit, document Blob) (Blob, error) {
+	if p.err != nil {
+		return Blob{}, p.err
+	}
+	return Blob{e.Apply(document.root())}, nil
+}

@@ -1,0 +1,100 @@
+package computeattr
+
+// Input is what a plan is made from.
+type Input struct {
+	// Previous is the configuration last applied, or its projection. It is empty
+	// on create and after an import.
+	Previous Blob
+	// Config is what the user wrote.
+	Config Blob
+	// Remote is what the API returned.
+	Remote Blob
+}
+
+// Op is what a [Change] does.
+type Op string
+
+// The operations, named as in RFC 6902.
+const (
+	OpAdd     Op = "add"
+	OpReplace Op = "replace"
+	OpRemove  Op = "remove"
+)
+
+// Change is one difference between what the user wants and what the API has.
+// It is safe to print: build requests from [Plan.Merged] or the patches.
+type Change struct {
+	Op Op `json:"op"`
+	// Path is a JSON Pointer in Config's spelling and indexes; for a removal, in
+	// Previous's. It continues inside embedded strings.
+	Path string `json:"path"`
+	// Old is absent for an addition, and New for a removal.
+	Old    Value  `json:"old"`
+	New    Value  `json:"new"`
+	Effect Effect `json:"effect"`
+	// Sensitive says that "(sensitive value)" stands for all or part of Old or New.
+	Sensitive bool `json:"sensitive,omitempty"`
+}
+
+// Plan is what must change for Remote to satisfy Config. It is immutable and
+// safe for concurrent use. The zero Plan changes nothing in an empty document.
+type Plan struct {
+	input  Input
+	drafts []draft
+	edit   *edit
+}
+
+// Plan compares what Config sets with Remote, and removes what Previous set and
+// Config no longer does. Everything else belongs to the server, and stays.
+//
+// It fails, with an [*Error], where Config is malformed under the rules, or
+// where an item or key of Config matches two in Remote.
+func (r Rules) Plan(in Input) (Plan, error) {
+	var p planner
+	merged := p.compare(r.rootScope(), sides{in.Previous.root(), in.Config.root(), in.Remote.root()})
+	if p.settle(0); p.err != nil {
+		return Plan{}, p.err
+	}
+	return Plan{input: in, drafts: p.drafts, edit: merged}, nil
+}
+
+// Input returns what the plan was made from.
+func (p Plan) Input() Input { return p.input }
+
+// IsEmpty reports whether nothing needs to change.
+func (p Plan) IsEmpty() bool { return len(p.drafts) == 0 }
+
+// Changes returns the changes in Config's order. Within an object or a list,
+// the removal of what Config dropped comes last.
+func (p Plan) Changes() []Change {
+	changes := make([]Change, len(p.drafts))
+	for i := range p.drafts {
+		changes[i] = p.drafts[i].change
+		changes[i].Path = p.drafts[i].path.pointer()
+	}
+	return changes
+}
+
+// Effect returns the strongest effect among the changes.
+func (p Plan) Effect() Effect {
+	effect := Live
+	for i := range p.drafts {
+		effect = stronger(effect, p.drafts[i].change.Effect)
+	}
+	return effect
+}
+
+// Merged returns Remote with the changes made: the body for an API that takes
+// the whole document. What the user does not own keeps its order and spelling.
+// Write-only values are Config's, changed or not, and secrets are as they are.
+func (p Plan) Merged() Blob { return Blob{p.edit.Apply(p.input.Remote.root())} }
+
+// MergePatch returns the changes as an RFC 7386 merge patch of Remote, with
+// secrets as they are. A write-only value is in it only if it changes, or lies
+// in an array or a string that does.
+func (p Plan) MergePatch() []byte { return p.edit.MergePatch(p.input.Remote.root()) }
+
+// JSONPatch returns the changes as an RFC 6902 patch, in Remote's spelling and
+// positions, with secrets as they are. It cannot express the removal of a
+// write-only value that Remote does not show; [Plan.MergePatch] can.
+func (p Plan) JSONPatch() ([]byte, error) { return p.edit.JSONPatch(p.input.Remote.root()) }

@@ -1,0 +1,76 @@
+package computeattr
+
+// drop plans a value that Config does not set. If Previous did, the user's own
+// part of it is removed.
+func (p *planner) drop(at *scope, v sides) *edit {
+	if !at.isAbandoned(v) {
+		return p.dropMasks(at, v.remote)
+	}
+	if !p.blind && at.covers(writeOnly, v.previous) {
+		return p.compareWriteOnly(at, v)
+	}
+	// The parts of a property string describe one thing, such as a NIC, and the
+	// server's parts alone are not valid. So only JSON is taken apart.
+	if at.Embedded == JSON || at.anyLoneItem(v) {
+		if inner := (sides{previous: at.inside(v.previous), remote: at.inside(v.remote)}); at.areShared(inner) {
+			return p.dropEmbedded(at, v, inner)
+		}
+	}
+	switch {
+	case at.areShared(v):
+		return p.dropChildren(at, v)
+	case v.remote.IsSet():
+		return p.record(OpRemove, at, v)
+	case at.reaches(writeOnly) && at.hasSharedMembers(v.previous):
+		// An API may leave out an object that holds only write-only values.
+		return p.compareChildren(at, object, v)
+	}
+	return nil
+}
+
+// dropItem removes a list item whole, with the fields that the server added.
+func (p *planner) dropItem(at *scope, v sides) *edit {
+	if !at.isAbandoned(v) || !v.remote.IsSet() {
+		return p.dropMasks(at, v.remote)
+	}
+	return p.record(OpRemove, at, v)
+}
+
+// isAbandoned reports whether Previous has a value whose loss means removal.
+func (s *scope) isAbandoned(v sides) bool {
+	return v.previous.IsSet() && !s.covers(forgotten|ignored, v.previous) &&
+		(!s.isReset(v.previous) || !s.resetIsDone(v.remote))
+}
+
+func (s *scope) areShared(v sides) bool {
+	sh := s.shapeOf(v.previous)
+	return s.isShared(sh) && sh == s.shapeOf(v.remote)
+}
+
+// dropChildren removes the user's keys or items, and the whole as one change
+// if Remote has nothing else there.
+func (p *planner) dropChildren(at *scope, v sides) *edit {
+	mark := len(p.drafts)
+	merged := p.compareChildren(at, at.shapeOf(v.previous), v)
+	remaining := v.remote.CountSet()
+	if merged != nil {
+		for _, child := range merged.Children {
+			if child.Remove && !child.Quiet && child.Target.IsSet() {
+				remaining--
+			}
+		}
+	}
+	if remaining == 0 {
+		return p.collapse(mark, OpRemove, at, v)
+	}
+	return merged
+}
+
+func (p *planner) dropEmbedded(at *scope, v, inner sides) *edit {
+	mark := len(p.drafts)
+	merged := p.dropChildren(at, inner)
+	if merged != nil && merged.Remove {
+		return p.collapse(mark, OpRemove, at, v)
+	}
+	return p.reencode(at, merged, inner.remote, v.remote)
+}

@@ -1,0 +1,100 @@
+package computeattr
+
+import (
+	"strings"
+
+	"github.com/computekit/computekit/internal/jsontree"
+)
+
+// Initial returns the document to send when a machine is created: config
+// without its nulls and resets. It gives the errors that [Rules.Plan] would
+// find in config, so it also serves to validate one.
+func (r Rules) Initial(config Blob) (Blob, error) {
+	var p planner
+	p.check(r.rootScope(), config.root())
+	return p.result(&edit{Value: p.literal(r.rootScope(), config.root())}, config)
+}
+
+// literal returns one of Config's values as it is sent: without nulls and resets.
+func (p *planner) literal(at *scope, config node) node {
+	if !at.reaches(resettable) && !strings.Contains(config.Raw(), ":null") && !at.reaches(checked) {
+		return config
+	}
+	return p.prune(at, config, func(at *scope, member node) bool { return at.isReset(member) }).Apply(config)
+}
+
+// comparable returns a value without the members that never read back as sent.
+func (p *planner) comparable(at *scope, n node) node {
+	if !at.reaches(writeOnly | ignored | resettable) {
+		return n
+	}
+	unreadable := ignored | writeOnly
+	if p.blind {
+		unreadable = ignored
+	}
+	return p.prune(at, n, func(at *scope, member node) bool {
+		return at.covers(unreadable, member) || at.resetValue.Exists() && at.resetIsDone(member)
+	}).Apply(n)
+}
+
+// prune removes null members, unwanted members, and member objects that held
+// only unwanted ones. Items stay, so that their positions do.
+func (p *planner) prune(at *scope, n node, unwanted func(*scope, node) bool) *edit {
+	if at.isEmbedded(n) && at.reaches(writeOnly|ignored|resettable) {
+		inner := at.inside(n)
+		return p.reencode(at, p.prune(at, inner, unwanted), inner, n)
+	}
+	var edits []*edit
+	for i, child := range n.Children() {
+		name := nameOf(n, i, child)
+		childScope, isMember := at.child(name), n.Kind() == jsontree.Object
+		e := &edit{Remove: true}
+		if !isMember || child.IsSet() && !unwanted(childScope, child) {
+			e = p.prune(childScope, child, unwanted)
+		}
+		if e != nil && at.shapeOf(n) == object && childScope.shapeOf(child) == object && removesAll(e, child) {
+			e = &edit{Remove: true}
+		}
+		if e != nil {
+			edits = append(edits, e.At(child, name))
+		}
+	}
+	return jsontree.Within(edits)
+}
+
+// removesAll reports whether an edit leaves nothing of an object that set something.
+func removesAll(e *edit, n node) bool {
+	removed := 0
+	for _, child := range e.Children {
+		if child.Remove && child.Target.IsSet() {
+			removed++
+		}
+	}
+	return removed > 0 && removed == n.CountSet()
+}
+
+var hiddenValue = jsontree.FromString("(sensitive value)")
+
+// hide returns the edit that makes a value fit to print.
+func (p *planner) hide(at *scope, n node) *edit {
+	switch {
+	case !at.reaches(sensitive) || !n.IsSet():
+		return nil
+	case at.covers(sensitive, n):
+		return &edit{Value: hiddenValue}
+	case at.isEmbedded(n):
+		document, err := at.decode(n)
+		if err != nil {
+			return &edit{Value: hiddenValue} // there is no telling where the secret is
+		}
+		return p.reencode(at, p.hide(at, document), document, n)
+	}
+	var edits []*edit
+	for i, child := range n.Children() {
+		name := nameOf(n, i, child)
+		if e := p.hide(at.child(name), child); e != nil {
+			edits = append(edits, e.At(child, name))
+		}
+	}
+	return jsontree.Within(edits)
+}

@@ -1,0 +1,126 @@
+package computeattr
+
+import (
+	"encoding/json"
+
+	"github.com/computekit/computekit/computeattr/quantity"
+)
+
+// Rule says how the values at a path behave. Every rule that matches a path
+// applies, and where two set the same field the later wins. A field that does
+// not fit a value's type, such as FoldCase on a number, has no effect there.
+//
+// WriteOnly, Ignore, Forget, Sensitive and Effect also hold for everything
+// beneath the path.
+type Rule struct {
+	// Path is a JSON Pointer in which * is any one segment, net* is any segment
+	// with that prefix, ** is any number of segments (none too), and ~2 is a
+	// literal star. The empty path is the whole document.
+	Path string `json:"path"`
+
+	// KeyedBy matches a list's items by these members, under the members' own
+	// Loose and FoldCase. Order is ignored, and items that the user did not
+	// declare are left alone.
+	KeyedBy []string `json:"keyed_by,omitempty"`
+	// Indexed lets a list be spelled as an array or as {"0": …}, and keeps
+	// Remote's spelling. Items are matched by position, unless KeyedBy is set.
+	// An object of scalars under other keys is a list of that one item.
+	Indexed bool `json:"indexed,omitempty"`
+	// Unordered makes a list a multiset of scalars, replaced whole when it differs.
+	Unordered bool `json:"unordered,omitempty"`
+	// Atomic gives the user all of an object, a list or an embedded string: it
+	// is compared exactly, and replaced whole.
+	Atomic bool `json:"atomic,omitempty"`
+
+	// Loose makes values of different JSON types equal if they spell the same
+	// number or boolean: 2 and "2"; true, 1, "1" and "true". Two strings still
+	// compare as text.
+	Loose bool `json:"loose,omitempty"`
+	// FoldCase ignores the case of a string.
+	FoldCase bool `json:"fold_case,omitempty"`
+	// TrimSpace ignores white space around a string.
+	TrimSpace bool `json:"trim_space,omitempty"`
+	// FoldKeys ignores the case of an object's keys, in the paths of rules too.
+	FoldKeys bool `json:"fold_keys,omitempty"`
+
+	// Quantity compares exact amounts, written in this dialect.
+	Quantity quantity.Dialect `json:"quantity,omitempty"`
+	// Unit is the suffix that a bare number has. It needs Quantity.
+	Unit string `json:"unit,omitempty"`
+	// RoundUp is the multiple, in bytes or other base units, that the server
+	// rounds an amount up to. It needs Quantity.
+	RoundUp int64 `json:"round_up,omitempty"`
+
+	// Aliases maps a value in Config to one that it may be read back as.
+	Aliases map[string]string `json:"aliases,omitempty"`
+
+	// Embedded says that a string holds a document. Paths, rules and changes
+	// continue inside it, and the merged string keeps the server's parts.
+	Embedded Format `json:"embedded,omitempty"`
+	// DefaultKey is the key of a bare value in [Properties]. Without it, a bare
+	// word is a key whose value is "".
+	DefaultKey string `json:"default_key,omitempty"`
+	// Expand rewrites an embedded string before it is decoded, and Collapse one
+	// that was encoded again after a change inside it. They are for an API whose
+	// shorthand packs several parts into one, such as virtio=<mac>. Both need
+	// Embedded, and must be safe for concurrent use.
+	Expand   func(text string) string `json:"-"`
+	Collapse func(text string) string `json:"-"`
+
+	// Default is the JSON value that stands in where Remote has none.
+	Default json.RawMessage `json:"default,omitempty"`
+	// Reset is the JSON value by which Config asks for removal. That is done
+	// when Remote lacks the value, or holds Reset or Default.
+	Reset json.RawMessage `json:"reset,omitempty"`
+
+	// WriteOnly compares a value with Previous and never with Remote, whose own
+	// value (a mask) reaches neither the merged document nor the projection.
+	WriteOnly bool `json:"write_only,omitempty"`
+	// Ignore never compares a value: it matters on create only.
+	Ignore bool `json:"ignore,omitempty"`
+	// Forget makes a value that Config drops unmanaged, instead of removed.
+	Forget bool `json:"forget,omitempty"`
+	// Sensitive keeps a value out of changes, printed plans and errors.
+	Sensitive bool `json:"sensitive,omitempty"`
+	// Effect is what a change needs. A change at a parent carries it if this
+	// path changes with it. A write-only value with no previous one never asks
+	// for a replacement.
+	Effect Effect `json:"effect,omitempty"`
+
+	// Equal is your own equivalence, asked when both sides have a value. Its
+	// answer is final, and a value that differs is replaced whole. It must be
+	// safe for concurrent use.
+	Equal func(config, remote Value) bool `json:"-"`
+
+	// Off switches off fields that earlier rules set, by their JSON names, such
+	// as "loose" or "effect" (or "equal", "expand", "collapse"). In JSON, "loose": false and
+	// "effect": "" say the same.
+	Off []string `json:"off,omitempty"`
+}
+
+// Format is the syntax of a document that is embedded in a string.
+type Format string
+
+// The formats.
+const (
+	JSON       Format = "json"       // any JSON value
+	Properties Format = "properties" // a=b,c=d
+	List       Format = "list"       // words between commas, semicolons or blanks
+)
+
+// Effect is what a change needs in order to take hold.
+type Effect string
+
+// The effects, from the weakest to the strongest.
+const (
+	Live       Effect = ""            // nothing more than the update
+	PowerCycle Effect = "power_cycle" // the machine is powered off and on
+	Replace    Effect = "replace"     // a new machine
+)
+
+func stronger(a, b Effect) Effect {
+	if a == Live || b == Replace {
+		return b
+	}
+	return a
+}

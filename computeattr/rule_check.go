@@ -1,0 +1,103 @@
+package computeattr
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/internal/properties"
+)
+
+// exclusiveFields are pairs that contradict each other in one rule.
+var exclusiveFields = [][2]string{
+	{"atomic", "keyed_by"}, {"atomic", "indexed"}, {"atomic", "unordered"},
+	{"unordered", "keyed_by"}, {"unordered", "indexed"},
+	{"embedded", "quantity"},
+}
+
+// check reports why r makes no sense, if it does not.
+func (r *Rule) check() error {
+	set := r.settings()
+	if set == nil && len(r.Off) == 0 {
+		return errors.New("it sets nothing")
+	}
+	for _, name := range r.Off {
+		if !isSetting(name) {
+			return fmt.Errorf("off names the unknown field %q", name)
+		}
+		if slices.Contains(set, name) {
+			return fmt.Errorf("%s is both set and switched off", name)
+		}
+	}
+	for _, pair := range exclusiveFields {
+		if slices.Contains(set, pair[0]) && slices.Contains(set, pair[1]) {
+			return fmt.Errorf("%s and %s exclude each other", pair[0], pair[1])
+		}
+	}
+	for _, name := range set {
+		if r.Path == "" && !slices.Contains(inheritedFields, name) && !slices.Contains([]string{"atomic", "fold_keys", "equal"}, name) {
+			return fmt.Errorf("%s cannot apply to the whole document: give a path, or /** for every value", name)
+		}
+	}
+	if r.Effect != Live && r.Effect != PowerCycle && r.Effect != Replace {
+		return fmt.Errorf("unknown effect %q: use %s or %s", r.Effect, PowerCycle, Replace)
+	}
+	return errors.Join(r.checkKeys(), r.checkQuantity(), r.checkEmbedded(),
+		checkLiteral("default", r.Default), checkLiteral("reset", r.Reset))
+}
+
+func (r *Rule) checkKeys() error {
+	distinct := slices.Compact(slices.Sorted(slices.Values(r.KeyedBy)))
+	if r.KeyedBy != nil && (len(distinct) == 0 || distinct[0] == "" || len(distinct) < len(r.KeyedBy)) {
+		return errors.New("keyed_by needs the names of one or more members, each once")
+	}
+	return nil
+}
+
+func (r *Rule) checkQuantity() error {
+	switch {
+	case r.Quantity == "" && (r.Unit != "" || r.RoundUp != 0):
+		return errors.New("unit and round_up need quantity")
+	case r.RoundUp < 0:
+		return errors.New("round_up must be positive")
+	case r.Quantity != "":
+		if _, err := r.Quantity.ParseIn("1", r.Unit); err != nil {
+			return fmt.Errorf("quantity or unit: %w", err)
+		}
+	}
+	return nil
+}
+
+func (r *Rule) checkEmbedded() error {
+	switch {
+	case r.Embedded != "" && r.Embedded != JSON && r.Embedded != Properties && r.Embedded != List:
+		return fmt.Errorf("unknown embedded format %q: use %s, %s or %s", r.Embedded, JSON, Properties, List)
+	case r.Embedded != "" && strings.HasSuffix(r.Path, "/**"):
+		return errors.New("embedded cannot apply to /**, which would decode each part again")
+	case r.Embedded == "" && (r.Expand != nil || r.Collapse != nil):
+		return errors.New("the functions Expand and Collapse need embedded")
+	case r.DefaultKey != "" && r.Embedded != Properties:
+		return fmt.Errorf("default_key needs embedded %q", Properties)
+	case r.DefaultKey != "":
+		if _, err := properties.Format([]properties.Part{{Key: r.DefaultKey}}); err != nil {
+			return fmt.Errorf("default_key: %w", err)
+		}
+	}
+	return nil
+}
+
+func checkLiteral(name string, literal []byte) error {
+	if literal == nil {
+		return nil
+	}
+	node, fault := jsontree.Parse(literal)
+	if fault != nil {
+		return fmt.Errorf("%s must be JSON, so a string needs its quotes: %w", name, fault.Err)
+	}
+	if !node.IsSet() {
+		return fmt.Errorf("%s cannot be null, which means not set", name)
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package computeattr
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Rules is a checked, immutable list of rules, safe for concurrent use. Build
+// it once and keep it. The zero Rules has no rule.
+type Rules struct {
+	list []Rule
+	root *scope
+}
+
+var noRules = newMatcher(nil).rootScope()
+
+// NewRules checks and compiles rules. One that makes no sense gives an [*Error]
+// with its path.
+func NewRules(rules ...Rule) (Rules, error) {
+	list := cloneRules(rules)
+	var steps []step
+	for i := range list {
+		rule := &list[i]
+		pattern, err := parsePattern(rule.Path)
+		if err == nil {
+			err = rule.check()
+		}
+		if err != nil {
+			return Rules{}, ruleError(i, rule.Path, err)
+		}
+		steps = appendRuleSteps(steps, pattern, rule)
+	}
+	return Rules{list: list, root: newMatcher(steps).rootScope()}, nil
+}
+
+// MustRules is [NewRules] for rules in a program's source. It panics on an error.
+func MustRules(rules ...Rule) Rules {
+	compiled, err := NewRules(rules...)
+	if err != nil {
+		panic("computeattr.MustRules: " + err.Error())
+	}
+	return compiled
+}
+
+// Extend returns these rules followed by more, which win where they overlap.
+func (r Rules) Extend(more ...Rule) (Rules, error) {
+	// Checked alone first, so that an error counts only the caller's rules.
+	if _, err := NewRules(more...); err != nil {
+		return Rules{}, err
+	}
+	return NewRules(slices.Concat(r.list, more)...)
+}
+
+// All returns a copy of the rules, in order.
+func (r Rules) All() []Rule { return cloneRules(r.list) }
+
+func (r Rules) rootScope() *scope {
+	if r.root == nil {
+		return noRules
+	}
+	return r.root
+}
+
+func ruleError(index int, path string, cause error) *Error {
+	return &Error{Path: path, Err: fmt.Errorf("rule %d: %w", index+1, cause)}
+}
+
+func cloneRules(rules []Rule) []Rule {
+	clones := slices.Clone(rules)
+	for i := range clones {
+		rule := &clones[i]
+		rule.KeyedBy, rule.Off = slices.Clone(rule.KeyedBy), slices.Clone(rule.Off)
+		rule.Default, rule.Reset = slices.Clone(rule.Default), slices.Clone(rule.Reset)
+		rule.Aliases = maps.Clone(rule.Aliases)
+	}
+	return clones
+}

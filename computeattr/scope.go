@@ -1,0 +1,143 @@
+package computeattr
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/computekit/computekit/internal/jsontree"
+)
+
+type (
+	node = jsontree.Node
+	edit = jsontree.Edit
+)
+
+// scope is what the rules say at one path.
+type scope struct {
+	Rule // all matching rules as one
+	transitions
+
+	defaultValue, resetValue node
+	aliases                  map[string][]node // by normalised text
+
+	here       traits // hold at this path
+	reachable  traits // may hold at this path or beneath it
+	exceptions traits // may be switched off beneath it
+}
+
+// traits let a walk skip the parts of a document where it has nothing to find.
+type traits uint8
+
+const (
+	writeOnly traits = 1 << iota
+	ignored
+	forgotten
+	sensitive
+	hasEffect
+	resettable
+	checked // Config can be malformed here
+)
+
+var traitOfField = map[string]traits{
+	"write_only": writeOnly, "ignore": ignored, "forget": forgotten, "sensitive": sensitive,
+	"effect": hasEffect, "reset": resettable,
+	"keyed_by": checked, "indexed": checked, "unordered": checked,
+	"fold_keys": checked, "quantity": checked, "embedded": checked,
+}
+
+func traitsOf(fields []string) traits {
+	var all traits
+	for _, name := range fields {
+		all |= traitOfField[name]
+	}
+	return all
+}
+
+// include takes in a rule whose path matches here, or may match further down.
+func (s *scope) include(rule *Rule, matches bool) {
+	s.reachable |= traitsOf(rule.settings())
+	s.exceptions |= traitsOf(rule.Off)
+	if matches {
+		s.override(rule)
+	}
+}
+
+func (s *scope) prepare() {
+	s.here = traitsOf(s.settings())
+	// NewRules has checked both, and no text gives an absent node.
+	s.defaultValue, _ = jsontree.Parse(s.Default)
+	s.resetValue, _ = jsontree.Parse(s.Reset)
+	s.aliases = make(map[string][]node, len(s.Aliases))
+	for _, from := range slices.Sorted(maps.Keys(s.Aliases)) {
+		key := s.normalise(from)
+		s.aliases[key] = append(s.aliases[key], jsontree.FromString(s.Aliases[from]))
+	}
+}
+
+// forgetValueRules is for the root, which /** matches but which is always an
+// object that exists.
+func (s *scope) forgetValueRules() {
+	s.defaultValue, s.resetValue, s.Indexed, s.KeyedBy = node{}, node{}, false, nil
+}
+
+func (s *scope) reaches(t traits) bool { return s.reachable&t != 0 }
+
+// covers reports whether one of the traits holds for all of n, so that there
+// is no need to look inside.
+func (s *scope) covers(t traits, n node) bool {
+	if !s.reaches(t) {
+		return false
+	}
+	if !n.IsContainer() {
+		return s.here&t != 0
+	}
+	holds := s.here
+	// A list of write-only items says nothing that could be compared.
+	if s.shapeOf(n) != object {
+		holds |= s.anyChild().here & writeOnly
+	}
+	return holds&t&^s.exceptions != 0
+}
+
+// shape says how the children of a value are matched with those of another.
+type shape uint8
+
+const (
+	scalar shape = iota
+	object
+	keyedList
+	indexedList
+	unorderedList
+	undeclaredList
+)
+
+func (s *scope) shapeOf(n node) shape {
+	switch kind := n.Kind(); {
+	case kind < jsontree.Array:
+		return scalar
+	case kind == jsontree.Object && !s.Indexed:
+		return object
+	case s.KeyedBy != nil:
+		return keyedList
+	case s.Unordered && kind == jsontree.Array:
+		return unorderedList
+	case s.Indexed:
+		return indexedList
+	}
+	return undeclaredList
+}
+
+// isShared reports whether the user and the server can each own children of a
+// value of this shape.
+func (s *scope) isShared(sh shape) bool {
+	return !s.Atomic && s.Equal == nil && (sh == object || sh == keyedList || sh == indexedList)
+}
+
+// nameOf returns the path segment of parent's child at position i.
+func nameOf(parent node, i int, child node) string {
+	if parent.Kind() == jsontree.Object {
+		return child.Key()
+	}
+	return strconv.Itoa(i)
+}

@@ -1,0 +1,190 @@
+// Package jsontree indexes JSON text so that it can be walked, compared and
+// edited without being decoded. A value is a span of its document's text, so
+// whatever an edit does not touch keeps its order and spelling.
+package jsontree
+
+import (
+	"iter"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Kind is a JSON type, or Absent.
+type Kind uint8
+
+// The kinds of Node.
+const (
+	Absent Kind = iota
+	Null
+	Bool
+	Number
+	String
+	Array
+	Object
+)
+
+// String returns the kind's name.
+func (k Kind) String() string {
+	if k > Object {
+		return "invalid"
+	}
+	return [...]string{"absent", "null", "boolean", "number", "string", "array", "object"}[k]
+}
+
+// document is valid JSON without blanks. Text that we built ourselves is often
+// only printed, so it is indexed on first use.
+type document struct {
+	text    string
+	indexed sync.Once
+	spans   []span
+}
+
+// span locates one value. Spans are in document order, so a container's
+// children follow it directly.
+type span struct {
+	key        uint32 // offset of a member's quoted key; start for any other value
+	start, end uint32
+	next       uint32 // the first span after this value's children
+	keyHash    uint32
+}
+
+// Node is one immutable value in a document. The zero Node is absent.
+type Node struct {
+	doc *document
+	at  uint32
+}
+
+// Values that have only one spelling.
+var (
+	EmptyObject = FromCompact("{}")
+	NullValue   = FromCompact("null")
+)
+
+// FromCompact returns the Node for text that is known to be valid JSON with no
+// blanks between tokens.
+func FromCompact(text string) Node {
+	return Node{doc: &document{text: text}}
+}
+
+// FromString returns the JSON string that holds text.
+func FromString(text string) Node {
+	return FromCompact(Quote(text))
+}
+
+// Quote returns text, which is valid UTF-8, as a JSON string.
+func Quote(text string) string {
+	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+2), text) // fails only on bad UTF-8
+	return string(quoted)
+}
+
+func unquote(quoted string) string {
+	if strings.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1]
+	}
+	text, _ := jsontext.AppendUnquote(nil, quoted) // the document was validated
+	return string(text)
+}
+
+func (n Node) spans() []span {
+	n.doc.indexed.Do(func() { n.doc.spans, _ = index(n.doc.text) })
+	return n.doc.spans
+}
+
+// Exists reports whether n is a value, null included.
+func (n Node) Exists() bool { return n.doc != nil }
+
+// IsSet reports whether n is a value other than null.
+func (n Node) IsSet() bool { return n.Kind() > Null }
+
+// IsContainer reports whether n is an array or an object.
+func (n Node) IsContainer() bool { return n.Kind() >= Array }
+
+// Kind returns n's JSON type.
+func (n Node) Kind() Kind {
+	if n.doc == nil {
+		return Absent
+	}
+	switch n.Raw()[0] {
+	case '{':
+		return Object
+	case '[':
+		return Array
+	case '"':
+		return String
+	case 't', 'f':
+		return Bool
+	case 'n':
+		return Null
+	}
+	return Number
+}
+
+// Raw returns n's JSON text, or "" if n is absent.
+func (n Node) Raw() string {
+	switch {
+	case n.doc == nil:
+		return ""
+	case n.at == 0:
+		return n.doc.text
+	}
+	s := &n.doc.spans[n.at]
+	return n.doc.text[s.start:s.end]
+}
+
+// Text returns a string's contents, and any other value's JSON text.
+func (n Node) Text() string {
+	raw := n.Raw()
+	if raw != "" && raw[0] == '"' {
+		return unquote(raw)
+	}
+	return raw
+}
+
+// Key returns the key of a member, and "" for any other value.
+func (n Node) Key() string {
+	if n.at == 0 {
+		return ""
+	}
+	s := &n.doc.spans[n.at]
+	if s.key == s.start {
+		return ""
+	}
+	return unquote(n.doc.text[s.key : s.start-1])
+}
+
+// Children yields the members or items of a container, with their positions.
+func (n Node) Children() iter.Seq2[int, Node] {
+	return func(yield func(int, Node) bool) {
+		if !n.IsContainer() {
+			return
+		}
+		spans := n.spans()
+		for i, at := 0, n.at+1; at < spans[n.at].next; i, at = i+1, spans[at].next {
+			if !yield(i, Node{n.doc, at}) {
+				return
+			}
+		}
+	}
+}
+
+// Len counts the children.
+func (n Node) Len() int {
+	count := 0
+	for range n.Children() {
+		count++
+	}
+	return count
+}
+
+// CountSet counts the children that are not null.
+func (n Node) CountSet() int {
+	count := 0
+	for _, child := range n.Children() {
+		if child.IsSet() {
+			count++
+		}
+	}
+	return count
+}
