@@ -1,0 +1,105 @@
+// Package vcpus works out a guest's counts when a Spec sets only some of them.
+package vcpus
+
+import (
+	"fmt"
+
+	"github.com/computekit/computekit/cpu"
+)
+
+// Layout is a whole topology, of which the first OnlineSockets are running.
+type Layout struct {
+	Sockets, Cores, Threads, OnlineSockets int
+}
+
+// One is the layout of a guest that sets no count.
+var One = Layout{Sockets: 1, Cores: 1, Threads: 1, OnlineSockets: 1}
+
+// Maximum returns the number of vCPUs in the topology.
+func (l Layout) Maximum() int { return l.Sockets * l.Cores * l.Threads }
+
+// Online returns the number of running vCPUs.
+func (l Layout) Online() int { return l.OnlineSockets * l.Cores * l.Threads }
+
+// Growth is the count that takes up a change in the number of vCPUs, if it can.
+type Growth int
+
+// The choices.
+const (
+	BySockets Growth = iota
+	ByCores
+)
+
+// With returns l with the counts of a valid spec, changing as little else as
+// it can. Sockets that are offline stay so, unless spec sets Online.
+func (l Layout) With(spec cpu.Spec, growth Growth) (Layout, error) {
+	out, step := l, 1
+	for count, set := range map[*int]*int{&out.Sockets: spec.Sockets, &out.Cores: spec.Cores, &out.Threads: spec.Threads} {
+		if set != nil {
+			*count, step = *set, step**set
+		}
+	}
+	hasHeadroom := l.OnlineSockets < l.Sockets
+	switch {
+	case spec.VCPUs != nil:
+		out = out.resized(spec, *spec.VCPUs, growth)
+	case spec.Online != nil && !hasHeadroom && (spec.Sockets == nil || spec.Cores == nil):
+		out = out.resized(spec, (*spec.Online+step-1)/step*step, growth)
+	}
+
+	switch perSocket := out.Cores * out.Threads; {
+	case spec.Online == nil && hasHeadroom:
+		out.OnlineSockets = min(l.OnlineSockets, out.Sockets)
+	case spec.Online == nil:
+		out.OnlineSockets = out.Sockets
+	case *spec.Online > out.Maximum():
+		return Layout{}, Refuse(cpu.FieldOnline, "%d exceeds the guest's maximum of %d; set vcpus too", *spec.Online, out.Maximum())
+	case *spec.Online%perSocket == 0:
+		out.OnlineSockets = *spec.Online / perSocket
+	case spec.Sockets == nil && spec.Cores == nil && spec.Threads == nil && !hasHeadroom:
+		out = Layout{Sockets: out.Maximum(), Cores: 1, Threads: 1, OnlineSockets: *spec.Online}
+	default:
+		return Layout{}, Refuse(cpu.FieldOnline, "vCPUs come online in whole sockets, and %d is not a multiple of %d", *spec.Online, perSocket)
+	}
+	return out, nil
+}
+
+// resized changes the counts that spec leaves open until there are total vCPUs.
+// If none will do alone, it gives up the threads, and then the other count.
+func (l Layout) resized(spec cpu.Spec, total int, growth Growth) Layout {
+	var open []*int
+	if spec.Sockets == nil {
+		open = append(open, &l.Sockets)
+	}
+	if spec.Cores == nil {
+		open = append(open, &l.Cores)
+	}
+	if len(open) == 2 && growth == ByCores {
+		open[0], open[1] = open[1], open[0]
+	}
+	fits := func() bool {
+		for _, count := range open {
+			if rest := l.Maximum() / *count; total%rest == 0 {
+				*count = total / rest
+				break
+			}
+		}
+		return l.Maximum() == total
+	}
+	if fits() {
+		return l
+	}
+	if spec.Threads == nil {
+		l.Threads = 1
+	}
+	if !fits() && len(open) == 2 {
+		*open[1] = 1
+		fits()
+	}
+	return l
+}
+
+// Refuse returns a [*cpu.FieldError].
+func Refuse(field cpu.Field, format string, args ...any) error {
+	return &cpu.FieldError{Field: field, Err: fmt.Errorf(format, args...)}
+}

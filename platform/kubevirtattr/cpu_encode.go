@@ -1,0 +1,128 @@
+package kubevirtattr
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
+)
+
+// EncodeCPU returns base with the fields that spec sets. An empty model, false,
+// and a limit or request of 0 remove their settings. Features take the place of
+// base's.
+//
+// A number of vCPUs that base already has leaves its layout alone, whether that
+// is in cores or in sockets. A limit or request never changes the number of
+// vCPUs: where KubeVirt would derive another, sockets is written. On Harvester a
+// CPU limit that was the number of vCPUs follows that number.
+func (f Flavor) EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
+	if _, err := f.CPU().Validate(spec); err != nil {
+		return computeattr.Blob{}, err
+	}
+	spec = spec.Normalize()
+	d := newDocument(base)
+	before := f.counts(d)
+	if spec.Arch != nil {
+		put(d, archPath, goArches[*spec.Arch])
+	}
+	if spec.Model != nil {
+		put(d, modelPath, *spec.Model)
+	}
+	if spec.Dedicated != nil {
+		put(d, dedicatedPath, *spec.Dedicated)
+	}
+	if spec.NUMA != nil && *spec.NUMA {
+		d.set(numaPath, computeattr.Blob{})
+	} else if spec.NUMA != nil {
+		d.remove(cpuPath + "/numa")
+	}
+	d.writeFeatures(spec.Features)
+	d.writeCPUs(cpu.FieldLimit, cpuLimitPath, spec.Limit)
+	d.writeCPUs(cpu.FieldRequest, cpuRequestPath, spec.Request)
+	f.writeCounts(d, before, spec)
+	if d.err == nil {
+		_, d.err = f.DecodeCPU(d.doc) // what stays of base must agree with spec
+	}
+	return d.result()
+}
+
+// writeFeatures spells out the default policy, so that a plan of the result
+// sees another one in the cluster.
+func (d *document) writeFeatures(features map[string]cpu.Policy) {
+	type feature struct {
+		Name   string     `json:"name"`
+		Policy cpu.Policy `json:"policy"`
+	}
+	var list []feature
+	for _, name := range slices.Sorted(maps.Keys(features)) {
+		list = append(list, feature{name, features[name]})
+	}
+	if list != nil {
+		d.set(featuresPath, list)
+	} else if features != nil {
+		d.remove(featuresPath)
+	}
+}
+
+func (d *document) writeCPUs(field cpu.Field, path string, cpus *float64) {
+	if cpus == nil {
+		return
+	}
+	text := strconv.FormatFloat(*cpus, 'f', -1, 64)
+	millis, err := quantity.Kubernetes.ParseIn(text, "k")
+	if _, whole := millis.Int64(); err != nil || !whole {
+		d.refuse(field, path, "Kubernetes counts whole thousandths of a CPU, which %v is not", *cpus)
+		return
+	}
+	switch {
+	case *cpus == 0:
+		d.remove(path)
+	case strings.Contains(text, "."):
+		d.set(path, millis.String()+"m")
+	default:
+		d.set(path, text)
+	}
+}
+
+func (f Flavor) writeCounts(d *document, before counts, spec cpu.Spec) {
+	was := before.layout()
+	if !before.hasTopology() && spec.Cores != nil && before.maxSockets == 0 {
+		was = vcpus.One // the resources stop counting once there is a topology
+	}
+	layout, err := was.With(spec, f.growth(was))
+	if d.err = cmp.Or(d.err, err); d.err != nil {
+		return
+	}
+	if spec.Cores != nil || layout.Cores != was.Cores {
+		d.set(coresPath, layout.Cores)
+	}
+	if spec.Threads != nil || layout.Threads != was.Threads {
+		d.set(threadsPath, layout.Threads)
+	}
+	sized := spec.VCPUs != nil || spec.Online != nil
+	if now := f.counts(d); spec.Sockets != nil || now.layout().OnlineSockets != layout.OnlineSockets || sized && !now.hasTopology() {
+		d.set(socketsPath, layout.OnlineSockets)
+	}
+	if before.maxSockets != 0 || layout.OnlineSockets < layout.Sockets {
+		d.set(maxSocketsPath, layout.Sockets)
+	}
+	if f == Harvester {
+		followSize(d, spec, was.Online(), layout.Online())
+	}
+}
+
+// followSize keeps Harvester's limit from capping a VM that has grown.
+func followSize(d *document, spec cpu.Spec, was, now int) {
+	if spec.Limit == nil && was != now && d.cpus(cpuLimitPath).Equal(quantity.FromInt(int64(was))) {
+		d.set(cpuLimitPath, strconv.Itoa(now))
+	}
+	if limit := d.cpus(cpuLimitPath); spec.Request == nil && d.has(cpuLimitPath) && d.cpus(cpuRequestPath).Cmp(limit) > 0 {
+		d.remove(cpuRequestPath) // the webhook works out a new one
+	}
+}

@@ -1,0 +1,159 @@
+package kubevirtattr
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/scalar"
+)
+
+// document reads and writes typed values, and keeps the first fault. As in the API, a zero
+// value and an absent one are the same.
+type document struct {
+	doc computeattr.Blob
+	err error
+}
+
+// newDocument refuses a whole object, in which every setting would seem absent.
+func newDocument(doc computeattr.Blob) *document {
+	d := &document{doc: doc}
+	for _, path := range []string{"/kind", "/spec", "/template"} {
+		if d.has(path) {
+			d.fail(path, "expected spec.template.spec of a VirtualMachine, which starts at domain, not an object around it")
+		}
+	}
+	return d
+}
+
+func (d *document) fail(path, format string, args ...any) {
+	if d.err == nil {
+		d.err = scalar.Fault(path, format, args...)
+	}
+}
+
+// refuse names both the field of a Spec and the path in the document.
+func (d *document) refuse(field cpu.Field, path, format string, args ...any) {
+	if d.err == nil {
+		d.err = &cpu.FieldError{Field: field, Err: scalar.Fault(path, format, args...)}
+	}
+}
+
+func (d *document) has(path string) bool {
+	_, ok := d.doc.Get(path)
+	return ok
+}
+
+// get returns the value at path if it is of the kind.
+func (d *document) get(path string, kind computeattr.Kind) computeattr.Value {
+	value, ok := d.doc.Get(path)
+	if ok && value.Kind() != kind {
+		d.fail(path, "must be a JSON %v, not a JSON %v", kind, value.Kind())
+		return computeattr.Value{}
+	}
+	return value
+}
+
+// checkParents reports a scalar or an array where path needs an object.
+func (d *document) checkParents(paths ...string) {
+	for _, path := range paths {
+		for end := strings.LastIndexByte(path, '/'); end > 0; end = strings.LastIndexByte(path[:end], '/') {
+			d.get(path[:end], computeattr.Object)
+		}
+	}
+}
+
+func (d *document) text(path string) string { return d.get(path, computeattr.String).Text() }
+
+func (d *document) flag(path string) bool { return d.get(path, computeattr.Bool).Text() == "true" }
+
+// maxCount keeps the product of three counts within an int64.
+const maxCount = 1 << 20
+
+func (d *document) count(path string) int {
+	value := d.get(path, computeattr.Number)
+	count, ok := scalar.Whole(value.Text())
+	if value.Kind() != computeattr.Absent && (!ok || count < 0 || count > maxCount) {
+		d.fail(path, "must be a whole number from 0 to %d", maxCount)
+		return 0
+	}
+	return int(count)
+}
+
+func (d *document) cpus(path string) quantity.Amount {
+	value, ok := d.doc.Get(path)
+	if !ok {
+		return quantity.Amount{}
+	}
+	amount, err := quantity.Kubernetes.Parse(value.Text())
+	if err != nil {
+		d.fail(path, "%w", err)
+	} else if amount.Cmp(quantity.Amount{}) < 0 || amount.Cmp(quantity.FromInt(maxCount)) > 0 {
+		d.fail(path, "must be from 0 to %d CPUs", maxCount)
+		return quantity.Amount{}
+	}
+	return amount
+}
+
+func (d *document) bytes(path string) int64 {
+	value, ok := d.doc.Get(path)
+	if !ok {
+		return 0
+	}
+	bytes, err := bytesOf(value)
+	if err != nil {
+		d.fail(path, "%w", err)
+	}
+	return bytes
+}
+
+// bytesOf rounds a fraction of a byte up, as Kubernetes does.
+func bytesOf(value computeattr.Value) (int64, error) {
+	amount, err := quantity.Kubernetes.Parse(value.Text())
+	if err != nil {
+		return 0, err
+	}
+	bytes, ok := amount.RoundUp(1).Int64()
+	if !ok || amount.Cmp(quantity.Amount{}) < 0 {
+		return 0, errors.New("must be from 0 to below 8Ei")
+	}
+	return bytes, nil
+}
+
+func ifSet[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+func (d *document) result() (computeattr.Blob, error) {
+	if d.err != nil {
+		return computeattr.Blob{}, d.err
+	}
+	return d.doc, nil
+}
+
+func (d *document) set(path string, value any) {
+	if d.err == nil {
+		d.doc, d.err = d.doc.With(path, value)
+	}
+}
+
+func (d *document) remove(path string) {
+	if d.err == nil {
+		d.doc, d.err = d.doc.Without(path)
+	}
+}
+
+// put leaves a zero value out, as the API does.
+func put[T comparable](d *document, path string, value T) {
+	if ifSet(value) == nil {
+		d.remove(path)
+	} else {
+		d.set(path, value)
+	}
+}

@@ -1,0 +1,86 @@
+package kubevirtattr
+
+import (
+	"math"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/computeattr/quantity"
+)
+
+// minMemory is the least that KubeVirt accepts.
+const minMemory = 1_000_000
+
+// DecodeMemory returns the bytes that the guest sees: memory.guest, or else the
+// request or the limit. It returns 0 if doc has none of them.
+func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
+	d := newDocument(doc)
+	d.checkParents(f.memoryPaths()...)
+	for _, path := range f.memoryPaths() {
+		amount := d.bytes(path)
+		if amount != 0 && amount < minMemory {
+			d.fail(path, "must be at least 1M; a bare number is bytes, and m is thousandths of a byte")
+		}
+		if bytes == 0 {
+			bytes = amount
+		}
+	}
+	if limit := d.bytes(memoryLimitPath); f != Harvester && limit != 0 {
+		for _, path := range []string{memoryRequestPath, guestPath} {
+			if d.bytes(path) > limit {
+				d.fail(path, "exceeds the memory limit")
+			}
+		}
+	}
+	if d.err != nil {
+		return 0, d.err
+	}
+	return bytes, nil
+}
+
+// memoryPaths are the places that give the guest's size, the strongest first.
+func (f Flavor) memoryPaths() []string {
+	if f == Harvester {
+		return []string{guestPath, memoryLimitPath, memoryRequestPath}
+	}
+	return []string{guestPath, memoryRequestPath, memoryLimitPath}
+}
+
+// EncodeMemory returns base with the guest's size set. It goes wherever base
+// has the old size, or else to memory.guest.
+//
+// Harvester derives the size from the limit, so there the limit is set too, and
+// keeps the reserve that base shows above memory.guest.
+func (f Flavor) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
+	d := newDocument(base)
+	if bytes < minMemory {
+		d.fail(guestPath, "%d bytes is below the minimum of 1M", bytes)
+	}
+	var was int64
+	for _, path := range f.memoryPaths() {
+		if was == 0 {
+			was = d.bytes(path)
+		}
+	}
+	reserve := max(d.bytes(memoryLimitPath)-was, 0)
+	for _, path := range f.memoryPaths() {
+		if was != 0 && d.bytes(path) == was {
+			d.setBytes(path, bytes)
+		}
+	}
+	switch {
+	case f == Harvester && bytes > math.MaxInt64-reserve:
+		d.fail(memoryLimitPath, "with the reserve it must be below 8Ei")
+	case f == Harvester:
+		d.setBytes(memoryLimitPath, bytes+reserve)
+	case was == 0:
+		d.setBytes(guestPath, bytes)
+	}
+	if d.err == nil {
+		_, d.err = f.DecodeMemory(d.doc) // what stays of base must allow the size
+	}
+	return d.result()
+}
+
+func (d *document) setBytes(path string, bytes int64) {
+	d.set(path, quantity.Kubernetes.Format(quantity.FromInt(bytes)))
+}

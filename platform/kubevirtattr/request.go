@@ -1,0 +1,36 @@
+package kubevirtattr
+
+import (
+	"errors"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+// UpdateRequest returns a plan as a JSON merge patch of the VirtualMachine, to
+// send as application/merge-patch+json. It is empty if the plan is, and holds
+// secrets as they are.
+//
+// A merge patch replaces a list whole, so a changed list includes the items that
+// the user does not own. To have the API refuse the patch if those changed
+// after the read, add /metadata/resourceVersion with [computeattr.Blob.With].
+func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
+	if plan.IsEmpty() {
+		return computeattr.Blob{}, nil
+	}
+	merged := newDocument(plan.Merged())
+	patch, err := computeattr.Parse(plan.MergePatch())
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	d := &document{doc: patch}
+	// Harvester's ceiling is not in the plan, and must not hold the sockets back.
+	if f == Harvester && d.has(socketsPath) {
+		if sockets, ceiling := merged.count(socketsPath), merged.count(maxSocketsPath); ceiling != 0 && sockets > ceiling {
+			d.set(maxSocketsPath, sockets)
+		}
+	}
+	if err := errors.Join(merged.err, d.err); err != nil {
+		return computeattr.Blob{}, err
+	}
+	return computeattr.Blob{}.With("/spec/template/spec", d.doc)
+}

@@ -1,0 +1,142 @@
+package opennebulaattr
+
+import (
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
+)
+
+// CPU describes what OpenNebula can do with a [cpu.Spec].
+//
+// Request is the attribute CPU, which reserves host CPUs and is no count. Online
+// is VCPU. VCPUs is VCPU_MAX if there is one, and otherwise VCPU too. Dedicated
+// is the PIN_POLICY CORE or THREAD. There is no default model, since a host or
+// a cluster may supply one.
+func CPU() cpu.Platform {
+	powerCycle := cpu.Support{Effect: computeattr.PowerCycle}
+	newVM := cpu.Support{Effect: computeattr.Replace}
+	return cpu.Platform{
+		Name: "OpenNebula",
+		Fields: map[cpu.Field]cpu.Support{
+			cpu.FieldArch:      powerCycle,
+			cpu.FieldModel:     powerCycle,
+			cpu.FieldFeatures:  powerCycle,
+			cpu.FieldSockets:   newVM,
+			cpu.FieldCores:     powerCycle, // a resize recomputes it
+			cpu.FieldThreads:   newVM,
+			cpu.FieldVCPUs:     powerCycle,
+			cpu.FieldOnline:    powerCycle,
+			cpu.FieldRequest:   powerCycle,
+			cpu.FieldDedicated: newVM,
+		},
+		Defaults: cpu.Spec{Dedicated: new(false)},
+		Derive:   derive,
+		Verify:   verify,
+	}
+}
+
+// derive leaves a guest without a topology as it is, and completes any other as
+// EncodeCPU does.
+func derive(spec cpu.Spec) cpu.Spec {
+	layout, err := vcpus.One.With(spec, vcpus.ByCores)
+	if err != nil {
+		return spec // Verify says why
+	}
+	if isTrue(spec.Dedicated) {
+		if spec.Request == nil {
+			spec.Request = new(float64(layout.Online()))
+		}
+	} else if hasTopology(spec) {
+		spec.Sockets, spec.Cores, spec.Threads = &layout.Sockets, &layout.Cores, &layout.Threads
+	}
+	return spec
+}
+
+func hasTopology(spec cpu.Spec) bool {
+	return spec.Sockets != nil || spec.Cores != nil || spec.Threads != nil && *spec.Threads > 1
+}
+
+func isTrue(flag *bool) bool { return flag != nil && *flag }
+
+var cpuName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+
+func verify(spec cpu.Spec) ([]cpu.Warning, error) {
+	var errs []error
+	if spec.Model != nil && *spec.Model != "" {
+		switch model := *spec.Model; {
+		case model == cpu.HostModel || model == cpu.Maximum:
+			errs = append(errs, vcpus.Refuse(cpu.FieldModel, "OpenNebula has no %s; use host-passthrough or a named model", model))
+		case !cpuName.MatchString(model):
+			errs = append(errs, vcpus.Refuse(cpu.FieldModel, "%.64q is no model name: use letters, digits, dots, dashes and underscores", model))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(spec.Features)) {
+		switch policy := spec.Features[name]; {
+		case !cpuName.MatchString(name):
+			errs = append(errs, vcpus.Refuse(cpu.FieldFeatures, "%.64q is no flag name: use libvirt's, without a sign", name))
+		case policy != cpu.Require:
+			errs = append(errs, vcpus.Refuse(cpu.FieldFeatures, "OpenNebula can require %q, but has no policy %q", name, policy))
+		}
+	}
+	if spec.Request != nil && *spec.Request == 0 {
+		errs = append(errs, vcpus.Refuse(cpu.FieldRequest, "OpenNebula needs CPU above 0"))
+	}
+	if whole, err := (cpu.Platform{}).Effective(spec); err == nil && *whole.Online < *whole.VCPUs && (hasTopology(spec) || isTrue(spec.Dedicated)) {
+		errs = append(errs, errHotplugTopology())
+	}
+	return warnings(spec), errors.Join(errs...)
+}
+
+func errHotplugTopology() error {
+	return vcpus.Refuse(cpu.FieldOnline, "TOPOLOGY and VCPU_MAX exclude each other: with sockets, cores, threads or pinning, all vCPUs are online")
+}
+
+func warnings(spec cpu.Spec) []cpu.Warning {
+	var found []cpu.Warning
+	warnIf := func(applies bool, field cpu.Field, message string) {
+		if applies {
+			found = append(found, cpu.Warning{Field: field, Message: message})
+		}
+	}
+	model := ""
+	if spec.Model != nil {
+		model = *spec.Model
+	}
+	warnIf(model != cpu.HostPassthrough && slices.Contains([]string{"host", "max", cpu.HostPassthrough}, strings.ToLower(model)),
+		cpu.FieldModel, "only the exact text host-passthrough passes the host's CPU through; anything else is taken as a libvirt model name")
+	warnIf(len(spec.Features) > 0 && model == "",
+		cpu.FieldFeatures, "without a model, features only choose the host, and do not reach the guest")
+	// Not an error: a stored template that the VM is made from may supply it.
+	warnIf(spec.Request == nil && !isTrue(spec.Dedicated) && (spec.VCPUs != nil || spec.Online != nil || hasTopology(spec)),
+		cpu.FieldRequest, "CPU is missing: a VM needs CPU above 0 (the host CPUs to reserve), and VCPU does not supply it")
+	if whole, err := (cpu.Platform{}).Effective(spec); err == nil && spec.Request != nil {
+		warnIf(isTrue(spec.Dedicated) && *spec.Request != float64(*whole.Online),
+			cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU")
+	}
+	return found
+}
+
+// pinPolicy is TOPOLOGY/PIN_POLICY as the server understands it.
+type pinPolicy string
+
+const (
+	pinNone   pinPolicy = "NONE"
+	pinCore   pinPolicy = "CORE"
+	pinThread pinPolicy = "THREAD"
+	pinShared pinPolicy = "SHARED"
+)
+
+func pinPolicyOf(value computeattr.Value) pinPolicy {
+	if policy := pinPolicy(strings.ToUpper(value.Text())); policy.isDedicated() || policy == pinShared {
+		return policy
+	}
+	return pinNone
+}
+
+func (p pinPolicy) isDedicated() bool { return p == pinCore || p == pinThread }

@@ -1,0 +1,180 @@
+package opennebulaattr
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/scalar"
+)
+
+// DecodeCPU returns the CPU that a template sets, with the counts that the
+// server would write into its TOPOLOGY. An empty model is no model.
+//
+// A template that the server would refuse is an error. One that only lacks CPU
+// may be meant to extend another, so that is a warning of [CPU]'s Validate.
+func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
+	r := &reader{doc: doc}
+	spec := cpu.Spec{Arch: r.text("OS", "ARCH"), Model: r.text("CPU_MODEL", "MODEL"), Request: r.share()}
+	if features := r.text("CPU_MODEL", "FEATURES"); features != nil {
+		spec.Features = map[string]cpu.Policy{}
+		for name := range strings.SplitSeq(*features, ",") {
+			if name = strings.TrimSpace(name); name != "" {
+				spec.Features[name] = cpu.Require
+			}
+		}
+	}
+	c := r.counts()
+	if r.err == nil {
+		c = r.complete(c)
+	}
+	if r.err != nil {
+		return cpu.Spec{}, r.err
+	}
+	spec.Sockets, spec.Cores, spec.Threads = ifSet(c.sockets), ifSet(c.cores), ifSet(c.threads)
+	spec.VCPUs, spec.Online = ifSet(cmp.Or(c.ceiling, c.online)), ifSet(c.online)
+	if c.pinning.isDedicated() {
+		spec.Dedicated = new(true)
+	}
+	if _, err := CPU().Validate(spec); err != nil {
+		return cpu.Spec{}, err
+	}
+	return spec.Normalize(), nil
+}
+
+func ifSet(count int) *int {
+	if count == 0 {
+		return nil
+	}
+	return &count
+}
+
+// counts are as a template has them; 0 is absent.
+type counts struct {
+	online, ceiling         int
+	sockets, cores, threads int
+	hasTopology             bool // the section, even an empty one
+	numaNodes               int
+	pinning                 pinPolicy
+}
+
+// reader collects the faults of a template.
+type reader struct {
+	doc computeattr.Blob
+	err error
+}
+
+func (r *reader) fail(path, format string, args ...any) {
+	r.err = errors.Join(r.err, scalar.Fault(path, format, args...))
+}
+
+func (r *reader) text(section, key string) *string {
+	if value := lookup(r.doc, section); value.Kind() != computeattr.Object && !scalar.IsBlank(value) && key != "FEATURES" {
+		r.fail(locate(r.doc, section), "must be a section: %s=[%s=...]", section, key)
+	}
+	text, err := scalar.Text(r.doc, locate(r.doc, section, key))
+	if r.err = errors.Join(r.err, err); text == "" {
+		return nil
+	}
+	return &text
+}
+
+func (r *reader) share() *float64 {
+	value := lookup(r.doc, "CPU")
+	if value.Kind() == computeattr.Absent {
+		return nil
+	}
+	share, err := strconv.ParseFloat(value.Text(), 64)
+	if err != nil || !(share > 0 && share <= math.MaxFloat32) || strings.ContainsAny(value.Text(), "xX_") {
+		r.fail(locate(r.doc, "CPU"), "must be a number above 0: the host CPUs to reserve")
+	}
+	return &share
+}
+
+// maxCount keeps the product of three counts within an int64.
+const maxCount = 1 << 20
+
+func (r *reader) count(names ...string) int {
+	value := lookup(r.doc, names...)
+	if scalar.IsBlank(value) {
+		return 0
+	}
+	count, err := strconv.Atoi(textOf(value))
+	if err != nil || count < 1 || count > maxCount {
+		r.fail(locate(r.doc, names...), "must be a whole number from 1 to %d", maxCount)
+		return 0
+	}
+	return count
+}
+
+func (r *reader) counts() counts {
+	c := counts{
+		online: r.count("VCPU"), ceiling: r.count("VCPU_MAX"),
+		sockets: r.count("TOPOLOGY", "SOCKETS"), cores: r.count("TOPOLOGY", "CORES"), threads: r.count("TOPOLOGY", "THREADS"),
+		hasTopology: lookup(r.doc, "TOPOLOGY").Kind() == computeattr.Object,
+		pinning:     pinPolicyOf(lookup(r.doc, "TOPOLOGY", "PIN_POLICY")),
+	}
+	for name, value := range r.doc.Members() {
+		if strings.EqualFold(name, "NUMA_NODE") {
+			for range repetitions(value) {
+				c.numaNodes++
+			}
+		}
+	}
+	return c
+}
+
+// complete applies the server's rules for a topology.
+func (r *reader) complete(c counts) counts {
+	path := locate(r.doc, "TOPOLOGY")
+	switch {
+	case !c.hasTopology && c.numaNodes == 0:
+		if c.ceiling != 0 && c.online > c.ceiling {
+			r.fail(locate(r.doc, "VCPU"), "%d exceeds VCPU_MAX, which is %d", c.online, c.ceiling)
+		}
+		return c
+	case c.ceiling != 0:
+		r.fail(locate(r.doc, "VCPU_MAX"), "excludes TOPOLOGY and NUMA_NODE")
+		return c
+	}
+	c.online = cmp.Or(c.online, 1)
+	switch {
+	case c.pinning != pinNone:
+		c = r.completePinned(c)
+	case c.sockets == 0 && c.cores == 0 && c.threads == 0:
+		c.sockets, c.cores, c.threads = 1, c.online, 1
+	case c.sockets == 0 || c.cores == 0 || c.threads == 0:
+		r.fail(path, "an unpinned VM needs all three of SOCKETS, CORES and THREADS, or none")
+	}
+	if product := int64(c.sockets) * int64(c.cores) * int64(c.threads); product != 0 && product != int64(c.online) {
+		r.fail(path, "SOCKETS x CORES x THREADS is %d, but VCPU is %d", product, c.online)
+	}
+	return c
+}
+
+// completePinned leaves open what the scheduler would choose.
+func (r *reader) completePinned(c counts) counts {
+	path := locate(r.doc, "TOPOLOGY")
+	if !scalar.IsBlank(lookup(r.doc, "TOPOLOGY", "NODE_AFFINITY")) {
+		r.fail(path, "NODE_AFFINITY and pinning exclude each other")
+	}
+	c.sockets = cmp.Or(c.sockets, c.numaNodes, 1)
+	if c.cores != 0 && c.threads == 0 {
+		perCore := c.online / c.sockets / c.cores
+		if perCore*c.sockets*c.cores != c.online || bits.OnesCount(uint(perCore)) != 1 {
+			r.fail(path, "without THREADS, VCPU / (SOCKETS x CORES) must be a whole power of two")
+			return c
+		}
+		c.threads = perCore
+	}
+	memory, _ := scalar.Whole(lookup(r.doc, "MEMORY").Text()) // DecodeMemory reports a bad one
+	if c.numaNodes == 0 && (c.online%c.sockets != 0 || memory%int64(c.sockets) != 0) {
+		r.fail(path, "on a pinned VM without NUMA_NODE, VCPU and MEMORY must divide by SOCKETS")
+	}
+	return c
+}

@@ -1,0 +1,146 @@
+package opennebulaattr
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
+)
+
+// EncodeCPU returns base with the fields that spec sets, as strings and under
+// the keys that base already has, in whatever case. An empty model removes
+// CPU_MODEL/MODEL. Features take the place of base's.
+//
+// The server wants a topology whole and equal to VCPU, so counts that follow
+// from the set ones are written too. CPU is written only if Request is set,
+// although a VM cannot be created without it.
+func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
+	if _, err := CPU().Validate(spec); err != nil {
+		return computeattr.Blob{}, err
+	}
+	spec = spec.Normalize()
+	w := &writer{doc: base}
+	if spec.Request != nil {
+		w.set(strconv.FormatFloat(*spec.Request, 'f', -1, 64), "CPU")
+	}
+	w.writeCounts(spec)
+	if spec.Arch != nil {
+		w.set(*spec.Arch, "OS", "ARCH")
+	}
+	if spec.Model != nil {
+		w.set(*spec.Model, "CPU_MODEL", "MODEL")
+	}
+	if spec.Features != nil {
+		w.set(strings.Join(slices.Sorted(maps.Keys(spec.Features)), ","), "CPU_MODEL", "FEATURES")
+	}
+	if w.err == nil {
+		_, w.err = DecodeCPU(w.doc) // what stays of base must agree with spec
+	}
+	if w.err != nil {
+		return computeattr.Blob{}, w.err
+	}
+	return w.doc, nil
+}
+
+// writer changes a template, and keeps the first error.
+type writer struct {
+	doc computeattr.Blob
+	err error
+}
+
+// set removes the value if text is empty, and with it a section left empty.
+func (w *writer) set(text string, names ...string) {
+	switch path := locate(w.doc, names...); {
+	case w.err != nil:
+	case text != "":
+		w.doc, w.err = w.doc.With(path, text)
+	default:
+		if w.doc, w.err = w.doc.Without(path); len(names) > 1 && isEmptySection(lookup(w.doc, names[0])) {
+			w.set("", names[0])
+		}
+	}
+}
+
+func (w *writer) setCount(count int, names ...string) { w.set(strconv.Itoa(count), names...) }
+
+func (w *writer) writeCounts(spec cpu.Spec) {
+	r := &reader{doc: w.doc}
+	now := r.counts()
+	if w.err = cmp.Or(w.err, r.err); w.err != nil {
+		return
+	}
+	if spec.Dedicated != nil && *spec.Dedicated != now.pinning.isDedicated() {
+		now.pinning, now.hasTopology = pinNone, true
+		if *spec.Dedicated {
+			now.pinning = pinThread // a whole host thread for each vCPU
+		}
+		w.set(string(now.pinning), "TOPOLOGY", "PIN_POLICY")
+	} else if !hasTopology(spec) && spec.VCPUs == nil && spec.Online == nil && (spec.Threads == nil || now.threads <= 1) {
+		return
+	}
+	if now.hasTopology || hasTopology(spec) {
+		w.writeTopology(now, spec)
+	} else {
+		w.writeFlat(now, spec)
+	}
+}
+
+func (w *writer) writeFlat(now counts, spec cpu.Spec) {
+	maximum, online := now.ceiling, now.online
+	if spec.VCPUs != nil {
+		maximum = *spec.VCPUs
+		if now.ceiling <= now.online || now.online == 0 || now.online > maximum {
+			online = maximum // there is no headroom to keep
+		}
+	}
+	if spec.Online != nil {
+		online = *spec.Online
+	}
+	if maximum != 0 && online > maximum {
+		w.err = vcpus.Refuse(cpu.FieldOnline, "%d exceeds VCPU_MAX, which is %d; set vcpus too", online, maximum)
+	}
+	w.setCount(online, "VCPU")
+	if online < maximum || now.ceiling != 0 {
+		w.setCount(maximum, "VCPU_MAX")
+	}
+}
+
+func (w *writer) writeTopology(now counts, spec cpu.Spec) {
+	layout, err := now.layout()
+	if err == nil {
+		layout, err = layout.With(spec, vcpus.ByCores)
+	}
+	if err == nil && (layout.Online() < layout.Maximum() || now.ceiling != 0) {
+		err = errHotplugTopology()
+	}
+	if w.err = cmp.Or(w.err, err); w.err != nil {
+		return
+	}
+	w.setCount(layout.Maximum(), "VCPU")
+	// Unpinned, the server takes all three counts or none.
+	all := now.pinning == pinNone && (hasTopology(spec) || now.sockets+now.cores+now.threads != 0)
+	if all || spec.Sockets != nil || now.sockets != 0 || layout.Sockets > 1 {
+		w.setCount(layout.Sockets, "TOPOLOGY", "SOCKETS")
+	}
+	if all || spec.Cores != nil || now.cores != 0 {
+		w.setCount(layout.Cores, "TOPOLOGY", "CORES")
+	}
+	if all || spec.Threads != nil && now.pinning != pinNone || now.threads != 0 {
+		w.setCount(layout.Threads, "TOPOLOGY", "THREADS")
+	}
+}
+
+// layout fills in the counts that a template leaves open.
+func (c counts) layout() (vcpus.Layout, error) {
+	spec := cpu.Spec{Sockets: ifSet(c.sockets), Cores: ifSet(c.cores), Threads: ifSet(c.threads), VCPUs: ifSet(c.online)}
+	if c.cores != 0 && c.threads == 0 {
+		spec.Sockets = new(cmp.Or(c.sockets, c.numaNodes, 1))
+		spec.Threads = ifSet(c.online / *spec.Sockets / c.cores)
+	}
+	return vcpus.One.With(spec, vcpus.ByCores)
+}

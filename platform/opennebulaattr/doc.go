@@ -1,0 +1,12 @@
+// Package opennebulaattr plans and updates OpenNebula KVM virtual machines.
+//
+// Its documents are templates as JSON objects. [Parse] reads one from template
+// text or from the XML that the API answers with, and [Format] and [FormatXML]
+// write one. [Rules] is the preset for planning, and [UpdateRequest] turns a
+// plan into the templates for one.vm.resize and one.vm.updateconf.
+//
+// [DecodeCPU] and [EncodeCPU] convert to and from a [cpu.Spec], and [ParseNode]
+// reads a host.
+//
+// The package follows OpenNebula's source. It has not been run against a server.
+package opennebulaattr

@@ -1,0 +1,227 @@
+package opennebulaattr
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/internal/scalar"
+)
+
+// Format returns doc as template text, with one attribute a line. Names become
+// upper case, an array repeats its name, true and false become YES and NO, and
+// nulls are left out.
+//
+// A value that OpenNebula could not store as it is gives a [*computeattr.Error]:
+// one that holds ]]>, a carriage return, or another control character than tab
+// and newline. So does one that ends in a backslash, which only [FormatXML]
+// can write.
+func Format(doc computeattr.Blob) (string, error) {
+	attributes, err := templateOf(doc)
+	if err != nil {
+		return "", err
+	}
+	return attributes.text()
+}
+
+// FormatXML is like [Format], but returns a TEMPLATE element. OpenNebula takes
+// it wherever it takes template text.
+func FormatXML(doc computeattr.Blob) (string, error) {
+	attributes, err := templateOf(doc)
+	if err != nil {
+		return "", err
+	}
+	return attributes.xml()
+}
+
+func (t template) text() (string, error) {
+	var out strings.Builder
+	for _, a := range t {
+		var assignments []string
+		for _, p := range a.leaves() {
+			if p.needsXML() {
+				return "", scalar.Fault(a.pathOf(p), "template text cannot quote a value that ends in a backslash; use the XML form")
+			}
+			assignments = append(assignments, p.name+`="`+strings.ReplaceAll(p.text, `"`, `\"`)+`"`)
+		}
+		line := strings.Join(assignments, ",")
+		if a.isSection {
+			line = a.name + "=[" + line + "]"
+		}
+		out.WriteString(line + "\n")
+	}
+	return out.String(), nil
+}
+
+func (t template) xml() (string, error) {
+	var out strings.Builder
+	for _, a := range t {
+		var elements strings.Builder
+		for _, p := range a.leaves() {
+			if startsWithDigit(p.name) {
+				return "", scalar.Fault(a.pathOf(p), "%w", errDigitName)
+			}
+			fmt.Fprintf(&elements, "<%s><![CDATA[%s]]></%[1]s>", p.name, p.text)
+		}
+		switch {
+		case startsWithDigit(a.name):
+			return "", scalar.Fault("/"+a.name, "%w", errDigitName)
+		case a.isSection:
+			fmt.Fprintf(&out, "<%s>%s</%[1]s>", a.name, &elements)
+		default:
+			out.WriteString(elements.String())
+		}
+	}
+	return "<TEMPLATE>" + out.String() + "</TEMPLATE>", nil
+}
+
+var errDigitName = errors.New("in XML a name cannot start with a digit")
+
+func startsWithDigit(name string) bool { return '0' <= name[0] && name[0] <= '9' }
+
+func (p pair) needsXML() bool { return strings.HasSuffix(p.text, `\`) }
+
+func (a attribute) leaves() []pair {
+	if a.isSection {
+		return a.pairs
+	}
+	return []pair{a.pair}
+}
+
+func (a attribute) pathOf(leaf pair) string {
+	if a.isSection {
+		return "/" + a.name + "/" + leaf.name
+	}
+	return "/" + a.name
+}
+
+func templateOf(doc computeattr.Blob) (template, error) {
+	var attributes template
+	seen := names{}
+	for key, value := range doc.Members() {
+		name, path, err := seen.add("", key)
+		if err != nil {
+			return nil, err
+		}
+		if attributes, err = attributes.with(name, path, value); err != nil {
+			return nil, err
+		}
+	}
+	return attributes, nil
+}
+
+// with appends the attribute, or the repeated attributes, that value stands for.
+func (t template) with(name, path string, value computeattr.Value) (template, error) {
+	for position, item := range repetitions(value) {
+		a, err := attributeOf(name, path+position, item)
+		if err != nil {
+			return nil, err
+		}
+		t = append(t, a)
+	}
+	return t, nil
+}
+
+// repetitions yields a list's items with their path segments, or else the value
+// itself. A list may also be spelled {"0": {...}}.
+func repetitions(value computeattr.Value) iter.Seq2[string, computeattr.Value] {
+	return func(yield func(string, computeattr.Value) bool) {
+		switch first, _ := value.Get("/0"); {
+		case value.Kind() == computeattr.Array:
+			for i, item := range value.Items() {
+				if item.Kind() != computeattr.Null && !yield("/"+strconv.Itoa(i), item) {
+					return
+				}
+			}
+		case first.Kind() == computeattr.Object:
+			for key, item := range value.Members() {
+				if !yield("/"+jsontree.EscapeSegment(key), item) {
+					return
+				}
+			}
+		default:
+			yield("", value)
+		}
+	}
+}
+
+func attributeOf(name, path string, value computeattr.Value) (attribute, error) {
+	if value.Kind() != computeattr.Object {
+		p, err := pairOf(name, path, value)
+		return attribute{pair: p}, err
+	}
+	section, seen := attribute{pair: pair{name: name}, isSection: true}, names{}
+	for key, member := range value.Members() {
+		memberName, memberPath, err := seen.add(path, key)
+		if err != nil {
+			return attribute{}, err
+		}
+		p, err := pairOf(memberName, memberPath, member)
+		if err != nil {
+			return attribute{}, err
+		}
+		section.pairs = append(section.pairs, p)
+	}
+	return section, nil
+}
+
+func pairOf(name, path string, value computeattr.Value) (pair, error) {
+	text, err := textOf(value), errNested
+	if value.Kind() != computeattr.Object && value.Kind() != computeattr.Array {
+		err = checkStorable(text)
+	}
+	if err != nil {
+		return pair{}, &computeattr.Error{Path: path, Err: err}
+	}
+	return pair{name, text}, nil
+}
+
+// textOf spells a JSON scalar as OpenNebula reads it.
+func textOf(value computeattr.Value) string {
+	switch value.Kind() {
+	case computeattr.Bool:
+		if value.Text() == "true" {
+			return "YES"
+		}
+		return "NO"
+	case computeattr.Number: // the server does not take 2.0 or 2e3 for a whole number
+		if amount, err := quantity.Binary.Parse(value.Text()); err == nil {
+			return amount.String()
+		}
+	}
+	return value.Text()
+}
+
+// checkStorable refuses what would not survive the CDATA section in which the
+// server keeps every value.
+func checkStorable(text string) error {
+	switch {
+	case strings.Contains(text, "]]>"):
+		return errors.New("OpenNebula cannot store a value that holds ]]>; encode it, as in START_SCRIPT_BASE64")
+	case strings.Contains(text, "\r"):
+		return errors.New("OpenNebula cannot store a carriage return; end lines with a newline alone")
+	case strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' || r == 0xfffe || r == 0xffff }):
+		return errors.New("OpenNebula cannot store a control character")
+	}
+	return nil
+}
+
+// names are those seen so far in one object, in upper case.
+type names map[string]bool
+
+func (seen names) add(parent, key string) (name, path string, err error) {
+	name, path = strings.ToUpper(key), parent+"/"+jsontree.EscapeSegment(key)
+	switch {
+	case key == "" || strings.TrimLeftFunc(key, isNameRune) != "":
+		return "", "", &computeattr.Error{Path: path, Err: errName}
+	case seen[name]:
+		return "", "", scalar.Fault(path, "the name is there twice, in different case")
+	}
+	seen[name] = true
+	return name, path, nil
+}

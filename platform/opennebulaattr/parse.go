@@ -1,0 +1,108 @@
+package opennebulaattr
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/internal/text"
+	"github.com/computekit/computekit/internal/xmldoc"
+)
+
+// Parse reads template text, or XML whose root is TEMPLATE, USER_TEMPLATE, VM
+// (from one.vm.info) or VMTEMPLATE (from one.template.info). Of the last two it
+// returns what a creation template would hold: NAME, TEMPLATE and USER_TEMPLATE
+// in one object.
+//
+// Names become upper case, and every value is a string. A section is an object,
+// and a repeated name an array. DISK, NIC, NIC_ALIAS, NUMA_NODE, PCI,
+// SCHED_ACTION, SECURITY_GROUP_RULE and SNAPSHOT are arrays even when there is
+// one. As on a VM, only the first CPU_MODEL and TOPOLOGY count.
+//
+// The input may be 16 MiB. Errors in template text are a [*computeattr.Error]
+// with the line and column, and never quote a value.
+func Parse(data []byte) (computeattr.Blob, error) {
+	if len(data) > xmldoc.MaxSize {
+		return computeattr.Blob{}, fmt.Errorf("the template is larger than the limit of %d MiB", xmldoc.MaxSize>>20)
+	}
+	decoded, err := text.Decode(data)
+	if err != nil {
+		return computeattr.Blob{}, fmt.Errorf("reading the template's text: %w", err)
+	}
+	var attributes template
+	if bytes.HasPrefix(bytes.TrimSpace(decoded), []byte("<")) {
+		attributes, err = parseXML(data)
+	} else {
+		attributes, err = parseText(decoded)
+	}
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	return attributes.blob()
+}
+
+type element struct {
+	XMLName  xml.Name
+	Text     string    `xml:",chardata"`
+	Children []element `xml:",any"`
+}
+
+func (e element) pair() pair { return pair{strings.ToUpper(e.XMLName.Local), e.Text} }
+
+func parseXML(data []byte) (template, error) {
+	var root element
+	err := xmldoc.Decode(data, "TEMPLATE", &root)
+	if other, ok := errors.AsType[*xmldoc.RootError](err); ok {
+		if !slices.Contains([]string{"USER_TEMPLATE", "VM", "VMTEMPLATE"}, other.Got) {
+			return nil, fmt.Errorf("%w, <VM> or <VMTEMPLATE>", err)
+		}
+		err = xmldoc.Decode(data, other.Got, &root)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var attributes template
+	for _, e := range root.attributes() {
+		a := attribute{pair: e.pair(), isSection: len(e.Children) > 0}
+		for _, child := range e.Children {
+			if len(child.Children) > 0 {
+				return nil, scalar.Fault("/"+a.name+"/"+child.pair().name, "%w", errNested)
+			}
+			a.pairs = append(a.pairs, child.pair())
+		}
+		attributes = append(attributes, a)
+	}
+	return attributes, nil
+}
+
+// attributes returns the elements of a root that make up its template. A name
+// comes from the first part that has it.
+func (e element) attributes() []element {
+	if !strings.HasPrefix(e.XMLName.Local, "VM") {
+		return e.Children
+	}
+	var attributes []element
+	partOf := map[string]string{}
+	for _, part := range []string{"NAME", "TEMPLATE", "USER_TEMPLATE"} {
+		for _, child := range e.Children {
+			if child.XMLName.Local != part {
+				continue
+			}
+			if part == "NAME" {
+				child.Children = []element{child}
+			}
+			for _, a := range child.Children {
+				if name := a.XMLName.Local; partOf[name] == "" || partOf[name] == part {
+					partOf[name] = part
+					attributes = append(attributes, a)
+				}
+			}
+		}
+	}
+	return attributes
+}

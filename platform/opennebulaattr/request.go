@@ -1,0 +1,228 @@
+package opennebulaattr
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/scalar"
+)
+
+// Request holds the templates for the two calls that update a VM. An empty one
+// means that its call is not needed. They hold secrets as they are.
+type Request struct {
+	// Resize is for one.vm.resize. It has only what changes.
+	Resize string
+	// UpdateConf is for one.vm.updateconf in replace mode (type 0). That mode
+	// erases the sections left out, so the unchanged ones are sent back.
+	UpdateConf string
+}
+
+// UnsentError lists the changes that neither call of a [Request] can carry,
+// such as those of a disk, a NIC or a user attribute.
+type UnsentError struct {
+	Changes []computeattr.Change
+}
+
+// Error names each change by its path.
+func (e *UnsentError) Error() string {
+	described := make([]string, len(e.Changes))
+	for i, change := range e.Changes {
+		described[i] = string(change.Op) + " " + change.Path
+		if change.Effect == computeattr.Replace {
+			described[i] += " (needs a new VM)"
+		}
+	}
+	return "neither one.vm.resize nor one.vm.updateconf can carry: " + strings.Join(described, ", ")
+}
+
+const contextSection = "CONTEXT"
+
+// updatableKeys are what updateconf reads of a section that the VM already has.
+// It ignores any other key without a word.
+var updatableKeys = map[string][]string{
+	"OS":        {"ARCH", "MACHINE", "KERNEL", "INITRD", "BOOTLOADER", "BOOT", "KERNEL_CMD", "ROOT", "SD_DISK_BUS", "UUID", "FIRMWARE", "FIRMWARE_FORMAT"},
+	"FEATURES":  {"ACPI", "PAE", "APIC", "LOCALTIME", "HYPERV", "GUEST_AGENT", "VIRTIO_SCSI_QUEUES", "VIRTIO_BLK_QUEUES", "IOTHREADS"},
+	"INPUT":     {"TYPE", "BUS"},
+	"GRAPHICS":  {"TYPE", "LISTEN", "PASSWD", "KEYMAP", "COMMAND"},
+	"VIDEO":     {"TYPE", "IOMMU", "ATS", "VRAM", "RESOLUTION"},
+	"RAW":       {"TYPE", "DATA", "DATA_VMX", "VALIDATE"},
+	"CPU_MODEL": {"MODEL", "FEATURES"},
+}
+
+// UpdateRequest returns the calls that carry out a plan made with [Rules]
+// against the whole of the VM's template.
+//
+// If some changes need another call, or a new VM, the error is an
+// [*UnsentError], and the Request is valid for the other changes. A provider
+// that attaches disks or NICs itself finds those changes with [errors.As].
+func UpdateRequest(plan computeattr.Plan) (Request, error) {
+	u := update{merged: plan.Merged(), remote: plan.Input().Remote, removedFromContext: names{}}
+	var unsent []computeattr.Change
+	for _, change := range plan.Changes() {
+		if !u.take(change) {
+			unsent = append(unsent, change)
+		}
+	}
+	resize, resizeErr := u.resizeTemplate()
+	conf, confErr := u.confTemplate()
+	if err := errors.Join(resizeErr, confErr); err != nil {
+		return Request{}, err
+	}
+	request := Request{Resize: resize, UpdateConf: conf}
+	if unsent != nil {
+		return request, &UnsentError{Changes: unsent}
+	}
+	return request, nil
+}
+
+// update sorts a plan's changes into the two calls.
+type update struct {
+	merged, remote computeattr.Blob
+
+	resized            []string
+	reconfigured       bool
+	contextChanged     bool
+	removedFromContext names
+}
+
+// take reports whether the request will bring about a change.
+func (u *update) take(change computeattr.Change) bool {
+	name, key, _ := strings.Cut(strings.ToUpper(change.Path[1:]), "/")
+	switch {
+	case name == "CPU" || name == "VCPU" || name == "MEMORY":
+		if change.Op != computeattr.OpRemove { // to a resize, a missing value means "keep"
+			u.resized = append(u.resized, name)
+		}
+		return change.Op != computeattr.OpRemove
+	case name == "TOPOLOGY" && key == "CORES":
+		return u.resizeSetsCores()
+	case name == contextSection:
+		return u.takeContext(change.Op, key)
+	case updatableKeys[name] != nil:
+		taken := u.canReconfigure(name, key, change.Op)
+		u.reconfigured = u.reconfigured || taken
+		return taken
+	}
+	return removesDefault(change, name+"/"+key)
+}
+
+// resizeSetsCores reports whether the server's own sum gives the wanted CORES.
+func (u *update) resizeSetsCores() bool {
+	before, after := (&reader{doc: u.remote}).counts(), (&reader{doc: u.merged}).counts()
+	return before.cores != 0 && after.online != before.online && after.online == before.sockets*after.cores*before.threads
+}
+
+func (u *update) canReconfigure(name, key string, op computeattr.Op) bool {
+	if key == "" { // a whole section can come or go with all its keys
+		_, second := u.merged.Get(strings.TrimSuffix(locate(u.merged, name), "/0") + "/1") // only the first would be read
+		return op == computeattr.OpRemove || op == computeattr.OpAdd && lookup(u.merged, name).Kind() == computeattr.Object && !second
+	}
+	return slices.Contains(updatableKeys[name], key)
+}
+
+func (u *update) takeContext(op computeattr.Op, key string) bool {
+	// The server keeps these for itself, and keeps a context that is left out.
+	if key == "TARGET" || key == "DISK_ID" || isNICVariable(key) || key == "" && op != computeattr.OpAdd {
+		return false
+	}
+	u.reconfigured, u.contextChanged = true, true
+	if op == computeattr.OpRemove {
+		u.removedFromContext[key] = true
+	}
+	return true
+}
+
+func isNICVariable(key string) bool {
+	rest, ok := strings.CutPrefix(key, "ETH")
+	return ok && rest != "" && startsWithDigit(rest)
+}
+
+// removesDefault reports whether the VM is the same with and without the value.
+func removesDefault(change computeattr.Change, path string) bool {
+	return change.Op == computeattr.OpRemove &&
+		(path == "TOPOLOGY/PIN_POLICY" && pinPolicyOf(change.Old) == pinNone ||
+			path == "MEMORY_RESIZE_MODE/" && strings.EqualFold(change.Old.Text(), "BALLOONING"))
+}
+
+// resizeTemplate checks its numbers, since a resize takes a bad one for "keep".
+func (u *update) resizeTemplate() (string, error) {
+	var attributes template
+	r := &reader{doc: u.merged}
+	for _, name := range u.resized {
+		switch name {
+		case "CPU":
+			r.share()
+		case "VCPU":
+			if r.count(name) == 0 && r.err == nil {
+				r.fail(locate(u.merged, name), "cannot be empty, since a resize cannot unset it")
+			}
+		default:
+			_, err := DecodeMemory(u.merged)
+			r.err = errors.Join(r.err, err)
+		}
+		attributes = append(attributes, attribute{pair: pair{name, textOf(lookup(u.merged, name))}})
+	}
+	if r.err != nil {
+		return "", r.err
+	}
+	return attributes.text()
+}
+
+func (u *update) confTemplate() (string, error) {
+	if !u.reconfigured {
+		return "", nil
+	}
+	var attributes template
+	for key, value := range u.merged.Members() {
+		name := strings.ToUpper(key)
+		if updatableKeys[name] == nil || name == "CPU_MODEL" && isEmptySection(value) {
+			continue
+		}
+		var err error
+		if attributes, err = attributes.with(name, "/"+key, value); err != nil {
+			return "", err
+		}
+	}
+	if u.contextChanged {
+		context, err := u.context()
+		if err != nil {
+			return "", err
+		}
+		attributes = append(attributes, context)
+	}
+	if attributes == nil { // all is to be erased, but "" would mean no call
+		attributes = template{{pair: pair{name: "CPU_MODEL"}, isSection: true}}
+	}
+	// A value that was stored through XML may be one that text cannot quote.
+	if slices.ContainsFunc(attributes, func(a attribute) bool { return slices.ContainsFunc(a.leaves(), pair.needsXML) }) {
+		return attributes.xml()
+	}
+	return attributes.text()
+}
+
+// context returns the whole new CONTEXT. The merged document lacks write-only
+// values that the user does not set, and leaving those out would erase them.
+func (u *update) context() (attribute, error) {
+	path := locate(u.merged, contextSection)
+	merged := lookup(u.merged, contextSection)
+	if merged.Kind() != computeattr.Object {
+		return attribute{}, scalar.Fault(path, "must be a section")
+	}
+	context, err := attributeOf(contextSection, path, merged)
+	sent := names{}
+	for _, p := range context.pairs {
+		sent[p.name] = true
+	}
+	for key, value := range lookup(u.remote, contextSection).Members() {
+		if name := strings.ToUpper(key); err == nil && !sent[name] && !u.removedFromContext[name] {
+			var kept pair
+			if name, _, err = sent.add(path, key); err == nil {
+				kept, err = pairOf(name, path+"/"+key, value)
+			}
+			context.pairs = append(context.pairs, kept)
+		}
+	}
+	return context, err
+}
