@@ -29,7 +29,10 @@ func newSDKProvider() *schema.Provider {
 		Schema: map[string]*schema.Schema{
 			"foreman_url": {Type: schema.TypeString, Optional: true, Description: foremanURLDescription},
 		},
-		ResourcesMap:   map[string]*schema.Resource{},
+		ResourcesMap: map[string]*schema.Resource{
+			"example_vm_merged": mergedVM(),
+			"example_vm_sdk":    sdkVM(),
+		},
 		DataSourcesMap: map[string]*schema.Resource{},
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
 			return &settings{
@@ -64,7 +67,7 @@ func (frameworkProvider) Configure(ctx context.Context, req provider.ConfigureRe
 }
 
 func (frameworkProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{}
+	return []func() resource.Resource{newFrameworkVM}
 }
 
 func (frameworkProvider) DataSources(context.Context) []func() datasource.DataSource {

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/sdkattr"
+)
+
+var sdkAttributes = sdkattr.Attribute{
+	Name:        "compute_attributes",
+	Rules:       vmRules,
+	Description: attributesDescription,
+	Visible:     showAttributes,
+}
+
+// sdkVM is example_vm_sdk: the projected style on SDKv2.
+func sdkVM() *schema.Resource {
+	return sdkAttributes.Wrap(&schema.Resource{
+		Schema: map[string]*schema.Schema{
+			"id":   {Type: schema.TypeString, Computed: true}, // -generate-config-out needs it declared.
+			"name": {Type: schema.TypeString, Required: true},
+		},
+		CreateContext: createSDKVM,
+		ReadContext:   readSDKVM,
+		UpdateContext: updateSDKVM,
+		DeleteContext: deleteVM,
+		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+	})
+}
+
+func createSDKVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+	initial, err := sdkAttributes.Initial(d)
+	if err != nil {
+		return diag.FromErr(err)
+	}
+	id, err := foremanOf(meta).create(ctx, d.Get("name").(string), initial)
+	if err != nil {
+		return diag.FromErr(err)
+	}
+	d.SetId(id)
+	return readSDKVM(ctx, d, meta)
+}
+
+func readSDKVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+	remote, err := readHost(ctx, d, meta)
+	if err != nil || d.Id() == "" {
+		return diag.FromErr(err)
+	}
+	return sdkAttributes.Refresh(d, remote)
+}
+
+func updateSDKVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+	remote, err := foremanOf(meta).attributes(ctx, d.Id())
+	if err != nil {
+		return diag.FromErr(err)
+	}
+	plan, err := sdkAttributes.Plan(d, remote)
+	if err != nil {
+		return diag.FromErr(err)
+	}
+	if err := foremanOf(meta).update(ctx, d.Id(), d.Get("name").(string), plan); err != nil {
+		return diag.FromErr(err)
+	}
+	return readSDKVM(ctx, d, meta)
+}
+
+func deleteVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+	return diag.FromErr(foremanOf(meta).destroy(ctx, d.Id()))
+}
+
+// readHost stores the host's name and returns its compute attributes. It clears
+// the id if the host is gone.
+func readHost(ctx context.Context, d *schema.ResourceData, meta any) (computeattr.Blob, error) {
+	name, err := foremanOf(meta).name(ctx, d.Id())
+	if errors.Is(err, errNotFound) {
+		d.SetId("")
+		return computeattr.Blob{}, nil
+	}
+	if err == nil {
+		err = d.Set("name", name)
+	}
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	return foremanOf(meta).attributes(ctx, d.Id())
+}
