@@ -1,0 +1,115 @@
+package pve
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+)
+
+// maxWeightV2 is what a cgroup v2 host clamps cpuunits to.
+const maxWeightV2 = 10000
+
+// CPU describes Proxmox's guest CPU under the given platform name.
+func CPU(name string) cpu.Platform {
+	pending := cpu.Support{Effect: computeattr.PowerCycle}
+	count := cpu.Support{Min: 1, Effect: computeattr.PowerCycle}
+	return cpu.Platform{
+		Name: name,
+		Fields: map[cpu.Field]cpu.Support{
+			cpu.FieldArch:     pending,
+			cpu.FieldModel:    pending,
+			cpu.FieldFeatures: pending,
+			cpu.FieldSockets:  count,
+			cpu.FieldCores:    count,
+			cpu.FieldVCPUs:    count,
+			cpu.FieldOnline:   count, // live only where hotplug lists cpu, which by default it does not
+			cpu.FieldNUMA:     pending,
+			cpu.FieldShares:   {Min: 1, Max: 262144},
+			cpu.FieldLimit:    {Max: 128},
+			cpu.FieldAffinity: pending,
+		},
+		// No default for shares: it is 100 or 1024, by the host's cgroup version.
+		Defaults: cpu.Spec{Model: new(defaultModel("")), Sockets: new(1), Cores: new(1), Threads: new(1), NUMA: new(false)},
+		Derive:   derive,
+		Verify:   verify,
+	}
+}
+
+func defaultModel(arch string) string {
+	if arch == "aarch64" {
+		return cpu.HostPassthrough
+	}
+	return "kvm64"
+}
+
+func derive(spec cpu.Spec) cpu.Spec {
+	if spec.Arch != nil && spec.Model == nil {
+		spec.Model = new(defaultModel(*spec.Arch))
+	}
+	return spreadVCPUs(spec)
+}
+
+// spreadVCPUs completes the topology from the maximum, for which Proxmox has no
+// key. With no other hint it uses one socket, as the web wizard does.
+func spreadVCPUs(spec cpu.Spec) cpu.Spec {
+	switch {
+	case spec.VCPUs == nil:
+	case spec.Sockets == nil && spec.Cores == nil:
+		spec.Sockets, spec.Cores = new(1), new(*spec.VCPUs)
+	case spec.Cores == nil && divides(*spec.Sockets, *spec.VCPUs):
+		spec.Cores = new(*spec.VCPUs / *spec.Sockets)
+	case spec.Sockets == nil && divides(*spec.Cores, *spec.VCPUs):
+		spec.Sockets = new(*spec.VCPUs / *spec.Cores)
+	}
+	return spec
+}
+
+func divides(part, total int) bool { return part > 0 && total%part == 0 }
+
+var flagName = regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
+
+func verify(spec cpu.Spec) ([]cpu.Warning, error) {
+	var warnings []cpu.Warning
+	var errs []error
+	warn := func(field cpu.Field, format string, args ...any) {
+		warnings = append(warnings, cpu.Warning{Field: field, Message: fmt.Sprintf(format, args...)})
+	}
+	refuse := func(field cpu.Field, format string, args ...any) {
+		errs = append(errs, &cpu.FieldError{Field: field, Err: fmt.Errorf(format, args...)})
+	}
+
+	if spec.Arch != nil && *spec.Arch != "x86_64" && *spec.Arch != "aarch64" {
+		refuse(cpu.FieldArch, "Proxmox runs x86_64 and aarch64 guests, not %q", *spec.Arch)
+	}
+	if spec.Model != nil && *spec.Model != "" {
+		switch model := *spec.Model; {
+		case model == cpu.HostModel:
+			refuse(cpu.FieldModel, "Proxmox has no host-model; use host-passthrough or a named model")
+		case !IsModelName(model):
+			refuse(cpu.FieldModel, "%q is no model name: use letters, digits, dots, dashes and underscores", model)
+		case !isKnownModel(cpuType(model)):
+			warn(cpu.FieldModel, "%q is not a Proxmox model that this library knows (case matters); a newer server may have it", model)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(spec.Features)) {
+		switch policy := spec.Features[name]; {
+		case policy != cpu.Require && policy != cpu.Disable:
+			refuse(cpu.FieldFeatures, "Proxmox can require or disable %q, but has no policy %q", name, policy)
+		case !flagName.MatchString(name):
+			refuse(cpu.FieldFeatures, "%q is no flag name: use letters, digits, dots, dashes and underscores", name)
+		case !slices.Contains(vmFlags, flagOf(name)):
+			warn(cpu.FieldFeatures, "%q is not a flag that Proxmox is known to allow on a VM; a custom model can set any flag", name)
+		case spec.Arch != nil && *spec.Arch == "aarch64":
+			warn(cpu.FieldFeatures, "Proxmox is not known to offer %q on aarch64", name)
+		}
+	}
+	if spec.Shares != nil && *spec.Shares > maxWeightV2 {
+		warn(cpu.FieldShares, "a cgroup v2 host stores %d as %d", *spec.Shares, maxWeightV2)
+	}
+	return warnings, errors.Join(errs...)
+}

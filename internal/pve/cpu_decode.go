@@ -1,0 +1,156 @@
+package pve
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/scalar"
+)
+
+// keys names the config key of each field. The maximum has none of its own.
+var keys = map[cpu.Field]string{
+	cpu.FieldArch: "arch", cpu.FieldModel: "cpu", cpu.FieldFeatures: "cpu", cpu.FieldSockets: "sockets",
+	cpu.FieldCores: "cores", cpu.FieldVCPUs: "cores", cpu.FieldOnline: "vcpus", cpu.FieldNUMA: "numa",
+	cpu.FieldShares: "cpuunits", cpu.FieldLimit: "cpulimit", cpu.FieldAffinity: "affinity",
+}
+
+// Config is a guest's config, found at the pointer Root of Doc.
+type Config struct {
+	Doc  computeattr.Blob
+	Root string
+}
+
+func (c Config) path(field cpu.Field) string { return c.Root + "/" + keys[field] }
+
+// DecodeCPU returns what the config sets, and refuses what Proxmox would.
+func (c Config) DecodeCPU() (cpu.Spec, error) {
+	var spec cpu.Spec
+	err := errors.Join(c.decodeCounts(&spec), c.decodeArch(&spec), c.decodeModel(&spec),
+		c.decodeNUMA(&spec), c.decodeLimit(&spec), c.decodeAffinity(&spec))
+	if err != nil {
+		return cpu.Spec{}, err
+	}
+	// In a whole config an absent count is 1, so the maximum is known.
+	whole := spec
+	whole.Sockets, whole.Cores = orOne(spec.Sockets), orOne(spec.Cores)
+	if _, err := CPU("proxmox").Validate(whole); err != nil {
+		if fault, ok := errors.AsType[*cpu.FieldError](err); ok {
+			err = &computeattr.Error{Path: c.path(fault.Field), Err: err}
+		}
+		return cpu.Spec{}, err
+	}
+	return spec, nil
+}
+
+func orOne(count *int) *int {
+	if count == nil {
+		return new(1)
+	}
+	return count
+}
+
+func (c Config) decodeCounts(spec *cpu.Spec) error {
+	var errs []error
+	count := func(path string) *int {
+		n, err := scalar.Count(c.Doc, path)
+		errs = append(errs, err)
+		return n
+	}
+	if spec.Sockets = count(c.path(cpu.FieldSockets)); spec.Sockets == nil {
+		spec.Sockets = count(c.Root + "/smp") // its obsolete name
+	}
+	spec.Cores = count(c.path(cpu.FieldCores))
+	spec.Online = count(c.path(cpu.FieldOnline))
+	spec.Shares = count(c.path(cpu.FieldShares))
+	return errors.Join(errs...)
+}
+
+func (c Config) decodeArch(spec *cpu.Spec) error {
+	arch, err := scalar.Text(c.Doc, c.path(cpu.FieldArch))
+	if arch != "" {
+		spec.Arch = new(cpu.NormalizeArch(arch))
+	}
+	return err
+}
+
+func (c Config) decodeModel(spec *cpu.Spec) error {
+	path := c.path(cpu.FieldModel)
+	parsed, err := ReadCPUString(c.Doc, path)
+	if err != nil || parsed.Type == "" {
+		return err
+	}
+	if own := cpuType(parsed.Type); own != parsed.Type {
+		return scalar.Fault(path, "unknown CPU type %q: that is libvirt's name, and Proxmox says %q", parsed.Type, own)
+	}
+	spec.Model = new(modelOf(parsed.Type))
+	if len(parsed.Flags) > 0 {
+		spec.Features = map[string]cpu.Policy{}
+	}
+	for _, flag := range slices.Sorted(maps.Keys(parsed.Flags)) {
+		policy := cpu.Disable
+		if parsed.Flags[flag] {
+			policy = cpu.Require
+		}
+		spec.Features[cpu.NormalizeFeature(flag)] = policy
+	}
+	return nil
+}
+
+func (c Config) decodeNUMA(spec *cpu.Spec) error {
+	value, ok := scalar.Get(c.Doc, c.path(cpu.FieldNUMA))
+	if !ok {
+		return nil
+	}
+	numa, ok := scalar.Bool(value.Text())
+	if !ok {
+		return scalar.Fault(c.path(cpu.FieldNUMA), "must be a boolean, such as 0 or 1")
+	}
+	spec.NUMA = &numa
+	return nil
+}
+
+func (c Config) decodeLimit(spec *cpu.Spec) error {
+	value, ok := scalar.Get(c.Doc, c.path(cpu.FieldLimit))
+	if !ok {
+		return nil
+	}
+	limit, err := strconv.ParseFloat(strings.TrimSpace(value.Text()), 64)
+	if err != nil || math.IsNaN(limit) || math.IsInf(limit, 0) {
+		return scalar.Fault(c.path(cpu.FieldLimit), "must be a number of host CPUs, from 0 to 128")
+	}
+	if limit != 0 { // 0 is no limit
+		spec.Limit = &limit
+	}
+	return nil
+}
+
+// affinityList is narrower than libvirt's syntax, which cpu.ParseSet reads.
+var affinityList = regexp.MustCompile(`^\d+(-\d+)?(\s*,\s*\d+(-\d+)?)*$`)
+
+func parseAffinity(text string) (cpu.Set, error) {
+	text = strings.TrimRight(strings.TrimSpace(text), ", ")
+	if !affinityList.MatchString(text) {
+		return cpu.Set{}, errors.New("must list N or N-M between commas; Proxmox has no ^ exclusion, stride or empty item")
+	}
+	return cpu.ParseSet(text)
+}
+
+func (c Config) decodeAffinity(spec *cpu.Spec) error {
+	text, err := scalar.Text(c.Doc, c.path(cpu.FieldAffinity))
+	if err != nil || text == "" {
+		return err
+	}
+	set, err := parseAffinity(text)
+	if err != nil {
+		return &computeattr.Error{Path: c.path(cpu.FieldAffinity), Err: err}
+	}
+	spec.Affinity = &set
+	return nil
+}

@@ -1,0 +1,57 @@
+package scalar
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+// Each returns a copy of rule for each of the blank-separated keys beneath parent.
+func Each(parent, keys string, rule computeattr.Rule) []computeattr.Rule {
+	var rules []computeattr.Rule
+	for key := range strings.FieldsSeq(keys) {
+		rule.Path = parent + "/" + key
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+// Flag is the rule for a boolean that the server leaves out while it is byDefault.
+func Flag(byDefault bool) computeattr.Rule {
+	if byDefault {
+		return computeattr.Rule{Equal: SameBool, Default: json.RawMessage(`"1"`)}
+	}
+	return computeattr.Rule{Equal: SameBool, Default: json.RawMessage(`"0"`)}
+}
+
+// Live is the rule that takes a path out from under an earlier effect.
+func Live() computeattr.Rule { return computeattr.Rule{Off: []string{"effect"}} }
+
+const unknown = `"(unknown)"`
+
+// Unreported is the rule for a value that the server may leave out whatever it
+// is. Its absence is then no evidence of a difference.
+func Unreported(same func(config, remote computeattr.Value) bool, effect computeattr.Effect) computeattr.Rule {
+	return computeattr.Rule{
+		Default: json.RawMessage(unknown),
+		Equal: func(config, remote computeattr.Value) bool {
+			return remote.String() == unknown || same(config, remote)
+		},
+		Effect: effect,
+	}
+}
+
+// CreateOnly is the rule for a value that a machine is made from and never
+// shows. An edit of it is a change, as it would not be under Ignore; the first
+// value seen, as after an import, is taken on trust.
+func CreateOnly(effect computeattr.Effect) computeattr.Rule {
+	rule := Unreported(Same, effect)
+	rule.WriteOnly, rule.Forget = true, true
+	return rule
+}
+
+// Same is a [computeattr.Rule.Equal] for a number, a boolean or a text.
+func Same(config, remote computeattr.Value) bool {
+	return SameBool(config, remote) || SameNumber(config, remote)
+}

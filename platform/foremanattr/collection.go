@@ -1,0 +1,95 @@
+package foremanattr
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/jsontree"
+)
+
+// item is one volume or NIC. The zero item is none.
+type item struct {
+	position int
+	fields   computeattr.Value
+}
+
+func (i item) exists() bool { return i.fields.Kind() == computeattr.Object }
+
+func (i item) get(field string) computeattr.Value {
+	value, _ := i.fields.Get("/" + field)
+	return value
+}
+
+func (i item) text(field string) string { return i.get(field).Text() }
+
+// itemsOf returns a collection's items in order, however it is spelled.
+func itemsOf(collection computeattr.Value) []item {
+	var items []item
+	for position, fields := range collection.Items() {
+		items = append(items, item{position, fields})
+	}
+	for key, fields := range collection.Members() {
+		if position, ok := jsontree.Position(key); ok {
+			items = append(items, item{position, fields})
+		}
+	}
+	slices.SortFunc(items, func(a, b item) int { return cmp.Compare(a.position, b.position) })
+	return slices.DeleteFunc(items, func(i item) bool { return !i.exists() })
+}
+
+func itemsAt(doc computeattr.Blob, path string) []item {
+	collection, _ := doc.Get(path)
+	return itemsOf(collection)
+}
+
+// itemChange is an item as Foreman has it and as it should be. One may be none.
+type itemChange struct {
+	before, after item
+	path          string
+}
+
+// key is the item's place in a request. That of an existing item is Foreman's
+// own, since it looks for a change only under the keys that it read.
+func (c itemChange) key() string {
+	if c.before.exists() {
+		return strconv.Itoa(c.before.position)
+	}
+	return strconv.Itoa(c.after.position)
+}
+
+// changedItems pairs a collection's items by id, else by position, and returns
+// the pairs that differ.
+func changedItems(remote, merged computeattr.Blob, path string) []itemChange {
+	stored := itemsAt(remote, path)
+	byID, unpaired := map[string]item{}, map[int]item{}
+	for _, before := range stored {
+		byID[before.text("id")], unpaired[before.position] = before, before
+	}
+	delete(byID, "")
+
+	var changes []itemChange
+	add := func(before, after item) {
+		change := itemChange{before: before, after: after}
+		if change.path = path + "/" + change.key(); !before.fields.Equal(after.fields) {
+			changes = append(changes, change)
+		}
+	}
+	for _, after := range itemsAt(merged, path) {
+		before, found := byID[after.text("id")]
+		if !found {
+			before = unpaired[after.position]
+		}
+		if before.exists() {
+			delete(unpaired, before.position)
+		}
+		add(before, after)
+	}
+	for _, before := range stored {
+		if unpaired[before.position].exists() {
+			add(before, item{})
+		}
+	}
+	return changes
+}

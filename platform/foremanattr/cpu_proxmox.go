@@ -1,0 +1,131 @@
+package foremanattr
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/pve"
+	"github.com/computekit/computekit/internal/scalar"
+)
+
+// pluginFlags maps the plugin's keys to the flags that they set. With cpu_type
+// they make up Proxmox's cpu string, which is what comes back.
+var pluginFlags = map[string]string{
+	"aes": "aes", "amd_no_ssb": "amd-no-ssb", "amd_ssbd": "amd-ssbd", "hv_evmcs": "hv-evmcs",
+	"hv_tlbflush": "hv-tlbflush", "ibpb": "ibpb", "md_clear": "md-clear", "pcid": "pcid",
+	"pdpe1gb": "pdpe1gb", "spectre": "spec-ctrl", "ssbd": "ssbd", "virt_ssbd": "virt-ssbd",
+}
+
+func flagKeys() []string { return slices.Sorted(maps.Keys(pluginFlags)) }
+
+func isCPUKey(key string) bool { return key == "cpu" || key == "cpu_type" || pluginFlags[key] != "" }
+
+// withPluginKeys lays the cpu_type and flag keys of doc over value.
+func withPluginKeys(value pve.CPUString, doc computeattr.Blob) (pve.CPUString, error) {
+	name, err := scalar.Text(doc, proxmoxConfig+"/cpu_type")
+	if err != nil {
+		return pve.CPUString{}, err
+	}
+	if name != "" && !pve.IsModelName(name) {
+		return pve.CPUString{}, scalar.Fault(proxmoxConfig+"/cpu_type", "must be one model name, of letters, digits, dots, dashes and underscores")
+	}
+	if name != "" {
+		value.Type = name
+	}
+	flags := map[string]bool{}
+	maps.Copy(flags, value.Flags)
+	for _, key := range flagKeys() {
+		switch state, _ := doc.Get(proxmoxConfig + "/" + key); state.String() {
+		case "", `""`:
+		case `"0"`, `0`:
+			delete(flags, pluginFlags[key])
+		case `"+1"`, `"-1"`:
+			flags[pluginFlags[key]] = state.Text() == "+1"
+		default:
+			return pve.CPUString{}, scalar.Fault(proxmoxConfig+"/"+key, `must be the string "+1", "-1" or "0"; the plugin ignores anything else`)
+		}
+	}
+	value.Flags = flags
+	return value, nil
+}
+
+// pluginKeys spells a cpu string as the plugin's keys or, where they cannot say
+// it all, as the one key cpu, which the plugin passes on.
+func pluginKeys(value pve.CPUString) (map[string]string, error) {
+	keys := map[string]string{"cpu_type": value.Type}
+	for key, flag := range pluginFlags {
+		if on, isSet := value.Flags[flag]; on {
+			keys[key] = "+1"
+		} else if isSet {
+			keys[key] = "-1"
+		}
+	}
+	if len(keys)-1 == len(value.Flags) && len(value.Other) == 0 {
+		return keys, nil
+	}
+	text, err := value.Format()
+	return map[string]string{"cpu": text}, err
+}
+
+// nativeConfig returns doc with the cpu string that the plugin would send.
+func nativeConfig(doc computeattr.Blob) (pve.Config, error) {
+	config := pve.Config{Doc: doc, Root: proxmoxConfig}
+	if value, ok := doc.Get(proxmoxConfig); ok && value.Kind() != computeattr.Object {
+		return config, scalar.Fault(proxmoxConfig, "must be an object, not a JSON %v", value.Kind())
+	}
+	value, err := withPluginKeys(pve.CPUString{}, doc)
+	switch {
+	case err != nil:
+		return config, err
+	case value.Type == "" && len(value.Flags) > 0:
+		return config, scalar.Fault(proxmoxConfig+"/cpu_type", "is required: without it the plugin ignores the flags")
+	case value.Type == "":
+		return config, nil
+	}
+	text, err := value.Format()
+	if err == nil {
+		config.Doc, err = doc.With(proxmoxConfig+"/cpu", text)
+	}
+	return config, err
+}
+
+func decodeProxmox(doc computeattr.Blob) (cpu.Spec, error) {
+	config, err := nativeConfig(doc)
+	if err != nil {
+		return cpu.Spec{}, err
+	}
+	return config.DecodeCPU()
+}
+
+func encodeProxmox(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
+	if spec.Model == nil && spec.Features == nil {
+		return pve.Config{Doc: base, Root: proxmoxConfig}.EncodeCPU(spec)
+	}
+	config, err := nativeConfig(base)
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	doc, err := config.EncodeCPU(spec)
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	value, err := pve.ReadCPUString(doc, proxmoxConfig+"/cpu")
+	var keys map[string]string
+	if value.Type != "" {
+		keys, err = pluginKeys(value)
+	}
+	for _, key := range append([]string{"cpu", "cpu_type"}, flagKeys()...) {
+		path := proxmoxConfig + "/" + key
+		switch state, _ := doc.Get(path); {
+		case err != nil:
+			return computeattr.Blob{}, err
+		case keys[key] != "":
+			doc, err = doc.With(path, keys[key])
+		case state.Text() != "0": // a flag that is off already stays so
+			doc, err = doc.Without(path)
+		}
+	}
+	return doc, err
+}

@@ -1,0 +1,70 @@
+package foremanattr
+
+import (
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/pve"
+	"github.com/computekit/computekit/internal/scalar"
+)
+
+// DecodeMemory returns a hash's memory in bytes, or 0 if it does not say. No
+// flavor takes a suffix: Foreman would read "2 GB" as 2.
+//
+// Of a hash read from libvirt it returns the maximum, since memory there follows
+// the balloon.
+func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
+	switch f {
+	case VSphere:
+		return scalar.MiB.Read(doc, "/memory_mb")
+	case Libvirt:
+		return decodeLibvirtMemory(doc)
+	case Proxmox:
+		return pve.Config{Doc: doc, Root: proxmoxConfig}.DecodeMemory()
+	}
+	return 0, errNoFlavor
+}
+
+func decodeLibvirtMemory(doc computeattr.Blob) (int64, error) {
+	bytes, err := scalar.Byte.Read(doc, "/memory")
+	if err != nil {
+		return 0, err
+	}
+	if most, err := scalar.KiB.Read(doc, "/max_memory_size"); err != nil || most > 0 {
+		return max(most, bytes), err
+	}
+	if bytes == 0 {
+		return scalar.KiB.Read(doc, "/memory_size")
+	}
+	return bytes, nil
+}
+
+// EncodeMemory returns base with its memory set. The amount must be a whole
+// number of MiB, or of KiB for [Libvirt].
+func (f Flavor) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
+	switch f {
+	case VSphere:
+		mib, err := scalar.MiB.Count("/memory_mb", bytes)
+		if err != nil {
+			return computeattr.Blob{}, err
+		}
+		return base.With("/memory_mb", mib)
+	case Libvirt:
+		return encodeLibvirtMemory(base, bytes)
+	case Proxmox:
+		return pve.Config{Doc: base, Root: proxmoxConfig}.EncodeMemory(bytes)
+	}
+	return computeattr.Blob{}, errNoFlavor
+}
+
+func encodeLibvirtMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
+	kib, err := scalar.KiB.Count("/memory", bytes)
+	// Where base has fog's own keys too, they must not contradict it.
+	for _, path := range []string{"/memory_size", "/max_memory_size"} {
+		if _, ok := base.Get(path); ok && err == nil {
+			base, err = base.With(path, kib)
+		}
+	}
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	return base.With("/memory", bytes)
+}

@@ -1,0 +1,78 @@
+package foremanattr
+
+import (
+	"encoding/json"
+	"slices"
+	"sync"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/scalar"
+)
+
+type rule = computeattr.Rule
+
+// Rules returns the flavor's preset. Add your own with [computeattr.Rules.Extend].
+//
+// A change is live only where Foreman is known to apply it at once, and asks
+// for a replacement only where the value is fixed when the VM is made. Every
+// other change has the effect [computeattr.PowerCycle], also one that Foreman
+// would ignore: a VM is not destroyed over its annotation, or because vSphere
+// moved its disk. [Flavor.UpdateRequest] refuses those.
+func (f Flavor) Rules() computeattr.Rules {
+	if preset, ok := presets[f]; ok {
+		return preset()
+	}
+	return presets[Generic]()
+}
+
+var presets = map[Flavor]func() computeattr.Rules{
+	Generic: presetOf(func() []rule { return nil }),
+	VSphere: presetOf(vsphereRules),
+	Libvirt: presetOf(libvirtRules),
+	Proxmox: presetOf(proxmoxRules),
+}
+
+func presetOf(own func() []rule) func() computeattr.Rules {
+	return sync.OnceValue(func() computeattr.Rules {
+		return computeattr.MustRules(slices.Concat(commonRules(), own())...)
+	})
+}
+
+// collections are the lists that may be arrays or {"0": …} objects.
+const collections = "volumes_attributes interfaces_attributes nics_attributes scsi_controllers nvme_controllers"
+
+func commonRules() []rule {
+	return slices.Concat(
+		[]rule{
+			{Path: "/**", Loose: true},
+			{Path: "/*", Effect: computeattr.PowerCycle},
+			{Path: interfaces + "/*/mac", FoldCase: true},
+			{Path: "/display/password", WriteOnly: true, Sensitive: true},
+		},
+		scalar.Each("", collections, rule{Indexed: true}),
+		scalar.Each("", "volumes_attributes/*/_delete interfaces_attributes/*/_delete", rule{
+			Default: json.RawMessage(`"0"`),
+			Equal: func(config, remote computeattr.Value) bool {
+				return scalar.IsBlank(config) || scalar.SameBool(config, remote)
+			},
+		}),
+		// Foreman acts on the first once, overwrites the next two, and drops its forms' templates.
+		scalar.Each("", `start provision_method firmware_type
+			volumes_attributes/new_volumes interfaces_attributes/new_interfaces nics_attributes/new_nics`, rule{Ignore: true}),
+		scalar.Each("", "image_id add_cdrom", scalar.CreateOnly(computeattr.PowerCycle)),
+	)
+}
+
+// anyIf returns an equivalence under which a value among the placeholders, by
+// which the user leaves the choice to the server, matches whatever it chose.
+func anyIf(placeholders ...string) func(config, remote computeattr.Value) bool {
+	return func(config, remote computeattr.Value) bool {
+		return slices.Contains(placeholders, config.Text()) || scalar.SameNumber(config, remote)
+	}
+}
+
+// sameFirmware knows that Foreman resolves its own names to the hypervisor's.
+func sameFirmware(config, remote computeattr.Value) bool {
+	isUEFI := config.Text() == "uefi" || config.Text() == "uefi_secure_boot"
+	return anyIf("", "automatic")(config, remote) || isUEFI && remote.Text() == "efi"
+}

@@ -1,0 +1,86 @@
+package foremanattr
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/scalar"
+)
+
+func vsphereRules() []rule {
+	return slices.Concat(
+		[]rule{
+			{Path: "/corespersocket", Default: json.RawMessage(`1`)},
+			{Path: "/annotation", Default: json.RawMessage(`""`), TrimSpace: true},
+			{Path: "/firmware", Equal: sameFirmware},
+			{Path: "/hardware_version", Equal: anyIf("", "Default")},
+			{Path: "/path", Equal: sameFolder},
+			{Path: "/boot_order", Equal: sameBootOrder},
+			{Path: volumes + "/*/size_gb", Equal: sameGiB},
+			{Path: volumes + "/*/datastore", Equal: anyIf("")}, // blank beside a storage pod
+			{Path: volumes + "/*/name", Ignore: true},          // vSphere labels its disks itself
+		},
+		scalar.Each("", "cluster resource_pool", rule{Equal: sameObject}),
+		scalar.Each("", `cpuHotAddEnabled memoryHotAddEnabled secure_boot virtual_tpm
+			volumes_attributes/*/thin volumes_attributes/*/eager_zero`, scalar.Flag(false)),
+		// A NIC is read back with type and network under compute_attributes.
+		scalar.Each("", `scsi_controller_type volumes_attributes/*/storage_pod
+			interfaces_attributes/*/type interfaces_attributes/*/network`, scalar.CreateOnly(computeattr.PowerCycle)),
+		scalar.Each("", "name volumes_attributes/*/size_gb", scalar.Live()),
+		scalar.Each("", "image_id guest_id firmware", rule{Effect: computeattr.Replace}),
+		// A VM cannot be without these, and Foreman has no way to reset them.
+		scalar.Each("", `name cpus memory_mb guest_id firmware secure_boot virtual_tpm hardware_version annotation
+			datacenter cluster resource_pool path boot_order scsi_controllers nvme_controllers
+			volumes_attributes/*/* interfaces_attributes/*/*`, rule{Forget: true}),
+	)
+}
+
+// wholeGiB reads a size as Foreman does, which cuts it at the first non-digit.
+func wholeGiB(size computeattr.Value) (int64, bool) {
+	text := strings.TrimSpace(size.Text())
+	if n, ok := scalar.Whole(text); ok {
+		return n, true
+	}
+	return scalar.Whole(strings.TrimSuffix(text, strings.TrimLeft(text, "0123456789")))
+}
+
+func sameGiB(config, remote computeattr.Value) bool {
+	a, aOK := wholeGiB(config)
+	b, bOK := wholeGiB(remote)
+	return aOK && bOK && a == b || config.Equal(remote)
+}
+
+// sameObject knows that an object given by its path comes back by its name.
+func sameObject(config, remote computeattr.Value) bool {
+	return anyIf("")(config, remote) || path.Base(config.Text()) == remote.Text()
+}
+
+// sameFolder skips the first segment, which is in the language of the vCenter.
+func sameFolder(config, remote computeattr.Value) bool {
+	belowRoot := func(folder computeattr.Value) string {
+		text := strings.TrimSuffix(folder.Text(), "/")
+		if _, rest, ok := strings.Cut(strings.TrimPrefix(text, "/"), "/"); ok && strings.HasPrefix(text, "/") {
+			return rest
+		}
+		return text
+	}
+	return scalar.IsBlank(config) || belowRoot(config) == belowRoot(remote)
+}
+
+// sameBootOrder knows that the order comes back without repeats.
+func sameBootOrder(config, remote computeattr.Value) bool {
+	var wanted, stored []string
+	seen := map[string]bool{}
+	for _, device := range config.Items() {
+		if !seen[device.Text()] {
+			seen[device.Text()], wanted = true, append(wanted, device.Text())
+		}
+	}
+	for _, device := range remote.Items() {
+		stored = append(stored, device.Text())
+	}
+	return len(wanted) > 0 && slices.Equal(wanted, stored) || config.Equal(remote)
+}
