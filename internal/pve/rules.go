@@ -38,7 +38,7 @@ func settingRules(root string) []rule {
 		scalar.Each(root, "nameserver searchdomain", rule{Embedded: computeattr.List}),
 		scalar.Each(root, "cipassword password", rule{WriteOnly: true, Sensitive: true}),
 		[]rule{
-			{Path: root + "/vcpus", Reset: json.RawMessage(`0`)},
+			{Path: root + "/vcpus", Reset: json.RawMessage(`0`), Default: json.RawMessage(`""`)}, // both ask for all vCPUs
 			{Path: root + "/cpuunits", Equal: sameWeight},
 			{Path: root + "/affinity", Equal: sameAffinity},
 			{Path: root + "/memory", Equal: sameMemory, Default: json.RawMessage(`512`)},

@@ -1,0 +1,41 @@
+package proxmoxattr
+
+import (
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/pve"
+)
+
+// CPU returns what Proxmox can do with a [cpu.Spec]. A model or flag that the
+// library does not know gives a warning, since a newer server may have it.
+func CPU() cpu.Platform { return pve.CPU("proxmox") }
+
+// DecodeCPU returns what a config sets, without defaults. Proxmox's vcpus key is
+// Online, cpuunits is Shares, and a cpulimit of 0 is no Limit. A config that the
+// server would refuse, or could not boot, gives an error that names the key.
+//
+// Like [DecodeMemory], it also takes the whole answer, {"data": config}.
+func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) { return configOf(doc).DecodeCPU() }
+
+// EncodeCPU returns base with the set fields of spec written. Other keys stay,
+// as do the options of the cpu string that a Spec lacks, such as hidden.
+//
+// Features replaces all flags, and needs a model in spec or base. Model ""
+// removes the cpu key or, if options remain, writes the default model. VCPUs
+// alone becomes cores, on base's sockets if they divide it and else on one.
+func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
+	if _, err := CPU().Validate(spec); err != nil {
+		return computeattr.Blob{}, err
+	}
+	return configOf(base).EncodeCPU(spec)
+}
+
+func configOf(doc computeattr.Blob) pve.Config { return pve.Config{Doc: doc, Root: rootOf(doc)} }
+
+// rootOf returns the pointer to what the API's {"data": …} wraps, if doc has it.
+func rootOf(doc computeattr.Blob) string {
+	if data, _ := doc.Get("/data"); data.Kind() == computeattr.Object {
+		return "/data"
+	}
+	return ""
+}

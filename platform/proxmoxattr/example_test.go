@@ -1,0 +1,82 @@
+package proxmoxattr_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/platform/proxmoxattr"
+)
+
+func ExampleUpdateRequest() {
+	plan, err := proxmoxattr.Rules().Plan(computeattr.Input{
+		Previous: computeattr.MustParse(`{"net0": "virtio,bridge=vmbr0", "scsi0": "local-lvm:32", "tags": "web"}`),
+		Config:   computeattr.MustParse(`{"net0": "virtio,bridge=vmbr1", "scsi0": "local-lvm:64"}`),
+		Remote: computeattr.MustParse(`{
+			"net0": "virtio=BC:24:11:00:00:0A,bridge=vmbr0",
+			"scsi0": "local-lvm:vm-100-disk-0,size=32G",
+			"tags": "web", "cores": 2}`),
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	request, err := proxmoxattr.UpdateRequest(plan)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(request.Params)
+	fmt.Printf("%+v\n", request.Resizes)
+	// Output:
+	// map[delete:[tags] net0:[virtio=BC:24:11:00:00:0A,bridge=vmbr1]]
+	// [{Disk:scsi0 Bytes:68719476736}]
+}
+
+// Guests whose hotplug setting lists cpu take more vCPUs at once.
+func ExampleRules() {
+	rules, err := proxmoxattr.Rules().Extend(computeattr.Rule{Path: "/vcpus", Off: []string{"effect"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := rules.Plan(computeattr.Input{
+		Config: computeattr.MustParse(`{"vcpus": 4, "memory": 2048, "cpu": "cputype=host"}`),
+		Remote: computeattr.MustParse(`{"vcpus": 2, "memory": "2048", "cpu": "host", "cores": 8}`),
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, change := range plan.Changes() {
+		fmt.Println(change.Op, change.Path, change.Effect == computeattr.Live)
+	}
+	// Output: replace /vcpus true
+}
+
+func ExampleDecodeCPU() {
+	spec, err := proxmoxattr.DecodeCPU(computeattr.MustParse(`{"cpu": "host,flags=+aes", "cores": 4, "cpulimit": "1.5"}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(*spec.Model, spec.Features, *spec.Cores, *spec.Limit)
+	// Output: host-passthrough map[aes:require] 4 1.5
+}
+
+func ExampleEncodeCPU() {
+	base := computeattr.MustParse(`{"cpu": "kvm64,hidden=1"}`)
+	config, err := proxmoxattr.EncodeCPU(base, cpu.Spec{Model: new("x86-64-v3"), VCPUs: new(4)})
+	fmt.Println(config, err)
+	// Output: {"cpu":"x86-64-v3,hidden=1","sockets":1,"cores":4} <nil>
+}
+
+func ExampleEncodeMemory() {
+	fmt.Println(proxmoxattr.EncodeMemory(computeattr.Blob{}, 4<<30))
+	// Output: {"memory":4096} <nil>
+}
+
+func ExampleParseNode() {
+	info, err := proxmoxattr.ParseNode([]byte(`{"data": {"cpuinfo": {"sockets": 2, "cores": 16, "cpus": 32, "flags": "sse4_1 aes"}}}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(*info.Sockets, *info.Cores, *info.Threads, info.Features)
+	// Output: 2 8 2 [aes sse4.1]
+}

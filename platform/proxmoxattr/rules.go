@@ -1,0 +1,44 @@
+package proxmoxattr
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/pve"
+	"github.com/computekit/computekit/internal/scalar"
+)
+
+type rule = computeattr.Rule
+
+// Rules returns the preset for a guest's config. Add your own with
+// [computeattr.Rules.Extend].
+//
+// Changes continue inside property strings. A NIC has the parts model and
+// macaddr however it is spelled, and a disk has file and size: "local-lvm:32" is
+// any volume on local-lvm, of 32 GiB. An empty string asks for removal.
+//
+// Effects assume the default hotplug setting, under which vcpus and memory need
+// a power cycle.
+func Rules() computeattr.Rules { return preset() }
+
+var preset = sync.OnceValue(func() computeattr.Rules {
+	return computeattr.MustRules(slices.Concat(pve.Rules(""), nicRules(), diskRules(), requestRules())...)
+})
+
+// placeKeys say where a guest is. They are read on create, and are not in its config.
+const placeKeys = "node pool"
+
+// originKeys say which guest is made, and from what.
+const originKeys = "vmid archive ostemplate"
+
+// requestRules are for the parameters that a config never shows.
+func requestRules() []rule {
+	return slices.Concat(
+		scalar.Each("", `start unique force storage bwlimit live-restore ha-managed import-working-storage
+			skiplock background_delay digest meta`, rule{Ignore: true}),
+		scalar.Each("", placeKeys, scalar.CreateOnly(computeattr.PowerCycle)),
+		scalar.Each("", originKeys, scalar.CreateOnly(computeattr.Replace)),
+		[]rule{{Path: "/cdrom", WriteOnly: true, Off: []string{"effect"}}}, // it is stored as ide2
+	)
+}
