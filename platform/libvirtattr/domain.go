@@ -1,0 +1,117 @@
+package libvirtattr
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+
+	"libvirt.org/go/libvirtxml"
+
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/xmldoc"
+)
+
+// Parse reads one <domain> document of up to 16 MiB, as virsh dumpxml prints it
+// or an editor saves it. libvirtxml drops the elements that it does not know.
+func Parse(data []byte) (*libvirtxml.Domain, error) {
+	var domain libvirtxml.Domain
+	if err := xmldoc.Decode(data, "domain", &domain); err != nil {
+		return nil, err
+	}
+	var written zeroProne
+	if err := xmldoc.Decode(data, "domain", &written); err != nil {
+		return nil, err
+	}
+	if err := written.check(); err != nil {
+		return nil, err
+	}
+	return &domain, nil
+}
+
+// zeroProne holds the attributes for which libvirt refuses a zero, and which
+// libvirtxml would read as absent.
+type zeroProne struct {
+	VCPU struct {
+		Current *uint   `xml:"current,attr"`
+		CPUSet  *string `xml:"cpuset,attr"`
+	} `xml:"vcpu"`
+	Topology struct {
+		Dies     *int `xml:"dies,attr"`
+		Clusters *int `xml:"clusters,attr"`
+	} `xml:"cpu>topology"`
+}
+
+func (z zeroProne) check() error {
+	return errors.Join(
+		refuseZero(z.VCPU.Current, cpu.FieldOnline, "<vcpu current>: the minimum is 1"),
+		refuseZero(z.VCPU.CPUSet, cpu.FieldAffinity, "<vcpu cpuset>: the CPU list is empty"),
+		refuseZero(z.Topology.Dies, cpu.FieldDies, "<topology dies>: the minimum is 1"),
+		refuseZero(z.Topology.Clusters, cpu.FieldClusters, "<topology clusters>: the minimum is 1"),
+	)
+}
+
+func refuseZero[T comparable](value *T, field cpu.Field, cause string) error {
+	var zero T
+	if value != nil && *value == zero {
+		return fault(field, "%s", cause)
+	}
+	return nil
+}
+
+// clone returns a deep copy. A trip through XML would not do: it alters text
+// that XML cannot hold, and fails on a domain that is still being built.
+func clone(domain *libvirtxml.Domain) *libvirtxml.Domain {
+	copied := valueOf(domain)
+	detach(reflect.ValueOf(&copied).Elem())
+	return &copied
+}
+
+// detach replaces every pointer and slice beneath v with a copy. libvirtxml has
+// no maps or interfaces.
+func detach(v reflect.Value) {
+	switch kind := v.Kind(); {
+	case !v.CanSet():
+	case kind == reflect.Struct:
+		for i := range v.NumField() {
+			detach(v.Field(i))
+		}
+	case kind == reflect.Pointer && !v.IsNil():
+		copied := reflect.New(v.Type().Elem())
+		copied.Elem().Set(v.Elem())
+		v.Set(copied)
+		detach(v.Elem())
+	case kind == reflect.Slice && !v.IsNil():
+		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
+		for i := range v.Len() {
+			detach(v.Index(i))
+		}
+	}
+}
+
+// valueOf reads an element that may be absent.
+func valueOf[T any](element *T) (value T) {
+	if element != nil {
+		value = *element
+	}
+	return value
+}
+
+// ensure returns an element for writing, and adds it if it is absent.
+func ensure[T any](element **T) *T {
+	if *element == nil {
+		*element = new(T)
+	}
+	return *element
+}
+
+// prune removes an element that says nothing.
+func prune[T any](element **T) {
+	if *element != nil && reflect.ValueOf(*element).Elem().IsZero() {
+		*element = nil
+	}
+}
+
+// modelName ignores the blanks that an editor's indentation puts around a name.
+func modelName(element libvirtxml.DomainCPU) string {
+	return strings.TrimSpace(valueOf(element.Model).Value)
+}
