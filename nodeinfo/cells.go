@@ -1,0 +1,138 @@
+package nodeinfo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"libvirt.org/go/libvirtxml"
+
+	"github.com/computekit/computekit/cpu"
+)
+
+// largestBasePage is the largest ordinary page of any architecture, in bytes.
+const largestBasePage = 64 << 10
+
+func (i *Info) readCells(numa *libvirtxml.CapsHostNUMATopology) error {
+	if numa == nil || numa.Cells == nil {
+		return nil
+	}
+	seen := map[int]bool{}
+	for _, source := range numa.Cells.Cells {
+		if seen[source.ID] {
+			return fmt.Errorf("NUMA cell %d is listed twice", source.ID)
+		}
+		seen[source.ID] = true
+		cell, err := readCell(source)
+		if err == nil {
+			err = i.addMemory(cell.MemoryBytes)
+		}
+		if err != nil {
+			return fmt.Errorf("NUMA cell %d: %w", source.ID, err)
+		}
+		i.Topology = append(i.Topology, cell)
+	}
+	slices.SortFunc(i.Topology, func(a, b Cell) int { return cmp.Compare(a.ID, b.ID) })
+	dropOffline(i.Topology)
+	return nil
+}
+
+func (i *Info) addMemory(bytes *int64) error {
+	switch {
+	case bytes == nil:
+	case i.MemoryBytes == nil:
+		i.MemoryBytes = new(*bytes)
+	case *bytes > math.MaxInt64-*i.MemoryBytes:
+		return errors.New("the host's total memory is out of range")
+	default:
+		*i.MemoryBytes += *bytes
+	}
+	return nil
+}
+
+func readCell(source libvirtxml.CapsHostNUMACell) (Cell, error) {
+	cell := Cell{ID: source.ID}
+	if source.Memory != nil {
+		bytes, err := toBytes(source.Memory.Size, source.Memory.Unit)
+		if err != nil {
+			return Cell{}, fmt.Errorf("memory: %w", err)
+		}
+		cell.MemoryBytes = &bytes
+	}
+	if source.Distances != nil {
+		cell.Distances = make(map[int]int, len(source.Distances.Siblings))
+		for _, other := range source.Distances.Siblings {
+			cell.Distances[other.ID] = other.Value
+		}
+	}
+	var err error
+	if cell.HugePages, err = readHugePages(source.PageInfo); err != nil {
+		return Cell{}, fmt.Errorf("pages: %w", err)
+	}
+	cell.CPUs, err = readCPUs(source.CPUS)
+	return cell, err
+}
+
+// readHugePages leaves out the ordinary pages, which libvirt lists beside the huge ones.
+func readHugePages(pools []libvirtxml.CapsHostNUMAPageInfo) ([]HugePages, error) {
+	var pages []HugePages
+	for _, pool := range pools {
+		size, err := toBytes(pool.Size, pool.Unit)
+		if err != nil {
+			return nil, err
+		}
+		if pool.Count > math.MaxInt64 {
+			return nil, fmt.Errorf("the count %d is out of range", pool.Count)
+		}
+		pages = append(pages, HugePages{SizeBytes: size, Count: int64(pool.Count)})
+	}
+	slices.SortStableFunc(pages, func(a, b HugePages) int { return cmp.Compare(a.SizeBytes, b.SizeBytes) })
+	if len(pages) > 0 && pages[0].SizeBytes <= largestBasePage {
+		return append([]HugePages(nil), pages[1:]...), nil
+	}
+	return pages, nil
+}
+
+func readCPUs(list *libvirtxml.CapsHostNUMACPUs) ([]CPU, error) {
+	if list == nil {
+		return []CPU{}, nil
+	}
+	cpus := make([]CPU, len(list.CPUs))
+	for n, entry := range list.CPUs {
+		if _, err := cpu.NewSet(entry.ID); err != nil {
+			return nil, fmt.Errorf("CPU %d: %w", entry.ID, err)
+		}
+		siblings, err := optionalSet(entry.Siblings)
+		if err != nil {
+			return nil, fmt.Errorf("CPU %d: siblings: %w", entry.ID, err)
+		}
+		cpus[n] = CPU{
+			ID: entry.ID, SocketID: entry.SocketID, DieID: entry.DieID,
+			ClusterID: entry.ClusterID, CoreID: entry.CoreID, Siblings: siblings,
+		}
+	}
+	slices.SortFunc(cpus, func(a, b CPU) int { return cmp.Compare(a.ID, b.ID) })
+	for n := 1; n < len(cpus); n++ {
+		if cpus[n].ID == cpus[n-1].ID {
+			return nil, fmt.Errorf("CPU %d is listed twice", cpus[n].ID)
+		}
+	}
+	return cpus, nil
+}
+
+// dropOffline removes the CPUs that have only an id. Beside full entries they
+// are offline; alone, they are all that a very old libvirt writes.
+func dropOffline(cells []Cell) {
+	if !slices.ContainsFunc(cells, func(cell Cell) bool { return slices.ContainsFunc(cell.CPUs, CPU.isPlaced) }) {
+		return
+	}
+	for n := range cells {
+		cells[n].CPUs = slices.DeleteFunc(cells[n].CPUs, func(c CPU) bool { return !c.isPlaced() })
+	}
+}
+
+func (c CPU) isPlaced() bool {
+	return c.SocketID != nil || c.CoreID != nil || c.Siblings.Len() > 0
+}

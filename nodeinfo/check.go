@@ -1,0 +1,192 @@
+package nodeinfo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/cpu"
+)
+
+// ordinaryVCPUs is a count that KVM's usual machine types all allow. Above it,
+// only domain capabilities can tell.
+const ordinaryVCPUs = 240
+
+// Check says whether a guest with this CPU can run on the host. It looks only
+// at the fields that the spec sets: to include a platform's defaults, pass the
+// result of [cpu.Platform.Effective]. No findings means that every one of those
+// checks passed. The findings come gravest first.
+func (i Info) Check(spec cpu.Spec) []Finding {
+	c := checker{host: i, spec: spec.Normalize(), arch: i.Arch}
+	if err := spec.Validate(); err != nil {
+		c.invalid(err)
+		return c.findings
+	}
+	switch {
+	case c.spec.Arch != nil:
+		c.arch = *c.spec.Arch
+	case i.Hypervisor != nil:
+		c.arch = i.Hypervisor.Arch
+	}
+	if c.isNative() {
+		c.flags = i.flagIndex()
+	}
+
+	if c.checkArch() {
+		c.checkModel()
+		c.checkFeatures()
+	}
+	c.checkVCPUs()
+	c.checkPlacement()
+
+	order := []Severity{SeverityError, SeverityWarning, SeverityUnverified}
+	slices.SortStableFunc(c.findings, func(a, b Finding) int {
+		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
+	})
+	return c.findings
+}
+
+type checker struct {
+	host     Info
+	spec     cpu.Spec
+	arch     string    // the guest's
+	flags    flagIndex // knows nothing if the guest is of another family than the host
+	findings []Finding
+}
+
+func (c *checker) report(severity Severity, code Code, field cpu.Field, format string, args ...any) {
+	c.findings = append(c.findings, Finding{severity, code, field, fmt.Sprintf(format, args...)})
+}
+
+func (c *checker) invalid(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			c.invalid(each)
+		}
+		return
+	}
+	var field cpu.Field
+	if fieldErr, ok := errors.AsType[*cpu.FieldError](err); ok {
+		field, err = fieldErr.Field, fieldErr.Err
+	}
+	c.report(SeverityError, CodeInvalidSpec, field, "%v", err)
+}
+
+// isNative reports whether the guest shares the host's models and flags.
+func (c *checker) isNative() bool {
+	return c.host.Arch == "" || family(c.arch) == family(c.host.Arch)
+}
+
+// hypervisor returns the domain capabilities if they are for the guest's kind of CPU.
+func (c *checker) hypervisor() Hypervisor {
+	if h := c.host.Hypervisor; h != nil && family(h.Arch) == family(c.arch) {
+		return *h
+	}
+	return Hypervisor{}
+}
+
+// ways reports whether the host lists a way to run the guest's architecture,
+// and whether every such way is emulation.
+func (c *checker) ways() (listed, emulated bool) {
+	if h := c.hypervisor(); h.Arch != "" && h.Arch == c.arch {
+		return true, h.Type == emulation
+	}
+	guests := c.host.guestsOf(c.arch)
+	var types []string
+	for _, guest := range guests {
+		types = append(types, guest.DomainTypes...)
+	}
+	return len(guests) > 0, slices.Equal(slices.Compact(types), []string{emulation})
+}
+
+// checkArch reports whether the guest's models and flags are worth checking.
+func (c *checker) checkArch() bool {
+	if c.spec.Arch == nil || c.arch == c.host.Arch {
+		return true
+	}
+	listed, emulated := c.ways()
+	switch {
+	case emulated:
+		c.report(SeverityWarning, CodeArchEmulated, cpu.FieldArch,
+			"this host runs %s guests only by emulation, which is many times slower; for speed, use a host of that architecture", c.arch)
+	case listed, len(c.host.Guests) == 0 && c.host.Arch == "x86_64" && c.arch == "i686":
+	case len(c.host.Guests) == 0 && c.isNative():
+		c.report(SeverityUnverified, CodeArchUnverified, cpu.FieldArch,
+			"the host's data does not say whether it runs %s guests; check that on the host", c.arch)
+	default:
+		c.report(SeverityError, CodeArchUnsupported, cpu.FieldArch,
+			"this host is %s and lists no way to run %s guests; change the architecture, or use another host",
+			cmp.Or(c.host.Arch, "of another architecture"), c.arch)
+		return false
+	}
+	return true
+}
+
+func (c *checker) checkVCPUs() {
+	if s := c.spec; cmp.Or(s.VCPUs, s.Online, s.Sockets, s.Dies, s.Clusters, s.Cores, s.Threads) == nil {
+		return
+	}
+	counts, err := cpu.Platform{}.Effective(c.spec)
+	if err != nil {
+		c.invalid(err)
+		return
+	}
+	maximum, online := *counts.VCPUs, *counts.Online
+	onlineField := cpu.FieldVCPUs
+	if c.spec.Online != nil {
+		onlineField = cpu.FieldOnline
+	}
+
+	limit := cmp.Or(c.hypervisor().MaxVCPUs, c.largestMachine())
+	if limit != nil && maximum > *limit {
+		c.report(SeverityError, CodeVCPUsOverLimit, cpu.FieldVCPUs,
+			"%d vCPUs are more than the hypervisor's limit of %d; use at most that many", maximum, *limit)
+		return
+	}
+	if c.hypervisor().MaxVCPUs == nil && maximum > ordinaryVCPUs {
+		c.report(SeverityUnverified, CodeVCPUsUnverified, cpu.FieldVCPUs,
+			"%d vCPUs may be more than the machine type allows; supply the host's domain capabilities to check", maximum)
+	}
+
+	switch logical := c.host.LogicalCPUs; {
+	case logical == nil:
+		c.report(SeverityUnverified, CodeVCPUsUnverified, onlineField,
+			"the host's data does not say how many CPUs it has; check that it has at least %d", online)
+	case online > *logical && c.spec.Dedicated != nil && *c.spec.Dedicated:
+		c.report(SeverityError, CodeVCPUsOverHost, onlineField,
+			"%d dedicated vCPUs do not fit on the host's %d logical CPUs; use fewer, or a larger host", online, *logical)
+	case online > *logical:
+		c.report(SeverityWarning, CodeVCPUsOverHost, onlineField,
+			"%d vCPUs are more than the host's %d logical CPUs, which is slow and which some platforms refuse; use fewer, or a larger host",
+			online, *logical)
+	}
+}
+
+// largestMachine returns the most vCPUs that any machine type allows, if all say.
+func (c *checker) largestMachine() *int {
+	var largest int
+	for _, guest := range c.host.guestsOf(c.arch) {
+		for _, machine := range guest.Machines {
+			if machine.MaxVCPUs == nil {
+				return nil
+			}
+			largest = max(largest, *machine.MaxVCPUs)
+		}
+	}
+	return known(largest)
+}
+
+// some lists the first few items, so that a message stays readable.
+func some[T int | string](items []T) string {
+	const most = 12
+	var words []string
+	for _, item := range items[:min(len(items), most)] {
+		words = append(words, fmt.Sprint(item))
+	}
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(words, ", "), len(items)-most)
+	}
+	return strings.Join(words, ", ")
+}

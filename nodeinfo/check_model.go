@@ -1,0 +1,142 @@
+package nodeinfo
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/cpu"
+)
+
+func (c *checker) checkModel() {
+	if c.spec.Model == nil || *c.spec.Model == "" {
+		return
+	}
+	switch name := *c.spec.Model; name {
+	case cpu.HostPassthrough, cpu.HostModel, cpu.Maximum:
+		c.checkMode(name)
+	default:
+		c.checkNamedModel(name)
+	}
+}
+
+func (c *checker) checkMode(mode string) {
+	supported, stated := c.hypervisor().Modes[mode]
+	_, emulated := c.ways()
+	switch {
+	case stated && supported:
+	case stated:
+		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
+			"the %s hypervisor of this host does not support %s; choose another model", c.hypervisor().Type, mode)
+	case mode == cpu.HostPassthrough && emulated, mode != cpu.Maximum && !c.isNative():
+		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
+			"%s needs hardware virtualization, and this host only emulates %s guests; use maximum or a named model", mode, c.arch)
+	case mode == cpu.HostPassthrough, mode == cpu.HostModel && family(c.arch) == "x86":
+	default:
+		c.modelUnverified(mode)
+	}
+}
+
+func (c *checker) checkNamedModel(name string) {
+	if supported, stated := c.hypervisor().Modes[customMode]; stated && !supported {
+		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
+			"the %s hypervisor of this host takes no named model; use host-passthrough", c.hypervisor().Type)
+		return
+	}
+	model, ok := c.findModel(name)
+	if !ok || model.Usable != nil && *model.Usable {
+		return
+	}
+
+	needs, defined := model.Blockers, len(model.Blockers) > 0
+	if !defined && family(c.arch) == "x86" {
+		needs, defined = c.host.CPUMap.model(name)
+	}
+	var lacking, waived, open []string
+	for _, flag := range needs {
+		state := c.offered(flag)
+		switch {
+		case len(model.Blockers) > 0:
+			state = absent
+		case name == "qemu64" && flag == "svm" && state == absent && model.Usable == nil:
+			// libvirt's definition has AMD's svm, which KVM leaves out of this model.
+			state = undetermined
+		}
+		switch {
+		case state == present:
+		case c.waives(flag):
+			waived = append(waived, flag)
+		case state == absent:
+			lacking = append(lacking, flag)
+		default:
+			open = append(open, flag)
+		}
+	}
+
+	markedUnusable := model.Usable != nil
+	switch {
+	case len(lacking) > 0:
+		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
+			"the model %s needs flags that this host does not offer (%s); disable them, or choose another model", name, some(lacking))
+	case markedUnusable && (defined && len(waived) == 0 || !c.waivesAny()):
+		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
+			"the hypervisor of this host cannot provide the model %s; choose another%s", name, c.alternatives())
+	case defined && len(open) == 0:
+	case !markedUnusable && c.isNative() && !c.host.describesHypervisor() && name == c.host.Model && family(c.arch) == "x86":
+		// libvirt names an x86 host after a model all of whose flags it has.
+	default:
+		c.modelUnverified(name)
+	}
+}
+
+// findModel looks a model up in the host's list. It reports one that the list
+// lacks; without a list, every model is of unknown usability.
+func (c *checker) findModel(name string) (model Model, ok bool) {
+	listIsForGuest := c.hypervisor().Arch != "" || c.host.Hypervisor == nil && c.isNative()
+	if len(c.host.Models) == 0 || !listIsForGuest {
+		return Model{Name: name}, true
+	}
+	models := c.host.Models
+	if n := slices.IndexFunc(models, func(m Model) bool { return m.Name == name }); n >= 0 {
+		return models[n], true
+	}
+	switch n := slices.IndexFunc(models, func(m Model) bool { return strings.EqualFold(m.Name, name) }); {
+	case n >= 0 && family(c.arch) == "ppc":
+		return models[n], true // power8 is POWER8
+	case n >= 0:
+		c.report(SeverityError, CodeModelUnknown, cpu.FieldModel, "this host offers no model named %s; write it as %s", name, models[n].Name)
+	default:
+		c.report(SeverityError, CodeModelUnknown, cpu.FieldModel, "this host offers no model named %s; choose another%s", name, c.alternatives())
+	}
+	return Model{}, false
+}
+
+// waives reports whether the spec does without a flag that its model has.
+func (c *checker) waives(flag string) bool {
+	policy, set := c.spec.Features[flag]
+	return set && policy != cpu.Require
+}
+
+func (c *checker) waivesAny() bool {
+	for flag := range c.spec.Features {
+		if c.waives(flag) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *checker) alternatives() string {
+	if usable := c.host.usableModels(); len(usable) > 0 {
+		return " (usable: " + some(usable) + ")"
+	}
+	return ""
+}
+
+func (c *checker) modelUnverified(name string) {
+	remedy := "check that on the host or, for libvirt, supply its domain capabilities"
+	if c.hypervisor().Arch != "" {
+		remedy = "check that on the host"
+	}
+	c.report(SeverityUnverified, CodeModelUnverified, cpu.FieldModel,
+		"the host's data does not say whether it can provide the model %s as specified; %s", name, remedy)
+}

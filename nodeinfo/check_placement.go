@@ -1,0 +1,128 @@
+package nodeinfo
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/computekit/computekit/cpu"
+)
+
+// layout is a host's online CPUs, by cell.
+type layout struct {
+	online  cpu.Set
+	cells   map[int]cpu.Set
+	cellsOf map[int][]int // with fake NUMA a CPU is in several cells
+}
+
+func newLayout(cells []Cell) (layout, error) {
+	l := layout{cells: map[int]cpu.Set{}, cellsOf: map[int][]int{}}
+	var err error
+	for _, cell := range cells {
+		ids := make([]int, len(cell.CPUs))
+		for n, c := range cell.CPUs {
+			ids[n] = c.ID
+			l.cellsOf[c.ID] = append(l.cellsOf[c.ID], cell.ID)
+		}
+		if l.cells[cell.ID], err = cpu.NewSet(ids...); err != nil {
+			return layout{}, err
+		}
+	}
+	if l.online, err = cpu.NewSet(slices.Collect(maps.Keys(l.cellsOf))...); err != nil {
+		return layout{}, err
+	}
+	return l, nil
+}
+
+// straddles reports whether no one cell has all the online CPUs of the set.
+func (l layout) straddles(set cpu.Set) bool {
+	set = set.Intersect(l.online)
+	for first := range set.All() {
+		return !slices.ContainsFunc(l.cellsOf[first], func(cell int) bool { return set.Difference(l.cells[cell]).Len() == 0 })
+	}
+	return false
+}
+
+// describe lists the cells that a set touches, with their CPUs.
+func (l layout) describe(set cpu.Set) string {
+	var cells []string
+	for _, id := range slices.Sorted(maps.Keys(l.cells)) {
+		if l.cells[id].Intersect(set).Len() > 0 {
+			cells = append(cells, fmt.Sprintf("cell %d has %s", id, l.cells[id]))
+		}
+	}
+	return some(cells)
+}
+
+func (c *checker) checkPlacement() {
+	var fields []cpu.Field
+	if c.spec.Affinity != nil && c.spec.Affinity.Len() > 0 {
+		fields = append(fields, cpu.FieldAffinity)
+	}
+	if len(c.spec.Pins) > 0 {
+		fields = append(fields, cpu.FieldPins)
+	}
+	if len(fields) == 0 {
+		return
+	}
+	host, err := newLayout(c.host.Topology)
+	for _, field := range fields {
+		switch {
+		case err != nil:
+			c.report(SeverityUnverified, CodeCPUUnverified, field, "the host's list of CPUs is invalid (%v); check the numbers on the host", err)
+		case host.online.Len() == 0:
+			// A count is not enough: with offline CPUs the numbers have gaps.
+			c.report(SeverityUnverified, CodeCPUUnverified, field,
+				"the host's data does not list its CPU numbers or NUMA cells; check them on the host with lscpu")
+		case field == cpu.FieldAffinity:
+			c.checkAffinity(host, *c.spec.Affinity)
+		default:
+			c.checkPins(host)
+		}
+	}
+}
+
+func (c *checker) checkAffinity(host layout, affinity cpu.Set) {
+	if missing := affinity.Difference(host.online); missing.Len() > 0 {
+		c.report(SeverityError, CodeCPUMissing, cpu.FieldAffinity,
+			"the host has no online CPU %s; choose from %s", missing, host.online)
+	}
+	if host.straddles(affinity) && !c.guestHasNUMA() {
+		c.report(SeverityWarning, CodeNUMAStraddle, cpu.FieldAffinity,
+			"CPUs %s span NUMA cells (%s), so some memory will be remote; keep to one cell, or give the guest NUMA",
+			affinity, host.describe(affinity))
+	}
+}
+
+func (c *checker) checkPins(host layout) {
+	var all, straddled cpu.Set
+	var misplaced, straddling []int
+	for _, vcpu := range slices.Sorted(maps.Keys(c.spec.Pins)) {
+		pin := c.spec.Pins[vcpu]
+		all = all.Union(pin)
+		if pin.Difference(host.online).Len() > 0 {
+			misplaced = append(misplaced, vcpu)
+		}
+		if host.straddles(pin) {
+			straddling, straddled = append(straddling, vcpu), straddled.Union(pin)
+		}
+	}
+	if len(misplaced) > 0 {
+		c.report(SeverityError, CodeCPUMissing, cpu.FieldPins,
+			"the host has no online CPU %s, pinned for vCPU %s; choose from %s", all.Difference(host.online), some(misplaced), host.online)
+	}
+	switch {
+	case len(straddling) > 0:
+		c.report(SeverityWarning, CodeNUMAStraddle, cpu.FieldPins,
+			"the pin of vCPU %s spans NUMA cells (%s), so it can move away from its memory; keep each pin within one cell",
+			some(straddling), host.describe(straddled))
+	case host.straddles(all) && !c.guestHasNUMA():
+		c.report(SeverityWarning, CodeNUMAStraddle, cpu.FieldPins,
+			"the pins together span NUMA cells (%s), so some memory will be remote; keep to one cell, or give the guest NUMA",
+			host.describe(all))
+	}
+}
+
+func (c *checker) guestHasNUMA() bool {
+	return c.spec.NUMA != nil && *c.spec.NUMA
+}
