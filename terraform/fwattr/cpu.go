@@ -1,0 +1,184 @@
+package fwattr
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/terraform/internal/cpublock"
+)
+
+// CPUBlock is a typed block through which the user owns some fields of a
+// guest's CPU. An unset field is neither sent nor compared, zero and false are
+// values, model = "" is a reset, and so is deleting a field or the block.
+//
+// Put [CPUBlock.Schema] among the resource's blocks, and a [types.Object] in its
+// model. Then call [CPUBlock.Initial] and [CPUBlock.Created] in Create,
+// [CPUBlock.Refresh] in Read, and [CPUBlock.Plan] and [CPUBlock.Updated] in
+// Update. Each adds its diagnostics to the response.
+//
+// Import needs only [resource.ImportStatePassthroughID]. An imported resource
+// owns nothing until its first apply, which changes only what differs. The same
+// goes for state that was written in any other way.
+type CPUBlock struct {
+	// Name is that of a top-level block. The default is "cpu".
+	Name string
+	// Platform gives the ranges, the defaults, and what each change needs.
+	Platform cpu.Platform
+	// Fields are the block's attributes. The default is all that Platform has.
+	Fields []cpu.Field
+	// Description is the block's documentation. There is a default.
+	Description string
+}
+
+// Initial returns the validated Spec that Create should encode and send. It
+// reports false if resp has an error, an earlier one too.
+func (b CPUBlock) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (cpu.Spec, bool) {
+	spec, err := b.shared().Initial(b.values(ctx, req.Plan, &resp.Diagnostics))
+	b.report(&resp.Diagnostics, nil, err)
+	return spec, !resp.Diagnostics.HasError()
+}
+
+// Created records that the planned fields are the user's, along with a read of
+// the new CPU. Store the planned block in the state unchanged: any difference
+// from remote shows in the next plan.
+func (b CPUBlock) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote cpu.Spec) {
+	b.applied(ctx, b.values(ctx, req.Plan, &resp.Diagnostics), remote, resp.Private, &resp.Diagnostics)
+}
+
+// Refresh returns the block that Read should store, given what it got from the server.
+func (b CPUBlock) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote cpu.Spec) types.Object {
+	state := b.values(ctx, req.State, &resp.Diagnostics)
+	prior := b.record(ctx, req.Private, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return b.object(ctx, state, &resp.Diagnostics)
+	}
+	projection, record, err := b.shared().Refresh(prior, state, remote)
+	if err != nil {
+		b.report(&resp.Diagnostics, nil, err)
+		return b.object(ctx, state, &resp.Diagnostics)
+	}
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, b.shared().RecordKey(), []byte(record))...)
+	return b.object(ctx, projection, &resp.Diagnostics)
+}
+
+// Plan returns what Update should do, given a fresh read of the CPU. It comes
+// from [cpu.Platform.Diff], and is empty when only other attributes change. It
+// reports false if resp has an error, an earlier one too.
+//
+// It is an error if the change needs a new machine, which Terraform did not
+// plan because it had an older read.
+func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) (computeattr.Plan, bool) {
+	prior := b.record(ctx, req.Private, &resp.Diagnostics)
+	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return computeattr.Plan{}, false
+	}
+	plan, err := b.shared().Plan(prior, planned, remote)
+	b.report(&resp.Diagnostics, nil, err)
+	return plan, err == nil
+}
+
+// Updated is [CPUBlock.Created] for Update. Call it last, once the update has
+// succeeded and resp.State holds the planned block. If resp.State still holds
+// the prior block it records nothing, so a failed update is planned again.
+func (b CPUBlock) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) {
+	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
+	switch {
+	case planned.Same(b.values(ctx, resp.State, &resp.Diagnostics)):
+		b.applied(ctx, planned, remote, resp.Private, &resp.Diagnostics)
+	case !resp.Diagnostics.HasError():
+		resp.Diagnostics.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+b.shared().Key()+".")
+	}
+}
+
+// CheckHost runs [nodeinfo.Info.Check] on the block; call it in ModifyPlan. An
+// error finding fails the plan, and the others are warnings. An unknown value
+// is checked during the apply, before the resource is touched.
+//
+// It calls host only when the resource is created or changed and the block sets
+// something. If host cannot say yet where the guest will run, it should return
+// the zero Info, against which everything is unverified.
+func (b CPUBlock) CheckHost(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, host func(context.Context) (nodeinfo.Info, error)) {
+	if req.Plan.Raw.IsNull() || req.Plan.Raw.Equal(req.State.Raw) {
+		return
+	}
+	prior := b.record(ctx, req.Private, &resp.Diagnostics)
+	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	if req.State.Raw.IsNull() {
+		prior = cpublock.Record{} // A replacement is planned with the old machine's private state.
+	}
+	found, err := b.shared().CheckHost(prior, planned, func() (nodeinfo.Info, error) { return host(ctx) })
+	b.report(&resp.Diagnostics, found, err)
+}
+
+func (b CPUBlock) shared() cpublock.Block { return cpublock.Block(b) }
+
+func (b CPUBlock) path() path.Path { return path.Root(b.shared().Key()) }
+
+func (b CPUBlock) values(ctx context.Context, from source, diags *diag.Diagnostics) cpublock.Values {
+	var object types.Object
+	diags.Append(from.GetAttribute(ctx, b.path(), &object)...)
+	return b.expand(ctx, object, diags)
+}
+
+func (b CPUBlock) expand(ctx context.Context, object types.Object, diags *diag.Diagnostics) cpublock.Values {
+	raw, err := object.ToTerraformValue(ctx)
+	if err != nil {
+		b.report(diags, nil, err)
+		return nil
+	}
+	values, err := b.shared().Expand(raw)
+	b.report(diags, nil, err)
+	return values
+}
+
+func (b CPUBlock) object(ctx context.Context, values cpublock.Values, diags *diag.Diagnostics) types.Object {
+	value, err := shapeType(b.shared().Shape()).ValueFromTerraform(ctx, b.shared().Flatten(values))
+	b.report(diags, nil, err)
+	object, _ := value.(types.Object) // It is one unless there was an error.
+	return object
+}
+
+func (b CPUBlock) record(ctx context.Context, private privateState, diags *diag.Diagnostics) cpublock.Record {
+	text, more := private.GetKey(ctx, b.shared().RecordKey())
+	diags.Append(more...)
+	record, err := b.shared().Load(string(text))
+	b.report(diags, nil, err)
+	return record
+}
+
+func (b CPUBlock) applied(ctx context.Context, planned cpublock.Values, remote cpu.Spec, private privateState, diags *diag.Diagnostics) {
+	record, err := cpublock.Store(planned, &remote)
+	if err != nil {
+		b.report(diags, nil, err)
+		return
+	}
+	diags.Append(private.SetKey(ctx, b.shared().RecordKey(), []byte(record))...)
+}
+
+func (b CPUBlock) report(diags *diag.Diagnostics, found []cpublock.Diagnostic, err error) {
+	for _, each := range found {
+		at := b.path()
+		if each.Field != "" {
+			at = at.AtName(string(each.Field))
+		}
+		if each.IsError {
+			diags.AddAttributeError(at, each.Summary, each.Detail)
+		} else {
+			diags.AddAttributeWarning(at, each.Summary, each.Detail)
+		}
+	}
+	if err != nil {
+		diags.AddAttributeError(b.path(), "Cannot manage "+b.shared().Key(), err.Error())
+	}
+}

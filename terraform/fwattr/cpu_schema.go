@@ -1,0 +1,80 @@
+package fwattr
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"github.com/computekit/computekit/terraform/internal/shape"
+)
+
+// Schema returns the block's schema, which goes under its name. It works on
+// protocols 5 and 6, and every attribute is Optional.
+//
+// Its validator checks the fields together. Its plan modifier keeps the prior
+// value when only the spelling differs, plans a replacement when a change needs
+// one, and warns of a power cycle. An unknown value is planned as an update.
+func (b CPUBlock) Schema() schema.SingleNestedBlock {
+	block := b.shared().Shape()
+	attributes := map[string]schema.Attribute{}
+	for _, a := range block.Members {
+		switch {
+		case a.Collection == shape.Map:
+			attributes[a.Name] = schema.MapAttribute{Optional: true, Description: a.Description, ElementType: shapeType(a.Element())}
+		case a.Kind == shape.String:
+			attributes[a.Name] = schema.StringAttribute{Optional: true, Description: a.Description}
+		case a.Kind == shape.Bool:
+			attributes[a.Name] = schema.BoolAttribute{Optional: true, Description: a.Description}
+		case a.Kind == shape.Float:
+			attributes[a.Name] = schema.Float64Attribute{Optional: true, Description: a.Description}
+		default:
+			attributes[a.Name] = schema.Int64Attribute{Optional: true, Description: a.Description}
+		}
+	}
+	return schema.SingleNestedBlock{
+		Description:   block.Description,
+		Attributes:    attributes,
+		Validators:    []validator.Object{cpuHooks{b}},
+		PlanModifiers: []planmodifier.Object{cpuHooks{b}},
+	}
+}
+
+// cpuHooks is the block's validator and plan modifier.
+type cpuHooks struct{ block CPUBlock }
+
+func (cpuHooks) Description(context.Context) string {
+	return "The fields must describe a CPU that the platform can give. Their spelling makes no difference."
+}
+
+func (h cpuHooks) MarkdownDescription(ctx context.Context) string { return h.Description(ctx) }
+
+func (h cpuHooks) ValidateObject(ctx context.Context, req validator.ObjectRequest, resp *validator.ObjectResponse) {
+	b := h.block
+	if !req.Path.Equal(b.path()) {
+		resp.Diagnostics.AddError(misuseSummary, fmt.Sprintf("The CPUBlock named %q is in the schema at %s.", b.shared().Key(), req.Path))
+		return
+	}
+	b.report(&resp.Diagnostics, b.shared().Validate(b.expand(ctx, req.ConfigValue, &resp.Diagnostics)), nil)
+}
+
+func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectRequest, resp *planmodifier.ObjectResponse) {
+	if req.State.Raw.IsNull() {
+		return
+	}
+	b := h.block
+	prior := b.record(ctx, req.Private, &resp.Diagnostics)
+	state := b.expand(ctx, req.StateValue, &resp.Diagnostics)
+	planned := b.expand(ctx, req.PlanValue, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	review, err := b.shared().Review(prior, planned)
+	b.report(&resp.Diagnostics, review.Warnings, err)
+	resp.RequiresReplace = len(review.Replace) > 0
+	if !req.PlanValue.IsUnknown() {
+		resp.PlanValue = b.object(ctx, planned.Respell(state), &resp.Diagnostics)
+	}
+}

@@ -1,0 +1,211 @@
+package sdkattr
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/go-cty/cty/msgpack"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/terraform/internal/cpublock"
+	"github.com/computekit/computekit/terraform/internal/shape"
+)
+
+// CPUBlock is a typed block through which the user owns some fields of a
+// guest's CPU. An unset field is neither sent nor compared, zero and false are
+// values, model = "" is a reset, and so is deleting a field or the block.
+//
+// Add it to a resource with [CPUBlock.Wrap]. Then call [CPUBlock.Initial] in
+// Create, [CPUBlock.Refresh] in Read and [CPUBlock.Plan] in Update. Do not read
+// it with d.Get, which cannot tell unset from zero.
+//
+// Import needs only [schema.ImportStatePassthroughContext]. An imported
+// resource owns nothing until its first apply, which changes only what differs.
+// The same goes for state that was written in any other way.
+type CPUBlock struct {
+	// Name is that of a top-level block. The default is "cpu".
+	Name string
+	// Platform gives the ranges, the defaults, and what each change needs.
+	Platform cpu.Platform
+	// Fields are the block's attributes. The default is all that Platform has.
+	Fields []cpu.Field
+	// Description is the block's documentation. There is a default.
+	Description string
+}
+
+// Initial returns the validated Spec that Create should encode and send.
+func (b CPUBlock) Initial(d *schema.ResourceData) (cpu.Spec, error) {
+	_, approved, err := b.approved(d)
+	if err != nil {
+		return cpu.Spec{}, err
+	}
+	spec, err := b.shared().Initial(approved)
+	if err != nil {
+		return cpu.Spec{}, err
+	}
+	return spec, b.record(d, approved, nil)
+}
+
+// Plan returns what Update should do, given a fresh read of the CPU. It comes
+// from [cpu.Platform.Diff], and is empty when only other attributes change.
+//
+// It is an error if the change needs a new machine, which Terraform did not
+// plan because it had an older read.
+func (b CPUBlock) Plan(d *schema.ResourceData, remote cpu.Spec) (computeattr.Plan, error) {
+	prior, approved, err := b.approved(d)
+	if err != nil {
+		return computeattr.Plan{}, err
+	}
+	plan, err := b.shared().Plan(prior, approved, remote)
+	if err != nil || !b.changes(d) {
+		return plan, err
+	}
+	return plan, b.record(d, approved, nil)
+}
+
+// Refresh stores what Read got from the server. When Create or Update ends by
+// calling Read, the fields keep their planned values, and any difference shows
+// in the next plan.
+func (b CPUBlock) Refresh(d *schema.ResourceData, remote cpu.Spec) diag.Diagnostics {
+	if d.GetRawPlan().IsNull() {
+		return diag.FromErr(b.refresh(d, remote))
+	}
+	if !b.changes(d) {
+		return nil // The plan promised other resources this very companion.
+	}
+	_, approved, err := b.approved(d)
+	if err == nil {
+		err = b.store(d, approved, remote)
+	}
+	if err == nil {
+		err = b.record(d, approved, &remote)
+	}
+	return diag.FromErr(err)
+}
+
+func (b CPUBlock) refresh(d *schema.ResourceData, remote cpu.Spec) error {
+	prior, state, err := b.prior(d)
+	if err != nil {
+		return err
+	}
+	projection, record, err := b.shared().Refresh(prior, state, remote)
+	if err != nil {
+		return err
+	}
+	if err := b.store(d, projection, remote); err != nil {
+		return err
+	}
+	return d.Set(b.shared().RecordKey(), record)
+}
+
+func (b CPUBlock) shared() cpublock.Block { return cpublock.Block(b) }
+
+func (b CPUBlock) store(d *schema.ResourceData, owned cpublock.Values, remote cpu.Spec) error {
+	if owned == nil {
+		return d.Set(b.shared().Key(), nil)
+	}
+	padded, err := b.shared().Pad(owned, remote)
+	if err != nil {
+		return err
+	}
+	block, err := shape.Plain(b.shared().Flatten(padded), 0)
+	if err != nil {
+		return err
+	}
+	return d.Set(b.shared().Key(), []any{block})
+}
+
+func (b CPUBlock) record(d *schema.ResourceData, owned cpublock.Values, remote *cpu.Spec) error {
+	record, err := cpublock.Store(owned, remote)
+	if err != nil {
+		return err
+	}
+	return d.Set(b.shared().RecordKey(), record)
+}
+
+// changes reports whether the plan being applied changes what the user owns.
+func (b CPUBlock) changes(d *schema.ResourceData) bool {
+	return !rawAttribute(d.GetRawPlan(), b.shared().RecordKey()).IsKnown()
+}
+
+// approved returns the configuration that Create or Update is to carry out.
+func (b CPUBlock) approved(d *schema.ResourceData) (cpublock.Record, cpublock.Values, error) {
+	prior, _, err := b.prior(d)
+	switch {
+	case err != nil:
+		return prior, nil, err
+	case d.GetRawPlan().IsNull():
+		return prior, nil, fmt.Errorf("%s: there is no plan to read; call Initial in Create and Plan in Update, "+
+			"and test them through Terraform or schema.NewGRPCProviderServer", b.shared().Key())
+	case !b.changes(d):
+		return prior, prior.Owned(), nil
+	}
+	config, err := b.expand(d.GetRawConfig())
+	if err != nil {
+		return prior, nil, err
+	}
+	planned, err := b.expand(d.GetRawPlan())
+	return prior, b.shared().Approved(config, planned, prior), err
+}
+
+// rawReader is a *schema.ResourceData or a *schema.ResourceDiff. Only its raw
+// values tell null from zero.
+type rawReader interface {
+	GetRawConfig() cty.Value
+	GetRawState() cty.Value
+}
+
+func (b CPUBlock) prior(d rawReader) (cpublock.Record, cpublock.Values, error) {
+	state, err := b.expand(d.GetRawState())
+	if err != nil {
+		return cpublock.Record{}, nil, err
+	}
+	var text string
+	if stored := rawAttribute(d.GetRawState(), b.shared().RecordKey()); !stored.IsNull() {
+		text = stored.AsString()
+	}
+	record, err := b.shared().Load(text)
+	return record, state, err
+}
+
+// expand returns the block of a resource's raw configuration, plan or state.
+func (b CPUBlock) expand(resource cty.Value) (cpublock.Values, error) {
+	shared := b.shared()
+	if !resource.IsNull() && !resource.Type().HasAttribute(shared.RecordKey()) {
+		return nil, fmt.Errorf("%s: the resource lacks this block; pass the resource through CPUBlock.Wrap", shared.Key())
+	}
+	block := rawBlock(resource, shared.Key())
+	packed, err := msgpack.Marshal(block, block.Type())
+	if err != nil {
+		return nil, err
+	}
+	object, err := tfprotov5.DynamicValue{MsgPack: packed}.Unmarshal(shared.Shape().Type())
+	if err != nil {
+		return nil, err
+	}
+	return shared.Expand(object)
+}
+
+// rawAttribute returns an attribute of an object that may be null or unknown.
+func rawAttribute(object cty.Value, name string) cty.Value {
+	if object.IsNull() || !object.Type().HasAttribute(name) {
+		return cty.NullVal(cty.String)
+	}
+	return object.GetAttr(name)
+}
+
+// rawBlock returns the only block of a name, which may be null or unknown.
+func rawBlock(resource cty.Value, name string) cty.Value {
+	switch list := rawAttribute(resource, name); {
+	case !list.IsKnown():
+		return cty.UnknownVal(list.Type().ElementType())
+	case list.IsNull() || list.LengthInt() == 0:
+		return cty.NullVal(cty.EmptyObject)
+	default:
+		return list.Index(cty.Zero)
+	}
+}

@@ -1,0 +1,132 @@
+package sdkattr
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/pve"
+	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/proxmoxattr"
+)
+
+// read returns a guest's config as a block. Unlike proxmoxattr.DecodeCPU it
+// takes a config that cannot boot, which the user may be about to mend.
+func (b ProxmoxCPUBlock) read(remote computeattr.Blob) (proxmoxValues, error) {
+	model, err := pve.ReadCPUString(remote, "/cpu")
+	if err != nil {
+		return nil, err
+	}
+	values := proxmoxValues{}
+	for _, f := range b.fields() {
+		value, present := scalar.Get(remote, "/"+f.key)
+		switch {
+		case !present:
+			values[f.name] = f.absent
+		case f.field == cpu.FieldModel:
+			values[f.name] = model.Type
+		case f.field == cpu.FieldFeatures:
+			values[f.name] = flagList(model.Flags)
+		default:
+			if values[f.name], err = parseProxmoxValue(f.typ, value.Text()); err != nil {
+				return nil, &computeattr.Error{Path: "/" + f.key, Err: err}
+			}
+		}
+	}
+	return values, nil
+}
+
+func parseProxmoxValue(typ schema.ValueType, text string) (any, error) {
+	switch typ {
+	case schema.TypeInt:
+		return strconv.Atoi(text)
+	case schema.TypeFloat:
+		return strconv.ParseFloat(text, 64)
+	case schema.TypeBool:
+		if on, ok := scalar.Bool(text); ok {
+			return on, nil
+		}
+		return nil, errors.New("must be a boolean, such as 0 or 1")
+	default:
+		return text, nil
+	}
+}
+
+// planProxmox plans the keys of some fields, from a block that has every field.
+// The preset knows the server's defaults, and that "" asks for removal.
+func planProxmox(block proxmoxValues, fields []proxmoxField, remote computeattr.Blob) (computeattr.Plan, error) {
+	config, previous := map[string]any{}, map[string]any{}
+	for _, f := range fields {
+		switch value := block[f.name]; {
+		case f.key == "cpu":
+			model, _ := block["type"].(string)
+			var err error
+			if config[f.key], err = (pve.CPUString{Type: model, Flags: flagsOf(block["flags"])}).Format(); err != nil {
+				return computeattr.Plan{}, fmt.Errorf("%s.%s: %w", proxmoxBlockName, f.name, err)
+			}
+			// The block owns every flag, and none of the key's other options.
+			held, err := pve.ReadCPUString(remote, "/cpu")
+			if held.Other = nil; err == nil && held.Type != "" {
+				previous[f.key], err = held.Format()
+			}
+			if err != nil {
+				return computeattr.Plan{}, err
+			}
+		case value == 0:
+			config[f.key] = ""
+		case f.typ == schema.TypeBool:
+			config[f.key] = map[any]int{true: 1}[value]
+		default:
+			config[f.key] = value
+		}
+	}
+	in := computeattr.Input{Remote: remote}
+	var configErr, previousErr error
+	in.Config, configErr = computeattr.From(config)
+	in.Previous, previousErr = computeattr.From(previous)
+	if err := errors.Join(configErr, previousErr); err != nil {
+		return computeattr.Plan{}, err
+	}
+	return proxmoxattr.Rules().Plan(in)
+}
+
+func (f proxmoxField) same(a, b any) bool {
+	switch f.field {
+	case cpu.FieldFeatures:
+		return maps.Equal(flagsOf(a), flagsOf(b))
+	case cpu.FieldAffinity:
+		return a == b || sameCPUList(fmt.Sprint(a), fmt.Sprint(b))
+	default:
+		return a == b
+	}
+}
+
+// flagsOf reads a list of signed flags. As on the server, the last of a repeated flag wins.
+func flagsOf(list any) map[string]bool {
+	items, _ := list.([]any)
+	flags := map[string]bool{}
+	for _, item := range items {
+		if flag, _ := item.(string); flag != "" {
+			flags[flag[1:]] = flag[0] == '+'
+		}
+	}
+	return flags
+}
+
+func flagList(flags map[string]bool) []any {
+	list := []any{}
+	for _, name := range slices.Sorted(maps.Keys(flags)) {
+		if flags[name] {
+			list = append(list, "+"+name)
+		} else {
+			list = append(list, "-"+name)
+		}
+	}
+	return list
+}

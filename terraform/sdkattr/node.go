@@ -1,0 +1,58 @@
+package sdkattr
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/terraform/internal/nodeattr"
+	"github.com/computekit/computekit/terraform/internal/shape"
+)
+
+// unknownNodeNumber cannot be taken for a real id, count or size, as 0 could.
+const unknownNodeNumber = -1
+
+// NodeSchema returns the computed attributes of a data source that describes a
+// host. They have the JSON names of [nodeinfo.Info]. The map is the caller's:
+// add the arguments that pick the host, and delete what the platform never says.
+func NodeSchema() map[string]*schema.Schema {
+	attributes := map[string]*schema.Schema{}
+	for _, attribute := range nodeattr.Attributes() {
+		attributes[attribute.Name] = shapeSchema(attribute, true)
+	}
+	return attributes
+}
+
+// StoreNode sets the attributes of [NodeSchema] from info, in a data source's
+// Read. It leaves alone those that the schema lacks or the configuration sets.
+//
+// What info does not say is null, as far as the SDK allows. Inside a list of
+// objects it has no null, so there an unknown number is -1, and anything else
+// is "", false or empty. The id cannot be null either: without info.ID it is
+// the one already set, info.Name, or "unknown".
+func StoreNode(d *schema.ResourceData, info nodeinfo.Info) error {
+	config := d.GetRawConfig()
+	isComputed := func(name string) bool {
+		return config.Type().HasAttribute(name) && (config.IsNull() || config.GetAttr(name).IsNull())
+	}
+	for name, value := range nodeattr.Values(info) {
+		if name == "id" || value.IsNull() || !isComputed(name) {
+			continue
+		}
+		converted, err := shape.Plain(value, unknownNodeNumber)
+		if err == nil {
+			err = d.Set(name, converted)
+		}
+		if err != nil {
+			return fmt.Errorf("storing the node's %s: %w", name, err)
+		}
+	}
+	if isComputed("id") {
+		d.SetId(cmp.Or(info.ID, d.Id(), info.Name, "unknown"))
+	} else {
+		d.SetId(config.GetAttr("id").AsString())
+	}
+	return nil
+}
