@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/computekit/computekit/computeattr"
 )
@@ -84,7 +85,9 @@ func (p Platform) rules(in Input) (computeattr.Rules, error) {
 				return computeattr.Rules{}, err
 			}
 		}
-		rules = append(rules, rule)
+		if rule.Effect != computeattr.Live || rule.Forget || rule.Reset != nil {
+			rules = append(rules, rule)
+		}
 	}
 	return computeattr.NewRules(rules...)
 }
@@ -95,8 +98,14 @@ func (f field) dropped(in *Input) bool { return f.isSet(&in.Previous) && !f.isSe
 func (p Platform) outcome(in Input) (Spec, error) {
 	kept := in.Remote
 	for _, f := range fields {
-		if f.dropped(&in) {
-			f.clear(&kept)
+		if !f.dropped(&in) {
+			continue
+		}
+		f.clear(&kept)
+		// The server's other counts may only echo the one that is dropped.
+		if f.name == FieldVCPUs || slices.ContainsFunc(topologyFields, func(level field) bool { return level.name == f.name }) {
+			kept.VCPUs = nil
+			kept.setTopology(Spec{})
 		}
 	}
 	merged, err := in.Config.WithDefaults(kept)
