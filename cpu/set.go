@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // setSize is the number of host CPUs that a Set can name. It is libvirt's.
@@ -24,8 +25,8 @@ type span struct{ first, last int }
 
 // ParseSet reads a CPU list in libvirt's syntax: items N, N-M and ^N between
 // commas. They apply from left to right, so 0-7,^3 lacks CPU 3 and ^3,0-7 has
-// it. Blanks around a number and a comma at the end are allowed. A list that
-// leaves no CPU is an error, and so is a number above 16383.
+// it. Blanks around commas and dashes, and a comma at the end, are allowed.
+// A list that leaves no CPU is an error, and so is a number above 16383.
 func ParseSet(text string) (Set, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
@@ -162,11 +163,11 @@ func (b *bitmap) apply(item string) error {
 	if !isRange {
 		to = from
 	}
-	first, err := parseCPU(from)
+	first, err := parseCPU(strings.TrimRightFunc(from, unicode.IsSpace))
 	if err != nil {
 		return err
 	}
-	last, err := parseCPU(to)
+	last, err := parseCPU(strings.TrimSpace(to))
 	switch {
 	case err != nil:
 		return err
@@ -183,7 +184,7 @@ func (b *bitmap) apply(item string) error {
 }
 
 func parseCPU(text string) (int, error) {
-	n, err := strconv.ParseUint(strings.TrimSpace(text), 10, 32)
+	n, err := strconv.ParseUint(text, 10, 32)
 	switch {
 	case errors.Is(err, strconv.ErrSyntax):
 		return 0, errors.New("must be N, N-M or ^N, with commas between items")

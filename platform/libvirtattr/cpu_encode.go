@@ -51,8 +51,8 @@ func EncodeCPU(base *libvirtxml.Domain, spec cpu.Spec) (*libvirtxml.Domain, erro
 		}
 	}
 	encodeTuning(domain, spec)
-	prune(&domain.CPU)
-	prune(&domain.CPUTune)
+	prune(&domain.CPU, libvirtxml.DomainCPU{XMLName: valueOf(domain.CPU).XMLName})
+	prune(&domain.CPUTune, libvirtxml.DomainCPUTune{})
 	if _, err := DecodeCPU(domain); err != nil {
 		return nil, err
 	}

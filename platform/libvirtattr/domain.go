@@ -105,8 +105,8 @@ func ensure[T any](element **T) *T {
 }
 
 // prune removes an element that says nothing.
-func prune[T any](element **T) {
-	if *element != nil && reflect.ValueOf(*element).Elem().IsZero() {
+func prune[T any](element **T, empty T) {
+	if reflect.DeepEqual(valueOf(*element), empty) {
 		*element = nil
 	}
 }
