@@ -24,12 +24,8 @@ func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
 			bytes = amount
 		}
 	}
-	if limit := d.bytes(memoryLimitPath); f != Harvester && limit != 0 {
-		for _, path := range []string{memoryRequestPath, guestPath} {
-			if d.bytes(path) > limit {
-				d.fail(path, "exceeds the memory limit")
-			}
-		}
+	if f != Harvester { // whose webhook rewrites the request
+		d.checkWithinLimit(memoryRequestPath)
 	}
 	if d.err != nil {
 		return 0, d.err
@@ -75,6 +71,7 @@ func (f Flavor) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Bl
 	case was == 0:
 		d.setBytes(guestPath, bytes)
 	}
+	d.checkWithinLimit(guestPath)
 	if d.err == nil {
 		_, d.err = f.DecodeMemory(d.doc) // what stays of base must allow the size
 	}
@@ -83,4 +80,10 @@ func (f Flavor) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Bl
 
 func (d *document) setBytes(path string, bytes int64) {
 	d.set(path, quantity.Kubernetes.Format(quantity.FromInt(bytes)))
+}
+
+func (d *document) checkWithinLimit(path string) {
+	if limit := d.bytes(memoryLimitPath); limit != 0 && d.bytes(path) > limit {
+		d.fail(path, "exceeds the memory limit")
+	}
 }

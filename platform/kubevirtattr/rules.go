@@ -76,8 +76,9 @@ func kubeVirtRules() []computeattr.Rule {
 			devices+"/autoattachSerialConsole", devices+"/autoattachMemBalloon"),
 		at(rule{Default: literal(`{}`)}, "/nodeSelector", "/domain/resources/limits", "/domain/resources/requests"),
 		at(rule{Default: literal(`[]`)}, "/tolerations", "/accessCredentials", "/topologySpreadConstraints", nic+"/ports"),
-		// With no topology at all the count comes from the resources, so a 1 is news.
-		at(rule{Default: literal(`{"sockets":0,"cores":0,"threads":0}`)}, cpuPath),
+		// With no topology at all the count comes from the resources, so a 1 is a
+		// change. The last member gives it an effect, for which a 0 counts as 1.
+		at(rule{Default: literal(`{"sockets":0,"cores":0,"threads":0,"fromResources":true}`)}, cpuPath),
 
 		// What the cluster fills in where the user leaves it empty.
 		at(rule{Equal: sameOrChosen(strings.EqualFold), Default: literal(`""`)}, nic+"/macAddress", "/domain/firmware/uuid"),

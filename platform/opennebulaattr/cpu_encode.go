@@ -80,7 +80,7 @@ func (w *writer) writeCounts(spec cpu.Spec) {
 			now.pinning = pinThread // a whole host thread for each vCPU
 		}
 		w.set(string(now.pinning), "TOPOLOGY", "PIN_POLICY")
-	} else if !hasTopology(spec) && spec.VCPUs == nil && spec.Online == nil && (spec.Threads == nil || now.threads <= 1) {
+	} else if !hasTopology(spec) && spec.VCPUs == nil && spec.Online == nil && (spec.Threads == nil || !now.hasTopology) {
 		return
 	}
 	if now.hasTopology || hasTopology(spec) {

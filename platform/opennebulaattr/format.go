@@ -217,7 +217,7 @@ type names map[string]bool
 func (seen names) add(parent, key string) (name, path string, err error) {
 	name, path = strings.ToUpper(key), parent+"/"+jsontree.EscapeSegment(key)
 	switch {
-	case key == "" || strings.TrimLeftFunc(key, isNameRune) != "":
+	case !isName(key):
 		return "", "", &computeattr.Error{Path: path, Err: errName}
 	case seen[name]:
 		return "", "", scalar.Fault(path, "the name is there twice, in different case")

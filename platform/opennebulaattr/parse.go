@@ -69,9 +69,15 @@ func parseXML(data []byte) (template, error) {
 	var attributes template
 	for _, e := range root.attributes() {
 		a := attribute{pair: e.pair(), isSection: len(e.Children) > 0}
+		if !isName(e.XMLName.Local) {
+			return nil, scalar.Fault("/"+a.name, "%w", errName)
+		}
 		for _, child := range e.Children {
-			if len(child.Children) > 0 {
-				return nil, scalar.Fault("/"+a.name+"/"+child.pair().name, "%w", errNested)
+			switch path := "/" + a.name + "/" + child.XMLName.Local; {
+			case len(child.Children) > 0:
+				return nil, scalar.Fault(path, "%w", errNested)
+			case !isName(child.XMLName.Local):
+				return nil, scalar.Fault(path, "%w", errName)
 			}
 			a.pairs = append(a.pairs, child.pair())
 		}

@@ -111,6 +111,8 @@ func (s *scanner) assignment(parent string) string {
 	return name
 }
 
+func isName(text string) bool { return text != "" && strings.TrimLeftFunc(text, isNameRune) == "" }
+
 func isNameRune(r rune) bool {
 	return r == '_' || '0' <= r && r <= '9' || 'A' <= r && r <= 'Z' || 'a' <= r && r <= 'z'
 }

@@ -89,7 +89,7 @@ type update struct {
 
 // take reports whether the request will bring about a change.
 func (u *update) take(change computeattr.Change) bool {
-	name, key, _ := strings.Cut(strings.ToUpper(change.Path[1:]), "/")
+	name, key, _ := strings.Cut(strings.ToUpper(strings.TrimPrefix(change.Path, "/")), "/")
 	switch {
 	case name == "CPU" || name == "VCPU" || name == "MEMORY":
 		if change.Op != computeattr.OpRemove { // to a resize, a missing value means "keep"

@@ -55,7 +55,7 @@ var preset = sync.OnceValue(func() computeattr.Rules {
 
 		{Path: "/CONTEXT/*", Equal: sameText},
 		{Path: "/CONTEXT/PASSWORD", WriteOnly: true}, // echoed encrypted
-		{Path: "/NIC*/**/SECURITY_GROUPS", Embedded: computeattr.List, Unordered: true},
+		{Path: "/NIC*/*/SECURITY_GROUPS", Embedded: computeattr.List, Unordered: true},
 	}
 	add := func(rule computeattr.Rule, paths ...string) {
 		for _, rule.Path = range paths {
@@ -69,7 +69,7 @@ var preset = sync.OnceValue(func() computeattr.Rules {
 	add(computeattr.Rule{Forget: true, Off: []string{"reset"}}, "/TOPOLOGY/SOCKETS", "/TOPOLOGY/CORES", "/TOPOLOGY/THREADS")
 	add(computeattr.Rule{FoldCase: true},
 		"/FEATURES/*", "/GRAPHICS/TYPE", "/GRAPHICS/RANDOM_PASSWD", "/OS/FIRMWARE_SECURE", "/OS/UUID", "/RAW/TYPE", "/RAW/VALIDATE",
-		"/DISK/**/TYPE", "/DISK/**/READONLY", "/DISK/**/PERSISTENT", "/NIC*/**/MAC", "/NIC*/**/NETWORK_MODE")
+		"/DISK/*/TYPE", "/DISK/*/READONLY", "/DISK/*/PERSISTENT", "/NIC*/*/MAC", "/NIC*/*/NETWORK_MODE")
 	add(computeattr.Rule{Sensitive: true},
 		"/CONTEXT/PASSWORD*", "/CONTEXT/CRYPTED_PASSWORD*", "/CONTEXT/USER_DATA", "/GRAPHICS/PASSWD", "/ONE_PASSWORD")
 	return computeattr.MustRules(rules...)

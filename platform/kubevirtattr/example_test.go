@@ -1,0 +1,55 @@
+package kubevirtattr_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/platform/kubevirtattr"
+)
+
+func ExampleFlavor_UpdateRequest() {
+	plan, err := kubevirtattr.KubeVirt.Rules().Plan(computeattr.Input{
+		Config: computeattr.MustParse(`{"domain": {"cpu": {"cores": 4, "model": ""}, "memory": {"guest": "4096Mi"}}}`),
+		Remote: computeattr.MustParse(`{"domain": {"cpu": {"cores": 2, "model": "EPYC"}, "memory": {"guest": "4Gi"}}}`),
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	patch, err := kubevirtattr.KubeVirt.UpdateRequest(plan)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(plan.Effect(), patch)
+	// Output: power_cycle {"spec":{"template":{"spec":{"domain":{"cpu":{"cores":4,"model":null}}}}}}
+}
+
+func ExampleFlavor_EncodeCPU() {
+	doc, err := kubevirtattr.KubeVirt.EncodeCPU(computeattr.Blob{}, cpu.Spec{VCPUs: new(8), Online: new(2)})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(doc)
+	// Output: {"domain":{"cpu":{"sockets":2,"maxSockets":8}}}
+}
+
+func ExampleFlavor_DecodeCPU() {
+	spec, err := kubevirtattr.KubeVirt.DecodeCPU(computeattr.MustParse(`{"domain": {"resources": {"limits": {"cpu": "2500m"}}}}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(*spec.Limit, *spec.Sockets)
+	// Output: 2.5 3
+}
+
+func ExampleParseNode() {
+	info, err := kubevirtattr.ParseNode([]byte(`{
+		"metadata": {"name": "worker-3", "labels": {"cpu-feature.node.kubevirt.io/avx2": "true"}},
+		"status": {"capacity": {"cpu": "16"}}}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(info.Name, *info.LogicalCPUs, info.Features)
+	// Output: worker-3 16 [avx2]
+}

@@ -1,0 +1,56 @@
+package kubevirtattr_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/platform/kubevirtattr"
+)
+
+func TestDecodeMemory(t *testing.T) {
+	for members, want := range map[string]int64{
+		``:                              0,
+		`"memory":{"guest":4294967296}`: 4 << 30,
+		`"memory":{"guest":"0.1Gi"}`:    107374183,
+		`"resources":{"limits":{"memory":"4096Mi"}}`:                          4 << 30,
+		`"resources":{"limits":{"memory":"4Gi"},"requests":{"memory":"1Gi"}}`: 1 << 30,
+	} {
+		got, err := kubeVirt.DecodeMemory(domain(members))
+		require.NoError(t, err)
+		assert.Equal(t, want, got, members)
+	}
+	for members, want := range map[string]string{
+		`"memory":{"guest":"512m"}`: "at least 1M",
+		`"memory":{"guest":"-1Gi"}`: "must be from 0",
+		`"memory":"4Gi"`:            "/domain/memory: must be a JSON object",
+		`"resources":{"limits":{"memory":"1Gi"},"requests":{"memory":"2Gi"}}`: "exceeds the memory limit",
+	} {
+		_, err := kubeVirt.DecodeMemory(domain(members))
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestEncodeMemory(t *testing.T) {
+	for _, c := range []struct {
+		flavor     kubevirtattr.Flavor
+		base, want string
+	}{
+		{kubeVirt, ``, `"memory":{"guest":"4Gi"}`},
+		{kubeVirt, `"resources":{"limits":{"memory":"1Gi"},"requests":{"memory":"1024Mi"}}`, `"resources":{"limits":{"memory":"4Gi"},"requests":{"memory":"4Gi"}}`},
+		{harvester, ``, `"resources":{"limits":{"memory":"4Gi"}}`},
+		{harvester, `"memory":{"guest":"924Mi"},"resources":{"limits":{"memory":"1Gi"}}`, `"memory":{"guest":"4Gi"},"resources":{"limits":{"memory":"4196Mi"}}`},
+	} {
+		got, err := c.flavor.EncodeMemory(domain(c.base), 4<<30)
+		require.NoError(t, err)
+		assert.JSONEq(t, domain(c.want).String(), got.String())
+		back, err := c.flavor.DecodeMemory(got)
+		require.NoError(t, err)
+		assert.EqualValues(t, 4<<30, back)
+	}
+	_, err := kubeVirt.EncodeMemory(domain(`"memory":{"guest":"1Gi"},"resources":{"limits":{"memory":"2Gi"}}`), 4<<30)
+	assert.ErrorContains(t, err, "exceeds the memory limit")
+	_, err = kubeVirt.EncodeMemory(domain(``), 2048)
+	assert.ErrorContains(t, err, "minimum of 1M")
+}

@@ -1,0 +1,46 @@
+package kubevirtattr_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/platformtest"
+	"github.com/computekit/computekit/platform/kubevirtattr"
+)
+
+func TestPresets(t *testing.T) {
+	for _, f := range flavors {
+		platformtest.RunPlanCases(t, string(f), f.Rules())
+	}
+	platformtest.RunPlanFile(t, "testdata/plan.json", kubeVirt.Rules())
+	platformtest.RunPlanFile(t, "testdata/plan-harvester.json", harvester.Rules())
+}
+
+func TestUpdateRequest(t *testing.T) {
+	remote := domain(`"cpu":{"sockets":1,"maxSockets":1,"model":"EPYC"},"devices":{"disks":[{"name":"theirs"},{"name":"mine"}]}`)
+	for _, c := range []struct {
+		flavor       kubevirtattr.Flavor
+		config, want string
+	}{
+		{kubeVirt, `"cpu":{"model":""}`, `"cpu":{"model":null}`},
+		{kubeVirt, `"cpu":{"sockets":2}`, `"cpu":{"sockets":2}`},
+		{harvester, `"cpu":{"sockets":2}`, `"cpu":{"sockets":2,"maxSockets":2}`},
+		{
+			kubeVirt, `"devices":{"disks":[{"name":"mine","tag":"\"a\\\",]]><"}]}`,
+			`"devices":{"disks":[{"name":"theirs"},{"name":"mine","tag":"\"a\\\",]]><"}]}`,
+		},
+	} {
+		plan, err := c.flavor.Rules().Plan(computeattr.Input{Config: domain(c.config), Remote: remote})
+		require.NoError(t, err)
+		patch, err := c.flavor.UpdateRequest(plan)
+		require.NoError(t, err)
+		assert.JSONEq(t, `{"spec":{"template":{"spec":{"domain":{`+c.want+`}}}}}`, patch.String())
+		assert.False(t, patch.IsEmpty())
+	}
+	patch, err := kubeVirt.UpdateRequest(computeattr.Plan{})
+	require.NoError(t, err)
+	assert.True(t, patch.IsEmpty())
+}
