@@ -78,7 +78,7 @@ func (p Platform) rules(in Input) (computeattr.Rules, error) {
 	for _, f := range fields {
 		support, _ := p.support(f)
 		rule := computeattr.Rule{Path: "/" + string(f.name), Effect: support.Effect}
-		rule.Forget = f.dropped(&in) && f.equal(&outcome, &in.Remote)
+		rule.Forget = f.dropped(&in) && (f.equal(&outcome, &in.Remote) || f.name == FieldModel && in.Previous.resetsModel())
 		if f.name == FieldModel && in.Config.resetsModel() {
 			rule.Reset = json.RawMessage(`""`)
 			if rule.Default, err = json.Marshal(outcome.Model); err != nil {

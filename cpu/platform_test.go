@@ -104,6 +104,7 @@ func TestDiff(t *testing.T) {
 		{name: "defaults", platform: small, config: `{"model":"kvm64","cores":1,"vcpus":1}`},
 		{name: "reset to a stored default", platform: small, previous: `{"model":"EPYC"}`, config: `{"model":""}`, remote: `{"model":"kvm64"}`},
 		{name: "reset of an empty model", platform: small, config: `{"model":""}`, remote: `{"model":""}`},
+		{name: "a dropped reset owned no model", platform: small, previous: `{"model":""}`, remote: `{"model":"EPYC"}`},
 		{name: "a field that the platform lacks", platform: small, config: `{"vcpus":2,"online":2}`, remote: `{"vcpus":2,"online":1}`},
 		{name: "a dropped default destroys nothing", platform: small, previous: `{"arch":"amd64"}`, remote: `{"arch":"x86_64"}`},
 		{name: "a dropped count that follows anyway", previous: `{"vcpus":4}`, config: `{"sockets":2,"cores":2}`, remote: `{"sockets":2,"cores":2,"vcpus":4}`},

@@ -24,7 +24,7 @@ func TestParseSet(t *testing.T) {
 	}
 	for list, want := range map[string]string{
 		"": "empty", "0-7,^2-3": "^ takes one number", "5-2": "backwards", "1,,2": "must be N", "0-7:2": "must be N",
-		"1--2": "must be N", "-1": "must be N", "+1": "must be N", "1 2": "must be N", "1;2": "must be N", ",": "must be N",
+		"1--2": "must be N", "-1": "must be N", "+1": "must be N", "1 2": "must be N", "1;2": "must be N", "0-3,^ 1": "must be N", ",": "must be N",
 		"^1": "no CPU is left", "1,^1": "no CPU is left",
 		"16384": "limit of 16383", "0-2000000000": "limit of 16383", "0-99999999999999999999": "limit of 16383",
 	} {

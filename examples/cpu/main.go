@@ -7,6 +7,7 @@
 package main
 
 import (
+	"bytes"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -16,6 +17,7 @@ import (
 	"os"
 
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/text"
 )
 
 //go:embed sample.json
@@ -60,7 +62,7 @@ func execute(args []string) (output string, warnings []cpu.Warning, err error) {
 		return "", nil, errors.New("give -platform and then one file\n" + usage)
 	default:
 		file = flags.Arg(0)
-		if data, err = os.ReadFile(file); err != nil {
+		if data, err = readFile(file); err != nil {
 			return "", nil, err
 		}
 	}
@@ -86,6 +88,18 @@ func execute(args []string) (output string, warnings []cpu.Warning, err error) {
 		return "", warnings, fmt.Errorf("cannot convert to %s: %w", *to, err)
 	}
 	return output, append(warnings, more...), nil
+}
+
+// readFile refuses what a failed export leaves, which would read as all defaults.
+func readFile(name string) ([]byte, error) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	if decoded, err := text.Decode(data); err == nil && len(bytes.TrimSpace(decoded)) == 0 {
+		return nil, fmt.Errorf("%s: the file is empty", name)
+	}
+	return data, nil
 }
 
 func indented[T any](value T) (string, error) {

@@ -162,6 +162,12 @@ func TestAWarningDoesNotFail(t *testing.T) {
 	assert.Contains(t, got.stderr, "warning: model: ")
 }
 
+func TestAnEmptyFileIsNotAGuestOfDefaults(t *testing.T) {
+	for _, file := range []string{"", "\ufeff \r\n"} {
+		assert.Equal(t, result{status: 1, stderr: "cpu: FILE: the file is empty\n"}, callOn(t, []byte(file), "-platform", "proxmox"))
+	}
+}
+
 func TestUsage(t *testing.T) {
 	for args, cause := range map[string]string{
 		"sample.json":       "give -platform",
