@@ -8,6 +8,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errname
     - errorlint
     - gocritic
@@ -19,6 +20,75 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    depguard:
+      rules:
+        terraform-stays-in-adapters:
+          files:
+            - "$all"
+            - "!**/terraform/sdkattr/**"
+            - "!**/terraform/fwattr/**"
+            - "!**/terraform/internal/**"
+            - "!**/examples/provider/**"
+          deny:
+            - pkg: github.com/hashicorp
+              desc: only the adapters import Terraform
+            - pkg: github.com/computekit/computekit/terraform
+              desc: imports run from terraform, through platform, to the core
+        core:
+          files:
+            - "**/computeattr/**"
+            - "**/cpu/*.go"
+            - "**/nodeinfo/*.go"
+            - "!**/examples/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/computekit/computekit/platform
+              desc: imports run from terraform, through platform, to the core
+        computeattr-and-cpu:
+          files:
+            - "**/computeattr/**"
+            - "**/cpu/*.go"
+            - "**/internal/jsontree/**"
+            - "**/internal/properties/**"
+            - "!**/examples/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/computekit/computekit/nodeinfo
+              desc: nodeinfo imports these
+            - pkg: libvirt.org
+              desc: importing these compiles no libvirt package
+        platforms:
+          files:
+            - "**/platform/*attr/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/computekit/computekit/platform
+              desc: no platform imports another; share code through internal
+        sdk-adapter:
+          files:
+            - "**/terraform/sdkattr/**"
+          deny:
+            - pkg: github.com/computekit/computekit/terraform/fwattr
+              desc: neither adapter imports the other
+            - pkg: github.com/hashicorp/terraform-plugin-framework
+              desc: an SDKv2 provider compiles no Framework
+        framework-adapter:
+          files:
+            - "**/terraform/fwattr/**"
+          deny:
+            - pkg: github.com/computekit/computekit/terraform/sdkattr
+              desc: neither adapter imports the other
+            - pkg: github.com/hashicorp/terraform-plugin-sdk
+              desc: a Framework provider compiles no SDKv2
+        production:
+          files:
+            - "$all"
+            - "!$test"
+          deny:
+            - pkg: github.com/google/go-cmp
+              desc: go-cmp is for tests
+            - pkg: unsafe
+              desc: the library uses no unsafe
     nolintlint:
       require-explanation: true
       require-specific: true

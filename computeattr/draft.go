@@ -17,6 +17,9 @@ type draft struct {
 	change  Change // without its Path
 }
 
+// names spells the path as Config does or, for what Config dropped, as Previous did.
+func (d *draft) names() []string { return d.path.names(!d.values.config.IsSet()) }
+
 // record notes a change of the whole value at the current path.
 func (p *planner) record(op Op, at *scope, v sides) *edit {
 	e := &edit{Remove: op == OpRemove}
@@ -67,7 +70,7 @@ func (p *planner) describe(d *draft) Change {
 // surelyChanges reports whether adding or removing n changes the machine. A
 // default may already stand in for it, and what is write-only may be there unseen.
 func (p *planner) surelyChanges(at *scope, n node) bool {
-	if !n.IsContainer() || at.Effect == Live || at.defaultValue.Exists() || at.covers(writeOnly, n) {
+	if !n.IsContainer() || at.Effect == Live || at.defaultValue.Exists() || at.isReset(n) || at.covers(writeOnly, n) {
 		return false
 	}
 	return p.comparable(at, n).CountSet() > 0

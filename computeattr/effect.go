@@ -8,9 +8,6 @@ func (s *scope) effectOf(v sides) Effect {
 	}
 	if s.covers(writeOnly, v.config) || s.covers(writeOnly, v.remote) {
 		v.remote = v.previous
-		if s.isReset(v.remote) {
-			v.remote = s.defaultValue
-		}
 		if !v.previous.IsSet() {
 			return s.effectWithoutEvidence(v)
 		}
@@ -29,7 +26,7 @@ func (s *scope) effectWithoutEvidence(v sides) Effect {
 
 func (s *scope) effectOfDifference(v sides) Effect {
 	for _, side := range []*node{&v.config, &v.remote} {
-		if !side.IsSet() {
+		if !side.IsSet() || s.isReset(*side) {
 			*side = s.defaultValue
 		}
 	}

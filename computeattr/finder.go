@@ -19,6 +19,8 @@ type finder struct {
 	// For folded keys and keyed lists: chains of children that may be the same.
 	first map[string]int
 	chain []link
+	// position is that of the last item found in a keyed list.
+	position int
 }
 
 type link struct {
@@ -84,7 +86,7 @@ func (f *finder) findItem(item node) (found node, ambiguous bool) {
 			if found.Exists() {
 				return found, true
 			}
-			found = candidate
+			found, f.position = candidate, i-1
 		}
 	}
 	return found, false
@@ -133,6 +135,9 @@ func (s *scope) keyMember(item node, name string) (*scope, node) {
 // checkIdentity reports why a child of Config, in which f searches, cannot be
 // told from its siblings.
 func (f *finder) checkIdentity(name string, child node) error {
+	if f.at.reaches(ignored) && f.at.child(name).covers(ignored, child) {
+		return nil
+	}
 	if f.shape != object && f.byName.In.Kind() == jsontree.Object {
 		if _, ok := jsontree.Position(name); !ok {
 			return errors.New(`the keys of an indexed list are positions: "0", "1" and so on`)

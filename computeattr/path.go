@@ -12,20 +12,27 @@ import (
 type path struct {
 	parent *path
 	name   string
+	// formerName is the key or index in Previous, where that has the place too.
+	formerName string
 }
 
-func (p *path) names() []string {
-	var names []string
+func (p *path) names(inPrevious bool) []string {
+	names := make([]string, 0, 8)
 	for ; p != nil; p = p.parent {
-		names = append(names, p.name)
+		if inPrevious && p.formerName != "" {
+			names = append(names, p.formerName)
+		} else {
+			names = append(names, p.name)
+		}
 	}
 	slices.Reverse(names)
 	return names
 }
 
-func (p *path) pointer() string {
+func pointerOf(names []string) string {
 	var pointer strings.Builder
-	for _, name := range p.names() {
+	pointer.Grow(16 * len(names))
+	for _, name := range names {
 		pointer.WriteByte('/')
 		pointer.WriteString(jsontree.EscapeSegment(name))
 	}
@@ -39,12 +46,14 @@ type trail struct {
 }
 
 type crumb struct {
-	name string
-	path *path
+	name, formerName string
+	path             *path
 }
 
 func (t *trail) enter(name string) { t.crumbs = append(t.crumbs, crumb{name: name}) }
 func (t *trail) leave()            { t.crumbs = t.crumbs[:len(t.crumbs)-1] }
+
+func (t *trail) wasNamed(formerName string) { t.crumbs[len(t.crumbs)-1].formerName = formerName }
 
 func (t *trail) here() *path {
 	known := len(t.crumbs)
@@ -56,7 +65,7 @@ func (t *trail) here() *path {
 		here = t.crumbs[known-1].path
 	}
 	for i := known; i < len(t.crumbs); i++ {
-		here = &path{parent: here, name: t.crumbs[i].name}
+		here = &path{parent: here, name: t.crumbs[i].name, formerName: t.crumbs[i].formerName}
 		t.crumbs[i].path = here
 	}
 	return here

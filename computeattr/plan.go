@@ -70,7 +70,7 @@ func (p Plan) Changes() []Change {
 	changes := make([]Change, len(p.drafts))
 	for i := range p.drafts {
 		changes[i] = p.drafts[i].change
-		changes[i].Path = p.drafts[i].path.pointer()
+		changes[i].Path = pointerOf(p.drafts[i].names())
 	}
 	return changes
 }

@@ -27,7 +27,7 @@ func (p Plan) String() string {
 	}
 	addresses, width := make([]string, len(p.drafts)), 0
 	for i := range p.drafts {
-		addresses[i] = p.drafts[i].path.address()
+		addresses[i] = addressOf(p.drafts[i].names())
 		if length := utf8.RuneCountInString(addresses[i]); length <= maxAligned {
 			width = max(width, length)
 		}
@@ -66,13 +66,13 @@ func display(v Value) string {
 	return v.String()
 }
 
-// address writes a path as Terraform does: volumes[0].size.
-func (p *path) address() string {
-	if p == nil {
+// addressOf writes a path as Terraform does: volumes[0].size.
+func addressOf(names []string) string {
+	if len(names) == 0 {
 		return "(document)"
 	}
 	var address strings.Builder
-	for i, name := range p.names() {
+	for i, name := range names {
 		switch _, isPosition := jsontree.Position(name); {
 		case isPosition:
 			address.WriteString("[" + name + "]")

@@ -24,7 +24,7 @@ type planner struct {
 // fail keeps the first error, with the path at which it arose.
 func (p *planner) fail(cause error) {
 	if cause != nil && p.err == nil {
-		p.err = &Error{Path: p.here().pointer(), Err: cause}
+		p.err = &Error{Path: pointerOf(p.here().names(false)), Err: cause}
 	}
 }
 

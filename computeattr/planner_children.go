@@ -53,6 +53,9 @@ func (p *planner) compareConfigured(s *siblings, config node) {
 		p.enter(name)
 		p.fail(s.inConfig.checkIdentity(name, child))
 		previous, _ := s.inPrevious.find(name, child)
+		if previous.Exists() && (s.shape == keyedList || s.at.FoldKeys && s.shape == object) {
+			p.wasNamed(nameOf(s.inPrevious.byName.In, s.inPrevious.position, previous))
+		}
 		remote, first := p.claim(s, at, name, child)
 		if !first {
 			p.fail(s.inConfig.ambiguity("the configuration"))

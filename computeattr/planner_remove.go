@@ -38,8 +38,10 @@ func (p *planner) dropItem(at *scope, v sides) *edit {
 
 // isAbandoned reports whether Previous has a value whose loss means removal.
 func (s *scope) isAbandoned(v sides) bool {
-	return v.previous.IsSet() && !s.covers(forgotten|ignored, v.previous) &&
-		(!s.isReset(v.previous) || !s.resetIsDone(v.remote))
+	if s.isReset(v.previous) && s.sameValue(s.defaultValue, v.remote) {
+		return false // the default that a reset brought back is the server's
+	}
+	return v.previous.IsSet() && !s.covers(forgotten|ignored, v.previous)
 }
 
 func (s *scope) areShared(v sides) bool {

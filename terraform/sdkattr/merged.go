@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/projected"
 )
 
 // CustomizeDiff plans an Optional and Computed string whose state is the whole
@@ -76,11 +77,14 @@ func planMerged(ctx context.Context, d *schema.ResourceDiff, key string, rules c
 		return err
 	}
 	// An empty state is a failed read, and no evidence that anything differs.
-	if plan.Effect() == computeattr.Replace && !state.IsEmpty() {
-		return d.ForceNew(key)
+	if state.IsEmpty() {
+		return nil
 	}
-	if plan.Effect() == computeattr.PowerCycle {
-		warn(ctx, key+" has a change that takes effect after a power cycle", plan.String())
+	for _, warning := range projected.EffectWarnings(key, plan) {
+		warn(ctx, warning.Summary, warning.Detail)
+	}
+	if plan.Effect() == computeattr.Replace {
+		return d.ForceNew(key)
 	}
 	return nil
 }

@@ -1,0 +1,42 @@
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI := $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+MODULES := . examples/provider
+
+.PHONY: test race libvirt acceptance demo lint fuzz bench growth install-check
+
+test: ## Unit tests; needs only Go
+	go test ./...
+
+race: ## The same under the race detector; needs a C compiler
+	go test -race ./...
+
+libvirt: ## Comparisons with real virsh and a private libvirtd
+	scripts/with-libvirtd go test -count=1 -tags libvirt ./nodeinfo/... ./platform/libvirtattr/... ./examples/nodeinfo/...
+
+acceptance: ## The example provider on real Terraform and OpenTofu
+	scripts/acceptance
+
+demo: ## A real apply, a clean plan and a one-line diff
+	scripts/demo
+
+lint: $(GOLANGCI) ## gofmt, the type check and golangci-lint, in both modules
+	@unformatted=$$(git ls-files -z '*.go' | xargs -0 gofmt -l) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
+	set -e; for module in $(MODULES); do \
+		(cd $$module && go mod tidy -diff && go vet -tags libvirt ./... && $(GOLANGCI) run --allow-parallel-runners ./...); \
+	done
+
+fuzz: ## Every fuzz target, for FUZZTIME (5m) each and JOBS (1) at a time
+	scripts/fuzz
+
+bench: ## The speed table of docs/performance.md
+	go run ./internal/bench
+
+growth: ## The growth table, under a cap of 4 GiB and five minutes
+	go build -o .cache/bench ./internal/bench
+	ulimit -v 4194304 && timeout 300 .cache/bench -growth
+
+install-check: ## A new module takes this one from git and from a zip, and runs the README's snippet
+	scripts/install-check
+
+$(GOLANGCI):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

@@ -1,0 +1,125 @@
+// Plan prints what must change for a remote JSON document to satisfy a
+// configuration.
+//
+//	plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] CONFIG REMOTE
+//
+// Without files it plans a small configuration against a vSphere VM as Foreman
+// returns it.
+package main
+
+import (
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+var (
+	//go:embed sample/config.json
+	sampleConfig string
+	//go:embed sample/remote.json
+	sampleRemote string
+)
+
+const usage = "usage: plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] CONFIG REMOTE"
+
+func main() {
+	if err := run(os.Args[1:], os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, "plan:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string, stdout io.Writer) error {
+	flags := flag.NewFlagSet("plan", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	asJSON := flags.Bool("json", false, "print JSON, whose merged document holds secrets as they are")
+	platform := flags.String("platform", "", "start from the preset `NAME`: "+platformNames())
+	rulesFile := flags.String("rules", "", "read rules from `FILE`; they win over the preset")
+	previousFile := flags.String("previous", "", "read the configuration last applied from `FILE`")
+	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+		_, err := fmt.Fprintln(stdout, usage)
+		flags.SetOutput(stdout)
+		flags.PrintDefaults()
+		return err
+	} else if err != nil {
+		return fmt.Errorf("%w\n%s", err, usage)
+	}
+
+	selected, found := platforms[*platform]
+	if *platform == "libvirt" {
+		return errors.New("libvirt has no preset, since its documents are XML: see examples/cpu, or use foreman-libvirt")
+	} else if !found {
+		return fmt.Errorf("unknown platform %q: use one of %s", *platform, platformNames())
+	}
+	var in computeattr.Input
+	var configErr, remoteErr, previousErr error
+	switch flags.NArg() {
+	case 0:
+		in.Config, in.Remote = computeattr.MustParse(sampleConfig), computeattr.MustParse(sampleRemote)
+		if *platform == "" {
+			selected = platforms["foreman-vsphere"]
+		}
+	case 2:
+		in.Config, configErr = load(flags.Arg(0), selected.parse)
+		in.Remote, remoteErr = load(flags.Arg(1), selected.parse)
+	default:
+		return errors.New("give two files, after the flags\n" + usage)
+	}
+	if *previousFile != "" {
+		in.Previous, previousErr = load(*previousFile, selected.parse)
+	}
+	rules, rulesErr := extend(selected.rules, *rulesFile)
+	if err := errors.Join(configErr, remoteErr, previousErr, rulesErr); err != nil {
+		return err
+	}
+
+	plan, err := rules.Plan(in)
+	if err != nil {
+		return err
+	}
+	if *asJSON {
+		return printJSON(stdout, plan)
+	}
+	_, err = fmt.Fprintln(stdout, plan)
+	return err
+}
+
+func load[T any](name string, parse func([]byte) (T, error)) (T, error) {
+	var parsed T
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return parsed, err
+	}
+	if parsed, err = parse(data); err != nil {
+		return parsed, fmt.Errorf("%s: %w", name, err)
+	}
+	return parsed, nil
+}
+
+func extend(preset computeattr.Rules, file string) (computeattr.Rules, error) {
+	if file == "" {
+		return preset, nil
+	}
+	own, err := load(file, computeattr.ParseRules)
+	if err != nil {
+		return preset, err
+	}
+	return preset.Extend(own.All()...)
+}
+
+func printJSON(stdout io.Writer, plan computeattr.Plan) error {
+	encoder := json.NewEncoder(stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		Changes []computeattr.Change `json:"changes"`
+		Effect  computeattr.Effect   `json:"effect"`
+		Merged  computeattr.Blob     `json:"merged"`
+	}{plan.Changes(), plan.Effect(), plan.Merged()})
+}

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+func file(t *testing.T, content []byte) string {
+	t.Helper()
+	name := filepath.Join(t.TempDir(), "input.json")
+	require.NoError(t, os.WriteFile(name, content, 0o600))
+	return name
+}
+
+func output(args ...string) (string, error) {
+	var stdout strings.Builder
+	err := run(args, &stdout)
+	return stdout.String(), err
+}
+
+func TestSampleIsAsInTheReadme(t *testing.T) {
+	text, err := output()
+	require.NoError(t, err)
+	readme, err := os.ReadFile("../../README.md")
+	require.NoError(t, err)
+	assert.Contains(t, text, "3 to change")
+	assert.Contains(t, string(readme), text)
+}
+
+type planCase struct {
+	Name, Platform, Error, Hidden   string
+	Rules, Previous, Config, Remote json.RawMessage
+	Want                            []string
+	Merged                          *computeattr.Blob
+	Effect                          *string
+}
+
+func TestCases(t *testing.T) {
+	data, err := os.ReadFile("../../testdata/cases/plan.json")
+	require.NoError(t, err)
+	var cases []planCase
+	require.NoError(t, json.Unmarshal(data, &cases))
+	require.NotEmpty(t, cases)
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			c.check(t, "-rules", file(t, c.Rules))
+			if c.Platform != "" {
+				c.check(t, "-platform", c.Platform)
+			}
+		})
+	}
+}
+
+func (c planCase) check(t *testing.T, flags ...string) {
+	args := append(flags, "-previous", file(t, c.Previous), file(t, c.Config), file(t, c.Remote)) //nolint:gocritic // flags is not used again
+	text, err := output(append([]string{"-json"}, args...)...)
+	if c.Error != "" {
+		require.ErrorContains(t, err, c.Error)
+		return
+	}
+	require.NoError(t, err)
+	var got struct {
+		Changes []struct{ Op, Path string }
+		Effect  string
+		Merged  computeattr.Blob
+	}
+	require.NoError(t, json.Unmarshal([]byte(text), &got))
+	require.NotNil(t, got.Changes, "no changes is [], not null")
+	var changes []string
+	for _, change := range got.Changes {
+		changes = append(changes, change.Op+" "+change.Path)
+	}
+	assert.ElementsMatch(t, c.Want, changes)
+	if c.Merged != nil {
+		assert.Equal(t, c.Merged.String(), got.Merged.String())
+	}
+	if c.Effect != nil {
+		assert.Equal(t, *c.Effect, got.Effect)
+	}
+	if c.Hidden != "" {
+		assert.Equal(t, 1, strings.Count(text, c.Hidden), "only merged holds the secret")
+		text, err = output(args...)
+		require.NoError(t, err)
+		assert.NotContains(t, text, c.Hidden)
+	}
+}
+
+func TestOpenNebulaTemplates(t *testing.T) {
+	text, err := output("-platform", "opennebula", file(t, []byte("vcpu = 2\n")), file(t, []byte("<TEMPLATE><VCPU>2</VCPU><CPU>1</CPU></TEMPLATE>")))
+	require.NoError(t, err)
+	assert.Equal(t, "No changes.\n", text)
+}
+
+func TestErrors(t *testing.T) {
+	good, bad := file(t, []byte("{}")), file(t, []byte("{\n,}"))
+	for want, args := range map[string][]string{
+		bad + ": line 2":        {good, bad},
+		"give two files":        {good},
+		"no such file":          {good, good + ".missing"},
+		"unknown platform":      {"-platform", "xen"},
+		"libvirt has no preset": {"-platform", "libvirt"},
+		"must be a JSON array":  {"-rules", good},
+		"not defined":           {"-yaml"},
+	} {
+		text, err := output(args...)
+		assert.ErrorContains(t, err, want)
+		assert.Empty(t, text)
+	}
+}

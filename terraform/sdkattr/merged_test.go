@@ -1,0 +1,136 @@
+package sdkattr_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/sdkattr"
+)
+
+// sdkUnknown is how the SDK spells a value that is known only after apply.
+const sdkUnknown = "74D93920-ED26-11E3-AC10-0800200C9A66"
+
+var mergedRules = computeattr.MustRules(
+	computeattr.Rule{Path: "/**", Loose: true},
+	computeattr.Rule{Path: "/disks", KeyedBy: []string{"name"}},
+	computeattr.Rule{Path: "/firmware", Effect: computeattr.Replace},
+	computeattr.Rule{Path: "/image", WriteOnly: true, Effect: computeattr.Replace},
+	computeattr.Rule{Path: "/password", WriteOnly: true, Sensitive: true},
+)
+
+func mergedResource() *schema.Resource {
+	return &schema.Resource{
+		Schema: map[string]*schema.Schema{
+			"attrs":          {Type: schema.TypeString, Optional: true, Computed: true},
+			"attrs_revision": {Type: schema.TypeString, Computed: true},
+		},
+		CustomizeDiff: customdiff.All(
+			sdkattr.CustomizeDiff("attrs", mergedRules),
+			customdiff.ComputedIf("attrs_revision", func(_ context.Context, d *schema.ResourceDiff, _ any) bool { return d.HasChange("attrs") }),
+		),
+	}
+}
+
+func mergedState(text string) *terraform.InstanceState {
+	return &terraform.InstanceState{ID: "vm", Attributes: map[string]string{"id": "vm", "attrs": text, "attrs_revision": "1"}}
+}
+
+func mergedDiff(t *testing.T, state *terraform.InstanceState, config any) (*terraform.InstanceDiff, error) {
+	t.Helper()
+	raw := map[string]any{}
+	if config != nil {
+		raw["attrs"] = config
+	}
+	return mergedResource().Diff(t.Context(), state, terraform.NewResourceConfigRaw(raw), nil)
+}
+
+const mergedRemote = `{"cpus":"2","firmware":"bios","disks":[{"name":"b","id":2},{"name":"a","gb":1,"id":1}]}`
+
+func TestCustomizeDiffIsClean(t *testing.T) {
+	for _, config := range []any{nil, "", "{}", mergedRemote, `{ "cpus": 2, "disks": [{"name": "a", "gb": 1.0}] }`} {
+		diff, err := mergedDiff(t, mergedState(mergedRemote), config)
+		require.NoError(t, err)
+		assert.True(t, diff.Empty(), "%v gives %v", config, diff)
+	}
+}
+
+func TestCustomizeDiffPlans(t *testing.T) {
+	for name, c := range map[string]struct {
+		state        *terraform.InstanceState
+		config, want string
+		replaces     bool
+	}{
+		"one field": {
+			mergedState(mergedRemote), `{"disks":[{"name":"a","gb":0}]}`,
+			`{"cpus":"2","firmware":"bios","disks":[{"name":"b","id":2},{"name":"a","gb":0,"id":1}]}`, false,
+		},
+		"a new machine gets none of the old one's ids": {mergedState(mergedRemote), `{"firmware":"efi"}`, `{"firmware":"efi"}`, true},
+		"a failed read destroys nothing":               {mergedState(`{}`), `{"firmware":"efi"}`, `{"firmware":"efi"}`, false},
+		"an imported write-only value":                 {mergedState(`{"cpus":1}`), `{"image":"a"}`, `{"cpus":1,"image":"a"}`, false},
+		"a changed write-only value":                   {mergedState(`{"image":"a"}`), `{"image":"b"}`, `{"image":"b"}`, true},
+		"create":                                       {nil, `{"cpus": 2, "note": null}`, `{"cpus":2}`, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			diff, err := mergedDiff(t, c.state, c.config)
+			require.NoError(t, err)
+			assert.Equal(t, c.want, diff.Attributes["attrs"].New)
+			assert.Equal(t, c.replaces, diff.RequiresNew())
+			assert.True(t, diff.Attributes["attrs_revision"].NewComputed, "the next function sees the change")
+		})
+	}
+}
+
+func TestCustomizeDiffKeepsUnknown(t *testing.T) {
+	diff, err := mergedDiff(t, mergedState(mergedRemote), sdkUnknown)
+	require.NoError(t, err)
+	assert.True(t, diff.Attributes["attrs"].NewComputed)
+	assert.False(t, diff.RequiresNew())
+}
+
+func TestCustomizeDiffErrors(t *testing.T) {
+	_, err := mergedDiff(t, mergedState(mergedRemote), `{"password": hunter2}`)
+	require.ErrorContains(t, err, "attrs: line 1, column 14")
+	assert.NotContains(t, err.Error(), "hunter2")
+	_, err = mergedDiff(t, nil, `{"disks":[{}]}`)
+	require.ErrorContains(t, err, "attrs: /disks/0")
+
+	resource := mergedResource()
+	resource.CustomizeDiff = sdkattr.CustomizeDiff("misspelt", mergedRules)
+	_, err = resource.Diff(t.Context(), nil, terraform.NewResourceConfigRaw(nil), nil)
+	assert.ErrorContains(t, err, "misspelt: the schema has no string attribute")
+}
+
+func TestSetMerged(t *testing.T) {
+	const config = `{"password":"one","image":"a"}`
+	remote := computeattr.MustParse(`{"cpus":2,"password":"***","image":"moved"}`)
+	read := func(state *terraform.InstanceState, diff *terraform.InstanceDiff, remote computeattr.Blob) *terraform.InstanceState {
+		d, err := schema.InternalMap(mergedResource().Schema).Data(state, diff)
+		require.NoError(t, err)
+		d.SetId("vm")
+		require.NoError(t, sdkattr.SetMerged(d, "attrs", mergedRules, remote))
+		return d.State()
+	}
+	plan := func(state *terraform.InstanceState, config string) *terraform.InstanceDiff {
+		diff, err := mergedDiff(t, state, config)
+		require.NoError(t, err)
+		return diff
+	}
+
+	refreshed := read(read(nil, plan(nil, config), remote), nil, remote)
+	assert.JSONEq(t, `{"cpus":2,"password":"one","image":"a"}`, refreshed.Attributes["attrs"])
+	assert.True(t, plan(refreshed, config).Empty(), "write-only values converge")
+	assert.Contains(t, plan(refreshed, `{"password":"two"}`).Attributes["attrs"].New, "two")
+	assert.Equal(t, refreshed.Attributes["attrs"], read(refreshed, nil, computeattr.Blob{}).Attributes["attrs"], "an empty read")
+
+	// State from before the provider adopted SetMerged holds the API's answers.
+	adopted := read(mergedState(remote.String()), nil, remote)
+	assert.JSONEq(t, `{"cpus":2}`, adopted.Attributes["attrs"])
+	assert.False(t, plan(adopted, config).RequiresNew())
+}
