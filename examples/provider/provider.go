@@ -16,27 +16,32 @@ import (
 // settings is the provider block. Both halves of the provider hand a *settings
 // to their resources and data sources.
 type settings struct {
-	foremanURL string
+	foremanURL    string
+	libvirtSocket string
 }
 
 // Muxed providers must declare the very same provider block.
 const (
-	foremanURLDescription = "The address of the Foreman API, for the VM resources."
+	foremanURLDescription    = "The address of the Foreman API, for the VM resources."
+	libvirtSocketDescription = "The unix socket of a session libvirtd, for the domain resources and the node data sources. It has no default."
 )
 
 func newSDKProvider() *schema.Provider {
 	return &schema.Provider{
 		Schema: map[string]*schema.Schema{
-			"foreman_url": {Type: schema.TypeString, Optional: true, Description: foremanURLDescription},
+			"foreman_url":    {Type: schema.TypeString, Optional: true, Description: foremanURLDescription},
+			"libvirt_socket": {Type: schema.TypeString, Optional: true, Description: libvirtSocketDescription},
 		},
 		ResourcesMap: map[string]*schema.Resource{
-			"example_vm_merged": mergedVM(),
-			"example_vm_sdk":    sdkVM(),
+			"example_vm_merged":  mergedVM(),
+			"example_vm_sdk":     sdkVM(),
+			"example_domain_sdk": sdkDomain(),
 		},
-		DataSourcesMap: map[string]*schema.Resource{},
+		DataSourcesMap: map[string]*schema.Resource{"example_node_info_sdk": sdkNode()},
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
 			return &settings{
-				foremanURL: d.Get("foreman_url").(string),
+				foremanURL:    d.Get("foreman_url").(string),
+				libvirtSocket: d.Get("libvirt_socket").(string),
 			}, nil
 		},
 	}
@@ -50,7 +55,8 @@ func (frameworkProvider) Metadata(_ context.Context, _ provider.MetadataRequest,
 
 func (frameworkProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema.Attributes = map[string]providerschema.Attribute{
-		"foreman_url": providerschema.StringAttribute{Optional: true, Description: foremanURLDescription},
+		"foreman_url":    providerschema.StringAttribute{Optional: true, Description: foremanURLDescription},
+		"libvirt_socket": providerschema.StringAttribute{Optional: true, Description: libvirtSocketDescription},
 	}
 }
 
@@ -61,15 +67,16 @@ func (frameworkProvider) Configure(ctx context.Context, req provider.ConfigureRe
 		return value.ValueString()
 	}
 	configured := &settings{
-		foremanURL: setting("foreman_url"),
+		foremanURL:    setting("foreman_url"),
+		libvirtSocket: setting("libvirt_socket"),
 	}
 	resp.ResourceData, resp.DataSourceData = configured, configured
 }
 
 func (frameworkProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{newFrameworkVM}
+	return []func() resource.Resource{newFrameworkVM, newFrameworkDomain}
 }
 
 func (frameworkProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{}
+	return []func() datasource.DataSource{newFrameworkNode}
 }

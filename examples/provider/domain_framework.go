@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/libvirtattr"
+	"github.com/computekit/computekit/terraform/fwattr"
+)
+
+var frameworkCPU = fwattr.CPUBlock{Platform: libvirtattr.CPU()}
+
+// frameworkDomain is example_domain_framework: a libvirt domain with a cpu
+// block, on the Plugin Framework.
+type frameworkDomain struct{ api libvirtd }
+
+func newFrameworkDomain() resource.Resource { return &frameworkDomain{} }
+
+type domainModel struct {
+	ID    types.String `tfsdk:"id"`
+	Name  types.String `tfsdk:"name"`
+	Title types.String `tfsdk:"title"`
+	CPU   types.Object `tfsdk:"cpu"`
+}
+
+func (*frameworkDomain) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_domain_framework"
+}
+
+func (*frameworkDomain) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema.Attributes = map[string]schema.Attribute{
+		"id":    schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
+		"name":  schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}},
+		"title": schema.StringAttribute{Optional: true},
+	}
+	resp.Schema.Blocks = map[string]schema.Block{"cpu": frameworkCPU.Schema()}
+}
+
+func (r *frameworkDomain) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	r.api = libvirtOf(req.ProviderData)
+}
+
+func (r *frameworkDomain) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	frameworkCPU.CheckHost(ctx, req, resp, func(context.Context) (nodeinfo.Info, error) { return r.api.node() })
+}
+
+func (r *frameworkDomain) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var model domainModel
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
+	spec, ok := frameworkCPU.Initial(ctx, req, resp)
+	if !ok || libvirtFailed(&resp.Diagnostics, r.api.create(model.Name.ValueString(), model.Title.ValueString(), spec)) {
+		return
+	}
+	model.ID = model.Name
+	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+	_, remote, err := r.api.read(model.ID.ValueString())
+	if libvirtFailed(&resp.Diagnostics, err) {
+		return
+	}
+	frameworkCPU.Created(ctx, req, resp, remote)
+}
+
+func (r *frameworkDomain) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	var model domainModel
+	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
+	domain, remote, err := r.api.read(model.ID.ValueString())
+	if isGone(err) {
+		resp.State.RemoveResource(ctx)
+		return
+	}
+	if libvirtFailed(&resp.Diagnostics, err) {
+		return
+	}
+	model.Name = types.StringValue(domain.Name)
+	if domain.Title != model.Title.ValueString() {
+		model.Title = types.StringValue(domain.Title)
+	}
+	model.CPU = frameworkCPU.Refresh(ctx, req, resp, remote)
+	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+}
+
+func (r *frameworkDomain) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	var model domainModel
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
+	domain, remote, err := r.api.read(model.ID.ValueString())
+	if libvirtFailed(&resp.Diagnostics, err) {
+		return
+	}
+	plan, ok := frameworkCPU.Plan(ctx, req, resp, remote)
+	if !ok || libvirtFailed(&resp.Diagnostics, r.api.update(domain, model.Title.ValueString(), plan)) {
+		return
+	}
+	_, remote, err = r.api.read(model.ID.ValueString())
+	if libvirtFailed(&resp.Diagnostics, err) {
+		return
+	}
+	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+	frameworkCPU.Updated(ctx, req, resp, remote)
+}
+
+func (r *frameworkDomain) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	var model domainModel
+	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
+	if !resp.Diagnostics.HasError() {
+		libvirtFailed(&resp.Diagnostics, r.api.undefine(model.ID.ValueString()))
+	}
+}
+
+func (*frameworkDomain) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
+}
+
+// libvirtFailed adds err, if any, and reports whether diags has an error.
+func libvirtFailed(diags *diag.Diagnostics, err error) bool {
+	if err != nil {
+		diags.AddError("libvirt request failed", err.Error())
+	}
+	return diags.HasError()
+}

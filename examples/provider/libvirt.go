@@ -1,0 +1,152 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/digitalocean/go-libvirt"
+	"github.com/digitalocean/go-libvirt/socket/dialers"
+	"libvirt.org/go/libvirtxml"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/libvirtattr"
+)
+
+const (
+	domainType = "qemu" // emulation, so that the example runs without KVM
+	cpuMapDir  = "/usr/share/libvirt/cpu_map"
+)
+
+// libvirtd is a session daemon. The example defines domains on it by name, and
+// never starts them.
+type libvirtd struct{ socket string }
+
+func libvirtOf(meta any) libvirtd {
+	if configured, ok := meta.(*settings); ok {
+		return libvirtd{configured.libvirtSocket}
+	}
+	return libvirtd{}
+}
+
+// connected runs use on a connection of its own.
+func (l libvirtd) connected(use func(*libvirt.Libvirt) error) error {
+	if l.socket == "" {
+		return errors.New("set libvirt_socket in the provider block")
+	}
+	conn := libvirt.NewWithDialer(dialers.NewLocal(dialers.WithSocket(l.socket)))
+	if err := conn.ConnectToURI(libvirt.QEMUSession); err != nil {
+		return fmt.Errorf("connecting to libvirtd at %s: %w", l.socket, err)
+	}
+	return errors.Join(use(conn), conn.Disconnect())
+}
+
+// isGone is libvirt.IsNotFound, which does not look inside joined errors.
+func isGone(err error) bool {
+	cause, ok := errors.AsType[libvirt.Error](err)
+	return ok && libvirt.IsNotFound(cause)
+}
+
+// read returns a domain's stored definition, and the CPU in it.
+func (l libvirtd) read(name string) (*libvirtxml.Domain, cpu.Spec, error) {
+	var text string
+	err := l.connected(func(conn *libvirt.Libvirt) error {
+		domain, err := conn.DomainLookupByName(name)
+		if err == nil {
+			// A running domain's XML spells host-model out as a model and flags.
+			text, err = conn.DomainGetXMLDesc(domain, libvirt.DomainXMLInactive|libvirt.DomainXMLSecure)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, cpu.Spec{}, err
+	}
+	domain, err := libvirtattr.Parse([]byte(text))
+	if err != nil {
+		return nil, cpu.Spec{}, err
+	}
+	spec, err := libvirtattr.DecodeCPU(domain)
+	return domain, spec, err
+}
+
+func (l libvirtd) create(name, title string, spec cpu.Spec) error {
+	domain, err := libvirtattr.EncodeCPU(&libvirtxml.Domain{
+		Type:   domainType,
+		Name:   name,
+		Title:  title,
+		Memory: &libvirtxml.DomainMemory{Value: 128, Unit: "MiB"},
+		OS:     &libvirtxml.DomainOS{Type: &libvirtxml.DomainOSType{Type: "hvm"}},
+	}, spec)
+	if err != nil {
+		return err
+	}
+	return l.define(domain)
+}
+
+func (l libvirtd) update(domain *libvirtxml.Domain, title string, plan computeattr.Plan) error {
+	updated, err := libvirtattr.ApplyCPU(domain, plan)
+	if err != nil {
+		return err
+	}
+	updated.Title = title
+	return l.define(updated)
+}
+
+func (l libvirtd) define(domain *libvirtxml.Domain) error {
+	text, err := domain.Marshal()
+	if err != nil {
+		return err
+	}
+	return l.connected(func(conn *libvirt.Libvirt) error {
+		_, err := conn.DomainDefineXML(text)
+		return err
+	})
+}
+
+func (l libvirtd) undefine(name string) error {
+	return l.connected(func(conn *libvirt.Libvirt) error {
+		domain, err := conn.DomainLookupByName(name)
+		if isGone(err) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		return conn.DomainUndefine(domain)
+	})
+}
+
+// node describes the host, with the models and flags that its hypervisor offers.
+func (l libvirtd) node() (nodeinfo.Info, error) {
+	var info nodeinfo.Info
+	err := l.connected(func(conn *libvirt.Libvirt) error {
+		capabilities, err := conn.ConnectGetCapabilities()
+		if err != nil {
+			return err
+		}
+		if info, err = nodeinfo.Parse([]byte(capabilities)); err != nil {
+			return err
+		}
+		offer, err := conn.ConnectGetDomainCapabilities(nil, nil, nil, libvirt.OptString{domainType}, 0)
+		if err != nil {
+			return err
+		}
+		if info, err = info.WithDomainCapabilities([]byte(offer)); err != nil {
+			return err
+		}
+		info.Name, err = conn.ConnectGetHostname()
+		return err
+	})
+	if err != nil {
+		return nodeinfo.Info{}, err
+	}
+	// Both documents list only the flags that a named model lacks. The daemon is
+	// on this machine, so its CPU map is too.
+	cpuMap, err := nodeinfo.LoadCPUMap(os.DirFS(cpuMapDir))
+	if err != nil {
+		return nodeinfo.Info{}, fmt.Errorf("%s: %w", cpuMapDir, err)
+	}
+	return info.WithCPUMap(cpuMap), nil
+}
