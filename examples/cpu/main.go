@@ -16,7 +16,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/text"
 )
 
@@ -29,10 +28,7 @@ func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 
 // run returns the exit status.
 func run(args []string, stdout, stderr io.Writer) int {
-	output, warnings, err := execute(args)
-	for _, warning := range warnings {
-		_, _ = fmt.Fprintln(stderr, "warning:", warning)
-	}
+	output, err := execute(args, func(warning string) { _, _ = fmt.Fprintln(stderr, "warning:", warning) })
 	if err == nil {
 		_, err = fmt.Fprintln(stdout, output)
 	}
@@ -43,15 +39,15 @@ func run(args []string, stdout, stderr io.Writer) int {
 	return 0
 }
 
-func execute(args []string) (output string, warnings []cpu.Warning, err error) {
+func execute(args []string, warn func(string)) (output string, err error) {
 	flags := flag.NewFlagSet("cpu", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	from, to := flags.String("platform", "", ""), flags.String("to", "", "")
 	switch err := flags.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
-		return usage + "\nplatforms: " + platformNames(), nil, nil
+		return usage + "\nplatforms: " + platformNames(), nil
 	case err != nil:
-		return "", nil, fmt.Errorf("%w\n%s", err, usage)
+		return "", fmt.Errorf("%w\n%s", err, usage)
 	}
 
 	file, data := "the sample", sample
@@ -59,47 +55,49 @@ func execute(args []string) (output string, warnings []cpu.Warning, err error) {
 	case *from == "" && flags.NArg() == 0:
 		*from = "proxmox"
 	case *from == "" || flags.NArg() != 1:
-		return "", nil, errors.New("give -platform and then one file\n" + usage)
+		return "", errors.New("give -platform and then one file\n" + usage)
 	default:
 		file = flags.Arg(0)
-		if data, err = readFile(file); err != nil {
-			return "", nil, err
+		if data, err = os.ReadFile(file); err != nil {
+			return "", err
 		}
 	}
 	source, err := platformNamed(*from)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	guest, warnings, err := source.read(data)
 	if err != nil {
-		return "", warnings, fmt.Errorf("%s: %w", file, err)
+		return "", fmt.Errorf("%s: %w", file, err)
+	}
+	if isBlank(data) {
+		warn(file + " is empty, so everything is the platform's default")
+	}
+	for _, warning := range warnings {
+		warn(warning.String())
 	}
 	if *to == "" {
-		output, err = indented(guest)
-		return output, warnings, err
+		return indented(guest)
 	}
 
 	target, err := platformNamed(*to)
 	if err != nil {
-		return "", warnings, err
+		return "", err
 	}
-	output, more, err := convert(guest, target)
+	output, warnings, err = convert(guest, target)
 	if err != nil {
-		return "", warnings, fmt.Errorf("cannot convert to %s: %w", *to, err)
+		return "", fmt.Errorf("cannot convert to %s: %w", *to, err)
 	}
-	return output, append(warnings, more...), nil
+	for _, warning := range warnings {
+		warn(*to + ": " + warning.String())
+	}
+	return output, nil
 }
 
-// readFile refuses what a failed export leaves, which would read as all defaults.
-func readFile(name string) ([]byte, error) {
-	data, err := os.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-	if decoded, err := text.Decode(data); err == nil && len(bytes.TrimSpace(decoded)) == 0 {
-		return nil, fmt.Errorf("%s: the file is empty", name)
-	}
-	return data, nil
+// isBlank recognises what a failed export leaves.
+func isBlank(data []byte) bool {
+	decoded, err := text.Decode(data)
+	return err == nil && len(bytes.TrimSpace(decoded)) == 0
 }
 
 func indented[T any](value T) (string, error) {

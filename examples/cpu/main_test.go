@@ -153,7 +153,7 @@ func TestConversionsWhereDefaultsDiffer(t *testing.T) {
 
 	got = callOn(t, []byte(`{"cores":2}`), "-platform", "proxmox", "-to", "kubevirt")
 	assert.JSONEq(t, `{"domain":{"cpu":{"cores":2}}}`, got.stdout)
-	assert.Equal(t, "warning: model: it is unset, which meant kvm64 and now means host-model\n", got.stderr)
+	assert.Equal(t, "warning: kubevirt: model: it is unset, which meant kvm64 and now means host-model\n", got.stderr)
 }
 
 func TestAWarningDoesNotFail(t *testing.T) {
@@ -162,9 +162,9 @@ func TestAWarningDoesNotFail(t *testing.T) {
 	assert.Contains(t, got.stderr, "warning: model: ")
 }
 
-func TestAnEmptyFileIsNotAGuestOfDefaults(t *testing.T) {
+func TestAnEmptyFileGetsAWarning(t *testing.T) {
 	for _, file := range []string{"", "\ufeff \r\n"} {
-		assert.Equal(t, result{status: 1, stderr: "cpu: FILE: the file is empty\n"}, callOn(t, []byte(file), "-platform", "proxmox"))
+		assert.Contains(t, callOn(t, []byte(file), "-platform", "proxmox").stderr, "warning: FILE is empty")
 	}
 }
 
