@@ -15,7 +15,7 @@ type rule = computeattr.Rule
 
 // Rules returns the rules for a config at the pointer root, but for its disks
 // and NICs, which Foreman spells in its own way.
-func Rules(root string) []rule {
+func Rules(root string) []computeattr.Rule {
 	return slices.Concat(
 		[]rule{
 			{Path: root + "/**", Loose: true},

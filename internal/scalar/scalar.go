@@ -1,5 +1,3 @@
-// Package scalar reads the numbers and booleans of APIs that grew out of web
-// forms, where 2 and "2" are one value and "" is none.
 package scalar
 
 import (

@@ -156,8 +156,7 @@ const libvirtCannotUpdate = "its libvirt compute resource cannot update a VM, so
 func (u *update) libvirt() error {
 	in := u.plan.Input()
 	for _, change := range u.plan.Changes() {
-		_, hadValue := in.Previous.Get(change.Path)
-		trusted := in.Previous.IsEmpty() && !hadValue
+		trusted := in.Previous.IsEmpty() || change.Op == computeattr.OpRemove // of what is the default anyway
 		if change.Path == "/memory" || change.Path == "/memory_size" {
 			trusted = hasMemory(in.Remote, in.Config)
 		}

@@ -18,7 +18,8 @@ func libvirtRules() []rule {
 			// Nothing can be removed, and dropping a key must not cost the VM.
 			{Path: "/*", Forget: true},
 			{Path: volumes + "/*/capacity", Quantity: quantity.Binary, Unit: "G"},
-			{Path: "/cpu/mode", Default: json.RawMessage(`"host-passthrough"`)},
+			// A mode and a model are alternatives, so the loss of one is a change.
+			{Path: "/cpu", Default: json.RawMessage(`{"mode":"host-passthrough"}`), Off: []string{"forget"}},
 		},
 		scalar.Each("", "cpus image_id volumes_attributes/*/capacity volumes_attributes/*/pool_name", rule{Effect: replace}),
 		// Foreman overwrites the first four, and the last grows as the guest writes.

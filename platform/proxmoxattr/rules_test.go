@@ -62,7 +62,7 @@ func FuzzDevices(f *testing.F) {
 		if err != nil {
 			return
 		}
-		assert.NotRegexp(t, `(^|,)(file=|volume=)?([^/:\s,=]+:)?(\d+(\.\d+)?|\*)(,|$)`, strings.Split(request.Params.Get("scsi0"), ",")[0])
+		assert.NotRegexp(t, `(^|,)(file=|volume=)?([^/:\s,=]+:)?\d+(\.\d+)?(,|$)`, request.Params.Get("scsi0"))
 		if request.Params.Has("net0") && !strings.Contains(nic, ":") && !strings.Contains(nic, "macaddr") {
 			assert.Contains(t, request.Params.Get("net0"), address)
 		}

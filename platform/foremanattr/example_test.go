@@ -1,0 +1,67 @@
+package foremanattr_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/platform/foremanattr"
+)
+
+func ExampleFlavor_UpdateRequest() {
+	plan, err := foremanattr.VSphere.Rules().Plan(computeattr.Input{
+		Config: computeattr.MustParse(`{"cpus": "2", "start": "1", "volumes_attributes": [{"size_gb": 60}]}`),
+		Remote: computeattr.MustParse(`{"cpus": 2, "volumes_attributes": {"0": {"id": "6000C290", "size_gb": 40}}}`),
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(foremanattr.VSphere.UpdateRequest(plan))
+	// Output: {"volumes_attributes":{"0":{"id":"6000C290","size_gb":60}}} <nil>
+}
+
+// Foreman cannot update a libvirt VM, and reports memory as the balloon has it.
+func ExampleFlavor_Rules() {
+	plan, err := foremanattr.Libvirt.Rules().Plan(computeattr.Input{
+		Previous: computeattr.MustParse(`{"cpus": 2, "memory": 4294967296}`),
+		Config:   computeattr.MustParse(`{"cpus": 4, "memory": 4294967296}`),
+		Remote:   computeattr.MustParse(`{"cpus": 2, "memory": 3221225472}`),
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, change := range plan.Changes() {
+		fmt.Println(change.Path, change.Effect)
+	}
+	// Output: /cpus replace
+}
+
+func ExampleFlavor_DecodeCPU() {
+	spec, err := foremanattr.VSphere.DecodeCPU(computeattr.MustParse(`{"cpus": "8", "corespersocket": "2"}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	effective, err := foremanattr.VSphere.CPU().Effective(spec)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(*effective.Sockets, "sockets of", *effective.Cores, "cores")
+	// Output: 4 sockets of 2 cores
+}
+
+func ExampleFlavor_EncodeCPU() {
+	fmt.Println(foremanattr.Proxmox.EncodeCPU(computeattr.Blob{}, cpu.Spec{
+		Model:    new(cpu.HostPassthrough),
+		Features: map[string]cpu.Policy{"spec-ctrl": cpu.Require},
+	}))
+	// Output: {"config_attributes":{"cpu_type":"host","spectre":"+1"}} <nil>
+}
+
+func ExampleFlavor_EncodeMemory() {
+	fmt.Println(foremanattr.VSphere.EncodeMemory(computeattr.Blob{}, 4<<30))
+	fmt.Println(foremanattr.Libvirt.EncodeMemory(computeattr.Blob{}, 4<<30))
+	// Output:
+	// {"memory_mb":4096} <nil>
+	// {"memory":4294967296} <nil>
+}

@@ -1,0 +1,68 @@
+package foremanattr_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/platformtest"
+	"github.com/computekit/computekit/platform/foremanattr"
+)
+
+var (
+	blob     = computeattr.MustParse
+	concrete = []foremanattr.Flavor{foremanattr.VSphere, foremanattr.Libvirt, foremanattr.Proxmox}
+)
+
+func planOf(t testing.TB, rules computeattr.Rules, previous, config, remote string) computeattr.Plan {
+	t.Helper()
+	plan, err := rules.Plan(computeattr.Input{Previous: blob(previous), Config: blob(config), Remote: blob(remote)})
+	require.NoError(t, err)
+	return plan
+}
+
+func TestSharedCases(t *testing.T) {
+	for _, flavor := range []foremanattr.Flavor{foremanattr.VSphere, foremanattr.Proxmox} {
+		platformtest.RunPlanCases(t, string(flavor), flavor.Rules())
+	}
+}
+
+func TestPresets(t *testing.T) {
+	for _, flavor := range concrete {
+		name := strings.TrimPrefix(string(flavor), "foreman-")
+		t.Run(name, func(t *testing.T) { platformtest.RunPlanFile(t, "testdata/"+name+".json", flavor.Rules()) })
+	}
+	for _, flavor := range []foremanattr.Flavor{foremanattr.Generic, "foreman-ovirt"} {
+		t.Run(string(flavor), func(t *testing.T) { platformtest.RunPlanFile(t, "testdata/generic.json", flavor.Rules()) })
+	}
+}
+
+func TestSamples(t *testing.T) {
+	for flavor, c := range map[foremanattr.Flavor]struct {
+		config, spec string
+		memory       int64
+	}{
+		foremanattr.VSphere: {`{"cpus":"4","corespersocket":"2","memory_mb":"8192","cpuHotAddEnabled":"1","firmware":"automatic",
+			"cluster":"Compute-A","guest_id":"rhel9_64Guest","start":"1","scsi_controllers":[{"type":"ParaVirtualSCSIController","key":1000}],
+			"volumes_attributes":[{"size_gb":"40","thin":"true","eager_zero":"false","name":"Hard disk"},{"size_gb":200}]}`, `{"vcpus":4,"cores":2}`, 8 << 30},
+		foremanattr.Libvirt: {`{"cpus":"2","memory":"4294967296","cpu":{"mode":"maximum"},"display":{"type":"vnc","port":"-1"},
+			"volumes_attributes":{"0":{"capacity":"20G","allocation":"0G","format_type":"qcow2"}}}`, `{"vcpus":2}`, 4 << 30},
+	} {
+		sample := string(platformtest.Sample(t, string(flavor)+"-vm.json"))
+		for _, config := range []string{c.config, sample} {
+			assert.Empty(t, platformtest.Changes(planOf(t, flavor.Rules(), config, config, sample)), flavor)
+			projected, err := flavor.Rules().Project(blob(config), blob(sample))
+			require.NoError(t, err)
+			assert.JSONEq(t, config, projected.String())
+		}
+		spec, err := flavor.DecodeCPU(blob(sample))
+		require.NoError(t, err)
+		assert.Equal(t, specOf(t, c.spec), spec)
+		memory, err := flavor.DecodeMemory(blob(sample))
+		require.NoError(t, err)
+		assert.Equal(t, c.memory, memory)
+	}
+}
