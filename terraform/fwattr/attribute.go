@@ -98,8 +98,8 @@ func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *r
 }
 
 // Updated is [Attribute.Created] for Update. Call it last, once the update has
-// succeeded and resp.State holds the planned value. If resp.State still holds
-// the prior value it records nothing, so a failed update is planned again.
+// succeeded and resp.State holds the planned value. After a failure leave the
+// state alone and do not call it, so that the change is planned again.
 func (a Attribute) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) {
 	prior := a.value(ctx, req.State, &resp.Diagnostics).ValueString()
 	planned := a.value(ctx, req.Plan, &resp.Diagnostics).ValueString()

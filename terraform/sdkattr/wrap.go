@@ -24,15 +24,21 @@ import (
 //   - d.Partial(true) whenever Update fails, wherever it fails. Otherwise the SDK
 //     would store the planned value, and a removal would be forgotten for good.
 func (a Attribute) Wrap(resource *schema.Resource) *schema.Resource {
+	return wrapResource(resource, a.addSchema, a.customizeDiff)
+}
+
+// wrapResource returns a copy of resource with more schema, a CustomizeDiff
+// ahead of its own, and d.Partial(true) whenever Update fails.
+func wrapResource(resource *schema.Resource, extend func(map[string]*schema.Schema) map[string]*schema.Schema, first schema.CustomizeDiffFunc) *schema.Resource {
 	wrapped := *resource
 	if own := resource.SchemaFunc; own != nil {
-		wrapped.SchemaFunc = func() map[string]*schema.Schema { return a.addSchema(own()) }
+		wrapped.SchemaFunc = func() map[string]*schema.Schema { return extend(own()) }
 	} else {
-		wrapped.Schema = a.addSchema(resource.Schema)
+		wrapped.Schema = extend(resource.Schema)
 	}
-	wrapped.CustomizeDiff = a.customizeDiff
+	wrapped.CustomizeDiff = first
 	if own := resource.CustomizeDiff; own != nil {
-		wrapped.CustomizeDiff = customdiff.Sequence(a.customizeDiff, own)
+		wrapped.CustomizeDiff = customdiff.Sequence(first, own)
 	}
 	wrapped.UpdateContext = partialOnError(resource.UpdateContext)
 	wrapped.UpdateWithoutTimeout = partialOnError(resource.UpdateWithoutTimeout)

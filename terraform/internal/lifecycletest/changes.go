@@ -1,0 +1,191 @@
+package lifecycletest
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+var changeScenarios = map[string]func(*core){
+	"invalid JSON is an error on the attribute": func(c *core) {
+		for _, text := range []string{`{"password": "hunter2",}`, `["hunter2"]`} {
+			diags := c.validate(text)
+			require.Len(c, diags, 1)
+			assert.Equal(c, tftypes.NewAttributePath().WithAttributeName(Name), diags[0].Attribute)
+			assert.Contains(c, outcomeOf(diags).errors, "line 1, column")
+			assert.NotContains(c, outcomeOf(diags).errors, "hunter2")
+		}
+		for _, text := range []string{null, unknown, "", "\ufeff{\r\n}"} {
+			assert.Empty(c, c.validate(text))
+		}
+	},
+	"what the rules refuse fails the plan": func(c *core) {
+		assert.Contains(c, c.plan(`{"nics":[{}]}`).errors, "doc: /nics/0")
+		c.apply(`{}`)
+		assert.Contains(c, c.plan(`{"memory":"lots"}`).errors, "doc: /memory")
+	},
+	"the user's text is kept": func(c *core) {
+		const text = "{\n  \"cpus\": 2, \"memory\": \"1Gi\"\n}\n"
+		c.apply(text)
+		c.setVM(`{"memory":"1024Mi","cpus":"2","uuid":"u"}`)
+		c.converged(text)
+		c.converged(`{"memory":"1Gi","cpus":2.0,"note":null}`)
+		assert.Equal(c, text, c.stored())
+	},
+	"each way to set nothing removes the user's keys and converges": func(c *core) {
+		for _, nothing := range []string{null, "", " ", "null", "{}", `{"note":null}`} {
+			c.apply(`{"note":"a"}`)
+			c.apply(nothing)
+			c.vmIs(`{"uuid":"u","firmware":"bios"}`)
+			c.converged(nothing)
+		}
+		c.apply(null)
+		c.apply(`{}`)
+		c.converged(`{}`)
+	},
+	"a key is owned even if the server has that value already": func(c *core) {
+		c.apply(null)
+		c.apply(`{"uuid":"u"}`)
+		assert.True(c, c.api.last.IsEmpty())
+		c.apply(null)
+		c.vmIs(`{"firmware":"bios"}`)
+	},
+	"a replace path is judged against the remote document": func(c *core) {
+		c.apply(`{"cpus":2}`)
+		assert.Equal(c, "update", c.plan(`{"cpus":2,"firmware":"bios"}`).action)
+		replaced := c.plan(`{"cpus":4,"firmware":"efi"}`)
+		assert.Equal(c, "replace", replaced.action)
+		assert.Regexp(c, `^doc: the change to /firmware needs a new machine: .*\n$`, replaced.warnings)
+
+		c.apply(`{"firmware":"bios"}`)
+		assert.Equal(c, "replace", c.plan(null).action)
+	},
+	"an update never carries a change that needs a new machine": func(c *core) {
+		c.apply(`{"cpus":2,"firmware":"efi"}`)
+		update := c.plan(`{"cpus":4,"firmware":"efi"}`)
+		c.setVM(`{"cpus":2,"firmware":"bios"}`)
+		assert.Contains(c, c.tryApply(update).errors, "changing /firmware needs a new machine")
+		c.vmIs(`{"cpus":2,"firmware":"bios"}`)
+		c.refresh()
+		assert.Equal(c, "replace", c.plan(`{"cpus":4,"firmware":"efi"}`).action)
+	},
+	"an unknown value is an update": func(c *core) {
+		for _, prior := range []string{null, `{"firmware":"bios"}`} {
+			c.apply(prior)
+			p := c.plan(unknown)
+			assert.Equal(c, "update", p.action)
+			assert.False(c, p.state[Name].IsKnown())
+		}
+	},
+	"a power cycle warns only when its field changes": func(c *core) {
+		assert.Empty(c, c.plan(`{"cpus":2}`).warnings)
+		c.apply(`{"cpus":2}`)
+		assert.Empty(c, c.plan(`{"cpus":"2","note":"a"}`).warnings)
+		warnings := c.plan(`{"cpus":4321,"note":"a"}`).warnings
+		assert.Regexp(c, `^doc: the change to /cpus takes effect after a power cycle: .*\n$`, warnings)
+		assert.NotContains(c, warnings, "4321")
+	},
+	"an update of another attribute leaves drift alone, and keeps secrets": func(c *core) {
+		const text = `{"cpus":2,"password":"p"}`
+		c.apply(text)
+		c.setVM(`{"cpus":8,"password":"***"}`)
+		c.name = "renamed"
+		c.apply(text)
+		assert.True(c, c.api.last.IsEmpty())
+		c.vmIs(`{"cpus":8,"password":"p"}`)
+		c.refresh()
+		assert.JSONEq(c, `{"cpus":8,"password":"p"}`, c.stored())
+	},
+	"a failed update is planned again": func(c *core) {
+		c.apply(`{"note":"a","password":"p"}`)
+		for _, fault := range []*bool{&c.api.noRead, &c.api.blind, &c.api.failing} {
+			*fault = true
+			require.NotEmpty(c, c.tryApply(c.plan(`{"password":"q"}`)).errors)
+			*fault = false
+			c.refresh()
+		}
+		c.apply(`{"password":"q"}`)
+		c.vmIs(`{"uuid":"u","firmware":"bios","password":"q"}`)
+	},
+	"drift to anything at all can be refreshed and undone": func(c *core) {
+		const text = `{"memory":"1Gi","nics":[{"name":"a"}],"note":"a"}`
+		c.apply(text)
+		for _, drifted := range []string{
+			`{"uuid":"u","memory":"auto","nics":"none","note":{"a":1}}`,
+			`{"uuid":"u","memory":"2Gi","nics":{"x":[1]},"note":[{}]}`,
+			`{"uuid":"u","memory":[1],"nics":[{"mac":"m"}],"note":false}`,
+			`{"uuid":"u","memory":"1Gi","nics":[],"note":"b"}`,
+		} {
+			c.setVM(drifted)
+			c.refresh()
+		}
+		c.apply(text)
+		c.vmIs(`{"uuid":"u","memory":"1Gi","nics":[{"name":"a"}],"note":"a"}`)
+	},
+	"histories converge and touch only the user's keys": history,
+}
+
+// history mixes edits, outside changes, failures and skipped refreshes. The user
+// picks from keys a to d, and the server also has x and y.
+func history(c *core) {
+	random := rand.New(rand.NewPCG(1, 2))
+	encode := func(values map[string]int) string {
+		blob, err := computeattr.From(values)
+		require.NoError(c, err)
+		return blob.String()
+	}
+	c.apply(`{}`)
+	want, owned := map[string]int{"x": 0}, map[string]int{}
+	c.setVM(encode(want))
+	for range 120 {
+		want[string("abcdxy"[random.IntN(6)])] = random.IntN(3)
+		c.setVM(encode(want))
+		config := map[string]int{}
+		for range random.IntN(4) {
+			config[string("abcd"[random.IntN(4)])] = random.IntN(3)
+		}
+		if random.IntN(3) > 0 {
+			c.refresh()
+		}
+		p := c.plan(encode(config))
+		if p.action == "none" {
+			continue
+		}
+		if c.api.failing = random.IntN(4) == 0; c.tryApply(p).errors == "" {
+			maps.DeleteFunc(want, func(key string, _ int) bool { _, was := owned[key]; return was })
+			maps.Copy(want, config)
+			owned = config
+			c.converged(encode(config))
+		}
+		c.vmIs(encode(want))
+	}
+}
+
+func hiddenAttribute(c *core) {
+	require.True(c, c.isHidden())
+	c.apply(`{"note":"hunter1","password":"hunter2"}`)
+	warnings := c.plan(`{"password":"hunter3","tag":"hunter4"}`).warnings
+	assert.Contains(c, warnings, "doc changes: ~ /password, + /tag, - /note:")
+	assert.NotContains(c, warnings, "hunter")
+
+	many := []string{`"note":"hunter1","password":"hunter2"`}
+	for i := range 25 {
+		many = append(many, fmt.Sprintf(`"k%d":1`, i))
+	}
+	assert.Contains(c, c.plan("{"+strings.Join(many, ",")+"}").warnings, "+ /k19 and 5 more:")
+}
+
+func emptyDocument(c *core) {
+	c.apply(`{"a":1}`)
+	c.setVM(`{}`)
+	c.refresh()
+	c.apply(`{"a":1}`)
+	c.vmIs(`{"a":1}`)
+}

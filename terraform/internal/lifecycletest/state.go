@@ -1,0 +1,153 @@
+package lifecycletest
+
+import (
+	"maps"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	wholeVM = `{"uuid":"u","firmware":"efi","cpus":2,"note":"theirs"}`
+	resized = `{"uuid":"u","firmware":"efi","cpus":4,"note":"theirs"}`
+)
+
+// resize makes a first change to wholeVM, then shows that the key is owned.
+func (c *core) resize() {
+	c.Helper()
+	const text = `{"cpus":4,"firmware":"efi"}`
+	c.apply(text)
+	c.vmIs(resized)
+	c.converged(text)
+	c.apply(`{"firmware":"efi"}`)
+	c.vmIs(`{"uuid":"u","firmware":"efi","note":"theirs"}`)
+}
+
+var stateScenarios = map[string]func(*core){
+	// The text is that of docs/stored-formats.md. It must stay readable for ever.
+	"version 1 is written and read": func(c *core) {
+		const record = `{"computekit":1,"owned":"ac95521ee05fdcceee4b43837f687a705866eda3ef3f12bfbf76006d3d909b16","remote":{"uuid":"u","cpus":2}}`
+		c.setVM(`{"uuid":"u","cpus":2}`)
+		c.inherit(`{"cpus":2}`)
+		c.setRecord(record)
+		c.converged(`{"cpus":2}`)
+		c.apply(null)
+		c.vmIs(`{"uuid":"u"}`)
+		c.apply(`{"cpus":2}`)
+		assert.Equal(c, record, c.record())
+	},
+	"import": func(c *core) {
+		c.setVM(wholeVM)
+		c.importVM()
+		c.refresh()
+		assert.Empty(c, c.stored())
+		assert.Equal(c, "replace", c.plan(`{"firmware":"bios"}`).action)
+		c.resize()
+	},
+	"import during an empty read": func(c *core) {
+		c.setVM(wholeVM)
+		c.api.blind = true
+		c.importVM()
+		assert.Contains(c, c.tryRefresh().warnings, "empty document")
+		c.api.blind = false
+		c.resize()
+	},
+	"merged state, refreshed": func(c *core) {
+		c.setVM(wholeVM)
+		c.inherit(wholeVM + "\n")
+		c.refresh()
+		assert.Empty(c, c.stored())
+		c.converged(null)
+		c.resize()
+	},
+	"merged state, not refreshed": func(c *core) {
+		c.setVM(wholeVM)
+		c.inherit(wholeVM)
+		assert.Contains(c, c.plan(`{"cpus":4}`).warnings, "nothing will be removed")
+		c.resize()
+	},
+	"merged state, and no attribute in the configuration": func(c *core) {
+		c.setVM(wholeVM)
+		c.inherit(wholeVM)
+		c.apply(null)
+		c.vmIs(wholeVM)
+		c.converged(null)
+	},
+	"merged state outlives an empty read, a failure and ignore_changes": func(c *core) {
+		c.setVM(wholeVM)
+		c.inherit(wholeVM)
+		c.api.blind = true
+		require.Empty(c, c.tryRefresh().errors)
+		c.api.blind, c.api.failing = false, true
+		require.NotEmpty(c, c.tryApply(c.plan(`{"cpus":4}`)).errors)
+		c.api.failing, c.name = false, "renamed"
+		c.apply(wholeVM) // Under ignore_changes the prior value is the configuration.
+		c.resize()
+	},
+	"merged state never plans a replacement, nor swallows one": func(c *core) {
+		c.setVM(wholeVM)
+		c.inherit(wholeVM)
+		assert.Contains(c, c.tryApply(c.plan(`{"firmware":"bios"}`)).errors, "needs a new machine")
+		c.vmIs(wholeVM)
+	},
+	"state that is not JSON": func(c *core) {
+		c.setVM(wholeVM)
+		c.inherit("cpus=2")
+		c.resize()
+	},
+	"a companion that had another use": func(c *core) {
+		c.setVM(wholeVM)
+		c.inherit(wholeVM)
+		c.setRecord(`["tags"]`)
+		c.resize()
+	},
+	"a record vouches only for its own text": func(c *core) {
+		c.apply(`{"cpus":2}`)
+		// An older provider refreshed the attribute, and left the record alone.
+		c.setVM(wholeVM)
+		c.state[Name] = str(wholeVM)
+		c.resize()
+	},
+	"text that Terraform would normalise stays vouched for": func(c *core) {
+		c.apply(`{"note":"a"}`)
+		c.setVM("{\"uuid\":\"u\",\"note\":\"e\u0301 \\n\u0303 😀\"}")
+		c.refresh()
+		assert.JSONEq(c, `{"note":"e\u0301 \n\u0303 😀"}`, c.stored())
+		c.apply(null)
+		c.vmIs(`{"uuid":"u"}`)
+	},
+	"a later or damaged format is an error": func(c *core) {
+		c.apply(`{"cpus":2}`)
+		good := c.record()
+		for _, damage := range []struct{ old, with, want string }{
+			{`"computekit":1`, `"computekit":2`, "format version 2, and this provider reads up to version 1; upgrade the provider"},
+			{`"computekit":1`, `"computekit":"1"`, "damaged"},
+			{`"remote":`, `"remote":[],"was":`, "damaged"},
+		} {
+			c.setRecord(good)
+			update := c.plan(`{}`)
+			c.editRecord(damage.old, damage.with)
+			assert.Contains(c, c.tryRefresh().errors, damage.want)
+			assert.Contains(c, c.plan(`{"cpus":2}`).errors, damage.want)
+			update.private = c.private
+			assert.Contains(c, c.tryApply(update).errors, damage.want)
+		}
+	},
+	"an empty read keeps the state": func(c *core) {
+		c.apply(`{"firmware":"efi"}`)
+		state, record := maps.Clone(c.state), c.record()
+		c.api.blind = true
+		assert.Contains(c, c.tryRefresh().warnings, "doc: the server returned an empty document")
+		assert.Equal(c, state, c.state)
+		assert.Equal(c, record, c.record())
+	},
+	"an empty read after create still records the owner": func(c *core) {
+		c.api.blind = true
+		created := c.tryApply(c.plan(`{"note":"a"}`))
+		require.Empty(c, created.errors)
+		assert.Contains(c, created.warnings, "empty document")
+		c.api.blind = false
+		c.apply(`{"firmware":"bios"}`)
+		c.vmIs(`{"uuid":"u","firmware":"bios"}`)
+	},
+}

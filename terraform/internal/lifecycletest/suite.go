@@ -1,0 +1,100 @@
+package lifecycletest
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/terraform/internal/projected"
+)
+
+// API is a server with one VM. It adds two defaults on create.
+type API struct {
+	vm              computeattr.Blob
+	blind           bool // reads are empty
+	failing, noRead bool // updates fail; reads fail
+	last            computeattr.Plan
+}
+
+// Create makes the VM.
+func (a *API) Create(initial computeattr.Blob) (err error) {
+	a.vm, err = computeattr.Overlay(computeattr.MustParse(`{"uuid":"u","firmware":"bios"}`), initial)
+	return err
+}
+
+// Read returns the VM.
+func (a *API) Read() (computeattr.Blob, error) {
+	switch {
+	case a.noRead:
+		return computeattr.Blob{}, errors.New("read refused")
+	case a.blind:
+		return computeattr.Blob{}, nil
+	}
+	return a.vm, nil
+}
+
+// Update makes the VM the plan's merged document, even if the plan is empty.
+func (a *API) Update(plan computeattr.Plan) error {
+	if a.failing {
+		return errors.New("update refused")
+	}
+	a.vm, a.last = plan.Merged(), plan
+	return nil
+}
+
+// Serve returns a provider whose resource TypeName adopts attribute and calls api.
+type Serve func(attribute projected.Attribute, api *API) tfprotov5.ProviderServer
+
+// Run runs every scenario.
+func Run(t *testing.T, serve Serve) {
+	rules := computeattr.MustRules(
+		computeattr.Rule{Path: "/cpus", Loose: true, Effect: computeattr.PowerCycle},
+		computeattr.Rule{Path: "/firmware", Effect: computeattr.Replace},
+		computeattr.Rule{Path: "/memory", Quantity: quantity.Kubernetes},
+		computeattr.Rule{Path: "/nics", KeyedBy: []string{"name"}},
+		computeattr.Rule{Path: "/password", WriteOnly: true, Sensitive: true},
+	)
+	start := func(t *testing.T, attribute projected.Attribute) *core {
+		attribute.Name = Name
+		c := &core{T: t, api: &API{}, name: "web"}
+		c.server = serve(attribute, c.api)
+		resp, err := c.server.GetProviderSchema(t.Context(), &tfprotov5.GetProviderSchemaRequest{})
+		require.NoError(t, err)
+		require.Zero(t, outcomeOf(resp.Diagnostics))
+		c.schema = resp.ResourceSchemas[TypeName]
+		return c
+	}
+	for _, scenarios := range []map[string]func(*core){changeScenarios, stateScenarios} {
+		for name, scenario := range scenarios {
+			t.Run(name, func(t *testing.T) { scenario(start(t, projected.Attribute{Rules: rules, Visible: true})) })
+		}
+	}
+	t.Run("secrets hide the attribute", func(t *testing.T) {
+		require.False(t, start(t, projected.Attribute{}).isHidden())
+		require.False(t, start(t, projected.Attribute{Rules: rules, Visible: true}).isHidden())
+		hiddenAttribute(start(t, projected.Attribute{Rules: rules}))
+	})
+	t.Run("an empty document may be allowed", func(t *testing.T) {
+		emptyDocument(start(t, projected.Attribute{AllowEmpty: true}))
+	})
+}
+
+func (c *core) isHidden() bool {
+	for _, a := range c.schema.Block.Attributes {
+		if a.Name == Name {
+			return a.Sensitive
+		}
+	}
+	return false
+}
+
+func (c *core) setVM(text string) { c.api.vm = computeattr.MustParse(text) }
+
+func (c *core) vmIs(text string) {
+	c.Helper()
+	require.JSONEq(c, text, c.api.vm.String())
+}

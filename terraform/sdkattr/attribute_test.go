@@ -1,0 +1,145 @@
+package sdkattr_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/lifecycletest"
+	"github.com/computekit/computekit/terraform/internal/projected"
+	"github.com/computekit/computekit/terraform/sdkattr"
+)
+
+func TestAttributeLifecycle(t *testing.T) {
+	lifecycletest.Run(t, func(attribute projected.Attribute, api *lifecycletest.API) tfprotov5.ProviderServer {
+		resource := projectedResource(sdkattr.Attribute(attribute), api)
+		provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{lifecycletest.TypeName: resource}}
+		require.NoError(t, provider.InternalValidate())
+		return sdkattr.WithWarnings(provider)()
+	})
+}
+
+func projectedResource(attribute sdkattr.Attribute, api *lifecycletest.API) *schema.Resource {
+	read := func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		remote, err := api.Read()
+		if err != nil {
+			return diag.FromErr(err)
+		}
+		return attribute.Refresh(d, remote)
+	}
+	return attribute.Wrap(&schema.Resource{
+		Schema:   map[string]*schema.Schema{"name": {Type: schema.TypeString, Required: true}},
+		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		CreateContext: func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+			initial, err := attribute.Initial(d)
+			if err == nil {
+				err = api.Create(initial)
+			}
+			if err != nil {
+				return diag.FromErr(err)
+			}
+			d.SetId("1")
+			return read(ctx, d, meta)
+		},
+		ReadContext: read,
+		UpdateContext: func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+			remote, err := api.Read()
+			if err != nil {
+				return diag.FromErr(err)
+			}
+			plan, err := attribute.Plan(d, remote)
+			if err == nil {
+				err = api.Update(plan)
+			}
+			if err != nil {
+				return diag.FromErr(err)
+			}
+			return read(ctx, d, meta)
+		},
+		DeleteContext: schema.NoopContext,
+	})
+}
+
+func TestWrapKeepsTheStateAfterEachFormOfUpdateFails(t *testing.T) {
+	fail := func(context.Context, *schema.ResourceData, any) diag.Diagnostics { return diag.Errorf("refused") }
+	for name, resource := range map[string]*schema.Resource{
+		"UpdateContext":        {UpdateContext: fail},
+		"UpdateWithoutTimeout": {UpdateWithoutTimeout: fail},
+		"Update":               {Update: func(*schema.ResourceData, any) error { return errors.New("refused") }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			state, diags := sdkattr.Attribute{Name: "doc"}.Wrap(resource).Apply(t.Context(),
+				&terraform.InstanceState{ID: "1", Attributes: map[string]string{"doc": `{"a":1}`}},
+				&terraform.InstanceDiff{Attributes: map[string]*terraform.ResourceAttrDiff{"doc": {Old: `{"a":1}`, New: `{}`}}}, nil)
+			assert.True(t, diags.HasError())
+			assert.Equal(t, `{"a":1}`, state.Attributes["doc"])
+		})
+	}
+}
+
+func TestWrapKeepsWhatTheResourceHas(t *testing.T) {
+	own := map[string]*schema.Schema{"name": {Type: schema.TypeString, Optional: true}}
+	refuse := func(context.Context, *schema.ResourceDiff, any) error { return errors.New("its own check") }
+	for name, resource := range map[string]*schema.Resource{
+		"Schema":     {CustomizeDiff: refuse, Schema: own},
+		"SchemaFunc": {CustomizeDiff: refuse, SchemaFunc: func() map[string]*schema.Schema { return own }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			wrapped := sdkattr.Attribute{Name: "b"}.Wrap(sdkattr.Attribute{Name: "a"}.Wrap(resource))
+			assert.Len(t, resource.SchemaMap(), 1, "the argument is unchanged")
+			assert.Len(t, wrapped.SchemaMap(), 5)
+			assert.True(t, wrapped.SchemaMap()["a_all"].Sensitive)
+			_, err := wrapped.SimpleDiff(t.Context(), &terraform.InstanceState{}, terraform.NewResourceConfigRaw(nil), nil)
+			assert.EqualError(t, err, "its own check")
+		})
+	}
+}
+
+// Many providers do not read again after Create or Update.
+func TestAttributeIsOwnedWithoutAReadAfterApply(t *testing.T) {
+	attribute := sdkattr.Attribute{Name: "doc"}
+	remote := computeattr.MustParse(`{"a":1,"b":2,"uuid":"u"}`)
+	var plan computeattr.Plan
+	resource := attribute.Wrap(&schema.Resource{
+		CreateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			d.SetId("1")
+			_, err := attribute.Initial(d)
+			return diag.FromErr(err)
+		},
+		UpdateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			var err error
+			plan, err = attribute.Plan(d, remote)
+			return diag.FromErr(err)
+		},
+	})
+	state := &terraform.InstanceState{}
+	apply := func(text string) {
+		diff, err := resource.SimpleDiff(t.Context(), state, terraform.NewResourceConfigRaw(map[string]any{"doc": text}), nil)
+		require.NoError(t, err)
+		var diags diag.Diagnostics
+		state, diags = resource.Apply(t.Context(), state, diff, nil)
+		require.Empty(t, diags)
+	}
+	apply(`{"a":1}`)
+	apply(`{"b":2}`)
+	assert.JSONEq(t, `{"a":null}`, string(plan.MergePatch()))
+	apply(`{}`)
+	assert.JSONEq(t, `{"b":null}`, string(plan.MergePatch()))
+}
+
+func TestAttributeWithoutWrapIsAnError(t *testing.T) {
+	attribute, d := sdkattr.Attribute{Name: "doc"}, (&schema.Resource{}).TestResourceData()
+	_, err := attribute.Initial(d)
+	assert.ErrorContains(t, err, "Attribute.Wrap")
+	_, err = attribute.Plan(d, computeattr.Blob{})
+	assert.ErrorContains(t, err, "Attribute.Wrap")
+	assert.True(t, attribute.Refresh(d, computeattr.Blob{}).HasError())
+}
