@@ -33,7 +33,7 @@ func (f Flavor) CPU() cpu.Platform {
 		cpu.FieldArch, cpu.FieldModel, cpu.FieldFeatures, cpu.FieldSockets, cpu.FieldCores, cpu.FieldThreads,
 		cpu.FieldVCPUs, cpu.FieldOnline, cpu.FieldNUMA, cpu.FieldLimit, cpu.FieldRequest, cpu.FieldDedicated,
 	} {
-		platform.Fields[field] = cpu.Support{Effect: computeattr.PowerCycle}
+		platform.Fields[field] = cpu.Support{Max: maxCount, Effect: computeattr.PowerCycle}
 	}
 	return platform
 }

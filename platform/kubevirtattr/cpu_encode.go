@@ -122,7 +122,7 @@ func followSize(d *document, spec cpu.Spec, was, now int) {
 	if spec.Limit == nil && was != now && d.cpus(cpuLimitPath).Equal(quantity.FromInt(int64(was))) {
 		d.set(cpuLimitPath, strconv.Itoa(now))
 	}
-	if limit := d.cpus(cpuLimitPath); spec.Request == nil && d.has(cpuLimitPath) && d.cpus(cpuRequestPath).Cmp(limit) > 0 {
+	if limit := d.cpus(cpuLimitPath); spec.Request == nil && !limit.Equal(quantity.Amount{}) && d.cpus(cpuRequestPath).Cmp(limit) > 0 {
 		d.remove(cpuRequestPath) // the webhook works out a new one
 	}
 }

@@ -32,7 +32,7 @@ func CPU() cpu.Platform {
 			cpu.FieldThreads:   newVM,
 			cpu.FieldVCPUs:     powerCycle,
 			cpu.FieldOnline:    powerCycle,
-			cpu.FieldRequest:   powerCycle,
+			cpu.FieldRequest:   {Max: maxCount, Effect: computeattr.PowerCycle},
 			cpu.FieldDedicated: newVM,
 		},
 		Defaults: cpu.Spec{Dedicated: new(false)},
@@ -49,9 +49,7 @@ func derive(spec cpu.Spec) cpu.Spec {
 		return spec // Verify says why
 	}
 	if isTrue(spec.Dedicated) {
-		if spec.Request == nil {
-			spec.Request = new(float64(layout.Online()))
-		}
+		spec.Request = new(float64(layout.Online())) // the server overwrites it
 	} else if hasTopology(spec) {
 		spec.Sockets, spec.Cores, spec.Threads = &layout.Sockets, &layout.Cores, &layout.Threads
 	}

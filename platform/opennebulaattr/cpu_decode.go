@@ -119,13 +119,8 @@ func (r *reader) counts() counts {
 		hasTopology: lookup(r.doc, "TOPOLOGY").Kind() == computeattr.Object,
 		pinning:     pinPolicyOf(lookup(r.doc, "TOPOLOGY", "PIN_POLICY")),
 	}
-	for name, value := range r.doc.Members() {
-		if strings.EqualFold(name, "NUMA_NODE") {
-			for range repetitions(value) {
-				c.numaNodes++
-			}
-		}
-	}
+	nodes, _ := numaNodes(r.doc, "TOTAL_CPUS")
+	c.numaNodes = len(nodes)
 	return c
 }
 
@@ -171,6 +166,9 @@ func (r *reader) completePinned(c counts) counts {
 			return c
 		}
 		c.threads = perCore
+	}
+	if _, total := numaNodes(r.doc, "TOTAL_CPUS"); c.numaNodes != 0 && total != int64(c.online) {
+		r.fail(locate(r.doc, "VCPU"), "is %d, but the TOTAL_CPUS of the NUMA_NODEs sum to %d", c.online, total)
 	}
 	memory, _ := scalar.Whole(lookup(r.doc, "MEMORY").Text()) // DecodeMemory reports a bad one
 	if c.numaNodes == 0 && (c.online%c.sockets != 0 || memory%int64(c.sockets) != 0) {

@@ -18,7 +18,8 @@ import (
 //
 // The server wants a topology whole and equal to VCPU, so counts that follow
 // from the set ones are written too. CPU is written only if Request is set,
-// although a VM cannot be created without it.
+// although a VM cannot be created without it. A new size drops the NUMA_NODEs
+// that the server made, since it makes them again.
 func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 	if _, err := CPU().Validate(spec); err != nil {
 		return computeattr.Blob{}, err
@@ -41,16 +42,20 @@ func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 	if w.err == nil {
 		_, w.err = DecodeCPU(w.doc) // what stays of base must agree with spec
 	}
-	if w.err != nil {
-		return computeattr.Blob{}, w.err
-	}
-	return w.doc, nil
+	return w.result()
 }
 
 // writer changes a template, and keeps the first error.
 type writer struct {
 	doc computeattr.Blob
 	err error
+}
+
+func (w *writer) result() (computeattr.Blob, error) {
+	if w.err != nil {
+		return computeattr.Blob{}, w.err
+	}
+	return w.doc, nil
 }
 
 // set removes the value if text is empty, and with it a section left empty.
@@ -121,6 +126,9 @@ func (w *writer) writeTopology(now counts, spec cpu.Spec) {
 	if w.err = cmp.Or(w.err, err); w.err != nil {
 		return
 	}
+	if layout.Maximum() != now.online || layout.Sockets != now.sockets {
+		w.dropAutomaticNodes()
+	}
 	w.setCount(layout.Maximum(), "VCPU")
 	// Unpinned, the server takes all three counts or none.
 	all := now.pinning == pinNone && (hasTopology(spec) || now.sockets+now.cores+now.threads != 0)
@@ -138,8 +146,10 @@ func (w *writer) writeTopology(now counts, spec cpu.Spec) {
 // layout fills in the counts that a template leaves open.
 func (c counts) layout() (vcpus.Layout, error) {
 	spec := cpu.Spec{Sockets: ifSet(c.sockets), Cores: ifSet(c.cores), Threads: ifSet(c.threads), VCPUs: ifSet(c.online)}
-	if c.cores != 0 && c.threads == 0 {
+	if c.pinning != pinNone {
 		spec.Sockets = new(cmp.Or(c.sockets, c.numaNodes, 1))
+	}
+	if c.pinning != pinNone && c.cores != 0 && c.threads == 0 {
 		spec.Threads = ifSet(c.online / *spec.Sockets / c.cores)
 	}
 	return vcpus.One.With(spec, vcpus.ByCores)

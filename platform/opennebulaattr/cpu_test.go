@@ -137,6 +137,26 @@ func TestEveryMixOfCounts(t *testing.T) {
 	assert.Greater(t, codec.RoundTripCounts(t, computeattr.Blob{}, cpu.Spec{Dedicated: new(true)}), 20)
 }
 
+func TestResizingAPinnedVM(t *testing.T) {
+	const pinned, node = "VCPU=4 MEMORY=2048 TOPOLOGY=[PIN_POLICY=CORE,SOCKETS=2] ", "NUMA_NODE=[TOTAL_CPUS=2,MEMORY=1048576]"
+	automatic := parse(t, pinned+node+node)
+	got, err := opennebulaattr.EncodeCPU(automatic, cpu.Spec{VCPUs: new(8)})
+	require.NoError(t, err)
+	assert.Equal(t, parse(t, "VCPU=8 MEMORY=2048 TOPOLOGY=[PIN_POLICY=CORE,SOCKETS=2]").String(), got.String())
+	got, err = opennebulaattr.EncodeMemory(automatic, 2<<30)
+	require.NoError(t, err)
+	assert.Equal(t, automatic.String(), got.String())
+	resize, err := request(t, "", "MEMORY=4096", pinned+node+node)
+	require.NoError(t, err)
+	assert.Equal(t, "MEMORY=\"4096\"\n", resize.Resize)
+
+	uneven := parse(t, pinned+"NUMA_NODE=[TOTAL_CPUS=1,MEMORY=512] NUMA_NODE=[TOTAL_CPUS=3,MEMORY=1536]")
+	_, err = opennebulaattr.EncodeCPU(uneven, cpu.Spec{VCPUs: new(8)})
+	assert.ErrorContains(t, err, "NUMA_NODEs sum to 4")
+	_, err = opennebulaattr.EncodeMemory(uneven, 4<<30)
+	assert.ErrorContains(t, err, "NUMA_NODEs sums to 2048")
+}
+
 func TestMemory(t *testing.T) {
 	doc, err := opennebulaattr.EncodeMemory(computeattr.MustParse(`{"memory":1}`), 4<<30)
 	require.NoError(t, err)

@@ -10,6 +10,17 @@ import (
 // DecodeMemory returns MEMORY in bytes, or 0 if the template has none.
 // OpenNebula calls its unit MB, but it is MiB.
 func DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
+	if bytes, err = memoryOf(doc); err != nil || bytes == 0 {
+		return 0, err
+	}
+	// Nodes are sent in MiB, and come back in KiB.
+	if nodes, total := numaNodes(doc, "MEMORY"); isPinned(doc) && nodes != nil && total != bytes>>20 && total != bytes>>10 {
+		return 0, scalar.Fault(locate(doc, "MEMORY"), "is %d, but the MEMORY of the NUMA_NODEs sums to %d", bytes>>20, total)
+	}
+	return bytes, nil
+}
+
+func memoryOf(doc computeattr.Blob) (bytes int64, err error) {
 	path := locate(doc, "MEMORY")
 	value, ok := doc.Get(path)
 	if !ok {
@@ -28,5 +39,12 @@ func EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) 
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	return base.With(path, strconv.FormatInt(mebibytes, 10))
+	w := &writer{doc: base}
+	if was, _ := scalar.Whole(lookup(base, "MEMORY").Text()); was != mebibytes {
+		w.dropAutomaticNodes()
+	}
+	if w.set(strconv.FormatInt(mebibytes, 10), "MEMORY"); w.err == nil {
+		_, w.err = DecodeMemory(w.doc) // the nodes that stay must agree
+	}
+	return w.result()
 }
