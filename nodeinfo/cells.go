@@ -102,7 +102,7 @@ func readCPUs(list *libvirtxml.CapsHostNUMACPUs) ([]CPU, error) {
 	cpus := make([]CPU, len(list.CPUs))
 	for n, entry := range list.CPUs {
 		if _, err := cpu.NewSet(entry.ID); err != nil {
-			return nil, fmt.Errorf("CPU %d: %w", entry.ID, err)
+			return nil, err
 		}
 		siblings, err := optionalSet(entry.Siblings)
 		if err != nil {

@@ -47,11 +47,8 @@ func Decode(data []byte, root string, v any) error {
 	}
 
 	start, err := nextElement(decoder)
-	if err != nil {
-		return noDocument(decoded, root, err)
-	}
-	if start.Name.Local != root {
-		return &RootError{Got: start.Name.Local, Want: root}
+	if err != nil || start.Name.Local != root {
+		return noDocument(decoded, root, start.Name.Local, err)
 	}
 	if err := decoder.DecodeElement(v, &start); err != nil {
 		return located(decoder, root, err)
@@ -89,9 +86,9 @@ func nextElement(decoder *xml.Decoder) (xml.StartElement, error) {
 	}
 }
 
-// noDocument explains input in which no root element was reached. It quotes
-// only a tool's error line, since other text may hold secrets.
-func noDocument(input []byte, root string, err error) error {
+// noDocument explains input whose first element, if any, is not the root. It
+// quotes only a tool's error line, since other text may hold secrets.
+func noDocument(input []byte, root, first string, err error) error {
 	input = bytes.TrimSpace(input)
 	switch {
 	case len(input) == 0:
@@ -99,6 +96,8 @@ func noDocument(input []byte, root string, err error) error {
 	case bytes.HasPrefix(input, []byte("error:")):
 		line, _, _ := bytes.Cut(input, []byte("\n"))
 		return fmt.Errorf("the input is an error message, not XML: %.200q", bytes.TrimSpace(line))
+	case err == nil:
+		return &RootError{Got: first, Want: root}
 	case bytes.IndexByte(input, 0) >= 0:
 		return errors.New("the input is not XML: it holds NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8")
 	case errors.Is(err, io.EOF):

@@ -1,0 +1,119 @@
+package main
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/kubevirtattr"
+	"github.com/computekit/computekit/platform/opennebulaattr"
+	"github.com/computekit/computekit/platform/proxmoxattr"
+)
+
+//go:embed sample/capabilities.xml
+var sample []byte
+
+const libvirt = "libvirt"
+
+// maxRead is just over the largest document that any parser takes, so that an
+// endless file gets the parser's refusal.
+const maxRead = 64<<20 + 1
+
+var parsers = map[string]func([]byte) (nodeinfo.Info, error){
+	libvirt:      nodeinfo.Parse,
+	"proxmox":    proxmoxattr.ParseNode,
+	"opennebula": opennebulaattr.ParseNode,
+	"kubevirt":   kubevirtattr.ParseNode,
+	"harvester":  kubevirtattr.ParseNode,
+}
+
+func platformNames() string { return strings.Join(slices.Sorted(maps.Keys(parsers)), ", ") }
+
+func (o options) validate() error {
+	switch {
+	case strings.HasPrefix(o.platform, "foreman"):
+		return fmt.Errorf("-platform %s: Foreman does not describe its hypervisors; ask one directly, and use one of %s", o.platform, platformNames())
+	case parsers[o.platform] == nil:
+		return fmt.Errorf("unknown platform %q; use one of %s", o.platform, platformNames())
+	case o.platform != libvirt && (o.cpuMap != "" || len(o.domcaps) > 0):
+		return errors.New("-cpu-map and -domcaps are for -platform libvirt only")
+	case o.platform != libvirt && len(o.files) == 0:
+		return fmt.Errorf("-platform %s needs a FILE: the embedded sample is libvirt's", o.platform)
+	case len(o.domcaps) > 0 && len(o.domcaps) != max(len(o.files), 1):
+		return errors.New("domain capabilities describe one host: give -domcaps once for each FILE, in the same order")
+	}
+	return nil
+}
+
+func loadHosts(opts options, warn func(string)) ([]nodeinfo.Info, error) {
+	if err := opts.validate(); err != nil {
+		return nil, err
+	}
+	var cpuMap *nodeinfo.CPUMap
+	if opts.cpuMap != "" {
+		var err error
+		if cpuMap, err = nodeinfo.LoadCPUMap(os.DirFS(opts.cpuMap)); err != nil {
+			return nil, fmt.Errorf("%s: %w", opts.cpuMap, err)
+		}
+	}
+
+	hosts := make([]nodeinfo.Info, max(len(opts.files), 1))
+	for n := range hosts {
+		name, host, err := opts.parseHost(n)
+		if err == nil && len(opts.domcaps) > 0 {
+			host, err = parseFile(opts.domcaps[n], host.WithDomainCapabilities)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if cpuMap != nil {
+			if host = host.WithCPUMap(cpuMap); isX86(host) && !host.FeaturesComplete {
+				warn(name + ": the host names no model that the CPU map has, so its flags stay incomplete")
+			}
+		}
+		if host.CountsFromSummary {
+			warn(name + ": the document does not place each CPU, so sockets, cores and threads come from libvirt's summary")
+		}
+		hosts[n] = host
+	}
+	return hosts, nil
+}
+
+func (o options) parseHost(n int) (name string, host nodeinfo.Info, err error) {
+	if len(o.files) == 0 {
+		host, err = nodeinfo.Parse(sample)
+		return "the sample", host, err
+	}
+	host, err = parseFile(o.files[n], parsers[o.platform])
+	return o.files[n], host, err
+}
+
+func parseFile[T any](path string, parse func([]byte) (T, error)) (result T, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return result, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, maxRead))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return result, err
+	}
+	if result, err = parse(data); err != nil {
+		return result, fmt.Errorf("%s: %w", path, err)
+	}
+	return result, nil
+}
+
+func cpuMapHint(opts options, host nodeinfo.Info) string {
+	if opts.platform == libvirt && opts.cpuMap == "" && isX86(host) {
+		return "; add -cpu-map /usr/share/libvirt/cpu_map"
+	}
+	return ""
+}
+
+func isX86(host nodeinfo.Info) bool { return host.Arch == "x86_64" || host.Arch == "i686" }
