@@ -21,7 +21,10 @@ type finder struct {
 	chain []link
 	// position is that of the last item found in a keyed list.
 	position int
+	scans    int
 }
+
+const maxFoldedScans = 12
 
 type link struct {
 	child node
@@ -66,13 +69,26 @@ func (f *finder) buildChains(bucketOf func(node) (string, bool)) {
 	}
 }
 
-func (f *finder) findFolded(name string) (node, bool) {
-	f.buildChains(func(member node) (string, bool) { return foldCase(member.Key()), member.IsSet() })
-	first := f.chain[f.first[foldCase(name)]]
-	if !first.child.Exists() {
+func (f *finder) findFolded(name string) (found node, ambiguous bool) {
+	// Most objects are asked for a few keys, which is not worth a map.
+	if f.scans++; f.scans <= maxFoldedScans {
+		for _, member := range f.byName.In.Children() {
+			if strings.EqualFold(member.Key(), name) && member.IsSet() {
+				if found.Exists() {
+					return found, true
+				}
+				found = member
+			}
+		}
+	} else {
+		f.buildChains(func(member node) (string, bool) { return foldCase(member.Key()), member.IsSet() })
+		first := f.chain[f.first[foldCase(name)]]
+		found, ambiguous = first.child, first.next != 0
+	}
+	if !found.Exists() {
 		return f.byName.Child(name), false // a null member, if anything
 	}
-	return first.child, first.next != 0
+	return found, ambiguous
 }
 
 func (f *finder) findItem(item node) (found node, ambiguous bool) {

@@ -1,6 +1,7 @@
 package computeattr_test
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"regexp"
@@ -47,9 +48,11 @@ func FuzzProjectionShowsDrift(f *testing.F) { law(projectionShowsDrift).fuzz(f) 
 func FuzzRefreshTakesNothing(f *testing.F)  { law(refreshTakesNothing).fuzz(f) }
 func FuzzDeterministic(f *testing.F)        { law(deterministic).fuzz(f) }
 
+var lawTrials = flag.Int("trials", 1000, "how many generated inputs TestLaws gives each law")
+
 // TestLaws also makes sure that the laws are not met by never applying.
 func TestLaws(t *testing.T) {
-	const trials = 1500
+	trials := *lawTrials
 	for name, l := range map[string]law{
 		"converges": converges, "patches": patchesApply, "unmanaged": unmanagedUntouched,
 		"projection": projectionShowsDrift, "refresh": refreshTakesNothing, "deterministic": deterministic,

@@ -111,6 +111,29 @@ func TestNumbersCompareExactly(t *testing.T) {
 	}
 }
 
+// Wide objects and long lists are searched through maps, and short ones are not.
+func TestWideDocuments(t *testing.T) {
+	var config, remote, items []string
+	for i := range 100 {
+		config = append(config, fmt.Sprintf(`"straße%d":%d`, i, i))
+		remote = append(remote, fmt.Sprintf(`"STRAẞE%d":%d`, 99-i, max(99-i, 1)))
+		items = append(items, fmt.Sprintf(`{"n":%d}`, i))
+	}
+	wide := func(members []string) string { return "{" + strings.Join(members, ",") + "}" }
+	const folded = `[{"path":"","fold_keys":true}]`
+	assert.Equal(t, []string{"replace /straße0"}, summary(mustPlan(t, folded, "", wide(config), wide(remote))))
+	assert.Equal(t, []string{"add /straße99"}, summary(mustPlan(t, "", "", wide(config), wide(config[:99]))))
+
+	list := func(items []string) string { return `{"v":[` + strings.Join(items, ",") + "]}" }
+	plan := mustPlan(t, `[{"path":"/v","keyed_by":["n"]}]`, list(items), list(items[1:]), list(items))
+	assert.Equal(t, list(items[1:]), plan.Merged().String())
+
+	rules, err := computeattr.ParseRules([]byte(folded))
+	require.NoError(t, err)
+	_, err = rules.Plan(computeattr.Input{Config: blob(wide(config)), Remote: blob(wide(append(remote, config[70])))})
+	assert.EqualError(t, err, "/straße70: the remote document has this key twice, in different case")
+}
+
 func TestPlanText(t *testing.T) {
 	plan := mustPlan(t,
 		`[{"path":"/cpus","effect":"power_cycle"},{"path":"/firmware","effect":"replace"},{"path":"/**/key","sensitive":true},{"path":"/v","indexed":true}]`,

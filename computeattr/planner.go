@@ -136,7 +136,7 @@ func (s *scope) hasSharedMembers(n node) bool {
 
 // compareEmbedded goes on inside a string.
 func (p *planner) compareEmbedded(at *scope, v sides) *edit {
-	if !at.reaches(writeOnly|resettable) && at.readsBackAs(v.config, v.remote) {
+	if at.Embedded != "" && !at.reaches(writeOnly|resettable) && at.readsBackAs(v.config, v.remote) {
 		return nil
 	}
 	inner := sides{at.inside(v.previous), at.insideConfig(v.config), at.inside(v.remote)}

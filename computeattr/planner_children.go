@@ -1,13 +1,6 @@
 package computeattr
 
-import (
-	"cmp"
-	"errors"
-	"slices"
-	"strconv"
-
-	"github.com/computekit/computekit/internal/jsontree"
-)
+import "github.com/computekit/computekit/internal/jsontree"
 
 // siblings is the state of planning the children of one object or list.
 type siblings struct {
@@ -133,47 +126,4 @@ func (s *siblings) keep(e *edit, remote node, name string) {
 		e = &edit{Value: jsontree.NullValue, Quiet: true} // the items after a mask keep their positions
 	}
 	s.edits = append(s.edits, e.At(remote, name))
-}
-
-// numberNewItems gives items added to {"0": …} the keys after Remote's last.
-func numberNewItems(edits []*edit, remote node) {
-	next := 0
-	for _, item := range remote.Children() {
-		if position, ok := jsontree.Position(item.Key()); ok {
-			next = max(next, position+1)
-		}
-	}
-	for _, e := range edits {
-		if !e.Target.Exists() {
-			e.Key = strconv.Itoa(next)
-			next++
-		}
-	}
-}
-
-// orderByPosition sorts the edits of an array, and refuses those that would
-// leave one of Config's items at another position than it has in Config.
-func orderByPosition(at *scope, edits []*edit, v sides) error {
-	position := func(name string) int {
-		position, _ := jsontree.Position(name)
-		return position
-	}
-	slices.SortStableFunc(edits, func(a, b *edit) int { return cmp.Compare(position(a.Key), position(b.Key)) })
-	end := v.remote.Len() // where the unbroken run of positions ends
-	for _, e := range edits {
-		if e.Remove && e.Target.Exists() {
-			end = position(e.Key)
-			break
-		}
-		if !e.Remove && position(e.Key) == end {
-			end++
-		}
-	}
-	for i, item := range v.config.Children() {
-		name := nameOf(v.config, i, item)
-		if item.IsSet() && position(name) >= end && !at.child(name).isReset(item) && !at.child(name).covers(ignored, item) {
-			return errors.New("item " + name + " would follow a gap, which the remote array cannot have: number the items from 0")
-		}
-	}
-	return nil
 }

@@ -17,7 +17,7 @@ func (r Rules) Initial(config Blob) (Blob, error) {
 
 // literal returns one of Config's values as it is sent: without nulls and resets.
 func (p *planner) literal(at *scope, config node) node {
-	if !at.reaches(resettable) && !strings.Contains(config.Raw(), ":null") && !at.reaches(checked) {
+	if !at.reaches(resettable) && !strings.Contains(config.Raw(), ":null") {
 		return config
 	}
 	return p.prune(at, config, func(at *scope, member node) bool { return at.isReset(member) }).Apply(config)
@@ -47,15 +47,11 @@ func (p *planner) prune(at *scope, n node, unwanted func(*scope, node) bool) *ed
 	var edits []*edit
 	for i, child := range n.Children() {
 		name := nameOf(n, i, child)
-		childScope, isMember := at.child(name), n.Kind() == jsontree.Object
-		e := &edit{Remove: true}
-		if !isMember || child.IsSet() && !unwanted(childScope, child) {
-			e = p.prune(childScope, child, unwanted)
-		}
-		if e != nil && at.shapeOf(n) == object && childScope.shapeOf(child) == object && removesAll(e, child) {
-			e = &edit{Remove: true}
-		}
-		if e != nil {
+		childScope := at.child(name)
+		if n.Kind() == jsontree.Object && (!child.IsSet() || unwanted(childScope, child)) {
+			edits = append(edits, &edit{Target: child, Remove: true})
+		} else if e := p.prune(childScope, child, unwanted); e != nil {
+			e.Remove = at.shapeOf(n) == object && childScope.shapeOf(child) == object && removesAll(e, child)
 			edits = append(edits, e.At(child, name))
 		}
 	}
