@@ -133,14 +133,14 @@ func TestAccEmptyRead(t *testing.T) {
 	})
 }
 
-// createMerged makes the VM with an earlier version of the provider, in which
-// the same resource type had the merged style. No state upgrader follows.
-func (s *story) createMerged(attributes string) resource.TestStep {
+// createAs makes the VM with an earlier version of the provider, in which the
+// same resource type had another style. No state upgrader follows.
+func (s *story) createAs(vm *schema.Resource, attributes string) resource.TestStep {
 	step := s.create(attributes)
 	step.ProtoV5ProviderFactories = map[string]func() (tfprotov5.ProviderServer, error){
 		"example": func() (tfprotov5.ProviderServer, error) {
 			earlier := newSDKProvider()
-			earlier.ResourcesMap = map[string]*schema.Resource{s.style: mergedVM()}
+			earlier.ResourcesMap = map[string]*schema.Resource{s.style: vm}
 			return earlier.GRPCProvider(), nil
 		},
 	}
@@ -150,7 +150,7 @@ func (s *story) createMerged(attributes string) resource.TestStep {
 func TestAccStateFromTheMergedStyle(t *testing.T) {
 	eachStyle(t, projectedStyles, func(s *story) {
 		s.run(
-			s.createMerged(`{ cpus = 2, firmware = "efi", annotation = "a" }`),
+			s.createAs(mergedVM(), `{ cpus = 2, firmware = "efi", annotation = "a" }`),
 			s.adopt(vmConfig{attributes: `{ cpus = 2, firmware = "efi" }`}),
 			s.change(`{ firmware = "efi" }`, "- /cpus 2"),
 		)
@@ -165,7 +165,7 @@ func TestAccStateFromTheMergedStyleWithoutRefresh(t *testing.T) {
 	eachStyle(t, projectedStyles, func(s *story) {
 		s.noRefresh = true
 		s.run(
-			s.createMerged(`{ cpus = 2, firmware = "efi", annotation = "a" }`),
+			s.createAs(mergedVM(), `{ cpus = 2, firmware = "efi", annotation = "a" }`),
 			s.step(apply{vmConfig: vmConfig{name: "renamed", attributes: attributes, inside: "lifecycle { ignore_changes = [compute_attributes] }"}}),
 			s.step(apply{
 				vmConfig: vmConfig{name: "renamed", attributes: attributes},
@@ -176,6 +176,15 @@ func TestAccStateFromTheMergedStyleWithoutRefresh(t *testing.T) {
 				},
 				sent: []string{"~ /cpus 2 4"},
 			}),
+		)
+	})
+}
+
+func TestAccStateFromTheOtherAdapter(t *testing.T) {
+	eachStyle(t, []string{frameworkStyle}, func(s *story) {
+		s.run(
+			s.createAs(sdkVM(), `{ cpus = 2, firmware = "efi", annotation = "a" }`),
+			s.adopt(vmConfig{attributes: `{ cpus = 2, firmware = "efi" }`}),
 		)
 	})
 }

@@ -1,0 +1,19 @@
+// Package sdkattr brings computekit to resources built on Terraform's SDKv2.
+//
+// For a JSON attribute through which the user owns part of a remote document,
+// choose one of two styles:
+//
+//   - [Attribute] stores only the user's keys, so a key that they delete is
+//     removed. It covers the whole lifecycle, and suits any new resource.
+//   - [CustomizeDiff] and [SetMerged] store the whole remote document. They
+//     replace a hand-written merge with no change to the schema or the state.
+//
+// [CPUBlock] is a typed cpu block, and [ProxmoxCPUBlock] one that takes existing
+// Proxmox configurations. [NodeSchema] and [StoreNode] make a data source of a
+// host's description.
+//
+// The SDK has no warnings at plan time. Serve the provider through
+// [WithWarnings] to have them printed.
+//
+// Package fwattr does the same for the Plugin Framework, under the same names.
+package sdkattr
