@@ -1,4 +1,4 @@
-package docs_test
+package sdkattr_test
 
 import (
 	"context"
@@ -34,7 +34,7 @@ func mergeByHand(_ context.Context, d *schema.ResourceDiff, _ any) error {
 	return d.SetNew("compute_attributes", string(merged))
 }
 
-// The first step of migrating.md cures the false diffs that the page names.
+// The first step of docs/migrating.md cures the false diffs that the page names.
 func TestMergedStyleReplacesMergo(t *testing.T) {
 	rules := computeattr.MustRules(
 		computeattr.Rule{Path: "/**", Loose: true},
