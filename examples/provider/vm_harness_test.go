@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -127,7 +129,7 @@ func (s *story) step(a apply) resource.TestStep {
 		},
 	}
 	if a.fails != "" {
-		step.ExpectError = regexp.MustCompile(regexp.MustCompile(" ").ReplaceAllString(a.fails, `\s+`))
+		step.ExpectError = regexp.MustCompile(strings.ReplaceAll(a.fails, " ", `\s+`)) // Terraform wraps lines.
 	}
 	return step
 }
@@ -136,7 +138,7 @@ func (s *story) checkWrites(a apply, held map[string]string) {
 	var methods, sent []string
 	for _, write := range s.server.TakeWrites() {
 		methods = append(methods, write.Method)
-		if write.Method == "PUT" && write.Attributes != "" {
+		if write.Method == http.MethodPut && write.Attributes != "" {
 			sent = differences(held, s.leaves(write.Attributes))
 			assert.NotEmpty(s, sent, "a request that changes nothing")
 		}
