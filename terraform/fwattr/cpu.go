@@ -86,8 +86,8 @@ func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *re
 }
 
 // Updated is [CPUBlock.Created] for Update. Call it last, once the update has
-// succeeded and resp.State holds the planned block. If resp.State still holds
-// the prior block it records nothing, so a failed update is planned again.
+// succeeded and resp.State holds the planned block. After a failure leave the
+// state alone and do not call it, so that the change is planned again.
 func (b CPUBlock) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) {
 	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
 	switch {

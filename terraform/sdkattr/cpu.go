@@ -175,7 +175,7 @@ func (b CPUBlock) prior(d rawReader) (cpublock.Record, cpublock.Values, error) {
 // expand returns the block of a resource's raw configuration, plan or state.
 func (b CPUBlock) expand(resource cty.Value) (cpublock.Values, error) {
 	shared := b.shared()
-	if !resource.IsNull() && !resource.Type().HasAttribute(shared.RecordKey()) {
+	if !resource.Type().HasAttribute(shared.RecordKey()) {
 		return nil, fmt.Errorf("%s: the resource lacks this block; pass the resource through CPUBlock.Wrap", shared.Key())
 	}
 	block := rawBlock(resource, shared.Key())

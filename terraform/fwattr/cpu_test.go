@@ -1,0 +1,120 @@
+package fwattr_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/stretchr/testify/assert"
+
+	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/terraform/fwattr"
+	"github.com/computekit/computekit/terraform/internal/cpublock"
+	"github.com/computekit/computekit/terraform/internal/cputest"
+)
+
+func TestCPUBlock(t *testing.T) {
+	cputest.Run(t, func(block cpublock.Block, api *cputest.API) tfprotov5.ProviderServer {
+		return guestProvider{resource: guestResource{block: fwattr.CPUBlock(block), api: api}}.serve()
+	})
+}
+
+func TestCPUBlockMisuseIsAnError(t *testing.T) {
+	c := cputest.NewCore(t, guestProvider{resource: guestResource{block: fwattr.CPUBlock{Name: "processor"}, api: &cputest.API{}}}.serve())
+	assert.Contains(t, c.Plan(`{}`).Errors, `The CPUBlock named "processor" is in the schema at cpu.`)
+
+	c = cputest.NewCore(t, guestProvider{resource: guestResource{api: &cputest.API{}, forgetsState: true}}.serve())
+	c.Apply(`{"cores":1}`)
+	assert.Contains(t, c.TryApply(c.Plan(`{"cores":2}`)).Errors, "before resp.State held the planned value")
+}
+
+type guestProvider struct {
+	projectedProvider
+	resource guestResource
+	node     nodeSource
+}
+
+func (p guestProvider) serve() tfprotov5.ProviderServer { return providerserver.NewProtocol5(p)() }
+
+func (p guestProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{func() resource.Resource { return p.resource }}
+}
+
+func (p guestProvider) DataSources(context.Context) []func() datasource.DataSource {
+	return []func() datasource.DataSource{func() datasource.DataSource { return p.node }}
+}
+
+type guestResource struct {
+	block        fwattr.CPUBlock
+	api          *cputest.API
+	forgetsState bool
+}
+
+type guestModel struct {
+	ID    types.String `tfsdk:"id"`
+	Title types.String `tfsdk:"title"`
+	CPU   types.Object `tfsdk:"cpu"`
+}
+
+func (guestResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = cputest.TypeName
+}
+
+func (r guestResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema.Attributes = map[string]schema.Attribute{
+		"id":    schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
+		"title": schema.StringAttribute{Optional: true},
+	}
+	resp.Schema.Blocks = map[string]schema.Block{"cpu": r.block.Schema()}
+}
+
+func (r guestResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if r.api.ChecksHost() {
+		r.block.CheckHost(ctx, req, resp, func(context.Context) (nodeinfo.Info, error) { return r.api.Host() })
+	}
+}
+
+func (r guestResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var model guestModel
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
+	spec, ok := r.block.Initial(ctx, req, resp)
+	if !ok {
+		return
+	}
+	r.api.Create(spec)
+	model.ID = types.StringValue("1")
+	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+	r.block.Created(ctx, req, resp, r.api.CPU)
+}
+
+func (r guestResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	var model guestModel
+	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
+	model.CPU = r.block.Refresh(ctx, req, resp, r.api.CPU)
+	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+}
+
+func (r guestResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	plan, ok := r.block.Plan(ctx, req, resp, r.api.CPU)
+	if !ok || !apiWorked(&resp.Diagnostics, r.api.Update(plan)) {
+		return
+	}
+	if !r.forgetsState {
+		resp.State.Raw = req.Plan.Raw
+	}
+	r.block.Updated(ctx, req, resp, r.api.CPU)
+}
+
+func (guestResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
+
+func (guestResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
+}

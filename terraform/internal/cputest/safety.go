@@ -1,0 +1,93 @@
+package cputest
+
+import (
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var safetyStories = map[string]func(*story){
+	"import never replaces": func(s *story) {
+		s.api.CPU = s.spec(everyField)
+		s.Import()
+		s.update("") // sets the title
+		assert.Empty(s, s.update(`{"arch":"amd64","model":"big"}`).Warnings)
+		s.holds(everyField)
+		s.update(`{"arch":"amd64"}`, "remove /model")
+	},
+	"a new architecture replaces": func(s *story) {
+		s.Apply(`{"arch":"x86_64"}`)
+		assert.Equal(s, "replace", s.Plan(`{"arch":"aarch64"}`).Action)
+		assert.Equal(s, "replace", s.Plan(`{"arch":"aarch64","cores":"?"}`).Action)
+		s.Import()
+		p := s.Plan(`{"arch":"aarch64"}`)
+		assert.Equal(s, "replace", p.Action)
+		assert.Contains(s, p.Warnings, "the change to /arch needs a new machine")
+	},
+	"deleting a line never replaces": func(s *story) {
+		s.Apply(`{"arch":"aarch64","shares":100}`)
+		assert.Contains(s, s.update("", "remove /shares").Warnings, "cpu.arch keeps its value, and is no longer managed")
+		s.holds(`{"arch":"aarch64"}`)
+	},
+	"an empty read never replaces": func(s *story) {
+		s.Apply(`{"arch":"x86_64"}`)
+		s.outside(`{}`)
+		p := s.Plan(`{"arch":"x86_64"}`)
+		assert.Contains(s, s.TryApply(p).Errors, "changing cpu.arch needs a new machine")
+		s.outside(`{"arch":"x86_64"}`)
+		s.update(`{"arch":"x86_64"}`)
+	},
+	"an update refuses what has come to need a new machine": func(s *story) {
+		s.Apply(`{"arch":"x86_64"}`)
+		p := s.Plan(`{"arch":"x86_64","shares":100}`)
+		s.api.CPU.Arch = new("aarch64")
+		assert.Contains(s, s.TryApply(p).Errors, "changing cpu.arch needs a new machine")
+		s.holds(`{"arch":"aarch64"}`)
+	},
+	"inherited state owns nothing": func(s *story) {
+		for _, refresh := range []bool{true, false} {
+			s.api.CPU = s.spec(everyField)
+			s.Inherit(everyField)
+			if refresh {
+				require.Zero(s, s.Refresh())
+			}
+			s.update(`{"arch":"x86_64","shares":200}`, "replace /shares")
+		}
+	},
+	"state from a newer provider is refused": func(s *story) {
+		s.Apply(`{"shares":100}`)
+		s.setRecord(`{"computekit":2}`)
+		assert.Contains(s, s.Refresh().Errors, "format version 2")
+		assert.Contains(s, s.Plan("").Errors, "upgrade the provider")
+		s.setRecord(`{"computekit":1,"owned":{"shares":"x"}}`)
+		assert.Contains(s, s.Plan("").Errors, "the state is damaged")
+	},
+	"a failed removal is planned again": func(s *story) {
+		s.Apply(`{"shares":100}`)
+		s.api.failing = true
+		assert.Contains(s, s.TryApply(s.Plan("")).Errors, "the server is down")
+		s.api.failing = false
+		require.Zero(s, s.Refresh())
+		s.update("", "remove /shares")
+	},
+	"an unrelated update leaves the CPU alone": func(s *story) {
+		s.Apply(`{"shares":100}`)
+		s.Title = "renamed"
+		p := s.Plan(`{"shares":100}`)
+		s.api.CPU = s.spec(`{"shares":200,"model":"big"}`)
+		require.Zero(s, s.TryApply(p))
+		s.holds(`{"shares":200,"model":"big"}`)
+		require.Zero(s, s.Refresh())
+		s.update(`{"shares":100}`, "replace /shares")
+	},
+	"ignore_changes changes nothing and claims nothing": func(s *story) {
+		s.Apply(`{"shares":100}`)
+		s.IgnoreChanges = true
+		s.outside(`{"shares":200,"model":"big","numa":true}`)
+		s.Settled(`{"shares":300}`)
+		s.Title = "renamed"
+		s.update(`{"shares":300,"model":"","cores":2}`)
+		s.IgnoreChanges = false
+		s.update(`{"shares":300}`, "replace /shares")
+		s.holds(`{"shares":300,"model":"big","numa":true}`)
+	},
+}

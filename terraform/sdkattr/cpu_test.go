@@ -1,0 +1,125 @@
+package sdkattr_test
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/terraform/internal/cpublock"
+	"github.com/computekit/computekit/terraform/internal/cputest"
+	"github.com/computekit/computekit/terraform/sdkattr"
+)
+
+func TestCPUBlock(t *testing.T) {
+	cputest.Run(t, func(block cpublock.Block, api *cputest.API) tfprotov5.ProviderServer {
+		return serveGuest(t, cpuResource(sdkattr.CPUBlock(block), api, true))
+	})
+}
+
+func TestCPUBlockIsOwnedWithoutAReadAfterApply(t *testing.T) {
+	api := &cputest.API{}
+	c := cputest.NewCore(t, serveGuest(t, cpuResource(sdkattr.CPUBlock{}, api, false)))
+	c.Apply(`{"shares":100}`)
+	c.Apply(`{"cores":2}`)
+	c.Apply(`{"numa":false}`)
+	assert.Equal(t, cpu.Spec{NUMA: new(false)}, api.CPU)
+}
+
+func TestCPUBlockMisuseIsAnError(t *testing.T) {
+	var block sdkattr.CPUBlock
+	d := schema.TestResourceDataRaw(t, block.Wrap(&schema.Resource{}).Schema, map[string]any{"cpu": []any{nil}})
+	_, err := block.Initial(d)
+	assert.ErrorContains(t, err, "there is no plan to read")
+
+	unwrapped := guestResource(func(d *schema.ResourceData) error { _, err := block.Initial(d); return err }, nil, nil)
+	c := cputest.NewCore(t, serveGuest(t, sdkattr.ProxmoxCPUBlock{}.Wrap(unwrapped)))
+	assert.Contains(t, c.TryApply(c.Plan("")).Errors, "pass the resource through CPUBlock.Wrap")
+}
+
+func cpuResource(block sdkattr.CPUBlock, api *cputest.API, readsAfterApply bool) *schema.Resource {
+	read := func(d *schema.ResourceData) diag.Diagnostics {
+		if !readsAfterApply && !d.GetRawPlan().IsNull() {
+			return nil
+		}
+		return block.Refresh(d, api.CPU)
+	}
+	resource := guestResource(func(d *schema.ResourceData) error {
+		spec, err := block.Initial(d)
+		api.Create(spec)
+		return err
+	}, read, func(d *schema.ResourceData) error {
+		plan, err := block.Plan(d, api.CPU)
+		if err != nil {
+			return err
+		}
+		return api.Update(plan)
+	})
+	if api.ChecksHost() {
+		resource.CustomizeDiff = block.CheckHost(func(context.Context, *schema.ResourceDiff, any) (nodeinfo.Info, error) { return api.Host() })
+	}
+	return block.Wrap(resource)
+}
+
+// guestResource reads after each create and update.
+func guestResource(create func(*schema.ResourceData) error, read func(*schema.ResourceData) diag.Diagnostics, update func(*schema.ResourceData) error) *schema.Resource {
+	thenRead := func(write func(*schema.ResourceData) error) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+		return func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			if err := write(d); err != nil {
+				return diag.FromErr(err)
+			}
+			d.SetId("1")
+			return read(d)
+		}
+	}
+	return &schema.Resource{
+		Schema:        map[string]*schema.Schema{"title": {Type: schema.TypeString, Optional: true}},
+		CreateContext: thenRead(create),
+		ReadContext:   thenRead(func(*schema.ResourceData) error { return nil }),
+		UpdateContext: thenRead(update),
+		DeleteContext: schema.NoopContext,
+		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+	}
+}
+
+func serveGuest(t *testing.T, resource *schema.Resource) tfprotov5.ProviderServer {
+	provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{cputest.TypeName: resource}}
+	require.NoError(t, provider.InternalValidate())
+	return sdkattr.WithWarnings(provider)()
+}
+
+// cpuReport is a case of testdata/cases/cpu-reports.json.
+type cpuReport struct {
+	Name  string
+	Input json.RawMessage
+	Want  struct {
+		Valid   *bool
+		Sent    map[string]any
+		NotSent []string `json:"not_sent"`
+	}
+}
+
+func cpuReports(t *testing.T, names string) []cpuReport {
+	data, err := os.ReadFile("../../testdata/cases/cpu-reports.json")
+	require.NoError(t, err)
+	var all, chosen []cpuReport
+	require.NoError(t, json.Unmarshal(data, &all))
+	for name := range strings.FieldsSeq(names) {
+		for _, report := range all {
+			if report.Name == name {
+				chosen = append(chosen, report)
+			}
+		}
+	}
+	require.Len(t, chosen, len(strings.Fields(names)))
+	return chosen
+}
