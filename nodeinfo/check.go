@@ -161,6 +161,10 @@ func (c *checker) checkVCPUs() {
 		c.report(SeverityWarning, CodeVCPUsOverHost, onlineField,
 			"%d vCPUs are more than the host's %d logical CPUs, which is slow and which some platforms refuse; use fewer, or a larger host",
 			online, *logical)
+	case maximum > *logical:
+		c.report(SeverityWarning, CodeVCPUsOverHost, cpu.FieldVCPUs,
+			"a maximum of %d vCPUs is more than the host's %d logical CPUs, which some platforms refuse; lower it, or use a larger host",
+			maximum, *logical)
 	}
 }
 

@@ -43,49 +43,66 @@ func (c *checker) checkNamedModel(name string) {
 		return
 	}
 	model, ok := c.findModel(name)
-	if !ok || model.Usable != nil && *model.Usable {
+	if !ok {
 		return
 	}
 
-	needs, defined := model.Blockers, len(model.Blockers) > 0
-	if !defined && family(c.arch) == "x86" {
-		needs, defined = c.host.CPUMap.model(name)
+	needs, defined := c.modelNeeds(model)
+	markedUsable, markedUnusable := model.Usable != nil && *model.Usable, model.Usable != nil && !*model.Usable
+	switch {
+	case markedUsable && len(needs.lacking) > 0:
+		// QEMU and libvirt define some models differently, and libvirt 9.0 then refuses to start the guest.
+		c.report(SeverityUnverified, CodeModelUnverified, cpu.FieldModel,
+			"the hypervisor calls the model %s usable, but libvirt may refuse it for flags that this host does not offer (%s); disable them to be sure",
+			name, some(needs.lacking))
+	case markedUsable:
+	case len(needs.lacking) > 0:
+		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
+			"the model %s needs flags that this host does not offer (%s); disable them, or choose another model", name, some(needs.lacking))
+	case markedUnusable && (defined && len(needs.waived) == 0 || !c.waivesAny()):
+		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
+			"the hypervisor of this host cannot provide the model %s; choose another%s", name, c.alternatives())
+	case defined && len(needs.open) == 0:
+	case !markedUnusable && c.isNative() && !c.host.describesHypervisor() && name == c.host.Model && family(c.arch) == "x86":
+		// libvirt names an x86 host after a model all of whose flags it has.
+	default:
+		c.modelUnverified(name)
 	}
-	var lacking, waived, open []string
-	for _, flag := range needs {
+}
+
+// unmet sorts the flags of a model that the host is not known to offer.
+type unmet struct {
+	waived  []string // the spec does without them
+	lacking []string // the host does not offer them
+	open    []string // its data cannot tell
+}
+
+// modelNeeds goes by the model's blockers, or else by its flags in the CPU map.
+func (c *checker) modelNeeds(model Model) (needs unmet, defined bool) {
+	flags, defined := model.Blockers, len(model.Blockers) > 0
+	if !defined && family(c.arch) == "x86" {
+		flags, defined = c.host.CPUMap.model(model.Name)
+	}
+	for _, flag := range flags {
 		state := c.offered(flag)
 		switch {
 		case len(model.Blockers) > 0:
 			state = absent
-		case name == "qemu64" && flag == "svm" && state == absent && model.Usable == nil:
+		case model.Name == "qemu64" && flag == "svm" && state == absent && model.Usable == nil:
 			// libvirt's definition has AMD's svm, which KVM leaves out of this model.
 			state = undetermined
 		}
 		switch {
 		case state == present:
 		case c.waives(flag):
-			waived = append(waived, flag)
+			needs.waived = append(needs.waived, flag)
 		case state == absent:
-			lacking = append(lacking, flag)
+			needs.lacking = append(needs.lacking, flag)
 		default:
-			open = append(open, flag)
+			needs.open = append(needs.open, flag)
 		}
 	}
-
-	markedUnusable := model.Usable != nil
-	switch {
-	case len(lacking) > 0:
-		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
-			"the model %s needs flags that this host does not offer (%s); disable them, or choose another model", name, some(lacking))
-	case markedUnusable && (defined && len(waived) == 0 || !c.waivesAny()):
-		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
-			"the hypervisor of this host cannot provide the model %s; choose another%s", name, c.alternatives())
-	case defined && len(open) == 0:
-	case !markedUnusable && c.isNative() && !c.host.describesHypervisor() && name == c.host.Model && family(c.arch) == "x86":
-		// libvirt names an x86 host after a model all of whose flags it has.
-	default:
-		c.modelUnverified(name)
-	}
+	return needs, defined
 }
 
 // findModel looks a model up in the host's list. It reports one that the list

@@ -235,22 +235,21 @@ func judge(t *testing.T, host nodeinfo.Info, spec cpu.Spec, libvirtRefuses bool)
 	}
 	named := func(model nodeinfo.Model) bool { return model.Name == *spec.Model }
 	namedAndUsable := func(model nodeinfo.Model) bool { return named(model) && model.Usable != nil && *model.Usable }
+	unverified := libvirtRefuses && gravest.Severity == nodeinfo.SeverityUnverified
 	switch refuses := gravest.Severity == nodeinfo.SeverityError; {
 	case refuses && libvirtRefuses:
 		return "both refuse"
 	case len(findings) == 0 && !libvirtRefuses:
 		return "both accept"
-	case gravest.Severity == nodeinfo.SeverityUnverified && libvirtRefuses:
-		// Only the flags that KVM may supply are left open, and only without domain capabilities.
-		assert.Nil(t, host.Hypervisor, guestXML(spec))
+	case unverified && host.Hypervisor == nil:
 		if gravest.Field == cpu.FieldFeatures {
 			assert.Regexp(t, "'(arat|arch-capabilities|hypervisor|tsc-deadline|tsc_adjust|virt-ssbd|x2apic|kvm.+|hv-.+)'", guestXML(spec))
 		}
-		return "unverified"
+		return "unverified: KVM may supply the flag"
+	case unverified && gravest.Field == cpu.FieldModel && slices.ContainsFunc(host.Models, namedAndUsable):
+		return "unverified: QEMU calls the model usable"
 	case gravest.Code == nodeinfo.CodeModelUnknown && !slices.ContainsFunc(host.Models, named):
 		return "QEMU lacks the model"
-	case len(findings) == 0 && len(spec.Features) == 0 && slices.ContainsFunc(host.Models, namedAndUsable):
-		return "QEMU calls the model usable"
 	}
 	t.Errorf("%s: libvirt refuses: %t; Check: %v", guestXML(spec), libvirtRefuses, findings)
 	return "differ"

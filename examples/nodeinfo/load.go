@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/text"
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/platform/kubevirtattr"
 	"github.com/computekit/computekit/platform/opennebulaattr"
@@ -92,6 +95,18 @@ func (o options) parseHost(n int) (name string, host nodeinfo.Info, err error) {
 	}
 	host, err = parseFile(o.files[n], parsers[o.platform])
 	return o.files[n], host, err
+}
+
+func parseSpec(data []byte) (cpu.Spec, error) {
+	// An empty spec passes every check, which a failed export must not.
+	if decoded, err := text.Decode(data); err == nil && len(bytes.TrimSpace(decoded)) == 0 {
+		return cpu.Spec{}, errors.New(`the file is empty; want a guest's CPU, such as {"vcpus": 4}`)
+	}
+	spec, err := cpu.Parse(data)
+	if err != nil {
+		return cpu.Spec{}, err
+	}
+	return spec, spec.Validate()
 }
 
 func parseFile[T any](path string, parse func([]byte) (T, error)) (result T, err error) {

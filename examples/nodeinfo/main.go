@@ -15,7 +15,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
 )
 
@@ -127,15 +126,12 @@ type hostFinding struct {
 }
 
 func check(opts options, hosts []nodeinfo.Info) (string, error) {
-	spec, err := parseFile(opts.check, cpu.Parse)
+	spec, err := parseFile(opts.check, parseSpec)
 	if err != nil {
 		return "", err
 	}
-	if err := spec.Validate(); err != nil {
-		return "", fmt.Errorf("%s: %w", opts.check, err)
-	}
 	all := []hostFinding{}
-	var text strings.Builder
+	var lines strings.Builder
 	for n, host := range hosts {
 		var name, prefix string
 		if len(hosts) > 1 {
@@ -143,17 +139,17 @@ func check(opts options, hosts []nodeinfo.Info) (string, error) {
 		}
 		findings := host.Check(spec)
 		if len(findings) == 0 {
-			text.WriteString(prefix + "ok: every check passed\n")
+			lines.WriteString(prefix + "ok: every check passed\n")
 		}
 		for _, finding := range findings {
 			all = append(all, hostFinding{name, finding})
-			text.WriteString(prefix + finding.String() + "\n")
+			lines.WriteString(prefix + finding.String() + "\n")
 		}
 	}
 	if opts.json {
 		return toJSON(all)
 	}
-	return text.String(), nil
+	return lines.String(), nil
 }
 
 func toJSON[T nodeinfo.Info | nodeinfo.Common | []hostFinding](result T) (string, error) {

@@ -144,6 +144,7 @@ func TestErrors(t *testing.T) {
 		"needs a FILE":                  {"-platform", "proxmox"},
 		"for -platform libvirt only":    {"-platform", "proxmox", "-cpu-map", toyMap, x86},
 		"different architectures":       {x86, fixtures + "arm.xml"},
+		"want a guest's CPU":            {"-check", file(t, "\r\n")},
 		"vcpu":                          {"-check", file(t, `{"vcpu": 1}`)},
 		"online":                        {"-check", file(t, `{"vcpus": 1, "online": 2}`)},
 	} {

@@ -23,7 +23,7 @@ type table struct{ strings.Builder }
 // row adds nothing if there is no text.
 func (t *table) row(label, text string) {
 	for _, line := range wrap(text, pageWidth-labelWidth) {
-		fmt.Fprintf(t, "%-*s%s\n", labelWidth, label, line)
+		fmt.Fprintf(&t.Builder, "%-*s%s\n", labelWidth, label, line)
 		label = ""
 	}
 }
