@@ -52,7 +52,7 @@ func (p *planner) describe(d *draft) Change {
 		after = p.literal(at, d.values.config)
 		d.edit.Value = after
 	}
-	effect := at.effectOf(sides{d.values.previous, after, before})
+	effect := effects{}.of(at, sides{d.values.previous, after, before})
 	if d.op == OpReplace || p.surelyChanges(at, cmp.Or(after, before)) {
 		effect = stronger(effect, at.Effect)
 	}
@@ -73,7 +73,7 @@ func (p *planner) surelyChanges(at *scope, n node) bool {
 	if !n.IsContainer() || at.Effect == Live || at.defaultValue.Exists() || at.isReset(n) || at.covers(writeOnly, n) {
 		return false
 	}
-	return p.comparable(at, n).CountSet() > 0
+	return !p.sameExactly(at, n, node{})
 }
 
 func (p *planner) restoreIfSet(at *scope, known, remote node) node {

@@ -1,69 +1,69 @@
 package computeattr
 
-// effectOf returns the strongest effect among the paths that change when
-// v.config takes the place of v.remote.
-func (s *scope) effectOf(v sides) Effect {
-	if !s.reaches(hasEffect) || s.covers(ignored, v.config) || s.covers(ignored, v.remote) {
+import "cmp"
+
+// effects finds what a change needs, from the paths that change with it.
+type effects struct {
+	// inDefault is set inside a default that is an object or a list. Taking a
+	// second one there might never end, under a rule for /**.
+	inDefault bool
+}
+
+// of returns the strongest effect among the paths that change when v.config
+// takes the place of v.remote.
+func (e effects) of(at *scope, v sides) Effect {
+	if !at.reaches(hasEffect) || at.covers(ignored, v.config) || at.covers(ignored, v.remote) {
 		return Live
 	}
-	if s.covers(writeOnly, v.config) || s.covers(writeOnly, v.remote) {
-		v.remote = v.previous
-		if !v.previous.IsSet() {
-			return s.effectWithoutEvidence(v)
-		}
+	if !at.covers(writeOnly, v.config) && !at.covers(writeOnly, v.remote) {
+		return e.ofDifference(at, v)
 	}
-	return s.effectOfDifference(v)
+	v.remote = v.previous
+	effect := e.ofDifference(at, v)
+	if effect == Replace && !v.previous.IsSet() {
+		return Live // it may well be what the machine has already
+	}
+	return effect
 }
 
-// effectWithoutEvidence is for a write-only value with no previous one. It may
-// well be what the machine has already, so the machine is not destroyed for it.
-func (s *scope) effectWithoutEvidence(v sides) Effect {
-	if effect := s.effectOfDifference(v); effect != Replace {
-		return effect
+func (e effects) ofDifference(at *scope, v sides) Effect {
+	standIn := at.defaultValue
+	if e.inDefault && standIn.IsContainer() {
+		standIn = node{}
 	}
-	return Live
-}
-
-func (s *scope) effectOfDifference(v sides) Effect {
 	for _, side := range []*node{&v.config, &v.remote} {
-		if !side.IsSet() || s.isReset(*side) {
-			*side = s.defaultValue
+		if !side.IsSet() || at.isReset(*side) {
+			*side, e.inDefault = standIn, e.inDefault || standIn.IsContainer()
 		}
 	}
-	if s.Equal != nil && s.equivalent(v.config, v.remote) {
+	if at.Equal != nil && at.equivalent(v.config, v.remote) {
 		return Live
 	}
 	for _, side := range []*node{&v.previous, &v.config, &v.remote} {
-		if inner := s.inside(*side); inner.Exists() {
-			*side = inner
-		}
+		*side = cmp.Or(at.inside(*side), *side)
 	}
-	after, before := s.shapeOf(v.config), s.shapeOf(v.remote)
+	after, before := at.shapeOf(v.config), at.shapeOf(v.remote)
 	switch {
 	case after == scalar && before == scalar:
-		return s.effectIf(!s.readsBackAs(v.config, v.remote))
+		return at.effectIf(!at.readsBackAs(v.config, v.remote))
 	case after == unorderedList && before == unorderedList:
-		differs := !hasOnlyScalars(v.config) || !s.anyChild().sameMultiset(v.config, v.remote)
-		return stronger(s.effectIf(differs), s.anyChild().effectIf(differs))
+		differs := !hasOnlyScalars(v.config) || !at.anyChild().sameMultiset(v.config, v.remote)
+		return stronger(at.effectIf(differs), at.anyChild().effectIf(differs))
 	case after == before:
-		return s.effectOfChildren(after, v)
+		return e.ofChildren(at, after, v)
 	}
 	// What comes or goes with members carries their effects, which may be weaker.
 	isBare := func(n node) bool { return n.IsSet() && n.CountSet() == 0 }
-	own := s.effectIf(isBare(v.config) || isBare(v.remote))
-	return stronger(own, stronger(s.effectOfChildren(after, v), s.effectOfChildren(before, v)))
+	own := at.effectIf(isBare(v.config) || isBare(v.remote))
+	return stronger(own, stronger(e.ofChildren(at, after, v), e.ofChildren(at, before, v)))
 }
 
-func (s *scope) effectOfChildren(sh shape, v sides) Effect {
+func (e effects) ofChildren(at *scope, sh shape, v sides) Effect {
 	effect := Live
-	inPrevious := s.finder(sh, v.previous)
-	for pair := range s.pairs(sh, v.config, v.remote) {
-		child := pair.first
-		if !child.Exists() {
-			child = pair.second
-		}
-		previous, _ := inPrevious.find(pair.name, child)
-		effect = stronger(effect, s.child(pair.name).effectOf(sides{previous, pair.first, pair.second}))
+	inPrevious := at.finder(sh, v.previous)
+	for pair := range at.pairs(sh, v.config, v.remote) {
+		previous, _ := inPrevious.find(pair.name, cmp.Or(pair.first, pair.second))
+		effect = stronger(effect, e.of(at.child(pair.name), sides{previous, pair.first, pair.second}))
 	}
 	return effect
 }

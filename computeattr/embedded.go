@@ -63,15 +63,11 @@ func (s *scope) isEmbedded(n node) bool {
 // isLoneItem reports whether n is an indexed list's only item, written without
 // the list, as conversions from XML write it.
 func (s *scope) isLoneItem(n node) bool {
-	if !s.Indexed || s.Embedded != "" || n.Kind() != jsontree.Object {
+	// Where the items are indexed too, the item would be a lone item again.
+	if !s.Indexed || s.Embedded != "" || !hasOnlyNames(n) || s.child("0").Indexed {
 		return false
 	}
-	for _, member := range n.Children() {
-		if _, isPosition := jsontree.Position(member.Key()); isPosition || member.IsContainer() {
-			return false
-		}
-	}
-	return n.CountSet() > 0
+	return hasOnlyScalars(n)
 }
 
 func (s *scope) anyLoneItem(v sides) bool {
@@ -81,7 +77,7 @@ func (s *scope) anyLoneItem(v sides) bool {
 // inside returns the object or list that n stands for. It is absent if n is not
 // embedded, does not decode, or holds a scalar.
 func (s *scope) inside(n node) node {
-	if s.Indexed && s.Embedded == "" && n.IsContainer() && !s.isLoneItem(n) {
+	if s.Indexed && s.Embedded == "" && n.IsContainer() && !hasOnlyNames(n) {
 		return n
 	}
 	if s.isEmbedded(n) {
@@ -168,7 +164,7 @@ func (s *scope) keysMayBeSecret(document node) bool {
 
 // reencode turns an edit of the document inside a string into one of the string.
 func (p *planner) reencode(at *scope, inner *edit, document node, originals ...node) *edit {
-	if inner == nil || inner.Remove {
+	if inner == nil || inner.Remove || document.Exists() && document == originals[0] {
 		return inner
 	}
 	str, err := at.encode(inner.Apply(document), originals...)

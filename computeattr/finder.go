@@ -1,7 +1,6 @@
 package computeattr
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"strings"
@@ -156,7 +155,7 @@ func (f *finder) checkIdentity(name string, child node) error {
 	}
 	if f.shape != object && f.byName.In.Kind() == jsontree.Object {
 		if _, ok := jsontree.Position(name); !ok {
-			return errors.New(`the keys of an indexed list are positions: "0", "1" and so on`)
+			return errNotPositions
 		}
 	}
 	if f.shape != keyedList && (f.shape != object || !f.at.FoldKeys) {
@@ -167,6 +166,11 @@ func (f *finder) checkIdentity(name string, child node) error {
 		return fmt.Errorf("the item needs %s, as a string, number or boolean, since the list is keyed by it", f.keyNames())
 	case repeated:
 		return f.ambiguity("the configuration")
+	}
+	for _, name := range f.at.KeyedBy {
+		if at, key := f.at.keyMember(child, name); f.shape == keyedList && (at.isReset(key) || at.WriteOnly && at.Ignore) {
+			return fmt.Errorf("the item's %s must stay in the request, since the list is keyed by it", name)
+		}
 	}
 	return nil
 }

@@ -48,6 +48,15 @@ func (g *generator) rule(path string, fields object) {
 	g.rules = append(g.rules, fields)
 }
 
+// strayRule adds a rule that meets values and other rules that it was not made for.
+func (g *generator) strayRule() {
+	g.rule(pick(g, "/**", "/*", "/**/a", "/*/*", "/**/b*", "/**/n", "/**/1"), pick(g,
+		object{"loose": true}, object{"fold_case": true}, object{"fold_keys": true}, object{"trim_space": true},
+		object{"indexed": true}, object{"keyed_by": []string{"n"}}, object{"unordered": true}, object{"atomic": true},
+		object{"default": 1}, object{"default": []any{}}, object{"default": object{"a": 1}}, object{"reset": ""}, object{"reset": 1},
+		object{"write_only": true}, object{"ignore": true}, object{"forget": true}, object{"sensitive": true}, object{"effect": "replace"}))
+}
+
 // maker makes one document's value for a field of a made-up API.
 type maker func() any
 
@@ -197,6 +206,9 @@ func newTrial(t testing.TB, data []byte) (trial, bool) {
 	if json.Unmarshal(data, &c) != nil {
 		g := generator{choices: data}
 		document := g.object("", 0)
+		for range pick(&g, 0, 0, 1, 3) {
+			g.strayRule()
+		}
 		remote := document()
 		resembling := func() any {
 			members := document().(object)

@@ -15,9 +15,9 @@ import (
 )
 
 // A law checks a trial that could be planned, and says whether it applied.
-type law func(t *testing.T, c trial, plan computeattr.Plan) bool
+type law func(t testing.TB, c trial, plan computeattr.Plan) bool
 
-func (l law) check(t *testing.T, data []byte) bool {
+func (l law) check(t testing.TB, data []byte) bool {
 	c, ok := newTrial(t, data)
 	if !ok {
 		return false
@@ -71,7 +71,7 @@ func TestLaws(t *testing.T) {
 
 func isWriteOnly(rule computeattr.Rule) bool { return rule.WriteOnly }
 
-func converges(t *testing.T, c trial, plan computeattr.Plan) bool {
+func converges(t testing.TB, c trial, plan computeattr.Plan) bool {
 	merged, err := computeattr.Parse([]byte(plan.Merged().String()))
 	require.NoError(t, err, "%v", c)
 	again, err := c.rules.Plan(computeattr.Input{Previous: c.Config, Config: c.Config, Remote: merged})
@@ -80,7 +80,7 @@ func converges(t *testing.T, c trial, plan computeattr.Plan) bool {
 	return true
 }
 
-func patchesApply(t *testing.T, c trial, plan computeattr.Plan) bool {
+func patchesApply(t testing.TB, c trial, plan computeattr.Plan) bool {
 	if c.hasRule(isWriteOnly) {
 		return false
 	}
@@ -97,7 +97,7 @@ var serverField = regexp.MustCompile(`"~server\d+":1\.50`)
 
 // unmanagedUntouched plants a field in each of Remote's objects. Each must come
 // through in its order and spelling, unless a change shows it as an old value.
-func unmanagedUntouched(t *testing.T, c trial, _ computeattr.Plan) bool {
+func unmanagedUntouched(t testing.TB, c trial, _ computeattr.Plan) bool {
 	if c.hasRule(func(r computeattr.Rule) bool { return r.WriteOnly || r.Sensitive }) || strings.Contains(c.String(), "~server") {
 		return false
 	}
@@ -134,7 +134,7 @@ func unmanagedUntouched(t *testing.T, c trial, _ computeattr.Plan) bool {
 	return true
 }
 
-func projectionShowsDrift(t *testing.T, c trial, plan computeattr.Plan) bool {
+func projectionShowsDrift(t testing.TB, c trial, plan computeattr.Plan) bool {
 	for _, remote := range []computeattr.Blob{c.Remote, plan.Merged()} {
 		drift, err := c.rules.Plan(computeattr.Input{Previous: c.Config, Config: c.Config, Remote: remote})
 		if err != nil {
@@ -150,7 +150,7 @@ func projectionShowsDrift(t *testing.T, c trial, plan computeattr.Plan) bool {
 	return true
 }
 
-func refreshTakesNothing(t *testing.T, c trial, plan computeattr.Plan) bool {
+func refreshTakesNothing(t testing.TB, c trial, plan computeattr.Plan) bool {
 	drift, err := c.rules.Plan(computeattr.Input{Previous: c.Previous, Config: c.Previous, Remote: c.Remote})
 	if err != nil {
 		return false
@@ -172,7 +172,7 @@ func refreshTakesNothing(t *testing.T, c trial, plan computeattr.Plan) bool {
 	return true
 }
 
-func deterministic(t *testing.T, c trial, plan computeattr.Plan) bool {
+func deterministic(t testing.TB, c trial, plan computeattr.Plan) bool {
 	before := c.String()
 	describe := func(rules computeattr.Rules, plan computeattr.Plan) string {
 		patch, patchErr := plan.JSONPatch()

@@ -133,7 +133,7 @@ func (m *matcher) intern(positions []int, decodings int) *scope {
 func (m *matcher) newScope(positions []int, decodings int) *scope {
 	s := &scope{transitions: transitions{matcher: m, positions: positions, decodings: decodings, exact: map[string]*edge{}}}
 	for _, position := range positions {
-		s.include(m.steps[position].rule, m.steps[position].kind == pathEnd)
+		s.include(m.steps[position])
 	}
 	if decodings >= maxDecodings {
 		s.Embedded = ""

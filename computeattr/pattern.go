@@ -13,6 +13,8 @@ type step struct {
 	kind stepKind
 	text string // the key, or its prefix
 	rule *Rule
+	// sets and clears are the rule's traits, worked out once.
+	sets, clears traits
 }
 
 type stepKind uint8
@@ -58,8 +60,9 @@ func parsePattern(path string) ([]step, error) {
 // fields that hold beneath it.
 func appendRuleSteps(steps, pattern []step, rule *Rule) []step {
 	add := func(rule *Rule, tail ...step) {
+		sets, clears := traitsOf(rule.settings()), traitsOf(rule.Off)
 		for _, s := range slices.Concat(pattern, tail) {
-			s.rule = rule
+			s.rule, s.sets, s.clears = rule, sets, clears
 			steps = append(steps, s)
 		}
 	}

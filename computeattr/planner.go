@@ -49,17 +49,20 @@ func (p *planner) compare(at *scope, v sides) *edit {
 }
 
 func (p *planner) compareBothSet(at *scope, v sides) *edit {
-	sh := at.shapeOf(v.config)
+	sh, remoteShape := at.shapesOf(v.config, v.remote)
 	switch {
 	case at.Equal != nil:
 		return p.replaceUnless(at.equivalent(v.config, v.remote) && p.sameWriteOnly(at, v), at, v)
+	case at.Indexed && sh == object && remoteShape > object:
+		p.fail(errNotPositions) // replacing the list would lose the server's ids
+		return nil
 	case at.isEmbedded(v.config) || at.anyLoneItem(v):
 		return p.compareEmbedded(at, v)
 	case sh == scalar:
 		return p.replaceUnless(at.readsBackAs(v.config, v.remote), at, v)
 	case at.Atomic:
-		return p.replaceUnless(p.sameAtomic(at, v), at, v)
-	case sh != at.shapeOf(v.remote):
+		return p.replaceUnless(p.sameExactly(at, v.config, v.remote) && p.sameWriteOnly(at, v), at, v)
+	case sh != remoteShape:
 		return p.record(OpReplace, at, v)
 	case sh == unorderedList:
 		return p.replaceUnless(hasOnlyScalars(v.config) && at.anyChild().sameMultiset(v.config, v.remote), at, v)
@@ -74,6 +77,11 @@ func (p *planner) replaceUnless(same bool, at *scope, v sides) *edit {
 	if !same {
 		return p.record(OpReplace, at, v)
 	}
+	return p.keepWhole(at, v)
+}
+
+// keepWhole leaves Remote's value as it is, but for the write-only values in it.
+func (p *planner) keepWhole(at *scope, v sides) *edit {
 	if p.blind || !at.reaches(writeOnly) {
 		return nil
 	}
@@ -104,29 +112,29 @@ func (p *planner) compareUndeclared(at *scope, v sides) *edit {
 // add plans a value that Remote lacks, as one change at the highest missing path.
 func (p *planner) add(at *scope, v sides) *edit {
 	mark := len(p.drafts)
-	var merged *edit
 	switch inner := at.insideConfig(v.config); {
 	case at.defaultValue.Exists():
-		if p.compareBothSet(at, sides{v.previous, v.config, at.defaultValue}) != nil && len(p.drafts) == mark {
-			return quiet(&edit{Value: p.literal(at, v.config)}) // it holds write-only values
+		p.compareBothSet(at, sides{v.previous, v.config, at.defaultValue})
+		// There is nothing to remove from a default.
+		if !slices.ContainsFunc(p.drafts[mark:], func(d draft) bool { return d.op != OpRemove || d.blind }) {
+			p.drafts = p.drafts[:mark]
+			return p.keepWhole(at, v)
 		}
+	case at.Atomic && v.config.IsContainer() && p.sameExactly(at, v.config, node{}) && p.sameWriteOnly(at, v):
+		return p.keepWhole(at, v)
 	case at.hasSharedMembers(v.config):
-		merged = p.compareChildren(at, object, v)
+		merged := p.compareChildren(at, object, v)
+		// Removals here are of write-only values, and need no object to be added.
+		if !slices.ContainsFunc(p.drafts[mark:], func(d draft) bool { return d.op != OpRemove }) {
+			return merged
+		}
 	case at.hasSharedMembers(inner):
-		merged = p.compareChildren(at, object, sides{previous: at.inside(v.previous), config: inner})
+		merged := p.compareChildren(at, object, sides{previous: at.inside(v.previous), config: inner})
 		if len(p.drafts) == mark {
 			return p.reencode(at, merged, jsontree.EmptyObject, v.config)
 		}
-		return p.collapse(mark, OpAdd, at, v)
-	default:
-		return p.record(OpAdd, at, v)
 	}
-	// Only a write-only value can be removed from what Remote lacks.
-	needsAdding := func(d draft) bool { return d.op != OpRemove || merged == nil }
-	if slices.ContainsFunc(p.drafts[mark:], needsAdding) {
-		return p.collapse(mark, OpAdd, at, v)
-	}
-	return merged
+	return p.collapse(mark, OpAdd, at, v)
 }
 
 // hasSharedMembers is false for {}, which asks that the object exist.
@@ -169,11 +177,6 @@ func (s *scope) sameEmbeddedScalar(v sides) bool {
 	config, configErr := s.decode(v.config)
 	remote, remoteErr := s.decode(v.remote)
 	return configErr == nil && remoteErr == nil && jsontree.Equal(config, remote)
-}
-
-// sameAtomic compares exactly, but for what can never be read back as sent.
-func (p *planner) sameAtomic(at *scope, v sides) bool {
-	return jsontree.Equal(p.comparable(at, v.config), p.comparable(at, v.remote)) && p.sameWriteOnly(at, v)
 }
 
 func quiet(e *edit) *edit {

@@ -45,15 +45,16 @@ func (s *scope) isAbandoned(v sides) bool {
 }
 
 func (s *scope) areShared(v sides) bool {
-	sh := s.shapeOf(v.previous)
-	return s.isShared(sh) && sh == s.shapeOf(v.remote)
+	sh, remoteShape := s.shapesOf(v.previous, v.remote)
+	return s.isShared(sh) && sh == remoteShape
 }
 
 // dropChildren removes the user's keys or items, and the whole as one change
 // if Remote has nothing else there.
 func (p *planner) dropChildren(at *scope, v sides) *edit {
 	mark := len(p.drafts)
-	merged := p.compareChildren(at, at.shapeOf(v.previous), v)
+	sh, _ := at.shapesOf(v.previous, v.remote)
+	merged := p.compareChildren(at, sh, v)
 	remaining := v.remote.CountSet()
 	if merged != nil {
 		for _, child := range merged.Children {

@@ -36,24 +36,25 @@ func (p *planner) project(at *scope, config, remote node) *edit {
 	p.compare(at, sides{config, config, remote})
 	drifted := len(p.drafts) > mark
 	p.drafts = p.drafts[:mark]
-	switch {
-	case !drifted:
+	if !drifted {
 		return nil
-	case !remote.IsSet():
-		return &edit{Remove: true}
 	}
-	value := p.restore(at, writeOnly|ignored, config, remote).Apply(remote)
+	value := setOrAbsent(p.restore(at, writeOnly|ignored, config, remote).Apply(remote))
+	if jsontree.Equal(value, config) {
+		// Keeping those values would hide the drift, which is worse than losing them.
+		value = setOrAbsent(p.dropMasks(at, remote).Apply(remote))
+	}
 	return &edit{Value: value, Remove: !value.Exists()}
 }
 
 func (s *scope) projectsChildren(config, remote node) bool {
-	sh := s.shapeOf(config)
+	sh, remoteShape := s.shapesOf(config, remote)
 	switch {
 	case s.anyLoneItem(sides{config: config, remote: remote}):
 		return false
 	case !remote.IsSet():
 		return !s.defaultValue.Exists() && s.hasSharedMembers(config)
-	case sh != s.shapeOf(remote):
+	case sh != remoteShape:
 		return false
 	case sh == undeclaredList:
 		return !s.Atomic && s.Equal == nil && config.Len() == remote.Len()
@@ -70,7 +71,7 @@ func (s *scope) projectsInside(inner, config, remote node) bool {
 }
 
 func (p *planner) projectChildren(at *scope, config, remote node) *edit {
-	sh := at.shapeOf(config)
+	sh, _ := at.shapesOf(config, remote)
 	inConfig, inRemote := at.finder(sh, config), at.finder(sh, remote)
 	var edits []*edit
 	for i, child := range config.Children() {

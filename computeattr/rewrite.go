@@ -20,37 +20,26 @@ func (p *planner) literal(at *scope, config node) node {
 	if !at.reaches(resettable) && !strings.Contains(config.Raw(), ":null") {
 		return config
 	}
-	return p.prune(at, config, func(at *scope, member node) bool { return at.isReset(member) }).Apply(config)
+	return p.prune(at, config).Apply(config)
 }
 
-// comparable returns a value without the members that never read back as sent.
-func (p *planner) comparable(at *scope, n node) node {
-	if !at.reaches(writeOnly | ignored | resettable) {
-		return n
-	}
-	unreadable := ignored | writeOnly
-	if p.blind {
-		unreadable = ignored
-	}
-	return p.prune(at, n, func(at *scope, member node) bool {
-		return at.covers(unreadable, member) || at.resetValue.Exists() && at.resetIsDone(member)
-	}).Apply(n)
-}
-
-// prune removes null members, unwanted members, and member objects that held
-// only unwanted ones. Items stay, so that their positions do.
-func (p *planner) prune(at *scope, n node, unwanted func(*scope, node) bool) *edit {
-	if at.isEmbedded(n) && at.reaches(writeOnly|ignored|resettable) {
+// prune removes null members, resets, and member objects that held only resets.
+// Items stay, so that their positions do.
+func (p *planner) prune(at *scope, n node) *edit {
+	if at.isEmbedded(n) && at.reaches(resettable) {
 		inner := at.inside(n)
-		return p.reencode(at, p.prune(at, inner, unwanted), inner, n)
+		return p.reencode(at, p.prune(at, inner), inner, n)
+	}
+	if at.shapeOf(n) == unorderedList {
+		return nil
 	}
 	var edits []*edit
 	for i, child := range n.Children() {
 		name := nameOf(n, i, child)
 		childScope := at.child(name)
-		if n.Kind() == jsontree.Object && (!child.IsSet() || unwanted(childScope, child)) {
+		if n.Kind() == jsontree.Object && (!child.IsSet() || childScope.isReset(child)) {
 			edits = append(edits, &edit{Target: child, Remove: true})
-		} else if e := p.prune(childScope, child, unwanted); e != nil {
+		} else if e := p.prune(childScope, child); e != nil {
 			e.Remove = at.shapeOf(n) == object && childScope.shapeOf(child) == object && removesAll(e, child)
 			edits = append(edits, e.At(child, name))
 		}

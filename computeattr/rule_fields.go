@@ -6,18 +6,18 @@ import (
 	"strings"
 )
 
-// fieldIndex finds a field of Rule by its JSON name. Deriving it from the
-// struct means that a new field is parsed, merged and switched off with the rest.
-var fieldIndex = func() map[string]int {
-	index := map[string]int{}
+// fieldNames are the JSON names of Rule's fields, in order. Deriving them from
+// the struct means that a new field is parsed, merged and switched off with the rest.
+var fieldNames = func() []string {
+	var names []string
 	for field := range reflect.TypeFor[Rule]().Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "-" {
 			name = strings.ToLower(field.Name)
 		}
-		index[name] = field.Index[0]
+		names = append(names, name)
 	}
-	return index
+	return names
 }()
 
 // inheritedFields hold for everything beneath a rule's path.
@@ -25,23 +25,22 @@ var inheritedFields = []string{"write_only", "ignore", "forget", "sensitive", "e
 
 // isSetting tells the fields that describe values from those that place the rule.
 func isSetting(name string) bool {
-	_, known := fieldIndex[name]
-	return known && name != "path" && name != "off"
+	return slices.Contains(fieldNames, name) && name != "path" && name != "off"
 }
 
 func (r *Rule) field(name string) reflect.Value {
-	return reflect.ValueOf(r).Elem().Field(fieldIndex[name])
+	return reflect.ValueOf(r).Elem().Field(slices.Index(fieldNames, name))
 }
 
-// settings returns the names of the fields that r sets, sorted.
+// settings returns the names of the fields that r sets.
 func (r *Rule) settings() []string {
 	var names []string
-	for name := range fieldIndex {
-		if isSetting(name) && !r.field(name).IsZero() {
+	fields := reflect.ValueOf(r).Elem()
+	for i, name := range fieldNames {
+		if !fields.Field(i).IsZero() && isSetting(name) {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
 	return names
 }
 

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -64,12 +63,12 @@ func (r *Rule) decode(object jsontree.Node) error {
 }
 
 func isJSONField(name string) bool {
-	index, known := fieldIndex[name]
-	return known && reflect.TypeFor[Rule]().Field(index).Type.Kind() != reflect.Func
+	index := slices.Index(fieldNames, name)
+	return index >= 0 && reflect.TypeFor[Rule]().Field(index).Type.Kind() != reflect.Func
 }
 
 func jsonFieldNames() string {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(fieldIndex)), func(name string) bool { return !isJSONField(name) })
+	names := slices.DeleteFunc(slices.Clone(fieldNames), func(name string) bool { return !isJSONField(name) })
 	return strings.Join(names, ", ")
 }
 

@@ -55,24 +55,30 @@ func traitsOf(fields []string) traits {
 }
 
 // include takes in a rule whose path matches here, or may match further down.
-func (s *scope) include(rule *Rule, matches bool) {
-	s.reachable |= traitsOf(rule.settings())
-	s.exceptions |= traitsOf(rule.Off)
-	if matches {
-		s.override(rule)
+func (s *scope) include(next step) {
+	s.reachable |= next.sets
+	s.exceptions |= next.clears
+	if next.kind == pathEnd {
+		s.override(next.rule)
 	}
 }
 
 func (s *scope) prepare() {
 	s.here = traitsOf(s.settings())
-	// NewRules has checked both, and no text gives an absent node.
-	s.defaultValue, _ = jsontree.Parse(s.Default)
-	s.resetValue, _ = jsontree.Parse(s.Reset)
+	s.defaultValue, s.resetValue = checkedLiteral(s.Default), checkedLiteral(s.Reset)
 	s.aliases = make(map[string][]node, len(s.Aliases))
 	for _, from := range slices.Sorted(maps.Keys(s.Aliases)) {
 		key := s.normalise(from)
 		s.aliases[key] = append(s.aliases[key], jsontree.FromString(s.Aliases[from]))
 	}
+}
+
+func checkedLiteral(text []byte) node {
+	if text == nil {
+		return node{}
+	}
+	literal, _ := jsontree.Parse(text) // NewRules refused any that does not parse
+	return literal
 }
 
 // forgetValueRules is for the root, which /** matches but which is always an
@@ -116,7 +122,7 @@ func (s *scope) shapeOf(n node) shape {
 	switch kind := n.Kind(); {
 	case kind < jsontree.Array:
 		return scalar
-	case kind == jsontree.Object && !s.Indexed:
+	case kind == jsontree.Object && (!s.Indexed || hasOnlyNames(n) && !s.isLoneItem(n)):
 		return object
 	case s.KeyedBy != nil:
 		return keyedList
@@ -126,6 +132,17 @@ func (s *scope) shapeOf(n node) shape {
 		return indexedList
 	}
 	return undeclaredList
+}
+
+// shapesOf is shapeOf for two values that are compared. Under Indexed, {} is an
+// empty list, unless the other value shows that it is an empty object.
+func (s *scope) shapesOf(a, b node) (shape, shape) {
+	shapeA, shapeB := s.shapeOf(a), s.shapeOf(b)
+	isEmptyObject := func(n node) bool { return n.Kind() == jsontree.Object && n.CountSet() == 0 }
+	if shapeA != shapeB && (shapeA == object && isEmptyObject(b) || shapeB == object && isEmptyObject(a)) {
+		return object, object
+	}
+	return shapeA, shapeB
 }
 
 // isShared reports whether the user and the server can each own children of a

@@ -76,7 +76,7 @@ func (p *planner) restore(at *scope, t traits, known, remote node) *edit {
 	if !remote.IsSet() && at.shapeOf(known) == object {
 		sh = object
 	}
-	if sh == scalar {
+	if sh == scalar || sh == unorderedList {
 		return nil
 	}
 	s := siblings{shape: sh, inRemote: at.finder(sh, remote)}

@@ -47,7 +47,9 @@ func appendReplacement(out []byte, before, after Node) []byte {
 	inBefore, inAfter := Lookup{In: before}, Lookup{In: after}
 	out = append(out, '{')
 	for _, member := range after.Children() {
-		out = appendReplacement(appendKey(out, member.Key()), inBefore.Child(member.Key()), member)
+		if member.IsSet() {
+			out = appendReplacement(appendKey(out, member.Key()), inBefore.Child(member.Key()), member)
+		}
 	}
 	for _, member := range before.Children() {
 		if !inAfter.Child(member.Key()).Exists() {

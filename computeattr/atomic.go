@@ -1,0 +1,52 @@
+package computeattr
+
+import (
+	"cmp"
+
+	"github.com/computekit/computekit/internal/jsontree"
+)
+
+// sameExactly compares an atomic value, passing over only what can never be
+// read back as it was sent. Either side may be absent.
+func (p *planner) sameExactly(at *scope, config, remote node) bool {
+	unreadable := ignored | writeOnly
+	if p.blind {
+		unreadable = ignored
+	}
+	config, remote = setOrAbsent(config), setOrAbsent(remote)
+	switch {
+	case !at.reaches(unreadable | resettable):
+		return jsontree.Equal(config, remote)
+	case at.covers(unreadable, cmp.Or(config, remote)):
+		return true
+	case at.resetValue.Exists() && (!config.Exists() || at.isReset(config)):
+		return at.resetIsDone(remote)
+	}
+	if inner := at.insideConfig(config); at.Embedded != "" && (inner.Exists() || !config.Exists()) {
+		config, remote = inner, cmp.Or(at.inside(remote), remote)
+	}
+
+	switch either := cmp.Or(config, remote); {
+	case !either.IsContainer():
+		return jsontree.Equal(config, remote)
+	case !config.Exists() || !remote.Exists():
+		// An object may come and go with its unreadable members, but {} is a value.
+		if either.Kind() != jsontree.Object || either.CountSet() == 0 {
+			return false
+		}
+	case config.Kind() != remote.Kind(), config.Kind() == jsontree.Array && config.Len() != remote.Len():
+		return false
+	}
+	inConfig, inRemote := jsontree.Lookup{In: config}, jsontree.Lookup{In: remote}
+	for i, child := range config.Children() {
+		if name := nameOf(config, i, child); !p.sameExactly(at.child(name), child, inRemote.Child(name)) {
+			return false
+		}
+	}
+	for i, child := range remote.Children() {
+		if name := nameOf(remote, i, child); !inConfig.Child(name).Exists() && !p.sameExactly(at.child(name), node{}, child) {
+			return false
+		}
+	}
+	return true
+}
