@@ -32,11 +32,7 @@ func (p *planner) project(at *scope, config, remote node) *edit {
 		}
 	}
 
-	mark := len(p.drafts)
-	p.compare(at, sides{config, config, remote})
-	drifted := len(p.drafts) > mark
-	p.drafts = p.drafts[:mark]
-	if !drifted {
+	if !p.hasDrifted(at, config, remote) {
 		return nil
 	}
 	value := setOrAbsent(p.restore(at, writeOnly|ignored, config, remote).Apply(remote))
@@ -44,7 +40,20 @@ func (p *planner) project(at *scope, config, remote node) *edit {
 		// Keeping those values would hide the drift, which is worse than losing them.
 		value = setOrAbsent(p.dropMasks(at, remote).Apply(remote))
 	}
+	if (value.IsContainer() || at.isEmbedded(value)) && p.hasDrifted(at, value, value) {
+		return &edit{Remove: true} // stored, it would fail every later refresh
+	}
 	return &edit{Value: value, Remove: !value.Exists()}
+}
+
+// hasDrifted reports whether remote differs, or cannot even be compared.
+func (p *planner) hasDrifted(at *scope, config, remote node) bool {
+	err := p.err
+	p.err, p.drafts = nil, p.drafts[:0]
+	p.compare(at, sides{config, config, remote})
+	drifted := len(p.drafts) > 0 || p.err != nil
+	p.err = err
+	return drifted
 }
 
 func (s *scope) projectsChildren(config, remote node) bool {

@@ -35,6 +35,7 @@ func TestProject(t *testing.T) {
 		"reset done":           {`{"model":""}`, `{"model":"qemu64"}`, `{"model":""}`},
 		"reset undone":         {`{"model":""}`, `{"model":"EPYC"}`, `{"model":"EPYC"}`},
 		"default":              {`{"model":"qemu64"}`, `{}`, `{"model":"qemu64"}`},
+		"no valid config":      {`{"keyed":"none"}`, `{"keyed":[{"mac":"m"}]}`, `{}`},
 		"everything gone":      {`{"a":1}`, `{}`, `{}`},
 	} {
 		t.Run(name, func(t *testing.T) {
