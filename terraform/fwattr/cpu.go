@@ -49,7 +49,7 @@ func (b CPUBlock) Initial(ctx context.Context, req resource.CreateRequest, resp 
 // the new CPU. Store the planned block in the state unchanged: any difference
 // from remote shows in the next plan.
 func (b CPUBlock) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote cpu.Spec) {
-	b.applied(ctx, b.values(ctx, req.Plan, &resp.Diagnostics), remote, resp.Private, &resp.Diagnostics)
+	b.applied(ctx, cpublock.NewMachine(), b.values(ctx, req.Plan, &resp.Diagnostics), remote, resp.Private, &resp.Diagnostics)
 }
 
 // Refresh returns the block that Read should store, given what it got from the server.
@@ -92,7 +92,7 @@ func (b CPUBlock) Updated(ctx context.Context, req resource.UpdateRequest, resp 
 	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
 	switch {
 	case planned.Same(b.values(ctx, resp.State, &resp.Diagnostics)):
-		b.applied(ctx, planned, remote, resp.Private, &resp.Diagnostics)
+		b.applied(ctx, b.record(ctx, req.Private, &resp.Diagnostics), planned, remote, resp.Private, &resp.Diagnostics)
 	case !resp.Diagnostics.HasError():
 		resp.Diagnostics.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+b.shared().Key()+".")
 	}
@@ -115,7 +115,7 @@ func (b CPUBlock) CheckHost(ctx context.Context, req resource.ModifyPlanRequest,
 		return
 	}
 	if req.State.Raw.IsNull() {
-		prior = cpublock.Record{} // A replacement is planned with the old machine's private state.
+		prior = cpublock.NewMachine() // A replacement is planned with the old machine's private state.
 	}
 	found, err := b.shared().CheckHost(prior, planned, func() (nodeinfo.Info, error) { return host(ctx) })
 	b.report(&resp.Diagnostics, found, err)
@@ -157,8 +157,8 @@ func (b CPUBlock) record(ctx context.Context, private privateState, diags *diag.
 	return record
 }
 
-func (b CPUBlock) applied(ctx context.Context, planned cpublock.Values, remote cpu.Spec, private privateState, diags *diag.Diagnostics) {
-	record, err := cpublock.Store(planned, &remote)
+func (b CPUBlock) applied(ctx context.Context, prior cpublock.Record, planned cpublock.Values, remote cpu.Spec, private privateState, diags *diag.Diagnostics) {
+	record, err := prior.Next(planned, &remote)
 	if err != nil {
 		b.report(diags, nil, err)
 		return

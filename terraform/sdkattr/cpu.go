@@ -39,7 +39,7 @@ type CPUBlock struct {
 
 // Initial returns the validated Spec that Create should encode and send.
 func (b CPUBlock) Initial(d *schema.ResourceData) (cpu.Spec, error) {
-	_, approved, err := b.approved(d)
+	prior, approved, err := b.approved(d)
 	if err != nil {
 		return cpu.Spec{}, err
 	}
@@ -47,7 +47,7 @@ func (b CPUBlock) Initial(d *schema.ResourceData) (cpu.Spec, error) {
 	if err != nil {
 		return cpu.Spec{}, err
 	}
-	return spec, b.record(d, approved, nil)
+	return spec, b.record(d, prior, approved, nil)
 }
 
 // Plan returns what Update should do, given a fresh read of the CPU. It comes
@@ -64,7 +64,7 @@ func (b CPUBlock) Plan(d *schema.ResourceData, remote cpu.Spec) (computeattr.Pla
 	if err != nil || !b.changes(d) {
 		return plan, err
 	}
-	return plan, b.record(d, approved, nil)
+	return plan, b.record(d, prior, approved, nil)
 }
 
 // Refresh stores what Read got from the server. When Create or Update ends by
@@ -77,12 +77,12 @@ func (b CPUBlock) Refresh(d *schema.ResourceData, remote cpu.Spec) diag.Diagnost
 	if !b.changes(d) {
 		return nil // The plan promised other resources this very companion.
 	}
-	_, approved, err := b.approved(d)
+	prior, approved, err := b.approved(d)
 	if err == nil {
 		err = b.store(d, approved, remote)
 	}
 	if err == nil {
-		err = b.record(d, approved, &remote)
+		err = b.record(d, prior, approved, &remote)
 	}
 	return diag.FromErr(err)
 }
@@ -119,8 +119,8 @@ func (b CPUBlock) store(d *schema.ResourceData, owned cpublock.Values, remote cp
 	return d.Set(b.shared().Key(), []any{block})
 }
 
-func (b CPUBlock) record(d *schema.ResourceData, owned cpublock.Values, remote *cpu.Spec) error {
-	record, err := cpublock.Store(owned, remote)
+func (b CPUBlock) record(d *schema.ResourceData, prior cpublock.Record, owned cpublock.Values, remote *cpu.Spec) error {
+	record, err := prior.Next(owned, remote)
 	if err != nil {
 		return err
 	}
@@ -161,8 +161,8 @@ type rawReader interface {
 
 func (b CPUBlock) prior(d rawReader) (cpublock.Record, cpublock.Values, error) {
 	state, err := b.expand(d.GetRawState())
-	if err != nil {
-		return cpublock.Record{}, nil, err
+	if err != nil || d.GetRawState().IsNull() {
+		return cpublock.NewMachine(), nil, err
 	}
 	var text string
 	if stored := rawAttribute(d.GetRawState(), b.shared().RecordKey()); !stored.IsNull() {

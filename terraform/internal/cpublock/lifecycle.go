@@ -2,7 +2,6 @@ package cpublock
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -39,15 +38,28 @@ func (b Block) Review(prior Record, config Values) (Review, error) {
 		return review, nil
 	}
 	undecided := config.undecided(counts)
-	plan, err := b.diff(prior.owned.without(undecided...), config.without(undecided...), *prior.remote)
+	remote, err := b.assume(prior, *prior.remote)
 	if err != nil {
 		return review, b.wrap(err)
 	}
-	// A read that says nothing may be a failed lookup: no reason to destroy a machine.
-	if plan.Effect() == computeattr.Replace && prior.remote.Equal(cpu.Spec{}) {
-		return review, nil
+	plan, err := b.diff(prior.owned.without(undecided...), config.without(undecided...), remote)
+	if err != nil {
+		return review, b.wrap(err)
 	}
-	review.Replace = replaced(plan)
+	reported, err := b.valuesOf(remote)
+	if err != nil {
+		return review, b.wrap(err)
+	}
+	// Silence means the default only on a machine made here, and read with success.
+	trustsSilence := prior.created && !prior.remote.Equal(cpu.Spec{})
+	review.Replace = slices.DeleteFunc(replaced(plan), func(field cpu.Field) bool { return !trustsSilence && !reported.has(field) })
+	if plan.Effect() == computeattr.Replace && len(review.Replace) == 0 {
+		return Review{Warnings: []Diagnostic{{
+			Summary: b.address(replaced(plan)[0]) + " may need a new machine",
+			Detail: "The server does not report this field, and a machine is never replaced on a guess, so the update will be refused. " +
+				"Leave the field out, or plan with -replace.",
+		}}}, nil
+	}
 	for _, w := range projected.EffectWarnings(b.Key(), plan) {
 		review.Warnings = append(review.Warnings, Diagnostic{Summary: w.Summary, Detail: w.Detail})
 	}
@@ -62,6 +74,10 @@ func (b Block) Review(prior Record, config Values) (Review, error) {
 
 // Plan returns what an update must do to a fresh read of the CPU.
 func (b Block) Plan(prior Record, config Values, remote cpu.Spec) (computeattr.Plan, error) {
+	remote, err := b.assume(prior, remote)
+	if err != nil {
+		return computeattr.Plan{}, b.wrap(err)
+	}
 	previous := prior.owned
 	if config.Same(previous) {
 		// The user approved no change to the block, so drift stays until they do.
@@ -69,10 +85,26 @@ func (b Block) Plan(prior Record, config Values, remote cpu.Spec) (computeattr.P
 	}
 	plan, err := b.diff(previous, config, remote)
 	if fields := replaced(plan); len(fields) > 0 {
-		return computeattr.Plan{}, fmt.Errorf("changing %s needs a new machine, but an update in place was planned from an older or empty read; "+
+		return computeattr.Plan{}, fmt.Errorf("changing %s needs a new machine, but an update in place was planned from an older or incomplete read; "+
 			"plan again with a refresh, or with -replace", b.address(fields[0]))
 	}
 	return plan, b.wrap(err)
+}
+
+// assume returns remote with the user's value for each field that only a new
+// machine could change, and that the server does not report. Taking that silence
+// for drift would replace the machine on every apply.
+func (b Block) assume(prior Record, remote cpu.Spec) (cpu.Spec, error) {
+	fixed, err := prior.owned.only(b.fixedFields()...).Spec()
+	if err != nil {
+		return cpu.Spec{}, err
+	}
+	return remote.WithDefaults(fixed)
+}
+
+// fixedFields are those that only a new machine can change.
+func (b Block) fixedFields() []cpu.Field {
+	return slices.DeleteFunc(b.fields(), func(field cpu.Field) bool { return b.Platform.Fields[field].Effect != computeattr.Replace })
 }
 
 func (b Block) diff(previous, config Values, remote cpu.Spec) (computeattr.Plan, error) {
@@ -90,9 +122,7 @@ func (b Block) diff(previous, config Values, remote cpu.Spec) (computeattr.Plan,
 // released returns the dropped fields that only a new machine could reset.
 // Deleting a line of configuration never destroys a machine.
 func (b Block) released(previous, config Values) []cpu.Field {
-	return slices.DeleteFunc(b.fields(), func(field cpu.Field) bool {
-		return !previous.has(field) || config.has(field) || b.Platform.Fields[field].Effect != computeattr.Replace
-	})
+	return slices.DeleteFunc(b.fixedFields(), func(field cpu.Field) bool { return !previous.has(field) || config.has(field) })
 }
 
 func replaced(plan computeattr.Plan) []cpu.Field {
@@ -104,65 +134,4 @@ func replaced(plan computeattr.Plan) []cpu.Field {
 		}
 	}
 	return slices.Compact(fields)
-}
-
-// Refresh returns the block and the record after a read. A block that no record
-// vouches for is dropped, which leaves the resource as if it had just been imported.
-func (b Block) Refresh(prior Record, state Values, remote cpu.Spec) (Values, string, error) {
-	var projection Values
-	if prior.vouched && state != nil {
-		var err error
-		if projection, err = b.project(prior.owned, remote); err != nil {
-			return nil, "", b.wrap(err)
-		}
-		// The user's spelling stays, and so does features = {}.
-		for field, value := range state {
-			if projection.SameField(field, state) {
-				projection[field] = value
-			}
-		}
-	}
-	record, err := Store(projection, &remote)
-	return projection, record, b.wrap(err)
-}
-
-// project returns values, with remote's wherever they differ. It goes field by
-// field and without ranges, because drift need not be a valid configuration.
-func (b Block) project(values Values, remote cpu.Spec) (Values, error) {
-	unbounded := b.Platform
-	unbounded.Fields = nil
-	projection := Values{}
-	for field, value := range values {
-		spec, err := specOf(field, value)
-		if err != nil {
-			return nil, err
-		}
-		plan, err := unbounded.Diff(cpu.Input{Config: spec, Remote: remote})
-		if err != nil {
-			return nil, err
-		}
-		if plan.IsEmpty() || !b.supports(field) {
-			projection[field] = value
-			continue
-		}
-		drift, err := b.drift(plan.Input())
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(projection, drift)
-	}
-	return projection, nil
-}
-
-// drift returns what Remote has in place of Config.
-func (b Block) drift(in computeattr.Input) (Values, error) {
-	document, err := computeattr.Rules{}.Project(in.Config, in.Remote)
-	if err != nil {
-		return nil, err
-	}
-	spec, err := cpu.Parse([]byte(document.String()))
-	if err != nil {
-		return nil, err
-	}
-	return b.valuesOf(spec)
 }

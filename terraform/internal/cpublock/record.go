@@ -14,17 +14,22 @@ const version = 1
 // an import, and of state that anything else wrote: it owns nothing.
 type Record struct {
 	vouched bool
+	created bool      // the machine was made from this block, not adopted
 	owned   Values    // the configuration last applied, projected on the last read
 	remote  *cpu.Spec // nil unless read since the last apply
 }
 
 type storedRecord struct {
 	Version int       `json:"computekit"`
+	Created bool      `json:"created,omitempty"`
 	Owned   cpu.Spec  `json:"owned"`
 	Remote  *cpu.Spec `json:"remote,omitempty"`
 }
 
-// Load reads what [Store] wrote. Other text gives the zero Record: an earlier
+// NewMachine returns the record of a machine that is about to be created.
+func NewMachine() Record { return Record{created: true} }
+
+// Load reads what [Record.Next] wrote. Other text gives the zero Record: an earlier
 // version of the provider may have had its own use for the name.
 func (b Block) Load(text string) (Record, error) {
 	var head struct {
@@ -41,16 +46,16 @@ func (b Block) Load(text string) (Record, error) {
 		return Record{}, b.wrap(fmt.Errorf("the state is damaged: %w", err))
 	}
 	owned, err := b.valuesOf(stored.Owned)
-	return Record{vouched: true, owned: owned, remote: stored.Remote}, b.wrap(err)
+	return Record{vouched: true, created: stored.Created, owned: owned, remote: stored.Remote}, b.wrap(err)
 }
 
-// Store returns the text of a record. Remote is nil if it was not read.
-func Store(owned Values, remote *cpu.Spec) (string, error) {
+// Next returns the text of the record that follows r. Remote is nil if it was not read.
+func (r Record) Next(owned Values, remote *cpu.Spec) (string, error) {
 	spec, err := owned.Spec()
 	if err != nil {
 		return "", err
 	}
-	text, err := json.Marshal(storedRecord{version, spec, remote})
+	text, err := json.Marshal(storedRecord{version, r.created, spec, remote})
 	return string(text), err
 }
 

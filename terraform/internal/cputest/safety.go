@@ -28,13 +28,32 @@ var safetyStories = map[string]func(*story){
 		assert.Contains(s, s.update("", "remove /shares").Warnings, "cpu.arch keeps its value, and is no longer managed")
 		s.holds(`{"arch":"aarch64"}`)
 	},
-	"an empty read never replaces": func(s *story) {
-		s.Apply(`{"arch":"x86_64"}`)
+	"a field that the server does not report is no drift": func(s *story) {
+		s.Apply(`{"arch":"x86_64","shares":100}`)
+		s.outside(`{"shares":100}`)
+		s.Settled(`{"arch":"x86_64","shares":100}`)
+		s.update(`{"arch":"x86_64","shares":200}`, "replace /shares")
+		s.outside(`{"shares":200}`)
+		assert.Equal(s, "replace", s.Plan(`{"arch":"aarch64","shares":200}`).Action)
+	},
+	"silence replaces only a machine that was made here, and read": func(s *story) {
+		const wanted = `{"arch":"aarch64","shares":100}`
+		refused := func() {
+			p := s.Plan(wanted)
+			assert.Contains(s, p.Warnings, "cpu.arch may need a new machine")
+			assert.Contains(s, s.TryApply(p).Errors, "changing cpu.arch needs a new machine")
+		}
+		s.Apply(`{"shares":200}`)
+		s.update(`{"shares":100}`, "replace /shares")
+		assert.Equal(s, "replace", s.Plan(wanted).Action)
 		s.outside(`{}`)
-		p := s.Plan(`{"arch":"x86_64"}`)
-		assert.Contains(s, s.TryApply(p).Errors, "changing cpu.arch needs a new machine")
-		s.outside(`{"arch":"x86_64"}`)
-		s.update(`{"arch":"x86_64"}`)
+		refused()
+
+		s.api.CPU = s.spec(`{"shares":100}`)
+		s.Import()
+		refused()
+		s.update(`{"shares":100}`)
+		refused()
 	},
 	"an update refuses what has come to need a new machine": func(s *story) {
 		s.Apply(`{"arch":"x86_64"}`)
