@@ -1,6 +1,9 @@
 package computeattr
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // draft is a change that may yet be absorbed into one at a parent. All that
 // takes a walk over its values waits until it is settled, so that no value is
@@ -10,7 +13,8 @@ type draft struct {
 	path   *path
 	at     *scope
 	values sides
-	blind  bool
+	// unseen is set where all that differs is write-only.
+	unseen bool
 	edit   *edit
 
 	settled bool
@@ -23,14 +27,17 @@ func (d *draft) names() []string { return d.path.names(!d.values.config.IsSet())
 // record notes a change of the whole value at the current path.
 func (p *planner) record(op Op, at *scope, v sides) *edit {
 	e := &edit{Remove: op == OpRemove}
-	p.drafts = append(p.drafts, draft{op: op, path: p.here(), at: at, values: v, blind: p.blind, edit: e})
+	p.drafts = append(p.drafts, draft{op: op, path: p.here(), at: at, values: v, unseen: p.blind, edit: e})
 	return e
 }
 
 // collapse puts one change of the whole value in place of those since mark.
 func (p *planner) collapse(mark int, op Op, at *scope, v sides) *edit {
+	unseen := len(p.drafts) > mark && !slices.ContainsFunc(p.drafts[mark:], func(d draft) bool { return !d.unseen })
 	p.drafts = p.drafts[:mark]
-	return p.record(op, at, v)
+	e := p.record(op, at, v)
+	p.drafts[mark].unseen = p.blind || unseen
+	return e
 }
 
 // settle completes the drafts since mark, and their edits.
@@ -52,15 +59,15 @@ func (p *planner) describe(d *draft) Change {
 		after = p.literal(at, d.values.config)
 		d.edit.Value = after
 	}
-	effect := effects{}.of(at, sides{d.values.previous, after, before})
-	if d.op == OpReplace || p.surelyChanges(at, cmp.Or(after, before)) {
+	effect := stronger(effects{}.of(at, sides{d.values.previous, after, before}), effects{}.ofDropped(at, d.values.previous, after))
+	if d.op == OpReplace && (!d.unseen || at.WriteOnly) || !d.unseen && p.surelyChanges(at, cmp.Or(after, before)) {
 		effect = stronger(effect, at.Effect)
 	}
-	if !d.blind {
+	if before.IsSet() && !at.WriteOnly {
 		// The user knows a write-only value as it was sent, not by its mask.
-		before = p.restoreIfSet(at, d.values.previous, before)
+		before = p.restore(at, writeOnly, d.values.previous, before).Apply(before)
 	}
-	hideOld, hideNew := p.hide(at, before), p.hide(at, after)
+	hideOld, hideNew := at.hide(before), at.hide(after)
 	return Change{
 		Op: d.op, Old: Value{hideOld.Apply(before)}, New: Value{hideNew.Apply(after)},
 		Effect: effect, Sensitive: hideOld != nil || hideNew != nil,
@@ -74,13 +81,6 @@ func (p *planner) surelyChanges(at *scope, n node) bool {
 		return false
 	}
 	return !p.sameExactly(at, n, node{})
-}
-
-func (p *planner) restoreIfSet(at *scope, known, remote node) node {
-	if !remote.IsSet() {
-		return remote
-	}
-	return p.restore(at, writeOnly, known, remote).Apply(remote)
 }
 
 // result returns a document after the walk's edit, or the walk's error.

@@ -7,6 +7,10 @@ type effects struct {
 	// inDefault is set inside a default that is an object or a list. Taking a
 	// second one there might never end, under a rule for /**.
 	inDefault bool
+	// inKeptItem is set inside an item that an undeclared list has before and
+	// after. The server's fields drop out of the request there, but the user
+	// changed none of them.
+	inKeptItem bool
 }
 
 // of returns the strongest effect among the paths that change when v.config
@@ -39,6 +43,9 @@ func (e effects) ofDifference(at *scope, v sides) Effect {
 	if at.Equal != nil && at.equivalent(v.config, v.remote) {
 		return Live
 	}
+	if isScalar(v.config) && at.readsBackAs(v.config, v.remote) {
+		v.remote = v.config // write-only parts inside may still differ
+	}
 	for _, side := range []*node{&v.previous, &v.config, &v.remote} {
 		*side = cmp.Or(at.inside(*side), *side)
 	}
@@ -63,7 +70,32 @@ func (e effects) ofChildren(at *scope, sh shape, v sides) Effect {
 	inPrevious := at.finder(sh, v.previous)
 	for pair := range at.pairs(sh, v.config, v.remote) {
 		previous, _ := inPrevious.find(pair.name, cmp.Or(pair.first, pair.second))
-		effect = stronger(effect, e.of(at.child(pair.name), sides{previous, pair.first, pair.second}))
+		inner := e
+		if sh == undeclaredList {
+			inner.inKeptItem = !at.Atomic && pair.first.IsSet() && pair.second.IsSet()
+		} else if e.inKeptItem && !at.Atomic && !pair.first.IsSet() && !previous.IsSet() {
+			continue
+		}
+		effect = stronger(effect, inner.of(at.child(pair.name), sides{previous, pair.first, pair.second}))
+	}
+	return effect
+}
+
+// ofDropped covers the write-only values that previous has and config has not,
+// of which Remote may show no trace.
+func (e effects) ofDropped(at *scope, previous, config node) Effect {
+	switch {
+	case !at.reaches(hasEffect) || !at.reaches(writeOnly) || !previous.IsSet() || at.covers(forgotten|ignored, previous):
+		return Live
+	case at.covers(writeOnly, previous) && config.IsSet():
+		return Live
+	case at.covers(writeOnly, previous):
+		return e.ofDifference(at, sides{previous: previous, remote: previous})
+	}
+	previous, config = cmp.Or(at.inside(previous), previous), cmp.Or(at.inside(config), config)
+	effect := Live
+	for pair := range at.pairs(at.shapeOf(previous), previous, config) {
+		effect = stronger(effect, e.ofDropped(at.child(pair.name), pair.first, pair.second))
 	}
 	return effect
 }

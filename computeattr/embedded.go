@@ -110,7 +110,7 @@ func (s *scope) encode(document node, originals ...node) (node, error) {
 	case Properties:
 		text, err = s.encodeProperties(document, originals)
 	case List:
-		text, err = encodeList(document, originals[0].Text())
+		text, err = encodeList(document, originals)
 	}
 	return jsontree.FromString(rewriteWith(s.Collapse, text)), err
 }
@@ -131,14 +131,16 @@ func (s *scope) encodeProperties(document node, originals []node) (string, error
 	return properties.Format(parts)
 }
 
-func encodeList(document node, original string) (string, error) {
-	separator := ","
-	if i := strings.IndexAny(original, ",; "); i >= 0 {
-		separator = original[i : i+1]
+func encodeList(document node, originals []node) (string, error) {
+	separator := ";" // a comma could not stand inside a property string
+	for _, original := range slices.Backward(originals) {
+		if i := strings.IndexAny(original.Text(), ",; "); i >= 0 {
+			separator = original.Text()[i : i+1]
+		}
 	}
 	var items []string
 	for _, item := range document.Children() {
-		if item.IsSet() && strings.ContainsFunc(item.Text(), isListSeparator) && item.Raw() != hiddenValue.Raw() {
+		if item.IsSet() && strings.ContainsFunc(item.Text(), isListSeparator) {
 			return "", errors.New("an item of the list holds a separator, which the format cannot quote")
 		}
 		if item.IsSet() {

@@ -56,8 +56,8 @@ func parsePattern(path string) ([]step, error) {
 	return pattern, nil
 }
 
-// appendRuleSteps adds a rule's path, and that path followed by /** for the
-// fields that hold beneath it.
+// appendRuleSteps adds a rule's path; that path followed by /*, for what a list
+// of scalars says about its items; and by /**, for the fields that hold beneath it.
 func appendRuleSteps(steps, pattern []step, rule *Rule) []step {
 	add := func(rule *Rule, tail ...step) {
 		sets, clears := traitsOf(rule.settings()), traitsOf(rule.Off)
@@ -67,6 +67,9 @@ func appendRuleSteps(steps, pattern []step, rule *Rule) []step {
 		}
 	}
 	add(rule, step{kind: pathEnd})
+	if (rule.Unordered || rule.Embedded == List) && (rule.Loose || rule.FoldCase || rule.TrimSpace) {
+		add(&Rule{Loose: rule.Loose, FoldCase: rule.FoldCase, TrimSpace: rule.TrimSpace}, step{kind: keyPrefix}, step{kind: pathEnd})
+	}
 	if inherited := rule.inherited(); inherited != nil {
 		add(inherited, step{kind: anyDepth}, step{kind: pathEnd})
 	}

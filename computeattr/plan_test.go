@@ -166,10 +166,11 @@ func TestPatches(t *testing.T) {
 			`{"a":{"n":9007199254740993,"x":null}}`,
 			`[{"op":"replace","path":"/a/n","value":9007199254740993},{"op":"remove","path":"/a/x"}]`,
 		},
-		"an unmanaged mask is not deleted":  {secret, "", `{"a":2}`, `{"a":1,"w":"*"}`, `{"a":2}`, `[{"op":"replace","path":"/a","value":2}]`},
-		"an unchanged secret is not resent": {secret, `{"w":"s"}`, `{"w":"s"}`, `{"w":"*"}`, `{}`, `[]`},
-		"a rotated secret":                  {secret, `{"w":"s"}`, `{"w":"t"}`, `{}`, `{"w":"t"}`, `[{"op":"add","path":"/w","value":"t"}]`},
-		"a secret removed unseen":           {secret, `{"a":{"w":"s"}}`, `{}`, `{}`, `{"a":{"w":null}}`, `[]`},
+		"an unmanaged mask is not deleted":    {secret, "", `{"a":2}`, `{"a":1,"w":"*"}`, `{"a":2}`, `[{"op":"replace","path":"/a","value":2}]`},
+		"an unchanged secret is not resent":   {secret, `{"w":"s"}`, `{"w":"s"}`, `{"w":"*"}`, `{}`, `[]`},
+		"a rotated secret":                    {secret, `{"w":"s"}`, `{"w":"t"}`, `{}`, `{"w":"t"}`, `[{"op":"add","path":"/w","value":"t"}]`},
+		"a secret removed from what is added": {secret, `{"a":{"w":"s"}}`, `{"a":{"b":1}}`, `{}`, `{"a":{"b":1,"w":null}}`, `[{"op":"add","path":"/a","value":{"b":1}}]`},
+		"a secret removed unseen":             {secret, `{"a":{"w":"s"}}`, `{}`, `{}`, `{"a":{"w":null}}`, `[]`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan := mustPlan(t, c.rules, c.previous, c.config, c.remote)

@@ -52,7 +52,7 @@ func (p *planner) compareBothSet(at *scope, v sides) *edit {
 	sh, remoteShape := at.shapesOf(v.config, v.remote)
 	switch {
 	case at.Equal != nil:
-		return p.replaceUnless(at.equivalent(v.config, v.remote) && p.sameWriteOnly(at, v), at, v)
+		return p.replaceUnless(at.equivalent(v.config, v.remote), at, v)
 	case at.Indexed && sh == object && remoteShape > object:
 		p.fail(errNotPositions) // replacing the list would lose the server's ids
 		return nil
@@ -61,7 +61,7 @@ func (p *planner) compareBothSet(at *scope, v sides) *edit {
 	case sh == scalar:
 		return p.replaceUnless(at.readsBackAs(v.config, v.remote), at, v)
 	case at.Atomic:
-		return p.replaceUnless(p.sameExactly(at, v.config, v.remote) && p.sameWriteOnly(at, v), at, v)
+		return p.replaceUnless(p.sameExactly(at, v.config, v.remote), at, v)
 	case sh != remoteShape:
 		return p.record(OpReplace, at, v)
 	case sh == unorderedList:
@@ -76,6 +76,11 @@ func (p *planner) compareBothSet(at *scope, v sides) *edit {
 func (p *planner) replaceUnless(same bool, at *scope, v sides) *edit {
 	if !same {
 		return p.record(OpReplace, at, v)
+	}
+	if !p.sameWriteOnly(at, v) {
+		e := p.record(OpReplace, at, v)
+		p.drafts[len(p.drafts)-1].unseen = true
+		return e
 	}
 	return p.keepWhole(at, v)
 }
@@ -116,7 +121,7 @@ func (p *planner) add(at *scope, v sides) *edit {
 	case at.defaultValue.Exists():
 		p.compareBothSet(at, sides{v.previous, v.config, at.defaultValue})
 		// There is nothing to remove from a default.
-		if !slices.ContainsFunc(p.drafts[mark:], func(d draft) bool { return d.op != OpRemove || d.blind }) {
+		if !slices.ContainsFunc(p.drafts[mark:], func(d draft) bool { return d.op != OpRemove || d.unseen }) {
 			p.drafts = p.drafts[:mark]
 			return p.keepWhole(at, v)
 		}
@@ -127,6 +132,11 @@ func (p *planner) add(at *scope, v sides) *edit {
 		// Removals here are of write-only values, and need no object to be added.
 		if !slices.ContainsFunc(p.drafts[mark:], func(d draft) bool { return d.op != OpRemove }) {
 			return merged
+		}
+		if slices.ContainsFunc(p.drafts[mark:], func(d draft) bool { return d.op == OpRemove }) {
+			added := p.collapse(mark, OpAdd, at, v)
+			added.Base = p.restore(at, writeOnly, v.previous, node{}).Apply(node{})
+			return added
 		}
 	case at.hasSharedMembers(inner):
 		merged := p.compareChildren(at, object, sides{previous: at.inside(v.previous), config: inner})
@@ -142,10 +152,10 @@ func (s *scope) hasSharedMembers(n node) bool {
 	return s.shapeOf(n) == object && s.isShared(object) && n.CountSet() > 0
 }
 
-// compareEmbedded goes on inside a string.
+// compareEmbedded goes on inside a string, unless an alias or the like settles it.
 func (p *planner) compareEmbedded(at *scope, v sides) *edit {
-	if at.Embedded != "" && !at.reaches(writeOnly|resettable) && at.readsBackAs(v.config, v.remote) {
-		return nil
+	if (at.Embedded == Properties || at.Embedded == List) && at.readsBackAs(v.config, v.remote) && p.sameWriteOnly(at, v) {
+		return p.keepWhole(at, v)
 	}
 	inner := sides{at.inside(v.previous), at.insideConfig(v.config), at.inside(v.remote)}
 	if !inner.config.Exists() || !inner.remote.Exists() {

@@ -24,6 +24,8 @@ func (p *planner) drop(at *scope, v sides) *edit {
 	case at.reaches(writeOnly) && at.hasSharedMembers(v.previous):
 		// An API may leave out an object that holds only write-only values.
 		return p.compareChildren(at, object, v)
+	case !p.sameWriteOnly(at, v):
+		return p.record(OpRemove, at, v)
 	}
 	return nil
 }

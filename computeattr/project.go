@@ -72,7 +72,7 @@ func (s *scope) projectsChildren(config, remote node) bool {
 }
 
 func (s *scope) projectsInside(inner, config, remote node) bool {
-	if !inner.Exists() || s.covers(writeOnly, inner) || !s.reaches(writeOnly|resettable) && s.readsBackAs(config, remote) {
+	if !inner.Exists() || s.covers(writeOnly, inner) || s.Embedded != JSON && s.readsBackAs(config, remote) {
 		return false
 	}
 	innerRemote := s.inside(remote)

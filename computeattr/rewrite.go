@@ -57,29 +57,3 @@ func removesAll(e *edit, n node) bool {
 	}
 	return removed > 0 && removed == n.CountSet()
 }
-
-var hiddenValue = jsontree.FromString("(sensitive value)")
-
-// hide returns the edit that makes a value fit to print.
-func (p *planner) hide(at *scope, n node) *edit {
-	switch {
-	case !at.reaches(sensitive) || !n.IsSet():
-		return nil
-	case at.covers(sensitive, n):
-		return &edit{Value: hiddenValue}
-	case at.isEmbedded(n):
-		document, err := at.decode(n)
-		if err != nil {
-			return &edit{Value: hiddenValue} // there is no telling where the secret is
-		}
-		return p.reencode(at, p.hide(at, document), document, n)
-	}
-	var edits []*edit
-	for i, child := range n.Children() {
-		name := nameOf(n, i, child)
-		if e := p.hide(at.child(name), child); e != nil {
-			edits = append(edits, e.At(child, name))
-		}
-	}
-	return jsontree.Within(edits)
-}

@@ -27,6 +27,8 @@ type Rule struct {
 	// An object of scalars under other keys is a list of that one item.
 	Indexed bool `json:"indexed,omitempty"`
 	// Unordered makes a list a multiset of scalars, replaced whole when it differs.
+	// Loose, FoldCase and TrimSpace in the same rule apply to its items, as they
+	// do for an embedded [List].
 	Unordered bool `json:"unordered,omitempty"`
 	// Atomic gives the user all of an object, a list or an embedded string: it
 	// is compared exactly, and replaced whole.

@@ -60,6 +60,7 @@ func (s *scope) include(next step) {
 	s.exceptions |= next.clears
 	if next.kind == pathEnd {
 		s.override(next.rule)
+		s.exceptions &^= next.sets // it holds beneath, and is later than those
 	}
 }
 
@@ -99,11 +100,23 @@ func (s *scope) covers(t traits, n node) bool {
 		return s.here&t != 0
 	}
 	holds := s.here
-	// A list of write-only items says nothing that could be compared.
-	if s.shapeOf(n) != object {
+	isList := s.shapeOf(n) != object
+	if isList {
+		// A list of write-only items says nothing that could be compared.
 		holds |= s.anyChild().here & writeOnly
 	}
-	return holds&t&^s.exceptions != 0
+	// An object's members are judged one by one, so there it does no harm to look
+	// inside for an exception that is not there.
+	return holds&t&^s.exceptions != 0 || holds&t != 0 && (isList || s.Atomic) && s.coversChildren(holds&t, n)
+}
+
+func (s *scope) coversChildren(t traits, n node) bool {
+	for i, child := range n.Children() {
+		if at := s.child(nameOf(n, i, child)); at.here&t == 0 || !at.coversChildren(t, child) {
+			return false
+		}
+	}
+	return true
 }
 
 // shape says how the children of a value are matched with those of another.
@@ -122,7 +135,7 @@ func (s *scope) shapeOf(n node) shape {
 	switch kind := n.Kind(); {
 	case kind < jsontree.Array:
 		return scalar
-	case kind == jsontree.Object && (!s.Indexed || hasOnlyNames(n) && !s.isLoneItem(n)):
+	case kind == jsontree.Object && (!s.Indexed || hasOnlyNames(n) && s.child("0").Indexed):
 		return object
 	case s.KeyedBy != nil:
 		return keyedList

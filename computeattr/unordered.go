@@ -49,8 +49,14 @@ func (s *scope) sameMultiset(config, remote node) bool {
 }
 
 func (s *scope) takePartner(item node, candidates map[string][]*tally) bool {
-	for _, form := range append([]node{item}, s.aliasesOf(item)...) {
-		bucket := s.itemBucket(form)
+	buckets := []string{s.itemBucket(item)}
+	if amount, ok := s.amountOf(item); ok && s.RoundUp > 0 {
+		buckets = append(buckets, amount.RoundUp(s.RoundUp).String())
+	}
+	for _, alias := range s.aliasesOf(item) {
+		buckets = append(buckets, s.itemBucket(alias))
+	}
+	for _, bucket := range buckets {
 		tallies := candidates[bucket]
 		i := slices.IndexFunc(tallies, func(t *tally) bool { return s.equivalent(item, t.item) })
 		if i < 0 {
@@ -65,15 +71,12 @@ func (s *scope) takePartner(item node, candidates map[string][]*tally) bool {
 	return false
 }
 
-// itemBucket is the same text for all items that could be equivalent.
+// itemBucket is the same text for all items that could be spellings of one.
 func (s *scope) itemBucket(item node) string {
 	if s.Equal != nil || item.IsContainer() {
 		return ""
 	}
 	if amount, ok := s.amountOf(item); ok {
-		if s.RoundUp > 0 {
-			amount = amount.RoundUp(s.RoundUp)
-		}
 		return amount.String()
 	}
 	return s.bucket(item, s.normalise)

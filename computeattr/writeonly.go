@@ -20,7 +20,13 @@ func (r Rules) Unmask(known, remote Blob) (Blob, error) {
 func (p *planner) compareWriteOnly(at *scope, v sides) *edit {
 	mark := len(p.drafts)
 	p.blind = true
-	p.compare(at, sides{v.previous, v.config, v.previous})
+	switch {
+	case !v.config.IsSet() && at.isReset(v.previous): // it was removed then
+	case at.isReset(v.config) && !v.previous.IsSet() && !at.resetIsDone(v.remote):
+		p.record(OpRemove, at, sides{config: v.config}) // after an import, the mask is all that tells
+	default:
+		p.compare(at, sides{v.previous, v.config, v.previous})
+	}
 	p.blind = false
 
 	merged := &edit{Quiet: len(p.drafts) == mark, Base: cmp.Or(v.previous, jsontree.NullValue)}
@@ -35,7 +41,7 @@ func (p *planner) compareWriteOnly(at *scope, v sides) *edit {
 // sameWriteOnly reports whether the write-only values inside a value that is
 // compared whole are as they were in Previous.
 func (p *planner) sameWriteOnly(at *scope, v sides) bool {
-	if p.blind || !at.reaches(writeOnly) {
+	if p.blind || !at.reaches(writeOnly) || isScalar(v.config) && !at.isEmbedded(v.config) || at.shapeOf(v.config) == unorderedList {
 		return true
 	}
 	config := p.literal(at, v.config)

@@ -31,6 +31,10 @@ var scenarios = []scenario{
 		return planning(`[{"path":"/v","unordered":true},{"path":"/**","loose":true}]`, "",
 			`{"v":[`+repeat(n, `%d`)+`]}`, `{"v":[`+repeat(n, `"%d"`)+`]}`)
 	}},
+	{"unordered rounded amounts, items", 2000, func(n int) func() error {
+		return planning(`[{"path":"/v","unordered":true},{"path":"/v/*","quantity":"binary","round_up":1048576}]`, "",
+			`{"v":[`+repeat(n, `"1%d"`)+`]}`, `{"v":[`+repeat(n, `1%d`)+`]}`)
+	}},
 	{"folded keys, all changed", 2000, func(n int) func() error {
 		config := "{" + repeat(n, `"key%d":1`) + "}"
 		return planning(`[{"path":"/**","fold_keys":true}]`, config, config, "{"+repeat(n, `"KEY%d":2`)+"}")

@@ -80,6 +80,12 @@ func planMerged(ctx context.Context, d *schema.ResourceDiff, key string, rules c
 	if state.IsEmpty() {
 		return nil
 	}
+	// Nor is a write-only value that may be the API's own answer.
+	if plan.Effect() == computeattr.Replace && !strings.HasSuffix(stateText, sentMark) {
+		if plan, err = rules.Plan(computeattr.Input{Config: config, Remote: state}); err != nil {
+			return err
+		}
+	}
 	for _, warning := range projected.EffectWarnings(key, plan) {
 		warn(ctx, warning.Summary, warning.Detail)
 	}

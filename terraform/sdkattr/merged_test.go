@@ -74,7 +74,8 @@ func TestCustomizeDiffPlans(t *testing.T) {
 		"a new machine gets none of the old one's ids": {mergedState(mergedRemote), `{"firmware":"efi"}`, `{"firmware":"efi"}`, true},
 		"a failed read destroys nothing":               {mergedState(`{}`), `{"firmware":"efi"}`, `{"firmware":"efi"}`, false},
 		"an imported write-only value":                 {mergedState(`{"cpus":1}`), `{"image":"a"}`, `{"cpus":1,"image":"a"}`, false},
-		"a changed write-only value":                   {mergedState(`{"image":"a"}`), `{"image":"b"}`, `{"image":"b"}`, true},
+		"a changed write-only value":                   {mergedState(`{"image":"a"}` + "\n"), `{"image":"b"}`, `{"image":"b"}`, true},
+		"a mask in older state":                        {mergedState(`{"image":"***"}`), `{"image":"b"}`, `{"image":"b"}`, false},
 		"create":                                       {nil, `{"cpus": 2, "note": null}`, `{"cpus":2}`, false},
 	} {
 		t.Run(name, func(t *testing.T) {
