@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,6 +29,9 @@ type Input struct {
 // A reset is done once Remote has no model or the default one. Dropping a field
 // is no change if the guest would keep the value without it.
 //
+// No guest is replaced over a dropped field, which then just stops being
+// managed, nor after an import over a value that the server does not show.
+//
 // Config must pass [Platform.Validate], apart from Verify, whose rules are
 // about a whole guest.
 func (p Platform) Diff(in Input) (computeattr.Plan, error) {
@@ -38,11 +42,12 @@ func (p Platform) Diff(in Input) (computeattr.Plan, error) {
 		return computeattr.Plan{}, fmt.Errorf("the server's CPU: %w", errors.Join(problems...))
 	}
 	in = Input{Previous: p.supported(in.Previous), Config: p.supported(in.Config), Remote: in.Remote.Normalize()}
-	rules, err := p.rules(in)
+	unknown, err := p.completeRemote(&in)
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
-	if err := p.completeRemote(&in); err != nil {
+	rules, err := p.rules(in, unknown)
+	if err != nil {
 		return computeattr.Plan{}, err
 	}
 	keepKeysApart(&in.Previous.Features, &in.Config.Features, &in.Remote.Features)
@@ -69,7 +74,9 @@ func (p Platform) supported(spec Spec) Spec {
 	return spec
 }
 
-func (p Platform) rules(in Input) (computeattr.Rules, error) {
+// rules gives each field its effect. A field in unknown is not known to differ,
+// so it is no reason to destroy a guest.
+func (p Platform) rules(in Input, unknown []Field) (computeattr.Rules, error) {
 	outcome, err := p.outcome(in)
 	if err != nil {
 		return computeattr.Rules{}, err
@@ -78,7 +85,11 @@ func (p Platform) rules(in Input) (computeattr.Rules, error) {
 	for _, f := range fields {
 		support, _ := p.support(f)
 		rule := computeattr.Rule{Path: "/" + string(f.name), Effect: support.Effect}
-		rule.Forget = f.dropped(&in) && (f.equal(&outcome, &in.Remote) || f.name == FieldModel && in.Previous.resetsModel())
+		if rule.Effect == computeattr.Replace && slices.Contains(unknown, f.name) {
+			rule.Effect = computeattr.PowerCycle
+		}
+		rule.Forget = p.forgets(f) ||
+			f.dropped(&in) && (f.equal(&outcome, &in.Remote) || f.name == FieldModel && in.Previous.resetsModel())
 		if f.name == FieldModel && in.Config.resetsModel() {
 			rule.Reset = json.RawMessage(`""`)
 			if rule.Default, err = json.Marshal(outcome.Model); err != nil {
@@ -92,21 +103,11 @@ func (p Platform) rules(in Input) (computeattr.Rules, error) {
 	return computeattr.NewRules(rules...)
 }
 
-func (f field) dropped(in *Input) bool { return f.isSet(&in.Previous) && !f.isSet(&in.Config) }
-
 // outcome returns what the guest will have once Config is applied.
 func (p Platform) outcome(in Input) (Spec, error) {
 	kept := in.Remote
-	for _, f := range fields {
-		if !f.dropped(&in) {
-			continue
-		}
+	for _, f := range p.abandoned(in) {
 		f.clear(&kept)
-		// The server's other counts may only echo the one that is dropped.
-		if f.name == FieldVCPUs || slices.ContainsFunc(topologyFields, func(level field) bool { return level.name == f.name }) {
-			kept.VCPUs = nil
-			kept.setTopology(Spec{})
-		}
 	}
 	merged, err := in.Config.WithDefaults(kept)
 	if err != nil {
@@ -121,16 +122,32 @@ func (p Platform) actual(spec Spec) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
+	if *spec.VCPUs == 1 { // it has only one layout
+		spec.Sockets, spec.Cores = cmp.Or(spec.Sockets, new(1)), cmp.Or(spec.Cores, new(1))
+	}
 	return spec.WithDefaults(neutral)
 }
 
 // completeRemote spells out what Remote leaves to defaults. A Default rule would
 // leave those fields out of the merged document, where they could then mean
-// something else: online follows vcpus.
-func (p Platform) completeRemote(in *Input) error {
+// something else: online follows vcpus. It returns the fields of Config whose
+// present value nothing vouches for.
+func (p Platform) completeRemote(in *Input) (unknown []Field, err error) {
+	isImport := in.Previous.Equal(Spec{})
+	for _, f := range fields {
+		switch {
+		case !slices.Contains(p.WriteOnly, f.name) || f.isSet(&in.Remote):
+		case isImport:
+			f.copy(&in.Remote, &in.Config)
+		case f.isSet(&in.Previous) && f.check(&in.Previous) == nil:
+			f.copy(&in.Remote, &in.Previous)
+		default:
+			unknown = append(unknown, f.name)
+		}
+	}
 	actual, err := p.actual(in.Remote)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if in.Remote.resetsModel() {
 		in.Remote.Model = nil
@@ -139,11 +156,15 @@ func (p Platform) completeRemote(in *Input) error {
 		actual.Model = nil
 	}
 	for _, f := range fields {
-		if f.isSet(&in.Config) && !f.isSet(&in.Remote) {
+		// A count can be dropped that the server only implies, as Proxmox does vcpus.
+		if managed := f.isSet(&in.Config) || f.isCount() && f.isSet(&in.Previous); managed && !f.isSet(&in.Remote) {
 			f.copy(&in.Remote, &actual)
 		}
+		if isImport && !f.isSet(&in.Remote) {
+			unknown = append(unknown, f.name)
+		}
 	}
-	return nil
+	return unknown, nil
 }
 
 // keepKeysApart makes a managed map exist in Config and Remote, so that each key

@@ -12,12 +12,18 @@ import (
 // every field, has no defaults, and holds that only Online, Shares, Limit,
 // Request, Affinity and Pins change without a power cycle.
 type Platform struct {
-	// Name is what messages call the platform.
+	// Name is what messages call the platform, such as "proxmox" or "foreman-vsphere".
 	Name string
 	// Fields holds the fields that the platform can express; nil is all of them.
 	Fields map[Field]Support
 	// Defaults holds what the platform uses for an unset field.
 	Defaults Spec
+	// Forget lists the fields that a guest cannot lose. Dropping one from Config
+	// stops managing it, as it does for every field whose effect is Replace.
+	Forget []Field
+	// WriteOnly lists the fields that the server does not report. They are
+	// compared with Previous, and taken on trust while that is empty.
+	WriteOnly []Field
 	// Derive fills in unset fields that follow from the set ones, before
 	// Defaults apply. It may be nil. It is given a normalised copy in which
 	// each field is valid by itself, and a reset model is unset.
@@ -61,7 +67,7 @@ func (p Platform) Validate(spec Spec) ([]Warning, error) {
 
 func (p Platform) problems(spec Spec) []error {
 	problems := spec.problems()
-	name := cmp.Or(p.Name, "the platform")
+	name := p.name()
 	for _, f := range fields {
 		if !f.isSet(&spec) || f.check(&spec) != nil || f.asksNothing(&spec) {
 			continue
@@ -79,6 +85,8 @@ func (p Platform) problems(spec Spec) []error {
 	}
 	return problems
 }
+
+func (p Platform) name() string { return cmp.Or(p.Name, "the platform") }
 
 func decimal(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 

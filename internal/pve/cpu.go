@@ -2,13 +2,12 @@ package pve
 
 import (
 	"errors"
-	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // maxWeightV2 is what a cgroup v2 host clamps cpuunits to.
@@ -71,16 +70,14 @@ func spreadVCPUs(spec cpu.Spec) cpu.Spec {
 
 func divides(part, total int) bool { return part > 0 && total%part == 0 }
 
-var flagName = regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
-
 func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 	var warnings []cpu.Warning
 	var errs []error
 	warn := func(field cpu.Field, format string, args ...any) {
-		warnings = append(warnings, cpu.Warning{Field: field, Message: fmt.Sprintf(format, args...)})
+		warnings = append(warnings, vcpus.Warn(field, format, args...))
 	}
 	refuse := func(field cpu.Field, format string, args ...any) {
-		errs = append(errs, &cpu.FieldError{Field: field, Err: fmt.Errorf(format, args...)})
+		errs = append(errs, vcpus.Refuse(field, format, args...))
 	}
 
 	if spec.Arch != nil && *spec.Arch != "x86_64" && *spec.Arch != "aarch64" {
@@ -91,7 +88,7 @@ func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 		case model == cpu.HostModel:
 			refuse(cpu.FieldModel, "Proxmox has no host-model; use host-passthrough or a named model")
 		case !IsModelName(model):
-			refuse(cpu.FieldModel, "%q is no model name: use letters, digits, dots, dashes and underscores", model)
+			errs = append(errs, vcpus.CheckModelName(model))
 		case !isKnownModel(cpuType(model)):
 			warn(cpu.FieldModel, "%q is not a Proxmox model that this library knows (case matters); a newer server may have it", model)
 		}
@@ -100,8 +97,6 @@ func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 		switch policy := spec.Features[name]; {
 		case policy != cpu.Require && policy != cpu.Disable:
 			refuse(cpu.FieldFeatures, "Proxmox can require or disable %q, but has no policy %q", name, policy)
-		case !flagName.MatchString(name):
-			refuse(cpu.FieldFeatures, "%q is no flag name: use letters, digits, dots, dashes and underscores", name)
 		case !slices.Contains(vmFlags, flagOf(name)):
 			warn(cpu.FieldFeatures, "%q is not a flag that Proxmox is known to allow on a VM; a custom model can set any flag", name)
 		case spec.Arch != nil && *spec.Arch == "aarch64":

@@ -12,6 +12,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // keys names the config key of each field. The maximum has none of its own.
@@ -40,10 +41,7 @@ func (c Config) DecodeCPU() (cpu.Spec, error) {
 	// In a whole config an absent count is 1, so the maximum is known.
 	whole := spec
 	whole.Sockets, whole.Cores = orOne(spec.Sockets), orOne(spec.Cores)
-	if _, err := CPU("proxmox").Validate(whole); err != nil {
-		if fault, ok := errors.AsType[*cpu.FieldError](err); ok {
-			err = &computeattr.Error{Path: c.path(fault.Field), Err: err}
-		}
+	if err := vcpus.ValidateAt(CPU("proxmox"), whole, c.path); err != nil {
 		return cpu.Spec{}, err
 	}
 	return spec, nil

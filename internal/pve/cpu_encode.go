@@ -2,11 +2,11 @@ package pve
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // editor changes a config, and keeps the first error.
@@ -79,7 +79,7 @@ func (e *editor) writeModel(spec cpu.Spec) {
 		e.remove(cpu.FieldModel)
 		return
 	case spec.Model == nil:
-		e.err = &cpu.FieldError{Field: cpu.FieldFeatures, Err: errors.New("flags need a model on Proxmox: set model too")}
+		e.err = vcpus.Refuse(cpu.FieldFeatures, "flags need a model on Proxmox: set model too")
 		return
 	default: // the rest of the string cannot stay without a type, so the default is spelled out
 		arch, _ := e.Doc.Get(e.path(cpu.FieldArch))
@@ -108,15 +108,15 @@ func (e *editor) writeCounts(spec cpu.Spec) {
 		return
 	}
 	if most := int64(*orOne(now.Sockets)) * int64(*orOne(now.Cores)); int64(*now.Online) > most {
-		e.err = &cpu.FieldError{Field: cpu.FieldOnline, Err: fmt.Errorf("vcpus asks for %d online, but sockets x cores holds at most %d", *now.Online, most)}
+		e.err = vcpus.Refuse(cpu.FieldOnline, "vcpus asks for %d online, but sockets x cores holds at most %d", *now.Online, most)
 	}
 }
 
-// socketsFor returns the config's socket count, if it can hold vcpus evenly.
-func (e *editor) socketsFor(vcpus int) *int {
+// socketsFor returns the config's socket count, if it can hold total vCPUs evenly.
+func (e *editor) socketsFor(total int) *int {
 	sockets, err := scalar.Count(e.Doc, e.path(cpu.FieldSockets))
 	e.err = err
-	if sockets == nil || !divides(*sockets, vcpus) {
+	if sockets == nil || !divides(*sockets, total) {
 		return nil
 	}
 	return sockets

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // vmFlags are the flags that qemu-server 9.2 allows outside a custom model.
@@ -60,7 +61,5 @@ func modelOf(name string) string {
 	return name
 }
 
-var modelName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
-
 // IsModelName reports whether name would stay one word in a cpu string.
-func IsModelName(name string) bool { return modelName.MatchString(name) }
+func IsModelName(name string) bool { return vcpus.CheckModelName(name) == nil }

@@ -1,9 +1,8 @@
-// Package vcpus works out a guest's counts when a Spec sets only some of them.
+// Package vcpus has what the platforms' CPU codecs share. Above all it works out
+// a guest's counts when a Spec sets only some of them.
 package vcpus
 
 import (
-	"fmt"
-
 	"github.com/computekit/computekit/cpu"
 )
 
@@ -97,9 +96,4 @@ func (l Layout) resized(spec cpu.Spec, total int, growth Growth) Layout {
 		fits()
 	}
 	return l
-}
-
-// Refuse returns a [*cpu.FieldError].
-func Refuse(field cpu.Field, format string, args ...any) error {
-	return &cpu.FieldError{Field: field, Err: fmt.Errorf(format, args...)}
 }

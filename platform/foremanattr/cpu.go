@@ -1,11 +1,13 @@
 package foremanattr
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/pve"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 var errNoFlavor = errors.New("the keys for CPU and memory depend on the compute resource: use " +
@@ -67,11 +69,12 @@ func total(spec cpu.Spec) *int {
 	return spec.VCPUs
 }
 
-// validated returns spec, or the platform's objection at path.
-func validated(platform cpu.Platform, spec cpu.Spec, path func(cpu.Field) string) (cpu.Spec, error) {
-	_, err := platform.Validate(spec)
-	if fault, ok := errors.AsType[*cpu.FieldError](err); ok {
-		return cpu.Spec{}, &computeattr.Error{Path: path(fault.Field), Err: err}
+// validated returns a hash's Spec, or the platform's objection at the field's
+// path. Every other field is held by cpus.
+func validated(platform cpu.Platform, spec cpu.Spec) (cpu.Spec, error) {
+	paths := map[cpu.Field]string{cpu.FieldModel: "/cpu", cpu.FieldCores: "/corespersocket"}
+	if err := vcpus.ValidateAt(platform, spec, func(field cpu.Field) string { return cmp.Or(paths[field], "/cpus") }); err != nil {
+		return cpu.Spec{}, err
 	}
-	return spec, err
+	return spec, nil
 }

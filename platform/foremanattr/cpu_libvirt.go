@@ -3,12 +3,11 @@ package foremanattr
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"regexp"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // libvirtCPU has no topology to offer: libvirt makes each vCPU a socket.
@@ -22,7 +21,8 @@ func libvirtCPU() cpu.Platform {
 			cpu.FieldSockets: count,
 			cpu.FieldCores:   count,
 		},
-		Defaults: cpu.Spec{Model: new(cpu.HostPassthrough), Sockets: new(1), Cores: new(1), Threads: new(1)},
+		Defaults:  cpu.Spec{Model: new(cpu.HostPassthrough), Sockets: new(1), Cores: new(1), Threads: new(1)},
+		WriteOnly: []cpu.Field{cpu.FieldModel}, // it always comes back as {}
 		Derive: func(spec cpu.Spec) cpu.Spec {
 			spec.Sockets = cmp.Or(spec.Sockets, total(spec))
 			return spec
@@ -33,43 +33,34 @@ func libvirtCPU() cpu.Platform {
 	}
 }
 
-// libvirtModelName keeps a name text, whatever fog's XML template does with it.
-var libvirtModelName = regexp.MustCompile(`^[A-Za-z0-9._-]*$`)
-
 func verifyLibvirtModel(model *string) error {
 	switch {
-	case model == nil:
+	case model == nil || *model == "":
+		return nil
 	case *model == cpu.HostModel:
-		return &cpu.FieldError{Field: cpu.FieldModel, Err: errors.New("Foreman's fog library adds migratable, which libvirt refuses on host-model")} //nolint:staticcheck // a proper noun
-	case !libvirtModelName.MatchString(*model):
-		return &cpu.FieldError{Field: cpu.FieldModel, Err: fmt.Errorf("%q is no model name: use letters, digits, dots, dashes and underscores", *model)}
+		return vcpus.Refuse(cpu.FieldModel, "Foreman's fog library adds migratable, which libvirt refuses on host-model")
 	}
-	return nil
+	return vcpus.CheckModelName(*model)
 }
 
 func verifyLibvirtTopology(spec cpu.Spec) error {
-	noTopology := errors.New("Foreman writes no topology for libvirt, so each vCPU is a socket of one core: set vcpus alone") //nolint:staticcheck // a proper noun
-	switch vcpus := total(spec); {
+	const noTopology = "Foreman writes no topology for libvirt, so each vCPU is a socket of one core: set vcpus alone"
+	switch count := total(spec); {
 	case spec.Cores != nil && *spec.Cores > 1:
-		return &cpu.FieldError{Field: cpu.FieldCores, Err: noTopology}
-	case spec.Sockets != nil && vcpus != nil && *spec.Sockets != *vcpus:
-		return &cpu.FieldError{Field: cpu.FieldSockets, Err: noTopology}
+		return vcpus.Refuse(cpu.FieldCores, noTopology)
+	case spec.Sockets != nil && count != nil && *spec.Sockets != *count:
+		return vcpus.Refuse(cpu.FieldSockets, noTopology)
 	}
 	return nil
 }
 
 func decodeLibvirt(doc computeattr.Blob) (cpu.Spec, error) {
-	vcpus, vcpusErr := scalar.Count(doc, "/cpus")
+	count, countErr := scalar.Count(doc, "/cpus")
 	model, modelErr := decodeLibvirtModel(doc)
-	if err := errors.Join(vcpusErr, modelErr); err != nil {
+	if err := errors.Join(countErr, modelErr); err != nil {
 		return cpu.Spec{}, err
 	}
-	return validated(libvirtCPU(), cpu.Spec{VCPUs: vcpus, Model: model}, func(field cpu.Field) string {
-		if field == cpu.FieldModel {
-			return "/cpu"
-		}
-		return "/cpus"
-	})
+	return validated(libvirtCPU(), cpu.Spec{VCPUs: count, Model: model})
 }
 
 func decodeLibvirtModel(doc computeattr.Blob) (*string, error) {
@@ -83,11 +74,11 @@ func decodeLibvirtModel(doc computeattr.Blob) (*string, error) {
 	switch err := errors.Join(modeErr, nameErr); {
 	case err != nil:
 		return nil, err
-	case isMode(mode):
+	case vcpus.IsMode(mode):
 		return &mode, nil
 	case mode != "" && mode != "custom":
 		return nil, scalar.Fault("/cpu/mode", "unknown mode %q: use host-passthrough or maximum, or name a model", mode)
-	case isMode(name):
+	case vcpus.IsMode(name):
 		return nil, scalar.Fault("/cpu/model/name", "%s is a mode, not a model: write it as cpu.mode", name)
 	case name != "":
 		return &name, nil
@@ -97,14 +88,10 @@ func decodeLibvirtModel(doc computeattr.Blob) (*string, error) {
 	return nil, nil
 }
 
-func isMode(model string) bool {
-	return model == cpu.HostPassthrough || model == cpu.HostModel || model == cpu.Maximum
-}
-
 func encodeLibvirt(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 	var err error
-	if vcpus := cmp.Or(total(spec), spec.Sockets); vcpus != nil {
-		base, err = base.With("/cpus", *vcpus)
+	if count := cmp.Or(total(spec), spec.Sockets); count != nil {
+		base, err = base.With("/cpus", *count)
 	}
 	if err != nil || spec.Model == nil {
 		return base, err
@@ -113,7 +100,7 @@ func encodeLibvirt(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, erro
 		return base.Without("/cpu") // even an empty hash would displace Foreman's default
 	}
 	write, other := "/cpu/model/name", "/cpu/mode"
-	if isMode(*spec.Model) {
+	if vcpus.IsMode(*spec.Model) {
 		write, other = "/cpu/mode", "/cpu/model"
 	}
 	if base, err = base.Without(other); err != nil {

@@ -111,6 +111,11 @@ func encodeProxmox(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, erro
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
+	return inPluginForm(doc)
+}
+
+// inPluginForm is the inverse of nativeConfig.
+func inPluginForm(doc computeattr.Blob) (computeattr.Blob, error) {
 	value, err := pve.ReadCPUString(doc, proxmoxConfig+"/cpu")
 	var keys map[string]string
 	if value.Type != "" {

@@ -52,12 +52,7 @@ func decodeVSphere(doc computeattr.Blob) (cpu.Spec, error) {
 			return cpu.Spec{}, &computeattr.Error{Path: "/corespersocket", Err: err}
 		}
 	}
-	return validated(vsphereCPU(), cpu.Spec{VCPUs: vcpus, Cores: cores}, func(field cpu.Field) string {
-		if field == cpu.FieldCores {
-			return "/corespersocket"
-		}
-		return "/cpus"
-	})
+	return validated(vsphereCPU(), cpu.Spec{VCPUs: vcpus, Cores: cores})
 }
 
 func encodeVSphere(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {

@@ -5,6 +5,7 @@
 // kind of compute resource it is for, so everything is a method of a [Flavor]:
 // [Flavor.Rules] plans changes, [Flavor.UpdateRequest] builds the hash for an
 // update, and [Flavor.DecodeCPU] and its kin convert CPU and memory.
+// [Flavor.ApplyCPU] and [Flavor.EditRequest] update them.
 //
 // Foreman answers an update with success even where it changes nothing. The
 // presets never call such a change live, and UpdateRequest refuses it.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/edits"
 	"github.com/computekit/computekit/internal/jsontree"
 	"github.com/computekit/computekit/internal/scalar"
 )
@@ -45,6 +46,24 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	return computeattr.From(u.body)
 }
 
+// EditRequest returns the request that turns base, a document as the server has
+// it, into edited: the result of [Flavor.ApplyCPU] or [Flavor.EncodeMemory], say. It sends and
+// refuses as [Flavor.UpdateRequest] does.
+func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, error) {
+	plan, err := edits.Plan(f.Rules(), base, edited)
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	if f == Libvirt && !plan.IsEmpty() { // in an edit there is nothing to take on trust
+		return computeattr.Blob{}, ignored(plan.Changes()[0].Path, libvirtCannotUpdate)
+	}
+	return f.UpdateRequest(plan)
+}
+
+func ignored(path, why string) error {
+	return scalar.Fault(path, "Foreman would accept this change and ignore it: %s", why)
+}
+
 // hash is a JSON object on its way into a request.
 type hash map[string]any
 
@@ -74,7 +93,7 @@ func (u *update) changedPaths() []string {
 func (u *update) refuseIgnored(applied func(computeattr.Change) bool, why string) error {
 	for _, change := range u.plan.Changes() {
 		if change.Effect != computeattr.Live && !applied(change) {
-			return scalar.Fault(change.Path, "Foreman would accept this change and ignore it: %s", why)
+			return ignored(change.Path, why)
 		}
 	}
 	return nil
@@ -161,7 +180,7 @@ func (u *update) libvirt() error {
 			trusted = hasMemory(in.Remote, in.Config)
 		}
 		if change.Effect != computeattr.Live || !trusted {
-			return scalar.Fault(change.Path, "Foreman would accept this change and ignore it: %s", libvirtCannotUpdate)
+			return ignored(change.Path, libvirtCannotUpdate)
 		}
 	}
 	return nil

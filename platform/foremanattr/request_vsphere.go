@@ -68,7 +68,7 @@ func checkVSphereDisk(change itemChange) error {
 	to, isSize := wholeGiB(change.after.get("size_gb"))
 	switch {
 	case !change.before.exists() || !change.after.exists():
-		return scalar.Fault(change.path, "Foreman would accept this change and ignore it: on vSphere it neither adds nor removes a disk")
+		return ignored(change.path, "on vSphere it neither adds nor removes a disk")
 	case change.before.text("id") == "":
 		return scalar.Fault(change.path, "Foreman resizes a disk only by its id, which the remote document lacks")
 	case !isSize:

@@ -18,22 +18,24 @@ import (
 // on ARM; a cluster may be set up with another.
 func (f Flavor) CPU() cpu.Platform {
 	platform := cpu.Platform{
-		Name:   "KubeVirt",
+		Name:   string(KubeVirt),
 		Fields: map[cpu.Field]cpu.Support{},
 		Defaults: cpu.Spec{
 			Model: new(cpu.HostModel), Sockets: new(1), Cores: new(1), Threads: new(1), NUMA: new(false), Dedicated: new(false),
 		},
+		Forget: []cpu.Field{cpu.FieldArch}, // the cluster would write one in again
 		Derive: f.derive,
 		Verify: f.verify,
 	}
 	if f == Harvester {
-		platform.Name = "Harvester"
+		platform.Name = string(Harvester)
+		platform.Forget = append(platform.Forget, cpu.FieldRequest) // and so would the webhook
 	}
 	for _, field := range []cpu.Field{
 		cpu.FieldArch, cpu.FieldModel, cpu.FieldFeatures, cpu.FieldSockets, cpu.FieldCores, cpu.FieldThreads,
 		cpu.FieldVCPUs, cpu.FieldOnline, cpu.FieldNUMA, cpu.FieldLimit, cpu.FieldRequest, cpu.FieldDedicated,
 	} {
-		platform.Fields[field] = cpu.Support{Max: maxCount, Effect: computeattr.PowerCycle}
+		platform.Fields[field] = cpu.Support{Effect: computeattr.PowerCycle}
 	}
 	return platform
 }
@@ -48,8 +50,6 @@ var obsoleteModels = []string{
 }
 
 func isARM(spec cpu.Spec) bool { return spec.Arch != nil && *spec.Arch == "aarch64" }
-
-func isTrue(flag *bool) bool { return flag != nil && *flag }
 
 // growth follows each flavor's own habit for a bare number of vCPUs, unless the
 // VM already has another.
@@ -87,8 +87,8 @@ func (f Flavor) verify(spec cpu.Spec) ([]cpu.Warning, error) {
 	refuseIf(spec.Arch != nil && goArches[*spec.Arch] == "", cpu.FieldArch, "KubeVirt runs x86_64, aarch64 and s390x guests only")
 	refuseIf(model == cpu.Maximum, cpu.FieldModel, "KubeVirt has no maximum; use host-passthrough, host-model or a named model")
 	refuseIf(isARM(spec) && model != "" && model != cpu.HostPassthrough, cpu.FieldModel, "arm64 allows only host-passthrough")
-	refuseIf(isTrue(spec.NUMA) && spec.Dedicated != nil && !*spec.Dedicated, cpu.FieldNUMA, needsForNUMA)
-	refuseIf(isTrue(spec.Dedicated) && (threads > 2 || threads > 1 && isARM(spec)), cpu.FieldThreads, "dedicated placement allows 2 threads, and 1 on arm64")
+	refuseIf(vcpus.IsTrue(spec.NUMA) && spec.Dedicated != nil && !*spec.Dedicated, cpu.FieldNUMA, needsForNUMA)
+	refuseIf(vcpus.IsTrue(spec.Dedicated) && (threads > 2 || threads > 1 && isARM(spec)), cpu.FieldThreads, "dedicated placement allows 2 threads, and 1 on arm64")
 	if spec.Cores != nil && spec.Online != nil && spec.Validate() == nil {
 		_, err := vcpus.One.With(spec, vcpus.BySockets)
 		errs = append(errs, err)

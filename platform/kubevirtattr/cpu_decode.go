@@ -20,10 +20,10 @@ func (f Flavor) DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 	d.checkParents(numaPath, cpuLimitPath, cpuRequestPath)
 	c := f.counts(d)
 	spec := cpu.Spec{
-		Arch: d.arch(), Model: ifSet(d.text(modelPath)), Features: d.features(),
-		Sockets: ifSet(cmp.Or(c.maxSockets, c.sockets, c.implied)), Cores: ifSet(c.cores), Threads: ifSet(c.threads),
-		NUMA: ifSet(d.get(numaPath, computeattr.Object).Kind() == computeattr.Object), Dedicated: ifSet(d.flag(dedicatedPath)),
-		Limit: ifSet(d.cpus(cpuLimitPath).Float64()), Request: ifSet(d.cpus(cpuRequestPath).Float64()),
+		Arch: d.arch(), Model: vcpus.IfSet(d.text(modelPath)), Features: d.features(),
+		Sockets: vcpus.IfSet(cmp.Or(c.maxSockets, c.sockets, c.implied)), Cores: vcpus.IfSet(c.cores), Threads: vcpus.IfSet(c.threads),
+		NUMA: vcpus.IfSet(d.get(numaPath, computeattr.Object).Kind() == computeattr.Object), Dedicated: vcpus.IfSet(d.flag(dedicatedPath)),
+		Limit: vcpus.IfSet(d.cpus(cpuLimitPath).Float64()), Request: vcpus.IfSet(d.cpus(cpuRequestPath).Float64()),
 	}
 	layout := c.layout()
 	if c.maxSockets != 0 {
@@ -70,7 +70,7 @@ func (d *document) arch() *string {
 	if name != "" && !slices.Contains(slices.Collect(maps.Values(goArches)), name) {
 		d.refuse(cpu.FieldArch, archPath, "must be amd64, arm64 or s390x")
 	}
-	return ifSet(cpu.NormalizeArch(name))
+	return vcpus.IfSet(cpu.NormalizeArch(name))
 }
 
 func (d *document) features() map[string]cpu.Policy {
@@ -98,13 +98,13 @@ func (d *document) features() map[string]cpu.Policy {
 
 // checkPlacement applies the rules that reach beyond the fields of a Spec.
 func (f Flavor) checkPlacement(d *document, spec cpu.Spec, layout vcpus.Layout) {
-	dedicated := isTrue(spec.Dedicated)
+	dedicated := vcpus.IsTrue(spec.Dedicated)
 	switch {
-	case isTrue(spec.NUMA) && (!dedicated || !d.has("/domain/memory/hugepages")):
+	case vcpus.IsTrue(spec.NUMA) && (!dedicated || !d.has("/domain/memory/hugepages")):
 		d.refuse(cpu.FieldNUMA, numaPath, needsForNUMA)
 	case d.flag(isolatePath) && !dedicated:
 		d.refuse(cpu.FieldDedicated, isolatePath, "needs dedicatedCpuPlacement")
-	case d.has(cpuPath+"/realtime") && !isTrue(spec.NUMA):
+	case d.has(cpuPath+"/realtime") && !vcpus.IsTrue(spec.NUMA):
 		d.refuse(cpu.FieldNUMA, cpuPath+"/realtime", "needs dedicatedCpuPlacement and numa.guestMappingPassthrough")
 	}
 	if !dedicated {

@@ -22,10 +22,14 @@ import (
 // vCPUs: where KubeVirt would derive another, sockets is written. On Harvester a
 // CPU limit that was the number of vCPUs follows that number.
 func (f Flavor) EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
-	if _, err := f.CPU().Validate(spec); err != nil {
+	return f.encode(base, cpu.Edit{Set: spec})
+}
+
+func (f Flavor) encode(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error) {
+	if _, err := f.CPU().Validate(edit.Set); err != nil {
 		return computeattr.Blob{}, err
 	}
-	spec = spec.Normalize()
+	spec := edit.Set.Normalize()
 	d := newDocument(base)
 	before := f.counts(d)
 	if spec.Arch != nil {
@@ -45,7 +49,10 @@ func (f Flavor) EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blo
 	d.writeFeatures(spec.Features)
 	d.writeCPUs(cpu.FieldLimit, cpuLimitPath, spec.Limit)
 	d.writeCPUs(cpu.FieldRequest, cpuRequestPath, spec.Request)
-	f.writeCounts(d, before, spec)
+	f.writeCounts(d, d.clearCounts(before, edit), spec)
+	if f == Harvester {
+		followSize(d, spec, before.layout().Online(), f.counts(d).layout().Online())
+	}
 	if d.err == nil {
 		_, d.err = f.DecodeCPU(d.doc) // what stays of base must agree with spec
 	}
@@ -111,9 +118,6 @@ func (f Flavor) writeCounts(d *document, before counts, spec cpu.Spec) {
 	}
 	if before.maxSockets != 0 || layout.OnlineSockets < layout.Sockets {
 		d.set(maxSocketsPath, layout.Sockets)
-	}
-	if f == Harvester {
-		followSize(d, spec, was.Online(), layout.Online())
 	}
 }
 

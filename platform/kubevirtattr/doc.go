@@ -7,7 +7,7 @@
 // the VirtualMachine.
 //
 // [Flavor.DecodeCPU] and [Flavor.EncodeCPU] convert to and from a [cpu.Spec],
-// and [ParseNode] reads a Node.
+// [Flavor.ApplyCPU] and [Flavor.EditRequest] update it, and [ParseNode] reads a Node.
 //
 // The package follows the source of KubeVirt and Harvester. It has not been run
 // against a cluster.

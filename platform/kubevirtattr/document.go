@@ -8,6 +8,7 @@ import (
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // document reads and writes typed values, and keeps the first fault. As in the API, a zero
@@ -122,14 +123,6 @@ func bytesOf(value computeattr.Value) (int64, error) {
 	return bytes, nil
 }
 
-func ifSet[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
-}
-
 func (d *document) result() (computeattr.Blob, error) {
 	if d.err != nil {
 		return computeattr.Blob{}, d.err
@@ -151,7 +144,7 @@ func (d *document) remove(path string) {
 
 // put leaves a zero value out, as the API does.
 func put[T comparable](d *document, path string, value T) {
-	if ifSet(value) == nil {
+	if vcpus.IfSet(value) == nil {
 		d.remove(path)
 	} else {
 		d.set(path, value)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
 	"github.com/computekit/computekit/nodeinfo"
 )
 
@@ -36,13 +37,13 @@ func ParseNode(data []byte) (nodeinfo.Info, error) {
 		Arch:           cpu.NormalizeArch(cmp.Or(d.text("/status/nodeInfo/architecture"), d.text("/metadata/labels/kubernetes.io~1arch"))),
 		Model:          only(labelled(labels, "host-model-cpu", "true")),
 		Vendor:         only(labelled(labels, "cpu-vendor", "true")),
-		MemoryBytes:    ifSet(d.bytes("/status/capacity/memory")),
+		MemoryBytes:    vcpus.IfSet(d.bytes("/status/capacity/memory")),
 		Features:       featureLabels(labels, "true"),
 		AbsentFeatures: featureLabels(labels, "false"),
 	}
 	info.FeaturesComplete = info.Features != nil
 	if logical, whole := d.cpus("/status/capacity/cpu").Int64(); whole {
-		info.LogicalCPUs = ifSet(int(logical))
+		info.LogicalCPUs = vcpus.IfSet(int(logical))
 	}
 	for _, model := range labelled(labels, "cpu-model", "true") {
 		info.Models = append(info.Models, nodeinfo.Model{Name: model, Usable: new(true)})

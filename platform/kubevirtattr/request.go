@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/edits"
 )
 
 // UpdateRequest returns a plan as a JSON merge patch of the VirtualMachine, to
@@ -33,4 +34,15 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 		return computeattr.Blob{}, err
 	}
 	return computeattr.Blob{}.With("/spec/template/spec", d.doc)
+}
+
+// EditRequest returns the request that turns base, a document as the server has
+// it, into edited: the result of [Flavor.ApplyCPU] or [Flavor.EncodeMemory], say. It sends and
+// refuses as [Flavor.UpdateRequest] does.
+func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, error) {
+	plan, err := edits.Plan(f.Rules(), base, edited)
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	return f.UpdateRequest(plan)
 }

@@ -59,8 +59,10 @@ func kubeVirtRules() []computeattr.Rule {
 			devices+"/filesystems", devices+"/gpus", devices+"/hostDevices", devices+"/inputs"),
 
 		// What the API leaves out of its answer.
-		at(rule{Reset: literal(`0`), Default: literal(`1`)}, socketsPath, coresPath, threadsPath),
-		at(rule{Reset: literal(`0`)}, maxSocketsPath),
+		// An absent sockets or cores is not 1: with no count at all, the size comes
+		// from the resources, and to write a 1 shrinks the VM.
+		at(rule{Reset: literal(`0`)}, socketsPath, coresPath, threadsPath, maxSocketsPath),
+		at(rule{Default: literal(`1`)}, threadsPath),
 		at(rule{Reset: literal(`""`)},
 			modelPath, "/hostname", "/subdomain", "/dnsPolicy", "/priorityClassName", "/schedulerName",
 			disk+"/cache", disk+"/io", disk+"/serial", disk+"/tag", disk+"/*/pciAddress", nic+"/pciAddress", nic+"/tag",
@@ -76,9 +78,6 @@ func kubeVirtRules() []computeattr.Rule {
 			devices+"/autoattachSerialConsole", devices+"/autoattachMemBalloon"),
 		at(rule{Default: literal(`{}`)}, "/nodeSelector", "/domain/resources/limits", "/domain/resources/requests"),
 		at(rule{Default: literal(`[]`)}, "/tolerations", "/accessCredentials", "/topologySpreadConstraints", nic+"/ports"),
-		// With no topology at all the count comes from the resources, so a 1 is a
-		// change. The last member gives it an effect, for which a 0 counts as 1.
-		at(rule{Default: literal(`{"sockets":0,"cores":0,"threads":0,"fromResources":true}`)}, cpuPath),
 
 		// What the cluster fills in where the user leaves it empty.
 		at(rule{Equal: sameOrChosen(strings.EqualFold), Default: literal(`""`)}, nic+"/macAddress", "/domain/firmware/uuid"),
@@ -96,7 +95,7 @@ func harvesterRules() []computeattr.Rule {
 		at(computeattr.Rule{Ignore: true}, cpuRequestPath, memoryRequestPath, maxSocketsPath),
 		at(computeattr.Rule{Equal: sameLessReserve}, guestPath),
 		at(computeattr.Rule{Equal: sameButForNetworks}, terms+"/*/matchExpressions"),
-		at(computeattr.Rule{Off: []string{"default"}}, cpuPath), // here a missing count is always 1
+		at(computeattr.Rule{Default: json.RawMessage(`1`)}, socketsPath, coresPath), // here a missing count is always 1
 		at(computeattr.Rule{Forget: true}, guestPath, "/terminationGracePeriodSeconds"),
 	)
 }

@@ -8,6 +8,7 @@ import (
 	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // topology is <topology>, in which 0 is a count that is not given.
@@ -71,21 +72,21 @@ func (t *topology) product() int {
 func clamp[T int | int64 | uint](n T) int { return int(min(n, math.MaxInt32)) }
 
 // complete fills in the three counts that libvirt demands, and returns the
-// maximum of vCPUs. vcpus and online are 0 where unknown. Spare vCPUs become
+// maximum of vCPUs. total and online are 0 where unknown. Spare vCPUs become
 // sockets, as they do in a domain without a topology, or else cores.
-func (t *topology) complete(vcpus, online int) int {
+func (t *topology) complete(total, online int) int {
 	given := t.product()
-	if vcpus == 0 {
-		vcpus = given
+	if total == 0 {
+		total = given
 		if (t.Sockets == 0 || t.Cores == 0) && online > given {
-			vcpus = (online + given - 1) / given * given
+			total = (online + given - 1) / given * given
 		}
 	}
 	for _, count := range []*int{&t.Sockets, &t.Cores} {
-		*count = cmp.Or(*count, max(vcpus/t.product(), 1))
+		*count = cmp.Or(*count, max(total/t.product(), 1))
 	}
 	t.Threads = cmp.Or(t.Threads, 1)
-	return vcpus
+	return total
 }
 
 // maximumIn is 1 without <vcpu>, whatever the topology says.
@@ -109,7 +110,7 @@ func onlineIn(domain *libvirtxml.Domain) int {
 func decodeCounts(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 	if domain.VCPU != nil {
 		if domain.VCPU.Value == 0 {
-			return fault(cpu.FieldVCPUs, "<vcpu>: the minimum is 1")
+			return vcpus.Refuse(cpu.FieldVCPUs, "<vcpu>: the minimum is 1")
 		}
 		spec.VCPUs = new(maximumIn(domain))
 	}
@@ -117,7 +118,7 @@ func decodeCounts(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 		spec.Online = new(onlineIn(domain))
 	}
 	if online, maximum := onlineIn(domain), maximumIn(domain); online > maximum {
-		return fault(cpu.FieldOnline, "<vcpu current>: %d exceeds the maximum of %d vCPUs", online, maximum)
+		return vcpus.Refuse(cpu.FieldOnline, "<vcpu current>: %d exceeds the maximum of %d vCPUs", online, maximum)
 	}
 	if valueOf(domain.CPU).Topology == nil {
 		return nil
@@ -125,12 +126,12 @@ func decodeCounts(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 	layout := topologyIn(domain)
 	for _, l := range layout.levels(spec) {
 		if optional := l.field == cpu.FieldDies || l.field == cpu.FieldClusters; *l.xml < 0 || *l.xml == 0 && !optional {
-			return fault(l.field, "<topology> needs %s, of at least 1", l.field)
+			return vcpus.Refuse(l.field, "<topology> needs %s, of at least 1", l.field)
 		}
 	}
 	layout.store(spec)
 	if domain.VCPU == nil && layout.product() != 1 {
-		return fault(cpu.FieldVCPUs, "<vcpu> is missing, so it is 1, which differs from the topology's product, %d", layout.product())
+		return vcpus.Refuse(cpu.FieldVCPUs, "<vcpu> is missing, so it is 1, which differs from the topology's product, %d", layout.product())
 	}
 	return nil
 }
@@ -138,45 +139,45 @@ func decodeCounts(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 // encodeCounts writes the counts that spec sets, and those that have to follow.
 func encodeCounts(domain *libvirtxml.Domain, spec cpu.Spec) {
 	before := maximumIn(domain)
-	present, vcpus := clamp(valueOf(domain.VCPU).Value), valueOf(spec.VCPUs)
+	present, total := clamp(valueOf(domain.VCPU).Value), valueOf(spec.VCPUs)
 	layout := topologyIn(domain)
 	layout.load(spec)
 	if !layout.isEmpty() {
 		switch isWhole := layout.Sockets != 0 && layout.Cores != 0; {
-		case vcpus == 0 && !isWhole && present%layout.product() == 0:
-			vcpus = present
-		case vcpus == 0 || vcpus == layout.product():
+		case total == 0 && !isWhole && present%layout.product() == 0:
+			total = present
+		case total == 0 || total == layout.product():
 		case spec.Sockets == nil:
 			layout.Sockets = 0
 		case spec.Cores == nil:
 			layout.Cores = 0
 		}
-		vcpus = layout.complete(vcpus, valueOf(spec.Online))
+		total = layout.complete(total, valueOf(spec.Online))
 		ensure(&domain.CPU).Topology = new(libvirtxml.DomainCPUTopology(layout))
 	}
-	vcpus = cmp.Or(vcpus, present, valueOf(spec.Online), 1)
+	total = cmp.Or(total, present, valueOf(spec.Online), 1)
 
 	element := ensure(&domain.VCPU)
-	online := cmp.Or(valueOf(spec.Online), clamp(element.Current), vcpus)
+	online := cmp.Or(valueOf(spec.Online), clamp(element.Current), total)
 	if spec.Online == nil && domain.VCPUs != nil && onlineIn(domain) != before {
 		online = onlineIn(domain)
 	}
-	element.Value, element.Current = uint(vcpus), uint(online)
-	if online == vcpus {
+	element.Value, element.Current = uint(total), uint(online)
+	if online == total {
 		element.Current = 0 // as libvirt stores it
 	}
-	if len(valueOf(domain.VCPUs).VCPU) > 0 && (vcpus != before || online != onlineIn(domain)) {
-		domain.VCPUs.VCPU = resizeStates(domain.VCPUs.VCPU, vcpus, online)
+	if len(valueOf(domain.VCPUs).VCPU) > 0 && (total != before || online != onlineIn(domain)) {
+		domain.VCPUs.VCPU = resizeStates(domain.VCPUs.VCPU, total, online)
 	}
-	if cells := cellsIn(domain); len(cells) == 1 && vcpus != before {
-		cells[0].CPUs = allVCPUs(vcpus)
+	if cells := cellsIn(domain); len(cells) == 1 && total != before {
+		cells[0].CPUs = allVCPUs(total)
 	}
 }
 
 // resizeStates switches on the lowest vCPUs that are off, or off the highest
 // that are on. The order of hotplug no longer holds, so libvirt assigns it anew.
-func resizeStates(old []libvirtxml.DomainVCPUsVCPU, vcpus, online int) []libvirtxml.DomainVCPUsVCPU {
-	states := make([]libvirtxml.DomainVCPUsVCPU, min(vcpus, math.MaxUint16))
+func resizeStates(old []libvirtxml.DomainVCPUsVCPU, total, online int) []libvirtxml.DomainVCPUsVCPU {
+	states := make([]libvirtxml.DomainVCPUsVCPU, min(total, math.MaxUint16))
 	for id := range states {
 		states[id] = libvirtxml.DomainVCPUsVCPU{Id: new(uint(id)), Enabled: "no", Hotpluggable: "yes"}
 	}

@@ -2,7 +2,6 @@ package libvirtattr
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // CPU returns what libvirt's QEMU driver can do with a [cpu.Spec]: every field
@@ -58,13 +58,13 @@ func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Features)) {
 		if name == "nested-virt" || strings.HasPrefix(name, "hv-") {
-			problems = append(problems, fault(cpu.FieldFeatures,
+			problems = append(problems, vcpus.Refuse(cpu.FieldFeatures,
 				"%q is no CPU flag in libvirt: nesting is vmx or svm, and Hyper-V options are under <features><hyperv>", name))
 		}
 	}
 	if limit := valueOf(spec.Limit); limit >= float64(minQuota)/maxPeriod {
 		if _, _, ok := bandwidthFor(limit, defaultPeriod); !ok {
-			problems = append(problems, fault(cpu.FieldLimit, "no quota and period give exactly %v; use at most six decimals", limit))
+			problems = append(problems, vcpus.Refuse(cpu.FieldLimit, "no quota and period give exactly %v; use at most six decimals", limit))
 		}
 	}
 	return warnings(spec), errors.Join(problems...)
@@ -73,14 +73,14 @@ func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 func warnings(spec cpu.Spec) []cpu.Warning {
 	var all []cpu.Warning
 	warn := func(field cpu.Field, format string, args ...any) {
-		all = append(all, cpu.Warning{Field: field, Message: fmt.Sprintf(format, args...)})
+		all = append(all, vcpus.Warn(field, format, args...))
 	}
 	arch, model := valueOf(spec.Arch), valueOf(spec.Model)
 	if arch != "" && !slices.Contains(knownArchs, arch) {
 		warn(cpu.FieldArch, "%q is not an architecture that libvirt is known to have", arch)
 	}
 	isX86 := arch == "x86_64" || arch == "i686" || arch == "" && !otherArchModel.MatchString(model)
-	if model != "" && !isMode(model) && isX86 && !slices.Contains(x86Models, modelVariant.ReplaceAllString(model, "")) {
+	if model != "" && !vcpus.IsMode(model) && isX86 && !slices.Contains(x86Models, modelVariant.ReplaceAllString(model, "")) {
 		warn(cpu.FieldModel, "%q is not an x86 model that libvirt is known to have; virsh cpu-models lists the host's", model)
 	}
 	if valueOf(spec.Clusters) > 1 {
@@ -95,16 +95,8 @@ func warnings(spec cpu.Spec) []cpu.Warning {
 	return all
 }
 
-func isMode(model string) bool {
-	return model == cpu.HostPassthrough || model == cpu.HostModel || model == cpu.Maximum
-}
-
-func fault(field cpu.Field, format string, args ...any) error {
-	return &cpu.FieldError{Field: field, Err: fmt.Errorf(format, args...)}
-}
-
 func errFeaturesNeedModel() error {
-	return fault(cpu.FieldFeatures, "<feature> needs a model: set one, such as host-model, or remove the features")
+	return vcpus.Refuse(cpu.FieldFeatures, "<feature> needs a model: set one, such as host-model, or remove the features")
 }
 
 // These lists grow with libvirt, so they only ever cause a warning.

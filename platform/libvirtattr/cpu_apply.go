@@ -1,91 +1,72 @@
 package libvirtattr
 
 import (
-	"errors"
-	"fmt"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
-// ApplyCPU returns a copy of base in which a plan from Diff on [CPU] is carried
-// out. Unlike [EncodeCPU], it removes what the user dropped, and keeps the
-// features and pins that the user never set.
+// ApplyCPU returns base with a plan from [cpu.Platform.Diff] carried out. base is
+// the domain that the plan's Remote was decoded from. Unlike [EncodeCPU], it
+// removes what the user dropped, and keeps the features that the user never set.
+// The same goes for pins. Define the result to update the domain.
 func ApplyCPU(base *libvirtxml.Domain, plan computeattr.Plan) (*libvirtxml.Domain, error) {
 	domain := clone(base)
+	edit, err := CPU().Edit(plan)
+	if err != nil {
+		return nil, err
+	}
 	if plan.IsEmpty() {
 		return domain, nil
 	}
-	config, err := cpu.Parse([]byte(plan.Input().Config.String()))
-	if err != nil {
-		return nil, fmt.Errorf("not a plan for a CPU: %w", err)
+	if err := checkReset(domain, edit.Set); err != nil {
+		return nil, err
 	}
-	var removed []cpu.Field
-	for _, change := range plan.Changes() {
-		if change.Op == computeattr.OpRemove {
-			name, key, _ := strings.Cut(strings.TrimPrefix(change.Path, "/"), "/")
-			if err := remove(domain, cpu.Field(name), key); err != nil {
-				return nil, err
+	for _, field := range edit.Clear {
+		switch field {
+		case cpu.FieldArch:
+			if osType := valueOf(domain.OS).Type; osType != nil {
+				osType.Arch = ""
 			}
-			removed = append(removed, cpu.Field(name))
+		case cpu.FieldNUMA:
+			edit.Set.NUMA = new(false)
+		case cpu.FieldShares:
+			ensure(&domain.CPUTune).Shares = nil
+		case cpu.FieldLimit:
+			edit.Set.Limit = new(0.0)
+		case cpu.FieldAffinity:
+			if domain.VCPU != nil {
+				domain.VCPU.CPUSet = ""
+			}
 		}
 	}
-	if valueOf(config.Model) == "" {
-		config.Model = nil // a reset that had anything to do was a removal
-	}
-	removeCounts(domain, config, removed)
-
-	var others cpu.Spec
-	if err := errors.Join(decodeFeatures(domain, &others), decodePins(domain, &others)); err != nil {
-		return nil, err
-	}
-	if config, err = config.WithDefaults(others); err != nil {
-		return nil, err
-	}
-	return EncodeCPU(domain, config)
+	removeCounts(domain, edit.Set, edit.Clear)
+	return EncodeCPU(domain, edit.Set)
 }
 
-// remove clears one field that is not a count, or one key of it.
-func remove(domain *libvirtxml.Domain, field cpu.Field, key string) error {
-	switch field {
-	case cpu.FieldArch:
-		if osType := valueOf(domain.OS).Type; osType != nil {
-			osType.Arch = ""
-		}
-	case cpu.FieldModel:
-		encodeModel(ensure(&domain.CPU), "")
-	case cpu.FieldFeatures:
-		element := ensure(&domain.CPU)
-		element.Features = without(element.Features, key, func(f libvirtxml.DomainCPUFeature) string { return cpu.NormalizeFeature(f.Name) })
-	case cpu.FieldNUMA:
-		return encodeNUMA(domain, false)
-	case cpu.FieldShares:
-		ensure(&domain.CPUTune).Shares = nil
-	case cpu.FieldLimit:
-		encodeLimit(domain, 0)
-	case cpu.FieldAffinity:
-		if domain.VCPU != nil {
-			domain.VCPU.CPUSet = ""
-		}
-	case cpu.FieldPins:
-		tune := ensure(&domain.CPUTune)
-		tune.VCPUPin = without(tune.VCPUPin, key, func(p libvirtxml.DomainCPUTuneVCPUPin) string { return strconv.Itoa(clamp(p.VCPU)) })
-	}
-	return nil
-}
-
-// without drops the item with this key, or every item for the key "".
-func without[T any](items []T, key string, keyOf func(T) string) []T {
-	items = slices.DeleteFunc(items, func(item T) bool { return key == "" || keyOf(item) == key })
-	if len(items) == 0 {
+// checkReset names the features that stand in the way of removing the model.
+// The user may never have set them.
+func checkReset(domain *libvirtxml.Domain, set cpu.Spec) error {
+	if set.Model == nil || *set.Model != "" {
 		return nil
 	}
-	return items
+	if set.Features == nil {
+		if err := decodeFeatures(domain, &set); err != nil {
+			return err
+		}
+	}
+	if len(set.Features) == 0 {
+		return nil
+	}
+	return vcpus.Refuse(cpu.FieldModel, "libvirt allows no <feature> without a model, and the domain would keep %.200s: "+
+		"set a model, such as host-model, or remove the features first (with virsh edit, if the configuration does not list them)",
+		strings.Join(slices.Sorted(maps.Keys(set.Features)), ", "))
 }
 
 // removeCounts clears counts together, since those that stay have to follow.

@@ -7,6 +7,7 @@ import (
 	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // DecodeCPU returns what the domain sets, without defaults. A definition that
@@ -39,7 +40,7 @@ func DecodeCPU(domain *libvirtxml.Domain) (cpu.Spec, error) {
 func decodeArch(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 	arch := valueOf(valueOf(domain.OS).Type).Arch
 	if spelling := cpu.NormalizeArch(arch); spelling != arch {
-		return fault(cpu.FieldArch, "<type arch>: libvirt spells %.64q as %.64q", arch, spelling)
+		return vcpus.Refuse(cpu.FieldArch, "<type arch>: libvirt spells %.64q as %.64q", arch, spelling)
 	}
 	if arch != "" {
 		spec.Arch = &arch
@@ -51,18 +52,18 @@ func decodeModel(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 	element := valueOf(domain.CPU)
 	mode, name := cmp.Or(element.Mode, "custom"), modelName(element)
 	switch {
-	case mode != "custom" && !isMode(mode):
-		return fault(cpu.FieldModel, "<cpu mode>: unknown mode %.64q; use custom, host-model, host-passthrough or maximum", mode)
+	case mode != "custom" && !vcpus.IsMode(mode):
+		return vcpus.Refuse(cpu.FieldModel, "<cpu mode>: unknown mode %.64q; use custom, host-model, host-passthrough or maximum", mode)
 	case element.Migratable != "" && !takesMigratable(mode):
-		return fault(cpu.FieldModel, "<cpu migratable> needs the mode host-passthrough or maximum")
-	case isMode(mode):
+		return vcpus.Refuse(cpu.FieldModel, "<cpu migratable> needs the mode host-passthrough or maximum")
+	case vcpus.IsMode(mode):
 		spec.Model = &mode
-	case isMode(name):
-		return fault(cpu.FieldModel, "<model>: %s is a mode, so write <cpu mode=%q>", name, name)
+	case vcpus.IsMode(name):
+		return vcpus.Refuse(cpu.FieldModel, "<model>: %s is a mode, so write <cpu mode=%q>", name, name)
 	case name != "":
 		spec.Model = &name
 	case element.Model != nil:
-		return fault(cpu.FieldModel, "<model> has no name")
+		return vcpus.Refuse(cpu.FieldModel, "<model> has no name")
 	}
 	return nil
 }
@@ -73,7 +74,7 @@ func decodeFeatures(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 	for _, feature := range valueOf(domain.CPU).Features {
 		name := cpu.NormalizeFeature(feature.Name)
 		if _, seen := spec.Features[name]; seen {
-			return fault(cpu.FieldFeatures, "<feature>: %.64q is named twice, and may appear only once", name)
+			return vcpus.Refuse(cpu.FieldFeatures, "<feature>: %.64q is named twice, and may appear only once", name)
 		}
 		put(&spec.Features, name, cmp.Or(cpu.Policy(feature.Policy), cpu.Require))
 	}
@@ -87,16 +88,16 @@ func decodeNUMA(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 		if cell.CPUs == "" { // a cell of memory alone
 			continue
 		}
-		vcpus, err := cpu.ParseSet(cell.CPUs)
+		members, err := cpu.ParseSet(cell.CPUs)
 		if err != nil {
-			return fault(cpu.FieldNUMA, "<cell cpus>: %w", err)
+			return vcpus.Refuse(cpu.FieldNUMA, "<cell cpus>: %w", err)
 		}
-		for vcpu := range vcpus.All() {
+		for vcpu := range members.All() {
 			if vcpu >= maximumIn(domain) {
-				return fault(cpu.FieldNUMA, "<cell cpus>: there is no vCPU %d: the last is %d", vcpu, maximumIn(domain)-1)
+				return vcpus.Refuse(cpu.FieldNUMA, "<cell cpus>: there is no vCPU %d: the last is %d", vcpu, maximumIn(domain)-1)
 			}
 			if placed[vcpu] {
-				return fault(cpu.FieldNUMA, "<cell cpus>: vCPU %d is in two cells", vcpu)
+				return vcpus.Refuse(cpu.FieldNUMA, "<cell cpus>: vCPU %d is in two cells", vcpu)
 			}
 			placed[vcpu] = true
 		}
@@ -122,7 +123,7 @@ func decodeAffinity(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 	}
 	set, err := cpu.ParseSet(element.CPUSet)
 	if err != nil {
-		return fault(cpu.FieldAffinity, "<vcpu cpuset>: %w", err)
+		return vcpus.Refuse(cpu.FieldAffinity, "<vcpu cpuset>: %w", err)
 	}
 	spec.Affinity = &set
 	return nil
@@ -132,10 +133,10 @@ func decodePins(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 	for _, pin := range valueOf(domain.CPUTune).VCPUPin {
 		set, err := cpu.ParseSet(pin.CPUSet)
 		if err != nil {
-			return fault(cpu.FieldPins, "<vcpupin cpuset> of vCPU %d: %w", pin.VCPU, err)
+			return vcpus.Refuse(cpu.FieldPins, "<vcpupin cpuset> of vCPU %d: %w", pin.VCPU, err)
 		}
 		if _, seen := spec.Pins[clamp(pin.VCPU)]; seen {
-			return fault(cpu.FieldPins, "<vcpupin>: vCPU %d is pinned twice", pin.VCPU)
+			return vcpus.Refuse(cpu.FieldPins, "<vcpupin>: vCPU %d is pinned twice", pin.VCPU)
 		}
 		put(&spec.Pins, clamp(pin.VCPU), set)
 	}

@@ -8,6 +8,7 @@ import (
 	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // EncodeCPU returns a copy of base with the fields that spec sets written into
@@ -66,7 +67,7 @@ func encodeModel(element *libvirtxml.DomainCPU, model string) {
 		element.Migratable = ""
 	}
 	switch {
-	case model != "" && !isMode(model):
+	case model != "" && !vcpus.IsMode(model):
 		element.Mode = "custom"
 		ensure(&element.Model).Value = model
 	case model == cpu.HostModel && element.Mode == model:
@@ -101,7 +102,7 @@ func encodeNUMA(domain *libvirtxml.Domain, on bool) error {
 	}
 	bytes, err := DecodeMemory(domain)
 	if err != nil {
-		return fault(cpu.FieldNUMA, "NUMA cells hold the memory: %w", err)
+		return vcpus.Refuse(cpu.FieldNUMA, "NUMA cells hold the memory: %w", err)
 	}
 	ensure(&domain.CPU).Numa = nil
 	if on {
@@ -111,7 +112,7 @@ func encodeNUMA(domain *libvirtxml.Domain, on bool) error {
 		return nil // EncodeMemory will size the cell
 	}
 	if err := writeMemory(domain, bytes); err != nil {
-		return fault(cpu.FieldNUMA, "NUMA cells hold the memory: %w", err)
+		return vcpus.Refuse(cpu.FieldNUMA, "NUMA cells hold the memory: %w", err)
 	}
 	return nil
 }

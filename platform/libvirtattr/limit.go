@@ -8,6 +8,7 @@ import (
 	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // A limit is a quota of CPU time in each period. Both are in microseconds.
@@ -35,11 +36,11 @@ func bandwidth(prefix string, quota int64, period uint64, threads int) (float64,
 	period = cmp.Or(period, defaultPeriod)
 	switch {
 	case period < minPeriod || period > maxPeriod:
-		return 0, fault(cpu.FieldLimit, "<%speriod> must be from %d to %d, not %d", prefix, minPeriod, maxPeriod, period)
+		return 0, vcpus.Refuse(cpu.FieldLimit, "<%speriod> must be from %d to %d, not %d", prefix, minPeriod, maxPeriod, period)
 	case quota <= 0:
 		return 0, nil
 	case quota < minQuota || quota > maxQuota:
-		return 0, fault(cpu.FieldLimit, "<%squota> must be negative, or from %d to %d, not %d", prefix, minQuota, int64(maxQuota), quota)
+		return 0, vcpus.Refuse(cpu.FieldLimit, "<%squota> must be negative, or from %d to %d, not %d", prefix, minQuota, int64(maxQuota), quota)
 	}
 	return float64(quota) * float64(threads) / float64(period), nil
 }

@@ -3,7 +3,6 @@ package opennebulaattr
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ func CPU() cpu.Platform {
 	powerCycle := cpu.Support{Effect: computeattr.PowerCycle}
 	newVM := cpu.Support{Effect: computeattr.Replace}
 	return cpu.Platform{
-		Name: "OpenNebula",
+		Name: "opennebula",
 		Fields: map[cpu.Field]cpu.Support{
 			cpu.FieldArch:      powerCycle,
 			cpu.FieldModel:     powerCycle,
@@ -32,10 +31,11 @@ func CPU() cpu.Platform {
 			cpu.FieldThreads:   newVM,
 			cpu.FieldVCPUs:     powerCycle,
 			cpu.FieldOnline:    powerCycle,
-			cpu.FieldRequest:   {Max: maxCount, Effect: computeattr.PowerCycle},
+			cpu.FieldRequest:   powerCycle,
 			cpu.FieldDedicated: newVM,
 		},
 		Defaults: cpu.Spec{Dedicated: new(false)},
+		Forget:   []cpu.Field{cpu.FieldRequest}, // a VM needs CPU, and it has no default
 		Derive:   derive,
 		Verify:   verify,
 	}
@@ -48,7 +48,7 @@ func derive(spec cpu.Spec) cpu.Spec {
 	if err != nil {
 		return spec // Verify says why
 	}
-	if isTrue(spec.Dedicated) {
+	if vcpus.IsTrue(spec.Dedicated) {
 		spec.Request = new(float64(layout.Online())) // the server overwrites it
 	} else if hasTopology(spec) {
 		spec.Sockets, spec.Cores, spec.Threads = &layout.Sockets, &layout.Cores, &layout.Threads
@@ -60,32 +60,25 @@ func hasTopology(spec cpu.Spec) bool {
 	return spec.Sockets != nil || spec.Cores != nil || spec.Threads != nil && *spec.Threads > 1
 }
 
-func isTrue(flag *bool) bool { return flag != nil && *flag }
-
-var cpuName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
-
 func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 	var errs []error
 	if spec.Model != nil && *spec.Model != "" {
 		switch model := *spec.Model; {
 		case model == cpu.HostModel || model == cpu.Maximum:
 			errs = append(errs, vcpus.Refuse(cpu.FieldModel, "OpenNebula has no %s; use host-passthrough or a named model", model))
-		case !cpuName.MatchString(model):
-			errs = append(errs, vcpus.Refuse(cpu.FieldModel, "%.64q is no model name: use letters, digits, dots, dashes and underscores", model))
+		default:
+			errs = append(errs, vcpus.CheckModelName(model))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Features)) {
-		switch policy := spec.Features[name]; {
-		case !cpuName.MatchString(name):
-			errs = append(errs, vcpus.Refuse(cpu.FieldFeatures, "%.64q is no flag name: use libvirt's, without a sign", name))
-		case policy != cpu.Require:
+		if policy := spec.Features[name]; policy != cpu.Require {
 			errs = append(errs, vcpus.Refuse(cpu.FieldFeatures, "OpenNebula can require %q, but has no policy %q", name, policy))
 		}
 	}
 	if spec.Request != nil && *spec.Request == 0 {
 		errs = append(errs, vcpus.Refuse(cpu.FieldRequest, "OpenNebula needs CPU above 0"))
 	}
-	if whole, err := (cpu.Platform{}).Effective(spec); err == nil && *whole.Online < *whole.VCPUs && (hasTopology(spec) || isTrue(spec.Dedicated)) {
+	if whole, err := (cpu.Platform{}).Effective(spec); err == nil && *whole.Online < *whole.VCPUs && (hasTopology(spec) || vcpus.IsTrue(spec.Dedicated)) {
 		errs = append(errs, errHotplugTopology())
 	}
 	return warnings(spec), errors.Join(errs...)
@@ -111,10 +104,10 @@ func warnings(spec cpu.Spec) []cpu.Warning {
 	warnIf(len(spec.Features) > 0 && model == "",
 		cpu.FieldFeatures, "without a model, features only choose the host, and do not reach the guest")
 	// Not an error: a stored template that the VM is made from may supply it.
-	warnIf(spec.Request == nil && !isTrue(spec.Dedicated) && (spec.VCPUs != nil || spec.Online != nil || hasTopology(spec)),
+	warnIf(spec.Request == nil && !vcpus.IsTrue(spec.Dedicated) && (spec.VCPUs != nil || spec.Online != nil || hasTopology(spec)),
 		cpu.FieldRequest, "CPU is missing: a VM needs CPU above 0 (the host CPUs to reserve), and VCPU does not supply it")
 	if whole, err := (cpu.Platform{}).Effective(spec); err == nil && spec.Request != nil {
-		warnIf(isTrue(spec.Dedicated) && *spec.Request != float64(*whole.Online),
+		warnIf(vcpus.IsTrue(spec.Dedicated) && *spec.Request != float64(*whole.Online),
 			cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU")
 	}
 	return found

@@ -11,6 +11,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/internal/vcpus"
 )
 
 // DecodeCPU returns the CPU that a template sets, with the counts that the
@@ -36,8 +37,8 @@ func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 	if r.err != nil {
 		return cpu.Spec{}, r.err
 	}
-	spec.Sockets, spec.Cores, spec.Threads = ifSet(c.sockets), ifSet(c.cores), ifSet(c.threads)
-	spec.VCPUs, spec.Online = ifSet(cmp.Or(c.ceiling, c.online)), ifSet(c.online)
+	spec.Sockets, spec.Cores, spec.Threads = vcpus.IfSet(c.sockets), vcpus.IfSet(c.cores), vcpus.IfSet(c.threads)
+	spec.VCPUs, spec.Online = vcpus.IfSet(cmp.Or(c.ceiling, c.online)), vcpus.IfSet(c.online)
 	if c.pinning.isDedicated() {
 		spec.Dedicated = new(true)
 	}
@@ -45,13 +46,6 @@ func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 		return cpu.Spec{}, err
 	}
 	return spec.Normalize(), nil
-}
-
-func ifSet(count int) *int {
-	if count == 0 {
-		return nil
-	}
-	return &count
 }
 
 // counts are as a template has them; 0 is absent.

@@ -145,12 +145,12 @@ func (w *writer) writeTopology(now counts, spec cpu.Spec) {
 
 // layout fills in the counts that a template leaves open.
 func (c counts) layout() (vcpus.Layout, error) {
-	spec := cpu.Spec{Sockets: ifSet(c.sockets), Cores: ifSet(c.cores), Threads: ifSet(c.threads), VCPUs: ifSet(c.online)}
+	spec := cpu.Spec{Sockets: vcpus.IfSet(c.sockets), Cores: vcpus.IfSet(c.cores), Threads: vcpus.IfSet(c.threads), VCPUs: vcpus.IfSet(c.online)}
 	if c.pinning != pinNone {
 		spec.Sockets = new(cmp.Or(c.sockets, c.numaNodes, 1))
 	}
 	if c.pinning != pinNone && c.cores != 0 && c.threads == 0 {
-		spec.Threads = ifSet(c.online / *spec.Sockets / c.cores)
+		spec.Threads = vcpus.IfSet(c.online / *spec.Sockets / c.cores)
 	}
 	return vcpus.One.With(spec, vcpus.ByCores)
 }

@@ -5,8 +5,8 @@
 // write one. [Rules] is the preset for planning, and [UpdateRequest] turns a
 // plan into the templates for one.vm.resize and one.vm.updateconf.
 //
-// [DecodeCPU] and [EncodeCPU] convert to and from a [cpu.Spec], and [ParseNode]
-// reads a host.
+// [DecodeCPU] and [EncodeCPU] convert to and from a [cpu.Spec], [ApplyCPU] and
+// [EditRequest] update it, and [ParseNode] reads a host.
 //
 // The package follows OpenNebula's source. It has not been run against a server.
 package opennebulaattr

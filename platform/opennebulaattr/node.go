@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/vcpus"
 	"github.com/computekit/computekit/internal/xmldoc"
 	"github.com/computekit/computekit/nodeinfo"
 )
@@ -72,9 +73,9 @@ func ParseNode(data []byte) (nodeinfo.Info, error) {
 		info.Topology = append(info.Topology, r.cell(node))
 	}
 	slices.SortFunc(info.Topology, func(a, b nodeinfo.Cell) int { return cmp.Compare(a.ID, b.ID) })
-	info.TotalCores, info.Threads = ifSet(r.cores), ifSet(r.threads)
+	info.TotalCores, info.Threads = vcpus.IfSet(r.cores), vcpus.IfSet(r.threads)
 	hundredths := r.number("HOST_SHARE/TOTAL_CPU", cmp.Or(strings.TrimSpace(host.TotalCPU), "0"), math.MaxInt32)
-	info.LogicalCPUs = ifSet(cmp.Or(int(hundredths/100), len(r.seen)))
+	info.LogicalCPUs = vcpus.IfSet(cmp.Or(int(hundredths/100), len(r.seen)))
 	if r.err != nil {
 		return nodeinfo.Info{}, r.err
 	}

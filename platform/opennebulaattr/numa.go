@@ -31,17 +31,22 @@ func isPinned(doc computeattr.Blob) bool {
 	return pinPolicyOf(lookup(doc, "TOPOLOGY", "PIN_POLICY")) != pinNone
 }
 
-// dropAutomaticNodes removes NUMA_NODEs that are what the server makes by itself,
-// one alike for each socket. It builds them again for a new size.
-func (w *writer) dropAutomaticNodes() {
-	sockets, _ := scalar.Whole(lookup(w.doc, "TOPOLOGY", "SOCKETS").Text())
+// hasAutomaticNodes reports whether the NUMA_NODEs are what the server makes by
+// itself: one alike for each socket.
+func hasAutomaticNodes(doc computeattr.Blob) bool {
+	sockets, _ := scalar.Whole(lookup(doc, "TOPOLOGY", "SOCKETS").Text())
 	for _, key := range []string{"TOTAL_CPUS", "MEMORY"} {
-		shares, _ := numaNodes(w.doc, key)
+		shares, _ := numaNodes(doc, key)
 		if len(shares) == 0 || int64(len(shares)) != sockets || len(slices.Compact(shares)) != 1 {
-			return
+			return false
 		}
 	}
-	if w.err == nil {
+	return true
+}
+
+// dropAutomaticNodes leaves it to the server to build them for a new size.
+func (w *writer) dropAutomaticNodes() {
+	if w.err == nil && hasAutomaticNodes(w.doc) {
 		w.doc, w.err = w.doc.Without(strings.TrimSuffix(locate(w.doc, "NUMA_NODE"), "/0"))
 	}
 }

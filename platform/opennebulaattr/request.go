@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/edits"
 )
 
 // Request holds the templates for the two calls that update a VM. An empty one
@@ -76,6 +77,17 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 	return request, nil
 }
 
+// EditRequest returns the request that turns base, a document as the server has
+// it, into edited: the result of [ApplyCPU] or [EncodeMemory], say. It sends and
+// refuses as [UpdateRequest] does.
+func EditRequest(base, edited computeattr.Blob) (Request, error) {
+	plan, err := edits.Plan(Rules(), base, edited)
+	if err != nil {
+		return Request{}, err
+	}
+	return UpdateRequest(plan)
+}
+
 // update sorts a plan's changes into the two calls.
 type update struct {
 	merged, remote computeattr.Blob
@@ -97,6 +109,8 @@ func (u *update) take(change computeattr.Change) bool {
 		return change.Op != computeattr.OpRemove
 	case name == "TOPOLOGY" && key == "CORES":
 		return u.resizeSetsCores()
+	case name == "NUMA_NODE" && key == "" && change.Op == computeattr.OpRemove:
+		return u.resized != nil && hasAutomaticNodes(u.remote) // a resize makes them again
 	case name == contextSection:
 		return u.takeContext(change.Op, key)
 	case updatableKeys[name] != nil:

@@ -1,11 +1,13 @@
 package proxmoxattr
 
 import (
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/edits"
 	"github.com/computekit/computekit/internal/pve"
 	"github.com/computekit/computekit/internal/scalar"
 )
@@ -77,4 +79,25 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 		request.Params.Set("delete", strings.Join(deletes, ","))
 	}
 	return request, nil
+}
+
+// EditRequest returns the request that turns base, a document as the server has
+// it, into edited: the result of [ApplyCPU] or [EncodeMemory], say. It sends and
+// refuses as [UpdateRequest] does.
+func EditRequest(base, edited computeattr.Blob) (Request, error) {
+	base, baseErr := unwrapped(base)
+	edited, editedErr := unwrapped(edited)
+	if err := errors.Join(baseErr, editedErr); err != nil {
+		return Request{}, err
+	}
+	plan, err := edits.Plan(Rules(), base, edited)
+	if err != nil {
+		return Request{}, err
+	}
+	return UpdateRequest(plan)
+}
+
+func unwrapped(doc computeattr.Blob) (computeattr.Blob, error) {
+	config, _ := doc.Get(rootOf(doc))
+	return computeattr.From(config)
 }

@@ -1,0 +1,45 @@
+package opennebulaattr
+
+import (
+	"cmp"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+)
+
+// ApplyCPU returns base with a plan from [cpu.Platform.Diff] carried out. base is
+// the document that the plan's Remote was decoded from. Unlike [EncodeCPU], it
+// removes what the user dropped, and keeps the features that the user never set.
+// Pass the result to [EditRequest].
+//
+// A resize cannot unset VCPU, so the removal of a count writes the smallest size
+// that the VM's sockets and threads allow.
+func ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
+	edit, err := CPU().Edit(plan)
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	r := &reader{doc: base}
+	now := r.counts()
+	w := &writer{doc: base, err: r.err}
+	if edit.Clears(cpu.FieldArch) {
+		w.set("", "OS", "ARCH")
+	}
+	switch set, shrinks := &edit.Set, edit.Clears(cpu.FieldVCPUs) || edit.Clears(cpu.FieldCores); {
+	case now.hasTopology:
+		if layout, err := now.layout(); err == nil && shrinks && set.VCPUs == nil && set.Cores == nil && set.Online == nil {
+			set.VCPUs = new(*cmp.Or(set.Sockets, &layout.Sockets) * *cmp.Or(set.Threads, &layout.Threads))
+		}
+	case edit.Clears(cpu.FieldVCPUs):
+		w.set("", "VCPU_MAX")
+		if edit.Clears(cpu.FieldOnline) {
+			w.setCount(1, "VCPU")
+		}
+	case edit.Clears(cpu.FieldOnline) && now.ceiling != 0:
+		w.setCount(now.ceiling, "VCPU")
+	}
+	if w.err != nil {
+		return computeattr.Blob{}, w.err
+	}
+	return EncodeCPU(w.doc, edit.Set)
+}
