@@ -45,6 +45,8 @@ func TestParseErrors(t *testing.T) {
 		"{\"a\":\"hunter2\xff\"}":       "line 1, column 14: invalid UTF-8: save the text as UTF-8",
 		"{\"o\":{\"a\":1,\r\n\"a\":2}}": "line 2, column 1: /o/a: duplicate key",
 		`{"a":1,"\u0061":2}`:            "line 1, column 8: /a: duplicate key",
+		"```json\n{}\n```":              "line 1, column 1: invalid JSON: a backquote; remove the Markdown fence",
+		`{"a":NaN}`:                     "line 1, column 6: invalid JSON: a number must be finite",
 		`{"a":1,}`:                      "line 1, column 7: invalid JSON: trailing comma",
 		`{'a':1}`:                       "line 1, column 2: invalid JSON: a string needs straight double quotes",
 		"// note\n{}":                   "line 1, column 1: invalid JSON: comments are not allowed",

@@ -29,13 +29,13 @@ var (
 const usage = "usage: plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] CONFIG REMOTE"
 
 func main() {
-	if err := run(os.Args[1:], os.Stdout); err != nil {
+	if err := run(os.Args[1:], os.Stdout, os.Stderr); err != nil {
 		fmt.Fprintln(os.Stderr, "plan:", err)
 		os.Exit(1)
 	}
 }
 
-func run(args []string, stdout io.Writer) error {
+func run(args []string, stdout, stderr io.Writer) error {
 	flags := flag.NewFlagSet("plan", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	asJSON := flags.Bool("json", false, "print JSON, whose merged document holds secrets as they are")
@@ -77,6 +77,15 @@ func run(args []string, stdout io.Writer) error {
 	rules, rulesErr := extend(selected.rules, *rulesFile)
 	if err := errors.Join(configErr, remoteErr, previousErr, rulesErr); err != nil {
 		return err
+	}
+
+	// A failed export or lookup leaves an empty document, which plans without a fault.
+	for i, document := range []computeattr.Blob{in.Config, in.Remote} {
+		if document.IsEmpty() {
+			if _, err := fmt.Fprintf(stderr, "plan: warning: %s sets nothing\n", flags.Arg(i)); err != nil {
+				return err
+			}
+		}
 	}
 
 	plan, err := rules.Plan(in)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,7 +23,7 @@ func file(t *testing.T, content []byte) string {
 
 func output(args ...string) (string, error) {
 	var stdout strings.Builder
-	err := run(args, &stdout)
+	err := run(args, &stdout, io.Discard)
 	return stdout.String(), err
 }
 
@@ -97,6 +98,13 @@ func TestOpenNebulaTemplates(t *testing.T) {
 	text, err := output("-platform", "opennebula", file(t, []byte("vcpu = 2\n")), file(t, []byte("<TEMPLATE><VCPU>2</VCPU><CPU>1</CPU></TEMPLATE>")))
 	require.NoError(t, err)
 	assert.Equal(t, "No changes.\n", text)
+}
+
+func TestEmptyFileWarns(t *testing.T) {
+	var stderr strings.Builder
+	empty := file(t, nil)
+	require.NoError(t, run([]string{file(t, []byte(`{"a":1}`)), empty}, io.Discard, &stderr))
+	assert.Equal(t, "plan: warning: "+empty+" sets nothing\n", stderr.String())
 }
 
 func TestErrors(t *testing.T) {

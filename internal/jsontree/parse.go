@@ -136,6 +136,10 @@ func causeOf(err error, rest []byte) error {
 		return errors.New("invalid JSON: a string needs straight double quotes")
 	case first == ',' && bytes.IndexAny(bytes.TrimLeft(rest[1:], " \t\r\n"), "}]") == 0:
 		return errors.New("invalid JSON: trailing comma")
+	case first == '`':
+		return errors.New("invalid JSON: a backquote; remove the Markdown fence")
+	case bytes.HasPrefix(rest, []byte("NaN")), bytes.HasPrefix(rest, []byte("Infinity")):
+		return errors.New("invalid JSON: a number must be finite")
 	case first == '\u00a0':
 		return errors.New("invalid JSON: a no-break space")
 	}
