@@ -172,6 +172,11 @@ func TestAccDomainIgnoreChanges(t *testing.T) {
 
 		g.update(cpuBlock("shares = 400"))
 		g.has(">Penryn<", "<shares>400<")
+
+		const ignoreOne = "lifecycle {\nignore_changes = [cpu[0].shares]\n}\n"
+		g.edit("<shares>400<", "<shares>300<")
+		g.update(cpuBlock("shares = 500", "vcpus = 2") + g.nested(ignoreOne))
+		g.has(">Penryn<", "<shares>300<", ">2</vcpu>")
 	})
 }
 
@@ -182,6 +187,7 @@ func TestAccDomainRefusedAtPlanTime(t *testing.T) {
 			`affinity = "0,9998-9999"`: `Error: cpu.affinity does not fit the host.* the host has no online CPU 9998-9999; choose from \d`,
 			`model = "Skylake-Server"`: `Error: cpu.model does not fit the host.*Skylake-Server`,
 			"vcpus = 2\nonline = 3":    `Error: Invalid cpu.online.* 3 exceeds the maximum of 2`,
+			"limit = 1/0":              `Error: .*(too large|64-bit floating point)`,
 			"cores = 0":                `Error: Invalid cpu.cores.* the minimum is 1, not 0`,
 		} {
 			out, err := g.try(cpuBlock(line), "plan")

@@ -67,6 +67,14 @@ func (g *guest) hcl(body string) string {
 	return fmt.Sprintf("%sresource %q \"vm\" {\nname = %q\n%s\n}\n%s\n", libvirtProvider(g.T), g.kind, g.name, body, g.beside)
 }
 
+// nested spells a reference into the block for this adapter.
+func (g *guest) nested(text string) string {
+	if g.kind == "example_domain_framework" {
+		return strings.ReplaceAll(text, "cpu[0].", "cpu.")
+	}
+	return text
+}
+
 func cpuBlock(lines ...string) string { return "cpu {\n" + strings.Join(lines, "\n") + "\n}\n" }
 
 // try returns everything that Terraform printed, on one line and with single blanks.

@@ -51,3 +51,15 @@ func TestAccNodeInfo(t *testing.T) {
 		})
 	}
 }
+
+func TestAccNodeInfoFeedsTheCPUBlock(t *testing.T) {
+	eachDomainKind(t, func(g *guest) {
+		g.beside = g.nested(`
+			data "example_node_info" "host" {}
+			resource "terraform_data" "downstream" { input = ` + g.address() + `.cpu[0].affinity }`)
+		config := cpuBlock(`affinity = join(",", data.example_node_info.host.topology[0].cpus[*].id)`)
+		g.create(config)
+		g.has("cpuset='0")
+		g.update(config + `title = "renamed"`)
+	})
+}

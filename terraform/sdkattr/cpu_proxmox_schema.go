@@ -35,7 +35,7 @@ type proxmoxField struct {
 	absent, unset any
 	// computed makes unset apply only to a new guest.
 	computed    bool
-	validate    schema.SchemaValidateFunc
+	validate    func(value any, key string) ([]string, []error)
 	description string
 }
 

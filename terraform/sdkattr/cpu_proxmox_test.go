@@ -185,7 +185,7 @@ func TestProxmoxCPUBlockValidates(t *testing.T) {
 }
 
 func TestProxmoxCPUBlockReports(t *testing.T) {
-	for _, report := range cpuReports(t, `cpu-units-default-depends-on-host cpu-units-one-is-valid vcpus-above-topology
+	for _, report := range cputest.Reports(t, `cpu-units-default-depends-on-host cpu-units-one-is-valid vcpus-above-topology
 		cpu-model-newer-than-the-list cpu-model-custom cpu-model-with-dashes-and-capitals cpu-model-lost-in-conversion
 		affinity-ranges affinity-unset-is-not-sent architecture-unset-is-not-sent`) {
 		t.Run(report.Name, func(t *testing.T) {

@@ -2,9 +2,6 @@ package sdkattr_test
 
 import (
 	"context"
-	"encoding/json"
-	"os"
-	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
@@ -95,31 +92,4 @@ func serveGuest(t *testing.T, resource *schema.Resource) tfprotov5.ProviderServe
 	provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{cputest.TypeName: resource}}
 	require.NoError(t, provider.InternalValidate())
 	return sdkattr.WithWarnings(provider)()
-}
-
-// cpuReport is a case of testdata/cases/cpu-reports.json.
-type cpuReport struct {
-	Name  string
-	Input json.RawMessage
-	Want  struct {
-		Valid   *bool
-		Sent    map[string]any
-		NotSent []string `json:"not_sent"`
-	}
-}
-
-func cpuReports(t *testing.T, names string) []cpuReport {
-	data, err := os.ReadFile("../../testdata/cases/cpu-reports.json")
-	require.NoError(t, err)
-	var all, chosen []cpuReport
-	require.NoError(t, json.Unmarshal(data, &all))
-	for name := range strings.FieldsSeq(names) {
-		for _, report := range all {
-			if report.Name == name {
-				chosen = append(chosen, report)
-			}
-		}
-	}
-	require.Len(t, chosen, len(strings.Fields(names)))
-	return chosen
 }

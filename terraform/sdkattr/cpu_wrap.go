@@ -88,7 +88,7 @@ func (b CPUBlock) validator(member shape.Attribute) schema.SchemaValidateDiagFun
 		if entries, ok := plain.(map[string]any); ok {
 			values := make(map[string]tftypes.Value, len(entries))
 			for key, entry := range entries {
-				values[key] = tftypes.NewValue(tftypes.String, entry)
+				values[key] = tftypes.NewValue(tftypes.String, fmt.Sprint(entry))
 			}
 			plain = values
 		}

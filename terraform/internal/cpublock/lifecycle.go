@@ -46,18 +46,12 @@ func (b Block) Review(prior Record, config Values) (Review, error) {
 	if err != nil {
 		return review, b.wrap(err)
 	}
-	reported, err := b.valuesOf(remote)
-	if err != nil {
-		return review, b.wrap(err)
-	}
-	// Silence means the default only on a machine made here, and read with success.
-	trustsSilence := prior.created && !prior.remote.Equal(cpu.Spec{})
-	review.Replace = slices.DeleteFunc(replaced(plan), func(field cpu.Field) bool { return !trustsSilence && !reported.has(field) })
-	if plan.Effect() == computeattr.Replace && len(review.Replace) == 0 {
+	review.Replace = replaced(plan)
+	if len(review.Replace) > 0 && prior.remote.Equal(cpu.Spec{}) {
 		return Review{Warnings: []Diagnostic{{
-			Summary: b.address(replaced(plan)[0]) + " may need a new machine",
-			Detail: "The server does not report this field, and a machine is never replaced on a guess, so the update will be refused. " +
-				"Leave the field out, or plan with -replace.",
+			Summary: b.address(review.Replace[0]) + " may need a new machine",
+			Detail: "The server reported nothing about the CPU, which may be a failed lookup. A machine is never replaced on a guess, " +
+				"so the update will be refused. Plan again once the server answers, or with -replace.",
 		}}}, nil
 	}
 	for _, w := range projected.EffectWarnings(b.Key(), plan) {
@@ -66,7 +60,7 @@ func (b Block) Review(prior Record, config Values) (Review, error) {
 	for _, field := range b.released(prior.owned, config) {
 		review.Warnings = append(review.Warnings, Diagnostic{
 			Summary: b.address(field) + " keeps its value, and is no longer managed",
-			Detail:  "Resetting it would need a new machine. To get one, set the value that you want.",
+			Detail:  "The platform cannot reset it on this machine. To change it, set the value that you want.",
 		})
 	}
 	return review, nil
@@ -85,32 +79,40 @@ func (b Block) Plan(prior Record, config Values, remote cpu.Spec) (computeattr.P
 	}
 	plan, err := b.diff(previous, config, remote)
 	if fields := replaced(plan); len(fields) > 0 {
-		return computeattr.Plan{}, fmt.Errorf("changing %s needs a new machine, but an update in place was planned from an older or incomplete read; "+
+		return computeattr.Plan{}, fmt.Errorf("changing %s needs a new machine, but an update in place was planned from an older or empty read; "+
 			"plan again with a refresh, or with -replace", b.address(fields[0]))
 	}
 	return plan, b.wrap(err)
 }
 
-// assume returns remote with the user's value for each field that only a new
-// machine could change, and that the server does not report. Taking that silence
-// for drift would replace the machine on every apply.
+// assume returns remote with what the record knows where the server is silent.
+// Taking that silence for drift could replace the machine on every apply.
 func (b Block) assume(prior Record, remote cpu.Spec) (cpu.Spec, error) {
-	fixed, err := prior.owned.only(b.fixedFields()...).Spec()
+	known := Values{}
+	// A machine that was made here without a model has the default one.
+	if prior.created && slices.Contains(b.Platform.WriteOnly, cpu.FieldModel) {
+		known = zero(cpu.FieldModel)
+	}
+	for field, value := range prior.owned {
+		if b.needsNewMachine(field) || slices.Contains(b.Platform.WriteOnly, field) {
+			known[field] = value
+		}
+	}
+	spec, err := known.Spec()
 	if err != nil {
 		return cpu.Spec{}, err
 	}
-	return remote.WithDefaults(fixed)
+	return remote.WithDefaults(spec)
 }
 
-// fixedFields are those that only a new machine can change.
-func (b Block) fixedFields() []cpu.Field {
-	return slices.DeleteFunc(b.fields(), func(field cpu.Field) bool { return b.Platform.Fields[field].Effect != computeattr.Replace })
+func (b Block) needsNewMachine(field cpu.Field) bool {
+	return b.Platform.Fields[field].Effect == computeattr.Replace
 }
 
 func (b Block) diff(previous, config Values, remote cpu.Spec) (computeattr.Plan, error) {
 	in := cpu.Input{Remote: remote}
 	var err error
-	if in.Previous, err = previous.without(b.released(previous, config)...).Spec(); err != nil {
+	if in.Previous, err = previous.Spec(); err != nil {
 		return computeattr.Plan{}, err
 	}
 	if in.Config, err = config.Spec(); err != nil {
@@ -119,10 +121,12 @@ func (b Block) diff(previous, config Values, remote cpu.Spec) (computeattr.Plan,
 	return b.Platform.Diff(in)
 }
 
-// released returns the dropped fields that only a new machine could reset.
-// Deleting a line of configuration never destroys a machine.
+// released returns the dropped fields that [cpu.Platform.Diff] leaves as they are.
 func (b Block) released(previous, config Values) []cpu.Field {
-	return slices.DeleteFunc(b.fixedFields(), func(field cpu.Field) bool { return !previous.has(field) || config.has(field) })
+	return slices.DeleteFunc(b.fields(), func(field cpu.Field) bool {
+		stays := b.needsNewMachine(field) || slices.Contains(b.Platform.Forget, field)
+		return !stays || !previous.has(field) || config.has(field)
+	})
 }
 
 func replaced(plan computeattr.Plan) []cpu.Field {

@@ -14,7 +14,7 @@ const version = 1
 // an import, and of state that anything else wrote: it owns nothing.
 type Record struct {
 	vouched bool
-	created bool      // the machine was made from this block, not adopted
+	created bool      // made from this block, which has not since let go of a model
 	owned   Values    // the configuration last applied, projected on the last read
 	remote  *cpu.Spec // nil unless read since the last apply
 }
@@ -55,7 +55,8 @@ func (r Record) Next(owned Values, remote *cpu.Spec) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := json.Marshal(storedRecord{version, r.created, spec, remote})
+	modelDropped := r.Owns(cpu.FieldModel) && !owned.has(cpu.FieldModel)
+	text, err := json.Marshal(storedRecord{version, r.created && !modelDropped, spec, remote})
 	return string(text), err
 }
 

@@ -77,7 +77,7 @@ var changeStories = map[string]func(*story){
 		s.holds(canonical)
 		assert.Equal(s, tftypes.NewValue(tftypes.String, "0,1,2"), s.Stored("affinity"))
 		s.Settled(canonical)
-		s.update(`{"arch":"x86_64","features":{"sse4.1":"require"},"affinity":"0-2","pins":{"0":"2-3","1":"4"},"cores":2}`, "add /pins/1", "add /cores")
+		s.update(`{"arch":"x86_64","features":{"sse4.1":"require"},"affinity":"0-2","pins":{"0":"2-3","1":"4"},"shares":2}`, "add /pins/1", "add /shares")
 	},
 	"drift is shown and mended": func(s *story) {
 		const config = `{"model":"big","shares":100,"affinity":"1","features":{"sse4_1":"require","aes":"require"}}`
@@ -158,8 +158,8 @@ func histories(s *story) {
 			case config[name] != nil:
 			case previous[name] == nil:
 				require.Equal(s, was.String(), is.String(), "%s is not the user's", name)
-			case present:
-				require.Contains(s, []string{"false", "0", "{}"}, is.String(), "%s was deleted from %v", name, previous)
+			case present: // only as its default
+				require.Contains(s, []string{"false", "0", "1", "{}"}, is.String(), "%s was deleted from %v", name, previous)
 			}
 		}
 		previous = config

@@ -3,6 +3,9 @@ package cputest
 import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/platform/foremanattr"
+	"github.com/computekit/computekit/terraform/internal/cpublock"
 )
 
 var safetyStories = map[string]func(*story){
@@ -36,24 +39,14 @@ var safetyStories = map[string]func(*story){
 		s.outside(`{"shares":200}`)
 		assert.Equal(s, "replace", s.Plan(`{"arch":"aarch64","shares":200}`).Action)
 	},
-	"silence replaces only a machine that was made here, and read": func(s *story) {
-		const wanted = `{"arch":"aarch64","shares":100}`
-		refused := func() {
-			p := s.Plan(wanted)
-			assert.Contains(s, p.Warnings, "cpu.arch may need a new machine")
-			assert.Contains(s, s.TryApply(p).Errors, "changing cpu.arch needs a new machine")
-		}
-		s.Apply(`{"shares":200}`)
-		s.update(`{"shares":100}`, "replace /shares")
-		assert.Equal(s, "replace", s.Plan(wanted).Action)
+	"an empty read never replaces": func(s *story) {
+		s.restart(cpublock.Block{Platform: foremanattr.Libvirt.CPU()}, &API{})
+		s.Apply(`{"vcpus":2}`)
 		s.outside(`{}`)
-		refused()
-
-		s.api.CPU = s.spec(`{"shares":100}`)
-		s.Import()
-		refused()
-		s.update(`{"shares":100}`)
-		refused()
+		s.Settled(`{"vcpus":2}`)
+		p := s.Plan(`{"vcpus":4}`)
+		assert.Contains(s, p.Warnings, "may need a new machine")
+		assert.Contains(s, s.TryApply(p).Errors, "needs a new machine")
 	},
 	"an update refuses what has come to need a new machine": func(s *story) {
 		s.Apply(`{"arch":"x86_64"}`)
