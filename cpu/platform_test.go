@@ -2,6 +2,7 @@ package cpu_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -155,4 +156,36 @@ func TestDiffErrors(t *testing.T) {
 	assert.ErrorContains(t, err, "the server's CPU: cores: the minimum is 1")
 	_, err = small.Diff(cpu.Input{Config: spec(t, `{"vcpus":4}`), Remote: spec(t, `{"sockets":2,"cores":2,"vcpus":3}`)})
 	assert.NoError(t, err, "a guest whose counts disagree can still be repaired")
+}
+
+func TestEdit(t *testing.T) {
+	var plain cpu.Platform
+	for _, c := range []struct{ name, previous, config, remote, clear, set string }{
+		{"no change", ``, `{"cores":2}`, `{"cores":2}`, "[]", `{}`},
+		{"counts that stay are not written", `{"shares":5}`, `{"cores":2,"limit":1}`, `{"cores":2,"shares":5}`, "[shares]", `{"limit":1}`},
+		{"a dropped model is a reset", `{"model":"EPYC"}`, ``, `{"model":"EPYC"}`, "[]", `{"model":""}`},
+		{"others' keys stay", `{"pins":{"0":"1"}}`, ``, `{"pins":{"0":"1","1":"2"},"features":{"aes":"force"}}`, "[]", `{"pins":{"1":"2"}}`},
+		{"others' sockets stay", `{"cores":2}`, ``, `{"sockets":4,"cores":2,"vcpus":8,"online":8}`, "[cores vcpus online]", `{}`},
+		{"a size that equals the new one still goes", `{"vcpus":4}`, `{"cores":4}`, `{"sockets":4,"cores":1,"vcpus":4}`,
+			"[sockets dies clusters threads vcpus]", `{"cores":4}`},
+	} {
+		plan, err := plain.Diff(cpu.Input{Previous: spec(t, c.previous), Config: spec(t, c.config), Remote: spec(t, c.remote)})
+		require.NoError(t, err)
+		edit, err := plain.Edit(plan)
+		require.NoError(t, err)
+		assert.Equal(t, c.clear, fmt.Sprint(edit.Clear), c.name)
+		assert.JSONEq(t, c.set, text(t, edit.Set), c.name)
+	}
+}
+
+func TestEditErrors(t *testing.T) {
+	plan, err := cpu.Platform{}.Diff(cpu.Input{Previous: spec(t, `{"request":2}`), Remote: spec(t, `{"request":2}`)})
+	require.NoError(t, err)
+	_, err = cpu.Platform{Forget: []cpu.Field{cpu.FieldRequest}}.Edit(plan)
+	assert.ErrorContains(t, err, "request: a guest on the platform cannot lose this field")
+
+	plan, err = computeattr.Rules{}.Plan(computeattr.Input{Config: computeattr.MustParse(`{"memory":1}`)})
+	require.NoError(t, err)
+	_, err = small.Edit(plan)
+	assert.ErrorContains(t, err, "not one from cpu.Platform.Diff: memory")
 }

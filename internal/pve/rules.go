@@ -111,11 +111,12 @@ func sameHotplug(config, remote computeattr.Value) bool {
 	return slices.Equal(features(config), features(remote))
 }
 
-// sameWeight knows that a cgroup v2 host clamps cpuunits before storing it.
+// sameWeight knows that a host clamps cpuunits before storing it: cgroup v2 from
+// above, and v1 from below.
 func sameWeight(config, remote computeattr.Value) bool {
 	sent, _ := scalar.Whole(config.Text())
 	stored, _ := scalar.Whole(remote.Text())
-	return scalar.SameNumber(config, remote) || sent > maxWeightV2 && stored == maxWeightV2
+	return scalar.SameNumber(config, remote) || sent > maxWeightV2 && stored == maxWeightV2 || sent == 1 && stored == 2
 }
 
 func sameAffinity(config, remote computeattr.Value) bool {

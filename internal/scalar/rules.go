@@ -44,9 +44,9 @@ func Unreported(same func(config, remote computeattr.Value) bool, effect compute
 
 // CreateOnly is the rule for a value that a machine is made from and never
 // shows. An edit of it is a change, as it would not be under Ignore; the first
-// value seen, as after an import, is taken on trust.
+// value seen, as after an import, is taken on trust, and to blank it is to drop it.
 func CreateOnly(effect computeattr.Effect) computeattr.Rule {
-	rule := Unreported(Same, effect)
+	rule := Unreported(OrChosen(Same), effect)
 	rule.WriteOnly, rule.Forget = true, true
 	return rule
 }

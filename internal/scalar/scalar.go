@@ -92,3 +92,16 @@ func SameNumber(config, remote computeattr.Value) bool {
 	a, b := strings.TrimSpace(config.Text()), strings.TrimSpace(remote.Text())
 	return a == b || jsontree.IsNumber(a) && jsontree.IsNumber(b) && jsontree.CanonicalNumber(a) == jsontree.CanonicalNumber(b)
 }
+
+// SameFolded is a [computeattr.Rule.Equal] for a text in any case.
+func SameFolded(config, remote computeattr.Value) bool {
+	return strings.EqualFold(config.Text(), remote.Text())
+}
+
+// OrChosen extends an equivalence to a blank in the configuration, which leaves
+// the choice to the server and so matches whatever it chose.
+func OrChosen(same func(config, remote computeattr.Value) bool) func(config, remote computeattr.Value) bool {
+	return func(config, remote computeattr.Value) bool {
+		return IsBlank(config) || same(config, remote)
+	}
+}

@@ -65,3 +65,31 @@ func ExampleFlavor_EncodeMemory() {
 	// {"memory_mb":4096} <nil>
 	// {"memory":4294967296} <nil>
 }
+
+// The user deletes cores from the configuration. vSphere cannot unset it, so it gets its default.
+func ExampleFlavor_ApplyCPU() {
+	doc := computeattr.MustParse(`{"cpus": 8, "corespersocket": 2, "memory_mb": 2048}`)
+	remote, err := foremanattr.VSphere.DecodeCPU(doc)
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := foremanattr.VSphere.CPU().Diff(cpu.Input{
+		Previous: cpu.Spec{VCPUs: new(8), Cores: new(2)},
+		Config:   cpu.Spec{VCPUs: new(8)},
+		Remote:   remote,
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	edited, err := foremanattr.VSphere.ApplyCPU(doc, plan)
+	if err != nil {
+		log.Fatal(err)
+	}
+	request, err := foremanattr.VSphere.EditRequest(doc, edited)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(request)
+	// Output: {"corespersocket":1}
+}

@@ -26,7 +26,7 @@ func (f Flavor) Rules() computeattr.Rules {
 }
 
 var presets = map[Flavor]func() computeattr.Rules{
-	Generic: presetOf(func() []rule { return nil }),
+	Generic: presetOf(genericRules),
 	VSphere: presetOf(vsphereRules),
 	Libvirt: presetOf(libvirtRules),
 	Proxmox: presetOf(proxmoxRules),
@@ -60,6 +60,14 @@ func commonRules() []rule {
 		scalar.Each("", `start provision_method firmware_type
 			volumes_attributes/new_volumes interfaces_attributes/new_interfaces nics_attributes/new_nics`, rule{Ignore: true}),
 		scalar.Each("", "image_id add_cdrom", scalar.CreateOnly(computeattr.PowerCycle)),
+	)
+}
+
+// genericRules are for oVirt's volumes, whose switches come back as other strings.
+func genericRules() []rule {
+	return slices.Concat(
+		scalar.Each(volumes+"/*", "bootable wipe_after_delete preallocate", rule{Equal: scalar.SameBool}),
+		scalar.Each(volumes+"/*", "id", rule{Equal: anyIf(""), Default: json.RawMessage(`""`)}),
 	)
 }
 

@@ -23,6 +23,7 @@ func proxmoxRules() []rule {
 			{Path: "/node_id", Forget: true, Off: []string{"effect"}},
 			{Path: "/pool", WriteOnly: true, Forget: true, Default: json.RawMessage(`""`), Off: []string{"effect"}},
 			{Path: "/vmid", Equal: anyIf("", "0")},
+			{Path: "/type", Equal: anyIf("")},
 		},
 		scalar.Each(proxmoxConfig, strings.Join(flagKeys(), " "), rule{WriteOnly: true, Default: json.RawMessage(`"0"`)}),
 		scalar.Each("", "name start_after_create", rule{Ignore: true}),
@@ -42,7 +43,8 @@ func proxmoxRules() []rule {
 		scalar.Each(volume, "size storage backup cdrom", scalar.Live()),
 
 		scalar.Each("", "interfaces_attributes", scalar.Live()),
-		scalar.Each(nic, "mac", rule{Forget: true}),
+		scalar.Each(nic, "mac", rule{Equal: scalar.OrChosen(scalar.SameFolded), Forget: true}),
+		scalar.Each(nic, "mac ip ip6", rule{Default: json.RawMessage(`""`)}),
 		scalar.Each(nic, "compute_attributes/*", rule{Default: json.RawMessage(`""`)}),
 		scalar.Each(nic+"/compute_attributes", "firewall link_down dhcp dhcp6", scalar.Flag(false)),
 		// On an update the plugin reads these only under compute_attributes.

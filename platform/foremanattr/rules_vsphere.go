@@ -14,6 +14,7 @@ func vsphereRules() []rule {
 	return slices.Concat(
 		[]rule{
 			{Path: "/corespersocket", Default: json.RawMessage(`1`)},
+			{Path: "/nvme_controllers", Default: json.RawMessage(`[]`)},
 			{Path: "/annotation", Default: json.RawMessage(`""`), TrimSpace: true},
 			{Path: "/firmware", Equal: sameFirmware},
 			{Path: "/hardware_version", Equal: anyIf("", "Default")},
@@ -30,7 +31,9 @@ func vsphereRules() []rule {
 		scalar.Each("", `scsi_controller_type volumes_attributes/*/storage_pod
 			interfaces_attributes/*/type interfaces_attributes/*/network`, scalar.CreateOnly(computeattr.PowerCycle)),
 		scalar.Each("", "name volumes_attributes/*/size_gb", scalar.Live()),
-		scalar.Each("", "image_id guest_id firmware", rule{Effect: computeattr.Replace}),
+		scalar.Each("", "cpus corespersocket memory_mb guest_id", rule{Equal: anyIf("")}),
+		// Not guest_id or firmware: a clone has its image's, and so would every replacement.
+		scalar.Each("", "image_id", rule{Effect: computeattr.Replace}),
 		// A VM cannot be without these, and Foreman has no way to reset them.
 		scalar.Each("", `name cpus memory_mb guest_id firmware secure_boot virtual_tpm hardware_version annotation
 			datacenter cluster resource_pool path boot_order scsi_controllers nvme_controllers

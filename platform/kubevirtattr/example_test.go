@@ -53,3 +53,31 @@ func ExampleParseNode() {
 	fmt.Println(info.Name, *info.LogicalCPUs, info.Features)
 	// Output: worker-3 16 [avx2]
 }
+
+// The user deletes the model from the configuration, and raises the cores.
+func ExampleFlavor_ApplyCPU() {
+	doc := computeattr.MustParse(`{"domain": {"cpu": {"cores": 2, "model": "EPYC"}}}`)
+	remote, err := kubevirtattr.KubeVirt.DecodeCPU(doc)
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := kubevirtattr.KubeVirt.CPU().Diff(cpu.Input{
+		Previous: cpu.Spec{Cores: new(2), Model: new("EPYC")},
+		Config:   cpu.Spec{Cores: new(4)},
+		Remote:   remote,
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	edited, err := kubevirtattr.KubeVirt.ApplyCPU(doc, plan)
+	if err != nil {
+		log.Fatal(err)
+	}
+	request, err := kubevirtattr.KubeVirt.EditRequest(doc, edited)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(request)
+	// Output: {"spec":{"template":{"spec":{"domain":{"cpu":{"cores":4,"model":null}}}}}}
+}

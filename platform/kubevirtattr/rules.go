@@ -8,6 +8,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/internal/scalar"
 )
 
 // Rules returns the preset for spec.template.spec. Add your own rules with
@@ -61,11 +62,12 @@ func kubeVirtRules() []computeattr.Rule {
 		// What the API leaves out of its answer.
 		// An absent sockets or cores is not 1: with no count at all, the size comes
 		// from the resources, and to write a 1 shrinks the VM.
-		at(rule{Reset: literal(`0`)}, socketsPath, coresPath, threadsPath, maxSocketsPath),
+		at(rule{Reset: literal(`0`)}, socketsPath, coresPath, threadsPath, maxSocketsPath, nic+"/acpiIndex"),
 		at(rule{Default: literal(`1`)}, threadsPath),
 		at(rule{Reset: literal(`""`)},
 			modelPath, "/hostname", "/subdomain", "/dnsPolicy", "/priorityClassName", "/schedulerName",
 			disk+"/cache", disk+"/io", disk+"/serial", disk+"/tag", disk+"/*/pciAddress", nic+"/pciAddress", nic+"/tag",
+			nic+"/state", disk+"/cdrom/tray", "/networks/*/pod/vmNetworkCIDR", "/networks/*/pod/vmIPv6NetworkCIDR",
 			"/volumes/*/cloudInit*/userData", "/volumes/*/cloudInit*/userDataBase64",
 			"/volumes/*/cloudInit*/networkData", "/volumes/*/cloudInit*/networkDataBase64"),
 		at(rule{Reset: literal(`""`), Default: literal(`"require"`)}, featuresPath+"/*/policy"),
@@ -80,10 +82,11 @@ func kubeVirtRules() []computeattr.Rule {
 		at(rule{Default: literal(`[]`)}, "/tolerations", "/accessCredentials", "/topologySpreadConstraints", nic+"/ports"),
 
 		// What the cluster fills in where the user leaves it empty.
-		at(rule{Equal: sameOrChosen(strings.EqualFold), Default: literal(`""`)}, nic+"/macAddress", "/domain/firmware/uuid"),
-		at(rule{Equal: sameOrChosen(func(a, b string) bool { return a == b }), Default: literal(`""`)},
+		// The default is not "", which would match any value and so rob its removal of its effect.
+		at(rule{Equal: scalar.OrChosen(scalar.SameFolded), Default: literal(`"(unset)"`)}, nic+"/macAddress", "/domain/firmware/uuid"),
+		at(rule{Equal: scalar.OrChosen(computeattr.Value.Equal), Default: literal(`"(unset)"`)},
 			archPath, "/domain/machine/type", "/domain/firmware/serial", disk+"/*/bus", nic+"/model"),
-		at(rule{Forget: true}, archPath, "/domain/firmware/uuid", "/domain/firmware/serial"),
+		at(rule{Forget: true}, archPath, "/domain/firmware/uuid", "/domain/firmware/serial", nic+"/macAddress"),
 
 		at(rule{Sensitive: true}, "/volumes/*/cloudInit*/userData", "/volumes/*/cloudInit*/userDataBase64"),
 	)
@@ -98,12 +101,6 @@ func harvesterRules() []computeattr.Rule {
 		at(computeattr.Rule{Default: json.RawMessage(`1`)}, socketsPath, coresPath), // here a missing count is always 1
 		at(computeattr.Rule{Forget: true}, guestPath, "/terminationGracePeriodSeconds"),
 	)
-}
-
-func sameOrChosen(same func(a, b string) bool) func(config, remote computeattr.Value) bool {
-	return func(config, remote computeattr.Value) bool {
-		return config.Text() == "" || same(config.Text(), remote.Text())
-	}
 }
 
 // defaultReserve is what Harvester keeps of the memory limit for QEMU, where

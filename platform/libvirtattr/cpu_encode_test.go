@@ -1,7 +1,6 @@
 package libvirtattr_test
 
 import (
-	"encoding/json"
 	"math/rand/v2"
 	"testing"
 
@@ -171,22 +170,19 @@ func TestApplyCPU(t *testing.T) {
 	}
 }
 
-// randomConfig sets each group of fields in one of several ways, or not at all.
+func TestAResetNamesTheFeaturesInItsWay(t *testing.T) {
+	base := domain(t, `<cpu mode="host-model"><feature name="hle"/><feature name="aes"/></cpu>`)
+	_, err := libvirtattr.ApplyCPU(base, diff(t, spec(t, `{"model":"host-model","features":{"aes":"require"}}`), spec(t, `{"model":""}`), base))
+	requireFault(t, err, cpu.FieldModel, "would keep hle: set a model, such as host-model, or remove the features first")
+}
+
 func randomConfig(t testing.TB, random *rand.Rand) cpu.Spec {
-	merged := map[string]json.RawMessage{}
-	for _, group := range [][]string{
+	return platformtest.RandomSpec(t, random, [][]string{
 		{`{"model":""}`, `{"model":"EPYC"}`, `{"model":"host-model","features":{"aes":"require"}}`, `{"model":"maximum","features":{"hle":"disable"}}`},
 		{`{"vcpus":3}`, `{"vcpus":6,"online":2}`, `{"sockets":2,"cores":3}`, `{"sockets":1,"cores":2,"threads":2,"online":3}`, `{"sockets":2,"dies":2,"cores":2,"vcpus":8}`},
 		{`{"numa":true}`, `{"numa":false}`}, {`{"shares":50}`}, {`{"limit":0}`, `{"limit":1.25}`},
 		{`{"affinity":"0-3"}`, `{"affinity":"1"}`}, {`{"pins":{"0":"1"}}`, `{"pins":{"0":"2-3"}}`},
-	} {
-		if i := random.IntN(len(group) + 1); i < len(group) {
-			require.NoError(t, json.Unmarshal([]byte(group[i]), &merged))
-		}
-	}
-	data, err := json.Marshal(merged)
-	require.NoError(t, err)
-	return spec(t, string(data))
+	})
 }
 
 // runHistory edits a config at random. After each apply, the domain that store

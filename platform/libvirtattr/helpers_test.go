@@ -1,7 +1,6 @@
 package libvirtattr_test
 
 import (
-	"encoding/json"
 	"encoding/xml"
 	"strings"
 	"testing"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/platformtest"
 	"github.com/computekit/computekit/platform/libvirtattr"
 )
 
@@ -35,19 +35,7 @@ func requireDomain(t testing.TB, want string, got *libvirtxml.Domain) {
 	require.Equal(t, children(t, domain(t, want)), children(t, got))
 }
 
-func spec(t testing.TB, text string) cpu.Spec {
-	t.Helper()
-	parsed, err := cpu.Parse([]byte(text))
-	require.NoError(t, err)
-	return parsed
-}
-
-func text(t testing.TB, spec cpu.Spec) string {
-	t.Helper()
-	data, err := json.Marshal(spec)
-	require.NoError(t, err)
-	return string(data)
-}
+var spec, text = platformtest.Spec, platformtest.JSON
 
 func decode(t testing.TB, domain *libvirtxml.Domain) cpu.Spec {
 	t.Helper()

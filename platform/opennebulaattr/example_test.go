@@ -88,3 +88,33 @@ func ExampleParseNode() {
 	fmt.Println(info.Name, *info.LogicalCPUs, info.Sockets)
 	// Output: kvm-04 8 <nil>
 }
+
+// The user deletes the model from the configuration, and raises the vCPUs.
+func ExampleApplyCPU() {
+	doc := computeattr.MustParse(`{"CPU": "1", "VCPU": "2", "CPU_MODEL": {"MODEL": "EPYC"}, "OS": {"BOOT": "disk0"}}`)
+	remote, err := opennebulaattr.DecodeCPU(doc)
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := opennebulaattr.CPU().Diff(cpu.Input{
+		Previous: cpu.Spec{VCPUs: new(2), Model: new("EPYC")},
+		Config:   cpu.Spec{VCPUs: new(4)},
+		Remote:   remote,
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	edited, err := opennebulaattr.ApplyCPU(doc, plan)
+	if err != nil {
+		log.Fatal(err)
+	}
+	request, err := opennebulaattr.EditRequest(doc, edited)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(request.Resize + request.UpdateConf)
+	// Output:
+	// VCPU="4"
+	// OS=[BOOT="disk0"]
+}

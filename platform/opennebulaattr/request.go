@@ -118,7 +118,7 @@ func (u *update) take(change computeattr.Change) bool {
 		u.reconfigured = u.reconfigured || taken
 		return taken
 	}
-	return removesDefault(change, name+"/"+key)
+	return false
 }
 
 // resizeSetsCores reports whether the server's own sum gives the wanted CORES.
@@ -150,11 +150,4 @@ func (u *update) takeContext(op computeattr.Op, key string) bool {
 func isNICVariable(key string) bool {
 	rest, ok := strings.CutPrefix(key, "ETH")
 	return ok && rest != "" && startsWithDigit(rest)
-}
-
-// removesDefault reports whether the VM is the same with and without the value.
-func removesDefault(change computeattr.Change, path string) bool {
-	return change.Op == computeattr.OpRemove &&
-		(path == "TOPOLOGY/PIN_POLICY" && pinPolicyOf(change.Old) == pinNone ||
-			path == "MEMORY_RESIZE_MODE/" && strings.EqualFold(change.Old.Text(), "BALLOONING"))
 }

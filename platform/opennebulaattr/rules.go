@@ -16,8 +16,7 @@ import (
 // Names ignore case, and a number or boolean equals its text. Disks, NICs and
 // other repeated sections match by position, and those beyond the user's are
 // left alone. An empty CPU_MODEL/MODEL resets the model. Dropping CPU, VCPU,
-// MEMORY or a count of TOPOLOGY only stops managing it, since a VM cannot lose
-// them.
+// MEMORY or what only a new VM could lose, such as TOPOLOGY, stops managing it.
 //
 // Only what no call can change asks for a new VM. A resize counts as a power
 // cycle, since it is live only on a VM that was created for hotplug.
@@ -66,10 +65,13 @@ var preset = sync.OnceValue(func() computeattr.Rules {
 		add(computeattr.Rule{Indexed: true}, "/"+name)
 	}
 	add(computeattr.Rule{Effect: powerCycle}, "/CPU_MODEL", "/FEATURES", "/GRAPHICS", "/INPUT", "/OS", "/RAW", "/VIDEO")
-	add(computeattr.Rule{Forget: true, Off: []string{"reset"}}, "/TOPOLOGY/SOCKETS", "/TOPOLOGY/CORES", "/TOPOLOGY/THREADS")
+	add(computeattr.Rule{Forget: true}, "/TOPOLOGY", "/NUMA_NODE", "/VCPU_MAX", "/MEMORY_MAX", "/MEMORY_SLOTS", "/MEMORY_RESIZE_MODE")
+	add(computeattr.Rule{Equal: scalar.OrChosen(scalar.SameNumber), Off: []string{"reset"}}, "/TOPOLOGY/SOCKETS", "/TOPOLOGY/CORES", "/TOPOLOGY/THREADS")
+	add(computeattr.Rule{Equal: scalar.OrChosen(scalar.SameFolded), Default: empty}, "/NIC*/*/IP", "/NIC*/*/MAC", "/DISK/*/TARGET")
+	add(computeattr.Rule{Default: empty}, "/OS/*", "/GRAPHICS/*", "/FEATURES/*")
 	add(computeattr.Rule{FoldCase: true},
 		"/FEATURES/*", "/GRAPHICS/TYPE", "/GRAPHICS/RANDOM_PASSWD", "/OS/FIRMWARE_SECURE", "/OS/UUID", "/RAW/TYPE", "/RAW/VALIDATE",
-		"/DISK/*/TYPE", "/DISK/*/READONLY", "/DISK/*/PERSISTENT", "/NIC*/*/MAC", "/NIC*/*/NETWORK_MODE")
+		"/DISK/*/TYPE", "/DISK/*/READONLY", "/DISK/*/PERSISTENT", "/NIC*/*/NETWORK_MODE")
 	add(computeattr.Rule{Sensitive: true},
 		"/CONTEXT/PASSWORD*", "/CONTEXT/CRYPTED_PASSWORD*", "/CONTEXT/USER_DATA", "/GRAPHICS/PASSWD", "/ONE_PASSWORD")
 	return computeattr.MustRules(rules...)

@@ -80,3 +80,50 @@ func ExampleParseNode() {
 	fmt.Println(*info.Sockets, *info.Cores, *info.Threads, info.Features)
 	// Output: 2 8 2 [aes sse4.1]
 }
+
+// The user deletes shares from the configuration, and raises the cores.
+func ExampleApplyCPU() {
+	doc := computeattr.MustParse(`{"cores": 2, "cpuunits": 50, "memory": "2048"}`)
+	remote, err := proxmoxattr.DecodeCPU(doc)
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := proxmoxattr.CPU().Diff(cpu.Input{
+		Previous: cpu.Spec{Cores: new(2), Shares: new(50)},
+		Config:   cpu.Spec{Cores: new(4)},
+		Remote:   remote,
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	edited, err := proxmoxattr.ApplyCPU(doc, plan)
+	if err != nil {
+		log.Fatal(err)
+	}
+	request, err := proxmoxattr.EditRequest(doc, edited)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(request.Params.Encode())
+	// Output: cores=4&delete=cpuunits
+}
+
+func ExampleRules_extend() {
+	rules, err := proxmoxattr.Rules().Extend(
+		computeattr.Rule{Path: "/memory", Off: []string{"effect"}}, // these guests have memory hotplug
+		computeattr.Rule{Path: "/args", Sensitive: true},
+	)
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := rules.Plan(computeattr.Input{
+		Config: computeattr.MustParse(`{"memory": 4096}`),
+		Remote: computeattr.MustParse(`{"memory": "2048"}`),
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(plan.Changes()), plan.Effect() == computeattr.Live)
+	// Output: 1 true
+}
