@@ -26,6 +26,13 @@ type History struct {
 	Groups [][]string
 }
 
+// ProxmoxGroups are the Groups of Proxmox, with or without Foreman.
+var ProxmoxGroups = [][]string{
+	{`{"model":""}`, `{"model":"EPYC"}`, `{"model":"host-passthrough","features":{"aes":"require"}}`, `{"model":"EPYC","features":{"pcid":"disable","aes":"disable"}}`},
+	{`{"vcpus":3}`, `{"vcpus":6,"online":2}`, `{"sockets":2,"cores":3}`, `{"cores":4}`, `{"sockets":2}`, `{"sockets":2,"vcpus":8}`, `{"sockets":2,"cores":2,"online":3}`},
+	{`{"numa":true}`, `{"numa":false}`}, {`{"shares":50}`}, {`{"limit":0}`, `{"limit":1.25}`}, {`{"affinity":"0-3"}`, `{"affinity":"1"}`},
+}
+
 // RandomSpec sets each group of fields in one of its ways, or not at all.
 func RandomSpec(t testing.TB, random *rand.Rand, groups [][]string) cpu.Spec {
 	t.Helper()
@@ -73,6 +80,32 @@ func (h History) Run(t *testing.T) {
 		}
 		previous = config
 	}
+	h.runCounts(t, random, base)
+}
+
+// runCounts edits every count by itself, so that many mixes leave a count open or
+// contradict the guest. Each is refused by name, or needs no second apply.
+func (h History) runCounts(t *testing.T, random *rand.Rand, remote computeattr.Blob) {
+	groups := [][]string{
+		{`{}`, `{"sockets":1}`, `{"sockets":2}`}, {`{}`, `{"cores":1}`, `{"cores":2}`, `{"cores":3}`}, {`{}`, `{"threads":1}`, `{"threads":2}`},
+		{`{}`, `{"vcpus":4}`, `{"vcpus":6}`}, {`{}`, `{}`, `{"online":2}`, `{"online":4}`},
+	}
+	previous, applied := cpu.Spec{}, 0
+	for range 1000 {
+		config := RandomSpec(t, random, groups)
+		if _, err := h.Platform.Validate(config); err != nil {
+			continue
+		}
+		step := JSON(t, previous) + " to " + JSON(t, config) + " on " + remote.String()
+		edited, err := h.Apply(remote, h.Diff(t, previous, config, remote))
+		if err != nil {
+			require.ErrorAs(t, err, new(*cpu.FieldError), step)
+			continue
+		}
+		require.Empty(t, Changes(h.Diff(t, config, config, edited)), "%s gave %s", step, edited)
+		remote, previous, applied = edited, config, applied+1
+	}
+	require.Greater(t, applied, 200)
 }
 
 // Diff plans a change to the CPU of a document.

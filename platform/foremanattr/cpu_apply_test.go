@@ -61,11 +61,7 @@ func TestProxmoxCPUHistories(t *testing.T) {
 		},
 		Base:      `{"vmid":100,"node_id":"a","config_attributes":{"memory":"2048","cipassword":"**********"},"volumes_attributes":{"0":{"id":"scsi0","size":"8"}}}`,
 		Unmanaged: []string{"/config_attributes/memory", "/config_attributes/cipassword", "/volumes_attributes"},
-		Groups: [][]string{
-			{`{"model":""}`, `{"model":"EPYC"}`, `{"model":"host-passthrough","features":{"aes":"require"}}`, `{"model":"EPYC","features":{"pcid":"disable","aes":"disable"}}`},
-			{`{"vcpus":3}`, `{"vcpus":6,"online":2}`, `{"sockets":2,"cores":3}`, `{"cores":4}`, `{"sockets":2}`, `{"sockets":2,"vcpus":8}`, `{"sockets":2,"cores":2,"online":3}`},
-			{`{"numa":true}`, `{"numa":false}`}, {`{"shares":50}`}, {`{"limit":0}`, `{"limit":1.25}`}, {`{"affinity":"0-3"}`, `{"affinity":"1"}`},
-		},
+		Groups:    platformtest.ProxmoxGroups,
 	}.Run(t)
 }
 

@@ -63,8 +63,8 @@ func hasTopology(spec cpu.Spec) bool {
 func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 	var errs []error
 	if spec.Model != nil && *spec.Model != "" {
-		switch model := *spec.Model; {
-		case model == cpu.HostModel || model == cpu.Maximum:
+		switch model := *spec.Model; model {
+		case cpu.HostModel, cpu.Maximum:
 			errs = append(errs, vcpus.Refuse(cpu.FieldModel, "OpenNebula has no %s; use host-passthrough or a named model", model))
 		default:
 			errs = append(errs, vcpus.CheckModelName(model))

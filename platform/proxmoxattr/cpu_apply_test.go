@@ -33,11 +33,7 @@ func TestCPUHistories(t *testing.T) {
 		},
 		Base:      `{"digest":"ab","memory":"2048","cipassword":"**********","net0":"virtio=BC:24:11:00:00:0A,,odd","shares":500}`,
 		Unmanaged: []string{"/memory", "/cipassword", "/net0", "/shares"},
-		Groups: [][]string{
-			{`{"model":""}`, `{"model":"EPYC"}`, `{"model":"host-passthrough","features":{"aes":"require"}}`, `{"model":"EPYC","features":{"pcid":"disable","aes":"disable"}}`},
-			{`{"vcpus":3}`, `{"vcpus":6,"online":2}`, `{"sockets":2,"cores":3}`, `{"cores":4}`, `{"sockets":2}`, `{"sockets":2,"vcpus":8}`, `{"sockets":2,"cores":2,"online":3}`},
-			{`{"numa":true}`, `{"numa":false}`}, {`{"shares":50}`}, {`{"limit":0}`, `{"limit":1.25}`}, {`{"affinity":"0-3"}`, `{"affinity":"1"}`},
-		},
+		Groups:    platformtest.ProxmoxGroups,
 	}.Run(t)
 }
 
