@@ -73,7 +73,7 @@ func (e effects) ofChildren(at *scope, sh shape, v sides) Effect {
 		inner := e
 		if sh == undeclaredList {
 			inner.inKeptItem = !at.Atomic && pair.first.IsSet() && pair.second.IsSet()
-		} else if e.inKeptItem && !at.Atomic && !pair.first.IsSet() && !previous.IsSet() {
+		} else if e.inKeptItem && !at.Atomic && !pair.first.IsSet() && (!previous.IsSet() || at.child(pair.name).Forget) {
 			continue
 		}
 		effect = stronger(effect, inner.of(at.child(pair.name), sides{previous, pair.first, pair.second}))
