@@ -3,6 +3,7 @@ package computeattr_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -104,6 +105,17 @@ func TestGet(t *testing.T) {
 		assert.False(t, ok, pointer)
 		assert.Equal(t, computeattr.Absent, value.Kind())
 	}
+}
+
+func TestKinds(t *testing.T) {
+	list, _ := blob(`{"v":[null,true,1,"s",[],{}]}`).Get("/v")
+	want := []computeattr.Kind{computeattr.Null, computeattr.Bool, computeattr.Number, computeattr.String, computeattr.Array, computeattr.Object}
+	var kinds []computeattr.Kind
+	for _, item := range list.Items() {
+		kinds = append(kinds, item.Kind())
+	}
+	assert.Equal(t, want, kinds)
+	assert.Equal(t, "[null boolean number string array object]", fmt.Sprint(kinds))
 }
 
 func TestWithAndWithout(t *testing.T) {

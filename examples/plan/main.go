@@ -26,7 +26,10 @@ var (
 	sampleRemote string
 )
 
-const usage = "usage: plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] CONFIG REMOTE"
+const (
+	samplePlatform = "foreman-vsphere"
+	usage          = "usage: plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] CONFIG REMOTE"
+)
 
 func main() {
 	if err := run(os.Args[1:], os.Stdout, os.Stderr); err != nil {
@@ -62,8 +65,8 @@ func run(args []string, stdout, stderr io.Writer) error {
 	switch flags.NArg() {
 	case 0:
 		in.Config, in.Remote = computeattr.MustParse(sampleConfig), computeattr.MustParse(sampleRemote)
-		if *platform == "" {
-			selected = platforms["foreman-vsphere"]
+		if selected = platforms[samplePlatform]; *platform != "" && *platform != samplePlatform {
+			return errors.New("the sample is for " + samplePlatform + ", so give two files\n" + usage)
 		}
 	case 2:
 		in.Config, configErr = load(flags.Arg(0), selected.parse)

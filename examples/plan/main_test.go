@@ -112,6 +112,7 @@ func TestErrors(t *testing.T) {
 	for want, args := range map[string][]string{
 		bad + ": line 2":        {good, bad},
 		"give two files":        {good},
+		"the sample is for":     {"-platform", "proxmox"},
 		"no such file":          {good, good + ".missing"},
 		"unknown platform":      {"-platform", "xen"},
 		"libvirt has no preset": {"-platform", "libvirt"},

@@ -26,7 +26,7 @@ var platforms = map[string]platform{
 	"foreman-vsphere": {foremanattr.VSphere.Rules(), computeattr.Parse},
 	"foreman-libvirt": {foremanattr.Libvirt.Rules(), computeattr.Parse},
 	"foreman-proxmox": {foremanattr.Proxmox.Rules(), computeattr.Parse},
-	"proxmox":         {proxmoxattr.Rules(), computeattr.Parse},
+	"proxmox":         {proxmoxattr.Rules(), proxmoxattr.Parse},
 	"opennebula":      {opennebulaattr.Rules(), parseJSONOrTemplate},
 	"kubevirt":        {kubevirtattr.KubeVirt.Rules(), computeattr.Parse},
 	"harvester":       {kubevirtattr.Harvester.Rules(), computeattr.Parse},

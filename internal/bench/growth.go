@@ -62,11 +62,16 @@ var scenarios = []scenario{
 			return err
 		}
 	}},
-	{"host, CPUs", 41, func(n int) func() error {
+	{"host read and checked, CPUs all pinned", 41, func(n int) func() error {
 		document := []byte("<capabilities><host><cpu><arch>x86_64</arch></cpu><topology><cells><cell id='0'><cpus>" +
 			repeat(n, "<cpu id='%[1]d' socket_id='0' core_id='%[1]d' siblings='%[1]d'/>") + "</cpus></cell></cells></topology></host></capabilities>")
+		pins := map[int]cpu.Set{}
+		for i := range n {
+			pins[i] = cpu.MustParseSet(fmt.Sprint(i))
+		}
 		return func() error {
-			_, err := nodeinfo.Parse(document)
+			info, err := nodeinfo.Parse(document)
+			_ = info.Check(cpu.Spec{VCPUs: &n, Pins: pins})
 			return err
 		}
 	}},

@@ -87,6 +87,8 @@ func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 		switch model := *spec.Model; {
 		case model == cpu.HostModel:
 			refuse(cpu.FieldModel, "Proxmox has no host-model; use host-passthrough or a named model")
+		case modelOf(model) != model: // it would read back as the other name, and never converge
+			refuse(cpu.FieldModel, "write Proxmox's %q as %q", model, modelOf(model))
 		case !IsModelName(model):
 			errs = append(errs, vcpus.CheckModelName(model))
 		case !isKnownModel(cpuType(model)):

@@ -31,11 +31,3 @@ func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 }
 
 func configOf(doc computeattr.Blob) pve.Config { return pve.Config{Doc: doc, Root: rootOf(doc)} }
-
-// rootOf returns the pointer to what the API's {"data": …} wraps, if doc has it.
-func rootOf(doc computeattr.Blob) string {
-	if data, _ := doc.Get("/data"); data.Kind() == computeattr.Object {
-		return "/data"
-	}
-	return ""
-}

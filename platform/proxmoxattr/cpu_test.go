@@ -137,7 +137,7 @@ func TestEncodeCPU(t *testing.T) {
 }
 
 func TestEncodeCPURefusesByName(t *testing.T) {
-	model := new("host")
+	model := new(cpu.HostPassthrough)
 	for _, c := range []struct {
 		spec cpu.Spec
 		want cpu.Field
@@ -234,4 +234,11 @@ func FuzzDocument(f *testing.F) {
 			assert.Empty(t, cmp.Diff(spec, again))
 		}
 	})
+}
+
+func TestProxmoxSpellingOfAModelIsRefused(t *testing.T) {
+	for model, want := range map[string]string{"host": cpu.HostPassthrough, "max": cpu.Maximum} {
+		_, err := proxmoxattr.CPU().Validate(cpu.Spec{Model: &model})
+		assert.ErrorContains(t, err, want)
+	}
 }

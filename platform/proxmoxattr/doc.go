@@ -1,7 +1,7 @@
 // Package proxmoxattr supports Proxmox VE.
 //
 // Its document is a guest's config: the object under "data" in the answer to
-// GET /nodes/{node}/qemu/{vmid}/config. [Rules] plans changes to it, and
+// GET /nodes/{node}/qemu/{vmid}/config. [Parse] reads it, [Rules] plans changes to it, and
 // [UpdateRequest] turns a plan into the calls that make them. [DecodeCPU],
 // [EncodeCPU], [DecodeMemory] and [EncodeMemory] convert its CPU and memory,
 // [ApplyCPU] and [EditRequest] update them, and [ParseNode] reads a node's status.

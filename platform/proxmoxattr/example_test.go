@@ -127,3 +127,33 @@ func ExampleRules_extend() {
 	fmt.Println(len(plan.Changes()), plan.Effect() == computeattr.Live)
 	// Output: 1 true
 }
+
+func ExampleParse() {
+	fmt.Println(proxmoxattr.Parse([]byte(`{"data": {"cores": 2}}`)))
+	// Output: {"cores":2} <nil>
+}
+
+// The form that creates a guest is the edit of an empty document.
+func ExampleEditRequest_create() {
+	initial := computeattr.MustParse(`{"onboot": true, "scsi0": "local-lvm:32"}`)
+	request, err := proxmoxattr.EditRequest(computeattr.Blob{}, initial)
+	fmt.Println(request.Params, err)
+	// Output: map[onboot:[1] scsi0:[local-lvm:32]] <nil>
+}
+
+// Beside a cpu block, a key that leaves the attribute must stay on the guest.
+func ExampleRules_besideCPUBlock() {
+	var leftToBlock []computeattr.Rule
+	for _, key := range []string{"arch", "cpu", "sockets", "cores", "vcpus", "numa", "cpuunits", "cpulimit", "affinity"} {
+		leftToBlock = append(leftToBlock, computeattr.Rule{Path: "/" + key, Forget: true})
+	}
+	rules, err := proxmoxattr.Rules().Extend(leftToBlock...)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(rules.Plan(computeattr.Input{
+		Previous: computeattr.MustParse(`{"cores": 4}`),
+		Remote:   computeattr.MustParse(`{"cores": 4}`),
+	}))
+	// Output: No changes. <nil>
+}

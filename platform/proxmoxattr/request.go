@@ -96,8 +96,3 @@ func EditRequest(base, edited computeattr.Blob) (Request, error) {
 	}
 	return UpdateRequest(plan)
 }
-
-func unwrapped(doc computeattr.Blob) (computeattr.Blob, error) {
-	config, _ := doc.Get(rootOf(doc))
-	return computeattr.From(config)
-}
