@@ -15,7 +15,7 @@ type draft struct {
 	values sides
 	// unseen is set where all that differs is write-only.
 	unseen bool
-	edit   *edit
+	edit   edit
 
 	settled bool
 	change  Change // without its Path
@@ -26,14 +26,14 @@ func (d *draft) names() []string { return d.path.names(!d.values.config.IsSet())
 
 // record notes a change of the whole value at the current path.
 func (p *planner) record(op Op, at *scope, v sides) *edit {
-	e := &edit{Remove: op == OpRemove}
-	p.drafts = append(p.drafts, draft{op: op, path: p.here(), at: at, values: v, unseen: p.blind, edit: e})
-	return e
+	d := &draft{op: op, path: p.here(), at: at, values: v, unseen: p.blind, edit: edit{Remove: op == OpRemove}}
+	p.drafts = append(p.drafts, d)
+	return &d.edit
 }
 
 // collapse puts one change of the whole value in place of those since mark.
 func (p *planner) collapse(mark int, op Op, at *scope, v sides) *edit {
-	unseen := len(p.drafts) > mark && !slices.ContainsFunc(p.drafts[mark:], func(d draft) bool { return !d.unseen })
+	unseen := len(p.drafts) > mark && !slices.ContainsFunc(p.drafts[mark:], func(d *draft) bool { return !d.unseen })
 	p.drafts = p.drafts[:mark]
 	e := p.record(op, at, v)
 	p.drafts[mark].unseen = p.blind || unseen
@@ -43,8 +43,8 @@ func (p *planner) collapse(mark int, op Op, at *scope, v sides) *edit {
 // settle completes the drafts since mark, and their edits.
 func (p *planner) settle(mark int) {
 	walk := p.trail
-	for i := mark; i < len(p.drafts); i++ {
-		if d := &p.drafts[i]; !d.settled {
+	for _, d := range p.drafts[mark:] {
+		if !d.settled {
 			p.trail = trail{base: d.path}
 			d.change, d.settled = p.describe(d), true
 		}

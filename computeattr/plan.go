@@ -40,7 +40,7 @@ type Change struct {
 // safe for concurrent use. The zero Plan changes nothing in an empty document.
 type Plan struct {
 	input  Input
-	drafts []draft
+	drafts []*draft
 	edit   *edit
 }
 
@@ -68,9 +68,9 @@ func (p Plan) IsEmpty() bool { return len(p.drafts) == 0 }
 // the removal of what Config dropped comes last.
 func (p Plan) Changes() []Change {
 	changes := make([]Change, len(p.drafts))
-	for i := range p.drafts {
-		changes[i] = p.drafts[i].change
-		changes[i].Path = pointerOf(p.drafts[i].names())
+	for i, d := range p.drafts {
+		changes[i] = d.change
+		changes[i].Path = pointerOf(d.names())
 	}
 	return changes
 }
@@ -78,8 +78,8 @@ func (p Plan) Changes() []Change {
 // Effect returns the strongest effect among the changes.
 func (p Plan) Effect() Effect {
 	effect := Live
-	for i := range p.drafts {
-		effect = stronger(effect, p.drafts[i].change.Effect)
+	for _, d := range p.drafts {
+		effect = stronger(effect, d.change.Effect)
 	}
 	return effect
 }

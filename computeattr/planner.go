@@ -1,11 +1,5 @@
 package computeattr
 
-import (
-	"slices"
-
-	"github.com/computekit/computekit/internal/jsontree"
-)
-
 // sides are the values that the three documents have at one path.
 type sides struct {
 	previous, config, remote node
@@ -15,7 +9,7 @@ type sides struct {
 // and return the edit that turns Remote's value into the merged one.
 type planner struct {
 	trail
-	drafts []draft
+	drafts []*draft
 	// blind is set inside a write-only value, where Previous stands in for Remote.
 	blind bool
 	err   error
@@ -28,7 +22,8 @@ func (p *planner) fail(cause error) {
 	}
 }
 
-// compare plans one value.
+// compare plans one value. Only what Config sets is compared; what it dropped is
+// removed (planner_remove.go), and what Remote lacks is added (planner_add.go).
 func (p *planner) compare(at *scope, v sides) *edit {
 	switch {
 	case !v.config.IsSet():
@@ -112,81 +107,6 @@ func (p *planner) compareUndeclared(at *scope, v sides) *edit {
 		return p.collapse(mark, OpReplace, at, v)
 	}
 	return merged
-}
-
-// add plans a value that Remote lacks, as one change at the highest missing path.
-func (p *planner) add(at *scope, v sides) *edit {
-	mark := len(p.drafts)
-	switch inner := at.insideConfig(v.config); {
-	case at.defaultValue.Exists():
-		p.compareBothSet(at, sides{v.previous, v.config, at.defaultValue})
-		// There is nothing to remove from a default.
-		if !slices.ContainsFunc(p.drafts[mark:], func(d draft) bool { return d.op != OpRemove || d.unseen }) {
-			p.drafts = p.drafts[:mark]
-			return p.keepWhole(at, v)
-		}
-	case at.Atomic && v.config.IsContainer() && p.sameExactly(at, v.config, node{}) && p.sameWriteOnly(at, v):
-		return p.keepWhole(at, v)
-	case at.hasSharedMembers(v.config):
-		merged := p.compareChildren(at, object, v)
-		// Removals here are of write-only values, and need no object to be added.
-		if !slices.ContainsFunc(p.drafts[mark:], func(d draft) bool { return d.op != OpRemove }) {
-			return merged
-		}
-		if slices.ContainsFunc(p.drafts[mark:], func(d draft) bool { return d.op == OpRemove }) {
-			added := p.collapse(mark, OpAdd, at, v)
-			added.Base = p.restore(at, writeOnly, v.previous, node{}).Apply(node{})
-			return added
-		}
-	case at.hasSharedMembers(inner):
-		merged := p.compareChildren(at, object, sides{previous: at.inside(v.previous), config: inner})
-		if len(p.drafts) == mark {
-			return p.reencode(at, merged, jsontree.EmptyObject, v.config)
-		}
-	}
-	return p.collapse(mark, OpAdd, at, v)
-}
-
-// hasSharedMembers is false for {}, which asks that the object exist.
-func (s *scope) hasSharedMembers(n node) bool {
-	return s.shapeOf(n) == object && s.isShared(object) && n.CountSet() > 0
-}
-
-// compareEmbedded goes on inside a string, unless an alias or the like settles it.
-func (p *planner) compareEmbedded(at *scope, v sides) *edit {
-	if (at.Embedded == Properties || at.Embedded == List) && at.readsBackAs(v.config, v.remote) && p.sameWriteOnly(at, v) {
-		return p.keepWhole(at, v)
-	}
-	inner := sides{at.inside(v.previous), at.insideConfig(v.config), at.inside(v.remote)}
-	if !inner.config.Exists() || !inner.remote.Exists() {
-		return p.replaceUnless(at.readsBackAs(v.config, v.remote) || at.sameEmbeddedScalar(v), at, v)
-	}
-	mark := len(p.drafts)
-	if !p.blind && at.covers(writeOnly, inner.config) {
-		return p.compareWriteOnly(at, v)
-	}
-	merged := p.compareBothSet(at, inner)
-	switch {
-	case len(p.drafts) == mark:
-	case p.drafts[mark].path == p.here():
-		return p.collapse(mark, OpReplace, at, v)
-	case at.keysMayBeSecret(inner.config) || at.keysMayBeSecret(inner.previous):
-		p.settle(mark)
-		p.collapse(mark, OpReplace, at, v)
-	default:
-		p.settle(mark)
-	}
-	return p.reencode(at, merged, inner.remote, v.remote, v.config)
-}
-
-// sameEmbeddedScalar compares strings that each hold one JSON scalar.
-func (s *scope) sameEmbeddedScalar(v sides) bool {
-	if s.Embedded != JSON || !s.isEmbedded(v.remote) {
-		return false
-	}
-	config, configErr := s.decode(v.config)
-	remote, remoteErr := s.decode(v.remote)
-	return configErr == nil && remoteErr == nil && jsontree.Equal(config, remote)
 }
 
 func quiet(e *edit) *edit {

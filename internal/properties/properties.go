@@ -17,8 +17,8 @@ type Part struct {
 // Parse splits text into its parts, skipping blank ones. Errors count parts
 // rather than quote them, since a part may be a secret.
 func Parse(text, defaultKey string) ([]Part, error) {
-	parts := make([]Part, 0, 8)
-	seen := map[string]int{}
+	size := min(strings.Count(text, "="), strings.Count(text, ",")) + 1
+	parts, seen := make([]Part, 0, size), make(map[string]int, size)
 	number := 0
 	for field := range strings.SplitSeq(text, ",") {
 		number++

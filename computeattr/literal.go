@@ -30,7 +30,8 @@ func (p *planner) prune(at *scope, n node) *edit {
 		inner := at.inside(n)
 		return p.reencode(at, p.prune(at, inner), inner, n)
 	}
-	if at.shapeOf(n) == unorderedList {
+	sh := at.shapeOf(n)
+	if sh == unorderedList {
 		return nil
 	}
 	var edits []*edit
@@ -40,7 +41,7 @@ func (p *planner) prune(at *scope, n node) *edit {
 		if n.Kind() == jsontree.Object && (!child.IsSet() || childScope.isReset(child)) {
 			edits = append(edits, &edit{Target: child, Remove: true})
 		} else if e := p.prune(childScope, child); e != nil {
-			e.Remove = at.shapeOf(n) == object && childScope.shapeOf(child) == object && removesAll(e, child)
+			e.Remove = sh == object && childScope.shapeOf(child) == object && removesAll(e, child)
 			edits = append(edits, e.At(child, name))
 		}
 	}
