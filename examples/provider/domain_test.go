@@ -180,6 +180,18 @@ func TestAccDomainIgnoreChanges(t *testing.T) {
 	})
 }
 
+func TestAccDomainIgnoreChangesToOneFlag(t *testing.T) {
+	eachDomainKind(t, func(g *guest) {
+		flags := func(policy string) string {
+			return cpuBlock(`model = "Nehalem"`, fmt.Sprintf("features = { aes = %q, cx16 = %[1]q }", policy)) +
+				g.nested("lifecycle {\nignore_changes = [cpu[0].features[\"cx16\"]]\n}\n")
+		}
+		g.create(flags("require"))
+		g.update(flags("disable"))
+		g.has("policy='disable' name='aes'", "policy='require' name='cx16'")
+	})
+}
+
 func TestAccDomainRefusedAtPlanTime(t *testing.T) {
 	eachDomainKind(t, func(g *guest) {
 		for line, message := range map[string]string{

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-testing/plancheck"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -82,6 +83,11 @@ func TestAccPowerCycleWarningOnlyWhenThatFieldChanges(t *testing.T) {
 		assert.NotContains(s, tf.plan(`{ cpus = 2, annotation = "a" }`), "power cycle")
 		assert.Regexp(s, "Warning: .*/cpus takes effect after a power cycle", tf.plan(`{ cpus = 4, annotation = "a" }`))
 		assert.NotContains(s, tf.plan(`{ cpus = 4, firmware = "efi" }`), "power cycle")
+
+		held := s.held()
+		s.server.TakeWrites()
+		assert.Contains(s, tf.apply(`{ cpus = 4 }`), "power cycle")
+		s.checkWrites(apply{action: plancheck.ResourceActionUpdate, sent: []string{"~ /cpus 2 4"}}, held)
 	})
 }
 

@@ -114,7 +114,7 @@ func (a Attribute) Updated(ctx context.Context, req resource.UpdateRequest, resp
 
 const misuseSummary = "Bug in the provider"
 
-// source is a tfsdk.Plan or a tfsdk.State.
+// source is a tfsdk.Config, Plan or State.
 type source interface {
 	GetAttribute(ctx context.Context, p path.Path, target any) diag.Diagnostics
 }

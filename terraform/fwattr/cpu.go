@@ -75,12 +75,11 @@ func (b CPUBlock) Refresh(ctx context.Context, req resource.ReadRequest, resp *r
 // It is an error if the change needs a new machine, which Terraform did not
 // plan because it had an older read.
 func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) (computeattr.Plan, bool) {
-	prior := b.record(ctx, req.Private, &resp.Diagnostics)
-	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
+	prior, approved := b.approved(ctx, req, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return computeattr.Plan{}, false
 	}
-	plan, err := b.shared().Plan(prior, planned, remote)
+	plan, err := b.shared().Plan(prior, approved, remote)
 	b.report(&resp.Diagnostics, nil, err)
 	return plan, err == nil
 }
@@ -91,8 +90,10 @@ func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *re
 func (b CPUBlock) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) {
 	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
 	switch {
+	case planned.Same(b.values(ctx, req.State, &resp.Diagnostics)):
 	case planned.Same(b.values(ctx, resp.State, &resp.Diagnostics)):
-		b.applied(ctx, b.record(ctx, req.Private, &resp.Diagnostics), planned, remote, resp.Private, &resp.Diagnostics)
+		prior, approved := b.approved(ctx, req, &resp.Diagnostics)
+		b.applied(ctx, prior, approved, remote, resp.Private, &resp.Diagnostics)
 	case !resp.Diagnostics.HasError():
 		resp.Diagnostics.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+b.shared().Key()+".")
 	}
@@ -129,6 +130,12 @@ func (b CPUBlock) values(ctx context.Context, from source, diags *diag.Diagnosti
 	var object types.Object
 	diags.Append(from.GetAttribute(ctx, b.path(), &object)...)
 	return b.expand(ctx, object, diags)
+}
+
+// approved returns the configuration that Update is to carry out.
+func (b CPUBlock) approved(ctx context.Context, req resource.UpdateRequest, diags *diag.Diagnostics) (cpublock.Record, cpublock.Values) {
+	prior := b.record(ctx, req.Private, diags)
+	return prior, prior.Disown(b.values(ctx, req.Plan, diags), b.values(ctx, req.State, diags), b.values(ctx, req.Config, diags))
 }
 
 func (b CPUBlock) expand(ctx context.Context, object types.Object, diags *diag.Diagnostics) cpublock.Values {

@@ -71,7 +71,8 @@ func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectR
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	review, err := b.shared().Review(prior, planned)
+	// While planning, ignore_changes has rewritten the configuration too.
+	review, err := b.shared().Review(prior, prior.Disown(planned, state, nil))
 	b.report(&resp.Diagnostics, review.Warnings, err)
 	resp.RequiresReplace = len(review.Replace) > 0
 	if !req.PlanValue.IsUnknown() {

@@ -92,6 +92,9 @@ func (b CPUBlock) refresh(d *schema.ResourceData, remote cpu.Spec) error {
 	if err != nil {
 		return err
 	}
+	if d.GetRawState().IsNull() {
+		prior = cpublock.Record{} // An importer is reading: the machine was not made here.
+	}
 	projection, record, err := b.shared().Refresh(prior, state, remote)
 	if err != nil {
 		return err

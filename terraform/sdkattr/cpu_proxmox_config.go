@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -47,7 +48,11 @@ func parseProxmoxValue(typ schema.ValueType, text string) (any, error) {
 	case schema.TypeInt:
 		return strconv.Atoi(text)
 	case schema.TypeFloat:
-		return strconv.ParseFloat(text, 64)
+		number, err := strconv.ParseFloat(text, 64)
+		if math.IsNaN(number) || math.IsInf(number, 0) {
+			return nil, errors.New("must be a finite number")
+		}
+		return number, err
 	case schema.TypeBool:
 		if on, ok := scalar.Bool(text); ok {
 			return on, nil

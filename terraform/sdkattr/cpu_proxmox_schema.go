@@ -97,10 +97,10 @@ func validateProxmoxAffinity(value any, key string) ([]string, []error) {
 //     prints: for a power cycle, and for a model or flag that may not exist.
 //   - d.Partial(true) whenever Update fails, so that the change is planned again.
 func (b ProxmoxCPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
-	return wrapResource(resource, b.addSchema, b.customizeDiff)
+	return wrapResource(resource, b.schemas, b.customizeDiff)
 }
 
-func (b ProxmoxCPUBlock) addSchema(own map[string]*schema.Schema) map[string]*schema.Schema {
+func (b ProxmoxCPUBlock) schemas() map[string]*schema.Schema {
 	members := map[string]*schema.Schema{}
 	for _, f := range b.fields() {
 		s := &schema.Schema{Type: f.typ, Optional: true, Computed: f.computed, Description: f.description}
@@ -114,17 +114,14 @@ func (b ProxmoxCPUBlock) addSchema(own map[string]*schema.Schema) map[string]*sc
 	members["flags"].DiffSuppressFunc = suppressFlagOrder
 	members["affinity"].DiffSuppressFunc = func(_, before, after string, _ *schema.ResourceData) bool { return sameCPUList(before, after) }
 
-	all := make(map[string]*schema.Schema, len(own)+1)
-	maps.Copy(all, own)
-	all[proxmoxBlockName] = &schema.Schema{
+	return map[string]*schema.Schema{proxmoxBlockName: {
 		Type:        schema.TypeList,
 		Optional:    true,
 		Computed:    b.OlderDefaults,
 		MaxItems:    1,
 		Description: "The guest's CPU.",
 		Elem:        &schema.Resource{Schema: members},
-	}
-	return all
+	}}
 }
 
 func suppressFlagOrder(_, _, _ string, d *schema.ResourceData) bool {

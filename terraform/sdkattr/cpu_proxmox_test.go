@@ -151,6 +151,10 @@ func TestProxmoxCPUBlockMendsDrift(t *testing.T) {
 	assert.Equal(t, `tftypes.Number<"0.7">`, g.Stored("limit").String())
 	g.update(config, "cpu=host&cpulimit=0&delete=vcpus")
 
+	for _, limit := range []string{"NaN", "Inf"} {
+		g.config["cpulimit"] = limit
+		assert.Contains(t, g.Refresh().Errors, "/cpulimit")
+	}
 	g.config["cores"] = "two"
 	assert.Contains(t, g.Refresh().Errors, "/cores")
 }
@@ -177,7 +181,7 @@ func TestProxmoxCPUBlockValidates(t *testing.T) {
 		`{"cores":0}`: "cores", `{"cores":2305}`: "cores", `{"sockets":17}`: "sockets", `{"hotplugged":2305}`: "hotplugged",
 		`{"limit":128.5}`: "limit", `{"units":0}`: "units", `{"units":262145}`: "units", `{"architecture":"amd64"}`: "architecture",
 		`{"type":""}`: "no model name", `{"type":"host,hidden=1"}`: "no model name", `{"type":"host-passthrough"}`: `Proxmox says "host"`,
-		`{"flags":["aes"]}`: "+ or -", `{"flags":["+aes;+pcid"]}`: "+ or -", `{"flags":[""]}`: "+ or -", `{"affinity":"5-2"}`: "affinity",
+		`{"flags":["aes"]}`: "+ or -", `{"flags":["+aes;+pcid"]}`: "+ or -", `{"flags":[""]}`: "+ or -", `{"flags":[null]}`: "ull", `{"affinity":"5-2"}`: "affinity",
 	} {
 		assert.Contains(t, g.Plan(block).Errors, want, block)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/foremanattr"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
 	"github.com/computekit/computekit/terraform/internal/cputest"
 	"github.com/computekit/computekit/terraform/sdkattr"
@@ -30,6 +31,19 @@ func TestCPUBlockIsOwnedWithoutAReadAfterApply(t *testing.T) {
 	c.Apply(`{"cores":2}`)
 	c.Apply(`{"numa":false}`)
 	assert.Equal(t, cpu.Spec{NUMA: new(false)}, api.CPU)
+}
+
+// Foreman never reports a libvirt model, and a new one needs a new machine.
+func TestCPUBlockImportedByAnImporterThatReads(t *testing.T) {
+	block, api := sdkattr.CPUBlock{Platform: foremanattr.Libvirt.CPU()}, &cputest.API{CPU: cpu.Spec{VCPUs: new(2)}}
+	resource := cpuResource(block, api, true)
+	resource.Importer.StateContext = func(_ context.Context, d *schema.ResourceData, _ any) ([]*schema.ResourceData, error) {
+		require.Empty(t, block.Refresh(d, api.CPU))
+		return []*schema.ResourceData{d}, nil
+	}
+	c := cputest.NewCore(t, serveGuest(t, resource))
+	c.Import()
+	assert.Equal(t, "update", c.Plan(`{"vcpus":2,"model":"Haswell"}`).Action)
 }
 
 func TestCPUBlockMisuseIsAnError(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -29,7 +28,7 @@ import (
 //     warnings that [WithWarnings] prints. An unknown value is planned as an update.
 //   - d.Partial(true) whenever Update fails, so that the change is planned again.
 func (b CPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
-	return wrapResource(resource, b.addSchema, b.customizeDiff)
+	return wrapResource(resource, b.schemas, b.customizeDiff)
 }
 
 // CheckHost returns a CustomizeDiff function that runs [nodeinfo.Info.Check] on
@@ -54,7 +53,7 @@ func (b CPUBlock) CheckHost(host func(ctx context.Context, d *schema.ResourceDif
 	}
 }
 
-func (b CPUBlock) addSchema(own map[string]*schema.Schema) map[string]*schema.Schema {
+func (b CPUBlock) schemas() map[string]*schema.Schema {
 	block := b.shared().Shape()
 	members := map[string]*schema.Schema{}
 	for _, member := range block.Members {
@@ -63,22 +62,14 @@ func (b CPUBlock) addSchema(own map[string]*schema.Schema) map[string]*schema.Sc
 		s.DiffSuppressFunc = b.suppressor(cpu.Field(member.Name))
 		members[member.Name] = s
 	}
-	all := make(map[string]*schema.Schema, len(own)+2)
-	maps.Copy(all, own)
-	all[block.Name] = &schema.Schema{
+	list := &schema.Schema{
 		Type:        schema.TypeList,
 		Optional:    true,
 		MaxItems:    1,
 		Description: block.Description,
 		Elem:        &schema.Resource{Schema: members},
 	}
-	all[b.shared().RecordKey()] = &schema.Schema{
-		Type:        schema.TypeString,
-		Computed:    true,
-		Sensitive:   true, // or each plan would print all of it as removed
-		Description: "A JSON object whose `remote` member is the whole CPU that `" + block.Name + "` manages a part of, as last read.",
-	}
-	return all
+	return map[string]*schema.Schema{block.Name: list, b.shared().RecordKey(): companionSchema(block.Name, "CPU")}
 }
 
 // validator checks a field by itself. The SDK calls it only with a known value

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -81,7 +80,7 @@ func planMerged(ctx context.Context, d *schema.ResourceDiff, key string, rules c
 		return nil
 	}
 	// Nor is a write-only value that may be the API's own answer.
-	if plan.Effect() == computeattr.Replace && !strings.HasSuffix(stateText, sentMark) {
+	if plan.Effect() == computeattr.Replace && !holdsSent(stateText) {
 		if plan, err = rules.Plan(computeattr.Input{Config: config, Remote: state}); err != nil {
 			return err
 		}
@@ -98,6 +97,12 @@ func planMerged(ctx context.Context, d *schema.ResourceDiff, key string, rules c
 // sentMark ends a state whose write-only values are the user's. In any other
 // state they are what the API answered: masks, or values that move by themselves.
 const sentMark = "\n"
+
+// holdsSent wants SetMerged's exact form, since other JSON may end in a newline too.
+func holdsSent(text string) bool {
+	state, err := computeattr.Parse([]byte(text))
+	return err == nil && text == state.String()+sentMark
+}
 
 // SetMerged stores a remote document for [CustomizeDiff]. Call it in Read, and
 // so after Create and Update too. In place of the API's masks it keeps the
@@ -118,15 +123,18 @@ func setMerged(d *schema.ResourceData, key string, rules computeattr.Rules, remo
 	if !isString {
 		return errNoStringAttribute
 	}
-	if remote.IsEmpty() {
+	if remote.IsEmpty() && !d.HasChange(key) {
 		return nil
 	}
 	var sent computeattr.Blob
-	if d.HasChange(key) || strings.HasSuffix(text, sentMark) {
+	if d.HasChange(key) || holdsSent(text) {
 		var err error
 		if sent, err = computeattr.Parse([]byte(text)); err != nil {
 			return err
 		}
+	}
+	if remote.IsEmpty() {
+		remote = sent // It still needs the mark.
 	}
 	withSent, err := rules.Unmask(sent, remote)
 	if err != nil {

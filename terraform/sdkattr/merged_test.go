@@ -76,6 +76,7 @@ func TestCustomizeDiffPlans(t *testing.T) {
 		"an imported write-only value":                 {mergedState(`{"cpus":1}`), `{"image":"a"}`, `{"cpus":1,"image":"a"}`, false},
 		"a changed write-only value":                   {mergedState(`{"image":"a"}` + "\n"), `{"image":"b"}`, `{"image":"b"}`, true},
 		"a mask in older state":                        {mergedState(`{"image":"***"}`), `{"image":"b"}`, `{"image":"b"}`, false},
+		"a mask in older, indented state":              {mergedState("{\n  \"image\": \"***\"\n}\n"), `{"image":"b"}`, `{"image":"b"}`, false},
 		"create":                                       {nil, `{"cpus": 2, "note": null}`, `{"cpus":2}`, false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -108,30 +109,56 @@ func TestCustomizeDiffErrors(t *testing.T) {
 	assert.ErrorContains(t, err, "misspelt: the schema has no string attribute")
 }
 
-func TestSetMerged(t *testing.T) {
-	const config = `{"password":"one","image":"a"}`
-	remote := computeattr.MustParse(`{"cpus":2,"password":"***","image":"moved"}`)
-	read := func(state *terraform.InstanceState, diff *terraform.InstanceDiff, remote computeattr.Blob) *terraform.InstanceState {
-		d, err := schema.InternalMap(mergedResource().Schema).Data(state, diff)
-		require.NoError(t, err)
-		d.SetId("vm")
-		require.NoError(t, sdkattr.SetMerged(d, "attrs", mergedRules, remote))
-		return d.State()
-	}
-	plan := func(state *terraform.InstanceState, config string) *terraform.InstanceDiff {
-		diff, err := mergedDiff(t, state, config)
-		require.NoError(t, err)
-		return diff
-	}
+func mergedRead(t *testing.T, state *terraform.InstanceState, diff *terraform.InstanceDiff, remote string) *terraform.InstanceState {
+	t.Helper()
+	d, err := schema.InternalMap(mergedResource().Schema).Data(state, diff)
+	require.NoError(t, err)
+	d.SetId("vm")
+	require.NoError(t, sdkattr.SetMerged(d, "attrs", mergedRules, computeattr.MustParse(remote)))
+	return d.State()
+}
 
-	refreshed := read(read(nil, plan(nil, config), remote), nil, remote)
-	assert.JSONEq(t, `{"cpus":2,"password":"one","image":"a"}`, refreshed.Attributes["attrs"])
-	assert.True(t, plan(refreshed, config).Empty(), "write-only values converge")
-	assert.Contains(t, plan(refreshed, `{"password":"two"}`).Attributes["attrs"].New, "two")
-	assert.Equal(t, refreshed.Attributes["attrs"], read(refreshed, nil, computeattr.Blob{}).Attributes["attrs"], "an empty read")
+func mergedPlan(t *testing.T, state *terraform.InstanceState, config string) *terraform.InstanceDiff {
+	t.Helper()
+	diff, err := mergedDiff(t, state, config)
+	require.NoError(t, err)
+	return diff
+}
 
-	// State from before the provider adopted SetMerged holds the API's answers.
-	adopted := read(mergedState(remote.String()), nil, remote)
-	assert.JSONEq(t, `{"cpus":2}`, adopted.Attributes["attrs"])
-	assert.False(t, plan(adopted, config).RequiresNew())
+const (
+	secretConfig = `{"password":"one","image":"a"}`
+	maskedRemote = `{"cpus":2,"password":"***","image":"moved"}`
+)
+
+func TestSetMergedKeepsWhatWasSent(t *testing.T) {
+	for _, readAfterCreate := range []string{maskedRemote, `{}`} {
+		created := mergedRead(t, nil, mergedPlan(t, nil, secretConfig), readAfterCreate)
+		refreshed := mergedRead(t, created, nil, maskedRemote)
+		assert.JSONEq(t, `{"cpus":2,"password":"one","image":"a"}`, refreshed.Attributes["attrs"])
+		assert.True(t, mergedPlan(t, refreshed, secretConfig).Empty(), "write-only values converge")
+		assert.Contains(t, mergedPlan(t, refreshed, `{"password":"two"}`).Attributes["attrs"].New, "two")
+		assert.True(t, mergedPlan(t, refreshed, `{"image":"b"}`).RequiresNew())
+		assert.Equal(t, refreshed.Attributes["attrs"], mergedRead(t, refreshed, nil, `{}`).Attributes["attrs"], "an empty read")
+	}
+}
+
+// State from before the provider adopted SetMerged holds the API's answers.
+func TestSetMergedTrustsNoOlderState(t *testing.T) {
+	for _, older := range []string{maskedRemote, "{\n  \"image\": \"moved\"\n}\n", "image=moved\n"} {
+		assert.Equal(t, older, mergedRead(t, mergedState(older), nil, `{}`).Attributes["attrs"], "an empty read")
+		adopted := mergedRead(t, mergedState(older), nil, maskedRemote)
+		assert.JSONEq(t, `{"cpus":2}`, adopted.Attributes["attrs"])
+		assert.False(t, mergedPlan(t, adopted, secretConfig).RequiresNew())
+	}
+}
+
+// Every release must read these texts. Never edit them: add others.
+func TestMergedStateOfVersion1(t *testing.T) {
+	for text, holdsSent := range map[string]bool{`{"cpus":2,"password":"one","image":"a"}` + "\n": true, `{"cpus":2}`: false} {
+		state := mergedState(text)
+		assert.True(t, mergedPlan(t, state, `{"cpus":2}`).Empty())
+		assert.Equal(t, holdsSent, mergedPlan(t, state, secretConfig).Empty())
+		assert.Equal(t, holdsSent, mergedPlan(t, state, `{"image":"b"}`).RequiresNew())
+		assert.Equal(t, text, mergedRead(t, state, nil, maskedRemote).Attributes["attrs"])
+	}
 }

@@ -49,10 +49,10 @@ func StoreNode(d *schema.ResourceData, info nodeinfo.Info) error {
 			return fmt.Errorf("storing the node's %s: %w", name, err)
 		}
 	}
-	if isComputed("id") {
+	if id := rawAttribute(config, "id"); id.IsNull() {
 		d.SetId(cmp.Or(info.ID, d.Id(), info.Name, "unknown"))
 	} else {
-		d.SetId(config.GetAttr("id").AsString())
+		d.SetId(id.AsString())
 	}
 	return nil
 }

@@ -51,3 +51,11 @@ func TestNodeSchemaIsTheCallers(t *testing.T) {
 	assert.NotContains(t, got, "guests")
 	assert.Contains(t, sdkattr.NodeSchema(), "guests")
 }
+
+func TestStoreNodeWithoutAnIDInTheSchema(t *testing.T) {
+	attributes := sdkattr.NodeSchema()
+	delete(attributes, "id")
+	d := schema.TestResourceDataRaw(t, attributes, nil)
+	require.NoError(t, sdkattr.StoreNode(d, nodeinfo.Info{Name: "host"}))
+	assert.Equal(t, "host", d.Id())
+}

@@ -24,12 +24,18 @@ import (
 //   - d.Partial(true) whenever Update fails, wherever it fails. Otherwise the SDK
 //     would store the planned value, and a removal would be forgotten for good.
 func (a Attribute) Wrap(resource *schema.Resource) *schema.Resource {
-	return wrapResource(resource, a.addSchema, a.customizeDiff)
+	return wrapResource(resource, a.schemas, a.customizeDiff)
 }
 
 // wrapResource returns a copy of resource with more schema, a CustomizeDiff
 // ahead of its own, and d.Partial(true) whenever Update fails.
-func wrapResource(resource *schema.Resource, extend func(map[string]*schema.Schema) map[string]*schema.Schema, first schema.CustomizeDiffFunc) *schema.Resource {
+func wrapResource(resource *schema.Resource, more func() map[string]*schema.Schema, first schema.CustomizeDiffFunc) *schema.Resource {
+	extend := func(own map[string]*schema.Schema) map[string]*schema.Schema {
+		all := map[string]*schema.Schema{}
+		maps.Copy(all, own)
+		maps.Copy(all, more())
+		return all
+	}
 	wrapped := *resource
 	if own := resource.SchemaFunc; own != nil {
 		wrapped.SchemaFunc = func() map[string]*schema.Schema { return extend(own()) }
@@ -67,10 +73,8 @@ func partialOnError(update schema.UpdateContextFunc) schema.UpdateContextFunc {
 	}
 }
 
-func (a Attribute) addSchema(own map[string]*schema.Schema) map[string]*schema.Schema {
-	all := make(map[string]*schema.Schema, len(own)+2)
-	maps.Copy(all, own)
-	all[a.Name] = &schema.Schema{
+func (a Attribute) schemas() map[string]*schema.Schema {
+	attribute := &schema.Schema{
 		Type:             schema.TypeString,
 		Optional:         true,
 		Sensitive:        a.shared().Hidden(),
@@ -81,13 +85,16 @@ func (a Attribute) addSchema(own map[string]*schema.Schema) map[string]*schema.S
 			return planned != "" && projected.Same(prior, planned)
 		},
 	}
-	all[a.companion()] = &schema.Schema{
+	return map[string]*schema.Schema{a.Name: attribute, a.companion(): companionSchema(a.Name, "document")}
+}
+
+func companionSchema(name, whole string) *schema.Schema {
+	return &schema.Schema{
 		Type:        schema.TypeString,
 		Computed:    true,
-		Sensitive:   true,
-		Description: "A JSON object whose `remote` member is the whole document that `" + a.Name + "` manages a part of, as last read.",
+		Sensitive:   true, // or a plan would print echoed secrets, and all of it as removed
+		Description: "A JSON object whose `remote` member is the whole " + whole + " that `" + name + "` manages a part of, as last read.",
 	}
-	return all
 }
 
 func validateDocument(value any, path cty.Path) diag.Diagnostics {

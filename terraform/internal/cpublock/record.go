@@ -3,8 +3,10 @@ package cpublock
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/terraform/internal/projected"
 )
 
 // version is that of the record's format, which docs/cpu-block.md describes.
@@ -29,17 +31,10 @@ type storedRecord struct {
 // NewMachine returns the record of a machine that is about to be created.
 func NewMachine() Record { return Record{created: true} }
 
-// Load reads what [Record.Next] wrote. Other text gives the zero Record: an earlier
-// version of the provider may have had its own use for the name.
+// Load reads what [Record.Next] wrote. Other text gives the zero Record.
 func (b Block) Load(text string) (Record, error) {
-	var head struct {
-		Version int `json:"computekit"`
-	}
-	if unmarked := json.Unmarshal([]byte(text), &head) != nil || head.Version == 0; unmarked {
-		return Record{}, nil
-	}
-	if head.Version > version {
-		return Record{}, b.wrap(fmt.Errorf("the state has format version %d, and this provider reads up to version %d; upgrade the provider", head.Version, version))
+	if members, err := projected.OpenRecord(text, version); members == nil {
+		return Record{}, b.wrap(err)
 	}
 	var stored storedRecord
 	if err := json.Unmarshal([]byte(text), &stored); err != nil {
@@ -58,6 +53,22 @@ func (r Record) Next(owned Values, remote *cpu.Spec) (string, error) {
 	modelDropped := r.Owns(cpu.FieldModel) && !owned.has(cpu.FieldModel)
 	text, err := json.Marshal(storedRecord{version, r.created && !modelDropped, spec, remote})
 	return string(text), err
+}
+
+// Disown returns the planned fields that are the user's. Inherited state has
+// fields that the record does not own, and ignore_changes copies them into a plan.
+// Such a field counts only if config asks for it too.
+func (r Record) Disown(planned, state, config Values) Values {
+	if planned.Same(state) {
+		return r.owned
+	}
+	own := maps.Clone(planned)
+	for field := range state {
+		if !r.Owns(field) && planned.SameField(field, state) && !planned.SameField(field, config) {
+			delete(own, field)
+		}
+	}
+	return own
 }
 
 // Owned returns the fields that the user manages.

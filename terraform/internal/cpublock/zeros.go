@@ -70,7 +70,8 @@ func Unpad(config, state Values, prior Record) Values {
 
 // Approved returns what an apply should carry out. Only the configuration tells
 // unset from zero, but only the plan knows of ignore_changes. Where the two
-// disagree, a field stays as it was.
+// disagree, a field stays as it was. A map may be ignored key by key, and is
+// never padded, so its plan holds.
 func (b Block) Approved(config, planned Values, prior Record) Values {
 	if planned == nil {
 		return nil
@@ -78,8 +79,11 @@ func (b Block) Approved(config, planned Values, prior Record) Values {
 	approved := Values{}
 	for _, field := range b.fields() {
 		source := prior.owned
-		if config.SameField(field, planned) || config.isPadding(field) && planned.isPadding(field) {
+		switch {
+		case config.SameField(field, planned) || config.isPadding(field) && planned.isPadding(field):
 			source = config
+		case prior.vouched && attributes[field].Collection == shape.Map:
+			source = planned
 		}
 		maps.Copy(approved, source.only(field))
 	}

@@ -55,24 +55,6 @@ var safetyStories = map[string]func(*story){
 		assert.Contains(s, s.TryApply(p).Errors, "changing cpu.arch needs a new machine")
 		s.holds(`{"arch":"aarch64"}`)
 	},
-	"inherited state owns nothing": func(s *story) {
-		for _, refresh := range []bool{true, false} {
-			s.api.CPU = s.spec(everyField)
-			s.Inherit(everyField)
-			if refresh {
-				require.Zero(s, s.Refresh())
-			}
-			s.update(`{"arch":"x86_64","shares":200}`, "replace /shares")
-		}
-	},
-	"state from a newer provider is refused": func(s *story) {
-		s.Apply(`{"shares":100}`)
-		s.setRecord(`{"computekit":2}`)
-		assert.Contains(s, s.Refresh().Errors, "format version 2")
-		assert.Contains(s, s.Plan("").Errors, "upgrade the provider")
-		s.setRecord(`{"computekit":1,"owned":{"shares":"x"}}`)
-		assert.Contains(s, s.Plan("").Errors, "the state is damaged")
-	},
 	"a failed removal is planned again": func(s *story) {
 		s.Apply(`{"shares":100}`)
 		s.api.failing = true
@@ -93,13 +75,31 @@ var safetyStories = map[string]func(*story){
 	},
 	"ignore_changes changes nothing and claims nothing": func(s *story) {
 		s.Apply(`{"shares":100}`)
-		s.IgnoreChanges = true
+		s.ignored = "cpu"
 		s.outside(`{"shares":200,"model":"big","numa":true}`)
 		s.Settled(`{"shares":300}`)
 		s.Title = "renamed"
 		s.update(`{"shares":300,"model":"","cores":2}`)
-		s.IgnoreChanges = false
+		s.ignored = ""
 		s.update(`{"shares":300}`, "replace /shares")
 		s.holds(`{"shares":300,"model":"big","numa":true}`)
+	},
+	"ignore_changes on a field holds back only that field": func(s *story) {
+		s.Apply(`{"shares":100,"cores":1}`)
+		s.outside(`{"shares":200,"cores":1}`)
+		s.ignored = "cpu/shares"
+		s.update(`{"shares":300,"cores":2}`, "replace /cores")
+		s.update(`{"cores":4}`, "replace /cores")
+		s.holds(`{"shares":200,"cores":4}`)
+		s.ignored = ""
+		s.update(`{"cores":4}`, "remove /shares")
+	},
+	"ignore_changes on a key holds back only that key": func(s *story) {
+		s.Apply(`{"features":{"aes":"require","pcid":"require","ssbd":"require"},"pins":{"0":"0","1":"1"}}`)
+		s.ignored = "cpu/features/pcid"
+		const features = `"features":{"aes":"disable","pcid":"disable","sse4_1":"require"}`
+		s.update(`{`+features+`,"pins":{"0":"0","1":"1"}}`, "replace /features/aes", "add /features/sse4.1", "remove /features/ssbd")
+		s.ignored = "cpu/pins/1"
+		s.update(`{`+features+`,"pins":{"0":"2","1":"3"}}`, "replace /features/pcid", "replace /pins/0")
 	},
 }

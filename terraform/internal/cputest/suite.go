@@ -84,7 +84,7 @@ type story struct {
 
 // Run runs every test of the cpu block on one adapter.
 func Run(t *testing.T, serve Serve) {
-	for _, stories := range []map[string]func(*story){changeStories, safetyStories, checkStories, reportStories} {
+	for _, stories := range []map[string]func(*story){changeStories, safetyStories, stateStories, checkStories, reportStories} {
 		for name, tell := range stories {
 			t.Run(name, func(t *testing.T) {
 				s := &story{Core: &Core{T: t}, serve: serve}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/terraform/internal/projected"
 )
 
 const (
@@ -35,6 +37,47 @@ var stateScenarios = map[string]func(*core){
 		c.vmIs(`{"uuid":"u"}`)
 		c.apply(`{"cpus":2}`)
 		assert.Equal(c, record, c.record())
+	},
+	"version 1 is read without a remote document, with escapes and with unknown members": func(c *core) {
+		for _, rest := range []string{``, `,"later":[]`, `,"remote":{"uuid":"e\u0301","cpus":2}`} {
+			c.setVM(`{"uuid":"u","cpus":2}`)
+			c.inherit(`{"cpus":2}`)
+			c.setRecord(`{"computekit":1,"owned":"ac95521ee05fdcceee4b43837f687a705866eda3ef3f12bfbf76006d3d909b16"` + rest + `}`)
+			c.apply(null)
+			c.vmIs(`{"uuid":"u"}`)
+		}
+	},
+	"version 1 is read for a null attribute": func(c *core) {
+		c.inherit(null)
+		c.setRecord(`{"computekit":1,"owned":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","remote":{"firmware":"efi"}}`)
+		assert.Equal(c, "update", c.plan(`{"firmware":"efi"}`).action)
+		assert.Equal(c, "replace", c.plan(`{"firmware":"bios"}`).action)
+	},
+	"state that newer rules refuse can be refreshed and mended": func(c *core) {
+		for _, text := range []string{`{"nics":[{"mac":"m"}],"note":"a"}`, `{"nics":[{"name":"a"},{"name":"a"}],"note":"a"}`} {
+			c.setVM(`{"memory":"1Gi","nics":[{"name":"a","mac":"m"}],"note":"a"}`)
+			c.inherit(text)
+			c.setRecord(projected.Claim(text))
+			refreshed := c.tryRefresh()
+			require.Empty(c, refreshed.errors, text)
+			assert.Contains(c, refreshed.warnings, "cannot be compared with the server's document: /nics/")
+			assert.Equal(c, text, c.stored())
+			const mended = `{"memory":"2Gi","nics":[{"name":"a"}]}`
+			c.apply(mended)
+			c.vmIs(`{"memory":"2Gi","nics":[{"name":"a","mac":"m"}]}`)
+			c.converged(mended)
+		}
+	},
+	"a document that the rules refuse hides drift only while it lasts": func(c *core) {
+		const text = `{"nics":[{"name":"a"}],"note":"a"}`
+		c.apply(text)
+		c.setVM(`{"nics":[{"name":"a"},{"name":"a"}],"note":"b"}`)
+		assert.Contains(c, c.tryRefresh().warnings, "drift goes unseen")
+		assert.Contains(c, c.plan(`{"nics":[{"name":"a"}]}`).errors, "doc: /nics")
+		c.setVM(`{"nics":[{"name":"a"}],"note":"b"}`)
+		c.refresh()
+		c.apply(text)
+		c.vmIs(text)
 	},
 	"import": func(c *core) {
 		c.setVM(wholeVM)

@@ -149,18 +149,19 @@ func (a Attribute) Refresh(prior State, remote computeattr.Blob) (State, []Warni
 	if a.failedRead(remote) {
 		return prior, a.failedReadWarnings(), nil
 	}
-	projection, err := a.Rules.Project(known.owned, remote)
-	if err != nil {
-		return prior, nil, a.wrap(err)
-	}
 	text := prior.Text
-	switch {
+	var warnings []Warning
+	switch projection, err := a.Rules.Project(known.owned, remote); {
 	case !known.vouched:
 		text = ""
+	case err != nil:
+		// Newer rules may refuse the stored text. An error would block the very
+		// plan that mends it, and a destroy.
+		warnings = a.uncomparedWarnings(err)
 	case !projection.Equal(known.owned):
 		text = storable(projection)
 	}
-	return State{Text: text, Record: format(text, &remote)}, nil, nil
+	return State{Text: text, Record: format(text, &remote)}, warnings, nil
 }
 
 func (a Attribute) failedRead(remote computeattr.Blob) bool { return remote.IsEmpty() && !a.AllowEmpty }

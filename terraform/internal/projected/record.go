@@ -28,19 +28,9 @@ type knowledge struct {
 }
 
 func load(state State) (knowledge, error) {
-	record := members(state.Record)
-	marker, marked := record["computekit"]
-	if !marked {
-		return knowledge{}, nil
-	}
-	switch stored, err := strconv.Atoi(string(marker)); {
-	case err != nil || stored < 1:
-		return knowledge{}, errors.New("the state is damaged: its format version is not a positive integer")
-	case stored > version:
-		return knowledge{}, fmt.Errorf("the state has format version %d, and this provider reads up to version %d; upgrade the provider", stored, version)
-	}
-	if string(record["owned"]) != digest(state.Text) {
-		return knowledge{}, nil
+	record, err := OpenRecord(state.Record, version)
+	if err != nil || string(record["owned"]) != digest(state.Text) {
+		return knowledge{}, err
 	}
 	owned, err := computeattr.Parse([]byte(state.Text))
 	if err != nil {
@@ -57,14 +47,21 @@ func load(state State) (knowledge, error) {
 	return known, nil
 }
 
-// members is empty for anything but a JSON object: an earlier version of the
-// provider may have had its own use for the companion's name.
-func members(text string) map[string]json.RawMessage {
-	var object map[string]json.RawMessage
-	if json.Unmarshal([]byte(text), &object) != nil {
-		return nil
+// OpenRecord returns the members of a record of at most the newest version. It
+// returns nil for text with no version: an earlier release of the provider may
+// have had its own use for the name.
+func OpenRecord(text string, newest int) (map[string]json.RawMessage, error) {
+	var members map[string]json.RawMessage
+	if unmarked := json.Unmarshal([]byte(text), &members) != nil || members["computekit"] == nil; unmarked {
+		return nil, nil
 	}
-	return object
+	switch stored, err := strconv.Atoi(string(members["computekit"])); {
+	case err != nil || stored < 1:
+		return nil, errors.New("the state is damaged: its format version is not a positive integer")
+	case stored > newest:
+		return nil, fmt.Errorf("the state has format version %d, and this provider reads up to version %d; upgrade the provider", stored, newest)
+	}
+	return members, nil
 }
 
 func format(text string, remote *computeattr.Blob) string {

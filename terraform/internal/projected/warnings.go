@@ -70,6 +70,13 @@ func (a Attribute) failedReadWarnings() []Warning {
 	}}
 }
 
+func (a Attribute) uncomparedWarnings(cause error) []Warning {
+	return []Warning{{
+		Summary: a.Name + ": the state cannot be compared with the server's document",
+		Detail:  cause.Error() + ". The attribute keeps its last known value, so drift goes unseen until this is mended.",
+	}}
+}
+
 func paths(plan computeattr.Plan, effect computeattr.Effect) []string {
 	var found []string
 	for _, change := range plan.Changes() {
