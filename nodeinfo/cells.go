@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"libvirt.org/go/libvirtxml"
 
@@ -15,12 +17,46 @@ import (
 // largestBasePage is the largest ordinary page of any architecture, in bytes.
 const largestBasePage = 64 << 10
 
-func (i *Info) readCells(numa *libvirtxml.CapsHostNUMATopology) error {
-	if numa == nil || numa.Cells == nil {
+type numaTopology struct {
+	Cells []numaCell `xml:"cells>cell"`
+}
+
+type numaCell struct {
+	libvirtxml.CapsHostNUMACell
+	List struct {
+		CPUs []numaCPU `xml:"cpu"`
+	} `xml:"cpus"`
+}
+
+type numaCPU struct {
+	ID       label  `xml:"id,attr"`
+	Socket   label  `xml:"socket_id,attr"`
+	Die      label  `xml:"die_id,attr"`
+	Cluster  label  `xml:"cluster_id,attr"`
+	Core     label  `xml:"core_id,attr"`
+	Siblings string `xml:"siblings,attr"`
+}
+
+// label is an id that may be left out or empty. libvirtxml reads an empty one
+// as 0, which would put every CPU in one core.
+type label struct{ value *int }
+
+func (l *label) UnmarshalText(text []byte) error {
+	digits := strings.TrimSpace(string(text))
+	if digits == "" {
+		return nil
+	}
+	n, err := strconv.Atoi(digits)
+	l.value = &n
+	return err
+}
+
+func (i *Info) readCells(numa *numaTopology) error {
+	if numa == nil {
 		return nil
 	}
 	seen := map[int]bool{}
-	for _, source := range numa.Cells.Cells {
+	for _, source := range numa.Cells {
 		if seen[source.ID] {
 			return fmt.Errorf("NUMA cell %d is listed twice", source.ID)
 		}
@@ -52,7 +88,7 @@ func (i *Info) addMemory(bytes *int64) error {
 	return nil
 }
 
-func readCell(source libvirtxml.CapsHostNUMACell) (Cell, error) {
+func readCell(source numaCell) (Cell, error) {
 	cell := Cell{ID: source.ID}
 	if source.Memory != nil {
 		bytes, err := toBytes(source.Memory.Size, source.Memory.Unit)
@@ -71,7 +107,7 @@ func readCell(source libvirtxml.CapsHostNUMACell) (Cell, error) {
 	if cell.HugePages, err = readHugePages(source.PageInfo); err != nil {
 		return Cell{}, fmt.Errorf("pages: %w", err)
 	}
-	cell.CPUs, err = readCPUs(source.CPUS)
+	cell.CPUs, err = readCPUs(source.List.CPUs)
 	return cell, err
 }
 
@@ -95,22 +131,23 @@ func readHugePages(pools []libvirtxml.CapsHostNUMAPageInfo) ([]HugePages, error)
 	return pages, nil
 }
 
-func readCPUs(list *libvirtxml.CapsHostNUMACPUs) ([]CPU, error) {
-	if list == nil {
-		return []CPU{}, nil
-	}
-	cpus := make([]CPU, len(list.CPUs))
-	for n, entry := range list.CPUs {
-		if _, err := cpu.NewSet(entry.ID); err != nil {
+func readCPUs(list []numaCPU) ([]CPU, error) {
+	cpus := make([]CPU, len(list))
+	for n, entry := range list {
+		if entry.ID.value == nil {
+			return nil, errors.New("a <cpu> has no id")
+		}
+		id := *entry.ID.value
+		if _, err := cpu.NewSet(id); err != nil {
 			return nil, err
 		}
 		siblings, err := optionalSet(entry.Siblings)
 		if err != nil {
-			return nil, fmt.Errorf("CPU %d: siblings: %w", entry.ID, err)
+			return nil, fmt.Errorf("CPU %d: siblings: %w", id, err)
 		}
 		cpus[n] = CPU{
-			ID: entry.ID, SocketID: entry.SocketID, DieID: entry.DieID,
-			ClusterID: entry.ClusterID, CoreID: entry.CoreID, Siblings: siblings,
+			ID: id, SocketID: entry.Socket.value, DieID: entry.Die.value,
+			ClusterID: entry.Cluster.value, CoreID: entry.Core.value, Siblings: siblings,
 		}
 	}
 	slices.SortFunc(cpus, func(a, b CPU) int { return cmp.Compare(a.ID, b.ID) })

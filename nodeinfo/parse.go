@@ -15,7 +15,7 @@ import (
 )
 
 // capabilities is libvirtxml.Caps without two numbers that Info does not need
-// and that overflow on real hosts in a 32-bit build.
+// and that overflow on real hosts in a 32-bit build, and with stricter cells.
 type capabilities struct {
 	Host struct {
 		libvirtxml.CapsHost
@@ -24,6 +24,7 @@ type capabilities struct {
 			Microcode struct{} `xml:"microcode"`
 			Counter   struct{} `xml:"counter"`
 		} `xml:"cpu"`
+		NUMA *numaTopology `xml:"topology"`
 	} `xml:"host"`
 	Guests []libvirtxml.CapsGuest `xml:"guest"`
 }
@@ -44,14 +45,14 @@ func Parse(data []byte) (Info, error) {
 		Features: hostFeatures(processor),
 		Guests:   readGuests(caps.Guests),
 	}
-	if info.Arch == "" && info.ID == "" && host.NUMA == nil {
+	if info.Arch == "" && info.ID == "" && caps.Host.NUMA == nil {
 		return Info{}, errors.New("the <capabilities> document describes no host: it has no <host><cpu><arch>")
 	}
 	// Only on this architecture does libvirt list the flags outright.
 	info.FeaturesComplete = info.Arch == "aarch64" && len(info.Features) > 0
 	info.readMigration(host.MigrationFeatures)
 
-	if err := info.readCells(host.NUMA); err != nil {
+	if err := info.readCells(caps.Host.NUMA); err != nil {
 		return Info{}, err
 	}
 	if err := info.count(processor.Topology); err != nil {

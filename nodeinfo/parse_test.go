@@ -202,3 +202,16 @@ func TestReportedCases(t *testing.T) {
 	}
 	assert.Equal(t, 3, ran)
 }
+
+func TestAnEmptyIDIsUnknown(t *testing.T) {
+	parse := func(cpus string) (nodeinfo.Info, error) {
+		return nodeinfo.Parse([]byte(`<capabilities><host><topology><cells><cell id="0"><cpus>` + cpus + `</cpus></cell></cells></topology></host></capabilities>`))
+	}
+	info, err := parse(`<cpu id="0" socket_id="" core_id="" siblings=""/><cpu id="1" socket_id="" core_id="" siblings=""/>`)
+	require.NoError(t, err)
+	assert.Equal(t, new(2), info.LogicalCPUs)
+	assert.Equal(t, []*int{nil, nil, nil}, []*int{info.Sockets, info.TotalCores, info.Threads})
+
+	_, err = parse(`<cpu id="" socket_id="0"/>`)
+	require.ErrorContains(t, err, "a <cpu> has no id")
+}
