@@ -93,13 +93,15 @@ func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 			errs = append(errs, vcpus.CheckModelName(model))
 		case !isKnownModel(cpuType(model)):
 			warn(cpu.FieldModel, "%q is not a Proxmox model that this library knows (case matters); a newer server may have it", model)
+		case spec.Arch != nil && !fitsArch(cpuType(model), *spec.Arch):
+			warn(cpu.FieldModel, "%q is no model for %s", model, *spec.Arch)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Features)) {
 		switch policy := spec.Features[name]; {
 		case policy != cpu.Require && policy != cpu.Disable:
 			refuse(cpu.FieldFeatures, "Proxmox can require or disable %q, but has no policy %q", name, policy)
-		case !slices.Contains(vmFlags, flagOf(name)):
+		case !isVMFlag(flagOf(name)):
 			warn(cpu.FieldFeatures, "%q is not a flag that Proxmox is known to allow on a VM; a custom model can set any flag", name)
 		case spec.Arch != nil && *spec.Arch == "aarch64":
 			warn(cpu.FieldFeatures, "Proxmox is not known to offer %q on aarch64", name)

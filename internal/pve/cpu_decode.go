@@ -34,7 +34,7 @@ func (c Config) path(field cpu.Field) string { return c.Root + "/" + keys[field]
 func (c Config) DecodeCPU() (cpu.Spec, error) {
 	var spec cpu.Spec
 	err := errors.Join(c.decodeCounts(&spec), c.decodeArch(&spec), c.decodeModel(&spec),
-		c.decodeNUMA(&spec), c.decodeLimit(&spec), c.decodeAffinity(&spec))
+		c.decodeNUMA(&spec), c.decodeLimit(&spec), c.decodeAffinity(&spec), c.checkNUMANodes())
 	if err != nil {
 		return cpu.Spec{}, err
 	}
@@ -72,8 +72,11 @@ func (c Config) decodeCounts(spec *cpu.Spec) error {
 
 func (c Config) decodeArch(spec *cpu.Spec) error {
 	arch, err := scalar.Text(c.Doc, c.path(cpu.FieldArch))
+	if own := cpu.NormalizeArch(arch); own != arch {
+		return scalar.Fault(c.path(cpu.FieldArch), "must be x86_64 or aarch64, not %.64q", arch)
+	}
 	if arch != "" {
-		spec.Arch = new(cpu.NormalizeArch(arch))
+		spec.Arch = &arch
 	}
 	return err
 }
@@ -92,13 +95,16 @@ func (c Config) decodeModel(spec *cpu.Spec) error {
 		spec.Features = map[string]cpu.Policy{}
 	}
 	for _, flag := range slices.Sorted(maps.Keys(parsed.Flags)) {
+		if err := checkFlagSpelling(path, flag); err != nil {
+			return err
+		}
 		policy := cpu.Disable
 		if parsed.Flags[flag] {
 			policy = cpu.Require
 		}
 		spec.Features[cpu.NormalizeFeature(flag)] = policy
 	}
-	return nil
+	return checkOptions(path, parsed.Other, cpuOptions)
 }
 
 func (c Config) decodeNUMA(spec *cpu.Spec) error {

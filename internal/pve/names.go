@@ -13,6 +13,8 @@ import (
 var vmFlags = strings.Fields(`aes amd-no-ssb amd-ssbd hv-evmcs hv-tlbflush ibpb md-clear
 	nested-virt pcid pdpe1gb spec-ctrl ssbd virt-ssbd`)
 
+func isVMFlag(flag string) bool { return slices.Contains(vmFlags, flag) }
+
 // flagOf returns Proxmox's spelling of a normalised feature.
 func flagOf(feature string) string {
 	for _, flag := range vmFlags {
@@ -35,8 +37,16 @@ var modelFamilies = strings.Fields(`486 athlon core2duo coreduo host kvm32 kvm64
 var modelVariant = regexp.MustCompile(`(-noTSX)?(-IBRS|-IBPB)?(-v\d+)?$`)
 
 func isKnownModel(name string) bool {
-	return strings.HasPrefix(name, "custom-") || slices.Contains(modelFamilies, name) ||
+	return strings.HasPrefix(name, "custom-") && name != "custom-" || slices.Contains(modelFamilies, name) ||
 		slices.Contains(modelFamilies, modelVariant.ReplaceAllString(name, ""))
+}
+
+var armModel = regexp.MustCompile(`^(a64fx$|cortex-|neoverse-)`)
+
+// fitsArch reports whether a known model is one of the architecture's.
+func fitsArch(name, arch string) bool {
+	fitsBoth := name == "host" || name == "max" || strings.HasPrefix(name, "custom-")
+	return fitsBoth || armModel.MatchString(name) == (arch == "aarch64")
 }
 
 // cpuType returns Proxmox's name for a model.

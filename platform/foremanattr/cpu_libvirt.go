@@ -28,7 +28,7 @@ func libvirtCPU() cpu.Platform {
 			return spec
 		},
 		Verify: func(spec cpu.Spec) ([]cpu.Warning, error) {
-			return nil, errors.Join(verifyLibvirtModel(spec.Model), verifyLibvirtTopology(spec))
+			return vcpus.ModelWarnings(spec), errors.Join(verifyLibvirtModel(spec.Model), verifyLibvirtTopology(spec))
 		},
 	}
 }
@@ -71,9 +71,12 @@ func decodeLibvirtModel(doc computeattr.Blob) (*string, error) {
 	}
 	mode, modeErr := scalar.Text(doc, "/cpu/mode")
 	name, nameErr := scalar.Text(doc, "/cpu/model/name")
-	switch err := errors.Join(modeErr, nameErr); {
+	fallback, fallbackErr := scalar.Text(doc, "/cpu/model/fallback")
+	switch err := errors.Join(modeErr, nameErr, fallbackErr); {
 	case err != nil:
 		return nil, err
+	case fallback != "" && fallback != "allow" && fallback != "forbid":
+		return nil, scalar.Fault("/cpu/model/fallback", "must be allow or forbid")
 	case vcpus.IsMode(mode):
 		return &mode, nil
 	case mode != "" && mode != "custom":

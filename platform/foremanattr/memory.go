@@ -10,7 +10,7 @@ import (
 // flavor takes a suffix: Foreman would read "2 GB" as 2.
 //
 // Of a hash read from libvirt it returns the maximum, since memory there follows
-// the balloon.
+// the balloon. Bytes are rounded down to KiB, as Foreman does.
 func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
 	switch f {
 	case VSphere:
@@ -28,6 +28,10 @@ func decodeLibvirtMemory(doc computeattr.Blob) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	if 0 < bytes && bytes < scalar.KiB.Bytes {
+		return 0, scalar.Fault("/memory", "counts bytes, and %d bytes round down to 0 KiB", bytes)
+	}
+	bytes -= bytes % scalar.KiB.Bytes // as Foreman does
 	if most, err := scalar.KiB.Read(doc, "/max_memory_size"); err != nil || most > 0 {
 		return max(most, bytes), err
 	}

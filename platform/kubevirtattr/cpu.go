@@ -94,12 +94,14 @@ func (f Flavor) verify(spec cpu.Spec) ([]cpu.Warning, error) {
 		errs = append(errs, err)
 	}
 
-	var warnings []cpu.Warning
+	warnings := vcpus.FlagWarnings(spec)
 	if slices.Contains(obsoleteModels, strings.TrimSuffix(model, "-v1")) {
 		warnings = append(warnings, cpu.Warning{Field: cpu.FieldModel, Message: model + " is obsolete: by default no node offers it, so the VM is never scheduled"})
 	}
 	if model == "host" || model == "max" {
 		warnings = append(warnings, cpu.Warning{Field: cpu.FieldModel, Message: model + " is taken as a model name that no node offers; use host-passthrough"})
+	} else {
+		warnings = append(warnings, vcpus.ModelWarnings(spec)...)
 	}
 	return warnings, errors.Join(errs...)
 }

@@ -164,8 +164,8 @@ func TestEncodeRefusesByField(t *testing.T) {
 	}
 }
 
-func TestOnlyModelsThatCannotScheduleWarn(t *testing.T) {
-	for model, count := range map[string]int{"kvm64": 1, "qemu64-v1": 1, "host": 1, "FutureLake": 0} {
+func TestOnlyModelsThatMayNotScheduleWarn(t *testing.T) {
+	for model, count := range map[string]int{"kvm64": 1, "qemu64-v1": 1, "host": 1, "FutureLake": 1} {
 		warnings, err := kubeVirt.CPU().Validate(cpu.Spec{Model: &model})
 		require.NoError(t, err)
 		assert.Len(t, warnings, count, model)

@@ -10,6 +10,9 @@ import (
 // minMemory is the least that KubeVirt accepts.
 const minMemory = 1_000_000
 
+// minHarvesterGuest is the least that Harvester's webhook leaves a guest.
+const minHarvesterGuest = 10 << 20
+
 // DecodeMemory returns the bytes that the guest sees: memory.guest, or else the
 // request or the limit. It returns 0 if doc has none of them.
 func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
@@ -22,6 +25,9 @@ func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
 		}
 		if bytes == 0 {
 			bytes = amount
+			if f == Harvester && amount != 0 && amount < minHarvesterGuest {
+				d.fail(path, "Harvester needs at least 10Mi for the guest")
+			}
 		}
 	}
 	if f != Harvester { // whose webhook rewrites the request

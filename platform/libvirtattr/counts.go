@@ -117,7 +117,7 @@ func decodeCounts(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 	if valueOf(domain.VCPU).Current != 0 || len(valueOf(domain.VCPUs).VCPU) > 0 {
 		spec.Online = new(onlineIn(domain))
 	}
-	if online, maximum := onlineIn(domain), maximumIn(domain); online > maximum {
+	if online, maximum := max(onlineIn(domain), clamp(valueOf(domain.VCPU).Current)), maximumIn(domain); online > maximum {
 		return vcpus.Refuse(cpu.FieldOnline, "<vcpu current>: %d exceeds the maximum of %d vCPUs", online, maximum)
 	}
 	if valueOf(domain.CPU).Topology == nil {

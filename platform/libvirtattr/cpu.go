@@ -2,8 +2,6 @@ package libvirtattr
 
 import (
 	"errors"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -56,11 +54,9 @@ func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 	if spec.Model != nil && *spec.Model == "" && len(spec.Features) > 0 {
 		problems = append(problems, errFeaturesNeedModel())
 	}
-	for _, name := range slices.Sorted(maps.Keys(spec.Features)) {
-		if name == "nested-virt" || strings.HasPrefix(name, "hv-") {
-			problems = append(problems, vcpus.Refuse(cpu.FieldFeatures,
-				"%q is no CPU flag in libvirt: nesting is vmx or svm, and Hyper-V options are under <features><hyperv>", name))
-		}
+	for _, name := range vcpus.ProxmoxFlags(spec) {
+		problems = append(problems, vcpus.Refuse(cpu.FieldFeatures,
+			"%q is no CPU flag in libvirt: nesting is vmx or svm, and Hyper-V options are under <features><hyperv>", name))
 	}
 	if limit := valueOf(spec.Limit); limit >= float64(minQuota)/maxPeriod {
 		if _, _, ok := bandwidthFor(limit, defaultPeriod); !ok {
@@ -75,14 +71,10 @@ func warnings(spec cpu.Spec) []cpu.Warning {
 	warn := func(field cpu.Field, format string, args ...any) {
 		all = append(all, vcpus.Warn(field, format, args...))
 	}
-	arch, model := valueOf(spec.Arch), valueOf(spec.Model)
-	if arch != "" && !slices.Contains(knownArchs, arch) {
+	if arch := valueOf(spec.Arch); arch != "" && !slices.Contains(knownArchs, arch) {
 		warn(cpu.FieldArch, "%q is not an architecture that libvirt is known to have", arch)
 	}
-	isX86 := arch == "x86_64" || arch == "i686" || arch == "" && !otherArchModel.MatchString(model)
-	if model != "" && !vcpus.IsMode(model) && isX86 && !slices.Contains(x86Models, modelVariant.ReplaceAllString(model, "")) {
-		warn(cpu.FieldModel, "%q is not an x86 model that libvirt is known to have; virsh cpu-models lists the host's", model)
-	}
+	all = append(all, vcpus.ModelWarnings(spec)...)
 	if valueOf(spec.Clusters) > 1 {
 		warn(cpu.FieldClusters, "libvirt before 10.1 drops clusters without an error")
 	}
@@ -99,16 +91,7 @@ func errFeaturesNeedModel() error {
 	return vcpus.Refuse(cpu.FieldFeatures, "<feature> needs a model: set one, such as host-model, or remove the features")
 }
 
-// These lists grow with libvirt, so they only ever cause a warning.
-var (
-	knownArchs = strings.Fields(`aarch64 alpha armv6l armv7b armv7l cris i686 ia64 lm32 loongarch64 m68k
+// knownArchs grows with libvirt, so it only ever causes a warning.
+var knownArchs = strings.Fields(`aarch64 alpha armv6l armv7b armv7l cris i686 ia64 lm32 loongarch64 m68k
 		microblaze microblazeel mips mips64 mips64el mipsel openrisc parisc parisc64 ppc ppc64 ppc64le ppcemb
 		ppcle riscv32 riscv64 s390 s390x sh4 sh4eb sparc sparc64 unicore32 x86_64 xtensa xtensaeb`)
-	x86Models = strings.Fields(`486 athlon core2duo coreduo cpu64-rhel5 cpu64-rhel6 kvm32 kvm64 n270 pentium
-		pentium2 pentium3 pentiumpro phenom qemu32 qemu64 Conroe Penryn Nehalem Westmere SandyBridge IvyBridge
-		Haswell Broadwell Skylake-Client Skylake-Server Cascadelake-Server Cooperlake Icelake-Client
-		Icelake-Server SapphireRapids GraniteRapids SierraForest Snowridge Denverton KnightsMill Dhyana
-		Opteron_G1 Opteron_G2 Opteron_G3 Opteron_G4 Opteron_G5 EPYC EPYC-Rome EPYC-Milan EPYC-Genoa EPYC-Turin`)
-	modelVariant   = regexp.MustCompile(`(-noTSX|-IBRS|-IBPB|-v\d+)+$`)
-	otherArchModel = regexp.MustCompile(`(?i)^(cortex-|neoverse-|power\d|z\d|gen\d)`)
-)

@@ -22,6 +22,7 @@ func DecodeCPU(domain *libvirtxml.Domain) (cpu.Spec, error) {
 	} {
 		problems = append(problems, decode(domain, &spec))
 	}
+	problems = append(problems, checkUnmodelled(domain))
 	if err := errors.Join(problems...); err != nil {
 		return cpu.Spec{}, err
 	}

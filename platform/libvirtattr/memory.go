@@ -24,8 +24,11 @@ func DecodeMemory(domain *libvirtxml.Domain) (bytes int64, err error) {
 			return 0, err
 		}
 	}
-	cells, err := cellBytes(domain)
-	switch {
+	balloon, ceiling := valueOf(domain.CurrentMemory), valueOf(domain.MaximumMemory)
+	_, balloonErr := size("currentMemory", balloon.Value, balloon.Unit)
+	_, ceilingErr := size("maxMemory", ceiling.Value, ceiling.Unit)
+	cells, cellsErr := cellBytes(domain)
+	switch err := errors.Join(balloonErr, ceilingErr, cellsErr); {
 	case err != nil:
 		return 0, err
 	case cells > 0:

@@ -28,24 +28,36 @@ func Parse(data []byte) (*libvirtxml.Domain, error) {
 }
 
 // zeroProne holds the attributes for which libvirt refuses a zero, and which
-// libvirtxml would read as absent.
+// libvirtxml would read as absent, and a pin's vCPU, whose absence it would read as 0.
 type zeroProne struct {
 	VCPU struct {
 		Current *uint   `xml:"current,attr"`
 		CPUSet  *string `xml:"cpuset,attr"`
 	} `xml:"vcpu"`
-	Topology struct {
-		Dies     *int `xml:"dies,attr"`
-		Clusters *int `xml:"clusters,attr"`
-	} `xml:"cpu>topology"`
+	CPU struct {
+		Mode     *string `xml:"mode,attr"`
+		Topology struct {
+			Dies     *int `xml:"dies,attr"`
+			Clusters *int `xml:"clusters,attr"`
+		} `xml:"topology"`
+	} `xml:"cpu"`
+	Pins []struct {
+		VCPU *uint `xml:"vcpu,attr"`
+	} `xml:"cputune>vcpupin"`
 }
 
 func (z zeroProne) check() error {
+	for _, pin := range z.Pins {
+		if pin.VCPU == nil {
+			return vcpus.Refuse(cpu.FieldPins, "<vcpupin> needs the attribute vcpu")
+		}
+	}
 	return errors.Join(
 		refuseZero(z.VCPU.Current, cpu.FieldOnline, "<vcpu current>: the minimum is 1"),
 		refuseZero(z.VCPU.CPUSet, cpu.FieldAffinity, "<vcpu cpuset>: the CPU list is empty"),
-		refuseZero(z.Topology.Dies, cpu.FieldDies, "<topology dies>: the minimum is 1"),
-		refuseZero(z.Topology.Clusters, cpu.FieldClusters, "<topology clusters>: the minimum is 1"),
+		refuseZero(z.CPU.Mode, cpu.FieldModel, "<cpu mode> is empty; leave it out for custom"),
+		refuseZero(z.CPU.Topology.Dies, cpu.FieldDies, "<topology dies>: the minimum is 1"),
+		refuseZero(z.CPU.Topology.Clusters, cpu.FieldClusters, "<topology clusters>: the minimum is 1"),
 	)
 }
 

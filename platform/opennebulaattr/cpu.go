@@ -89,7 +89,7 @@ func errHotplugTopology() error {
 }
 
 func warnings(spec cpu.Spec) []cpu.Warning {
-	var found []cpu.Warning
+	found := vcpus.FlagWarnings(spec)
 	warnIf := func(applies bool, field cpu.Field, message string) {
 		if applies {
 			found = append(found, cpu.Warning{Field: field, Message: message})
@@ -99,8 +99,11 @@ func warnings(spec cpu.Spec) []cpu.Warning {
 	if spec.Model != nil {
 		model = *spec.Model
 	}
-	warnIf(model != cpu.HostPassthrough && slices.Contains([]string{"host", "max", cpu.HostPassthrough}, strings.ToLower(model)),
-		cpu.FieldModel, "only the exact text host-passthrough passes the host's CPU through; anything else is taken as a libvirt model name")
+	if model != cpu.HostPassthrough && slices.Contains([]string{"host", "max", cpu.HostPassthrough}, strings.ToLower(model)) {
+		found = append(found, vcpus.Warn(cpu.FieldModel, "only the exact text host-passthrough passes the host's CPU through; anything else is taken as a libvirt model name"))
+	} else {
+		found = append(found, vcpus.ModelWarnings(spec)...)
+	}
 	warnIf(len(spec.Features) > 0 && model == "",
 		cpu.FieldFeatures, "without a model, features only choose the host, and do not reach the guest")
 	// Not an error: a stored template that the VM is made from may supply it.

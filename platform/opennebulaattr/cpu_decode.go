@@ -42,6 +42,9 @@ func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 	if c.pinning.isDedicated() {
 		spec.Dedicated = new(true)
 	}
+	if c.pinning == pinShared { // the server overwrites CPU, and no field tells Effective so
+		spec.Request = new(float64(c.online))
+	}
 	if _, err := CPU().Validate(spec); err != nil {
 		return cpu.Spec{}, err
 	}

@@ -39,8 +39,12 @@ func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 	if spec.Features != nil {
 		w.set(strings.Join(slices.Sorted(maps.Keys(spec.Features)), ","), "CPU_MODEL", "FEATURES")
 	}
-	if w.err == nil {
-		_, w.err = DecodeCPU(w.doc) // what stays of base must agree with spec
+	if w.err != nil {
+		return w.result()
+	}
+	now, err := DecodeCPU(w.doc) // what stays of base must agree with spec
+	if w.err = err; err == nil && spec.Request != nil && *spec.Request != *cmp.Or(now.Request, spec.Request) {
+		w.err = vcpus.Refuse(cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU, which is %v", *now.Request)
 	}
 	return w.result()
 }

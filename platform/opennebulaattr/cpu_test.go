@@ -176,3 +176,12 @@ func FuzzCPURoundTrip(f *testing.F) {
 		}
 	})
 }
+
+func TestSharedPinningOverwritesTheRequest(t *testing.T) {
+	base, err := opennebulaattr.Parse([]byte("CPU=4 VCPU=4 TOPOLOGY=[PIN_POLICY=SHARED]"))
+	require.NoError(t, err)
+	_, err = opennebulaattr.EncodeCPU(base, cpu.Spec{Request: new(0.5)})
+	require.ErrorContains(t, err, "request: on a pinned VM, OpenNebula overwrites CPU with VCPU, which is 4")
+	_, err = opennebulaattr.EncodeCPU(base, cpu.Spec{Request: new(2.0), VCPUs: new(2)})
+	require.NoError(t, err)
+}
