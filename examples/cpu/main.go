@@ -73,6 +73,9 @@ func execute(args []string, warn func(string)) (output string, err error) {
 	if isBlank(data) {
 		warn(file + " is empty, so everything is the platform's default")
 	}
+	for _, doubt := range guest.doubts {
+		warn(doubt)
+	}
 	for _, warning := range warnings {
 		warn(warning.String())
 	}

@@ -23,6 +23,7 @@ type guest struct {
 	Set         cpu.Spec `json:"set"`
 	Effective   cpu.Spec `json:"effective"`
 	MemoryBytes int64    `json:"memory_bytes"` // 0 if the document does not say
+	doubts      doubts
 }
 
 // platform hides the type of a platform's documents.
@@ -34,22 +35,22 @@ type platform interface {
 var platforms = map[string]platform{
 	"libvirt": codec[*libvirtxml.Domain]{
 		libvirtattr.CPU(), libvirtattr.Parse, (*libvirtxml.Domain).Marshal,
-		libvirtattr.DecodeCPU, libvirtattr.EncodeCPU, libvirtattr.DecodeMemory, libvirtattr.EncodeMemory,
+		libvirtattr.DecodeCPU, libvirtattr.EncodeCPU, libvirtattr.DecodeMemory, libvirtattr.EncodeMemory, libvirtDoubts,
 	},
 	"opennebula": codec[computeattr.Blob]{
 		opennebulaattr.CPU(), opennebulaattr.Parse, opennebulaattr.Format,
-		opennebulaattr.DecodeCPU, opennebulaattr.EncodeCPU, opennebulaattr.DecodeMemory, opennebulaattr.EncodeMemory,
+		opennebulaattr.DecodeCPU, opennebulaattr.EncodeCPU, opennebulaattr.DecodeMemory, opennebulaattr.EncodeMemory, opennebulaDoubts,
 	},
 	"proxmox": codec[computeattr.Blob]{
-		proxmoxattr.CPU(), computeattr.Parse, indented[computeattr.Blob],
-		proxmoxattr.DecodeCPU, proxmoxattr.EncodeCPU, proxmoxattr.DecodeMemory, proxmoxattr.EncodeMemory,
+		proxmoxattr.CPU(), proxmoxattr.Parse, indented[computeattr.Blob],
+		proxmoxattr.DecodeCPU, proxmoxattr.EncodeCPU, proxmoxattr.DecodeMemory, proxmoxattr.EncodeMemory, proxmoxDoubts,
 	},
-	"kubevirt":        ofFlavor(kubevirtattr.KubeVirt),
-	"harvester":       ofFlavor(kubevirtattr.Harvester),
-	"foreman":         ofFlavor(foremanattr.Generic), // which answers with the flavors to choose from
-	"foreman-vsphere": ofFlavor(foremanattr.VSphere),
-	"foreman-libvirt": ofFlavor(foremanattr.Libvirt),
-	"foreman-proxmox": ofFlavor(foremanattr.Proxmox),
+	"kubevirt":        ofFlavor(kubevirtattr.KubeVirt, kubevirtDoubts),
+	"harvester":       ofFlavor(kubevirtattr.Harvester, kubevirtDoubts),
+	"foreman":         ofFlavor(foremanattr.Generic, foremanDoubts), // which answers with the flavors to choose from
+	"foreman-vsphere": ofFlavor(foremanattr.VSphere, foremanDoubts),
+	"foreman-libvirt": ofFlavor(foremanattr.Libvirt, foremanDoubts),
+	"foreman-proxmox": ofFlavor(foremanattr.Proxmox, foremanDoubts),
 }
 
 func platformNames() string { return strings.Join(slices.Sorted(maps.Keys(platforms)), ", ") }
@@ -71,8 +72,8 @@ type flavor interface {
 	EncodeMemory(computeattr.Blob, int64) (computeattr.Blob, error)
 }
 
-func ofFlavor(f flavor) platform {
-	return codec[computeattr.Blob]{f.CPU(), computeattr.Parse, indented[computeattr.Blob], f.DecodeCPU, f.EncodeCPU, f.DecodeMemory, f.EncodeMemory}
+func ofFlavor[F flavor](f F, doubtsOf func(F) func(computeattr.Blob, guest) doubts) platform {
+	return codec[computeattr.Blob]{f.CPU(), computeattr.Parse, indented[computeattr.Blob], f.DecodeCPU, f.EncodeCPU, f.DecodeMemory, f.EncodeMemory, doubtsOf(f)}
 }
 
 // codec is the functions that every platform's package has.
@@ -84,6 +85,7 @@ type codec[Doc any] struct {
 	encodeCPU    func(Doc, cpu.Spec) (Doc, error)
 	decodeMemory func(Doc) (int64, error)
 	encodeMemory func(Doc, int64) (Doc, error)
+	doubts       func(Doc, guest) doubts
 }
 
 func (c codec[Doc]) read(data []byte) (guest, []cpu.Warning, error) {
@@ -101,7 +103,12 @@ func (c codec[Doc]) read(data []byte) (guest, []cpu.Warning, error) {
 		return guest{}, warnings, err
 	}
 	effective, err := c.cpu.Effective(set)
-	return guest{Set: set, Effective: effective, MemoryBytes: memory}, warnings, err
+	if err != nil {
+		return guest{}, warnings, err
+	}
+	found := guest{Set: set, Effective: effective, MemoryBytes: memory}
+	found.doubts = c.doubts(doc, found)
+	return found, warnings, nil
 }
 
 func (c codec[Doc]) write(spec cpu.Spec, memoryBytes int64) (string, error) {

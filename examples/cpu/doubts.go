@@ -1,0 +1,153 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"libvirt.org/go/libvirtxml"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/pve"
+	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/foremanattr"
+	"github.com/computekit/computekit/platform/kubevirtattr"
+)
+
+// The library also reads parts of documents, and those of newer servers, so it
+// passes over keys that are missing or unknown. This program is given a whole
+// guest, where either is more likely a mistake.
+
+// doubts are warnings about a document, as opposed to its Spec.
+type doubts []string
+
+func (d *doubts) addIf(applies bool, format string, args ...any) {
+	if applies {
+		*d = append(*d, fmt.Sprintf(format, args...))
+	}
+}
+
+// addSpelling is for a server that stores a name as typed, and finds no such thing later.
+func (d *doubts) addSpelling(field cpu.Field, written string, normalize func(string) string) {
+	d.addIf(normalize(written) != written, "%s: libvirt does not know %q, which is read here as %q: write that", field, written, normalize(written))
+}
+
+// sizeKeys are the top-level keys for CPU and memory of each platform with JSON documents.
+var sizeKeys = map[string][]string{
+	"proxmox":         strings.Fields("cpu sockets smp cores vcpus cpulimit cpuunits numa affinity arch memory"),
+	"kubevirt":        {"domain", "architecture"},
+	"harvester":       {"domain", "architecture"},
+	"foreman-vsphere": {"cpus", "corespersocket", "memory_mb"},
+	"foreman-libvirt": {"cpus", "cpu", "arch", "memory", "memory_size", "max_memory_size"},
+	"foreman-proxmox": {"config_attributes"},
+}
+
+func isSizeKey(key string) bool {
+	for _, keys := range sizeKeys {
+		if slices.Contains(keys, key) {
+			return true
+		}
+	}
+	// No platform reads these. The last is in Foreman's renamed view of a compute profile.
+	return key == "threads" || key == "dies" || key == "cores_per_socket"
+}
+
+// foreignKeys notices a document that was written for another platform.
+func foreignKeys(platform string, doc computeattr.Blob) (d doubts) {
+	hasOwn := false
+	for key := range doc.Members() {
+		isOwn := slices.Contains(sizeKeys[platform], key)
+		hasOwn = hasOwn || isOwn
+		d.addIf(!isOwn && isSizeKey(key), "/%s: %s has no such setting, so it is ignored; is this another platform's document?", key, platform)
+	}
+	d.addIf(d == nil && !hasOwn && !doc.IsEmpty(), "the document has no key for CPU or memory on %s, so everything is the default; is it another platform's?", platform)
+	return d
+}
+
+func proxmoxDoubts(doc computeattr.Blob, _ guest) doubts {
+	return append(foreignKeys("proxmox", doc), configDoubts(pve.Config{Doc: doc})...)
+}
+
+func configDoubts(config pve.Config) (d doubts) {
+	if value, err := pve.ReadCPUString(config.Doc, config.Root+"/cpu"); err == nil {
+		for _, part := range value.Other {
+			d.addIf(!pve.IsCPUOption(part.Key), "%s/cpu: unknown key %q, which Proxmox refuses unless it is newer than this library", config.Root, part.Key)
+		}
+	}
+	hotplug, _ := config.Doc.Get(config.Root + "/hotplug")
+	for _, item := range strings.FieldsFunc(strings.ToLower(hotplug.Text()), func(r rune) bool { return strings.ContainsRune(",; ", r) }) {
+		d.addIf(!slices.Contains(strings.Fields("0 1 network disk cpu memory usb cloudinit"), item), "%s/hotplug: unknown item %q", config.Root, item)
+	}
+	return d
+}
+
+func foremanDoubts(flavor foremanattr.Flavor) func(computeattr.Blob, guest) doubts {
+	return func(doc computeattr.Blob, g guest) doubts {
+		d := foreignKeys(string(flavor), doc)
+		switch flavor {
+		case foremanattr.VSphere:
+			d.addIf(g.Set.VCPUs == nil && *g.Effective.Cores > 1, "/cpus is missing: unless a compute profile gives it, it is 1, which is no multiple of corespersocket")
+			d.addIf(g.MemoryBytes%(4<<20) != 0, "/memory_mb: vSphere may refuse an amount that is no multiple of 4")
+		case foremanattr.Proxmox:
+			d = append(d, configDoubts(pve.Config{Doc: doc, Root: "/config_attributes"})...)
+		}
+		return d
+	}
+}
+
+var kubevirtCPUKeys = strings.Fields("sockets maxSockets cores threads model features dedicatedCpuPlacement isolateEmulatorThread numa realtime")
+
+func kubevirtDoubts(flavor kubevirtattr.Flavor) func(computeattr.Blob, guest) doubts {
+	return func(doc computeattr.Blob, g guest) doubts {
+		d := foreignKeys(string(flavor), doc)
+		settings, _ := doc.Get("/domain/cpu")
+		for key := range settings.Members() {
+			d.addIf(!slices.Contains(kubevirtCPUKeys, key), "/domain/cpu: KubeVirt is not known to have %q, so it is ignored", key)
+		}
+		features, _ := settings.Get("/features")
+		for _, feature := range features.Items() {
+			name, _ := feature.Get("/name")
+			d.addSpelling(cpu.FieldFeatures, name.Text(), cpu.NormalizeFeature)
+		}
+		ceiling, _ := doc.Get("/domain/memory/maxGuest")
+		if most, err := quantity.Kubernetes.Parse(ceiling.Text()); err == nil {
+			d.addIf(most.Cmp(quantity.FromInt(g.MemoryBytes)) < 0, "/domain/memory/maxGuest is below the guest's memory")
+		} else {
+			d.addIf(!scalar.IsBlank(ceiling), "/domain/memory/maxGuest: %v", err)
+		}
+		return d
+	}
+}
+
+func libvirtDoubts(domain *libvirtxml.Domain, g guest) (d doubts) {
+	d.addIf(g.MemoryBytes == 0, "<memory> is missing, and libvirt defines no domain without it")
+	if domain.CPU != nil {
+		for _, feature := range domain.CPU.Features {
+			d.addSpelling(cpu.FieldFeatures, feature.Name, cpu.NormalizeFeature)
+		}
+	}
+	return d
+}
+
+func opennebulaDoubts(doc computeattr.Blob, g guest) (d doubts) {
+	text := func(path string) string {
+		value, _ := doc.Get(path)
+		return value.Text()
+	}
+	// With a count, CPU().Validate says this itself.
+	d.addIf(g.Effective.Request == nil && g.Set.VCPUs == nil, "CPU is missing: a VM needs CPU above 0 (the host CPUs to reserve)")
+	d.addIf(g.MemoryBytes == 0, "MEMORY is missing: a VM needs MEMORY above 0")
+	d.addIf(text("/CPUMODEL") != "", "/CPUMODEL has no effect: the name is CPU_MODEL")
+	d.addSpelling(cpu.FieldArch, text("/OS/ARCH"), cpu.NormalizeArch)
+	for name := range strings.SplitSeq(text("/CPU_MODEL/FEATURES"), ",") {
+		d.addSpelling(cpu.FieldFeatures, strings.TrimSpace(name), cpu.NormalizeFeature)
+	}
+	for _, path := range []string{"/MEMORY_MAX", "/MEMORY_SLOTS", "/TOPOLOGY/HUGEPAGE_SIZE"} {
+		d.addIf(strings.Trim(text(path), "0123456789") != "", "%s must be a whole number, with no suffix", path)
+	}
+	d.addIf(!slices.Contains([]string{"", "BALLOONING", "HOTPLUG"}, strings.ToUpper(text("/MEMORY_RESIZE_MODE"))), "/MEMORY_RESIZE_MODE must be BALLOONING or HOTPLUG")
+	d.addIf(!slices.Contains([]string{"", "shared", "private"}, strings.ToLower(text("/TOPOLOGY/MEMORY_ACCESS"))), "/TOPOLOGY/MEMORY_ACCESS must be shared or private")
+	return d
+}
