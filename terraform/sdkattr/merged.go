@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -96,13 +97,10 @@ func planMerged(ctx context.Context, d *schema.ResourceDiff, key string, rules c
 
 // sentMark ends a state whose write-only values are the user's. In any other
 // state they are what the API answered: masks, or values that move by themselves.
-const sentMark = "\n"
+// It is white space, so that the text stays JSON, of a kind that no encoder writes.
+const sentMark = " \t\n"
 
-// holdsSent wants SetMerged's exact form, since other JSON may end in a newline too.
-func holdsSent(text string) bool {
-	state, err := computeattr.Parse([]byte(text))
-	return err == nil && text == state.String()+sentMark
-}
+func holdsSent(text string) bool { return strings.HasSuffix(text, "}"+sentMark) }
 
 // SetMerged stores a remote document for [CustomizeDiff]. Call it in Read, and
 // so after Create and Update too. In place of the API's masks it keeps the
