@@ -155,6 +155,13 @@ func refreshTakesNothing(t testing.TB, c trial, plan computeattr.Plan) bool {
 	if err != nil {
 		return false
 	}
+	// A projection renumbers a keyed list that lost an item.
+	if c.hasRule(func(r computeattr.Rule) bool { return r.KeyedBy != nil }) &&
+		c.hasRule(func(r computeattr.Rule) bool {
+			return strings.ContainsAny(strings.NewReplacer("~0", "", "~1", "").Replace(r.Path), "0123456789")
+		}) {
+		return false
+	}
 	// The law cannot hold where the projection must take a container of Remote's whole.
 	for _, change := range drift.Changes() {
 		isWhole := change.Old.Kind() >= computeattr.Array || change.New.Kind() >= computeattr.Array ||

@@ -97,8 +97,8 @@ func (p *planner) compareUndeclared(at *scope, v sides) *edit {
 	mark := len(p.drafts)
 	inRemote := at.finder(undeclaredList, v.remote)
 	for i, item := range v.config.Children() {
-		// Null is a value in such a list, though not in an object.
-		if remote, _ := inRemote.find(nameOf(v.config, i, item), item); item.IsSet() != remote.IsSet() {
+		name := nameOf(v.config, i, item)
+		if remote, _ := inRemote.find(name, item); at.child(name).differsInNull(item, remote) {
 			return p.record(OpReplace, at, v)
 		}
 	}
@@ -107,6 +107,12 @@ func (p *planner) compareUndeclared(at *scope, v sides) *edit {
 		return p.collapse(mark, OpReplace, at, v)
 	}
 	return merged
+}
+
+// differsInNull is for an undeclared list, where null is a value. It also stands
+// there in place of a mask.
+func (s *scope) differsInNull(config, remote node) bool {
+	return config.IsSet() != remote.IsSet() && !s.covers(ignored|writeOnly, config)
 }
 
 func quiet(e *edit) *edit {

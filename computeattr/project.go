@@ -111,7 +111,7 @@ func (p *planner) projectChildren(at *scope, config, remote node) *edit {
 
 func (p *planner) projectChild(at *scope, parent shape, config, remote node) *edit {
 	switch {
-	case parent == undeclaredList && config.IsSet() != remote.IsSet():
+	case parent == undeclaredList && at.differsInNull(config, remote):
 		return &edit{Value: p.restoreOrNull(at, remote)}
 	case !config.IsSet():
 		return nil
