@@ -32,7 +32,7 @@ type link struct {
 
 // finder searches in, which holds nothing if it has another shape.
 func (s *scope) finder(sh shape, in node) finder {
-	if s.shapeOf(in) != sh {
+	if s.shapeOf(in) != sh && (sh != object || !isEmptyObject(in)) {
 		in = node{}
 	}
 	return finder{at: s, shape: sh, byName: jsontree.Lookup{In: in}}

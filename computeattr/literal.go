@@ -41,7 +41,8 @@ func (p *planner) prune(at *scope, n node) *edit {
 		if n.Kind() == jsontree.Object && (!child.IsSet() || childScope.isReset(child)) {
 			edits = append(edits, &edit{Target: child, Remove: true})
 		} else if e := p.prune(childScope, child); e != nil {
-			e.Remove = sh == object && childScope.shapeOf(child) == object && removesAll(e, child)
+			mayBeAbsent := sh == object && childScope.shapeOf(child) == object && !childScope.defaultValue.Exists()
+			e.Remove = mayBeAbsent && removesAll(e, child)
 			edits = append(edits, e.At(child, name))
 		}
 	}

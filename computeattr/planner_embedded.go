@@ -9,6 +9,9 @@ func (p *planner) compareEmbedded(at *scope, v sides) *edit {
 	}
 	inner := sides{at.inside(v.previous), at.insideConfig(v.config), at.inside(v.remote)}
 	if !inner.config.Exists() || !inner.remote.Exists() {
+		if at.Embedded == "" {
+			p.check(at, v.config) // it may be neither a list nor an item
+		}
 		return p.replaceUnless(at.readsBackAs(v.config, v.remote) || at.sameEmbeddedScalar(v), at, v)
 	}
 	mark := len(p.drafts)

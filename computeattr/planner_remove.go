@@ -65,7 +65,7 @@ func (p *planner) dropChildren(at *scope, v sides) *edit {
 			}
 		}
 	}
-	if remaining == 0 {
+	if remaining == 0 && !at.Forget && !at.Ignore {
 		return p.collapse(mark, OpRemove, at, v)
 	}
 	return merged

@@ -151,12 +151,13 @@ func (s *scope) shapeOf(n node) shape {
 // empty list, unless the other value shows that it is an empty object.
 func (s *scope) shapesOf(a, b node) (shape, shape) {
 	shapeA, shapeB := s.shapeOf(a), s.shapeOf(b)
-	isEmptyObject := func(n node) bool { return n.Kind() == jsontree.Object && n.CountSet() == 0 }
 	if shapeA != shapeB && (shapeA == object && isEmptyObject(b) || shapeB == object && isEmptyObject(a)) {
 		return object, object
 	}
 	return shapeA, shapeB
 }
+
+func isEmptyObject(n node) bool { return n.Kind() == jsontree.Object && n.CountSet() == 0 }
 
 // isShared reports whether the user and the server can each own children of a
 // value of this shape.

@@ -78,7 +78,7 @@ func (p *planner) restore(at *scope, t traits, known, remote node) *edit {
 	if at.isLoneItem(known) {
 		known = at.inside(known)
 	}
-	sh := at.shapeOf(remote)
+	sh, _ := at.shapesOf(remote, known)
 	if !remote.IsSet() && at.shapeOf(known) == object {
 		sh = object
 	}
