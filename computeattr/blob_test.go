@@ -115,7 +115,7 @@ func TestKinds(t *testing.T) {
 		kinds = append(kinds, item.Kind())
 	}
 	assert.Equal(t, want, kinds)
-	assert.Equal(t, "[null boolean number string array object]", fmt.Sprint(kinds))
+	assert.Equal(t, "[null boolean number string array object]", fmt.Sprintf("%v", kinds))
 }
 
 func TestWithAndWithout(t *testing.T) {
