@@ -97,7 +97,7 @@ func (f *finder) findItem(item node) (found node, ambiguous bool) {
 		return node{}, false
 	}
 	for i := f.first[bucket]; i != 0; i = f.chain[i].next {
-		if candidate := f.chain[i].child; f.at.sameItem(item, candidate) {
+		if candidate := f.chain[i].child; candidate == item || f.at.sameItem(item, candidate) {
 			if found.Exists() {
 				return found, true
 			}
@@ -167,8 +167,11 @@ func (f *finder) checkIdentity(name string, child node) error {
 	case repeated:
 		return f.ambiguity("the configuration")
 	}
+	if f.shape != keyedList || !f.at.reaches(resettable|ignored) {
+		return nil
+	}
 	for _, name := range f.at.KeyedBy {
-		if at, key := f.at.keyMember(child, name); f.shape == keyedList && (at.isReset(key) || at.WriteOnly && at.Ignore) {
+		if at, key := f.at.keyMember(child, name); at.isReset(key) || at.WriteOnly && at.Ignore {
 			return fmt.Errorf("the item's %s must stay in the request, since the list is keyed by it", name)
 		}
 	}

@@ -112,7 +112,7 @@ func (p *planner) claim(s *siblings, at *scope, name string, child node) (remote
 		return remote, false
 	}
 	if s.claimed == nil {
-		s.claimed = map[node]bool{}
+		s.claimed = make(map[node]bool, s.inConfig.byName.In.Len())
 	}
 	s.claimed[remote] = true
 	return remote, true
