@@ -1,5 +1,7 @@
 package computeattr
 
+import "cmp"
+
 // sides are the values that the three documents have at one path.
 type sides struct {
 	previous, config, remote node
@@ -112,7 +114,7 @@ func (p *planner) compareUndeclared(at *scope, v sides) *edit {
 // differsInNull is for an undeclared list, where null is a value. It also stands
 // there in place of a mask.
 func (s *scope) differsInNull(config, remote node) bool {
-	return config.IsSet() != remote.IsSet() && !s.covers(ignored|writeOnly, config)
+	return config.IsSet() != remote.IsSet() && !s.covers(ignored|writeOnly, cmp.Or(setOrAbsent(config), remote))
 }
 
 func quiet(e *edit) *edit {

@@ -19,6 +19,8 @@ func (p *planner) drop(at *scope, v sides) *edit {
 	switch {
 	case at.areShared(v):
 		return p.dropChildren(at, v)
+	case v.remote.IsSet() && at.outlivesConfig():
+		return p.dropMasks(at, v.remote)
 	case v.remote.IsSet():
 		return p.record(OpRemove, at, v)
 	case at.reaches(writeOnly) && at.hasSharedMembers(v.previous):
@@ -35,8 +37,15 @@ func (p *planner) dropItem(at *scope, v sides) *edit {
 	if !at.isAbandoned(v) || !v.remote.IsSet() {
 		return p.dropMasks(at, v.remote)
 	}
+	if at.outlivesConfig() {
+		return p.drop(at, v)
+	}
 	return p.record(OpRemove, at, v)
 }
+
+// outlivesConfig reports whether a dropped value stays, although a later rule
+// may have some of its members removed.
+func (s *scope) outlivesConfig() bool { return s.Forget || s.Ignore }
 
 // isAbandoned reports whether Previous has a value whose loss means removal.
 func (s *scope) isAbandoned(v sides) bool {
@@ -65,7 +74,7 @@ func (p *planner) dropChildren(at *scope, v sides) *edit {
 			}
 		}
 	}
-	if remaining == 0 && !at.Forget && !at.Ignore {
+	if remaining == 0 && !at.outlivesConfig() {
 		return p.collapse(mark, OpRemove, at, v)
 	}
 	return merged
