@@ -166,7 +166,8 @@ func refreshTakesNothing(t testing.TB, c trial, plan computeattr.Plan) bool {
 	for _, change := range drift.Changes() {
 		isWhole := change.Old.Kind() >= computeattr.Array || change.New.Kind() >= computeattr.Array ||
 			change.Sensitive || strings.ContainsAny(change.Old.Text()+change.New.Text(), "={[,") || change.New.String() == `""`
-		if change.Op != computeattr.OpAdd && isWhole {
+		hasOtherType := change.Op == computeattr.OpReplace && change.Old.Kind() != change.New.Kind()
+		if hasOtherType || change.Op != computeattr.OpAdd && isWhole {
 			return false
 		}
 	}
