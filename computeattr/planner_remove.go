@@ -49,7 +49,7 @@ func (s *scope) outlivesConfig() bool { return s.Forget || s.Ignore }
 
 // isAbandoned reports whether Previous has a value whose loss means removal.
 func (s *scope) isAbandoned(v sides) bool {
-	if s.isReset(v.previous) && s.sameValue(s.defaultValue, v.remote) {
+	if s.isReset(v.previous) && s.sameValue(s.defaultValue, v.remote) && !s.isReset(v.remote) {
 		return false // the default that a reset brought back is the server's
 	}
 	return v.previous.IsSet() && !s.covers(forgotten|ignored, v.previous)
