@@ -162,6 +162,10 @@ func refreshTakesNothing(t testing.TB, c trial, plan computeattr.Plan) bool {
 		}) {
 		return false
 	}
+	// It can also take a list's last readable member, which makes the list write-only.
+	if c.hasRule(isWriteOnly) && c.hasRule(func(r computeattr.Rule) bool { return slices.Contains(r.Off, "write_only") }) {
+		return false
+	}
 	// The law cannot hold where the projection must take a container of Remote's whole.
 	for _, change := range drift.Changes() {
 		isWhole := change.Old.Kind() >= computeattr.Array || change.New.Kind() >= computeattr.Array ||

@@ -87,6 +87,9 @@ func (p *planner) keepWhole(at *scope, v sides) *edit {
 	if p.blind || !at.reaches(writeOnly) {
 		return nil
 	}
+	if v.config.IsContainer() {
+		p.check(at, v.config) // an item with no identity would lose its secrets
+	}
 	return quiet(p.restore(at, writeOnly, p.literal(at, v.config), v.remote))
 }
 
