@@ -22,7 +22,7 @@ func (p *planner) sameExactly(at *scope, config, remote node) bool {
 	case at.resetValue.Exists() && (!config.Exists() || at.isReset(config)):
 		return at.resetIsDone(remote)
 	}
-	if inner := at.insideConfig(config); at.Embedded != "" && (inner.Exists() || !config.Exists()) {
+	if inner := at.insideConfig(config); at.Embedded != "" && (inner.Exists() || !config.Exists()) || at.isLoneItem(config) {
 		config, remote = inner, cmp.Or(at.inside(remote), remote)
 	}
 
