@@ -22,6 +22,9 @@ func (p *planner) sameExactly(at *scope, config, remote node) bool {
 	case at.resetValue.Exists() && (!config.Exists() || at.isReset(config)):
 		return at.resetIsDone(remote)
 	}
+	if at.Embedded == Properties && !config.Exists() && isEmptyObject(at.inside(remote)) {
+		return true // all that is left of a string of masks
+	}
 	if inner := at.insideConfig(config); at.Embedded != "" && (inner.Exists() || !config.Exists()) || at.isLoneItem(config) {
 		config, remote = inner, cmp.Or(at.inside(remote), remote)
 	}
