@@ -48,7 +48,7 @@ linters:
           files:
             - "**/computeattr/**"
             - "**/cpu/*.go"
-            - "**/internal/jsontree/**"
+            - "**/internal/decimal/**"
             - "**/internal/properties/**"
             - "!**/examples/**"
             - "!$test"

@@ -29,10 +29,10 @@ fuzz: ## Every fuzz target, for FUZZTIME (5m) each and JOBS (1) at a time
 	scripts/fuzz
 
 bench: ## The speed table of docs/performance.md
-	go run ./internal/bench
+	go run ./tools/bench
 
 growth: ## The growth table, under a cap of 4 GiB and five minutes
-	go build -o .cache/bench ./internal/bench
+	go build -o .cache/bench ./tools/bench
 	ulimit -v 4194304 && timeout 300 .cache/bench -growth
 
 install-check: ## A new module takes this one from git and from a zip, and runs the README's snippet

@@ -3,7 +3,7 @@ package computeattr
 import (
 	"cmp"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // sameExactly compares an atomic value, passing over only what can never be

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 	"github.com/computekit/computekit/internal/text"
 )
 

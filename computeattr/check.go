@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // check reports what is malformed, under the rules, in a value about to be sent.

@@ -59,9 +59,13 @@ func (p *planner) describe(d *draft) Change {
 		after = p.literal(at, d.values.config)
 		d.edit.Value = after
 	}
-	effect := stronger(effects{}.of(at, sides{d.values.previous, after, before}), effects{}.ofDropped(at, d.values.previous, after))
+	effect := stronger(effects{p: p}.of(at, sides{d.values.previous, after, before}), effects{p: p}.ofDropped(at, d.values.previous, after))
 	if d.op == OpReplace && (!d.unseen || at.WriteOnly) || !d.unseen && p.surelyChanges(at, cmp.Or(after, before)) {
-		effect = stronger(effect, at.Effect)
+		effect = stronger(effect, effects{p: p}.effectIf(at, sides{config: after, remote: before}, true))
+	}
+	advice := p.advice
+	if p.advice = ""; effect != Refused {
+		advice = ""
 	}
 	if before.IsSet() && !at.WriteOnly {
 		// The user knows a write-only value as it was sent, not by its mask.
@@ -70,14 +74,14 @@ func (p *planner) describe(d *draft) Change {
 	hideOld, hideNew := at.hide(before), at.hide(after)
 	return Change{
 		Op: d.op, Old: Value{hideOld.Apply(before)}, New: Value{hideNew.Apply(after)},
-		Effect: effect, Sensitive: hideOld != nil || hideNew != nil,
+		Effect: effect, Advice: advice, Sensitive: hideOld != nil || hideNew != nil,
 	}
 }
 
 // surelyChanges reports whether adding or removing n changes the machine. A
 // default may already stand in for it, and what is write-only may be there unseen.
 func (p *planner) surelyChanges(at *scope, n node) bool {
-	if !n.IsContainer() || at.Effect == Live || at.defaultValue.Exists() || at.isReset(n) || at.covers(writeOnly, n) {
+	if !n.IsContainer() || at.Effect == Live && at.EffectOf == nil || at.defaultValue.Exists() || at.isReset(n) || at.covers(writeOnly, n) {
 		return false
 	}
 	return !p.sameExactly(at, n, node{})

@@ -11,6 +11,7 @@ type effects struct {
 	// after. The server's fields drop out of the request there, but the user
 	// changed none of them.
 	inKeptItem bool
+	p          *planner
 }
 
 // of returns the strongest effect among the paths that change when v.config
@@ -24,7 +25,7 @@ func (e effects) of(at *scope, v sides) Effect {
 	}
 	v.remote = v.previous
 	effect := e.ofDifference(at, v)
-	if effect == Replace && !v.previous.IsSet() {
+	if (effect == Replace || effect == Refused) && !v.previous.IsSet() {
 		return Live // it may well be what the machine has already
 	}
 	return effect
@@ -52,16 +53,16 @@ func (e effects) ofDifference(at *scope, v sides) Effect {
 	after, before := at.shapeOf(v.config), at.shapeOf(v.remote)
 	switch {
 	case after == scalar && before == scalar:
-		return at.effectIf(!at.readsBackAs(v.config, v.remote))
+		return e.effectIf(at, v, !at.readsBackAs(v.config, v.remote))
 	case after == unorderedList && before == unorderedList:
 		differs := !hasOnlyScalars(v.config) || !at.anyChild().sameMultiset(v.config, v.remote)
-		return stronger(at.effectIf(differs), at.anyChild().effectIf(differs))
+		return stronger(e.effectIf(at, v, differs), e.effectIf(at.anyChild(), v, differs))
 	case after == before:
 		return e.ofChildren(at, after, v)
 	}
 	// What comes or goes with members carries their effects, which may be weaker.
 	isBare := func(n node) bool { return n.IsSet() && n.CountSet() == 0 }
-	own := at.effectIf(isBare(v.config) || isBare(v.remote))
+	own := e.effectIf(at, v, isBare(v.config) || isBare(v.remote))
 	return stronger(own, stronger(e.ofChildren(at, after, v), e.ofChildren(at, before, v)))
 }
 
@@ -76,7 +77,9 @@ func (e effects) ofChildren(at *scope, sh shape, v sides) Effect {
 		} else if e.inKeptItem && !at.Atomic && !pair.first.IsSet() && (!previous.IsSet() || at.child(pair.name).Forget) {
 			continue
 		}
+		e.p.enter(pair.name)
 		effect = stronger(effect, inner.of(at.child(pair.name), sides{previous, pair.first, pair.second}))
+		e.p.leave()
 	}
 	return effect
 }
@@ -100,9 +103,16 @@ func (e effects) ofDropped(at *scope, previous, config node) Effect {
 	return effect
 }
 
-func (s *scope) effectIf(changes bool) Effect {
-	if changes {
-		return s.Effect
+func (e effects) effectIf(at *scope, v sides, changes bool) Effect {
+	if !changes {
+		return Live
 	}
-	return Live
+	effect := at.Effect
+	if at.EffectOf != nil {
+		effect = at.EffectOf(Transition{Pointer(e.p.here().names(false)...), Value{v.remote}, Value{v.config}, e.p.input})
+	}
+	if effect == Refused && e.p.advice == "" {
+		e.p.advice = at.Advice
+	}
+	return effect
 }

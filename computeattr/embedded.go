@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 	"github.com/computekit/computekit/internal/properties"
 )
 

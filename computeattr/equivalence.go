@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/internal/decimal"
 )
 
 // readsBackAs reports whether a value that the user sent may come back as
@@ -66,8 +67,8 @@ func looseForm(n node, normalise func(string) string) string {
 		return "1"
 	case text == normalise("false"):
 		return "0"
-	case jsontree.IsNumber(text):
-		return jsontree.CanonicalNumber(text)
+	case decimal.IsNumber(text):
+		return decimal.Canonical(text)
 	default:
 		return text
 	}

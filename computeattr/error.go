@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // Error is a fault at one place in a document. Find it with [errors.As].

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // finder finds, in one container, the counterparts of another's children: by
@@ -136,6 +136,12 @@ func (s *scope) sameItem(a, b node) bool {
 
 func (s *scope) keyMember(item node, name string) (*scope, node) {
 	itemScope := s.anyChild()
+	if names, err := SplitPointer(name); err == nil && !item.Member(name).Exists() {
+		for _, name := range names {
+			itemScope, item = itemScope.child(name), item.Child(name)
+		}
+		return itemScope, item
+	}
 	if !itemScope.FoldKeys {
 		return itemScope.child(name), item.Member(name)
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // hasOnlyNames reports whether n is an object that sets something, and none of

@@ -3,7 +3,7 @@ package computeattr
 import (
 	"strings"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // Initial returns the document to send when a machine is created: config

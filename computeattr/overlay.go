@@ -5,7 +5,7 @@ import (
 
 	"dario.cat/mergo"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // Overlay layers documents, such as defaults, then a profile, then a host.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // path is a place in a document; nil is the root. Paths share their parents,
@@ -29,7 +29,12 @@ func (p *path) names(inPrevious bool) []string {
 	return names
 }
 
-func pointerOf(names []string) string {
+// SplitPointer returns the keys that a JSON Pointer is made of, such as those of
+// a [Change]'s path.
+func SplitPointer(pointer string) ([]string, error) { return jsontree.SplitPointer(pointer) }
+
+// Pointer returns the JSON Pointer (RFC 6901) that is made of these keys.
+func Pointer(names ...string) string {
 	var pointer strings.Builder
 	pointer.Grow(16 * len(names))
 	for _, name := range names {

@@ -1,5 +1,10 @@
 package computeattr
 
+import (
+	"cmp"
+	"errors"
+)
+
 // Input is what a plan is made from.
 type Input struct {
 	// Previous is the configuration last applied, or its projection. It is empty
@@ -32,6 +37,8 @@ type Change struct {
 	Old    Value  `json:"old"`
 	New    Value  `json:"new"`
 	Effect Effect `json:"effect"`
+	// Advice is that of the rule by which the change is [Refused].
+	Advice string `json:"advice,omitempty"`
 	// Sensitive says that "(sensitive value)" stands for all or part of Old or New.
 	Sensitive bool `json:"sensitive,omitempty"`
 }
@@ -50,7 +57,7 @@ type Plan struct {
 // It fails, with an [*Error], where Config is malformed under the rules, or
 // where an item or key of Config matches two in Remote.
 func (r Rules) Plan(in Input) (Plan, error) {
-	var p planner
+	p := planner{input: in}
 	merged := p.compare(r.rootScope(), sides{in.Previous.root(), in.Config.root(), in.Remote.root()})
 	if p.settle(0); p.err != nil {
 		return Plan{}, p.err
@@ -70,7 +77,7 @@ func (p Plan) Changes() []Change {
 	changes := make([]Change, len(p.drafts))
 	for i, d := range p.drafts {
 		changes[i] = d.change
-		changes[i].Path = pointerOf(d.names())
+		changes[i].Path = Pointer(d.names()...)
 	}
 	return changes
 }
@@ -82,6 +89,16 @@ func (p Plan) Effect() Effect {
 		effect = stronger(effect, d.change.Effect)
 	}
 	return effect
+}
+
+// Refusal returns an [*Error] for the first change that is [Refused], or nil.
+func (p Plan) Refusal() error {
+	for _, d := range p.drafts {
+		if d.change.Effect == Refused {
+			return &Error{Path: Pointer(d.names()...), Err: errors.New(cmp.Or(d.change.Advice, "no update can make this change"))}
+		}
+	}
+	return nil
 }
 
 // Merged returns Remote with the changes made: the body for an API that takes

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // maxAligned keeps one long path from pushing every value far to the right.
@@ -15,7 +15,7 @@ const maxAligned = 48
 
 var (
 	opSymbols   = map[Op]string{OpAdd: "+", OpReplace: "~", OpRemove: "-"}
-	effectNotes = map[Effect]string{PowerCycle: " # takes effect after a power cycle", Replace: " # forces replacement"}
+	effectNotes = map[Effect]string{PowerCycle: " # takes effect after a power cycle", Refused: " # no update can make this change", Replace: " # forces replacement"}
 	identifier  = regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`)
 )
 

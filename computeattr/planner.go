@@ -13,14 +13,16 @@ type planner struct {
 	trail
 	drafts []*draft
 	// blind is set inside a write-only value, where Previous stands in for Remote.
-	blind bool
-	err   error
+	blind  bool
+	err    error
+	input  Input
+	advice string
 }
 
 // fail keeps the first error, with the path at which it arose.
 func (p *planner) fail(cause error) {
 	if cause != nil && p.err == nil {
-		p.err = &Error{Path: pointerOf(p.here().names(false)), Err: cause}
+		p.err = &Error{Path: Pointer(p.here().names(false)...), Err: cause}
 	}
 }
 

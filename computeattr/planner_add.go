@@ -3,7 +3,7 @@ package computeattr
 import (
 	"slices"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // add plans a value that Remote lacks, as one change at the highest missing path.

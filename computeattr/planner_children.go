@@ -1,6 +1,6 @@
 package computeattr
 
-import "github.com/computekit/computekit/internal/jsontree"
+import "github.com/computekit/computekit/computeattr/internal/jsontree"
 
 // siblings is the state of planning the children of one object or list.
 type siblings struct {

@@ -1,6 +1,6 @@
 package computeattr
 
-import "github.com/computekit/computekit/internal/jsontree"
+import "github.com/computekit/computekit/computeattr/internal/jsontree"
 
 // compareEmbedded goes on inside a string, unless an alias or the like settles it.
 func (p *planner) compareEmbedded(at *scope, v sides) *edit {

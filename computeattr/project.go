@@ -3,7 +3,7 @@ package computeattr
 import (
 	"slices"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // Project returns what Read stores: config's shape, with config's own text

@@ -53,6 +53,11 @@ type Rule struct {
 	// rounds an amount up to. It needs Quantity.
 	RoundUp int64 `json:"round_up,omitempty"`
 
+	// UnitFrom names the sibling member that holds the unit, on each side; Unit
+	// counts where that is absent. The two compare as one amount and are sent
+	// together, and a change is reported at the amount. It needs Quantity.
+	UnitFrom string `json:"unit_from,omitempty"`
+
 	// Aliases maps a value in Config to one that it may be read back as.
 	Aliases map[string]string `json:"aliases,omitempty"`
 
@@ -88,6 +93,12 @@ type Rule struct {
 	// path changes with it. A write-only value with no previous one never asks
 	// for a replacement.
 	Effect Effect `json:"effect,omitempty"`
+	// EffectOf is an Effect that depends on the values: a disk may grow, but not
+	// shrink. The two take each other's place, so the later rule wins. It must be
+	// safe for concurrent use.
+	EffectOf func(Transition) Effect `json:"-"`
+	// Advice says why a change is [Refused], and what to do instead.
+	Advice string `json:"advice,omitempty"`
 
 	// Equal is your own equivalence, asked when both sides have a value. Its
 	// answer is final, and a value that differs is replaced whole. It must be
@@ -117,12 +128,24 @@ type Effect string
 const (
 	Live       Effect = ""            // nothing more than the update
 	PowerCycle Effect = "power_cycle" // the machine is powered off and on
+	Refused    Effect = "refused"     // no update can carry it
 	Replace    Effect = "replace"     // a new machine
 )
 
 func stronger(a, b Effect) Effect {
-	if a == Live || b == Replace {
+	if a == Live || b == Replace || a == PowerCycle && b == Refused {
 		return b
 	}
 	return a
+}
+
+// Transition is a change of one value, as [Rule.EffectOf] sees it.
+type Transition struct {
+	// Path is the value's JSON Pointer, as in a [Change].
+	Path string
+	// Old is absent for an addition and New for a removal, unless a default
+	// stands in. Secrets are as they are.
+	Old, New Value
+	// Input has the whole documents, for an effect that depends on other values.
+	Input Input
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 	"github.com/computekit/computekit/internal/properties"
 )
 
@@ -41,7 +41,7 @@ func (r *Rule) check() error {
 			return fmt.Errorf("%s cannot apply to the whole document: give a path, or /** for every value", name)
 		}
 	}
-	if r.Effect != Live && r.Effect != PowerCycle && r.Effect != Replace {
+	if r.Effect != Live && r.Effect != PowerCycle && r.Effect != Refused && r.Effect != Replace {
 		return fmt.Errorf("unknown effect %q: use %s or %s", r.Effect, PowerCycle, Replace)
 	}
 	return errors.Join(r.checkKeys(), r.checkQuantity(), r.checkEmbedded(),

@@ -21,7 +21,7 @@ var fieldNames = func() []string {
 }()
 
 // inheritedFields hold for everything beneath a rule's path.
-var inheritedFields = []string{"write_only", "ignore", "forget", "sensitive", "effect"}
+var inheritedFields = []string{"write_only", "ignore", "forget", "sensitive", "effect", "effectof", "advice"}
 
 // isSetting tells the fields that describe values from those that place the rule.
 func isSetting(name string) bool {
@@ -46,6 +46,9 @@ func (r *Rule) settings() []string {
 
 // override applies a later rule on top of r.
 func (r *Rule) override(later *Rule) {
+	if later.Effect != Live || slices.Contains(later.Off, "effect") {
+		r.EffectOf = nil
+	}
 	for _, name := range later.Off {
 		r.field(name).SetZero()
 	}

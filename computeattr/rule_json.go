@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // ParseRules reads a JSON array of rules, with the JSON names of [Rule]'s

@@ -52,6 +52,15 @@ func (r Rules) Extend(more ...Rule) (Rules, error) {
 	return NewRules(slices.Concat(r.list, more)...)
 }
 
+// MustExtend is [Rules.Extend] for rules in a program's source. It panics on an error.
+func (r Rules) MustExtend(more ...Rule) Rules {
+	extended, err := r.Extend(more...)
+	if err != nil {
+		panic("computeattr.MustExtend: " + err.Error())
+	}
+	return extended
+}
+
 // All returns a copy of the rules, in order.
 func (r Rules) All() []Rule { return cloneRules(r.list) }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 type (
@@ -41,7 +41,7 @@ const (
 
 var traitOfField = map[string]traits{
 	"write_only": writeOnly, "ignore": ignored, "forget": forgotten, "sensitive": sensitive,
-	"effect": hasEffect, "reset": resettable,
+	"effect": hasEffect, "effectof": hasEffect, "reset": resettable,
 	"keyed_by": checked, "indexed": checked, "unordered": checked,
 	"fold_keys": checked, "quantity": checked, "embedded": checked,
 }

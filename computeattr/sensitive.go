@@ -1,6 +1,6 @@
 package computeattr
 
-import "github.com/computekit/computekit/internal/jsontree"
+import "github.com/computekit/computekit/computeattr/internal/jsontree"
 
 var hiddenValue = jsontree.FromString("(sensitive value)")
 

@@ -3,7 +3,7 @@ package computeattr
 import (
 	"slices"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // tally counts the items of a list that have one spelling.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"iter"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // Kind is the JSON type of a [Value].

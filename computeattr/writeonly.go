@@ -3,7 +3,7 @@ package computeattr
 import (
 	"cmp"
 
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // Unmask returns remote with its write-only values taken from known, and

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/computekit/computekit/internal/platformtest"
+	"github.com/computekit/computekit/platform/internal/platformtest"
 )
 
 func domainWith(children string) string {

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/platformtest"
+	"github.com/computekit/computekit/platform/internal/platformtest"
 )
 
 type result struct {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/jsontree"
 	"github.com/computekit/computekit/internal/scalar"
 )
 
@@ -30,7 +29,7 @@ func Changed(plan computeattr.Plan, root string) ([]Setting, error) {
 	var keys []string
 	for _, change := range plan.Changes() {
 		rest, isInside := strings.CutPrefix(change.Path, root+"/")
-		if names, err := jsontree.SplitPointer("/" + rest); isInside && err == nil {
+		if names, err := computeattr.SplitPointer("/" + rest); isInside && err == nil {
 			keys = append(keys, names[0])
 		} else if change.Path == root {
 			keys = append(keys, differing(remote, merged)...)
@@ -38,7 +37,7 @@ func Changed(plan computeattr.Plan, root string) ([]Setting, error) {
 	}
 	var settings []Setting
 	for _, key := range slices.Compact(keys) { // a key's changes are adjacent
-		s := Setting{Key: key, Path: root + "/" + jsontree.EscapeSegment(key), Before: FormValue(remote[key])}
+		s := Setting{Key: key, Path: root + computeattr.Pointer(key), Before: FormValue(remote[key])}
 		if err := s.check(merged[key]); err != nil {
 			return nil, err
 		}

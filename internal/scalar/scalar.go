@@ -7,7 +7,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/internal/decimal"
 )
 
 // Fault returns an error at a path of a document.
@@ -41,7 +41,7 @@ func Whole(text string) (int64, bool) {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return n, true
 	}
-	if !jsontree.IsNumber(text) {
+	if !decimal.IsNumber(text) {
 		return 0, false
 	}
 	amount, err := quantity.Binary.Parse(text)
@@ -90,7 +90,7 @@ func SameBool(config, remote computeattr.Value) bool {
 // reads two strings, such as "1.50" and "1.5".
 func SameNumber(config, remote computeattr.Value) bool {
 	a, b := strings.TrimSpace(config.Text()), strings.TrimSpace(remote.Text())
-	return a == b || jsontree.IsNumber(a) && jsontree.IsNumber(b) && jsontree.CanonicalNumber(a) == jsontree.CanonicalNumber(b)
+	return a == b || decimal.IsNumber(a) && decimal.IsNumber(b) && decimal.Canonical(a) == decimal.Canonical(b)
 }
 
 // SameFolded is a [computeattr.Rule.Equal] for a text in any case.

@@ -2,6 +2,9 @@
 package text
 
 import (
+	"bytes"
+	"unicode/utf8"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -11,4 +14,9 @@ import (
 func Decode(data []byte) ([]byte, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return decoded, err
+}
+
+// Place returns the line and column, from 1, of the character that follows before.
+func Place(before []byte) (line, column int) {
+	return 1 + bytes.Count(before, []byte("\n")), 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/jsontree"
 )
 
 // item is one volume or NIC. The zero item is none.
@@ -31,7 +30,7 @@ func itemsOf(collection computeattr.Value) []item {
 		items = append(items, item{position, fields})
 	}
 	for key, fields := range collection.Members() {
-		if position, ok := jsontree.Position(key); ok {
+		if position, err := strconv.Atoi(key); err == nil && position >= 0 && key == strconv.Itoa(position) {
 			items = append(items, item{position, fields})
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/platformtest"
 	"github.com/computekit/computekit/platform/foremanattr"
+	"github.com/computekit/computekit/platform/internal/platformtest"
 )
 
 const (

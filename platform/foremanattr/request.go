@@ -5,9 +5,8 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/edits"
-	"github.com/computekit/computekit/internal/jsontree"
 	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/edits"
 )
 
 // UpdateRequest returns host.compute_attributes for PUT /api/hosts/:id, for a
@@ -108,13 +107,13 @@ func (u *update) send(paths ...string) {
 	// A member that only these have is removed, and goes as null.
 	for _, doc := range []computeattr.Blob{u.plan.Input().Previous, u.remote} {
 		for key := range doc.Members() {
-			if wanted["/"+jsontree.EscapeSegment(key)] {
+			if wanted[computeattr.Pointer(key)] {
 				u.body[key] = nil
 			}
 		}
 	}
 	for key, value := range u.merged.Members() {
-		if wanted["/"+jsontree.EscapeSegment(key)] {
+		if wanted[computeattr.Pointer(key)] {
 			u.body[key] = value
 		}
 	}

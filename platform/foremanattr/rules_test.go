@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/platformtest"
 	"github.com/computekit/computekit/platform/foremanattr"
+	"github.com/computekit/computekit/platform/internal/platformtest"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/platformtest"
+	"github.com/computekit/computekit/platform/internal/platformtest"
 	"github.com/computekit/computekit/platform/kubevirtattr"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/edits"
+	"github.com/computekit/computekit/platform/internal/edits"
 )
 
 // UpdateRequest returns a plan as a JSON merge patch of the VirtualMachine, to

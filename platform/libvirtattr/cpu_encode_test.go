@@ -9,7 +9,7 @@ import (
 	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/platformtest"
+	"github.com/computekit/computekit/platform/internal/platformtest"
 	"github.com/computekit/computekit/platform/libvirtattr"
 )
 

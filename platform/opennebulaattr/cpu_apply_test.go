@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/platformtest"
+	"github.com/computekit/computekit/platform/internal/platformtest"
 	"github.com/computekit/computekit/platform/opennebulaattr"
 )
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/internal/jsontree"
 	"github.com/computekit/computekit/internal/scalar"
 )
 
@@ -140,7 +139,7 @@ func repetitions(value computeattr.Value) iter.Seq2[string, computeattr.Value] {
 			}
 		case first.Kind() == computeattr.Object:
 			for key, item := range value.Members() {
-				if !yield("/"+jsontree.EscapeSegment(key), item) {
+				if !yield(computeattr.Pointer(key), item) {
 					return
 				}
 			}
@@ -215,7 +214,7 @@ func checkStorable(text string) error {
 type names map[string]bool
 
 func (seen names) add(parent, key string) (name, path string, err error) {
-	name, path = strings.ToUpper(key), parent+"/"+jsontree.EscapeSegment(key)
+	name, path = strings.ToUpper(key), parent+computeattr.Pointer(key)
 	switch {
 	case !isName(key):
 		return "", "", &computeattr.Error{Path: path, Err: errName}

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/platformtest"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/internal/platformtest"
 	"github.com/computekit/computekit/platform/opennebulaattr"
 )
 

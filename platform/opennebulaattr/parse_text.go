@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/jsontree"
+	"github.com/computekit/computekit/internal/text"
 )
 
 var (
@@ -54,8 +54,8 @@ func parseText(data []byte) (template, error) {
 
 func (s *scanner) fail(cause error) {
 	if s.err == nil {
-		at := jsontree.ErrorAt([]byte(s.text), len(s.text)-len(s.rest), cause)
-		s.err = &computeattr.Error{Path: s.path, Line: at.Line, Column: at.Column, Err: cause}
+		line, column := text.Place([]byte(s.text[:len(s.text)-len(s.rest)]))
+		s.err = &computeattr.Error{Path: s.path, Line: line, Column: column, Err: cause}
 	}
 	s.rest = ""
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/edits"
+	"github.com/computekit/computekit/platform/internal/edits"
 )
 
 // Request holds the templates for the two calls that update a VM. An empty one

@@ -1,11 +1,11 @@
 package opennebulaattr
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/jsontree"
 )
 
 // template is OpenNebula's own model of a document. Names may repeat.
@@ -52,22 +52,30 @@ func (t template) blob() (computeattr.Blob, error) {
 		if len(values[name]) > 1 || slices.Contains(listSections, name) {
 			value = "[" + value + "]"
 		}
-		members[i] = jsontree.Quote(name) + ":" + value
+		members[i] = quote(name) + ":" + value
 	}
 	return computeattr.Parse([]byte("{" + strings.Join(members, ",") + "}"))
+}
+
+func quote(text string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes, and a Builder never fails
+	return strings.TrimSpace(quoted.String())
 }
 
 func (a attribute) json() string {
 	// XML cannot tell an empty section from an empty text.
 	if !a.isSection && (strings.TrimSpace(a.text) != "" || !isSectionName(a.name)) {
-		return jsontree.Quote(a.text)
+		return quote(a.text)
 	}
 	var members []string
 	seen := map[string]bool{}
 	for _, p := range a.pairs {
 		if !seen[p.name] { // the first wins, as on the server
 			seen[p.name] = true
-			members = append(members, jsontree.Quote(p.name)+":"+jsontree.Quote(p.text))
+			members = append(members, quote(p.name)+":"+quote(p.text))
 		}
 	}
 	return "{" + strings.Join(members, ",") + "}"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/platformtest"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/internal/platformtest"
 	"github.com/computekit/computekit/platform/proxmoxattr"
 )
 

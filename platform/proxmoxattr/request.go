@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/edits"
 	"github.com/computekit/computekit/internal/pve"
 	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/edits"
 )
 
 // Request holds the calls that carry out a plan. Make them in the order of the

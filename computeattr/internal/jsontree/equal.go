@@ -1,5 +1,7 @@
 package jsontree
 
+import "github.com/computekit/computekit/internal/decimal"
+
 // Equal reports whether two values mean the same: numbers by exact value,
 // strings after unescaping, and objects whatever their order and null members.
 func Equal(a, b Node) bool {
@@ -16,7 +18,7 @@ func equal(a, b Node) bool {
 	case Array:
 		return equalArrays(a, b)
 	case Number:
-		return a.Raw() == b.Raw() || CanonicalNumber(a.Raw()) == CanonicalNumber(b.Raw())
+		return a.Raw() == b.Raw() || decimal.Canonical(a.Raw()) == decimal.Canonical(b.Raw())
 	}
 	return a.Raw() == b.Raw() || a.Text() == b.Text()
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/wI2L/jsondiff"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/bench/workload"
 	"github.com/computekit/computekit/platform/foremanattr"
+	"github.com/computekit/computekit/tools/bench/workload"
 )
 
 // A contender goes from two texts to the number of changes and the merged text.

@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/computekit/computekit/internal/bench/workload"
+	"github.com/computekit/computekit/tools/bench/workload"
 )
 
 func main() {

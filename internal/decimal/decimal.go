@@ -1,4 +1,5 @@
-package jsontree
+// Package decimal compares numbers as JSON writes them, exactly and at any size.
+package decimal
 
 import (
 	"strconv"
@@ -14,10 +15,10 @@ func IsNumber(text string) bool {
 		jsontext.Value(text).IsValid()
 }
 
-// CanonicalNumber returns one spelling for all JSON numbers of the same value:
+// Canonical returns one spelling for all JSON numbers of the same value:
 // the significant digits, and an exponent unless it is 0. It never expands the
 // exponent, so 1e999999 costs no more than its length.
-func CanonicalNumber(number string) string {
+func Canonical(number string) string {
 	if number[len(number)-1] != '0' && !strings.ContainsAny(number, ".eE") {
 		return number
 	}

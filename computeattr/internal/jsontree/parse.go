@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/computekit/computekit/internal/text"
 )
 
 // The limits on a document.
@@ -34,13 +36,8 @@ func (e *SyntaxError) Error() string {
 
 // ErrorAt returns err with the line and column of an offset in data.
 func ErrorAt(data []byte, offset int, err error) *SyntaxError {
-	before := data[:min(offset, len(data))]
-	lineStart := bytes.LastIndexByte(before, '\n') + 1
-	return &SyntaxError{
-		Line:   1 + bytes.Count(before, []byte("\n")),
-		Column: 1 + utf8.RuneCount(before[lineStart:]),
-		Err:    err,
-	}
+	line, column := text.Place(data[:min(offset, len(data))])
+	return &SyntaxError{Line: line, Column: column, Err: err}
 }
 
 var uncheckedKeys = jsontext.AllowDuplicateNames(true)

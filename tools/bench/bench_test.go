@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/computekit/computekit/internal/bench/workload"
+	"github.com/computekit/computekit/tools/bench/workload"
 )
 
 func BenchmarkPlan(b *testing.B) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/bench/workload"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/tools/bench/workload"
 )
 
 // scenario prepares a call for an input of size n.
