@@ -12,32 +12,30 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/libvirtattr"
+	"github.com/computekit/computekit/platform"
 )
 
-func supportOf(name string) cpu.Platform {
-	if blobs, ok := platforms[name].(codec[computeattr.Blob]); ok {
-		return blobs.cpu
-	}
-	return libvirtattr.CPU()
+func supportOf(t *testing.T, name string) cpu.Platform {
+	found, err := platform.Named(name)
+	require.NoError(t, err)
+	return found.CPU
 }
 
-// The table is tested here, since no library package may import every platform.
 func TestTheManualsTableIsTrue(t *testing.T) {
 	columns := []string{"libvirt", "proxmox", "opennebula", "kubevirt", "harvester", "foreman-vsphere", "foreman-libvirt", "foreman-proxmox"}
-	require.Len(t, columns, len(platforms)-1, "every platform but the generic Foreman has a column")
+	require.Len(t, columns, len(platform.Names())-1, "every platform but the generic Foreman has a column")
 	table := "| Field | " + strings.Join(columns, " | ") + " |\n" + strings.Repeat("|---", len(columns)+1) + "|\n"
 	for _, field := range cpu.Fields() {
 		table += "| `" + string(field) + "` |"
 		for _, name := range columns {
-			support, ok := supportOf(name).Fields[field]
+			support, ok := supportOf(t, name).Fields[field]
 			table += " " + cell(support, ok) + " |"
 		}
 		table += "\n"
 	}
 	table += "| default model |"
 	for _, name := range columns {
-		effective, err := supportOf(name).Effective(cpu.Spec{Arch: new("x86_64")})
+		effective, err := supportOf(t, name).Effective(cpu.Spec{Arch: new("x86_64")})
 		require.NoError(t, err)
 		table += " " + *cmp.Or(effective.Model, new("-")) + " |"
 	}

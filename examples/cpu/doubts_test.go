@@ -4,8 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-
-	"github.com/computekit/computekit/platform/internal/platformtest"
 )
 
 func domainWith(children string) string {
@@ -130,8 +128,8 @@ func TestASoundDocumentGetsNoWarning(t *testing.T) {
 		{"libvirt", domainWith(`<vcpu placement="auto">1</vcpu><cpu match="strict" check="full"><vendor>Intel</vendor>
 			<model fallback="forbid" vendor_id="GenuineIntel">Haswell</model></cpu><cputune><emulatorpin cpuset="0"/></cputune>`)},
 		{"kubevirt", `{"domain":{"memory":{"guest":"2Gi","maxGuest":"2048Mi"}}}`},
-		{"foreman-vsphere", string(platformtest.Sample(t, "foreman-vsphere-vm.json"))},
-		{"foreman-libvirt", string(platformtest.Sample(t, "foreman-libvirt-vm.json"))},
+		{"foreman-vsphere", string(testdata(t, "samples/foreman-vsphere-vm.json"))},
+		{"foreman-libvirt", string(testdata(t, "samples/foreman-libvirt-vm.json"))},
 	} {
 		assert.Empty(t, callOn(t, []byte(c[1]), "-platform", c[0]).stderr, c[1])
 	}

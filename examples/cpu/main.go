@@ -15,8 +15,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
-	"github.com/computekit/computekit/internal/text"
+	"github.com/computekit/computekit/platform"
 )
 
 //go:embed sample.json
@@ -39,17 +40,18 @@ func run(args []string, stdout, stderr io.Writer) int {
 	return 0
 }
 
-func execute(args []string, warn func(string)) (output string, err error) {
+func execute(args []string, warn func(string)) (string, error) {
 	flags := flag.NewFlagSet("cpu", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	from, to := flags.String("platform", "", ""), flags.String("to", "", "")
 	switch err := flags.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
-		return usage + "\nplatforms: " + platformNames(), nil
+		return usage + "\nplatforms: " + strings.Join(platform.Names(), ", "), nil
 	case err != nil:
 		return "", fmt.Errorf("%w\n%s", err, usage)
 	}
 
+	var err error
 	file, data := "the sample", sample
 	switch {
 	case *from == "" && flags.NArg() == 0:
@@ -62,32 +64,34 @@ func execute(args []string, warn func(string)) (output string, err error) {
 			return "", err
 		}
 	}
-	source, err := platformNamed(*from)
+	source, err := platform.Named(*from)
 	if err != nil {
 		return "", err
 	}
-	guest, warnings, err := source.read(data)
+	guest, err := source.ParseGuest(data)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", file, err)
 	}
-	if isBlank(data) {
-		warn(file + " is empty, so everything is the platform's default")
+	// A failed export or lookup leaves no text or null, where {} is deliberate.
+	if doc, err := source.Parse(data); err == nil && doc.IsEmpty() && !bytes.ContainsRune(data, '{') {
+		warn(file + " is empty or null, so everything is the platform's default")
 	}
-	for _, doubt := range guest.doubts {
+	for _, doubt := range guest.Doubts {
 		warn(doubt)
 	}
-	for _, warning := range warnings {
+	for _, warning := range guest.Warnings {
 		warn(warning.String())
 	}
 	if *to == "" {
-		return indented(guest)
+		data, err := json.MarshalIndent(guest, "", "  ")
+		return string(data), err
 	}
 
-	target, err := platformNamed(*to)
+	target, err := platform.Named(*to)
 	if err != nil {
 		return "", err
 	}
-	output, warnings, err = convert(guest, target)
+	output, warnings, err := convert(guest, target)
 	if err != nil {
 		return "", fmt.Errorf("cannot convert to %s: %w", *to, err)
 	}
@@ -95,15 +99,4 @@ func execute(args []string, warn func(string)) (output string, err error) {
 		warn(*to + ": " + warning.String())
 	}
 	return output, nil
-}
-
-// isBlank recognises what a failed export leaves.
-func isBlank(data []byte) bool {
-	decoded, err := text.Decode(data)
-	return err == nil && len(bytes.TrimSpace(decoded)) == 0
-}
-
-func indented[T any](value T) (string, error) {
-	data, err := json.MarshalIndent(value, "", "  ")
-	return string(data), err
 }

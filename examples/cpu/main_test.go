@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/platformtest"
+	"github.com/computekit/computekit/platform"
 )
 
 type result struct {
@@ -38,10 +38,10 @@ func callOn(t *testing.T, document []byte, args ...string) result {
 	return got
 }
 
-func (r result) guest(t *testing.T) guest {
+func (r result) guest(t *testing.T) platform.Guest {
 	t.Helper()
 	require.Zero(t, r.status, r.stderr)
-	var printed guest
+	var printed platform.Guest
 	require.NoError(t, json.Unmarshal([]byte(r.stdout), &printed))
 	return printed
 }
@@ -55,8 +55,31 @@ func members(t *testing.T, spec cpu.Spec) map[cpu.Field]json.RawMessage {
 	return byField
 }
 
-func vectors(t *testing.T) []platformtest.Vector {
-	return platformtest.Vectors(t, slices.Collect(maps.Keys(platforms))...)
+func testdata(t *testing.T, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile("../../testdata/platforms/" + name)
+	require.NoError(t, err)
+	return data
+}
+
+type vector struct {
+	Platform, Name, Error string
+	Wire                  json.RawMessage
+	Means                 map[string]json.RawMessage
+}
+
+func (v vector) Document() []byte {
+	var text string
+	if json.Unmarshal(v.Wire, &text) != nil {
+		return v.Wire
+	}
+	return []byte(text)
+}
+
+func vectors(t *testing.T) (all []vector) {
+	require.NoError(t, json.Unmarshal(testdata(t, "vectors.json"), &all))
+	require.NotEmpty(t, all)
+	return all
 }
 
 // causes holds what the message for each invalid vector has to name.
@@ -92,7 +115,6 @@ func TestVectors(t *testing.T) {
 			}
 			printed := got.guest(t)
 			assert.Empty(t, got.stderr)
-			vector.Check(t, cpu.Platform{Defaults: printed.Effective}, printed.Set, printed.MemoryBytes)
 			for field, want := range vector.Means {
 				assert.JSONEq(t, string(want), string(members(t, printed.Effective)[cpu.Field(field)]), field)
 			}
@@ -109,7 +131,7 @@ var unsaid = map[cpu.Field]string{
 func TestEveryConversionKeepsTheMeaningOrNamesAField(t *testing.T) {
 	converted := map[string]int{}
 	for _, vector := range vectors(t) {
-		for to := range platforms {
+		for _, to := range platform.Names() {
 			if vector.Error != "" || to == "foreman" {
 				continue
 			}
@@ -136,7 +158,7 @@ func TestEveryConversionKeepsTheMeaningOrNamesAField(t *testing.T) {
 			})
 		}
 	}
-	assert.Len(t, converted, len(platforms)-1, "a platform refuses everything")
+	assert.Len(t, converted, len(platform.Names())-1, "a platform refuses everything")
 	t.Log(converted)
 }
 
@@ -163,7 +185,7 @@ func TestAWarningDoesNotFail(t *testing.T) {
 }
 
 func TestAnEmptyFileGetsAWarning(t *testing.T) {
-	for _, file := range []string{"", "\ufeff \r\n"} {
+	for _, file := range []string{"", "\ufeff \r\n", "null\n"} {
 		assert.Contains(t, callOn(t, []byte(file), "-platform", "proxmox").stderr, "warning: FILE is empty")
 	}
 }
@@ -185,5 +207,5 @@ func TestUsage(t *testing.T) {
 		assert.Empty(t, got.stdout, args)
 		assert.Contains(t, got.stderr, cause)
 	}
-	assert.Equal(t, result{stdout: usage + "\nplatforms: " + platformNames() + "\n"}, call("-h"))
+	assert.Equal(t, result{stdout: usage + "\nplatforms: " + strings.Join(platform.Names(), ", ") + "\n"}, call("-h"))
 }

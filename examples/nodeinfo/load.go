@@ -6,17 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/text"
 	"github.com/computekit/computekit/nodeinfo"
-	"github.com/computekit/computekit/platform/kubevirtattr"
-	"github.com/computekit/computekit/platform/opennebulaattr"
-	"github.com/computekit/computekit/platform/proxmoxattr"
+	"github.com/computekit/computekit/platform"
 )
 
 //go:embed sample/capabilities.xml
@@ -28,22 +22,8 @@ const libvirt = "libvirt"
 // endless file gets the parser's refusal.
 const maxRead = 64<<20 + 1
 
-var parsers = map[string]func([]byte) (nodeinfo.Info, error){
-	libvirt:      nodeinfo.Parse,
-	"proxmox":    proxmoxattr.ParseNode,
-	"opennebula": opennebulaattr.ParseNode,
-	"kubevirt":   kubevirtattr.ParseNode,
-	"harvester":  kubevirtattr.ParseNode,
-}
-
-func platformNames() string { return strings.Join(slices.Sorted(maps.Keys(parsers)), ", ") }
-
 func (o options) validate() error {
 	switch {
-	case strings.HasPrefix(o.platform, "foreman"):
-		return fmt.Errorf("-platform %s: Foreman does not describe its hypervisors; ask one directly, and use one of %s", o.platform, platformNames())
-	case parsers[o.platform] == nil:
-		return fmt.Errorf("unknown platform %q; use one of %s", o.platform, platformNames())
 	case o.platform != libvirt && (o.cpuMap != "" || len(o.domcaps) > 0):
 		return errors.New("-cpu-map and -domcaps are for -platform libvirt only")
 	case o.platform != libvirt && len(o.files) == 0:
@@ -55,12 +35,15 @@ func (o options) validate() error {
 }
 
 func loadHosts(opts options, warn func(string)) ([]nodeinfo.Info, error) {
-	if err := opts.validate(); err != nil {
+	source, err := platform.Named(opts.platform)
+	if err == nil {
+		err = opts.validate()
+	}
+	if err != nil {
 		return nil, err
 	}
 	var cpuMap *nodeinfo.CPUMap
 	if opts.cpuMap != "" {
-		var err error
 		if cpuMap, err = nodeinfo.LoadCPUMap(os.DirFS(opts.cpuMap)); err != nil {
 			return nil, fmt.Errorf("%s: %w", opts.cpuMap, err)
 		}
@@ -68,7 +51,7 @@ func loadHosts(opts options, warn func(string)) ([]nodeinfo.Info, error) {
 
 	hosts := make([]nodeinfo.Info, max(len(opts.files), 1))
 	for n := range hosts {
-		name, host, err := opts.parseHost(n)
+		name, host, err := opts.parseHost(source, n)
 		if err == nil && len(opts.domcaps) > 0 {
 			host, err = parseFile(opts.domcaps[n], host.WithDomainCapabilities)
 		}
@@ -88,23 +71,23 @@ func loadHosts(opts options, warn func(string)) ([]nodeinfo.Info, error) {
 	return hosts, nil
 }
 
-func (o options) parseHost(n int) (name string, host nodeinfo.Info, err error) {
+func (o options) parseHost(source platform.Platform, n int) (name string, host nodeinfo.Info, err error) {
 	if len(o.files) == 0 {
 		host, err = nodeinfo.Parse(sample)
 		return "the sample", host, err
 	}
-	host, err = parseFile(o.files[n], parsers[o.platform])
+	host, err = parseFile(o.files[n], source.ParseNode)
 	return o.files[n], host, err
 }
 
 func parseSpec(data []byte) (cpu.Spec, error) {
-	// An empty spec passes every check, which a failed export must not.
-	if decoded, err := text.Decode(data); err == nil && len(bytes.TrimSpace(decoded)) == 0 {
-		return cpu.Spec{}, errors.New(`the file is empty; want a guest's CPU, such as {"vcpus": 4}`)
-	}
 	spec, err := cpu.Parse(data)
 	if err != nil {
 		return cpu.Spec{}, err
+	}
+	// An empty spec passes every check, which a failed export or lookup must not.
+	if !bytes.ContainsRune(data, '{') {
+		return cpu.Spec{}, errors.New(`the file is empty or null; want a guest's CPU, such as {"vcpus": 4}`)
 	}
 	return spec, spec.Validate()
 }

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform"
 )
 
 const usage = "usage: nodeinfo [-json] [-platform NAME] [-cpu-map DIR] [-domcaps FILE] [-check SPEC.json] FILE..."
@@ -87,7 +88,7 @@ func (o *options) flagSet(help io.Writer) *flag.FlagSet {
 		flags.PrintDefaults()
 	}
 	flags.BoolVar(&o.json, "json", false, "print JSON")
-	flags.StringVar(&o.platform, "platform", libvirt, "the platform that wrote the files: "+platformNames())
+	flags.StringVar(&o.platform, "platform", libvirt, "the platform that wrote the files: "+strings.Join(platform.Names(), ", ")+"; Foreman describes no host")
 	flags.StringVar(&o.cpuMap, "cpu-map", "", "libvirt's cpu_map `directory`, to complete x86 flags")
 	flags.Func("domcaps", "a `file` from \"virsh domcapabilities\"; give it once for each host, in order", func(path string) error {
 		o.domcaps = append(o.domcaps, path)

@@ -145,6 +145,7 @@ func TestErrors(t *testing.T) {
 		"for -platform libvirt only":    {"-platform", "proxmox", "-cpu-map", toyMap, x86},
 		"different architectures":       {x86, fixtures + "arm.xml"},
 		"want a guest's CPU":            {"-check", file(t, "\r\n")},
+		"empty or null":                 {"-check", file(t, "null\n")},
 		"vcpu":                          {"-check", file(t, `{"vcpu": 1}`)},
 		"online":                        {"-check", file(t, `{"vcpus": 1, "online": 2}`)},
 	} {

@@ -15,8 +15,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform"
 )
 
 var (
@@ -42,7 +45,7 @@ func run(args []string, stdout, stderr io.Writer) error {
 	flags := flag.NewFlagSet("plan", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	asJSON := flags.Bool("json", false, "print JSON, whose merged document holds secrets as they are")
-	platform := flags.String("platform", "", "start from the preset `NAME`: "+platformNames())
+	name := flags.String("platform", "", "start from the preset `NAME`: "+strings.Join(platform.Names(), ", "))
 	rulesFile := flags.String("rules", "", "read rules from `FILE`; they win over the preset")
 	previousFile := flags.String("previous", "", "read the configuration last applied from `FILE`")
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
@@ -54,30 +57,28 @@ func run(args []string, stdout, stderr io.Writer) error {
 		return fmt.Errorf("%w\n%s", err, usage)
 	}
 
-	selected, found := platforms[*platform]
-	if *platform == "libvirt" {
-		return errors.New("libvirt has no preset, since its documents are XML: see examples/cpu, or use foreman-libvirt")
-	} else if !found {
-		return fmt.Errorf("unknown platform %q: use one of %s", *platform, platformNames())
-	}
-	var in computeattr.Input
-	var configErr, remoteErr, previousErr error
-	switch flags.NArg() {
-	case 0:
-		in.Config, in.Remote = computeattr.MustParse(sampleConfig), computeattr.MustParse(sampleRemote)
-		if selected = platforms[samplePlatform]; *platform != "" && *platform != samplePlatform {
-			return errors.New("the sample is for " + samplePlatform + ", so give two files\n" + usage)
-		}
-	case 2:
-		in.Config, configErr = load(flags.Arg(0), selected.parse)
-		in.Remote, remoteErr = load(flags.Arg(1), selected.parse)
-	default:
+	switch {
+	case flags.NArg() == 0 && (*name == "" || *name == samplePlatform):
+		*name = samplePlatform
+	case flags.NArg() == 0 && slices.Contains(platform.Names(), *name):
+		return errors.New("the sample is for " + samplePlatform + ", so give two files\n" + usage)
+	case flags.NArg() != 0 && flags.NArg() != 2:
 		return errors.New("give two files, after the flags\n" + usage)
 	}
-	if *previousFile != "" {
-		in.Previous, previousErr = load(*previousFile, selected.parse)
+	selected, err := platform.Named(*name)
+	if err != nil {
+		return err
 	}
-	rules, rulesErr := extend(selected.rules, *rulesFile)
+	in := computeattr.Input{Config: computeattr.MustParse(sampleConfig), Remote: computeattr.MustParse(sampleRemote)}
+	var configErr, remoteErr, previousErr error
+	if flags.NArg() == 2 {
+		in.Config, configErr = load(flags.Arg(0), selected.Parse)
+		in.Remote, remoteErr = load(flags.Arg(1), selected.Parse)
+	}
+	if *previousFile != "" {
+		in.Previous, previousErr = load(*previousFile, selected.Parse)
+	}
+	rules, rulesErr := extend(selected.Rules, *rulesFile)
 	if err := errors.Join(configErr, remoteErr, previousErr, rulesErr); err != nil {
 		return err
 	}

@@ -115,7 +115,7 @@ func TestErrors(t *testing.T) {
 		"the sample is for":     {"-platform", "proxmox"},
 		"no such file":          {good, good + ".missing"},
 		"unknown platform":      {"-platform", "xen"},
-		"libvirt has no preset": {"-platform", "libvirt"},
+		"libvirt has no preset": {"-platform", "libvirt", good, good},
 		"must be a JSON array":  {"-rules", good},
 		"not defined":           {"-yaml"},
 	} {

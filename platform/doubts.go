@@ -1,4 +1,4 @@
-package main
+package platform
 
 import (
 	"fmt"
@@ -10,15 +10,13 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/pve"
-	"github.com/computekit/computekit/internal/scalar"
 	"github.com/computekit/computekit/platform/foremanattr"
 	"github.com/computekit/computekit/platform/kubevirtattr"
 )
 
-// The library also reads parts of documents, and those of newer servers, so it
-// passes over keys that are missing or unknown. This program is given a whole
-// guest, where either is more likely a mistake.
+// The codecs also read parts of documents, and those of newer servers, so they
+// pass over keys that are missing or unknown. In a whole guest, either is more
+// likely a mistake.
 
 // doubts are warnings about a document, as opposed to its Spec.
 type doubts []string
@@ -66,32 +64,35 @@ func foreignKeys(platform string, doc computeattr.Blob) (d doubts) {
 	return d
 }
 
-func proxmoxDoubts(doc computeattr.Blob, _ guest) doubts {
-	return append(foreignKeys("proxmox", doc), configDoubts(pve.Config{Doc: doc})...)
+func proxmoxDoubts(doc computeattr.Blob, _ Guest) doubts {
+	return append(foreignKeys("proxmox", doc), configDoubts(doc, "")...)
 }
 
-func configDoubts(config pve.Config) (d doubts) {
-	if value, err := pve.ReadCPUString(config.Doc, config.Root+"/cpu"); err == nil {
-		for _, part := range value.Other {
-			d.addIf(!pve.IsCPUOption(part.Key), "%s/cpu: unknown key %q, which Proxmox refuses unless it is newer than this library", config.Root, part.Key)
-		}
+var proxmoxCPUKeys = strings.Fields("cputype flags hidden hv-vendor-id phys-bits guest-phys-bits level")
+
+func configDoubts(doc computeattr.Blob, root string) (d doubts) {
+	options, _ := doc.Get(root + "/cpu")
+	for option := range strings.SplitSeq(options.Text(), ",") {
+		key, _, hasKey := strings.Cut(option, "=")
+		key = strings.TrimSpace(key)
+		d.addIf(hasKey && !slices.Contains(proxmoxCPUKeys, key), "%s/cpu: unknown key %q, which Proxmox refuses unless it is newer than this library", root, key)
 	}
-	hotplug, _ := config.Doc.Get(config.Root + "/hotplug")
+	hotplug, _ := doc.Get(root + "/hotplug")
 	for _, item := range strings.FieldsFunc(strings.ToLower(hotplug.Text()), func(r rune) bool { return strings.ContainsRune(",; ", r) }) {
-		d.addIf(!slices.Contains(strings.Fields("0 1 network disk cpu memory usb cloudinit"), item), "%s/hotplug: unknown item %q", config.Root, item)
+		d.addIf(!slices.Contains(strings.Fields("0 1 network disk cpu memory usb cloudinit"), item), "%s/hotplug: unknown item %q", root, item)
 	}
 	return d
 }
 
-func foremanDoubts(flavor foremanattr.Flavor) func(computeattr.Blob, guest) doubts {
-	return func(doc computeattr.Blob, g guest) doubts {
+func foremanDoubts(flavor foremanattr.Flavor) func(computeattr.Blob, Guest) doubts {
+	return func(doc computeattr.Blob, g Guest) doubts {
 		d := foreignKeys(string(flavor), doc)
 		switch flavor {
 		case foremanattr.VSphere:
 			d.addIf(g.Set.VCPUs == nil && *g.Effective.Cores > 1, "/cpus is missing: unless a compute profile gives it, it is 1, which is no multiple of corespersocket")
 			d.addIf(g.MemoryBytes%(4<<20) != 0, "/memory_mb: vSphere may refuse an amount that is no multiple of 4")
 		case foremanattr.Proxmox:
-			d = append(d, configDoubts(pve.Config{Doc: doc, Root: "/config_attributes"})...)
+			d = append(d, configDoubts(doc, "/config_attributes")...)
 		}
 		return d
 	}
@@ -99,8 +100,8 @@ func foremanDoubts(flavor foremanattr.Flavor) func(computeattr.Blob, guest) doub
 
 var kubevirtCPUKeys = strings.Fields("sockets maxSockets cores threads model features dedicatedCpuPlacement isolateEmulatorThread numa realtime")
 
-func kubevirtDoubts(flavor kubevirtattr.Flavor) func(computeattr.Blob, guest) doubts {
-	return func(doc computeattr.Blob, g guest) doubts {
+func kubevirtDoubts(flavor kubevirtattr.Flavor) func(computeattr.Blob, Guest) doubts {
+	return func(doc computeattr.Blob, g Guest) doubts {
 		d := foreignKeys(string(flavor), doc)
 		settings, _ := doc.Get("/domain/cpu")
 		for key := range settings.Members() {
@@ -115,13 +116,13 @@ func kubevirtDoubts(flavor kubevirtattr.Flavor) func(computeattr.Blob, guest) do
 		if most, err := quantity.Kubernetes.Parse(ceiling.Text()); err == nil {
 			d.addIf(most.Cmp(quantity.FromInt(g.MemoryBytes)) < 0, "/domain/memory/maxGuest is below the guest's memory")
 		} else {
-			d.addIf(!scalar.IsBlank(ceiling), "/domain/memory/maxGuest: %v", err)
+			d.addIf(strings.TrimSpace(ceiling.Text()) != "", "/domain/memory/maxGuest: %v", err)
 		}
 		return d
 	}
 }
 
-func libvirtDoubts(domain *libvirtxml.Domain, g guest) (d doubts) {
+func libvirtDoubts(domain *libvirtxml.Domain, g Guest) (d doubts) {
 	d.addIf(g.MemoryBytes == 0, "<memory> is missing, and libvirt defines no domain without it")
 	if domain.CPU != nil {
 		for _, feature := range domain.CPU.Features {
@@ -131,7 +132,7 @@ func libvirtDoubts(domain *libvirtxml.Domain, g guest) (d doubts) {
 	return d
 }
 
-func opennebulaDoubts(doc computeattr.Blob, g guest) (d doubts) {
+func opennebulaDoubts(doc computeattr.Blob, g Guest) (d doubts) {
 	text := func(path string) string {
 		value, _ := doc.Get(path)
 		return value.Text()

@@ -1,0 +1,45 @@
+package platform_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/platform"
+	"github.com/computekit/computekit/platform/internal/platformtest"
+)
+
+func TestTheZeroPlatformIsPlainJSON(t *testing.T) {
+	plain, err := platform.Named("")
+	require.NoError(t, err)
+	doc, err := plain.Parse([]byte(`{"a":"<1>"}`))
+	require.NoError(t, err)
+	text, err := plain.Format(doc)
+	require.NoError(t, err)
+	assert.Equal(t, "{\n  \"a\": \"<1>\"\n}", text)
+
+	_, err = plain.ParseGuest(nil)
+	assert.ErrorContains(t, err, "name a platform")
+	_, err = plain.FormatGuest(cpu.Spec{}, 0)
+	assert.ErrorContains(t, err, "name a platform")
+	_, err = plain.ParseNode(nil)
+	assert.ErrorContains(t, err, "name the platform")
+}
+
+func TestEachNameReadsItsVectors(t *testing.T) {
+	t.Chdir("internal") // platformtest expects the depth of a platform's folder
+	for _, vector := range platformtest.Vectors(t, platform.Names()...) {
+		if vector.Error != "" {
+			continue
+		}
+		t.Run(vector.Platform+"/"+vector.Name, func(t *testing.T) {
+			named, err := platform.Named(vector.Platform)
+			require.NoError(t, err)
+			guest, err := named.ParseGuest(vector.Document())
+			require.NoError(t, err)
+			vector.Check(t, cpu.Platform{Defaults: guest.Effective}, guest.Set, guest.MemoryBytes)
+		})
+	}
+}

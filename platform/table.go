@@ -1,0 +1,90 @@
+package platform
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+
+	"libvirt.org/go/libvirtxml"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/text"
+	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/foremanattr"
+	"github.com/computekit/computekit/platform/kubevirtattr"
+	"github.com/computekit/computekit/platform/libvirtattr"
+	"github.com/computekit/computekit/platform/opennebulaattr"
+	"github.com/computekit/computekit/platform/proxmoxattr"
+)
+
+var table = map[string]Platform{
+	"libvirt": {
+		CPU: libvirtattr.CPU(), parse: noDomainPreset, parseNode: nodeinfo.Parse,
+		guests: codec[*libvirtxml.Domain]{
+			libvirtattr.Parse, (*libvirtxml.Domain).Marshal,
+			libvirtattr.DecodeCPU, libvirtattr.EncodeCPU, libvirtattr.DecodeMemory, libvirtattr.EncodeMemory, libvirtDoubts,
+		},
+	},
+	"opennebula": {
+		Rules: opennebulaattr.Rules(), CPU: opennebulaattr.CPU(),
+		parse: parseJSONOrTemplate, format: opennebulaattr.Format, parseNode: opennebulaattr.ParseNode,
+		guests: codec[computeattr.Blob]{
+			opennebulaattr.Parse, opennebulaattr.Format,
+			opennebulaattr.DecodeCPU, opennebulaattr.EncodeCPU, opennebulaattr.DecodeMemory, opennebulaattr.EncodeMemory, opennebulaDoubts,
+		},
+	},
+	"proxmox": {
+		Rules: proxmoxattr.Rules(), CPU: proxmoxattr.CPU(), parse: proxmoxattr.Parse, parseNode: proxmoxattr.ParseNode,
+		guests: codec[computeattr.Blob]{
+			proxmoxattr.Parse, formatJSON,
+			proxmoxattr.DecodeCPU, proxmoxattr.EncodeCPU, proxmoxattr.DecodeMemory, proxmoxattr.EncodeMemory, proxmoxDoubts,
+		},
+	},
+	"kubevirt":        kubevirt(kubevirtattr.KubeVirt),
+	"harvester":       kubevirt(kubevirtattr.Harvester),
+	"foreman":         foreman(foremanattr.Generic),
+	"foreman-vsphere": foreman(foremanattr.VSphere),
+	"foreman-libvirt": foreman(foremanattr.Libvirt),
+	"foreman-proxmox": foreman(foremanattr.Proxmox),
+}
+
+func kubevirt(f kubevirtattr.Flavor) Platform {
+	return Platform{
+		Rules: f.Rules(), CPU: f.CPU(), parseNode: kubevirtattr.ParseNode,
+		guests: codec[computeattr.Blob]{computeattr.Parse, formatJSON, f.DecodeCPU, f.EncodeCPU, f.DecodeMemory, f.EncodeMemory, kubevirtDoubts(f)},
+	}
+}
+
+func foreman(f foremanattr.Flavor) Platform {
+	return Platform{
+		Rules: f.Rules(), CPU: f.CPU(), parseNode: noForemanNode,
+		guests: codec[computeattr.Blob]{computeattr.Parse, formatJSON, f.DecodeCPU, f.EncodeCPU, f.DecodeMemory, f.EncodeMemory, foremanDoubts(f)},
+	}
+}
+
+func noForemanNode([]byte) (nodeinfo.Info, error) {
+	return nodeinfo.Info{}, errors.New("Foreman does not describe its hypervisors; ask one directly") //nolint:staticcheck // a name
+}
+
+func noDomainPreset([]byte) (computeattr.Blob, error) {
+	return computeattr.Blob{}, errors.New("libvirt has no preset, since its documents are XML: see examples/cpu, or use foreman-libvirt")
+}
+
+// parseJSONOrTemplate also takes OpenNebula's own forms, neither of which can
+// start with a brace.
+func parseJSONOrTemplate(data []byte) (computeattr.Blob, error) {
+	decoded, err := text.Decode(data)
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	if blob, err := computeattr.Parse(decoded); err == nil || bytes.HasPrefix(bytes.TrimSpace(decoded), []byte("{")) {
+		return blob, err
+	}
+	return opennebulaattr.Parse(decoded)
+}
+
+func formatJSON(doc computeattr.Blob) (string, error) {
+	var out bytes.Buffer
+	err := json.Indent(&out, []byte(doc.String()), "", "  ")
+	return out.String(), err
+}
