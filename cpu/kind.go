@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/computeattr/quantity"
 )
 
 // maxCount bounds every count. It is libvirt's, and the highest of any platform.
@@ -65,8 +65,9 @@ func readWhole(json computeattr.Value) (int, error) {
 	if json.Kind() != computeattr.Number {
 		return 0, wrongType("a whole number", json)
 	}
-	n, ok := scalar.Whole(json.Text())
-	if !ok || n < math.MinInt32 || n > math.MaxInt32 {
+	amount, err := quantity.Binary.Parse(json.Text())
+	n, ok := amount.Int64()
+	if err != nil || !ok || n < math.MinInt32 || n > math.MaxInt32 {
 		return 0, errors.New("must be a whole number below 2^31")
 	}
 	return int(n), nil

@@ -6,8 +6,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/pve"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 var errNoFlavor = errors.New("the keys for CPU and memory depend on the compute resource: use " +

@@ -5,7 +5,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // ApplyCPU returns base with a plan from [cpu.Platform.Diff] carried out. base is

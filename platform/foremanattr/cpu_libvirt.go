@@ -6,8 +6,9 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/scalar"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // libvirtCPU has no topology to offer: libvirt makes each vCPU a socket.
@@ -66,7 +67,7 @@ func decodeLibvirt(doc computeattr.Blob) (cpu.Spec, error) {
 func decodeLibvirtModel(doc computeattr.Blob) (*string, error) {
 	for _, path := range []string{"/cpu", "/cpu/model"} {
 		if value, ok := scalar.Get(doc, path); ok && value.Kind() != computeattr.Object {
-			return nil, scalar.Fault(path, `must be an object: cpu is {"mode": …} or {"model": {"name": …}}`)
+			return nil, fault.At(path, `must be an object: cpu is {"mode": …} or {"model": {"name": …}}`)
 		}
 	}
 	mode, modeErr := scalar.Text(doc, "/cpu/mode")
@@ -76,17 +77,17 @@ func decodeLibvirtModel(doc computeattr.Blob) (*string, error) {
 	case err != nil:
 		return nil, err
 	case fallback != "" && fallback != "allow" && fallback != "forbid":
-		return nil, scalar.Fault("/cpu/model/fallback", "must be allow or forbid")
+		return nil, fault.At("/cpu/model/fallback", "must be allow or forbid")
 	case vcpus.IsMode(mode):
 		return &mode, nil
 	case mode != "" && mode != "custom":
-		return nil, scalar.Fault("/cpu/mode", "unknown mode %q: use host-passthrough or maximum, or name a model", mode)
+		return nil, fault.At("/cpu/mode", "unknown mode %q: use host-passthrough or maximum, or name a model", mode)
 	case vcpus.IsMode(name):
-		return nil, scalar.Fault("/cpu/model/name", "%s is a mode, not a model: write it as cpu.mode", name)
+		return nil, fault.At("/cpu/model/name", "%s is a mode, not a model: write it as cpu.mode", name)
 	case name != "":
 		return &name, nil
 	case mode != "":
-		return nil, scalar.Fault("/cpu/model/name", "the custom mode needs a model")
+		return nil, fault.At("/cpu/model/name", "the custom mode needs a model")
 	}
 	return nil, nil
 }

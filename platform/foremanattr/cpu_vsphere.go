@@ -7,7 +7,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 func vsphereCPU() cpu.Platform {

@@ -2,8 +2,9 @@ package foremanattr
 
 import (
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/pve"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // DecodeMemory returns a hash's memory in bytes, or 0 if it does not say. No
@@ -29,7 +30,7 @@ func decodeLibvirtMemory(doc computeattr.Blob) (int64, error) {
 		return 0, err
 	}
 	if 0 < bytes && bytes < scalar.KiB.Bytes {
-		return 0, scalar.Fault("/memory", "counts bytes, and %d bytes round down to 0 KiB", bytes)
+		return 0, fault.At("/memory", "counts bytes, and %d bytes round down to 0 KiB", bytes)
 	}
 	bytes -= bytes % scalar.KiB.Bytes // as Foreman does
 	if most, err := scalar.KiB.Read(doc, "/max_memory_size"); err != nil || most > 0 {

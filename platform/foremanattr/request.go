@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/scalar"
-	"github.com/computekit/computekit/platform/internal/edits"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // UpdateRequest returns host.compute_attributes for PUT /api/hosts/:id, for a
@@ -49,7 +50,7 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 // it, into edited: the result of [Flavor.ApplyCPU] or [Flavor.EncodeMemory], say. It sends and
 // refuses as [Flavor.UpdateRequest] does.
 func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, error) {
-	plan, err := edits.Plan(f.Rules(), base, edited)
+	plan, err := preset.PlanEdit(f.Rules(), base, edited)
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
@@ -60,7 +61,7 @@ func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, er
 }
 
 func ignored(path, why string) error {
-	return scalar.Fault(path, "Foreman would accept this change and ignore it: %s", why)
+	return fault.At(path, "Foreman would accept this change and ignore it: %s", why)
 }
 
 // hash is a JSON object on its way into a request.
@@ -161,7 +162,7 @@ func (u *update) generic() error {
 	}
 	return u.sendChanged(func(change itemChange) error {
 		if top(change.path) == volumes && change.before.exists() && change.before.text("id") == "" {
-			return scalar.Fault(change.path, "Foreman gave this disk no id, and would add another or ignore it")
+			return fault.At(change.path, "Foreman gave this disk no id, and would add another or ignore it")
 		}
 		return nil
 	})

@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/pve"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // proxmoxUpdate builds a request for the plugin.
@@ -22,11 +23,11 @@ func (u *update) proxmox() error {
 		return err
 	}
 	if _, ok := scalar.Get(u.merged, "/node_id"); !ok {
-		return scalar.Fault("/node_id", "the remote document names no node, and without one the plugin tries to migrate the VM")
+		return fault.At("/node_id", "the remote document names no node, and without one the plugin tries to migrate the VM")
 	}
 	paths := u.changedPaths()
 	if slices.Contains(paths, "/node_id") && len(paths) > 1 {
-		return scalar.Fault("/node_id", "the plugin applies nothing else when it migrates a VM: change the node in an apply of its own")
+		return fault.At("/node_id", "the plugin applies nothing else when it migrates a VM: change the node in an apply of its own")
 	}
 	u.send(slices.DeleteFunc(append(paths, "/node_id"), func(path string) bool {
 		return path == proxmoxConfig || isCollection(path)
@@ -123,7 +124,7 @@ func (p *proxmoxUpdate) sendNICs() error {
 				return err
 			}
 		case id == "" || change.before.exists() && id != stored:
-			return scalar.Fault(change.path+"/id", "must be the NIC's key, such as net0, and in the order in which Foreman lists them")
+			return fault.At(change.path+"/id", "must be the NIC's key, such as net0, and in the order in which Foreman lists them")
 		default:
 			p.object(interfaces)[change.key()] = change.after.fields
 		}
@@ -139,7 +140,7 @@ func (p *proxmoxUpdate) detach(change itemChange) error {
 	in, collection := p.plan.Input(), top(change.path)
 	if !deviceKey.MatchString(id) || !slices.ContainsFunc(itemsAt(in.Previous, collection), names) ||
 		slices.ContainsFunc(itemsAt(in.Config, collection), names) {
-		return scalar.Fault(change.path, "a position does not tell which device is to go: give each item its id, and key the list by it")
+		return fault.At(change.path, "a position does not tell which device is to go: give each item its id, and key the list by it")
 	}
 	p.deletes = append(p.deletes, id)
 	return nil

@@ -9,8 +9,9 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/internal/pve"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 var deviceKey = regexp.MustCompile(`^([a-z]+)(\d*)$`)
@@ -45,7 +46,7 @@ func (p *proxmoxUpdate) checkVolumeIdentity() error {
 	for _, change := range p.plan.Changes() {
 		isIdentity := strings.HasSuffix(change.Path, "/id") || strings.HasSuffix(change.Path, "/volid")
 		if top(change.Path) == volumes && isIdentity && change.Op == computeattr.OpReplace {
-			return scalar.Fault(change.Path, wrongVolume)
+			return fault.At(change.Path, wrongVolume)
 		}
 	}
 	return nil
@@ -59,7 +60,7 @@ func volumeRequest(change itemChange) (map[string]string, error) {
 		fields[key] = pve.FormValue(value)
 	}
 	if deleted, _ := scalar.Bool(fields["_delete"]); deleted {
-		return nil, scalar.Fault(change.path+"/_delete", "would destroy whichever disk is at this position, on every apply: drop the item instead")
+		return nil, fault.At(change.path+"/_delete", "would destroy whichever disk is at this position, on every apply: drop the item instead")
 	}
 	if fields["cdrom"] != "" {
 		return cdRequest(change, fields)
@@ -68,7 +69,7 @@ func volumeRequest(change itemChange) (map[string]string, error) {
 		size, err := quantity.Binary.ParseIn(fields["size"], "G")
 		bytes, fits := size.Int64()
 		if err != nil || !fits || bytes%(1<<30) != 0 && !after.get("size").Equal(before.get("size")) {
-			return nil, scalar.Fault(change.path+"/size", "must be a whole number of GiB")
+			return nil, fault.At(change.path+"/size", "must be a whole number of GiB")
 		}
 		if !after.get("size").Equal(before.get("size")) {
 			fields["size"] = strconv.FormatInt(bytes>>30, 10)
@@ -80,7 +81,7 @@ func volumeRequest(change itemChange) (map[string]string, error) {
 
 	slot := deviceKey.FindStringSubmatch(slotOf(after))
 	if slot == nil || fields["storage"] == "" {
-		return nil, scalar.Fault(change.path, "a new volume needs a storage, and an id such as scsi1 or a controller and a device")
+		return nil, fault.At(change.path, "a new volume needs a storage, and an id such as scsi1 or a controller and a device")
 	}
 	fields["id"], fields["controller"], fields["device"] = slot[0], slot[1], slot[2]
 	fields["storage_type"] = cmp.Or(fields["storage_type"], "hard_disk")
@@ -90,7 +91,7 @@ func volumeRequest(change itemChange) (map[string]string, error) {
 // cdRequest turns the volume that Foreman reports into the form that it takes.
 func cdRequest(change itemChange, fields map[string]string) (map[string]string, error) {
 	if fields["size"] != "" || change.before.exists() && change.before.text("cdrom") == "" {
-		return nil, scalar.Fault(change.path, wrongVolume)
+		return nil, fault.At(change.path, wrongVolume)
 	}
 	if strings.Contains(fields["cdrom"], ":") {
 		fields["volid"] = cmp.Or(fields["volid"], fields["cdrom"])
@@ -110,15 +111,15 @@ func checkVolumeUpdate(change itemChange, fields map[string]string) error {
 	slot := fields["controller"] + fields["device"]
 	switch {
 	case before.text("id") == "" || before.text("volid") == "":
-		return scalar.Fault(change.path, "the remote document lacks this volume's id or volid, so the plugin would attach a new disk")
+		return fault.At(change.path, "the remote document lacks this volume's id or volid, so the plugin would attach a new disk")
 	case fields["controller"] != "" && fields["device"] != "" && slot != before.text("id"):
-		return scalar.Fault(change.path, wrongVolume)
+		return fault.At(change.path, wrongVolume)
 	case len(slices.DeleteFunc(steps, func(changes bool) bool { return !changes })) > 1:
-		return scalar.Fault(change.path, "the plugin changes only one of a disk's size, storage and options in an update: apply them in turn")
+		return fault.At(change.path, "the plugin changes only one of a disk's size, storage and options in an update: apply them in turn")
 	case differs("size") && !fromIsGiB:
-		return scalar.Fault(change.path+"/size", "the plugin reads the present size without its suffix, and would grow the disk by the wrong amount: resize it in Proxmox")
+		return fault.At(change.path+"/size", "the plugin reads the present size without its suffix, and would grow the disk by the wrong amount: resize it in Proxmox")
 	case differs("size") && to < from:
-		return scalar.Fault(change.path+"/size", "Proxmox cannot shrink a disk")
+		return fault.At(change.path+"/size", "Proxmox cannot shrink a disk")
 	}
 	return nil
 }

@@ -4,7 +4,8 @@ import (
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // vsphereSettings are all that an update reconfigures, beside the size of a disk.
@@ -49,7 +50,7 @@ func (u *update) completeVSphereSetting(path string) (err error) {
 	case "/cpuHotAddEnabled", "/memoryHotAddEnabled":
 		enabled, ok := scalar.Bool(value.Text())
 		if !ok && !scalar.IsBlank(value) {
-			return scalar.Fault(path, "must be a boolean")
+			return fault.At(path, "must be a boolean")
 		}
 		u.body[path[1:]] = enabled
 	case "/cpus", "/corespersocket":
@@ -70,11 +71,11 @@ func checkVSphereDisk(change itemChange) error {
 	case !change.before.exists() || !change.after.exists():
 		return ignored(change.path, "on vSphere it neither adds nor removes a disk")
 	case change.before.text("id") == "":
-		return scalar.Fault(change.path, "Foreman resizes a disk only by its id, which the remote document lacks")
+		return fault.At(change.path, "Foreman resizes a disk only by its id, which the remote document lacks")
 	case !isSize:
-		return scalar.Fault(change.path+"/size_gb", "must be a number of GiB")
+		return fault.At(change.path+"/size_gb", "must be a number of GiB")
 	case to < from:
-		return scalar.Fault(change.path+"/size_gb", "vSphere cannot shrink a disk")
+		return fault.At(change.path+"/size_gb", "vSphere cannot shrink a disk")
 	}
 	return nil
 }

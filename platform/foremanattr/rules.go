@@ -3,10 +3,11 @@ package foremanattr
 import (
 	"encoding/json"
 	"slices"
-	"sync"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 type rule = computeattr.Rule
@@ -19,8 +20,8 @@ type rule = computeattr.Rule
 // would ignore: a VM is not destroyed over its annotation, or because vSphere
 // moved its disk. [Flavor.UpdateRequest] refuses those.
 func (f Flavor) Rules() computeattr.Rules {
-	if preset, ok := presets[f]; ok {
-		return preset()
+	if rules, ok := presets[f]; ok {
+		return rules()
 	}
 	return presets[Generic]()
 }
@@ -33,9 +34,7 @@ var presets = map[Flavor]func() computeattr.Rules{
 }
 
 func presetOf(own func() []rule) func() computeattr.Rules {
-	return sync.OnceValue(func() computeattr.Rules {
-		return computeattr.MustRules(slices.Concat(commonRules(), own())...)
-	})
+	return preset.Lazy(func() []rule { return slices.Concat(commonRules(), own()) })
 }
 
 // collections are the lists that may be arrays or {"0": …} objects.
@@ -49,25 +48,25 @@ func commonRules() []rule {
 			{Path: interfaces + "/*/mac", FoldCase: true},
 			{Path: "/display/password", WriteOnly: true, Sensitive: true},
 		},
-		scalar.Each("", collections, rule{Indexed: true}),
-		scalar.Each("", "volumes_attributes/*/_delete interfaces_attributes/*/_delete", rule{
+		preset.Each("", collections, rule{Indexed: true}),
+		preset.Each("", "volumes_attributes/*/_delete interfaces_attributes/*/_delete", rule{
 			Default: json.RawMessage(`"0"`),
 			Equal: func(config, remote computeattr.Value) bool {
-				return scalar.IsBlank(config) || scalar.SameBool(config, remote)
+				return scalar.IsBlank(config) || same.Bool(config, remote)
 			},
 		}),
 		// Foreman acts on the first once, overwrites the next two, and drops its forms' templates.
-		scalar.Each("", `start provision_method firmware_type
+		preset.Each("", `start provision_method firmware_type
 			volumes_attributes/new_volumes interfaces_attributes/new_interfaces nics_attributes/new_nics`, rule{Ignore: true}),
-		scalar.Each("", "image_id add_cdrom", scalar.CreateOnly(computeattr.PowerCycle)),
+		preset.Each("", "image_id add_cdrom", preset.CreateOnly(computeattr.PowerCycle)),
 	)
 }
 
 // genericRules are for oVirt's volumes, whose switches come back as other strings.
 func genericRules() []rule {
 	return slices.Concat(
-		scalar.Each(volumes+"/*", "bootable wipe_after_delete preallocate", rule{Equal: scalar.SameBool}),
-		scalar.Each(volumes+"/*", "id", rule{Equal: anyIf(""), Default: json.RawMessage(`""`)}),
+		preset.Each(volumes+"/*", "bootable wipe_after_delete preallocate", rule{Equal: same.Bool}),
+		preset.Each(volumes+"/*", "id", rule{Equal: anyIf(""), Default: json.RawMessage(`""`)}),
 	)
 }
 
@@ -75,7 +74,7 @@ func genericRules() []rule {
 // which the user leaves the choice to the server, matches whatever it chose.
 func anyIf(placeholders ...string) func(config, remote computeattr.Value) bool {
 	return func(config, remote computeattr.Value) bool {
-		return slices.Contains(placeholders, config.Text()) || scalar.SameNumber(config, remote)
+		return slices.Contains(placeholders, config.Text()) || same.Number(config, remote)
 	}
 }
 

@@ -6,7 +6,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/same"
 )
 
 // libvirtRules lists the paths that ask for a replacement one by one: under /**,
@@ -22,22 +23,22 @@ func libvirtRules() []rule {
 			{Path: "/cpu", Default: json.RawMessage(`{"mode":"host-passthrough"}`), Off: []string{"forget"}},
 			{Path: "/cpu/model/fallback", Default: json.RawMessage(`"allow"`)},
 		},
-		scalar.Each("", "cpus image_id volumes_attributes/*/capacity volumes_attributes/*/pool_name", rule{Effect: replace}),
-		scalar.Each("", "cpus volumes_attributes/*/pool_name", rule{Equal: anyIf(""), Default: json.RawMessage(`""`)}),
+		preset.Each("", "cpus image_id volumes_attributes/*/capacity volumes_attributes/*/pool_name", rule{Effect: replace}),
+		preset.Each("", "cpus volumes_attributes/*/pool_name", rule{Equal: anyIf(""), Default: json.RawMessage(`""`)}),
 		// Foreman overwrites the first four, and the last grows as the guest writes.
-		scalar.Each("", "name arch boot_order volumes_attributes/*/name volumes_attributes/*/allocation", rule{Ignore: true}),
+		preset.Each("", "name arch boot_order volumes_attributes/*/name volumes_attributes/*/allocation", rule{Ignore: true}),
 		// Memory follows the balloon. The rest come back as fog's defaults, whatever the domain has.
-		scalar.Each("", `memory memory_size cpu domain_type hugepages guest_agent video virtio_rng
+		preset.Each("", `memory memory_size cpu domain_type hugepages guest_agent video virtio_rng
 			firmware_features persistent`, rule{WriteOnly: true, Effect: replace}),
-		scalar.Each("", "hugepages", scalar.Flag(false)),
-		scalar.Each("", "guest_agent persistent", scalar.Flag(true)),
-		scalar.Each("", "volumes_attributes/*/format_type display/type", scalar.Unreported(scalar.OrChosen(scalar.SameFolded), replace)),
-		scalar.Each("", "secure_boot", scalar.Unreported(scalar.SameBool, replace)),
-		scalar.Each("", "firmware", scalar.Unreported(sameFirmware, replace)),
+		preset.Each("", "hugepages", preset.Flag(false)),
+		preset.Each("", "guest_agent persistent", preset.Flag(true)),
+		preset.Each("", "volumes_attributes/*/format_type display/type", preset.Unreported(same.OrChosen(same.Folded), replace)),
+		preset.Each("", "secure_boot", preset.Unreported(same.Bool, replace)),
+		preset.Each("", "firmware", preset.Unreported(sameFirmware, replace)),
 		// NICs come back under another name, and the port as the one that libvirt chose.
-		scalar.Each("", "nics_attributes interfaces_attributes", scalar.CreateOnly(replace)),
-		scalar.Each("", "nics_attributes interfaces_attributes", scalar.Unreported(sameNICs, replace)),
-		scalar.Each("/display", "port password", scalar.CreateOnly(computeattr.PowerCycle)),
+		preset.Each("", "nics_attributes interfaces_attributes", preset.CreateOnly(replace)),
+		preset.Each("", "nics_attributes interfaces_attributes", preset.Unreported(sameNICs, replace)),
+		preset.Each("/display", "port password", preset.CreateOnly(computeattr.PowerCycle)),
 	)
 }
 
@@ -47,7 +48,7 @@ func sameNICs(config, previous computeattr.Value) bool {
 	return slices.EqualFunc(itemsOf(config), itemsOf(previous), func(now, before item) bool {
 		for key, value := range now.fields.Members() {
 			isKept := key == "_delete" && value.Text() == "0"
-			if !isKept && !scalar.OrChosen(scalar.Same)(value, before.get(key)) {
+			if !isKept && !same.OrChosen(same.Scalar)(value, before.get(key)) {
 				return false
 			}
 		}

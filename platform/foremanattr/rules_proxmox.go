@@ -7,8 +7,10 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/internal/pve"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 func proxmoxRules() []rule {
@@ -25,30 +27,30 @@ func proxmoxRules() []rule {
 			{Path: "/vmid", Equal: anyIf("", "0")},
 			{Path: "/type", Equal: anyIf("")},
 		},
-		scalar.Each(proxmoxConfig, strings.Join(flagKeys(), " "), rule{WriteOnly: true, Default: json.RawMessage(`"0"`)}),
-		scalar.Each("", "name start_after_create", rule{Ignore: true}),
-		scalar.Each("", "vmid type", rule{Forget: true, Effect: computeattr.Replace}),
-		scalar.Each("", "image_id ostemplate ostemplate_storage ostemplate_file", scalar.CreateOnly(computeattr.Replace)),
-		scalar.Each("", "templated full_clone efidisk_attributes", scalar.CreateOnly(computeattr.PowerCycle)),
+		preset.Each(proxmoxConfig, strings.Join(flagKeys(), " "), rule{WriteOnly: true, Default: json.RawMessage(`"0"`)}),
+		preset.Each("", "name start_after_create", rule{Ignore: true}),
+		preset.Each("", "vmid type", rule{Forget: true, Effect: computeattr.Replace}),
+		preset.Each("", "image_id ostemplate ostemplate_storage ostemplate_file", preset.CreateOnly(computeattr.Replace)),
+		preset.Each("", "templated full_clone efidisk_attributes", preset.CreateOnly(computeattr.PowerCycle)),
 
-		scalar.Each(volume, "*", field),
-		scalar.Each(volume, "size", rule{Quantity: quantity.Binary, Unit: "G"}),
-		scalar.Each(volume, "volid", rule{Equal: anyIf("")}),
-		scalar.Each(volume, "cache", rule{Default: json.RawMessage(`"none"`), Equal: sameCache}),
-		scalar.Each(volume, "cdrom", rule{Equal: sameCD}),
-		scalar.Each(volume, "backup", scalar.Flag(true)),
-		scalar.Each(volume, "_delete", rule{Default: json.RawMessage(`"0"`)}),
-		scalar.Each(volume, "id storage", scalar.Unreported(anyIf(""), computeattr.Live)), // a CD drive has neither
-		scalar.Each(volume, "controller device storage_type", scalar.CreateOnly(computeattr.PowerCycle)),
-		scalar.Each(volume, "size storage backup cdrom", scalar.Live()),
+		preset.Each(volume, "*", field),
+		preset.Each(volume, "size", rule{Quantity: quantity.Binary, Unit: "G"}),
+		preset.Each(volume, "volid", rule{Equal: anyIf("")}),
+		preset.Each(volume, "cache", rule{Default: json.RawMessage(`"none"`), Equal: sameCache}),
+		preset.Each(volume, "cdrom", rule{Equal: sameCD}),
+		preset.Each(volume, "backup", preset.Flag(true)),
+		preset.Each(volume, "_delete", rule{Default: json.RawMessage(`"0"`)}),
+		preset.Each(volume, "id storage", preset.Unreported(anyIf(""), computeattr.Live)), // a CD drive has neither
+		preset.Each(volume, "controller device storage_type", preset.CreateOnly(computeattr.PowerCycle)),
+		preset.Each(volume, "size storage backup cdrom", preset.Live()),
 
-		scalar.Each("", "interfaces_attributes", scalar.Live()),
-		scalar.Each(nic, "mac", rule{Equal: scalar.OrChosen(scalar.SameFolded), Forget: true}),
-		scalar.Each(nic, "mac ip ip6", rule{Default: json.RawMessage(`""`)}),
-		scalar.Each(nic, "compute_attributes/*", rule{Default: json.RawMessage(`""`)}),
-		scalar.Each(nic+"/compute_attributes", "firewall link_down dhcp dhcp6", scalar.Flag(false)),
+		preset.Each("", "interfaces_attributes", preset.Live()),
+		preset.Each(nic, "mac", rule{Equal: same.OrChosen(same.Folded), Forget: true}),
+		preset.Each(nic, "mac ip ip6", rule{Default: json.RawMessage(`""`)}),
+		preset.Each(nic, "compute_attributes/*", rule{Default: json.RawMessage(`""`)}),
+		preset.Each(nic+"/compute_attributes", "firewall link_down dhcp dhcp6", preset.Flag(false)),
 		// On an update the plugin reads these only under compute_attributes.
-		scalar.Each(nic, "model bridge tag rate queues firewall link_down", scalar.CreateOnly(computeattr.PowerCycle)),
+		preset.Each(nic, "model bridge tag rate queues firewall link_down", preset.CreateOnly(computeattr.PowerCycle)),
 	)
 }
 
@@ -56,7 +58,7 @@ func proxmoxRules() []rule {
 func sameBalloon(config, remote computeattr.Value) bool {
 	sent, _ := scalar.Whole(config.Text())
 	stored, _ := scalar.Whole(remote.Text())
-	return scalar.SameNumber(config, remote) || sent >= scalar.MiB.Bytes && sent/scalar.MiB.Bytes == stored
+	return same.Number(config, remote) || sent >= scalar.MiB.Bytes && sent/scalar.MiB.Bytes == stored
 }
 
 func sameCache(config, remote computeattr.Value) bool {

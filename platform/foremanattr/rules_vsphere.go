@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 func vsphereRules() []rule {
@@ -24,18 +25,18 @@ func vsphereRules() []rule {
 			{Path: volumes + "/*/datastore", Equal: anyIf("")}, // blank beside a storage pod
 			{Path: volumes + "/*/name", Ignore: true},          // vSphere labels its disks itself
 		},
-		scalar.Each("", "cluster resource_pool", rule{Equal: sameObject}),
-		scalar.Each("", `cpuHotAddEnabled memoryHotAddEnabled secure_boot virtual_tpm
-			volumes_attributes/*/thin volumes_attributes/*/eager_zero`, scalar.Flag(false)),
+		preset.Each("", "cluster resource_pool", rule{Equal: sameObject}),
+		preset.Each("", `cpuHotAddEnabled memoryHotAddEnabled secure_boot virtual_tpm
+			volumes_attributes/*/thin volumes_attributes/*/eager_zero`, preset.Flag(false)),
 		// A NIC is read back with type and network under compute_attributes.
-		scalar.Each("", `scsi_controller_type volumes_attributes/*/storage_pod
-			interfaces_attributes/*/type interfaces_attributes/*/network`, scalar.CreateOnly(computeattr.PowerCycle)),
-		scalar.Each("", "name volumes_attributes/*/size_gb", scalar.Live()),
-		scalar.Each("", "cpus corespersocket memory_mb guest_id", rule{Equal: anyIf("")}),
+		preset.Each("", `scsi_controller_type volumes_attributes/*/storage_pod
+			interfaces_attributes/*/type interfaces_attributes/*/network`, preset.CreateOnly(computeattr.PowerCycle)),
+		preset.Each("", "name volumes_attributes/*/size_gb", preset.Live()),
+		preset.Each("", "cpus corespersocket memory_mb guest_id", rule{Equal: anyIf("")}),
 		// Not guest_id or firmware: a clone has its image's, and so would every replacement.
-		scalar.Each("", "image_id", rule{Effect: computeattr.Replace}),
+		preset.Each("", "image_id", rule{Effect: computeattr.Replace}),
 		// A VM cannot be without these, and Foreman has no way to reset them.
-		scalar.Each("", `name cpus memory_mb guest_id firmware secure_boot virtual_tpm hardware_version annotation
+		preset.Each("", `name cpus memory_mb guest_id firmware secure_boot virtual_tpm hardware_version annotation
 			datacenter cluster resource_pool path boot_order scsi_controllers nvme_controllers
 			volumes_attributes/*/* interfaces_attributes/*/*`, rule{Forget: true}),
 	)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // CPU describes what the flavor can do with a [cpu.Spec].

@@ -9,7 +9,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // DecodeCPU returns the CPU that doc sets. Where doc has no topology, KubeVirt

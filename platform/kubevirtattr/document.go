@@ -7,8 +7,9 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/scalar"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // document reads and writes typed values, and keeps the first fault. As in the API, a zero
@@ -31,14 +32,14 @@ func newDocument(doc computeattr.Blob) *document {
 
 func (d *document) fail(path, format string, args ...any) {
 	if d.err == nil {
-		d.err = scalar.Fault(path, format, args...)
+		d.err = fault.At(path, format, args...)
 	}
 }
 
 // refuse names both the field of a Spec and the path in the document.
 func (d *document) refuse(field cpu.Field, path, format string, args ...any) {
 	if d.err == nil {
-		d.err = &cpu.FieldError{Field: field, Err: scalar.Fault(path, format, args...)}
+		d.err = &cpu.FieldError{Field: field, Err: fault.At(path, format, args...)}
 	}
 }
 

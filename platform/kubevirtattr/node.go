@@ -9,8 +9,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/vcpus"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // ParseNode reads a Kubernetes Node in JSON, as kubectl get node NAME -o json

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/edits"
+	"github.com/computekit/computekit/platform/internal/preset"
 )
 
 // UpdateRequest returns a plan as a JSON merge patch of the VirtualMachine, to
@@ -40,7 +40,7 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 // it, into edited: the result of [Flavor.ApplyCPU] or [Flavor.EncodeMemory], say. It sends and
 // refuses as [Flavor.UpdateRequest] does.
 func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, error) {
-	plan, err := edits.Plan(f.Rules(), base, edited)
+	plan, err := preset.PlanEdit(f.Rules(), base, edited)
 	if err != nil {
 		return computeattr.Blob{}, err
 	}

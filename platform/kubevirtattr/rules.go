@@ -8,7 +8,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/same"
 )
 
 // Rules returns the preset for spec.template.spec. Add your own rules with
@@ -83,8 +83,8 @@ func kubeVirtRules() []computeattr.Rule {
 
 		// What the cluster fills in where the user leaves it empty.
 		// The default is not "", which would match any value and so rob its removal of its effect.
-		at(rule{Equal: scalar.OrChosen(scalar.SameFolded), Default: literal(`"(unset)"`)}, nic+"/macAddress", "/domain/firmware/uuid"),
-		at(rule{Equal: scalar.OrChosen(computeattr.Value.Equal), Default: literal(`"(unset)"`)},
+		at(rule{Equal: same.OrChosen(same.Folded), Default: literal(`"(unset)"`)}, nic+"/macAddress", "/domain/firmware/uuid"),
+		at(rule{Equal: same.OrChosen(computeattr.Value.Equal), Default: literal(`"(unset)"`)},
 			archPath, "/domain/machine/type", "/domain/firmware/serial", disk+"/*/bus", nic+"/model"),
 		at(rule{Forget: true}, archPath, "/domain/firmware/uuid", "/domain/firmware/serial", nic+"/macAddress"),
 

@@ -8,7 +8,7 @@ import (
 	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // topology is <topology>, in which 0 is a count that is not given.

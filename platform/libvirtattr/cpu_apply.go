@@ -9,7 +9,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // ApplyCPU returns base with a plan from [cpu.Platform.Diff] carried out. base is

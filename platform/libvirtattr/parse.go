@@ -6,8 +6,8 @@ import (
 	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/vcpus"
 	"github.com/computekit/computekit/internal/xmldoc"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // Parse reads one <domain> document of up to 16 MiB, as virsh dumpxml prints it

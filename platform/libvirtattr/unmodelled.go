@@ -8,7 +8,7 @@ import (
 	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // checkUnmodelled refuses what libvirt would in the CPU settings that a Spec lacks.

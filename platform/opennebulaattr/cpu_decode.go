@@ -10,8 +10,9 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/scalar"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // DecodeCPU returns the CPU that a template sets, with the counts that the
@@ -67,7 +68,7 @@ type reader struct {
 }
 
 func (r *reader) fail(path, format string, args ...any) {
-	r.err = errors.Join(r.err, scalar.Fault(path, format, args...))
+	r.err = errors.Join(r.err, fault.At(path, format, args...))
 }
 
 func (r *reader) text(section, key string) *string {

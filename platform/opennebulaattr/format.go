@@ -9,7 +9,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/fault"
 )
 
 // Format returns doc as template text, with one attribute a line. Names become
@@ -44,7 +44,7 @@ func (t template) text() (string, error) {
 		var assignments []string
 		for _, p := range a.leaves() {
 			if p.needsXML() {
-				return "", scalar.Fault(a.pathOf(p), "template text cannot quote a value that ends in a backslash; use the XML form")
+				return "", fault.At(a.pathOf(p), "template text cannot quote a value that ends in a backslash; use the XML form")
 			}
 			assignments = append(assignments, p.name+`="`+strings.ReplaceAll(p.text, `"`, `\"`)+`"`)
 		}
@@ -63,13 +63,13 @@ func (t template) xml() (string, error) {
 		var elements strings.Builder
 		for _, p := range a.leaves() {
 			if startsWithDigit(p.name) {
-				return "", scalar.Fault(a.pathOf(p), "%w", errDigitName)
+				return "", fault.At(a.pathOf(p), "%w", errDigitName)
 			}
 			fmt.Fprintf(&elements, "<%s><![CDATA[%s]]></%[1]s>", p.name, p.text)
 		}
 		switch {
 		case startsWithDigit(a.name):
-			return "", scalar.Fault("/"+a.name, "%w", errDigitName)
+			return "", fault.At("/"+a.name, "%w", errDigitName)
 		case a.isSection:
 			fmt.Fprintf(&out, "<%s>%s</%[1]s>", a.name, &elements)
 		default:
@@ -219,7 +219,7 @@ func (seen names) add(parent, key string) (name, path string, err error) {
 	case !isName(key):
 		return "", "", &computeattr.Error{Path: path, Err: errName}
 	case seen[name]:
-		return "", "", scalar.Fault(path, "the name is there twice, in different case")
+		return "", "", fault.At(path, "the name is there twice, in different case")
 	}
 	seen[name] = true
 	return name, path, nil

@@ -4,7 +4,8 @@ import (
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // DecodeMemory returns MEMORY in bytes, or 0 if the template has none.
@@ -15,7 +16,7 @@ func DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
 	}
 	// Nodes are sent in MiB, and come back in KiB.
 	if nodes, total := numaNodes(doc, "MEMORY"); isPinned(doc) && nodes != nil && total != bytes>>20 && total != bytes>>10 {
-		return 0, scalar.Fault(locate(doc, "MEMORY"), "is %d, but the MEMORY of the NUMA_NODEs sums to %d", bytes>>20, total)
+		return 0, fault.At(locate(doc, "MEMORY"), "is %d, but the MEMORY of the NUMA_NODEs sums to %d", bytes>>20, total)
 	}
 	return bytes, nil
 }
@@ -27,7 +28,7 @@ func memoryOf(doc computeattr.Blob) (bytes int64, err error) {
 		return 0, nil
 	}
 	if _, err := strconv.ParseInt(textOf(value), 10, 64); err != nil {
-		return 0, scalar.Fault(path, "must be a whole number of MiB, in digits alone and with no suffix")
+		return 0, fault.At(path, "must be a whole number of MiB, in digits alone and with no suffix")
 	}
 	return scalar.MiB.Parse(path, value.Text())
 }

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/vcpus"
 	"github.com/computekit/computekit/internal/xmldoc"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 type hostXML struct {

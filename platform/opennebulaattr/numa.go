@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // numaNodes returns the number under key in each NUMA_NODE, 0 where it has none.

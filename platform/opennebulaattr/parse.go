@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/scalar"
 	"github.com/computekit/computekit/internal/text"
 	"github.com/computekit/computekit/internal/xmldoc"
+	"github.com/computekit/computekit/platform/internal/fault"
 )
 
 // Parse reads template text, or XML whose root is TEMPLATE, USER_TEMPLATE, VM
@@ -70,14 +70,14 @@ func parseXML(data []byte) (template, error) {
 	for _, e := range root.attributes() {
 		a := attribute{pair: e.pair(), isSection: len(e.Children) > 0}
 		if !isName(e.XMLName.Local) {
-			return nil, scalar.Fault("/"+a.name, "%w", errName)
+			return nil, fault.At("/"+a.name, "%w", errName)
 		}
 		for _, child := range e.Children {
 			switch path := "/" + a.name + "/" + child.XMLName.Local; {
 			case len(child.Children) > 0:
-				return nil, scalar.Fault(path, "%w", errNested)
+				return nil, fault.At(path, "%w", errNested)
 			case !isName(child.XMLName.Local):
-				return nil, scalar.Fault(path, "%w", errName)
+				return nil, fault.At(path, "%w", errName)
 			}
 			a.pairs = append(a.pairs, child.pair())
 		}

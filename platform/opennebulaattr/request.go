@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/edits"
+	"github.com/computekit/computekit/platform/internal/preset"
 )
 
 // Request holds the templates for the two calls that update a VM. An empty one
@@ -81,7 +81,7 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 // it, into edited: the result of [ApplyCPU] or [EncodeMemory], say. It sends and
 // refuses as [UpdateRequest] does.
 func EditRequest(base, edited computeattr.Blob) (Request, error) {
-	plan, err := edits.Plan(Rules(), base, edited)
+	plan, err := preset.PlanEdit(Rules(), base, edited)
 	if err != nil {
 		return Request{}, err
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/fault"
 )
 
 // resizeTemplate checks its numbers, since a resize takes a bad one for "keep".
@@ -71,7 +71,7 @@ func (u *update) context() (attribute, error) {
 	path := locate(u.merged, contextSection)
 	merged := lookup(u.merged, contextSection)
 	if merged.Kind() != computeattr.Object {
-		return attribute{}, scalar.Fault(path, "must be a section")
+		return attribute{}, fault.At(path, "must be a section")
 	}
 	context, err := attributeOf(contextSection, path, merged)
 	sent := names{}

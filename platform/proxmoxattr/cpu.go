@@ -3,7 +3,7 @@ package proxmoxattr
 import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/pve"
+	"github.com/computekit/computekit/platform/internal/pve"
 )
 
 // CPU returns what Proxmox can do with a [cpu.Spec]. A model or flag that the

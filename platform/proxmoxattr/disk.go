@@ -10,7 +10,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/same"
 )
 
 // bus is a family of disk keys, such as scsi0 to scsi30.
@@ -49,7 +50,7 @@ func diskRules() []rule {
 	}
 	return append(rules,
 		rule{Path: "/efidisk*/efitype", Default: json.RawMessage(`"2m"`)},
-		rule{Path: "/efidisk*/pre-enrolled-keys", Equal: scalar.SameBool, Default: json.RawMessage(`"0"`)},
+		rule{Path: "/efidisk*/pre-enrolled-keys", Equal: same.Bool, Default: json.RawMessage(`"0"`)},
 		rule{Path: "/tpmstate*/version", Default: json.RawMessage(`"v1.2"`)},
 		// Deleting an unused disk destroys its data.
 		rule{Path: "/unused*", Forget: true, Off: []string{"effect", "reset"}},
@@ -73,20 +74,20 @@ func (b bus) rules() []rule {
 			{Path: disk + "/media", Default: json.RawMessage(`"disk"`), Forget: true},
 			{Path: disk + "/cache", Default: json.RawMessage(`"none"`)},
 			{Path: disk + "/discard", Default: json.RawMessage(`"ignore"`)},
-			{Path: disk + "/mbps*", Equal: scalar.SameNumber},
+			{Path: disk + "/mbps*", Equal: same.Number},
 		},
-		scalar.Each(disk, "iothread ssd ro snapshot shared scsiblock", scalar.Flag(false)),
-		scalar.Each(disk, "replicate", scalar.Flag(true)),
-		scalar.Each(disk, "backup", scalar.Flag(b.name != "mp")),
+		preset.Each(disk, "iothread ssd ro snapshot shared scsiblock", preset.Flag(false)),
+		preset.Each(disk, "replicate", preset.Flag(true)),
+		preset.Each(disk, "backup", preset.Flag(b.name != "mp")),
 	)
 	switch {
 	case b.hotplug:
-		return slices.Concat(rules, scalar.Each("", b.name+"*", scalar.Live()), scalar.Each(disk,
+		return slices.Concat(rules, preset.Each("", b.name+"*", preset.Live()), preset.Each(disk,
 			"aio cache discard iothread product queues ro ssd vendor", rule{Effect: computeattr.PowerCycle}))
 	case b.container:
-		return append(rules, scalar.Each(disk, "size backup replicate", scalar.Live())...)
+		return append(rules, preset.Each(disk, "size backup replicate", preset.Live())...)
 	case !b.fixedSize: // the drive is cold, but its CD can be changed
-		return append(rules, scalar.Each(disk, "file backup replicate mbps* iops* bps*", scalar.Live())...)
+		return append(rules, preset.Each(disk, "file backup replicate mbps* iops* bps*", preset.Live())...)
 	}
 	return rules
 }

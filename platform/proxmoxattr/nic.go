@@ -6,7 +6,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/properties"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/same"
 )
 
 func nicRules() []rule {
@@ -16,12 +17,12 @@ func nicRules() []rule {
 				Path: "/net*", Embedded: computeattr.Properties, DefaultKey: "model",
 				Expand: expandNIC, Collapse: collapseNIC, Off: []string{"effect"},
 			},
-			{Path: "/net*/rate", Equal: scalar.SameNumber},
+			{Path: "/net*/rate", Equal: same.Number},
 			{Path: "/net*/trunks", Embedded: computeattr.List, Unordered: true},
 		},
 		// Sent without its address, a NIC would get a new one.
-		scalar.Each("/net*", "macaddr hwaddr", rule{FoldCase: true, Forget: true}),
-		scalar.Each("/net*", "firewall link_down", scalar.Flag(false)),
+		preset.Each("/net*", "macaddr hwaddr", rule{FoldCase: true, Forget: true}),
+		preset.Each("/net*", "firewall link_down", preset.Flag(false)),
 	)
 }
 

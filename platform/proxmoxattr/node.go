@@ -8,8 +8,9 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/scalar"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // ParseNode reads the answer to GET /nodes/{node}/status, with or without its
@@ -55,11 +56,11 @@ func notANode(doc computeattr.Blob) error {
 	data, _ := doc.Get("/data")
 	switch {
 	case data.Kind() == computeattr.Array:
-		return scalar.Fault("/data", "this is a list, not one node's status; %s", want)
+		return fault.At("/data", "this is a list, not one node's status; %s", want)
 	case doc.IsEmpty():
-		return scalar.Fault("", "the document is empty, as after a refused request; %s", want)
+		return fault.At("", "the document is empty, as after a refused request; %s", want)
 	}
-	return scalar.Fault("", "the document has no cpuinfo.cpus; %s", want)
+	return fault.At("", "the document has no cpuinfo.cpus; %s", want)
 }
 
 // nodeReader reads values beneath root, and collects the errors.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/pve"
-	"github.com/computekit/computekit/internal/scalar"
-	"github.com/computekit/computekit/platform/internal/edits"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/pve"
 )
 
 // Request holds the calls that carry out a plan. Make them in the order of the
@@ -61,9 +61,9 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 		b, isDisk := busOf(s.Key)
 		switch {
 		case slices.Contains(strings.Fields(placeKeys), s.Key):
-			err = scalar.Fault(s.Path, "an update of the config cannot move a guest to another %s", s.Key)
+			err = fault.At(s.Path, "an update of the config cannot move a guest to another %s", s.Key)
 		case slices.Contains(strings.Fields(originKeys), s.Key):
-			err = scalar.Fault(s.Path, "a change needs a new guest")
+			err = fault.At(s.Path, "a change needs a new guest")
 		case s.After == "":
 			deletes = append(deletes, s.Key)
 		case isDisk && s.Before != "":
@@ -90,7 +90,7 @@ func EditRequest(base, edited computeattr.Blob) (Request, error) {
 	if err := errors.Join(baseErr, editedErr); err != nil {
 		return Request{}, err
 	}
-	plan, err := edits.Plan(Rules(), base, edited)
+	plan, err := preset.PlanEdit(Rules(), base, edited)
 	if err != nil {
 		return Request{}, err
 	}

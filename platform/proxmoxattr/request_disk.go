@@ -8,8 +8,8 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/internal/properties"
-	"github.com/computekit/computekit/internal/pve"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/pve"
 )
 
 // updateDisk splits the change of an existing disk into its options, which go
@@ -31,7 +31,7 @@ func (r *Request) updateDisk(b bus, s pve.Setting) error {
 		// The user names another volume, and the size is still the old one's.
 		return r.setParts(s, after.without("size"))
 	case !isVolume(":*", stored):
-		return scalar.Fault(s.Path, "holds a CD, a cloud-init drive or a host device; remove it before a disk is allocated there")
+		return fault.At(s.Path, "holds a CD, a cloud-init drive or a host device; remove it before a disk is allocated there")
 	default:
 		storedStorage, _, _ := strings.Cut(stored, ":")
 		r.Moves = append(r.Moves, Move{Disk: s.Key, Storage: cmp.Or(storage, storedStorage), Format: format})
@@ -42,7 +42,7 @@ func (r *Request) updateDisk(b bus, s pve.Setting) error {
 	}
 	for _, option := range []string{"efitype", "pre-enrolled-keys", "version"} {
 		if after.get(option) != before.get(option) {
-			return scalar.Fault(s.Path+"/"+option, "is fixed when the volume is made; remove the disk, then add it again")
+			return fault.At(s.Path+"/"+option, "is fixed when the volume is made; remove the disk, then add it again")
 		}
 	}
 	after = after.with(b.volumeKey, stored).with("size", before.get("size")).without("import-from")
@@ -84,9 +84,9 @@ func (r *Request) resize(s pve.Setting, before, after string) error {
 	}
 	switch bytes, fits := to.RoundUp(1).Int64(); {
 	case to.Cmp(from) < 0:
-		return scalar.Fault(path, "Proxmox cannot shrink a disk")
+		return fault.At(path, "Proxmox cannot shrink a disk")
 	case !fits:
-		return scalar.Fault(path, "must be below 8 EiB")
+		return fault.At(path, "must be below 8 EiB")
 	case to.Cmp(from) > 0:
 		r.Resizes = append(r.Resizes, Resize{Disk: s.Key, Bytes: bytes})
 	}

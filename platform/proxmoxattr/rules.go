@@ -2,11 +2,10 @@ package proxmoxattr
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/pve"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/pve"
 )
 
 type rule = computeattr.Rule
@@ -20,10 +19,10 @@ type rule = computeattr.Rule
 //
 // Effects assume the default hotplug setting, under which vcpus and memory need
 // a power cycle.
-func Rules() computeattr.Rules { return preset() }
+func Rules() computeattr.Rules { return compiled() }
 
-var preset = sync.OnceValue(func() computeattr.Rules {
-	return computeattr.MustRules(slices.Concat(pve.Rules(""), nicRules(), diskRules(), requestRules())...)
+var compiled = preset.Lazy(func() []computeattr.Rule {
+	return slices.Concat(pve.Rules(""), nicRules(), diskRules(), requestRules())
 })
 
 // placeKeys say where a guest is. They are read on create, and are not in its config.
@@ -35,10 +34,10 @@ const originKeys = "vmid archive ostemplate"
 // requestRules are for the parameters that a config never shows.
 func requestRules() []rule {
 	return slices.Concat(
-		scalar.Each("", `start unique force storage bwlimit live-restore ha-managed import-working-storage
+		preset.Each("", `start unique force storage bwlimit live-restore ha-managed import-working-storage
 			skiplock background_delay digest meta`, rule{Ignore: true}),
-		scalar.Each("", placeKeys, scalar.CreateOnly(computeattr.PowerCycle)),
-		scalar.Each("", originKeys, scalar.CreateOnly(computeattr.Replace)),
+		preset.Each("", placeKeys, preset.CreateOnly(computeattr.PowerCycle)),
+		preset.Each("", originKeys, preset.CreateOnly(computeattr.Replace)),
 		[]rule{{Path: "/cdrom", WriteOnly: true, Off: []string{"effect"}}}, // it is stored as ide2
 	)
 }

@@ -7,28 +7,29 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/pve"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/internal/properties"
+	"github.com/computekit/computekit/internal/pvecpu"
 	"github.com/computekit/computekit/platform/proxmoxattr"
 )
 
 // read returns a guest's config as a block. Unlike proxmoxattr.DecodeCPU it
 // takes a config that cannot boot, which the user may be about to mend.
 func (b ProxmoxCPUBlock) read(remote computeattr.Blob) (proxmoxValues, error) {
-	model, err := pve.ReadCPUString(remote, "/cpu")
+	model, err := readCPUString(remote)
 	if err != nil {
 		return nil, err
 	}
 	values := proxmoxValues{}
 	for _, f := range b.fields() {
-		value, present := scalar.Get(remote, "/"+f.key)
+		value, _ := remote.Get("/" + f.key)
 		switch {
-		case !present:
+		case strings.TrimSpace(value.Text()) == "":
 			values[f.name] = f.absent
 		case f.field == cpu.FieldModel:
 			values[f.name] = model.Type
@@ -43,6 +44,22 @@ func (b ProxmoxCPUBlock) read(remote computeattr.Blob) (proxmoxValues, error) {
 	return values, nil
 }
 
+func readCPUString(remote computeattr.Blob) (pvecpu.String, error) {
+	value, _ := remote.Get("/cpu")
+	if kind := value.Kind(); kind != computeattr.Absent && kind != computeattr.String {
+		return pvecpu.String{}, &computeattr.Error{Path: "/cpu", Err: fmt.Errorf("must be a string, not a JSON %v", kind)}
+	}
+	text := strings.TrimSpace(value.Text())
+	if text == "" {
+		return pvecpu.String{}, nil
+	}
+	parsed, err := pvecpu.Parse(text)
+	if err != nil {
+		return pvecpu.String{}, &computeattr.Error{Path: "/cpu", Err: err}
+	}
+	return parsed, nil
+}
+
 func parseProxmoxValue(typ schema.ValueType, text string) (any, error) {
 	switch typ {
 	case schema.TypeInt:
@@ -54,7 +71,7 @@ func parseProxmoxValue(typ schema.ValueType, text string) (any, error) {
 		}
 		return number, err
 	case schema.TypeBool:
-		if on, ok := scalar.Bool(text); ok {
+		if on, ok := properties.Bool(text); ok {
 			return on, nil
 		}
 		return nil, errors.New("must be a boolean, such as 0 or 1")
@@ -72,11 +89,11 @@ func planProxmox(block proxmoxValues, fields []proxmoxField, remote computeattr.
 		case f.key == "cpu":
 			model, _ := block["type"].(string)
 			var err error
-			if config[f.key], err = (pve.CPUString{Type: model, Flags: flagsOf(block["flags"])}).Format(); err != nil {
+			if config[f.key], err = (pvecpu.String{Type: model, Flags: flagsOf(block["flags"])}).Format(); err != nil {
 				return computeattr.Plan{}, fmt.Errorf("%s.%s: %w", proxmoxBlockName, f.name, err)
 			}
 			// The block owns every flag, and none of the key's other options.
-			held, err := pve.ReadCPUString(remote, "/cpu")
+			held, err := readCPUString(remote)
 			if held.Other = nil; err == nil && held.Type != "" {
 				previous[f.key], err = held.Format()
 			}

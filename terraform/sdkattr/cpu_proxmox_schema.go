@@ -15,7 +15,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/pve"
+	"github.com/computekit/computekit/internal/pvecpu"
 	"github.com/computekit/computekit/platform/proxmoxattr"
 )
 
@@ -71,7 +71,7 @@ func (b ProxmoxCPUBlock) fields() []proxmoxField {
 var signedFlag = regexp.MustCompile(`^[+-][A-Za-z0-9._-]+$`)
 
 func validateProxmoxType(value any, key string) ([]string, []error) {
-	if name, _ := value.(string); !pve.IsModelName(name) {
+	if name, _ := value.(string); !pvecpu.IsModelName(name) {
 		return nil, []error{fmt.Errorf("%s: %q is no model name: use letters, digits, dots, dashes and underscores", key, name)}
 	}
 	return nil, nil

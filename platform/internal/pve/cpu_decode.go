@@ -11,8 +11,9 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/scalar"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // keys names the config key of each field. The maximum has none of its own.
@@ -73,7 +74,7 @@ func (c Config) decodeCounts(spec *cpu.Spec) error {
 func (c Config) decodeArch(spec *cpu.Spec) error {
 	arch, err := scalar.Text(c.Doc, c.path(cpu.FieldArch))
 	if own := cpu.NormalizeArch(arch); own != arch {
-		return scalar.Fault(c.path(cpu.FieldArch), "must be x86_64 or aarch64, not %.64q", arch)
+		return fault.At(c.path(cpu.FieldArch), "must be x86_64 or aarch64, not %.64q", arch)
 	}
 	if arch != "" {
 		spec.Arch = &arch
@@ -88,7 +89,7 @@ func (c Config) decodeModel(spec *cpu.Spec) error {
 		return err
 	}
 	if own := cpuType(parsed.Type); own != parsed.Type {
-		return scalar.Fault(path, "unknown CPU type %q: that is libvirt's name, and Proxmox says %q", parsed.Type, own)
+		return fault.At(path, "unknown CPU type %q: that is libvirt's name, and Proxmox says %q", parsed.Type, own)
 	}
 	spec.Model = new(modelOf(parsed.Type))
 	if len(parsed.Flags) > 0 {
@@ -114,7 +115,7 @@ func (c Config) decodeNUMA(spec *cpu.Spec) error {
 	}
 	numa, ok := scalar.Bool(value.Text())
 	if !ok {
-		return scalar.Fault(c.path(cpu.FieldNUMA), "must be a boolean, such as 0 or 1")
+		return fault.At(c.path(cpu.FieldNUMA), "must be a boolean, such as 0 or 1")
 	}
 	spec.NUMA = &numa
 	return nil
@@ -127,7 +128,7 @@ func (c Config) decodeLimit(spec *cpu.Spec) error {
 	}
 	limit, err := strconv.ParseFloat(strings.TrimSpace(value.Text()), 64)
 	if err != nil || math.IsNaN(limit) || math.IsInf(limit, 0) {
-		return scalar.Fault(c.path(cpu.FieldLimit), "must be a number of host CPUs, from 0 to 128")
+		return fault.At(c.path(cpu.FieldLimit), "must be a number of host CPUs, from 0 to 128")
 	}
 	if limit != 0 { // 0 is no limit
 		spec.Limit = &limit

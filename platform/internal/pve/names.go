@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // vmFlags are the flags that qemu-server 9.2 allows outside a custom model.

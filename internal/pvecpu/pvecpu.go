@@ -1,64 +1,55 @@
-package pve
+// Package pvecpu reads and writes the cpu key of a Proxmox guest.
+package pvecpu
 
 import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/properties"
-	"github.com/computekit/computekit/internal/scalar"
 )
 
-// CPUString is the value of a config's cpu key. The zero value is no key.
-type CPUString struct {
+// String is the value of a config's cpu key. The zero value is no key.
+type String struct {
 	Type  string
 	Flags map[string]bool   // true for +flag
 	Other []properties.Part // hidden, phys-bits and whatever else is not modelled
 }
 
-// ReadCPUString reads the cpu string at a path of a document.
-func ReadCPUString(doc computeattr.Blob, path string) (CPUString, error) {
-	text, err := scalar.Text(doc, path)
-	if err != nil || text == "" {
-		return CPUString{}, err
-	}
-	parsed, err := parseCPUString(text)
-	if err != nil {
-		return CPUString{}, &computeattr.Error{Path: path, Err: err}
-	}
-	return parsed, nil
-}
+// IsModelName reports whether a name would stay one word in the key.
+var IsModelName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`).MatchString
 
-func parseCPUString(text string) (CPUString, error) {
+// Parse reads the text of a cpu key.
+func Parse(text string) (String, error) {
 	parts, err := properties.Parse(text, "cputype")
 	if err != nil {
 		if strings.Contains(text, ",+") || strings.Contains(text, ",-") {
-			return CPUString{}, fmt.Errorf("flags are separated by a semicolon; after a comma a flag is a second bare value: %w", err)
+			return String{}, fmt.Errorf("flags are separated by a semicolon; after a comma a flag is a second bare value: %w", err)
 		}
-		return CPUString{}, err
+		return String{}, err
 	}
-	var parsed CPUString
+	var parsed String
 	for _, part := range parts {
 		switch {
 		case part.Value == "":
-			return CPUString{}, fmt.Errorf("%s has an empty value", part.Key)
+			return String{}, fmt.Errorf("%s has an empty value", part.Key)
 		case part.Key == "cputype":
 			parsed.Type = strings.TrimSpace(part.Value)
 		case part.Key == "flags":
 			if parsed.Flags, err = parseFlags(part.Value); err != nil {
-				return CPUString{}, err
+				return String{}, err
 			}
 		case part.Key == "reported-model":
-			return CPUString{}, errors.New("reported-model belongs in a custom model's definition, not on a VM")
+			return String{}, errors.New("reported-model belongs in a custom model's definition, not on a VM")
 		default:
 			parsed.Other = append(parsed.Other, part)
 		}
 	}
 	if parsed.Type == "" {
-		return CPUString{}, errors.New("cputype is required: flags and other options need a model")
+		return String{}, errors.New("cputype is required: flags and other options need a model")
 	}
 	return parsed, nil
 }
@@ -75,7 +66,7 @@ func parseFlags(text string) (map[string]bool, error) {
 }
 
 // Format returns the text as Proxmox's own printer has it: the bare type first.
-func (s CPUString) Format() (string, error) {
+func (s String) Format() (string, error) {
 	parts := []properties.Part{{Key: "cputype", Value: s.Type, Bare: true}}
 	if len(s.Flags) > 0 {
 		var flags []string

@@ -1,6 +1,4 @@
-// Package edits plans the difference between a document and a copy of it that a
-// program has edited.
-package edits
+package preset
 
 import (
 	"errors"
@@ -9,13 +7,10 @@ import (
 	"github.com/computekit/computekit/computeattr"
 )
 
-// Plan returns the plan from base to edited, under a preset's equivalences and
-// effects. Such an edit is meant, so nothing is forgotten, ignored or write-only.
-func Plan(preset computeattr.Rules, base, edited computeattr.Blob) (computeattr.Plan, error) {
-	rules, err := preset.Extend(computeattr.Rule{Path: "/**", Off: []string{"forget", "ignore", "write_only"}})
-	if err != nil {
-		return computeattr.Plan{}, err
-	}
+// PlanEdit plans from base to a copy that a program edited, under a preset's equivalences
+// and effects. Such an edit is meant, so nothing is forgotten, ignored or write-only.
+func PlanEdit(rules computeattr.Rules, base, edited computeattr.Blob) (computeattr.Plan, error) {
+	rules = rules.MustExtend(computeattr.Rule{Path: "/**", Off: []string{"forget", "ignore", "write_only"}})
 	// The rest is the server's text, which need not be a valid configuration.
 	before, after := maps.Collect(base.Members()), maps.Collect(edited.Members())
 	for key, value := range before {

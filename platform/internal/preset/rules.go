@@ -1,11 +1,19 @@
-package scalar
+// Package preset has what the platforms build their rules from.
+package preset
 
 import (
 	"encoding/json"
 	"strings"
+	"sync"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/same"
 )
+
+// Lazy returns a function that compiles the rules once, when they are first needed.
+func Lazy(rules func() []computeattr.Rule) func() computeattr.Rules {
+	return sync.OnceValue(func() computeattr.Rules { return computeattr.MustRules(rules()...) })
+}
 
 // Each returns a copy of rule for each of the blank-separated keys beneath parent.
 func Each(parent, keys string, rule computeattr.Rule) []computeattr.Rule {
@@ -20,9 +28,9 @@ func Each(parent, keys string, rule computeattr.Rule) []computeattr.Rule {
 // Flag is the rule for a boolean that the server leaves out while it is byDefault.
 func Flag(byDefault bool) computeattr.Rule {
 	if byDefault {
-		return computeattr.Rule{Equal: SameBool, Default: json.RawMessage(`"1"`)}
+		return computeattr.Rule{Equal: same.Bool, Default: json.RawMessage(`"1"`)}
 	}
-	return computeattr.Rule{Equal: SameBool, Default: json.RawMessage(`"0"`)}
+	return computeattr.Rule{Equal: same.Bool, Default: json.RawMessage(`"0"`)}
 }
 
 // Live is the rule that takes a path out from under an earlier effect.
@@ -32,11 +40,11 @@ const unknown = `"(unknown)"`
 
 // Unreported is the rule for a value that the server may leave out whatever it
 // is. Its absence is then no evidence of a difference.
-func Unreported(same func(config, remote computeattr.Value) bool, effect computeattr.Effect) computeattr.Rule {
+func Unreported(equal same.Func, effect computeattr.Effect) computeattr.Rule {
 	return computeattr.Rule{
 		Default: json.RawMessage(unknown),
 		Equal: func(config, remote computeattr.Value) bool {
-			return remote.String() == unknown || same(config, remote)
+			return remote.String() == unknown || equal(config, remote)
 		},
 		Effect: effect,
 	}
@@ -46,12 +54,7 @@ func Unreported(same func(config, remote computeattr.Value) bool, effect compute
 // shows. An edit of it is a change, as it would not be under Ignore; the first
 // value seen, as after an import, is taken on trust, and to blank it is to drop it.
 func CreateOnly(effect computeattr.Effect) computeattr.Rule {
-	rule := Unreported(OrChosen(Same), effect)
+	rule := Unreported(same.OrChosen(same.Scalar), effect)
 	rule.WriteOnly, rule.Forget = true, true
 	return rule
-}
-
-// Same is a [computeattr.Rule.Equal] for a number, a boolean or a text.
-func Same(config, remote computeattr.Value) bool {
-	return SameBool(config, remote) || SameNumber(config, remote)
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/properties"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // format is what the server takes for one option of a property string.
@@ -52,7 +53,7 @@ func IsCPUOption(key string) bool { return cpuOptions[key].accepts != nil }
 func checkOptions(path string, parts []properties.Part, formats map[string]format) error {
 	for _, part := range parts {
 		if f, known := formats[part.Key]; known && !f.accepts(strings.TrimSpace(part.Value)) {
-			return scalar.Fault(path, "%s must be %s", part.Key, f.want)
+			return fault.At(path, "%s must be %s", part.Key, f.want)
 		}
 	}
 	return nil
@@ -61,7 +62,7 @@ func checkOptions(path string, parts []properties.Part, formats map[string]forma
 // checkFlagSpelling refuses md_clear, which would pass for md-clear once normalised.
 func checkFlagSpelling(path, flag string) error {
 	if own := flagOf(cpu.NormalizeFeature(flag)); own != flag && isVMFlag(own) {
-		return scalar.Fault(path, "Proxmox spells the flag %q as %q", flag, own)
+		return fault.At(path, "Proxmox spells the flag %q as %q", flag, own)
 	}
 	return nil
 }
@@ -87,7 +88,7 @@ func (c Config) checkNUMANode(path string) error {
 	}
 	for _, part := range parts {
 		if part.Value == "" {
-			return scalar.Fault(path, "%.64q has no value; the items of a list are separated by a semicolon", part.Key)
+			return fault.At(path, "%.64q has no value; the items of a list are separated by a semicolon", part.Key)
 		}
 	}
 	return checkOptions(path, parts, numaOptions)

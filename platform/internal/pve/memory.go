@@ -6,7 +6,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/properties"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 const minMemoryMiB = 16
@@ -34,11 +35,11 @@ func (c Config) DecodeMemory() (int64, error) {
 	}
 	at := slices.IndexFunc(parts, isCurrent)
 	if at < 0 {
-		return 0, scalar.Fault(path, "has no current amount of MiB")
+		return 0, fault.At(path, "has no current amount of MiB")
 	}
 	bytes, err := scalar.MiB.Parse(path, parts[at].Value)
 	if err == nil && bytes < minMemoryMiB*scalar.MiB.Bytes {
-		return 0, scalar.Fault(path, "the minimum is %d MiB", minMemoryMiB)
+		return 0, fault.At(path, "the minimum is %d MiB", minMemoryMiB)
 	}
 	return bytes, err
 }
@@ -54,7 +55,7 @@ func (c Config) EncodeMemory(bytes int64) (computeattr.Blob, error) {
 		return computeattr.Blob{}, err
 	}
 	if mib < minMemoryMiB {
-		return computeattr.Blob{}, scalar.Fault(path, "the minimum is %d MiB", minMemoryMiB)
+		return computeattr.Blob{}, fault.At(path, "the minimum is %d MiB", minMemoryMiB)
 	}
 	if parts = slices.DeleteFunc(parts, isCurrent); len(parts) == 0 {
 		return c.Doc.With(path, mib)

@@ -5,8 +5,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/scalar"
-	"github.com/computekit/computekit/internal/vcpus"
+	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // editor changes a config, and keeps the first error.

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // mask is what Proxmox shows in place of a password.
@@ -65,13 +66,13 @@ var keyName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 func (s Setting) check(value computeattr.Value) error {
 	switch kind := value.Kind(); {
 	case s.Key == "delete" || s.Key == "revert":
-		return scalar.Fault(s.Path, "is a parameter of the request, not a setting; to remove a key, drop it from the configuration")
+		return fault.At(s.Path, "is a parameter of the request, not a setting; to remove a key, drop it from the configuration")
 	case !keyName.MatchString(s.Key):
-		return scalar.Fault(s.Path, "not a Proxmox setting: a key has only letters, digits, dashes and underscores")
+		return fault.At(s.Path, "not a Proxmox setting: a key has only letters, digits, dashes and underscores")
 	case kind == computeattr.Array || kind == computeattr.Object:
-		return scalar.Fault(s.Path, "Proxmox takes a string, a number or a boolean, not a JSON %v", kind)
+		return fault.At(s.Path, "Proxmox takes a string, a number or a boolean, not a JSON %v", kind)
 	case value.Text() == mask:
-		return scalar.Fault(s.Path, "this is the server's mask, not a value: set the real one, or drop the key")
+		return fault.At(s.Path, "this is the server's mask, not a value: set the real one, or drop the key")
 	}
 	return nil
 }

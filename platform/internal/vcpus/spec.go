@@ -3,10 +3,10 @@ package vcpus
 import (
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/pvecpu"
 )
 
 // Refuse returns a [*cpu.FieldError].
@@ -34,12 +34,10 @@ func IsMode(model string) bool {
 	return model == cpu.HostPassthrough || model == cpu.HostModel || model == cpu.Maximum
 }
 
-var modelName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
-
 // CheckModelName refuses a name that might not stay one word of text in a
 // property string or a server's XML template.
 func CheckModelName(name string) error {
-	if !modelName.MatchString(name) {
+	if !pvecpu.IsModelName(name) {
 		return Refuse(cpu.FieldModel, "%.64q is no model name: use letters, digits, dots, dashes and underscores", name)
 	}
 	return nil

@@ -8,7 +8,9 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/properties"
-	"github.com/computekit/computekit/internal/scalar"
+	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 type rule = computeattr.Rule
@@ -22,8 +24,8 @@ func Rules(root string) []computeattr.Rule {
 			// Proxmox leaves pending whatever it does not know how to hotplug.
 			{Path: root + "/*", Effect: computeattr.PowerCycle, Reset: json.RawMessage(`""`)},
 		},
-		scalar.Each(root, `name description tags onboot startup protection lock hookscript vmstatestorage template
-			migrate_speed migrate_downtime cpulimit cpuunits shares balloon tablet usb* agent/fstrim_cloned_disks`, scalar.Live()),
+		preset.Each(root, `name description tags onboot startup protection lock hookscript vmstatestorage template
+			migrate_speed migrate_downtime cpulimit cpuunits shares balloon tablet usb* agent/fstrim_cloned_disks`, preset.Live()),
 		settingRules(root),
 		stringRules(root),
 	)
@@ -31,20 +33,20 @@ func Rules(root string) []computeattr.Rule {
 
 func settingRules(root string) []rule {
 	return slices.Concat(
-		scalar.Each(root, "onboot autostart numa tdf template protection freeze keephugepages", scalar.Flag(false)),
-		scalar.Each(root, "reboot acpi kvm tablet ciupgrade", scalar.Flag(true)),
-		scalar.Each(root, "sockets cores smp", rule{Default: json.RawMessage(`1`)}),
-		scalar.Each(root, "cpulimit migrate_speed", rule{Equal: scalar.SameNumber, Default: json.RawMessage(`0`)}),
-		scalar.Each(root, "nameserver searchdomain", rule{Embedded: computeattr.List}),
-		scalar.Each(root, "cipassword password", rule{WriteOnly: true, Sensitive: true}),
+		preset.Each(root, "onboot autostart numa tdf template protection freeze keephugepages", preset.Flag(false)),
+		preset.Each(root, "reboot acpi kvm tablet ciupgrade", preset.Flag(true)),
+		preset.Each(root, "sockets cores smp", rule{Default: json.RawMessage(`1`)}),
+		preset.Each(root, "cpulimit migrate_speed", rule{Equal: same.Number, Default: json.RawMessage(`0`)}),
+		preset.Each(root, "nameserver searchdomain", rule{Embedded: computeattr.List}),
+		preset.Each(root, "cipassword password", rule{WriteOnly: true, Sensitive: true}),
 		[]rule{
 			{Path: root + "/vcpus", Reset: json.RawMessage(`0`), Default: json.RawMessage(`""`)}, // both ask for all vCPUs
 			{Path: root + "/cpuunits", Equal: sameWeight},
 			{Path: root + "/affinity", Equal: sameAffinity},
 			{Path: root + "/memory", Equal: sameMemory, Default: json.RawMessage(`512`)},
 			{Path: root + "/shares", Default: json.RawMessage(`1000`)},
-			{Path: root + "/migrate_downtime", Equal: scalar.SameNumber, Default: json.RawMessage(`0.1`)},
-			{Path: root + "/localtime", Equal: scalar.SameBool},
+			{Path: root + "/migrate_downtime", Equal: same.Number, Default: json.RawMessage(`0.1`)},
+			{Path: root + "/localtime", Equal: same.Bool},
 			{Path: root + "/bios", Default: json.RawMessage(`"seabios"`)},
 			{Path: root + "/ostype", Default: json.RawMessage(`"other"`)},
 			{Path: root + "/scsihw", Default: json.RawMessage(`"lsi"`)},
@@ -70,11 +72,11 @@ func stringRules(root string) []rule {
 		rules = append(rules, rule{Path: root + "/" + s.key, Embedded: computeattr.Properties, DefaultKey: s.defaultKey})
 	}
 	return slices.Concat(rules,
-		scalar.Each(root, `cpu/hidden agent/enabled agent/fstrim_cloned_disks hostpci*/pcie hostpci*/x-vga usb*/usb3
-			smbios1/base64 spice_enhancements/foldersharing features/nesting features/keyctl features/fuse`, scalar.Flag(false)),
-		scalar.Each(root, "agent/freeze-fs-on-backup hostpci*/rombar", scalar.Flag(true)),
-		scalar.Each(root, "ipconfig*/ip6 ipconfig*/gw6 smbios1/uuid", rule{FoldCase: true}),
-		scalar.Each(root, "cpu/flags numa*/cpus numa*/hostnodes", rule{Embedded: computeattr.List, Unordered: true}),
+		preset.Each(root, `cpu/hidden agent/enabled agent/fstrim_cloned_disks hostpci*/pcie hostpci*/x-vga usb*/usb3
+			smbios1/base64 spice_enhancements/foldersharing features/nesting features/keyctl features/fuse`, preset.Flag(false)),
+		preset.Each(root, "agent/freeze-fs-on-backup hostpci*/rombar", preset.Flag(true)),
+		preset.Each(root, "ipconfig*/ip6 ipconfig*/gw6 smbios1/uuid", rule{FoldCase: true}),
+		preset.Each(root, "cpu/flags numa*/cpus numa*/hostnodes", rule{Embedded: computeattr.List, Unordered: true}),
 		[]rule{
 			{Path: root + "/numa", Off: []string{"embedded"}},
 			{Path: root + "/cpu", Default: json.RawMessage(`"kvm64"`)},
@@ -116,7 +118,7 @@ func sameHotplug(config, remote computeattr.Value) bool {
 func sameWeight(config, remote computeattr.Value) bool {
 	sent, _ := scalar.Whole(config.Text())
 	stored, _ := scalar.Whole(remote.Text())
-	return scalar.SameNumber(config, remote) || sent > maxWeightV2 && stored == maxWeightV2 || sent == 1 && stored == 2
+	return same.Number(config, remote) || sent > maxWeightV2 && stored == maxWeightV2 || sent == 1 && stored == 2
 }
 
 func sameAffinity(config, remote computeattr.Value) bool {

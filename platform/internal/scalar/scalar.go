@@ -1,0 +1,70 @@
+// Package scalar reads the values of APIs that grew out of web forms, where 2
+// and "2" are one value and "" is none.
+package scalar
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/internal/decimal"
+	"github.com/computekit/computekit/internal/properties"
+	"github.com/computekit/computekit/platform/internal/fault"
+)
+
+// Get is [computeattr.Blob.Get], except that a blank string is not found.
+func Get(doc computeattr.Blob, path string) (computeattr.Value, bool) {
+	value, _ := doc.Get(path)
+	return value, !IsBlank(value)
+}
+
+// IsBlank reports whether a value is absent, or a form field left empty.
+func IsBlank(value computeattr.Value) bool { return strings.TrimSpace(value.Text()) == "" }
+
+// Bool reads 1, on, yes, true and their opposites, in any case.
+func Bool(text string) (value, ok bool) { return properties.Bool(text) }
+
+// Whole reads a whole number, also one written as 4096.0 or 4.096e3.
+func Whole(text string) (int64, bool) {
+	text = strings.TrimSpace(text)
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return n, true
+	}
+	if !decimal.IsNumber(text) {
+		return 0, false
+	}
+	amount, err := quantity.Binary.Parse(text)
+	if err != nil {
+		return 0, false
+	}
+	return amount.Int64()
+}
+
+// Count returns the positive whole number at a path, or nil if there is none.
+func Count(doc computeattr.Blob, path string) (*int, error) {
+	value, ok := Get(doc, path)
+	if !ok {
+		return nil, nil
+	}
+	switch n, ok := Whole(value.Text()); {
+	case !ok || n > 1<<31-1:
+		return nil, fault.At(path, "not a count: it must be a whole number below 2^31")
+	case n < 1:
+		return nil, fault.At(path, "the minimum is 1; leave the key out, or delete it, for the default")
+	default:
+		return new(int(n)), nil
+	}
+}
+
+// Text returns the string at a path, or "" if there is none.
+func Text(doc computeattr.Blob, path string) (string, error) {
+	value, ok := Get(doc, path)
+	if !ok {
+		return "", nil
+	}
+	if value.Kind() != computeattr.String && value.Kind() != computeattr.Number {
+		return "", fault.At(path, "must be a string, not a JSON %v", value.Kind())
+	}
+	return strings.TrimSpace(value.Text()), nil
+}
