@@ -46,15 +46,16 @@ func busOf(key string) (bus, bool) {
 func diskRules() []rule {
 	var rules []rule
 	for _, b := range buses {
-		rules = append(rules, b.rules()...)
+		rules = slices.Concat(rules, b.rules(), b.refusals())
 	}
 	return append(rules,
-		rule{Path: "/efidisk*/efitype", Default: json.RawMessage(`"2m"`)},
-		rule{Path: "/efidisk*/pre-enrolled-keys", Equal: same.Bool, Default: json.RawMessage(`"0"`)},
-		rule{Path: "/tpmstate*/version", Default: json.RawMessage(`"v1.2"`)},
+		rule{Path: "/efidisk*/efitype", EffectOf: fixedByVolume, Advice: fixedAdvice, Default: json.RawMessage(`"2m"`)},
+		rule{Path: "/efidisk*/pre-enrolled-keys", EffectOf: fixedByVolume, Advice: fixedAdvice, Equal: same.Bool, Default: json.RawMessage(`"0"`)},
+		rule{Path: "/tpmstate*/version", EffectOf: fixedByVolume, Advice: fixedAdvice, Default: json.RawMessage(`"v1.2"`)},
 		// Deleting an unused disk destroys its data.
 		rule{Path: "/unused*", Forget: true, Off: []string{"effect", "reset"}},
 		// These only begin like disks.
+		rule{Path: "/virtiofs*/*", Effect: computeattr.PowerCycle},
 		rule{Path: "/scsihw", Effect: computeattr.PowerCycle, Off: []string{"embedded", "default_key", "expand"}},
 		rule{Path: "/virtiofs*", Effect: computeattr.PowerCycle, Embedded: computeattr.Properties, DefaultKey: "dirid", Off: []string{"expand"}},
 		rule{Path: "/virtiofs*/cache", Default: json.RawMessage(`"auto"`)},
@@ -85,11 +86,55 @@ func (b bus) rules() []rule {
 		return slices.Concat(rules, preset.Each("", b.name+"*", preset.Live()), preset.Each(disk,
 			"aio cache discard iothread product queues ro ssd vendor", rule{Effect: computeattr.PowerCycle}))
 	case b.container:
-		return append(rules, preset.Each(disk, "size backup replicate", preset.Live())...)
+		return append(rules, preset.Each(disk, "backup replicate", preset.Live())...)
 	case !b.fixedSize: // the drive is cold, but its CD can be changed
-		return append(rules, preset.Each(disk, "file backup replicate mbps* iops* bps*", preset.Live())...)
+		return append(rules, preset.Each(disk, "backup replicate mbps* iops* bps*", preset.Live())...)
 	}
 	return rules
+}
+
+const fixedAdvice = "it is fixed when the volume is made; remove the disk, then add it again"
+
+func (b bus) refusals() []rule {
+	disk := "/" + b.name + "*/"
+	return []rule{
+		{Path: disk + "size", Advice: "Proxmox cannot shrink a disk, nor grow one to 8 EiB", EffectOf: func(t computeattr.Transition) computeattr.Effect {
+			stored, wanted := b.volumes(t)
+			_, _, allocates := volumePattern(wanted)
+			return b.refusedIf(t, (allocates || wanted == stored) && t.New.Text() != "" && bytesOf(t.New.Text()) < bytesOf(t.Old.Text()))
+		}},
+		{Path: disk + b.volumeKey, Advice: "it holds a CD, a cloud-init drive or a host device; remove that before a disk is allocated there", EffectOf: func(t computeattr.Transition) computeattr.Effect {
+			_, _, allocates := volumePattern(t.New.Text())
+			return b.refusedIf(t, allocates && t.Old.Text() != "" && !isVolume(":*", t.Old.Text()))
+		}},
+	}
+}
+
+func (b bus) refusedIf(t computeattr.Transition, refused bool) computeattr.Effect {
+	switch {
+	case refused:
+		return computeattr.Refused
+	case b.fixedSize || !b.hotplug && t.Old.Text() == "" || b.container && !strings.HasSuffix(t.Path, "/size"):
+		return computeattr.PowerCycle
+	}
+	return computeattr.Live
+}
+
+func fixedByVolume(t computeattr.Transition) computeattr.Effect {
+	b, _ := busOf("efidisk0")
+	stored, wanted := b.volumes(t)
+	_, _, allocates := volumePattern(wanted)
+	return b.refusedIf(t, stored != "" && (allocates || wanted == stored))
+}
+
+// volumes returns the volume that a disk has, and the one that Config asks for.
+func (b bus) volumes(t computeattr.Transition) (stored, wanted string) {
+	volume := func(doc computeattr.Blob) string {
+		disk, _ := doc.Get("/" + strings.Split(t.Path, "/")[1])
+		parsed, _ := b.parse(t.Path, disk.Text()) // the planner reports a malformed one
+		return parsed.get(b.volumeKey)
+	}
+	return volume(t.Input.Remote), volume(t.Input.Config)
 }
 
 // allocation is STORAGE:GiB, which makes a new volume each time it is sent.

@@ -1,6 +1,7 @@
 package proxmoxattr
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"slices"
@@ -52,7 +53,7 @@ type Resize struct {
 // What no update can do, such as shrinking a disk, gives a [*computeattr.Error].
 func UpdateRequest(plan computeattr.Plan) (Request, error) {
 	settings, err := pve.Changed(plan, "")
-	if err != nil {
+	if err := cmp.Or(err, plan.Refusal()); err != nil {
 		return Request{}, err
 	}
 	request := Request{Params: url.Values{}}
@@ -60,8 +61,6 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 	for _, s := range settings {
 		b, isDisk := busOf(s.Key)
 		switch {
-		case slices.Contains(strings.Fields(placeKeys), s.Key):
-			err = fault.At(s.Path, "an update of the config cannot move a guest to another %s", s.Key)
 		case slices.Contains(strings.Fields(originKeys), s.Key):
 			err = fault.At(s.Path, "a change needs a new guest")
 		case s.After == "":

@@ -73,7 +73,7 @@ func params(pairs ...string) proxmoxattr.Request {
 func TestUpdateRequestRefuses(t *testing.T) {
 	for _, c := range []struct{ previous, config, path, cause string }{
 		{``, `{"scsi0":"tank:16"}`, "/scsi0/size", "shrink"},
-		{``, `{"ide2":"local:16"}`, "/ide2", "holds a CD"},
+		{``, `{"ide2":"local:16"}`, "/ide2/file", "holds a CD"},
 		{``, `{"efidisk0":"tank:1,efitype=4m"}`, "/efidisk0/efitype", "fixed"},
 		{``, `{"cipassword":"**********"}`, "/cipassword", "mask"},
 		{``, `{"delete":"scsi0"}`, "/delete", "parameter"},

@@ -25,9 +25,6 @@ var compiled = preset.Lazy(func() []computeattr.Rule {
 	return slices.Concat(pve.Rules(""), nicRules(), diskRules(), requestRules())
 })
 
-// placeKeys say where a guest is. They are read on create, and are not in its config.
-const placeKeys = "node pool"
-
 // originKeys say which guest is made, and from what.
 const originKeys = "vmid archive ostemplate"
 
@@ -36,7 +33,8 @@ func requestRules() []rule {
 	return slices.Concat(
 		preset.Each("", `start unique force storage bwlimit live-restore ha-managed import-working-storage
 			skiplock background_delay digest meta`, rule{Ignore: true}),
-		preset.Each("", placeKeys, preset.CreateOnly(computeattr.PowerCycle)),
+		preset.Each("", "node pool", preset.CreateOnly(computeattr.Refused)),
+		preset.Each("", "node pool", rule{Advice: "an update of the config cannot move a guest to another node or pool"}),
 		preset.Each("", originKeys, preset.CreateOnly(computeattr.Replace)),
 		[]rule{{Path: "/cdrom", WriteOnly: true, Off: []string{"effect"}}}, // it is stored as ide2
 	)

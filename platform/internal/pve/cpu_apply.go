@@ -7,16 +7,16 @@ import (
 
 // clearCPU returns Doc without the keys of the fields that edit clears.
 func (c Config) clearCPU(edit cpu.Edit) (computeattr.Blob, error) {
-	e := &editor{Config: c}
+	e := c.Doc.Edit()
 	for _, field := range edit.Clear {
 		if field != cpu.FieldVCPUs { // it has no key, and goes with sockets and cores
-			e.remove(field)
+			e.Remove(c.path(field))
 		}
 	}
-	if e.err == nil && edit.Clears(cpu.FieldSockets) {
-		return e.Doc.Without(c.Root + "/smp") // its obsolete name
+	if edit.Clears(cpu.FieldSockets) {
+		e.Remove(c.Root + "/smp") // its obsolete name
 	}
-	return e.Doc, e.err
+	return e.Blob()
 }
 
 // ApplyCPU returns Doc with a plan from the platform's Diff carried out.

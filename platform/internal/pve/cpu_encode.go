@@ -1,29 +1,15 @@
 package pve
 
 import (
-	"errors"
-
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/scalar"
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
-// editor changes a config, and keeps the first error.
-type editor struct {
-	Config
-	err error
-}
-
-func set[T any](e *editor, field cpu.Field, value *T) {
-	if e.err == nil && value != nil {
-		e.Doc, e.err = e.Doc.With(e.path(field), *value)
-	}
-}
-
-func (e *editor) remove(field cpu.Field) {
-	if e.err == nil {
-		e.Doc, e.err = e.Doc.Without(e.path(field))
+func set[T any](e *computeattr.Editor, path string, value *T) {
+	if value != nil {
+		e.Set(path, *value)
 	}
 }
 
@@ -31,38 +17,32 @@ func (e *editor) remove(field cpu.Field) {
 // validated spec.
 func (c Config) EncodeCPU(spec cpu.Spec) (computeattr.Blob, error) {
 	spec = spec.Normalize()
-	e := &editor{Config: c}
-	set(e, cpu.FieldArch, spec.Arch)
-	if e.err == nil && (spec.Model != nil || spec.Features != nil) {
-		e.writeModel(spec)
+	e := c.Doc.Edit()
+	set(e, c.path(cpu.FieldArch), spec.Arch)
+	if spec.Model != nil || spec.Features != nil {
+		e.Fail(c.writeModel(e, spec))
 	}
-	e.writeCounts(spec)
+	if spec.Sockets != nil || spec.Cores != nil || spec.VCPUs != nil || spec.Online != nil {
+		e.Fail(c.writeCounts(e, spec))
+	}
 	if spec.NUMA != nil {
-		numa := 0
-		if *spec.NUMA {
-			numa = 1
-		}
-		set(e, cpu.FieldNUMA, &numa)
+		e.Set(c.path(cpu.FieldNUMA), map[bool]int{true: 1}[*spec.NUMA])
 	}
-	set(e, cpu.FieldShares, spec.Shares)
-	set(e, cpu.FieldLimit, spec.Limit)
+	set(e, c.path(cpu.FieldShares), spec.Shares)
+	set(e, c.path(cpu.FieldLimit), spec.Limit)
 	if spec.Affinity != nil && spec.Affinity.Len() == 0 {
-		e.remove(cpu.FieldAffinity)
+		e.Remove(c.path(cpu.FieldAffinity))
 	} else {
-		set(e, cpu.FieldAffinity, spec.Affinity)
+		set(e, c.path(cpu.FieldAffinity), spec.Affinity)
 	}
-	if e.err != nil {
-		return computeattr.Blob{}, e.err
-	}
-	return e.Doc, nil
+	return e.Blob()
 }
 
 // writeModel rewrites the cpu string, which Proxmox replaces as a whole.
-func (e *editor) writeModel(spec cpu.Spec) {
-	value, err := ReadCPUString(e.Doc, e.path(cpu.FieldModel))
+func (c Config) writeModel(e *computeattr.Editor, spec cpu.Spec) error {
+	value, err := ReadCPUString(c.Doc, c.path(cpu.FieldModel))
 	if err != nil {
-		e.err = err
-		return
+		return err
 	}
 	if spec.Model != nil {
 		value.Type = cpuType(*spec.Model)
@@ -76,48 +56,41 @@ func (e *editor) writeModel(spec cpu.Spec) {
 	switch {
 	case value.Type != "":
 	case len(value.Flags) == 0 && len(value.Other) == 0:
-		e.remove(cpu.FieldModel)
-		return
+		e.Remove(c.path(cpu.FieldModel))
+		return nil
 	case spec.Model == nil:
-		e.err = vcpus.Refuse(cpu.FieldFeatures, "flags need a model on Proxmox: set model too")
-		return
+		return vcpus.Refuse(cpu.FieldFeatures, "flags need a model on Proxmox: set model too")
 	default: // the rest of the string cannot stay without a type, so the default is spelled out
-		arch, _ := e.Doc.Get(e.path(cpu.FieldArch))
+		arch, _ := e.Get(c.path(cpu.FieldArch))
 		value.Type = cpuType(defaultModel(arch.Text()))
 	}
 	text, err := value.Format()
-	e.err = err
-	set(e, cpu.FieldModel, &text)
+	e.Set(c.path(cpu.FieldModel), text)
+	return err
 }
 
-func (e *editor) writeCounts(spec cpu.Spec) {
-	if e.err != nil || spec.Sockets == nil && spec.Cores == nil && spec.VCPUs == nil && spec.Online == nil {
-		return
-	}
+func (c Config) writeCounts(e *computeattr.Editor, spec cpu.Spec) (err error) {
 	if spec.VCPUs != nil && spec.Sockets == nil && spec.Cores == nil {
-		spec.Sockets = e.socketsFor(*spec.VCPUs)
+		sockets, err := scalar.Count(c.Doc, c.path(cpu.FieldSockets))
+		if e.Fail(err); sockets != nil && divides(*sockets, *spec.VCPUs) {
+			spec.Sockets = sockets
+		}
 	}
 	spec = spreadVCPUs(spec)
-	set(e, cpu.FieldSockets, spec.Sockets)
-	set(e, cpu.FieldCores, spec.Cores)
-	set(e, cpu.FieldOnline, spec.Online)
+	set(e, c.path(cpu.FieldSockets), spec.Sockets)
+	set(e, c.path(cpu.FieldCores), spec.Cores)
+	set(e, c.path(cpu.FieldOnline), spec.Online)
+	if c.Doc, err = e.Blob(); err != nil {
+		return err
+	}
 
 	// The server stores more vCPUs than the topology holds, and then cannot boot.
 	var now cpu.Spec
-	if e.err = errors.Join(e.err, e.decodeCounts(&now)); e.err != nil || now.Online == nil {
-		return
+	if err := c.decodeCounts(&now); err != nil || now.Online == nil {
+		return err
 	}
 	if most := int64(*orOne(now.Sockets)) * int64(*orOne(now.Cores)); int64(*now.Online) > most {
-		e.err = vcpus.Refuse(cpu.FieldOnline, "vcpus asks for %d online, but sockets x cores holds at most %d", *now.Online, most)
+		return vcpus.Refuse(cpu.FieldOnline, "vcpus asks for %d online, but sockets x cores holds at most %d", *now.Online, most)
 	}
-}
-
-// socketsFor returns the config's socket count, if it can hold total vCPUs evenly.
-func (e *editor) socketsFor(total int) *int {
-	sockets, err := scalar.Count(e.Doc, e.path(cpu.FieldSockets))
-	e.err = err
-	if sockets == nil || !divides(*sockets, total) {
-		return nil
-	}
-	return sockets
+	return nil
 }

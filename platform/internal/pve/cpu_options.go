@@ -47,9 +47,6 @@ var (
 	}
 )
 
-// IsCPUOption reports whether a key of [CPUString.Other] is one that qemu-server 9.2 has.
-func IsCPUOption(key string) bool { return cpuOptions[key].accepts != nil }
-
 func checkOptions(path string, parts []properties.Part, formats map[string]format) error {
 	for _, part := range parts {
 		if f, known := formats[part.Key]; known && !f.accepts(strings.TrimSpace(part.Value)) {
