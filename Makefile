@@ -2,7 +2,7 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 MODULES := . examples/provider
 
-.PHONY: test race libvirt acceptance demo lint fuzz bench growth install-check
+.PHONY: test race libvirt acceptance demo lint fuzz bench growth install-check api-check
 
 test: ## Unit tests; needs only Go
 	go test ./...
@@ -37,6 +37,9 @@ growth: ## The growth table, under a cap of 4 GiB and five minutes
 
 install-check: ## A new module takes this one from git and from a zip, and runs the README's snippet
 	scripts/install-check
+
+api-check: ## The API of the last release is still there
+	scripts/api-check
 
 $(GOLANGCI):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
