@@ -31,10 +31,10 @@ func (f Flavor) ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computea
 }
 
 // clearCounts removes the counts that edit clears, and returns those that stay.
-func (d *document) clearCounts(c counts, edit cpu.Edit) counts {
+func (d document) clearCounts(c counts, edit cpu.Edit) counts {
 	drop := func(count *int, path string) {
 		*count = 0
-		d.remove(path)
+		d.Remove(path)
 	}
 	switch {
 	case edit.Clears(cpu.FieldSockets):
@@ -43,7 +43,7 @@ func (d *document) clearCounts(c counts, edit cpu.Edit) counts {
 		drop(&c.maxSockets, maxSocketsPath)
 	case edit.Clears(cpu.FieldOnline) && c.layout().OnlineSockets < c.maxSockets:
 		c.sockets = c.maxSockets
-		d.set(socketsPath, c.sockets)
+		d.Set(socketsPath, c.sockets)
 		drop(&c.maxSockets, maxSocketsPath)
 	}
 	if edit.Clears(cpu.FieldCores) {

@@ -17,6 +17,13 @@ import (
 // A document that the cluster would refuse is an error.
 func (f Flavor) DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 	d := newDocument(doc)
+	if spec := f.decodeCPU(d); d.Err() == nil {
+		return spec.Normalize(), nil
+	}
+	return cpu.Spec{}, d.Err()
+}
+
+func (f Flavor) decodeCPU(d document) cpu.Spec {
 	d.checkParents(numaPath, cpuLimitPath, cpuRequestPath)
 	c := f.counts(d)
 	spec := cpu.Spec{
@@ -33,13 +40,9 @@ func (f Flavor) DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 		d.refuse(cpu.FieldSockets, maxSocketsPath, "sockets exceeds maxSockets, which must be at least %d", layout.OnlineSockets)
 	}
 	f.checkPlacement(d, spec, layout)
-	if d.err != nil {
-		return cpu.Spec{}, d.err
-	}
-	if _, err := f.CPU().Validate(spec); err != nil {
-		return cpu.Spec{}, err
-	}
-	return spec.Normalize(), nil
+	_, err := f.CPU().Validate(spec)
+	d.Fail(err)
+	return spec
 }
 
 // counts are as a document has them; 0 is absent.
@@ -48,7 +51,7 @@ type counts struct {
 	implied                             int // the sockets that the resources give, if they do
 }
 
-func (f Flavor) counts(d *document) counts {
+func (f Flavor) counts(d document) counts {
 	c := counts{sockets: d.count(socketsPath), maxSockets: d.count(maxSocketsPath), cores: d.count(coresPath), threads: d.count(threadsPath)}
 	if !c.hasTopology() && f != Harvester {
 		limit, _ := d.cpus(cpuLimitPath).RoundUp(1).Int64()
@@ -65,7 +68,7 @@ func (c counts) layout() vcpus.Layout {
 	return vcpus.Layout{Sockets: cmp.Or(c.maxSockets, online), Cores: cmp.Or(c.cores, 1), Threads: cmp.Or(c.threads, 1), OnlineSockets: online}
 }
 
-func (d *document) arch() *string {
+func (d document) arch() *string {
 	name := d.text(archPath)
 	if name != "" && !slices.Contains(slices.Collect(maps.Values(goArches)), name) {
 		d.refuse(cpu.FieldArch, archPath, "must be amd64, arm64 or s390x")
@@ -73,7 +76,7 @@ func (d *document) arch() *string {
 	return vcpus.IfSet(cpu.NormalizeArch(name))
 }
 
-func (d *document) features() map[string]cpu.Policy {
+func (d document) features() map[string]cpu.Policy {
 	features := map[string]cpu.Policy{}
 	for i, item := range d.get(featuresPath, computeattr.Array).Items() {
 		path := featuresPath + "/" + strconv.Itoa(i)
@@ -97,7 +100,7 @@ func (d *document) features() map[string]cpu.Policy {
 }
 
 // checkPlacement applies the rules that reach beyond the fields of a Spec.
-func (f Flavor) checkPlacement(d *document, spec cpu.Spec, layout vcpus.Layout) {
+func (f Flavor) checkPlacement(d document, spec cpu.Spec, layout vcpus.Layout) {
 	dedicated := vcpus.IsTrue(spec.Dedicated)
 	switch {
 	case vcpus.IsTrue(spec.NUMA) && (!dedicated || !d.has("/domain/memory/hugepages")):

@@ -1,7 +1,6 @@
 package kubevirtattr
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -42,9 +41,9 @@ func (f Flavor) encode(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, 
 		put(d, dedicatedPath, *spec.Dedicated)
 	}
 	if spec.NUMA != nil && *spec.NUMA {
-		d.set(numaPath, computeattr.Blob{})
+		d.Set(numaPath, computeattr.Blob{})
 	} else if spec.NUMA != nil {
-		d.remove(cpuPath + "/numa")
+		d.Remove(cpuPath + "/numa")
 	}
 	d.writeFeatures(spec.Features)
 	d.writeCPUs(cpu.FieldLimit, cpuLimitPath, spec.Limit)
@@ -53,15 +52,13 @@ func (f Flavor) encode(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, 
 	if f == Harvester {
 		followSize(d, spec, before.layout().Online(), f.counts(d).layout().Online())
 	}
-	if d.err == nil {
-		_, d.err = f.DecodeCPU(d.doc) // what stays of base must agree with spec
-	}
-	return d.result()
+	f.decodeCPU(d) // what stays of base must agree with spec
+	return d.Blob()
 }
 
 // writeFeatures spells out the default policy, so that a plan of the result
 // sees another one in the cluster.
-func (d *document) writeFeatures(features map[string]cpu.Policy) {
+func (d document) writeFeatures(features map[string]cpu.Policy) {
 	type feature struct {
 		Name   string     `json:"name"`
 		Policy cpu.Policy `json:"policy"`
@@ -71,13 +68,13 @@ func (d *document) writeFeatures(features map[string]cpu.Policy) {
 		list = append(list, feature{name, features[name]})
 	}
 	if list != nil {
-		d.set(featuresPath, list)
+		d.Set(featuresPath, list)
 	} else if features != nil {
-		d.remove(featuresPath)
+		d.Remove(featuresPath)
 	}
 }
 
-func (d *document) writeCPUs(field cpu.Field, path string, cpus *float64) {
+func (d document) writeCPUs(field cpu.Field, path string, cpus *float64) {
 	if cpus == nil {
 		return
 	}
@@ -89,44 +86,44 @@ func (d *document) writeCPUs(field cpu.Field, path string, cpus *float64) {
 	}
 	switch {
 	case *cpus == 0:
-		d.remove(path)
+		d.Remove(path)
 	case strings.Contains(text, "."):
-		d.set(path, millis.String()+"m")
+		d.Set(path, millis.String()+"m")
 	default:
-		d.set(path, text)
+		d.Set(path, text)
 	}
 }
 
-func (f Flavor) writeCounts(d *document, before counts, spec cpu.Spec) {
+func (f Flavor) writeCounts(d document, before counts, spec cpu.Spec) {
 	was := before.layout()
 	if !before.hasTopology() && spec.Cores != nil && before.maxSockets == 0 {
 		was = vcpus.One // the resources stop counting once there is a topology
 	}
 	layout, err := was.With(spec, f.growth(was))
-	if d.err = cmp.Or(d.err, err); d.err != nil {
+	if d.Fail(err); d.Err() != nil {
 		return
 	}
 	if spec.Cores != nil || layout.Cores != was.Cores {
-		d.set(coresPath, layout.Cores)
+		d.Set(coresPath, layout.Cores)
 	}
 	if spec.Threads != nil || layout.Threads != was.Threads {
-		d.set(threadsPath, layout.Threads)
+		d.Set(threadsPath, layout.Threads)
 	}
 	sized := spec.VCPUs != nil || spec.Online != nil
 	if now := f.counts(d); spec.Sockets != nil || now.layout().OnlineSockets != layout.OnlineSockets || sized && !now.hasTopology() {
-		d.set(socketsPath, layout.OnlineSockets)
+		d.Set(socketsPath, layout.OnlineSockets)
 	}
 	if before.maxSockets != 0 || layout.OnlineSockets < layout.Sockets {
-		d.set(maxSocketsPath, layout.Sockets)
+		d.Set(maxSocketsPath, layout.Sockets)
 	}
 }
 
 // followSize keeps Harvester's limit from capping a VM that has grown.
-func followSize(d *document, spec cpu.Spec, was, now int) {
+func followSize(d document, spec cpu.Spec, was, now int) {
 	if spec.Limit == nil && was != now && d.cpus(cpuLimitPath).Equal(quantity.FromInt(int64(was))) {
-		d.set(cpuLimitPath, strconv.Itoa(now))
+		d.Set(cpuLimitPath, strconv.Itoa(now))
 	}
 	if limit := d.cpus(cpuLimitPath); spec.Request == nil && !limit.Equal(quantity.Amount{}) && d.cpus(cpuRequestPath).Cmp(limit) > 0 {
-		d.remove(cpuRequestPath) // the webhook works out a new one
+		d.Remove(cpuRequestPath) // the webhook works out a new one
 	}
 }

@@ -12,16 +12,13 @@ import (
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
-// document reads and writes typed values, and keeps the first fault. As in the API, a zero
-// value and an absent one are the same.
-type document struct {
-	doc computeattr.Blob
-	err error
-}
+// document reads and writes typed values. As in the API, a zero value and an
+// absent one are the same.
+type document struct{ *computeattr.Editor }
 
 // newDocument refuses a whole object, in which every setting would seem absent.
-func newDocument(doc computeattr.Blob) *document {
-	d := &document{doc: doc}
+func newDocument(doc computeattr.Blob) document {
+	d := document{doc.Edit()}
 	for _, path := range []string{"/kind", "/spec", "/template"} {
 		if d.has(path) {
 			d.fail(path, "expected spec.template.spec of a VirtualMachine, which starts at domain, not an object around it")
@@ -30,27 +27,23 @@ func newDocument(doc computeattr.Blob) *document {
 	return d
 }
 
-func (d *document) fail(path, format string, args ...any) {
-	if d.err == nil {
-		d.err = fault.At(path, format, args...)
-	}
+func (d document) fail(path, format string, args ...any) {
+	d.Fail(fault.At(path, format, args...))
 }
 
 // refuse names both the field of a Spec and the path in the document.
-func (d *document) refuse(field cpu.Field, path, format string, args ...any) {
-	if d.err == nil {
-		d.err = &cpu.FieldError{Field: field, Err: fault.At(path, format, args...)}
-	}
+func (d document) refuse(field cpu.Field, path, format string, args ...any) {
+	d.Fail(&cpu.FieldError{Field: field, Err: fault.At(path, format, args...)})
 }
 
-func (d *document) has(path string) bool {
-	_, ok := d.doc.Get(path)
+func (d document) has(path string) bool {
+	_, ok := d.Get(path)
 	return ok
 }
 
 // get returns the value at path if it is of the kind.
-func (d *document) get(path string, kind computeattr.Kind) computeattr.Value {
-	value, ok := d.doc.Get(path)
+func (d document) get(path string, kind computeattr.Kind) computeattr.Value {
+	value, ok := d.Get(path)
 	if ok && value.Kind() != kind {
 		d.fail(path, "must be a JSON %v, not a JSON %v", kind, value.Kind())
 		return computeattr.Value{}
@@ -59,7 +52,7 @@ func (d *document) get(path string, kind computeattr.Kind) computeattr.Value {
 }
 
 // checkParents reports a scalar or an array where path needs an object.
-func (d *document) checkParents(paths ...string) {
+func (d document) checkParents(paths ...string) {
 	for _, path := range paths {
 		for end := strings.LastIndexByte(path, '/'); end > 0; end = strings.LastIndexByte(path[:end], '/') {
 			d.get(path[:end], computeattr.Object)
@@ -67,14 +60,14 @@ func (d *document) checkParents(paths ...string) {
 	}
 }
 
-func (d *document) text(path string) string { return d.get(path, computeattr.String).Text() }
+func (d document) text(path string) string { return d.get(path, computeattr.String).Text() }
 
-func (d *document) flag(path string) bool { return d.get(path, computeattr.Bool).Text() == "true" }
+func (d document) flag(path string) bool { return d.get(path, computeattr.Bool).Text() == "true" }
 
 // maxCount keeps the product of three counts within an int64.
 const maxCount = 1 << 20
 
-func (d *document) count(path string) int {
+func (d document) count(path string) int {
 	value := d.get(path, computeattr.Number)
 	count, ok := scalar.Whole(value.Text())
 	if value.Kind() != computeattr.Absent && (!ok || count < 0 || count > maxCount) {
@@ -84,8 +77,8 @@ func (d *document) count(path string) int {
 	return int(count)
 }
 
-func (d *document) cpus(path string) quantity.Amount {
-	value, ok := d.doc.Get(path)
+func (d document) cpus(path string) quantity.Amount {
+	value, ok := d.Get(path)
 	if !ok {
 		return quantity.Amount{}
 	}
@@ -99,8 +92,8 @@ func (d *document) cpus(path string) quantity.Amount {
 	return amount
 }
 
-func (d *document) bytes(path string) int64 {
-	value, ok := d.doc.Get(path)
+func (d document) bytes(path string) int64 {
+	value, ok := d.Get(path)
 	if !ok {
 		return 0
 	}
@@ -124,30 +117,11 @@ func bytesOf(value computeattr.Value) (int64, error) {
 	return bytes, nil
 }
 
-func (d *document) result() (computeattr.Blob, error) {
-	if d.err != nil {
-		return computeattr.Blob{}, d.err
-	}
-	return d.doc, nil
-}
-
-func (d *document) set(path string, value any) {
-	if d.err == nil {
-		d.doc, d.err = d.doc.With(path, value)
-	}
-}
-
-func (d *document) remove(path string) {
-	if d.err == nil {
-		d.doc, d.err = d.doc.Without(path)
-	}
-}
-
 // put leaves a zero value out, as the API does.
-func put[T comparable](d *document, path string, value T) {
+func put[T comparable](d document, path string, value T) {
 	if vcpus.IfSet(value) == nil {
-		d.remove(path)
+		d.Remove(path)
 	} else {
-		d.set(path, value)
+		d.Set(path, value)
 	}
 }

@@ -17,6 +17,13 @@ const minHarvesterGuest = 10 << 20
 // request or the limit. It returns 0 if doc has none of them.
 func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
 	d := newDocument(doc)
+	if bytes = f.decodeMemory(d); d.Err() != nil {
+		return 0, d.Err()
+	}
+	return bytes, nil
+}
+
+func (f Flavor) decodeMemory(d document) (bytes int64) {
 	d.checkParents(f.memoryPaths()...)
 	for _, path := range f.memoryPaths() {
 		amount := d.bytes(path)
@@ -33,10 +40,7 @@ func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
 	if f != Harvester { // whose webhook rewrites the request
 		d.checkWithinLimit(memoryRequestPath)
 	}
-	if d.err != nil {
-		return 0, d.err
-	}
-	return bytes, nil
+	return bytes
 }
 
 // memoryPaths are the places that give the guest's size, the strongest first.
@@ -78,17 +82,15 @@ func (f Flavor) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Bl
 		d.setBytes(guestPath, bytes)
 	}
 	d.checkWithinLimit(guestPath)
-	if d.err == nil {
-		_, d.err = f.DecodeMemory(d.doc) // what stays of base must allow the size
-	}
-	return d.result()
+	f.decodeMemory(d) // what stays of base must allow the size
+	return d.Blob()
 }
 
-func (d *document) setBytes(path string, bytes int64) {
-	d.set(path, quantity.Kubernetes.Format(quantity.FromInt(bytes)))
+func (d document) setBytes(path string, bytes int64) {
+	d.Set(path, quantity.Kubernetes.Format(quantity.FromInt(bytes)))
 }
 
-func (d *document) checkWithinLimit(path string) {
+func (d document) checkWithinLimit(path string) {
 	if limit := d.bytes(memoryLimitPath); limit != 0 && d.bytes(path) > limit {
 		d.fail(path, "exceeds the memory limit")
 	}

@@ -25,7 +25,7 @@ func ParseNode(data []byte) (nodeinfo.Info, error) {
 	if err != nil {
 		return nodeinfo.Info{}, fmt.Errorf("reading a Node as JSON: %w", err)
 	}
-	d := &document{doc: node}
+	d := document{node.Edit()}
 	if err := d.checkIsNode(); err != nil {
 		return nodeinfo.Info{}, err
 	}
@@ -48,13 +48,13 @@ func ParseNode(data []byte) (nodeinfo.Info, error) {
 	for _, model := range labelled(labels, "cpu-model", "true") {
 		info.Models = append(info.Models, nodeinfo.Model{Name: model, Usable: new(true)})
 	}
-	if d.err != nil {
-		return nodeinfo.Info{}, d.err
+	if d.Err() != nil {
+		return nodeinfo.Info{}, d.Err()
 	}
 	return info, nil
 }
 
-func (d *document) checkIsNode() error {
+func (d document) checkIsNode() error {
 	switch kind := d.text("/kind"); {
 	case kind == "Status":
 		return fmt.Errorf("the document is the API's error, not a Node: %.200q", d.text("/message"))

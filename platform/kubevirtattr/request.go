@@ -1,7 +1,7 @@
 package kubevirtattr
 
 import (
-	"errors"
+	"encoding/json"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/preset"
@@ -15,25 +15,20 @@ import (
 // the user does not own. To have the API refuse the patch if those changed
 // after the read, add /metadata/resourceVersion with [computeattr.Blob.With].
 func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
-	if plan.IsEmpty() {
-		return computeattr.Blob{}, nil
-	}
-	merged := newDocument(plan.Merged())
-	patch, err := computeattr.Parse(plan.MergePatch())
-	if err != nil {
+	if err := plan.Refusal(); err != nil || plan.IsEmpty() {
 		return computeattr.Blob{}, err
 	}
-	d := &document{doc: patch}
+	const spec = "/spec/template/spec"
+	merged, patch := newDocument(plan.Merged()), document{new(computeattr.Editor)}
+	patch.Set(spec, json.RawMessage(plan.MergePatch()))
 	// Harvester's ceiling is not in the plan, and must not hold the sockets back.
-	if f == Harvester && d.has(socketsPath) {
+	if f == Harvester && patch.has(spec+socketsPath) {
 		if sockets, ceiling := merged.count(socketsPath), merged.count(maxSocketsPath); ceiling != 0 && sockets > ceiling {
-			d.set(maxSocketsPath, sockets)
+			patch.Set(spec+maxSocketsPath, sockets)
 		}
 	}
-	if err := errors.Join(merged.err, d.err); err != nil {
-		return computeattr.Blob{}, err
-	}
-	return computeattr.Blob{}.With("/spec/template/spec", d.doc)
+	patch.Fail(merged.Err())
+	return patch.Blob()
 }
 
 // EditRequest returns the request that turns base, a document as the server has

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/platform/internal/preset"
 	"github.com/computekit/computekit/platform/internal/same"
 )
 
@@ -30,76 +30,63 @@ func (f Flavor) Rules() computeattr.Rules {
 	return kubeVirtPreset()
 }
 
+type rule = computeattr.Rule
+
 var (
-	kubeVirtPreset  = sync.OnceValue(func() computeattr.Rules { return computeattr.MustRules(kubeVirtRules()...) })
-	harvesterPreset = sync.OnceValue(func() computeattr.Rules {
-		return computeattr.MustRules(append(kubeVirtRules(), harvesterRules()...)...)
-	})
+	kubeVirtPreset  = preset.Lazy(kubeVirtRules)
+	harvesterPreset = preset.Lazy(func() []rule { return append(kubeVirtRules(), harvesterRules()...) })
 )
 
-// at returns one rule for each path.
-func at(rule computeattr.Rule, paths ...string) []computeattr.Rule {
-	rules := make([]computeattr.Rule, len(paths))
-	for i, path := range paths {
-		rules[i], rules[i].Path = rule, path
-	}
-	return rules
-}
-
-func kubeVirtRules() []computeattr.Rule {
-	type rule = computeattr.Rule
+func kubeVirtRules() []rule {
 	type literal = json.RawMessage
 	const devices, disk, nic = "/domain/devices", "/domain/devices/disks/*", "/domain/devices/interfaces/*"
+	byName := rule{KeyedBy: []string{"name"}, Default: literal(`[]`)}
+	reset, off := rule{Reset: literal(`""`)}, rule{Default: literal(`false`)}
+	// The default is not "", which would match any value and so rob its removal of its effect.
+	chosen := func(equal same.Func) rule { return rule{Equal: same.OrChosen(equal), Default: literal(`"(unset)"`)} }
 	return slices.Concat(
-		at(rule{Effect: computeattr.PowerCycle}, ""),
-		at(rule{Quantity: quantity.Kubernetes},
-			"/domain/resources/*/*", guestPath, "/domain/memory/maxGuest", "/domain/memory/hugepages/pageSize",
-			"/volumes/*/emptyDisk/capacity", "/volumes/*/hostDisk/capacity"),
-		at(rule{KeyedBy: []string{"name"}, Default: literal(`[]`)},
-			"/volumes", "/networks", featuresPath, devices+"/disks", devices+"/interfaces",
-			devices+"/filesystems", devices+"/gpus", devices+"/hostDevices", devices+"/inputs"),
+		[]rule{{Path: "", Effect: computeattr.PowerCycle}},
+		preset.Each("", `domain/resources/*/* domain/memory/guest domain/memory/maxGuest domain/memory/hugepages/pageSize
+			volumes/*/emptyDisk/capacity volumes/*/hostDisk/capacity`, rule{Quantity: quantity.Kubernetes}),
+		preset.Each("", "volumes networks domain/cpu/features", byName),
+		preset.Each(devices, "disks interfaces filesystems gpus hostDevices inputs", byName),
+		preset.Each("/volumes/*/cloudInit*", "userData userDataBase64", rule{Sensitive: true}),
 
 		// What the API leaves out of its answer.
 		// An absent sockets or cores is not 1: with no count at all, the size comes
 		// from the resources, and to write a 1 shrinks the VM.
-		at(rule{Reset: literal(`0`)}, socketsPath, coresPath, threadsPath, maxSocketsPath, nic+"/acpiIndex"),
-		at(rule{Default: literal(`1`)}, threadsPath),
-		at(rule{Reset: literal(`""`)},
-			modelPath, "/hostname", "/subdomain", "/dnsPolicy", "/priorityClassName", "/schedulerName",
-			disk+"/cache", disk+"/io", disk+"/serial", disk+"/tag", disk+"/*/pciAddress", nic+"/pciAddress", nic+"/tag",
-			nic+"/state", disk+"/cdrom/tray", "/networks/*/pod/vmNetworkCIDR", "/networks/*/pod/vmIPv6NetworkCIDR",
-			"/volumes/*/cloudInit*/userData", "/volumes/*/cloudInit*/userDataBase64",
-			"/volumes/*/cloudInit*/networkData", "/volumes/*/cloudInit*/networkDataBase64"),
-		at(rule{Reset: literal(`""`), Default: literal(`"require"`)}, featuresPath+"/*/policy"),
-		at(rule{Default: literal(`false`)},
-			dedicatedPath, isolatePath, "/domain/resources/overcommitGuestOverhead", devices+"/disableHotplug",
-			disk+"/disk/readonly", disk+"/lun/readonly", disk+"/lun/reservation",
-			"/volumes/*/*/hotpluggable", "/volumes/*/persistentVolumeClaim/readOnly", "/networks/*/multus/default"),
-		at(rule{Default: literal(`true`)},
-			devices+"/autoattachPodInterface", devices+"/autoattachGraphicsDevice",
-			devices+"/autoattachSerialConsole", devices+"/autoattachMemBalloon"),
-		at(rule{Default: literal(`{}`)}, "/nodeSelector", "/domain/resources/limits", "/domain/resources/requests"),
-		at(rule{Default: literal(`[]`)}, "/tolerations", "/accessCredentials", "/topologySpreadConstraints", nic+"/ports"),
+		preset.Each("/domain", "cpu/sockets cpu/cores cpu/threads cpu/maxSockets devices/interfaces/*/acpiIndex", rule{Reset: literal(`0`)}),
+		[]rule{{Path: threadsPath, Default: literal(`1`)}, {Path: featuresPath + "/*/policy", Reset: literal(`""`), Default: literal(`"require"`)}},
+		preset.Each("", `domain/cpu/model hostname subdomain dnsPolicy priorityClassName schedulerName
+			networks/*/pod/vmNetworkCIDR networks/*/pod/vmIPv6NetworkCIDR`, reset),
+		preset.Each(disk, "cache io serial tag */pciAddress cdrom/tray", reset),
+		preset.Each(nic, "pciAddress tag state", reset),
+		preset.Each("/volumes/*/cloudInit*", "userData userDataBase64 networkData networkDataBase64", reset),
+		preset.Each("/domain", "cpu/dedicatedCpuPlacement cpu/isolateEmulatorThread resources/overcommitGuestOverhead devices/disableHotplug", off),
+		preset.Each(disk, "disk/readonly lun/readonly lun/reservation", off),
+		preset.Each("", "volumes/*/*/hotpluggable volumes/*/persistentVolumeClaim/readOnly networks/*/multus/default", off),
+		preset.Each(devices, "autoattachPodInterface autoattachGraphicsDevice autoattachSerialConsole autoattachMemBalloon", rule{Default: literal(`true`)}),
+		preset.Each("", "nodeSelector domain/resources/limits domain/resources/requests", rule{Default: literal(`{}`)}),
+		preset.Each("", "tolerations accessCredentials topologySpreadConstraints domain/devices/interfaces/*/ports", rule{Default: literal(`[]`)}),
 
 		// What the cluster fills in where the user leaves it empty.
-		// The default is not "", which would match any value and so rob its removal of its effect.
-		at(rule{Equal: same.OrChosen(same.Folded), Default: literal(`"(unset)"`)}, nic+"/macAddress", "/domain/firmware/uuid"),
-		at(rule{Equal: same.OrChosen(computeattr.Value.Equal), Default: literal(`"(unset)"`)},
-			archPath, "/domain/machine/type", "/domain/firmware/serial", disk+"/*/bus", nic+"/model"),
-		at(rule{Forget: true}, archPath, "/domain/firmware/uuid", "/domain/firmware/serial", nic+"/macAddress"),
-
-		at(rule{Sensitive: true}, "/volumes/*/cloudInit*/userData", "/volumes/*/cloudInit*/userDataBase64"),
+		preset.Each("/domain", "devices/interfaces/*/macAddress firmware/uuid", chosen(same.Folded)),
+		preset.Each("", `architecture domain/machine/type domain/firmware/serial domain/devices/disks/*/*/bus
+			domain/devices/interfaces/*/model`, chosen(computeattr.Value.Equal)),
+		preset.Each("", "architecture domain/firmware/uuid domain/firmware/serial domain/devices/interfaces/*/macAddress", rule{Forget: true}),
 	)
 }
 
-func harvesterRules() []computeattr.Rule {
+func harvesterRules() []rule {
 	const terms = "/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms"
 	return slices.Concat(
-		at(computeattr.Rule{Ignore: true}, cpuRequestPath, memoryRequestPath, maxSocketsPath),
-		at(computeattr.Rule{Equal: sameLessReserve}, guestPath),
-		at(computeattr.Rule{Equal: sameButForNetworks}, terms+"/*/matchExpressions"),
-		at(computeattr.Rule{Default: json.RawMessage(`1`)}, socketsPath, coresPath), // here a missing count is always 1
-		at(computeattr.Rule{Forget: true}, guestPath, "/terminationGracePeriodSeconds"),
+		preset.Each("/domain", "resources/requests/cpu resources/requests/memory cpu/maxSockets", rule{Ignore: true}),
+		preset.Each(cpuPath, "sockets cores", rule{Default: json.RawMessage(`1`)}), // here a missing count is always 1
+		[]rule{
+			{Path: guestPath, Equal: sameLessReserve, Forget: true},
+			{Path: terms + "/*/matchExpressions", Equal: sameButForNetworks},
+			{Path: "/terminationGracePeriodSeconds", Forget: true},
+		},
 	)
 }
 

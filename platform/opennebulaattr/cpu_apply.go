@@ -21,7 +21,8 @@ func ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, e
 	}
 	r := &reader{doc: base}
 	now := r.counts()
-	w := &writer{doc: base, err: r.err}
+	w := writer{base.Edit()}
+	w.Fail(r.err)
 	if edit.Clears(cpu.FieldArch) {
 		w.set("", "OS", "ARCH")
 	}
@@ -38,8 +39,8 @@ func ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, e
 	case edit.Clears(cpu.FieldOnline) && now.ceiling != 0:
 		w.setCount(now.ceiling, "VCPU")
 	}
-	if w.err != nil {
-		return computeattr.Blob{}, w.err
+	if base, err = w.Blob(); err != nil {
+		return computeattr.Blob{}, err
 	}
-	return EncodeCPU(w.doc, edit.Set)
+	return EncodeCPU(base, edit.Set)
 }

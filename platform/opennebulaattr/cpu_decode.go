@@ -168,7 +168,7 @@ func (r *reader) completePinned(c counts) counts {
 	if _, total := numaNodes(r.doc, "TOTAL_CPUS"); c.numaNodes != 0 && total != int64(c.online) {
 		r.fail(locate(r.doc, "VCPU"), "is %d, but the TOTAL_CPUS of the NUMA_NODEs sum to %d", c.online, total)
 	}
-	memory, _ := scalar.Whole(lookup(r.doc, "MEMORY").Text()) // DecodeMemory reports a bad one
+	memory := whole(r.doc, "MEMORY") // DecodeMemory reports a bad one
 	if c.numaNodes == 0 && (c.online%c.sockets != 0 || memory%int64(c.sockets) != 0) {
 		r.fail(path, "on a pinned VM without NUMA_NODE, VCPU and MEMORY must divide by SOCKETS")
 	}

@@ -25,11 +25,11 @@ func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 		return computeattr.Blob{}, err
 	}
 	spec = spec.Normalize()
-	w := &writer{doc: base}
+	w := writer{base.Edit()}
 	if spec.Request != nil {
 		w.set(strconv.FormatFloat(*spec.Request, 'f', -1, 64), "CPU")
 	}
-	w.writeCounts(spec)
+	w.writeCounts(&reader{doc: base}, spec)
 	if spec.Arch != nil {
 		w.set(*spec.Arch, "OS", "ARCH")
 	}
@@ -39,48 +39,32 @@ func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 	if spec.Features != nil {
 		w.set(strings.Join(slices.Sorted(maps.Keys(spec.Features)), ","), "CPU_MODEL", "FEATURES")
 	}
-	if w.err != nil {
-		return w.result()
+	doc, err := w.Blob()
+	w.Fail(err)
+	now, err := DecodeCPU(doc) // what stays of base must agree with spec
+	if w.Fail(err); spec.Request != nil && *spec.Request != *cmp.Or(now.Request, spec.Request) {
+		w.Fail(vcpus.Refuse(cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU, which is %v", *now.Request))
 	}
-	now, err := DecodeCPU(w.doc) // what stays of base must agree with spec
-	if w.err = err; err == nil && spec.Request != nil && *spec.Request != *cmp.Or(now.Request, spec.Request) {
-		w.err = vcpus.Refuse(cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU, which is %v", *now.Request)
-	}
-	return w.result()
+	return w.Blob()
 }
 
-// writer changes a template, and keeps the first error.
-type writer struct {
-	doc computeattr.Blob
-	err error
-}
-
-func (w *writer) result() (computeattr.Blob, error) {
-	if w.err != nil {
-		return computeattr.Blob{}, w.err
-	}
-	return w.doc, nil
-}
+// writer changes a template by its upper-case names.
+type writer struct{ *computeattr.Editor }
 
 // set removes the value if text is empty, and with it a section left empty.
-func (w *writer) set(text string, names ...string) {
-	switch path := locate(w.doc, names...); {
-	case w.err != nil:
-	case text != "":
-		w.doc, w.err = w.doc.With(path, text)
-	default:
-		if w.doc, w.err = w.doc.Without(path); len(names) > 1 && isEmptySection(lookup(w.doc, names[0])) {
-			w.set("", names[0])
-		}
+func (w writer) set(text string, names ...string) {
+	if text != "" {
+		w.Set(locate(w, names...), text)
+	} else if w.Remove(locate(w, names...)); len(names) > 1 && isEmptySection(lookup(w, names[0])) {
+		w.set("", names[0])
 	}
 }
 
-func (w *writer) setCount(count int, names ...string) { w.set(strconv.Itoa(count), names...) }
+func (w writer) setCount(count int, names ...string) { w.set(strconv.Itoa(count), names...) }
 
-func (w *writer) writeCounts(spec cpu.Spec) {
-	r := &reader{doc: w.doc}
+func (w writer) writeCounts(r *reader, spec cpu.Spec) {
 	now := r.counts()
-	if w.err = cmp.Or(w.err, r.err); w.err != nil {
+	if w.Fail(r.err); r.err != nil {
 		return
 	}
 	if spec.Dedicated != nil && *spec.Dedicated != now.pinning.isDedicated() {
@@ -99,7 +83,7 @@ func (w *writer) writeCounts(spec cpu.Spec) {
 	}
 }
 
-func (w *writer) writeFlat(now counts, spec cpu.Spec) {
+func (w writer) writeFlat(now counts, spec cpu.Spec) {
 	maximum, online := now.ceiling, now.online
 	if spec.VCPUs != nil {
 		maximum = *spec.VCPUs
@@ -111,7 +95,7 @@ func (w *writer) writeFlat(now counts, spec cpu.Spec) {
 		online = *spec.Online
 	}
 	if maximum != 0 && online > maximum {
-		w.err = vcpus.Refuse(cpu.FieldOnline, "%d exceeds VCPU_MAX, which is %d; set vcpus too", online, maximum)
+		w.Fail(vcpus.Refuse(cpu.FieldOnline, "%d exceeds VCPU_MAX, which is %d; set vcpus too", online, maximum))
 	}
 	w.setCount(online, "VCPU")
 	if online < maximum || now.ceiling != 0 {
@@ -119,7 +103,7 @@ func (w *writer) writeFlat(now counts, spec cpu.Spec) {
 	}
 }
 
-func (w *writer) writeTopology(now counts, spec cpu.Spec) {
+func (w writer) writeTopology(now counts, spec cpu.Spec) {
 	layout, err := now.layout()
 	if err == nil {
 		layout, err = layout.With(spec, vcpus.ByCores)
@@ -127,7 +111,7 @@ func (w *writer) writeTopology(now counts, spec cpu.Spec) {
 	if err == nil && (layout.Online() < layout.Maximum() || now.ceiling != 0) {
 		err = errHotplugTopology()
 	}
-	if w.err = cmp.Or(w.err, err); w.err != nil {
+	if w.Fail(err); err != nil {
 		return
 	}
 	if layout.Maximum() != now.online || layout.Sockets != now.sockets {

@@ -40,12 +40,14 @@ func EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) 
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	w := &writer{doc: base}
-	if was, _ := scalar.Whole(lookup(base, "MEMORY").Text()); was != mebibytes {
+	w := writer{base.Edit()}
+	if whole(base, "MEMORY") != mebibytes {
 		w.dropAutomaticNodes()
 	}
-	if w.set(strconv.FormatInt(mebibytes, 10), "MEMORY"); w.err == nil {
-		_, w.err = DecodeMemory(w.doc) // the nodes that stay must agree
+	w.set(strconv.FormatInt(mebibytes, 10), "MEMORY")
+	if doc, err := w.Blob(); err == nil {
+		_, err = DecodeMemory(doc) // the nodes that stay must agree
+		w.Fail(err)
 	}
-	return w.result()
+	return w.Blob()
 }

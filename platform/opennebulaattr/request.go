@@ -37,20 +37,6 @@ func (e *UnsentError) Error() string {
 	return "neither one.vm.resize nor one.vm.updateconf can carry: " + strings.Join(described, ", ")
 }
 
-const contextSection = "CONTEXT"
-
-// updatableKeys are what updateconf reads of a section that the VM already has.
-// It ignores any other key without a word.
-var updatableKeys = map[string][]string{
-	"OS":        {"ARCH", "MACHINE", "KERNEL", "INITRD", "BOOTLOADER", "BOOT", "KERNEL_CMD", "ROOT", "SD_DISK_BUS", "UUID", "FIRMWARE", "FIRMWARE_FORMAT"},
-	"FEATURES":  {"ACPI", "PAE", "APIC", "LOCALTIME", "HYPERV", "GUEST_AGENT", "VIRTIO_SCSI_QUEUES", "VIRTIO_BLK_QUEUES", "IOTHREADS"},
-	"INPUT":     {"TYPE", "BUS"},
-	"GRAPHICS":  {"TYPE", "LISTEN", "PASSWD", "KEYMAP", "COMMAND"},
-	"VIDEO":     {"TYPE", "IOMMU", "ATS", "VRAM", "RESOLUTION"},
-	"RAW":       {"TYPE", "DATA", "DATA_VMX", "VALIDATE"},
-	"CPU_MODEL": {"MODEL", "FEATURES"},
-}
-
 // UpdateRequest returns the calls that carry out a plan made with [Rules]
 // against the whole of the VM's template.
 //
@@ -100,54 +86,18 @@ type update struct {
 
 // take reports whether the request will bring about a change.
 func (u *update) take(change computeattr.Change) bool {
-	name, key, _ := strings.Cut(strings.ToUpper(strings.TrimPrefix(change.Path, "/")), "/")
-	switch {
-	case name == "CPU" || name == "VCPU" || name == "MEMORY":
-		if change.Op != computeattr.OpRemove { // to a resize, a missing value means "keep"
-			u.resized = append(u.resized, name)
-		}
-		return change.Op != computeattr.OpRemove
-	case name == "TOPOLOGY" && key == "CORES":
-		return u.resizeSetsCores()
-	case name == "NUMA_NODE" && key == "" && change.Op == computeattr.OpRemove:
-		return u.resized != nil && hasAutomaticNodes(u.remote) // a resize makes them again
-	case name == contextSection:
-		return u.takeContext(change.Op, key)
-	case updatableKeys[name] != nil:
-		taken := u.canReconfigure(name, key, change.Op)
-		u.reconfigured = u.reconfigured || taken
-		return taken
-	}
-	return false
-}
-
-// resizeSetsCores reports whether the server's own sum gives the wanted CORES.
-func (u *update) resizeSetsCores() bool {
-	before, after := (&reader{doc: u.remote}).counts(), (&reader{doc: u.merged}).counts()
-	return before.cores != 0 && after.online != before.online && after.online == before.sockets*after.cores*before.threads
-}
-
-func (u *update) canReconfigure(name, key string, op computeattr.Op) bool {
-	if key == "" { // a whole section can come or go with all its keys
-		_, second := u.merged.Get(strings.TrimSuffix(locate(u.merged, name), "/0") + "/1") // only the first would be read
-		return op == computeattr.OpRemove || op == computeattr.OpAdd && lookup(u.merged, name).Kind() == computeattr.Object && !second
-	}
-	return slices.Contains(updatableKeys[name], key)
-}
-
-func (u *update) takeContext(op computeattr.Op, key string) bool {
-	// The server keeps these for itself, and keeps a context that is left out.
-	if key == "TARGET" || key == "DISK_ID" || isNICVariable(key) || key == "" && op != computeattr.OpAdd {
+	switch name, key := namesOf(change.Path); {
+	case change.Effect == computeattr.Refused || change.Effect == computeattr.Replace:
 		return false
-	}
-	u.reconfigured, u.contextChanged = true, true
-	if op == computeattr.OpRemove {
-		u.removedFromContext[key] = true
+	case slices.Contains(strings.Fields(resizedNames), name) && change.Op != computeattr.OpRemove:
+		u.resized = append(u.resized, name)
+	case name == contextSection:
+		u.reconfigured, u.contextChanged = true, true
+		u.removedFromContext[key] = change.Op == computeattr.OpRemove
+	case updatableKeys[name] != "":
+		u.reconfigured = true
+	default:
+		return name == "TOPOLOGY" || name == "NUMA_NODE" // these follow the resize
 	}
 	return true
-}
-
-func isNICVariable(key string) bool {
-	rest, ok := strings.CutPrefix(key, "ETH")
-	return ok && rest != "" && startsWithDigit(rest)
 }

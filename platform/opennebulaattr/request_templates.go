@@ -40,7 +40,7 @@ func (u *update) confTemplate() (string, error) {
 	var attributes template
 	for key, value := range u.merged.Members() {
 		name := strings.ToUpper(key)
-		if updatableKeys[name] == nil || name == "CPU_MODEL" && isEmptySection(value) {
+		if updatableKeys[name] == "" || name == "CPU_MODEL" && isEmptySection(value) {
 			continue
 		}
 		var err error

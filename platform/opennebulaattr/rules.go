@@ -2,6 +2,7 @@ package opennebulaattr
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,60 +24,45 @@ import (
 // cycle, since it is live only on a VM that was created for hotplug.
 func Rules() computeattr.Rules { return compiled() }
 
-var compiled = preset.Lazy(func() []computeattr.Rule {
-	const powerCycle, replace = computeattr.PowerCycle, computeattr.Replace
+type rule = computeattr.Rule
+
+var compiled = preset.Lazy(func() []rule { return slices.Concat(valueRules(), secretRules(), effectRules()) })
+
+// fixedNames are the attributes that only a new VM could change or lose.
+const fixedNames = "VCPU_MAX MEMORY_MAX MEMORY_SLOTS MEMORY_RESIZE_MODE TOPOLOGY/*"
+
+func valueRules() []rule {
 	empty := json.RawMessage(`""`)
-	rules := []computeattr.Rule{
-		{Path: "/**", FoldKeys: true, Loose: true, Aliases: map[string]string{"true": "YES", "false": "NO"}},
+	return slices.Concat(
+		[]rule{{Path: "/**", FoldKeys: true, Loose: true, Aliases: map[string]string{"true": "YES", "false": "NO"}}},
+		preset.Each("", strings.Join(listSections, " "), rule{Indexed: true}),
+		preset.Each("", resizedNames+" "+fixedNames+" TOPOLOGY NUMA_NODE", rule{Forget: true}),
+		preset.Each("", fixedNames+" CPU_MODEL/MODEL CPU_MODEL/FEATURES", rule{Reset: empty}),
+		preset.Each("", "VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS TOPOLOGY/* NUMA_NODE/*/TOTAL_CPUS", rule{Equal: same.Number}),
+		preset.Each("", "CPU_MODEL/FEATURES NIC*/*/SECURITY_GROUPS", rule{Embedded: computeattr.List, Unordered: true}),
+		preset.Each("", "OS/* GRAPHICS/* FEATURES/*", rule{Default: empty}),
+		preset.Each("", `FEATURES/* GRAPHICS/TYPE GRAPHICS/RANDOM_PASSWD OS/FIRMWARE_SECURE OS/UUID RAW/TYPE RAW/VALIDATE
+			DISK/*/TYPE DISK/*/READONLY DISK/*/PERSISTENT NIC*/*/NETWORK_MODE`, rule{FoldCase: true}),
+		preset.Each("", "NIC*/*/IP NIC*/*/MAC DISK/*/TARGET", rule{Equal: same.OrChosen(same.Folded), Default: empty}),
+		preset.Each("/TOPOLOGY", "SOCKETS CORES THREADS", rule{Equal: same.OrChosen(same.Number), Off: []string{"reset"}}),
+		preset.Each("/TOPOLOGY", "SOCKETS THREADS", rule{Default: json.RawMessage(`"1"`)}),
+		[]rule{
+			{Path: "/CPU", Equal: sameShare},
+			{Path: "/MEMORY_RESIZE_MODE", FoldCase: true, Default: json.RawMessage(`"BALLOONING"`)},
+			{Path: "/TOPOLOGY/PIN_POLICY", Equal: samePinPolicy, Default: json.RawMessage(`"NONE"`), Off: []string{"reset"}},
+			{Path: "/TOPOLOGY/MEMORY_ACCESS", FoldCase: true, Off: []string{"equal"}},
+			{Path: "/NUMA_NODE/*/MEMORY", Equal: sameNodeMemory},
+			{Path: "/CONTEXT/*", Equal: sameText},
+		},
+	)
+}
 
-		{Path: "/CPU", Equal: sameShare, Forget: true, Effect: powerCycle},
-		{Path: "/VCPU", Equal: same.Number, Forget: true, Effect: powerCycle},
-		{Path: "/MEMORY", Equal: same.Number, Forget: true, Effect: powerCycle},
-		{Path: "/VCPU_MAX", Equal: same.Number, Reset: empty, Effect: replace},
-		{Path: "/MEMORY_MAX", Equal: same.Number, Reset: empty, Effect: replace},
-		{Path: "/MEMORY_SLOTS", Equal: same.Number, Reset: empty, Effect: replace},
-		{Path: "/MEMORY_RESIZE_MODE", FoldCase: true, Default: json.RawMessage(`"BALLOONING"`), Reset: empty, Effect: replace},
-
-		{Path: "/CPU_MODEL/MODEL", Reset: empty},
-		{Path: "/CPU_MODEL/FEATURES", Embedded: computeattr.List, Unordered: true, Reset: empty},
-
-		{Path: "/TOPOLOGY/*", Equal: same.Number, Reset: empty, Effect: replace},
-		{Path: "/TOPOLOGY/SOCKETS", Default: json.RawMessage(`"1"`)},
-		{Path: "/TOPOLOGY/THREADS", Default: json.RawMessage(`"1"`)},
-		{Path: "/TOPOLOGY/CORES", Effect: powerCycle}, // a resize recomputes it
-		{Path: "/TOPOLOGY/PIN_POLICY", Equal: samePinPolicy, Default: json.RawMessage(`"NONE"`), Off: []string{"reset"}},
-		{Path: "/TOPOLOGY/MEMORY_ACCESS", FoldCase: true, Off: []string{"equal"}},
-
-		// The server deletes the nodes of an unpinned VM, so a new VM would lack them
-		// too, for ever. The default lets only a change to a node replace the VM.
-		{Path: "/NUMA_NODE", Effect: powerCycle},
-		{Path: "/NUMA_NODE/*/TOTAL_CPUS", Equal: sameIfPresent(same.Number), Default: empty, Effect: replace},
-		{Path: "/NUMA_NODE/*/MEMORY", Equal: sameIfPresent(sameNodeMemory), Default: empty, Effect: replace},
-
-		{Path: "/CONTEXT/*", Equal: sameText},
-		{Path: "/CONTEXT/PASSWORD", WriteOnly: true}, // echoed encrypted
-		{Path: "/NIC*/*/SECURITY_GROUPS", Embedded: computeattr.List, Unordered: true},
-	}
-	add := func(rule computeattr.Rule, paths ...string) {
-		for _, rule.Path = range paths {
-			rules = append(rules, rule)
-		}
-	}
-	for _, name := range listSections {
-		add(computeattr.Rule{Indexed: true}, "/"+name)
-	}
-	add(computeattr.Rule{Effect: powerCycle}, "/CPU_MODEL", "/FEATURES", "/GRAPHICS", "/INPUT", "/OS", "/RAW", "/VIDEO")
-	add(computeattr.Rule{Forget: true}, "/TOPOLOGY", "/NUMA_NODE", "/VCPU_MAX", "/MEMORY_MAX", "/MEMORY_SLOTS", "/MEMORY_RESIZE_MODE")
-	add(computeattr.Rule{Equal: same.OrChosen(same.Number), Off: []string{"reset"}}, "/TOPOLOGY/SOCKETS", "/TOPOLOGY/CORES", "/TOPOLOGY/THREADS")
-	add(computeattr.Rule{Equal: same.OrChosen(same.Folded), Default: empty}, "/NIC*/*/IP", "/NIC*/*/MAC", "/DISK/*/TARGET")
-	add(computeattr.Rule{Default: empty}, "/OS/*", "/GRAPHICS/*", "/FEATURES/*")
-	add(computeattr.Rule{FoldCase: true},
-		"/FEATURES/*", "/GRAPHICS/TYPE", "/GRAPHICS/RANDOM_PASSWD", "/OS/FIRMWARE_SECURE", "/OS/UUID", "/RAW/TYPE", "/RAW/VALIDATE",
-		"/DISK/*/TYPE", "/DISK/*/READONLY", "/DISK/*/PERSISTENT", "/NIC*/*/NETWORK_MODE")
-	add(computeattr.Rule{Sensitive: true},
-		"/CONTEXT/PASSWORD*", "/CONTEXT/CRYPTED_PASSWORD*", "/CONTEXT/USER_DATA", "/GRAPHICS/PASSWD", "/ONE_PASSWORD")
-	return rules
-})
+func secretRules() []rule {
+	return append(
+		preset.Each("", "CONTEXT/PASSWORD* CONTEXT/CRYPTED_PASSWORD* CONTEXT/USER_DATA GRAPHICS/PASSWD ONE_PASSWORD", rule{Sensitive: true}),
+		rule{Path: "/CONTEXT/PASSWORD", WriteOnly: true}, // it comes back encrypted
+	)
+}
 
 // sameShare allows for the server printing CPU again from a 32-bit float, with
 // six digits.
@@ -96,10 +82,6 @@ func sameNodeMemory(config, remote computeattr.Value) bool {
 	sent, sentOK := scalar.Whole(config.Text())
 	got, gotOK := scalar.Whole(remote.Text())
 	return same.Number(config, remote) || sentOK && gotOK && got%1024 == 0 && got/1024 == sent
-}
-
-func sameIfPresent(same func(config, remote computeattr.Value) bool) func(config, remote computeattr.Value) bool {
-	return func(config, remote computeattr.Value) bool { return scalar.IsBlank(remote) || same(config, remote) }
 }
 
 // sameText is for values that reach the guest, to which "true" is not "YES".

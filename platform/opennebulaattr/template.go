@@ -31,7 +31,7 @@ var (
 
 func isSectionName(name string) bool {
 	return slices.Contains(listSections, name) || slices.Contains(firstOnlySections, name) ||
-		name == contextSection || updatableKeys[name] != nil
+		name == contextSection || updatableKeys[name] != ""
 }
 
 // blob gathers repeated names into arrays.
@@ -81,11 +81,17 @@ func (a attribute) json() string {
 	return "{" + strings.Join(members, ",") + "}"
 }
 
+// document is a Blob, a Value or an Editor.
+type document interface {
+	Get(pointer string) (computeattr.Value, bool)
+}
+
 // locate returns the pointer, in doc's own case, of the attribute or the
 // section's key with these upper-case names, or the pointer that it would have.
 // Of a repeated attribute it takes the first, as the server does.
-func locate(doc computeattr.Blob, names ...string) string {
-	pointer, members := "", doc.Members()
+func locate(doc document, names ...string) string {
+	root, _ := doc.Get("")
+	pointer, members := "", root.Members()
 	for _, name := range names {
 		var found computeattr.Value
 		for key, value := range members {
@@ -103,8 +109,11 @@ func locate(doc computeattr.Blob, names ...string) string {
 	return pointer
 }
 
+// locateAll is locate for an attribute with all its repetitions.
+func locateAll(doc document, name string) string { return strings.TrimSuffix(locate(doc, name), "/0") }
+
 // lookup returns the value that locate finds, which may be absent.
-func lookup(doc computeattr.Blob, names ...string) computeattr.Value {
+func lookup(doc document, names ...string) computeattr.Value {
 	value, _ := doc.Get(locate(doc, names...))
 	return value
 }
