@@ -61,6 +61,9 @@ linters:
           files:
             - "**/platform/*attr/**"
             - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/computekit/computekit/platform/internal
           deny:
             - pkg: github.com/computekit/computekit/platform
               desc: no platform imports another; share code through internal
