@@ -29,7 +29,7 @@ type Report struct {
 
 // Reports returns the named cases, for a test in an adapter's directory.
 func Reports(t *testing.T, names string) []Report {
-	data, err := os.ReadFile("../../testdata/cases/cpu-reports.json")
+	data, err := os.ReadFile("../../../testdata/cases/cpu-reports.json")
 	require.NoError(t, err)
 	var all, chosen []Report
 	require.NoError(t, json.Unmarshal(data, &all))

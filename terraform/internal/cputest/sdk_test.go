@@ -1,4 +1,4 @@
-package sdkattr_test
+package cputest
 
 import (
 	"context"
@@ -14,19 +14,18 @@ import (
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/platform/foremanattr"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
-	"github.com/computekit/computekit/terraform/internal/cputest"
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
 
-func TestCPUBlock(t *testing.T) {
-	cputest.Run(t, func(block cpublock.Block, api *cputest.API) tfprotov5.ProviderServer {
+func TestSDK(t *testing.T) {
+	Run(t, func(block cpublock.Block, api *API) tfprotov5.ProviderServer {
 		return serveGuest(t, cpuResource(sdkattr.CPUBlock(block), api, true))
 	})
 }
 
-func TestCPUBlockIsOwnedWithoutAReadAfterApply(t *testing.T) {
-	api := &cputest.API{}
-	c := cputest.NewCore(t, serveGuest(t, cpuResource(sdkattr.CPUBlock{}, api, false)))
+func TestSDKIsOwnedWithoutAReadAfterApply(t *testing.T) {
+	api := &API{}
+	c := NewCore(t, serveGuest(t, cpuResource(sdkattr.CPUBlock{}, api, false)))
 	c.Apply(`{"shares":100}`)
 	c.Apply(`{"cores":2}`)
 	c.Apply(`{"numa":false}`)
@@ -34,30 +33,30 @@ func TestCPUBlockIsOwnedWithoutAReadAfterApply(t *testing.T) {
 }
 
 // Foreman never reports a libvirt model, and a new one needs a new machine.
-func TestCPUBlockImportedByAnImporterThatReads(t *testing.T) {
-	block, api := sdkattr.CPUBlock{Platform: foremanattr.Libvirt.CPU()}, &cputest.API{CPU: cpu.Spec{VCPUs: new(2)}}
+func TestSDKImportedByAnImporterThatReads(t *testing.T) {
+	block, api := sdkattr.CPUBlock{Platform: foremanattr.Libvirt.CPU()}, &API{CPU: cpu.Spec{VCPUs: new(2)}}
 	resource := cpuResource(block, api, true)
 	resource.Importer.StateContext = func(_ context.Context, d *schema.ResourceData, _ any) ([]*schema.ResourceData, error) {
 		require.Empty(t, block.Refresh(d, api.CPU))
 		return []*schema.ResourceData{d}, nil
 	}
-	c := cputest.NewCore(t, serveGuest(t, resource))
+	c := NewCore(t, serveGuest(t, resource))
 	c.Import()
 	assert.Equal(t, "update", c.Plan(`{"vcpus":2,"model":"Haswell"}`).Action)
 }
 
-func TestCPUBlockMisuseIsAnError(t *testing.T) {
+func TestSDKMisuseIsAnError(t *testing.T) {
 	var block sdkattr.CPUBlock
 	d := schema.TestResourceDataRaw(t, block.Wrap(&schema.Resource{}).Schema, map[string]any{"cpu": []any{nil}})
 	_, err := block.Initial(d)
 	assert.ErrorContains(t, err, "there is no plan to read")
 
 	unwrapped := guestResource(func(d *schema.ResourceData) error { _, err := block.Initial(d); return err }, nil, nil)
-	c := cputest.NewCore(t, serveGuest(t, sdkattr.ProxmoxCPUBlock{}.Wrap(unwrapped)))
+	c := NewCore(t, serveGuest(t, sdkattr.ProxmoxCPUBlock{}.Wrap(unwrapped)))
 	assert.Contains(t, c.TryApply(c.Plan("")).Errors, "pass the resource through CPUBlock.Wrap")
 }
 
-func cpuResource(block sdkattr.CPUBlock, api *cputest.API, readsAfterApply bool) *schema.Resource {
+func cpuResource(block sdkattr.CPUBlock, api *API, readsAfterApply bool) *schema.Resource {
 	read := func(d *schema.ResourceData) diag.Diagnostics {
 		if !readsAfterApply && !d.GetRawPlan().IsNull() {
 			return nil
@@ -103,7 +102,7 @@ func guestResource(create func(*schema.ResourceData) error, read func(*schema.Re
 }
 
 func serveGuest(t *testing.T, resource *schema.Resource) tfprotov5.ProviderServer {
-	provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{cputest.TypeName: resource}}
+	provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{TypeName: resource}}
 	require.NoError(t, provider.InternalValidate())
 	return sdkattr.WithWarnings(provider)()
 }

@@ -1,11 +1,13 @@
-package fwattr_test
+package cputest
 
 import (
 	"context"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -18,28 +20,41 @@ import (
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/fwattr"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
-	"github.com/computekit/computekit/terraform/internal/cputest"
 )
 
-func TestCPUBlock(t *testing.T) {
-	cputest.Run(t, func(block cpublock.Block, api *cputest.API) tfprotov5.ProviderServer {
-		return guestProvider{resource: guestResource{block: fwattr.CPUBlock(block), api: api}}.serve()
+func TestFramework(t *testing.T) {
+	Run(t, func(block cpublock.Block, api *API) tfprotov5.ProviderServer {
+		return guestProvider{resource: frameworkGuest{block: fwattr.CPUBlock(block), api: api}}.serve()
 	})
 }
 
-func TestCPUBlockMisuseIsAnError(t *testing.T) {
-	c := cputest.NewCore(t, guestProvider{resource: guestResource{block: fwattr.CPUBlock{Name: "processor"}, api: &cputest.API{}}}.serve())
+func TestFrameworkMisuseIsAnError(t *testing.T) {
+	c := NewCore(t, guestProvider{resource: frameworkGuest{block: fwattr.CPUBlock{Name: "processor"}, api: &API{}}}.serve())
 	assert.Contains(t, c.Plan(`{}`).Errors, `The CPUBlock named "processor" is in the schema at cpu.`)
 
-	c = cputest.NewCore(t, guestProvider{resource: guestResource{api: &cputest.API{}, forgetsState: true}}.serve())
+	c = NewCore(t, guestProvider{resource: frameworkGuest{api: &API{}, forgetsState: true}}.serve())
 	c.Apply(`{"cores":1}`)
 	assert.Contains(t, c.TryApply(c.Plan(`{"cores":2}`)).Errors, "before resp.State held the planned value")
 }
 
 type guestProvider struct {
-	projectedProvider
-	resource guestResource
+	resource frameworkGuest
 	node     nodeSource
+}
+
+func (guestProvider) Metadata(context.Context, provider.MetadataRequest, *provider.MetadataResponse) {
+}
+
+func (guestProvider) Schema(context.Context, provider.SchemaRequest, *provider.SchemaResponse) {}
+
+func (guestProvider) Configure(context.Context, provider.ConfigureRequest, *provider.ConfigureResponse) {
+}
+
+func apiWorked(diags *diag.Diagnostics, err error) bool {
+	if err != nil {
+		diags.AddError("API", err.Error())
+	}
+	return err == nil
 }
 
 func (p guestProvider) serve() tfprotov5.ProviderServer { return providerserver.NewProtocol5(p)() }
@@ -52,9 +67,9 @@ func (p guestProvider) DataSources(context.Context) []func() datasource.DataSour
 	return []func() datasource.DataSource{func() datasource.DataSource { return p.node }}
 }
 
-type guestResource struct {
+type frameworkGuest struct {
 	block        fwattr.CPUBlock
-	api          *cputest.API
+	api          *API
 	forgetsState bool
 }
 
@@ -64,11 +79,11 @@ type guestModel struct {
 	CPU   types.Object `tfsdk:"cpu"`
 }
 
-func (guestResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = cputest.TypeName
+func (frameworkGuest) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = TypeName
 }
 
-func (r guestResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+func (r frameworkGuest) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema.Attributes = map[string]schema.Attribute{
 		"id":    schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
 		"title": schema.StringAttribute{Optional: true},
@@ -76,13 +91,13 @@ func (r guestResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 	resp.Schema.Blocks = map[string]schema.Block{"cpu": r.block.Schema()}
 }
 
-func (r guestResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+func (r frameworkGuest) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if r.api.ChecksHost() {
 		r.block.CheckHost(ctx, req, resp, func(context.Context) (nodeinfo.Info, error) { return r.api.Host() })
 	}
 }
 
-func (r guestResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+func (r frameworkGuest) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var model guestModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
 	spec, ok := r.block.Initial(ctx, req, resp)
@@ -95,14 +110,14 @@ func (r guestResource) Create(ctx context.Context, req resource.CreateRequest, r
 	r.block.Created(ctx, req, resp, r.api.CPU)
 }
 
-func (r guestResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+func (r frameworkGuest) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var model guestModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
 	model.CPU = r.block.Refresh(ctx, req, resp, r.api.CPU)
 	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
 }
 
-func (r guestResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+func (r frameworkGuest) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	plan, ok := r.block.Plan(ctx, req, resp, r.api.CPU)
 	if !ok || !apiWorked(&resp.Diagnostics, r.api.Update(plan)) {
 		return
@@ -113,8 +128,8 @@ func (r guestResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	r.block.Updated(ctx, req, resp, r.api.CPU)
 }
 
-func (guestResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
+func (frameworkGuest) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
 
-func (guestResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+func (frameworkGuest) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
 }

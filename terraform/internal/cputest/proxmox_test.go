@@ -1,4 +1,4 @@
-package sdkattr_test
+package cputest
 
 import (
 	"encoding/json"
@@ -14,13 +14,12 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/proxmoxattr"
-	"github.com/computekit/computekit/terraform/internal/cputest"
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
 
 // proxmoxGuest stores the keys that it is sent, and nothing else.
 type proxmoxGuest struct {
-	*cputest.Core
+	*Core
 	config   map[string]any
 	template bool   // Create clones config
 	sent     string // the last update's form, unescaped
@@ -58,7 +57,7 @@ func newProxmoxGuest(t *testing.T, block sdkattr.ProxmoxCPUBlock, config string)
 		return json.Unmarshal([]byte(initial.String()), &g.config)
 	}
 	read := func(d *schema.ResourceData) diag.Diagnostics { return block.Refresh(d, g.document()) }
-	g.Core = cputest.NewCore(t, serveGuest(t, block.Wrap(guestResource(create, read, update))))
+	g.Core = NewCore(t, serveGuest(t, block.Wrap(guestResource(create, read, update))))
 	return g
 }
 
@@ -68,7 +67,7 @@ func (g *proxmoxGuest) document() computeattr.Blob {
 	return document
 }
 
-func (g *proxmoxGuest) update(block, sent string) cputest.Planned {
+func (g *proxmoxGuest) update(block, sent string) Planned {
 	g.Helper()
 	p := g.Apply(block)
 	assert.Equal(g, sent, g.sent)
@@ -189,7 +188,7 @@ func TestProxmoxCPUBlockValidates(t *testing.T) {
 }
 
 func TestProxmoxCPUBlockReports(t *testing.T) {
-	for _, report := range cputest.Reports(t, `cpu-units-default-depends-on-host cpu-units-one-is-valid vcpus-above-topology
+	for _, report := range Reports(t, `cpu-units-default-depends-on-host cpu-units-one-is-valid vcpus-above-topology
 		cpu-model-newer-than-the-list cpu-model-custom cpu-model-with-dashes-and-capitals cpu-model-lost-in-conversion
 		affinity-ranges affinity-unset-is-not-sent architecture-unset-is-not-sent`) {
 		t.Run(report.Name, func(t *testing.T) {

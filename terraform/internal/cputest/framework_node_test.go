@@ -1,4 +1,4 @@
-package fwattr_test
+package cputest
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/fwattr"
-	"github.com/computekit/computekit/terraform/internal/cputest"
 )
 
 type nodeSource struct {
@@ -20,7 +19,7 @@ type nodeSource struct {
 }
 
 func (nodeSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = cputest.NodeTypeName
+	resp.TypeName = NodeTypeName
 }
 
 func (n nodeSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
@@ -32,25 +31,25 @@ func (n nodeSource) Read(ctx context.Context, _ datasource.ReadRequest, resp *da
 }
 
 func (n nodeSource) read(t *testing.T, arguments map[string]any) computeattr.Blob {
-	return cputest.ReadNode(t, guestProvider{node: n}.serve(), arguments)
+	return ReadNode(t, guestProvider{node: n}.serve(), arguments)
 }
 
-func TestNodeHasEveryField(t *testing.T) {
-	info, want := cputest.FullNode(t)
+func TestFrameworkNodeHasEveryField(t *testing.T) {
+	info, want := FullNode(t)
 	assert.JSONEq(t, want, nodeSource{fwattr.NodeSchema(), info}.read(t, nil).String())
 }
 
-func TestNodeUnknownIsNull(t *testing.T) {
+func TestFrameworkNodeUnknownIsNull(t *testing.T) {
 	want := computeattr.MustParse(`{"arch":"s390x","counts_from_summary":false,"features_complete":false,"topology":[{"id":0,"cpus":[{"id":3}]}]}`)
-	got := nodeSource{fwattr.NodeSchema(), cputest.SparseNode()}.read(t, nil)
+	got := nodeSource{fwattr.NodeSchema(), SparseNode()}.read(t, nil)
 	assert.True(t, want.Equal(got), got)
 }
 
-func TestNodeSchemaIsTheCallers(t *testing.T) {
+func TestFrameworkNodeSchemaIsTheCallers(t *testing.T) {
 	attributes := fwattr.NodeSchema()
 	attributes["name"] = schema.StringAttribute{Required: true}
 	delete(attributes, "guests")
-	info, _ := cputest.FullNode(t)
+	info, _ := FullNode(t)
 	got := nodeSource{attributes, info}.read(t, map[string]any{"name": "asked"}).String()
 	assert.Contains(t, got, `"name":"asked"`)
 	assert.NotContains(t, got, "guests")
