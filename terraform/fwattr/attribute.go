@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/terraform/internal/projected"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // Attribute is a JSON string attribute through which the user owns part of a
@@ -104,7 +104,7 @@ func (a Attribute) Updated(ctx context.Context, req resource.UpdateRequest, resp
 	prior := a.value(ctx, req.State, &resp.Diagnostics).ValueString()
 	planned := a.value(ctx, req.Plan, &resp.Diagnostics).ValueString()
 	switch stored := a.value(ctx, resp.State, &resp.Diagnostics).ValueString(); {
-	case projected.Same(prior, planned):
+	case lifecycle.Same(prior, planned):
 	case stored == planned:
 		a.applied(ctx, planned, remote, resp.Private, &resp.Diagnostics)
 	case !resp.Diagnostics.HasError():
@@ -125,7 +125,7 @@ type privateState interface {
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-func (a Attribute) shared() projected.Attribute { return projected.Attribute(a) }
+func (a Attribute) shared() lifecycle.Attribute { return lifecycle.Attribute(a) }
 
 func (a Attribute) privateKey() string { return a.Name + "_all" }
 
@@ -135,10 +135,10 @@ func (a Attribute) value(ctx context.Context, from source, diags *diag.Diagnosti
 	return value
 }
 
-func (a Attribute) state(ctx context.Context, value types.String, private privateState, diags *diag.Diagnostics) projected.State {
+func (a Attribute) state(ctx context.Context, value types.String, private privateState, diags *diag.Diagnostics) lifecycle.State {
 	record, more := private.GetKey(ctx, a.privateKey())
 	diags.Append(more...)
-	return projected.State{Text: value.ValueString(), Record: string(record)}
+	return lifecycle.State{Text: value.ValueString(), Record: string(record)}
 }
 
 func (a Attribute) applied(ctx context.Context, planned string, remote computeattr.Blob, private privateState, diags *diag.Diagnostics) {
@@ -149,7 +149,7 @@ func (a Attribute) applied(ctx context.Context, planned string, remote computeat
 
 // report gives no attribute path, because Terraform would quote that line of
 // the configuration, secrets and all.
-func (a Attribute) report(diags *diag.Diagnostics, warnings []projected.Warning, err error) {
+func (a Attribute) report(diags *diag.Diagnostics, warnings []lifecycle.Diagnostic, err error) {
 	for _, w := range warnings {
 		diags.AddWarning(w.Summary, w.Detail)
 	}

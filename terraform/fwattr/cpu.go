@@ -1,17 +1,21 @@
 package fwattr
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // CPUBlock is a typed block through which the user owns some fields of a
@@ -59,9 +63,8 @@ func (b CPUBlock) Refresh(ctx context.Context, req resource.ReadRequest, resp *r
 	if resp.Diagnostics.HasError() {
 		return b.object(ctx, state, &resp.Diagnostics)
 	}
-	projection, record, err := b.shared().Refresh(prior, state, remote)
-	if err != nil {
-		b.report(&resp.Diagnostics, nil, err)
+	projection, record, warnings, err := b.shared().Refresh(prior, state, remote)
+	if b.report(&resp.Diagnostics, warnings, err); err != nil {
 		return b.object(ctx, state, &resp.Diagnostics)
 	}
 	resp.Diagnostics.Append(resp.Private.SetKey(ctx, b.shared().RecordKey(), []byte(record))...)
@@ -150,8 +153,10 @@ func (b CPUBlock) expand(ctx context.Context, object types.Object, diags *diag.D
 }
 
 func (b CPUBlock) object(ctx context.Context, values cpublock.Values, diags *diag.Diagnostics) types.Object {
-	value, err := shapeType(b.shared().Shape()).ValueFromTerraform(ctx, b.shared().Flatten(values))
-	b.report(diags, nil, err)
+	text, textErr := json.Marshal(values)
+	raw, rawErr := tfprotov5.DynamicValue{JSON: text}.Unmarshal(b.shared().Shape().Type())
+	value, err := shapeType(b.shared().Shape()).ValueFromTerraform(ctx, raw)
+	b.report(diags, nil, cmp.Or(textErr, rawErr, err))
 	object, _ := value.(types.Object) // It is one unless there was an error.
 	return object
 }
@@ -165,7 +170,7 @@ func (b CPUBlock) record(ctx context.Context, private privateState, diags *diag.
 }
 
 func (b CPUBlock) applied(ctx context.Context, prior cpublock.Record, planned cpublock.Values, remote cpu.Spec, private privateState, diags *diag.Diagnostics) {
-	record, err := prior.Next(planned, &remote)
+	record, err := b.shared().Applied(prior, planned, &remote)
 	if err != nil {
 		b.report(diags, nil, err)
 		return
@@ -173,11 +178,11 @@ func (b CPUBlock) applied(ctx context.Context, prior cpublock.Record, planned cp
 	diags.Append(private.SetKey(ctx, b.shared().RecordKey(), []byte(record))...)
 }
 
-func (b CPUBlock) report(diags *diag.Diagnostics, found []cpublock.Diagnostic, err error) {
+func (b CPUBlock) report(diags *diag.Diagnostics, found []lifecycle.Diagnostic, err error) {
 	for _, each := range found {
 		at := b.path()
 		if each.Field != "" {
-			at = at.AtName(string(each.Field))
+			at = at.AtName(each.Field)
 		}
 		if each.IsError {
 			diags.AddAttributeError(at, each.Summary, each.Detail)

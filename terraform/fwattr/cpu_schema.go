@@ -7,7 +7,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/terraform/internal/shape"
 )
 
@@ -75,7 +77,11 @@ func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectR
 	review, err := b.shared().Review(prior, prior.Disown(planned, state, nil))
 	b.report(&resp.Diagnostics, review.Warnings, err)
 	resp.RequiresReplace = len(review.Replace) > 0
-	if !req.PlanValue.IsUnknown() {
-		resp.PlanValue = b.object(ctx, planned.Respell(state), &resp.Diagnostics)
+	members := req.PlanValue.Attributes()
+	for name, stored := range req.StateValue.Attributes() {
+		if _, set := planned[cpu.Field(name)]; set && !stored.IsNull() && planned.SameField(cpu.Field(name), state) {
+			members[name] = stored
+			resp.PlanValue = types.ObjectValueMust(req.PlanValue.AttributeTypes(ctx), members)
+		}
 	}
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"github.com/computekit/computekit/terraform/internal/projected"
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // Schema returns the attribute's schema, which goes under a.Name: an Optional
@@ -21,36 +22,31 @@ import (
 func (a Attribute) Schema() schema.StringAttribute {
 	return schema.StringAttribute{
 		Optional:      true,
-		Sensitive:     a.shared().Hidden(),
+		Sensitive:     a.shared().Lifecycle().Hidden,
 		Description:   a.Description,
-		Validators:    []validator.String{documentValidator{}},
-		PlanModifiers: []planmodifier.String{documentModifier{a}},
+		Validators:    []validator.String{documentHooks{a}},
+		PlanModifiers: []planmodifier.String{documentHooks{a}},
 	}
 }
 
-type documentValidator struct{}
+// documentHooks is the attribute's validator and plan modifier.
+type documentHooks struct{ attribute Attribute }
 
-func (documentValidator) Description(context.Context) string { return "value must be a JSON object" }
+func (documentHooks) Description(context.Context) string {
+	return "The value must be a JSON object. Its formatting makes no difference, and changing some keys replaces the resource."
+}
 
-func (v documentValidator) MarkdownDescription(ctx context.Context) string { return v.Description(ctx) }
+func (h documentHooks) MarkdownDescription(ctx context.Context) string { return h.Description(ctx) }
 
-func (documentValidator) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+func (documentHooks) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	// Null and unknown values read as "", which is valid.
-	if err := projected.Validate(req.ConfigValue.ValueString()); err != nil {
-		resp.Diagnostics.AddAttributeError(req.Path, projected.InvalidSummary, err.Error())
+	if _, err := computeattr.Parse([]byte(req.ConfigValue.ValueString())); err != nil {
+		resp.Diagnostics.AddAttributeError(req.Path, lifecycle.InvalidSummary, err.Error())
 	}
 }
 
-type documentModifier struct{ attribute Attribute }
-
-func (documentModifier) Description(context.Context) string {
-	return "Formatting makes no difference. Changing some keys replaces the resource."
-}
-
-func (m documentModifier) MarkdownDescription(ctx context.Context) string { return m.Description(ctx) }
-
-func (m documentModifier) PlanModifyString(ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
-	a, planned := m.attribute, req.PlanValue.ValueString()
+func (h documentHooks) PlanModifyString(ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
+	a, planned := h.attribute, req.PlanValue.ValueString()
 	switch {
 	case !req.Path.Equal(path.Root(a.Name)):
 		resp.Diagnostics.AddError(misuseSummary, fmt.Sprintf("The Attribute named %q is in the schema at %s.", a.Name, req.Path))
@@ -62,9 +58,9 @@ func (m documentModifier) PlanModifyString(ctx context.Context, req planmodifier
 		prior := a.state(ctx, req.StateValue, req.Private, &resp.Diagnostics)
 		review, err := a.shared().Review(prior, planned)
 		a.report(&resp.Diagnostics, review.Warnings, err)
-		resp.RequiresReplace = review.Replace
+		resp.RequiresReplace = len(review.Replace) > 0
 		// Terraform takes the prior value only if neither it nor the config is null.
-		if planned != "" && projected.Same(prior.Text, planned) {
+		if planned != "" && lifecycle.Same(prior.Text, planned) {
 			resp.PlanValue = req.StateValue
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/terraform/internal/projected"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // Attribute is a JSON string attribute through which the user owns part of a
@@ -46,7 +46,7 @@ func (a Attribute) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	return initial, d.Set(a.companion(), projected.Claim(planned))
+	return initial, d.Set(a.companion(), lifecycle.Claim(planned))
 }
 
 // Plan returns what Update should do, given a fresh read of the remote
@@ -60,10 +60,10 @@ func (a Attribute) Plan(d *schema.ResourceData, remote computeattr.Blob) (comput
 		return computeattr.Plan{}, err
 	}
 	plan, err := a.shared().Plan(prior, planned, remote)
-	if err != nil || projected.Same(prior.Text, planned) {
+	if err != nil || lifecycle.Same(prior.Text, planned) {
 		return plan, err
 	}
-	return plan, d.Set(a.companion(), projected.Claim(planned))
+	return plan, d.Set(a.companion(), lifecycle.Claim(planned))
 }
 
 // Refresh stores what Read got from the server. An empty document keeps the
@@ -75,7 +75,7 @@ func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag
 		return diag.FromErr(err)
 	}
 	if applying := d.IsNewResource() || !d.GetRawPlan().IsNull(); applying {
-		if !d.IsNewResource() && projected.Same(prior.Text, planned) {
+		if !d.IsNewResource() && lifecycle.Same(prior.Text, planned) {
 			return nil // The plan promised other resources this very companion.
 		}
 		record, warnings := a.shared().Applied(planned, remote)
@@ -91,14 +91,14 @@ func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag
 	return diagnostics(warnings, err)
 }
 
-func (a Attribute) shared() projected.Attribute { return projected.Attribute(a) }
+func (a Attribute) shared() lifecycle.Attribute { return lifecycle.Attribute(a) }
 
 func (a Attribute) companion() string { return a.Name + "_all" }
 
 // changeReader is a *schema.ResourceData or a *schema.ResourceDiff.
 type changeReader interface{ GetChange(key string) (any, any) }
 
-func (a Attribute) values(d changeReader) (prior projected.State, planned string, err error) {
+func (a Attribute) values(d changeReader) (prior lifecycle.State, planned string, err error) {
 	before, after := d.GetChange(a.Name)
 	record, _ := d.GetChange(a.companion())
 	var hasText, hasRecord bool
@@ -111,10 +111,14 @@ func (a Attribute) values(d changeReader) (prior projected.State, planned string
 	return prior, planned, nil
 }
 
-func diagnostics(warnings []projected.Warning, err error) diag.Diagnostics {
+func diagnostics(found []lifecycle.Diagnostic, err error) diag.Diagnostics {
 	diags := diag.FromErr(err)
-	for _, w := range warnings {
-		diags = append(diags, diag.Diagnostic{Severity: diag.Warning, Summary: w.Summary, Detail: w.Detail})
+	for _, each := range found {
+		severity := diag.Warning
+		if each.IsError {
+			severity = diag.Error
+		}
+		diags = append(diags, diag.Diagnostic{Severity: severity, Summary: each.Summary, Detail: each.Detail})
 	}
 	return diags
 }

@@ -1,6 +1,8 @@
 package sdkattr
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -12,7 +14,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
-	"github.com/computekit/computekit/terraform/internal/shape"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // CPUBlock is a typed block through which the user owns some fields of a
@@ -72,7 +74,7 @@ func (b CPUBlock) Plan(d *schema.ResourceData, remote cpu.Spec) (computeattr.Pla
 // in the next plan.
 func (b CPUBlock) Refresh(d *schema.ResourceData, remote cpu.Spec) diag.Diagnostics {
 	if d.GetRawPlan().IsNull() {
-		return diag.FromErr(b.refresh(d, remote))
+		return diagnostics(b.refresh(d, remote))
 	}
 	if !b.changes(d) {
 		return nil // The plan promised other resources this very companion.
@@ -87,22 +89,19 @@ func (b CPUBlock) Refresh(d *schema.ResourceData, remote cpu.Spec) diag.Diagnost
 	return diag.FromErr(err)
 }
 
-func (b CPUBlock) refresh(d *schema.ResourceData, remote cpu.Spec) error {
+func (b CPUBlock) refresh(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.Diagnostic, error) {
 	prior, state, err := b.prior(d)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if d.GetRawState().IsNull() {
 		prior = cpublock.Record{} // An importer is reading: the machine was not made here.
 	}
-	projection, record, err := b.shared().Refresh(prior, state, remote)
+	projection, record, warnings, err := b.shared().Refresh(prior, state, remote)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := b.store(d, projection, remote); err != nil {
-		return err
-	}
-	return d.Set(b.shared().RecordKey(), record)
+	return warnings, errors.Join(b.store(d, projection, remote), d.Set(b.shared().RecordKey(), record))
 }
 
 func (b CPUBlock) shared() cpublock.Block { return cpublock.Block(b) }
@@ -115,15 +114,16 @@ func (b CPUBlock) store(d *schema.ResourceData, owned cpublock.Values, remote cp
 	if err != nil {
 		return err
 	}
-	block, err := shape.Plain(b.shared().Flatten(padded), 0)
-	if err != nil {
+	var list []map[string]any
+	text, err := json.Marshal([]cpublock.Values{padded})
+	if err = errors.Join(err, json.Unmarshal(text, &list)); err != nil {
 		return err
 	}
-	return d.Set(b.shared().Key(), []any{block})
+	return d.Set(b.shared().Key(), list)
 }
 
 func (b CPUBlock) record(d *schema.ResourceData, prior cpublock.Record, owned cpublock.Values, remote *cpu.Spec) error {
-	record, err := prior.Next(owned, remote)
+	record, err := b.shared().Applied(prior, owned, remote)
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func (b CPUBlock) approved(d *schema.ResourceData) (cpublock.Record, cpublock.Va
 		return prior, nil, fmt.Errorf("%s: there is no plan to read; call Initial in Create and Plan in Update, "+
 			"and test them through Terraform or schema.NewGRPCProviderServer", b.shared().Key())
 	case !b.changes(d):
-		return prior, prior.Owned(), nil
+		return prior, prior.Values, nil
 	}
 	config, err := b.expand(d.GetRawConfig())
 	if err != nil {

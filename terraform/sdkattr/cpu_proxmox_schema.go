@@ -7,7 +7,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -17,12 +16,12 @@ import (
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/pvecpu"
 	"github.com/computekit/computekit/platform/proxmoxattr"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-const (
-	proxmoxBlockName = "cpu"
-	pendingDetail    = "Proxmox keeps the change pending until the guest is stopped and started. A reboot from inside the guest is not enough."
-)
+const proxmoxBlockName = "cpu"
+
+var proxmoxLifecycle = lifecycle.Lifecycle{Name: proxmoxBlockName, Planner: proxmoxattr.Rules(), Empty: lifecycle.EmptyIsValid}
 
 // proxmoxField is one attribute of the block.
 type proxmoxField struct {
@@ -153,12 +152,11 @@ func (b ProxmoxCPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDi
 			pending = append(pending, f.name)
 		}
 	}
-	switch {
-	case d.Id() == "" || pending == nil:
-	case before == nil:
-		warn(ctx, proxmoxBlockName+": what differs from the guest takes effect after a power cycle", pendingDetail)
-	default:
-		warn(ctx, fmt.Sprintf("%s: the change to %s takes effect after a power cycle", proxmoxBlockName, strings.Join(pending, ", ")), pendingDetail)
+	if before == nil && pending != nil {
+		pending = []string{"what differs from the guest"}
+	}
+	if d.Id() != "" && pending != nil {
+		warn(ctx, proxmoxLifecycle.EffectWarning(computeattr.PowerCycle, pending)...)
 	}
 	return nil
 }
@@ -182,7 +180,7 @@ func (b ProxmoxCPUBlock) validate(ctx context.Context, block proxmoxValues) erro
 		warnings, err = proxmoxattr.CPU().Validate(spec)
 	}
 	for _, w := range warnings {
-		warn(ctx, "Check "+nameOf(w.Field), w.Message)
+		warn(ctx, lifecycle.Diagnostic{Summary: "Check " + nameOf(w.Field), Detail: w.Message})
 	}
 	if fault, ok := errors.AsType[*cpu.FieldError](err); ok {
 		return cty.GetAttrPath(proxmoxBlockName).IndexInt(0).NewErrorf("Invalid %s: %s", nameOf(fault.Field), fault.Err)

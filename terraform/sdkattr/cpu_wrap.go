@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
-	"github.com/computekit/computekit/terraform/internal/shape"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // Wrap returns a copy of resource that has the block. It adds:
@@ -42,7 +42,7 @@ func (b CPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
 func (b CPUBlock) CheckHost(host func(ctx context.Context, d *schema.ResourceDiff, meta any) (nodeinfo.Info, error)) schema.CustomizeDiffFunc {
 	return func(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 		prior, config, err := b.configured(d)
-		if err != nil || config.Same(prior.Owned()) && len(d.GetChangedKeysPrefix("")) == 0 {
+		if err != nil || config.Same(prior.Values) && len(d.GetChangedKeysPrefix("")) == 0 {
 			return err
 		}
 		found, err := b.shared().CheckHost(prior, config, func() (nodeinfo.Info, error) { return host(ctx, d, meta) })
@@ -58,7 +58,7 @@ func (b CPUBlock) schemas() map[string]*schema.Schema {
 	members := map[string]*schema.Schema{}
 	for _, member := range block.Members {
 		s := shapeSchema(member, false)
-		s.ValidateDiagFunc = b.validator(member)
+		s.ValidateDiagFunc = b.validator(cpu.Field(member.Name))
 		s.DiffSuppressFunc = b.suppressor(cpu.Field(member.Name))
 		members[member.Name] = s
 	}
@@ -74,18 +74,12 @@ func (b CPUBlock) schemas() map[string]*schema.Schema {
 
 // validator checks a field by itself. The SDK calls it only with a known value
 // of the field's type.
-func (b CPUBlock) validator(member shape.Attribute) schema.SchemaValidateDiagFunc {
+func (b CPUBlock) validator(field cpu.Field) schema.SchemaValidateDiagFunc {
 	return func(plain any, path cty.Path) diag.Diagnostics {
-		if entries, ok := plain.(map[string]any); ok {
-			values := make(map[string]tftypes.Value, len(entries))
-			for key, entry := range entries {
-				values[key] = tftypes.NewValue(tftypes.String, fmt.Sprint(entry))
-			}
-			plain = values
-		}
-		var diags diag.Diagnostics
-		for _, found := range b.shared().ValidateField(cpu.Field(member.Name), tftypes.NewValue(member.Type(), plain)) {
-			diags = append(diags, diag.Diagnostic{Severity: diag.Error, Summary: found.Summary, Detail: found.Detail, AttributePath: path})
+		document, err := computeattr.From(map[cpu.Field]any{field: plain})
+		diags := diagnostics(b.shared().ValidateField(field, b.shared().ValuesOf(document)), err)
+		for i := range diags {
+			diags[i].AttributePath = path
 		}
 		return diags
 	}
@@ -131,7 +125,7 @@ func (b CPUBlock) configured(d *schema.ResourceDiff) (cpublock.Record, cpublock.
 
 func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ any) error {
 	prior, config, err := b.configured(d)
-	if err != nil || config.Same(prior.Owned()) {
+	if err != nil || config.Same(prior.Values) {
 		return err
 	}
 	if err := b.report(ctx, b.shared().Validate(config)); err != nil {
@@ -145,7 +139,8 @@ func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ a
 	if err := d.SetNewComputed(b.shared().RecordKey()); err != nil {
 		return err
 	}
-	for _, field := range review.Replace {
+	for _, path := range review.Replace {
+		field, _, _ := strings.Cut(path[1:], "/")
 		key := fmt.Sprintf("%s.0.%s", b.shared().Key(), field)
 		if !d.HasChange(key) {
 			key = b.shared().RecordKey()
@@ -158,16 +153,16 @@ func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ a
 }
 
 // report gives the warnings, and returns the errors as one, at the field of the first.
-func (b CPUBlock) report(ctx context.Context, found []cpublock.Diagnostic) error {
+func (b CPUBlock) report(ctx context.Context, found []lifecycle.Diagnostic) error {
 	var faults []error
 	path := cty.GetAttrPath(b.shared().Key()).IndexInt(0)
 	for _, each := range found {
 		if !each.IsError {
-			warn(ctx, each.Summary, each.Detail)
+			warn(ctx, each)
 			continue
 		}
 		if faults == nil && each.Field != "" {
-			path = path.GetAttr(string(each.Field))
+			path = path.GetAttr(each.Field)
 		}
 		faults = append(faults, fmt.Errorf("%s: %s", each.Summary, each.Detail))
 	}

@@ -1,6 +1,7 @@
 package sdkattr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/terraform/internal/projected"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // CustomizeDiff plans an Optional and Computed string whose state is the whole
@@ -24,75 +25,54 @@ import (
 // sensitive path, make the schema Sensitive.
 func CustomizeDiff(key string, rules computeattr.Rules) schema.CustomizeDiffFunc {
 	// The state stands in for Previous, for its write-only values alone.
-	rules, rulesErr := rules.Extend(computeattr.Rule{Path: "/**", Forget: true})
+	rules = rules.MustExtend(computeattr.Rule{Path: "/**", Forget: true})
+	l := lifecycle.Lifecycle{Name: key, Planner: rules, Empty: lifecycle.EmptyIsDoubtful}
 	return func(ctx context.Context, d *schema.ResourceDiff, _ any) error {
-		err := rulesErr
-		if err == nil {
-			err = planMerged(ctx, d, key, rules)
+		before, after := d.GetChange(key)
+		stateText, isString := before.(string)
+		configText, _ := after.(string)
+		switch {
+		case !isString:
+			return l.Wrap(errNoStringAttribute)
+		case !d.NewValueKnown(key):
+			// Terraform plans again once the value is known.
+			return d.SetNewComputed(key)
+		case configText == stateText:
+			return nil
 		}
+		config, err := computeattr.Parse([]byte(configText))
 		if err != nil {
-			return fmt.Errorf("%s: %w", key, err)
+			return l.Wrap(err)
 		}
-		return nil
-	}
-}
-
-func planMerged(ctx context.Context, d *schema.ResourceDiff, key string, rules computeattr.Rules) error {
-	before, after := d.GetChange(key)
-	stateText, isString := before.(string)
-	configText, _ := after.(string)
-	switch {
-	case !isString:
-		return errNoStringAttribute
-	case !d.NewValueKnown(key):
-		// Terraform plans again once the value is known.
-		return d.SetNewComputed(key)
-	case configText == stateText:
-		return nil
-	}
-	config, err := computeattr.Parse([]byte(configText))
-	if err != nil {
-		return err
-	}
-	if d.Id() == "" {
+		if d.Id() != "" {
+			return planMerged(ctx, d, l, stateText, config)
+		}
 		initial, err := rules.Initial(config)
 		if err != nil || initial.String() == config.String() {
-			return err
+			return l.Wrap(err)
 		}
 		return d.SetNew(key, initial.String())
 	}
+}
 
+func planMerged(ctx context.Context, d *schema.ResourceDiff, l lifecycle.Lifecycle, stateText string, config computeattr.Blob) error {
 	state, err := computeattr.Parse([]byte(stateText))
 	if err != nil {
-		return fmt.Errorf("in the state: %w", err)
+		return l.Wrap(fmt.Errorf("in the state: %w", err))
 	}
-	plan, err := rules.Plan(computeattr.Input{Previous: state, Config: config, Remote: state})
-	if err != nil {
+	review, err := l.Review(lifecycle.Record{Owned: state, Remote: &state}, config)
+	if err != nil || review.Plan.IsEmpty() {
+		return cmp.Or(err, d.SetNew(l.Name, stateText))
+	}
+	err = d.SetNew(l.Name, review.Plan.Merged().String())
+	if err == nil && len(review.Replace) > 0 && !holdsSent(stateText) {
+		// A write-only value may be the API's own answer, and no evidence that anything differs.
+		review, err = l.Review(lifecycle.Record{Remote: &state}, config)
+	}
+	if warn(ctx, review.Warnings...); err != nil || len(review.Replace) == 0 {
 		return err
 	}
-	if plan.IsEmpty() {
-		return d.SetNew(key, stateText)
-	}
-	if err := d.SetNew(key, plan.Merged().String()); err != nil {
-		return err
-	}
-	// An empty state is a failed read, and no evidence that anything differs.
-	if state.IsEmpty() {
-		return nil
-	}
-	// Nor is a write-only value that may be the API's own answer.
-	if plan.Effect() == computeattr.Replace && !holdsSent(stateText) {
-		if plan, err = rules.Plan(computeattr.Input{Config: config, Remote: state}); err != nil {
-			return err
-		}
-	}
-	for _, warning := range projected.EffectWarnings(key, plan) {
-		warn(ctx, warning.Summary, warning.Detail)
-	}
-	if plan.Effect() == computeattr.Replace {
-		return d.ForceNew(key)
-	}
-	return nil
+	return d.ForceNew(l.Name)
 }
 
 // sentMark ends a state whose write-only values are the user's. In any other
@@ -110,10 +90,7 @@ func holdsSent(text string) bool { return strings.HasSuffix(text, "}"+sentMark) 
 // If Update fails, call d.Partial(true), or the values that it could not send
 // are taken as sent.
 func SetMerged(d *schema.ResourceData, key string, rules computeattr.Rules, remote computeattr.Blob) error {
-	if err := setMerged(d, key, rules, remote); err != nil {
-		return fmt.Errorf("%s: %w", key, err)
-	}
-	return nil
+	return lifecycle.Lifecycle{Name: key}.Wrap(setMerged(d, key, rules, remote))
 }
 
 func setMerged(d *schema.ResourceData, key string, rules computeattr.Rules, remote computeattr.Blob) error {

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // WithWarnings serves provider so that Terraform prints this package's
@@ -44,16 +46,18 @@ type warnings struct {
 	diagnostics []*tfprotov5.Diagnostic
 }
 
-// warn reports a warning from a CustomizeDiff function. It names no attribute,
+// warn reports warnings from a CustomizeDiff function. It names no attribute,
 // because Terraform would quote that line of the configuration, secrets and all.
-func warn(ctx context.Context, summary, detail string) {
+func warn(ctx context.Context, found ...lifecycle.Diagnostic) {
 	collected, ok := ctx.Value(warningsKey{}).(*warnings)
-	if !ok {
-		tflog.Warn(ctx, summary+": "+detail)
-		return
+	for _, w := range found {
+		if !ok {
+			tflog.Warn(ctx, w.Summary+": "+w.Detail)
+			continue
+		}
+		collected.mu.Lock()
+		collected.diagnostics = append(collected.diagnostics,
+			&tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: w.Summary, Detail: w.Detail})
+		collected.mu.Unlock()
 	}
-	collected.mu.Lock()
-	defer collected.mu.Unlock()
-	collected.diagnostics = append(collected.diagnostics,
-		&tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: summary, Detail: detail})
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/computekit/computekit/terraform/internal/projected"
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // Wrap returns a copy of resource that has the attribute. It adds:
@@ -77,12 +78,12 @@ func (a Attribute) schemas() map[string]*schema.Schema {
 	attribute := &schema.Schema{
 		Type:             schema.TypeString,
 		Optional:         true,
-		Sensitive:        a.shared().Hidden(),
+		Sensitive:        a.shared().Lifecycle().Hidden,
 		Description:      a.Description,
 		ValidateDiagFunc: validateDocument,
 		DiffSuppressFunc: func(_, prior, planned string, _ *schema.ResourceData) bool {
 			// The SDK passes an unknown value as "", just like a null one.
-			return planned != "" && projected.Same(prior, planned)
+			return planned != "" && lifecycle.Same(prior, planned)
 		},
 	}
 	return map[string]*schema.Schema{a.Name: attribute, a.companion(): companionSchema(a.Name, "document")}
@@ -99,8 +100,8 @@ func companionSchema(name, whole string) *schema.Schema {
 
 func validateDocument(value any, path cty.Path) diag.Diagnostics {
 	text, _ := value.(string) // The SDK has checked the type.
-	if err := projected.Validate(text); err != nil {
-		return diag.Diagnostics{{Severity: diag.Error, Summary: projected.InvalidSummary, Detail: err.Error(), AttributePath: path}}
+	if _, err := computeattr.Parse([]byte(text)); err != nil {
+		return diag.Diagnostics{{Severity: diag.Error, Summary: lifecycle.InvalidSummary, Detail: err.Error(), AttributePath: path}}
 	}
 	return nil
 }
@@ -118,13 +119,11 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ 
 		return err
 	}
 	review, err := a.shared().Review(prior, planned)
-	if err != nil || projected.Same(prior.Text, planned) {
+	if err != nil || lifecycle.Same(prior.Text, planned) {
 		return err
 	}
-	for _, w := range review.Warnings {
-		warn(ctx, w.Summary, w.Detail)
-	}
-	if review.Replace {
+	warn(ctx, review.Warnings...)
+	if len(review.Replace) > 0 {
 		if err := d.ForceNew(a.Name); err != nil {
 			return err
 		}

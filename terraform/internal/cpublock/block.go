@@ -1,6 +1,5 @@
-// Package cpublock is the lifecycle of a typed cpu block whose state is the
-// remote CPU projected on the user's configuration. It describes the fields
-// once, holds every decision that the two adapters share, and knows neither SDK.
+// Package cpublock brings a typed cpu block to package lifecycle. It describes
+// the fields once, turns them into documents and back, and knows neither SDK.
 package cpublock
 
 import (
@@ -97,11 +96,4 @@ func (b Block) misuse() error {
 		}
 	}
 	return nil
-}
-
-func (b Block) wrap(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", b.Key(), err)
 }

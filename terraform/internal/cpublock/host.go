@@ -7,6 +7,7 @@ import (
 
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // identity is the fields that a host can judge only together: disabling a flag
@@ -15,15 +16,15 @@ var identity = []cpu.Field{cpu.FieldArch, cpu.FieldModel, cpu.FieldFeatures}
 
 // CheckHost runs [nodeinfo.Info.Check] on what is known of a configuration. It
 // calls host only if there is something to check.
-func (b Block) CheckHost(prior Record, config Values, host func() (nodeinfo.Info, error)) ([]Diagnostic, error) {
+func (b Block) CheckHost(prior Record, config Values, host func() (nodeinfo.Info, error)) ([]lifecycle.Diagnostic, error) {
 	undecided := config.undecided(counts, identity)
 	config = config.without(undecided...)
 	if config.Same(nil) {
 		return nil, nil
 	}
-	guest, err := b.unmanagedIdentity(prior)
-	if err != nil {
-		return nil, b.wrap(err)
+	guest := Values{}
+	if prior.Remote != nil { // What the user does not manage, the machine will keep.
+		guest = Block{Fields: identity}.ValuesOf(*prior.Remote).without(slices.Collect(maps.Keys(prior.Values))...)
 	}
 	maps.Copy(guest, config)
 	spec, err := guest.without(undecided...).Spec()
@@ -34,7 +35,7 @@ func (b Block) CheckHost(prior Record, config Values, host func() (nodeinfo.Info
 	if err != nil {
 		return nil, b.wrap(fmt.Errorf("reading the host to check against: %w", err))
 	}
-	var found []Diagnostic
+	var found []lifecycle.Diagnostic
 	for _, finding := range info.Check(spec) {
 		if config.has(finding.Field) || slices.Contains(counts, finding.Field) && len(config.only(counts...)) > 0 {
 			found = append(found, b.describe(finding))
@@ -43,24 +44,15 @@ func (b Block) CheckHost(prior Record, config Values, host func() (nodeinfo.Info
 	return found, nil
 }
 
-// unmanagedIdentity returns what the machine has and will keep.
-func (b Block) unmanagedIdentity(prior Record) (Values, error) {
-	if prior.remote == nil {
-		return Values{}, nil
-	}
-	remote, err := Block{Fields: identity}.valuesOf(*prior.remote)
-	return remote.without(slices.Collect(maps.Keys(prior.owned))...), err
-}
-
 var findingSummaries = map[nodeinfo.Severity]string{
 	nodeinfo.SeverityError:      "%s does not fit the host",
 	nodeinfo.SeverityWarning:    "%s suits the host poorly",
 	nodeinfo.SeverityUnverified: "%s could not be checked against the host",
 }
 
-func (b Block) describe(finding nodeinfo.Finding) Diagnostic {
-	return Diagnostic{
-		Field:   finding.Field,
+func (b Block) describe(finding nodeinfo.Finding) lifecycle.Diagnostic {
+	return lifecycle.Diagnostic{
+		Field:   string(finding.Field),
 		IsError: finding.Severity == nodeinfo.SeverityError,
 		Summary: fmt.Sprintf(findingSummaries[finding.Severity], b.address(finding.Field)),
 		Detail:  fmt.Sprintf("%s [%s]", finding.Message, finding.Code),

@@ -1,14 +1,64 @@
 package cpublock
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/terraform/internal/projected"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
+
+// Record is what an adapter keeps beside the block. Created says that the
+// machine was made from this block, which has not since let go of a model.
+type Record struct {
+	lifecycle.Record
+	Values Values // the fields of Owned
+}
+
+// NewMachine returns the record of a machine that is about to be created.
+func NewMachine() Record { return Record{Record: lifecycle.Record{Created: true}} }
+
+// Load reads a stored record.
+func (b Block) Load(text string) (prior Record, err error) {
+	if prior.Record, err = lifecycle.Load(text); err != nil || !prior.Vouched {
+		return prior, b.wrap(err)
+	}
+	prior.Values = b.ValuesOf(prior.Owned)
+	if prior.Owned, err = prior.Values.document(); err != nil {
+		return Record{}, b.wrap(fmt.Errorf("the state is damaged: %w", err))
+	}
+	return prior, nil
+}
+
+// Owns reports whether the user manages a field.
+func (r Record) Owns(field cpu.Field) bool { return r.Values.has(field) }
+
+// Disown returns the planned fields that are the user's. Inherited state has
+// fields that the record does not own, and ignore_changes copies them into a plan.
+// Such a field counts only if config asks for it too.
+func (r Record) Disown(planned, state, config Values) Values {
+	if planned.Same(state) {
+		return r.Values
+	}
+	own := maps.Clone(planned)
+	for field := range state {
+		if !r.Owns(field) && planned.SameField(field, state) && !planned.SameField(field, config) {
+			delete(own, field)
+		}
+	}
+	return own
+}
+
+// An empty CPU can be one with every default.
+func (b Block) lifecycle(prior Record) lifecycle.Lifecycle {
+	return lifecycle.Lifecycle{Name: b.Key(), Planner: planner{b, prior}, Empty: lifecycle.EmptyIsDoubtful}
+}
+
+func (b Block) wrap(err error) error { return b.lifecycle(Record{}).Wrap(err) }
 
 // Initial returns the Spec for the create call, where there is nothing to reset.
 func (b Block) Initial(config Values) (cpu.Spec, error) {
@@ -16,126 +66,75 @@ func (b Block) Initial(config Values) (cpu.Spec, error) {
 	if err == nil {
 		_, err = b.Platform.Validate(spec)
 	}
-	if err != nil {
-		return cpu.Spec{}, b.wrap(err)
-	}
-	return spec, nil
+	return spec, b.wrap(err)
 }
 
-// Review is what planning decides about an update.
-type Review struct {
-	// Replace holds the fields whose change needs a new machine.
-	Replace  []cpu.Field
-	Warnings []Diagnostic
-}
-
-// Review judges a configuration against the CPU of the last read. Without one,
-// and for unknown values, it plans a plain update, which [Block.Plan] refuses
-// if a new machine turns out to be needed.
-func (b Block) Review(prior Record, config Values) (Review, error) {
-	var review Review
-	if config.Same(prior.owned) || prior.remote == nil {
-		return review, nil
-	}
+// Review is [lifecycle.Lifecycle.Review] of the fields that are known.
+func (b Block) Review(prior Record, config Values) (lifecycle.Review, error) {
 	undecided := config.undecided(counts)
-	remote, err := b.assume(prior, *prior.remote)
-	if err != nil {
-		return review, b.wrap(err)
+	known, knownErr := config.without(undecided...).document()
+	owned, ownedErr := prior.Values.without(undecided...).document()
+	if err := errors.Join(knownErr, ownedErr); err != nil {
+		return lifecycle.Review{}, b.wrap(err)
 	}
-	plan, err := b.diff(prior.owned.without(undecided...), config.without(undecided...), remote)
-	if err != nil {
-		return review, b.wrap(err)
+	prior.Owned = owned
+	review, err := b.lifecycle(prior).Review(prior.Record, known)
+	for _, field := range b.fields() {
+		stays := b.needsNewMachine(field) || slices.Contains(b.Platform.Forget, field)
+		if stays && prior.Owns(field) && !config.has(field) {
+			review.Warnings = append(review.Warnings, lifecycle.Diagnostic{
+				Summary: b.address(field) + " keeps its value, and is no longer managed",
+				Detail:  "The platform cannot reset it on this machine. To change it, set the value that you want.",
+			})
+		}
 	}
-	review.Replace = replaced(plan)
-	if len(review.Replace) > 0 && prior.remote.Equal(cpu.Spec{}) {
-		return Review{Warnings: []Diagnostic{{
-			Summary: b.address(review.Replace[0]) + " may need a new machine",
-			Detail: "The server reported nothing about the CPU, which may be a failed lookup. A machine is never replaced on a guess, " +
-				"so the update will be refused. Plan again once the server answers, or with -replace.",
-		}}}, nil
-	}
-	for _, w := range projected.EffectWarnings(b.Key(), plan) {
-		review.Warnings = append(review.Warnings, Diagnostic{Summary: w.Summary, Detail: w.Detail})
-	}
-	for _, field := range b.released(prior.owned, config) {
-		review.Warnings = append(review.Warnings, Diagnostic{
-			Summary: b.address(field) + " keeps its value, and is no longer managed",
-			Detail:  "The platform cannot reset it on this machine. To change it, set the value that you want.",
-		})
-	}
-	return review, nil
+	return review, err
 }
 
 // Plan returns what an update must do to a fresh read of the CPU.
 func (b Block) Plan(prior Record, config Values, remote cpu.Spec) (computeattr.Plan, error) {
-	remote, err := b.assume(prior, remote)
+	wanted, held, err := b.documents(config, remote)
 	if err != nil {
-		return computeattr.Plan{}, b.wrap(err)
+		return computeattr.Plan{}, err
 	}
-	previous := prior.owned
-	if config.Same(previous) {
-		// The user approved no change to the block, so drift stays until they do.
-		previous, config = nil, nil
-	}
-	plan, err := b.diff(previous, config, remote)
-	if fields := replaced(plan); len(fields) > 0 {
-		return computeattr.Plan{}, fmt.Errorf("changing %s needs a new machine, but an update in place was planned from an older or empty read; "+
-			"plan again with a refresh, or with -replace", b.address(fields[0]))
-	}
-	return plan, b.wrap(err)
+	plan, _, err := b.lifecycle(prior).Update(prior.Record, wanted, held)
+	return plan, err
 }
 
-// assume returns remote with what the record knows where the server is silent.
-// Taking that silence for drift could replace the machine on every apply.
-func (b Block) assume(prior Record, remote cpu.Spec) (cpu.Spec, error) {
-	known := Values{}
-	// A machine that was made here without a model has the default one.
-	if prior.created && slices.Contains(b.Platform.WriteOnly, cpu.FieldModel) {
-		known = zero(cpu.FieldModel)
+// Applied returns the record after config was applied. Remote is nil if it was not read.
+func (b Block) Applied(prior Record, config Values, remote *cpu.Spec) (string, error) {
+	wanted, held, err := b.documents(config, *cmp.Or(remote, &cpu.Spec{}))
+	prior.Created = prior.Created && (config.has(cpu.FieldModel) || !prior.Owns(cpu.FieldModel))
+	if remote == nil {
+		return b.lifecycle(prior).Claim(prior.Record, wanted).String(), err
 	}
-	for field, value := range prior.owned {
-		if b.needsNewMachine(field) || slices.Contains(b.Platform.WriteOnly, field) {
-			known[field] = value
-		}
+	next, _ := b.lifecycle(prior).Applied(prior.Record, wanted, held)
+	return next.String(), err
+}
+
+// Refresh returns the block and the record after a read. A block that no record
+// vouches for is dropped, which leaves the resource as if it had just been imported.
+func (b Block) Refresh(prior Record, state Values, remote cpu.Spec) (Values, string, []lifecycle.Diagnostic, error) {
+	if state == nil {
+		prior.Owned = computeattr.Blob{}
 	}
-	spec, err := known.Spec()
+	held, err := computeattr.From(remote)
 	if err != nil {
-		return cpu.Spec{}, err
+		return state, "", nil, b.wrap(err)
 	}
-	return remote.WithDefaults(spec)
+	next, warnings := b.lifecycle(prior).Refresh(prior.Record, held)
+	if !prior.Vouched || state == nil {
+		return nil, next.String(), warnings, nil
+	}
+	return b.ValuesOf(next.Owned).Respell(state), next.String(), warnings, nil
+}
+
+func (b Block) documents(config Values, remote cpu.Spec) (wanted, held computeattr.Blob, err error) {
+	wanted, wantedErr := config.document()
+	held, heldErr := computeattr.From(remote)
+	return wanted, held, b.wrap(errors.Join(wantedErr, heldErr))
 }
 
 func (b Block) needsNewMachine(field cpu.Field) bool {
 	return b.Platform.Fields[field].Effect == computeattr.Replace
-}
-
-func (b Block) diff(previous, config Values, remote cpu.Spec) (computeattr.Plan, error) {
-	in := cpu.Input{Remote: remote}
-	var err error
-	if in.Previous, err = previous.Spec(); err != nil {
-		return computeattr.Plan{}, err
-	}
-	if in.Config, err = config.Spec(); err != nil {
-		return computeattr.Plan{}, err
-	}
-	return b.Platform.Diff(in)
-}
-
-// released returns the dropped fields that [cpu.Platform.Diff] leaves as they are.
-func (b Block) released(previous, config Values) []cpu.Field {
-	return slices.DeleteFunc(b.fields(), func(field cpu.Field) bool {
-		stays := b.needsNewMachine(field) || slices.Contains(b.Platform.Forget, field)
-		return !stays || !previous.has(field) || config.has(field)
-	})
-}
-
-func replaced(plan computeattr.Plan) []cpu.Field {
-	var fields []cpu.Field
-	for _, change := range plan.Changes() {
-		if change.Effect == computeattr.Replace {
-			name, _, _ := strings.Cut(strings.TrimPrefix(change.Path, "/"), "/")
-			fields = append(fields, cpu.Field(name))
-		}
-	}
-	return slices.Compact(fields)
 }

@@ -4,42 +4,33 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
-
-// Diagnostic is an error or a warning about the block. Terraform folds
-// warnings that share a summary into one, so the summary names the field.
-type Diagnostic struct {
-	Field           cpu.Field // "" for the whole block
-	IsError         bool
-	Summary, Detail string
-}
 
 // Validate checks a configuration. While any value is unknown it checks only
 // the known ones, each by itself; Terraform asks again once it knows them all.
-func (b Block) Validate(config Values) []Diagnostic {
-	var found []Diagnostic
+func (b Block) Validate(config Values) []lifecycle.Diagnostic {
+	var found []lifecycle.Diagnostic
 	spec, err := config.Spec()
 	if err != nil {
 		for _, field := range cpu.Fields() {
-			if value, ok := config[field]; ok && value.IsFullyKnown() {
-				found = append(found, b.ValidateField(field, value)...)
+			if config.has(field) && isKnown(config[field]) {
+				found = append(found, b.ValidateField(field, config)...)
 			}
 		}
 		return found
 	}
 	warnings, err := b.Platform.Validate(spec)
 	for _, w := range warnings {
-		found = append(found, Diagnostic{Field: w.Field, Summary: "Check " + b.address(w.Field), Detail: w.Message})
+		found = append(found, lifecycle.Diagnostic{Field: string(w.Field), Summary: "Check " + b.address(w.Field), Detail: w.Message})
 	}
 	return append(found, b.invalid(err)...)
 }
 
 // ValidateField checks one known value by itself.
-func (b Block) ValidateField(field cpu.Field, value tftypes.Value) []Diagnostic {
-	spec, err := specOf(field, value)
+func (b Block) ValidateField(field cpu.Field, config Values) []lifecycle.Diagnostic {
+	spec, err := config.only(field).Spec()
 	if err == nil {
 		var ranges cpu.Platform
 		if b.supports(field) {
@@ -50,12 +41,12 @@ func (b Block) ValidateField(field cpu.Field, value tftypes.Value) []Diagnostic 
 	return b.invalid(err)
 }
 
-func (b Block) invalid(err error) []Diagnostic {
+func (b Block) invalid(err error) []lifecycle.Diagnostic {
 	if err == nil {
 		return nil
 	}
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var found []Diagnostic
+		var found []lifecycle.Diagnostic
 		for _, each := range joined.Unwrap() {
 			found = append(found, b.invalid(each)...)
 		}
@@ -65,7 +56,7 @@ func (b Block) invalid(err error) []Diagnostic {
 	if fault, ok := errors.AsType[*cpu.FieldError](err); ok {
 		field, err = fault.Field, fault.Err
 	}
-	return []Diagnostic{{Field: field, IsError: true, Summary: "Invalid " + b.address(field), Detail: err.Error()}}
+	return []lifecycle.Diagnostic{{Field: string(field), IsError: true, Summary: "Invalid " + b.address(field), Detail: err.Error()}}
 }
 
 func (b Block) address(field cpu.Field) string {

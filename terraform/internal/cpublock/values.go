@@ -1,112 +1,70 @@
 package cpublock
 
 import (
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/terraform/internal/shape"
 )
 
-// Values holds the fields of a block that are not null. They may be unknown.
-// A missing block is nil, and cpu {} is empty.
-type Values map[cpu.Field]tftypes.Value
+// Values holds the fields of a block that are not null, as the user spelled
+// them. An array stands for what is unknown. A missing block is nil, and cpu {} is empty.
+type Values map[cpu.Field]computeattr.Value
 
 // Expand takes a block's object apart. If it is unknown, so is every field.
 func (b Block) Expand(object tftypes.Value) (Values, error) {
 	if err := b.misuse(); err != nil || object.IsNull() {
 		return nil, err
 	}
-	values := Values{}
+	plain, err := shape.Plain(object, nil)
 	if !object.IsKnown() {
+		fields := map[cpu.Field]any{}
 		for _, field := range b.fields() {
-			values[field] = tftypes.NewValue(attributes[field].Type(), tftypes.UnknownValue)
+			fields[field] = plain
 		}
-		return values, nil
+		plain = fields
 	}
-	var members map[string]tftypes.Value
-	err := object.As(&members)
-	for name, member := range members {
-		if !member.IsNull() {
-			values[cpu.Field(name)] = member
-		}
-	}
-	return values, err
+	document, fromErr := computeattr.From(plain)
+	return b.ValuesOf(document), errors.Join(err, fromErr)
 }
 
-// Flatten is the reverse of [Block.Expand].
-func (b Block) Flatten(values Values) tftypes.Value {
-	block := b.Shape()
-	if values == nil {
-		return block.Null()
+// ValuesOf returns the chosen fields of a document.
+func (b Block) ValuesOf(document computeattr.Blob) Values {
+	values := Values{}
+	for name, value := range document.Members() {
+		values[cpu.Field(name)] = value
 	}
-	members := map[string]tftypes.Value{}
-	for _, member := range block.Members {
-		value, ok := values[cpu.Field(member.Name)]
-		if !ok {
-			value = member.Null()
-		}
-		members[member.Name] = value
-	}
-	return tftypes.NewValue(block.Type(), members)
+	return values.only(b.fields()...)
 }
 
-// valuesOf returns the chosen fields of spec.
-func (b Block) valuesOf(spec cpu.Spec) (Values, error) {
-	text, err := json.Marshal(spec)
-	if err != nil {
-		return nil, err
-	}
-	object, err := tfprotov5.DynamicValue{JSON: text}.Unmarshal(Block{}.Shape().Type())
-	if err != nil {
-		return nil, err
-	}
-	values, err := b.Expand(object)
-	return values.only(b.fields()...), err
-}
-
-// Spec converts the values, which must be known. It leaves out a field that it
-// cannot convert, and reports it as a [*cpu.FieldError]. An empty map is unset.
+// Spec converts the values, which must be known. An empty map is unset.
 func (v Values) Spec() (cpu.Spec, error) {
-	var spec cpu.Spec
-	var problems []error
-	for _, field := range slices.Sorted(maps.Keys(v)) {
-		one, err := specOf(field, v[field])
-		if err == nil {
-			one, err = spec.WithDefaults(one)
-		}
-		if err == nil {
-			spec = one
-		}
-		problems = append(problems, err)
+	document, err := computeattr.From(v)
+	if err != nil {
+		return cpu.Spec{}, err
 	}
+	spec, err := cpu.Parse([]byte(document.String()))
 	if len(spec.Features) == 0 {
 		spec.Features = nil
 	}
 	if len(spec.Pins) == 0 {
 		spec.Pins = nil
 	}
-	return spec, errors.Join(problems...)
+	return spec.Normalize(), err
 }
 
-func specOf(field cpu.Field, value tftypes.Value) (cpu.Spec, error) {
-	if !value.IsFullyKnown() {
-		return cpu.Spec{}, &cpu.FieldError{Field: field, Err: errors.New("the value is not known until apply")}
-	}
-	plain, err := shape.Plain(value, nil)
+// document returns the values in the one spelling that plans and records have.
+func (v Values) document() (computeattr.Blob, error) {
+	spec, err := v.Spec()
 	if err != nil {
-		return cpu.Spec{}, &cpu.FieldError{Field: field, Err: err}
+		return computeattr.Blob{}, err
 	}
-	text, err := json.Marshal(map[cpu.Field]any{field: plain})
-	if err != nil {
-		return cpu.Spec{}, &cpu.FieldError{Field: field, Err: errors.New("the number is too large")}
-	}
-	return cpu.Parse(text)
+	return computeattr.From(spec)
 }
 
 // Same reports whether the two are known, and differ in spelling at most.
@@ -121,12 +79,11 @@ func (v Values) SameField(field cpu.Field, other Values) bool {
 	return v.only(field).Same(other.only(field))
 }
 
-// Respell returns v with prior's value for each field that both have, in two
-// spellings.
+// Respell returns v with prior's value for each field that differs in spelling at most.
 func (v Values) Respell(prior Values) Values {
 	out := maps.Clone(v)
 	for field, value := range prior {
-		if v.has(field) && v.SameField(field, prior) {
+		if v.SameField(field, prior) {
 			out[field] = value
 		}
 	}
@@ -139,21 +96,24 @@ func (v Values) has(field cpu.Field) bool {
 }
 
 func (v Values) only(fields ...cpu.Field) Values {
-	out := Values{}
-	for _, field := range fields {
-		if v.has(field) {
-			out[field] = v[field]
-		}
-	}
+	out := maps.Clone(v)
+	maps.DeleteFunc(out, func(field cpu.Field, _ computeattr.Value) bool { return !slices.Contains(fields, field) })
 	return out
 }
 
 func (v Values) without(fields ...cpu.Field) Values {
 	out := maps.Clone(v)
-	for _, field := range fields {
-		delete(out, field)
-	}
+	maps.DeleteFunc(out, func(field cpu.Field, _ computeattr.Value) bool { return slices.Contains(fields, field) })
 	return out
+}
+
+func isKnown(value computeattr.Value) bool {
+	for _, entry := range value.Members() {
+		if !isKnown(entry) {
+			return false
+		}
+	}
+	return value.Kind() != computeattr.Array
 }
 
 // counts can be judged only together.
@@ -163,7 +123,7 @@ var counts = []cpu.Field{cpu.FieldSockets, cpu.FieldDies, cpu.FieldClusters, cpu
 func (v Values) undecided(groups ...[]cpu.Field) []cpu.Field {
 	var fields []cpu.Field
 	for field, value := range v {
-		if value.IsFullyKnown() {
+		if isKnown(value) {
 			continue
 		}
 		fields = append(fields, field)

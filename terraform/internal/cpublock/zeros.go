@@ -2,9 +2,9 @@ package cpublock
 
 import (
 	"maps"
+	"slices"
 
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/terraform/internal/shape"
 )
@@ -12,26 +12,14 @@ import (
 // SDKv2 stores and plans an unset field as 0, false or "". This file keeps such
 // padding from being read as something that the user asked for.
 
-func zero(field cpu.Field) Values {
-	switch a := attributes[field]; {
-	case a.Collection == shape.Map:
-		return Values{field: tftypes.NewValue(a.Type(), map[string]tftypes.Value{})}
-	case a.Kind == shape.String:
-		return Values{field: tftypes.NewValue(a.Type(), "")}
-	case a.Kind == shape.Bool:
-		return Values{field: tftypes.NewValue(a.Type(), false)}
-	default:
-		return Values{field: tftypes.NewValue(a.Type(), 0)}
-	}
-}
+var zeros = Block{}.ValuesOf(computeattr.MustParse(`{"arch":"","model":"","features":{},"sockets":0,"dies":0,"clusters":0,"cores":0,
+	"threads":0,"vcpus":0,"online":0,"numa":false,"shares":0,"limit":0,"request":0,"dedicated":false,"affinity":"","pins":{}}`))
 
-func (v Values) isPadding(field cpu.Field) bool {
-	return !v.has(field) || v[field].Equal(zero(field)[field])
-}
+func (v Values) isPadding(field cpu.Field) bool { return !v.has(field) || v[field].Equal(zeros[field]) }
 
 // zeroIsRequest holds for model = "" and numa = false, but not for cores = 0.
 func zeroIsRequest(field cpu.Field) bool {
-	spec, err := zero(field).Spec()
+	spec, err := zeros.only(field).Spec()
 	return err == nil && spec.Validate() == nil && !spec.Equal(cpu.Spec{})
 }
 
@@ -39,29 +27,23 @@ func zeroIsRequest(field cpu.Field) bool {
 // would be a request gets the machine's value. So a plan can show numa going
 // from true to false, and ignore_changes never asks for a reset.
 func (b Block) Pad(owned Values, remote cpu.Spec) (Values, error) {
-	if owned == nil {
-		return nil, nil
+	requests := slices.DeleteFunc(b.fields(), func(field cpu.Field) bool { return owned.has(field) || !zeroIsRequest(field) })
+	unset, held, err := b.documents(zeros.only(requests...), remote)
+	if err == nil {
+		unset, err = planner{Block: b}.Project(unset, held)
 	}
-	zeros := Values{}
-	for _, field := range b.fields() {
-		if !owned.has(field) && zeroIsRequest(field) {
-			maps.Copy(zeros, zero(field))
-		}
-	}
-	padded, err := b.project(zeros, remote)
-	if err != nil {
-		return nil, b.wrap(err)
-	}
+	padded := zeros.only(b.fields()...)
+	maps.Copy(padded, b.ValuesOf(unset))
 	maps.Copy(padded, owned)
-	return padded, nil
+	return padded, b.wrap(err)
 }
 
 // Unpad returns the configuration of a plan without the padding that
 // ignore_changes has copied into it from the state.
 func Unpad(config, state Values, prior Record) Values {
-	wholeCopy := maps.EqualFunc(config, state, tftypes.Value.Equal)
+	wholeCopy := maps.EqualFunc(config, state, computeattr.Value.Equal)
 	out := maps.Clone(config)
-	maps.DeleteFunc(out, func(field cpu.Field, value tftypes.Value) bool {
+	maps.DeleteFunc(out, func(field cpu.Field, value computeattr.Value) bool {
 		copied := state.has(field) && value.Equal(state[field]) && !prior.Owns(field)
 		return copied && (wholeCopy || state.isPadding(field) && !zeroIsRequest(field))
 	})
@@ -78,11 +60,11 @@ func (b Block) Approved(config, planned Values, prior Record) Values {
 	}
 	approved := Values{}
 	for _, field := range b.fields() {
-		source := prior.owned
+		source := prior.Values
 		switch {
 		case config.SameField(field, planned) || config.isPadding(field) && planned.isPadding(field):
 			source = config
-		case prior.vouched && attributes[field].Collection == shape.Map:
+		case prior.Vouched && attributes[field].Collection == shape.Map:
 			source = planned
 		}
 		maps.Copy(approved, source.only(field))

@@ -52,7 +52,7 @@ var safetyStories = map[string]func(*story){
 		s.Apply(`{"arch":"x86_64"}`)
 		p := s.Plan(`{"arch":"x86_64","shares":100}`)
 		s.api.CPU.Arch = new("aarch64")
-		assert.Contains(s, s.TryApply(p).Errors, "changing cpu.arch needs a new machine")
+		assert.Contains(s, s.TryApply(p).Errors, "cpu: changing /arch needs a new machine")
 		s.holds(`{"arch":"aarch64"}`)
 	},
 	"a failed removal is planned again": func(s *story) {

@@ -17,11 +17,11 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/fwattr"
-	"github.com/computekit/computekit/terraform/internal/projected"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 func TestFramework(t *testing.T) {
-	Run(t, func(attribute projected.Attribute, api *API) tfprotov5.ProviderServer {
+	Run(t, func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer {
 		return providerserver.NewProtocol5(frameworkProvider{frameworkResource{fwattr.Attribute(attribute), api}})()
 	})
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
 
-	"github.com/computekit/computekit/terraform/internal/projected"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
 
 func TestSDK(t *testing.T) {
-	Run(t, func(attribute projected.Attribute, api *API) tfprotov5.ProviderServer {
+	Run(t, func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer {
 		resource := sdkResource(sdkattr.Attribute(attribute), api)
 		provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{TypeName: resource}}
 		require.NoError(t, provider.InternalValidate())

@@ -9,7 +9,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/terraform/internal/projected"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // API is a server with one VM. It adds two defaults on create.
@@ -47,7 +47,7 @@ func (a *API) Update(plan computeattr.Plan) error {
 }
 
 // Serve returns a provider whose resource TypeName adopts attribute and calls api.
-type Serve func(attribute projected.Attribute, api *API) tfprotov5.ProviderServer
+type Serve func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer
 
 // Run runs every scenario.
 func Run(t *testing.T, serve Serve) {
@@ -58,7 +58,7 @@ func Run(t *testing.T, serve Serve) {
 		computeattr.Rule{Path: "/nics", KeyedBy: []string{"name"}},
 		computeattr.Rule{Path: "/password", WriteOnly: true, Sensitive: true},
 	)
-	start := func(t *testing.T, attribute projected.Attribute) *core {
+	start := func(t *testing.T, attribute lifecycle.Attribute) *core {
 		attribute.Name = Name
 		c := &core{T: t, api: &API{}, name: "web"}
 		c.server = serve(attribute, c.api)
@@ -70,16 +70,16 @@ func Run(t *testing.T, serve Serve) {
 	}
 	for _, scenarios := range []map[string]func(*core){changeScenarios, stateScenarios} {
 		for name, scenario := range scenarios {
-			t.Run(name, func(t *testing.T) { scenario(start(t, projected.Attribute{Rules: rules, Visible: true})) })
+			t.Run(name, func(t *testing.T) { scenario(start(t, lifecycle.Attribute{Rules: rules, Visible: true})) })
 		}
 	}
 	t.Run("secrets hide the attribute", func(t *testing.T) {
-		require.False(t, start(t, projected.Attribute{}).isHidden())
-		require.False(t, start(t, projected.Attribute{Rules: rules, Visible: true}).isHidden())
-		hiddenAttribute(start(t, projected.Attribute{Rules: rules}))
+		require.False(t, start(t, lifecycle.Attribute{}).isHidden())
+		require.False(t, start(t, lifecycle.Attribute{Rules: rules, Visible: true}).isHidden())
+		hiddenAttribute(start(t, lifecycle.Attribute{Rules: rules}))
 	})
 	t.Run("an empty document may be allowed", func(t *testing.T) {
-		emptyDocument(start(t, projected.Attribute{AllowEmpty: true}))
+		emptyDocument(start(t, lifecycle.Attribute{AllowEmpty: true}))
 	})
 }
 

@@ -8,9 +8,11 @@ import (
 
 // Plain converts a value into the strings, bools, float64s, slices and maps that
 // encoding/json and SDKv2 take. A null number becomes nullNumber, and any other
-// null becomes nil. An unknown value is an error.
+// null becomes nil. An unknown value becomes an empty list.
 func Plain(value tftypes.Value, nullNumber any) (any, error) {
 	switch typ := value.Type(); {
+	case !value.IsKnown():
+		return []any{}, nil
 	case value.IsNull() && typ.Is(tftypes.Number):
 		return nullNumber, nil
 	case value.IsNull():

@@ -1,0 +1,81 @@
+package cpublock
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+)
+
+// planner plans the documents of one machine's CPU with [cpu.Platform.Diff].
+type planner struct {
+	Block
+	prior Record
+}
+
+func (p planner) Plan(in computeattr.Input) (computeattr.Plan, error) {
+	if in.Config.Equal(in.Previous) { // It may hold drift, which need not be a valid configuration.
+		in = computeattr.Input{Remote: in.Remote}
+	}
+	previous, previousErr := specOf(in.Previous)
+	config, configErr := specOf(in.Config)
+	remote, remoteErr := p.assume(in.Remote)
+	if err := errors.Join(previousErr, configErr, remoteErr); err != nil {
+		return computeattr.Plan{}, err
+	}
+	return p.Platform.Diff(cpu.Input{Previous: previous, Config: config, Remote: remote})
+}
+
+// Project goes field by field and without ranges, so that it takes drift too.
+func (p planner) Project(config, remote computeattr.Blob) (computeattr.Blob, error) {
+	unbounded := p
+	unbounded.Platform.Fields = map[cpu.Field]cpu.Support{}
+	for _, field := range cpu.Fields() {
+		unbounded.Platform.Fields[field] = cpu.Support{Effect: p.Platform.Fields[field].Effect}
+	}
+	values, projection := p.ValuesOf(config), Values{}
+	for field := range values {
+		one, err := values.only(field).document()
+		if err != nil {
+			return computeattr.Blob{}, err
+		}
+		plan, err := unbounded.Plan(computeattr.Input{Config: one, Remote: remote})
+		if err == nil && !plan.IsEmpty() && p.supports(field) {
+			one, err = computeattr.Rules{}.Project(plan.Input().Config, plan.Input().Remote)
+		}
+		if err != nil {
+			return computeattr.Blob{}, err
+		}
+		maps.Copy(projection, p.ValuesOf(one))
+	}
+	return projection.document()
+}
+
+// assume returns remote with what the record knows where the server is silent.
+// Taking that silence for drift could replace the machine on every apply.
+func (p planner) assume(remote computeattr.Blob) (cpu.Spec, error) {
+	known := Values{}
+	// A machine that was made here without a model has the default one.
+	if p.prior.Created && slices.Contains(p.Platform.WriteOnly, cpu.FieldModel) {
+		known = zeros.only(cpu.FieldModel)
+	}
+	for field, value := range p.prior.Values {
+		if p.needsNewMachine(field) || slices.Contains(p.Platform.WriteOnly, field) {
+			known[field] = value
+		}
+	}
+	assumed, assumedErr := known.Spec()
+	shown, shownErr := specOf(remote)
+	if err := errors.Join(assumedErr, shownErr); err != nil {
+		return cpu.Spec{}, err
+	}
+	return shown.WithDefaults(assumed)
+}
+
+func specOf(document computeattr.Blob) (spec cpu.Spec, err error) {
+	err = json.Unmarshal([]byte(document.String()), &spec)
+	return spec, err
+}

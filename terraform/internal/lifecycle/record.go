@@ -1,0 +1,105 @@
+package lifecycle
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+// version is that of the record's format, which docs/stored-formats.md describes.
+const version = 1
+
+// Record is what is known of a document between runs. The zero Record owns
+// nothing. It is that of an import, and of state that anything else wrote,
+// which may be the whole remote document: owning that would remove most of it.
+type Record struct {
+	Vouched bool              `json:"-"`                // this package wrote it
+	Created bool              `json:"created,omitzero"` // for the cpu block: the model is known
+	Owned   computeattr.Blob  `json:"owned"`            // the configuration last applied, projected on the last read
+	Remote  *computeattr.Blob `json:"remote,omitzero"`  // nil unless read since the last apply
+}
+
+// stored is a Record as text. Owned is the document, or the digest of a text that holds it.
+type stored struct {
+	Version int             `json:"computekit"`
+	Created bool            `json:"created,omitzero"`
+	Owned   json.RawMessage `json:"owned,omitzero"`
+	Record
+}
+
+// Load reads what [Record.String] wrote. Text with no version gives the zero
+// Record: an earlier release of the provider may have had its own use for the name.
+func Load(text string) (Record, error) {
+	record, owned, err := open(text)
+	if err == nil {
+		record.Owned, err = computeattr.Parse(owned)
+		err = damaged(err)
+	}
+	return record, err
+}
+
+func open(text string) (record Record, owned json.RawMessage, err error) {
+	var members map[string]json.RawMessage
+	if unmarked := json.Unmarshal([]byte(text), &members) != nil || members["computekit"] == nil; unmarked {
+		return Record{}, nil, nil
+	}
+	switch found, err := strconv.Atoi(string(members["computekit"])); {
+	case err != nil || found < 1:
+		return Record{}, nil, damaged(errors.New("its format version is not a positive integer"))
+	case found > version:
+		return Record{}, nil, fmt.Errorf("the state has format version %d, and this provider reads up to version %d; upgrade the provider", found, version)
+	}
+	var s stored
+	err = json.Unmarshal([]byte(text), &s)
+	s.Vouched, s.Record.Created = s.Owned != nil, s.Created
+	return s.Record, s.Owned, damaged(err)
+}
+
+func damaged(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("the state is damaged: %w", cause)
+}
+
+// String returns the record as it is stored.
+func (r Record) String() string { return r.format(r.Owned.String()) }
+
+func (r Record) format(owned string) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(stored{version, r.Created, json.RawMessage(owned), r}) // Every member is valid JSON.
+	return storable(strings.TrimSpace(text.String()))
+}
+
+// digest returns a JSON string.
+func digest(text string) string { return fmt.Sprintf(`"%x"`, sha256.Sum256([]byte(text))) }
+
+// storable returns JSON text that Terraform stores as it is. Terraform puts
+// every string in Unicode's form NFC, which would part the text from its digest.
+func storable(text string) string {
+	if norm.NFC.IsNormalString(text) {
+		return text
+	}
+	var escaped strings.Builder
+	for _, r := range text {
+		if r < utf8.RuneSelf {
+			escaped.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped.String()
+}
