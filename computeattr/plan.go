@@ -47,6 +47,7 @@ type Change struct {
 // safe for concurrent use. The zero Plan changes nothing in an empty document.
 type Plan struct {
 	input  Input
+	remote Blob // as prepared
 	drafts []*draft
 	edit   *edit
 }
@@ -57,12 +58,12 @@ type Plan struct {
 // It fails, with an [*Error], where Config is malformed under the rules, or
 // where an item or key of Config matches two in Remote.
 func (r Rules) Plan(in Input) (Plan, error) {
-	p := planner{input: in}
-	merged := p.compare(r.rootScope(), sides{in.Previous.root(), in.Config.root(), in.Remote.root()})
+	p, top := r.start(in)
+	merged := p.compare(p.root, top)
 	if p.settle(0); p.err != nil {
 		return Plan{}, p.err
 	}
-	return Plan{input: in, drafts: p.drafts, edit: merged}, nil
+	return Plan{input: in, remote: p.input.Remote, drafts: p.drafts, edit: merged}, nil
 }
 
 // Input returns what the plan was made from.
@@ -104,14 +105,14 @@ func (p Plan) Refusal() error {
 // Merged returns Remote with the changes made: the body for an API that takes
 // the whole document. What the user does not own keeps its order and spelling.
 // Write-only values are Config's, changed or not, and secrets are as they are.
-func (p Plan) Merged() Blob { return Blob{p.edit.Apply(p.input.Remote.root())} }
+func (p Plan) Merged() Blob { return Blob{p.edit.Apply(p.remote.root())} }
 
 // MergePatch returns the changes as an RFC 7386 merge patch of Remote, with
 // secrets as they are. A write-only value is in it only if it changes, or lies
 // in an array or a string that does.
-func (p Plan) MergePatch() []byte { return p.edit.MergePatch(p.input.Remote.root()) }
+func (p Plan) MergePatch() []byte { return p.edit.MergePatch(p.remote.root()) }
 
 // JSONPatch returns the changes as an RFC 6902 patch, in Remote's spelling and
 // positions, with secrets as they are. It cannot express the removal of a
 // write-only value that Remote does not show; [Plan.MergePatch] can.
-func (p Plan) JSONPatch() ([]byte, error) { return p.edit.JSONPatch(p.input.Remote.root()) }
+func (p Plan) JSONPatch() ([]byte, error) { return p.edit.JSONPatch(p.remote.root()) }

@@ -21,32 +21,32 @@ type Rule struct {
 	// KeyedBy matches a list's items by these members, under the members' own
 	// Loose and FoldCase. Order is ignored, and items that the user did not
 	// declare are left alone.
-	KeyedBy []string `json:"keyed_by,omitempty"`
+	KeyedBy []string `json:"keyed_by,omitempty" rule:"checked"`
 	// Indexed lets a list be spelled as an array or as {"0": …}, and keeps
 	// Remote's spelling. Items are matched by position, unless KeyedBy is set.
 	// An object of scalars under other keys is a list of that one item.
-	Indexed bool `json:"indexed,omitempty"`
+	Indexed bool `json:"indexed,omitempty" rule:"checked"`
 	// Unordered makes a list a multiset of scalars, replaced whole when it differs.
 	// Loose, FoldCase and TrimSpace in the same rule apply to its items, as they
 	// do for an embedded [List].
-	Unordered bool `json:"unordered,omitempty"`
+	Unordered bool `json:"unordered,omitempty" rule:"checked"`
 	// Atomic gives the user all of an object, a list or an embedded string: it
 	// is compared exactly, and replaced whole.
-	Atomic bool `json:"atomic,omitempty"`
+	Atomic bool `json:"atomic,omitempty" rule:"root"`
 
 	// Loose makes values of different JSON types equal if they spell the same
 	// number or boolean: 2 and "2"; true, 1, "1" and "true". Two strings still
 	// compare as text.
-	Loose bool `json:"loose,omitempty"`
+	Loose bool `json:"loose,omitempty" rule:"items"`
 	// FoldCase ignores the case of a string.
-	FoldCase bool `json:"fold_case,omitempty"`
+	FoldCase bool `json:"fold_case,omitempty" rule:"items"`
 	// TrimSpace ignores white space around a string.
-	TrimSpace bool `json:"trim_space,omitempty"`
+	TrimSpace bool `json:"trim_space,omitempty" rule:"items"`
 	// FoldKeys ignores the case of an object's keys, in the paths of rules too.
-	FoldKeys bool `json:"fold_keys,omitempty"`
+	FoldKeys bool `json:"fold_keys,omitempty" rule:"checked,root"`
 
 	// Quantity compares exact amounts, written in this dialect.
-	Quantity quantity.Dialect `json:"quantity,omitempty"`
+	Quantity quantity.Dialect `json:"quantity,omitempty" rule:"checked"`
 	// Unit is the suffix that a bare number has. It needs Quantity.
 	Unit string `json:"unit,omitempty"`
 	// RoundUp is the multiple, in bytes or other base units, that the server
@@ -63,7 +63,7 @@ type Rule struct {
 
 	// Embedded says that a string holds a document. Paths, rules and changes
 	// continue inside it, and the merged string keeps the server's parts.
-	Embedded Format `json:"embedded,omitempty"`
+	Embedded Format `json:"embedded,omitempty" rule:"checked"`
 	// DefaultKey is the key of a bare value in [Properties]. Without it, a bare
 	// word is a key whose value is "".
 	DefaultKey string `json:"default_key,omitempty"`
@@ -82,28 +82,37 @@ type Rule struct {
 
 	// WriteOnly compares a value with Previous and never with Remote, whose own
 	// value (a mask) reaches neither the merged document nor the projection.
-	WriteOnly bool `json:"write_only,omitempty"`
+	WriteOnly bool `json:"write_only,omitempty" rule:"inherited"`
 	// Ignore never compares a value: it matters on create only.
-	Ignore bool `json:"ignore,omitempty"`
+	Ignore bool `json:"ignore,omitempty" rule:"inherited"`
 	// Forget makes a value that Config drops unmanaged, instead of removed.
-	Forget bool `json:"forget,omitempty"`
+	Forget bool `json:"forget,omitempty" rule:"inherited"`
 	// Sensitive keeps a value out of changes, printed plans and errors.
-	Sensitive bool `json:"sensitive,omitempty"`
+	Sensitive bool `json:"sensitive,omitempty" rule:"inherited"`
 	// Effect is what a change needs. A change at a parent carries it if this
 	// path changes with it. A write-only value with no previous one never asks
 	// for a replacement.
-	Effect Effect `json:"effect,omitempty"`
+	Effect Effect `json:"effect,omitempty" rule:"inherited,effect"`
 	// EffectOf is an Effect that depends on the values: a disk may grow, but not
 	// shrink. The two take each other's place, so the later rule wins. It must be
 	// safe for concurrent use.
-	EffectOf func(Transition) Effect `json:"-"`
+	EffectOf func(Transition) Effect `json:"-" rule:"inherited,effect,neighbours"`
 	// Advice says why a change is [Refused], and what to do instead.
-	Advice string `json:"advice,omitempty"`
+	Advice string `json:"advice,omitempty" rule:"inherited"`
+	// Refuse refuses a change by returning the advice. It is asked at the change's
+	// path, and at each value that changes inside it. It must be safe for concurrent use.
+	Refuse func(Transition) error `json:"-" rule:"inherited,effect,neighbours"`
+
+	// Prepare rewrites or refuses the documents before anything else sees them,
+	// for an API whose answer is wrapped, or whose defaults depend on other values.
+	// The merged document and the patches are of its Remote. Its Path is "", and it
+	// must be safe for concurrent use.
+	Prepare func(Input) (Input, error) `json:"-" rule:"root"`
 
 	// Equal is your own equivalence, asked when both sides have a value. Its
 	// answer is final, and a value that differs is replaced whole. It must be
 	// safe for concurrent use.
-	Equal func(config, remote Value) bool `json:"-"`
+	Equal func(config, remote Value) bool `json:"-" rule:"root"`
 
 	// Off switches off fields that earlier rules set, by their JSON names, such
 	// as "loose" or "effect" (or "equal", "expand", "collapse"). In JSON, "loose": false and
@@ -120,32 +129,3 @@ const (
 	Properties Format = "properties" // a=b,c=d
 	List       Format = "list"       // words between commas, semicolons or blanks
 )
-
-// Effect is what a change needs in order to take hold.
-type Effect string
-
-// The effects, from the weakest to the strongest.
-const (
-	Live       Effect = ""            // nothing more than the update
-	PowerCycle Effect = "power_cycle" // the machine is powered off and on
-	Refused    Effect = "refused"     // no update can carry it
-	Replace    Effect = "replace"     // a new machine
-)
-
-func stronger(a, b Effect) Effect {
-	if a == Live || b == Replace || a == PowerCycle && b == Refused {
-		return b
-	}
-	return a
-}
-
-// Transition is a change of one value, as [Rule.EffectOf] sees it.
-type Transition struct {
-	// Path is the value's JSON Pointer, as in a [Change].
-	Path string
-	// Old is absent for an addition and New for a removal, unless a default
-	// stands in. Secrets are as they are.
-	Old, New Value
-	// Input has the whole documents, for an effect that depends on other values.
-	Input Input
-}

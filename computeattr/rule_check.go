@@ -11,38 +11,38 @@ import (
 )
 
 // exclusiveFields are pairs that contradict each other in one rule.
-var exclusiveFields = [][2]string{
-	{"atomic", "keyed_by"}, {"atomic", "indexed"}, {"atomic", "unordered"},
-	{"unordered", "keyed_by"}, {"unordered", "indexed"},
-	{"embedded", "quantity"},
+var exclusiveFields = []fields{
+	named("atomic", "keyed_by"), named("atomic", "indexed"), named("atomic", "unordered"),
+	named("unordered", "keyed_by"), named("unordered", "indexed"),
+	named("embedded", "quantity"),
 }
 
-// check reports why r makes no sense, if it does not.
-func (r *Rule) check() error {
-	set := r.settings()
-	if set == nil && len(r.Off) == 0 {
+// check reports why r, which sets these fields, makes no sense.
+func (r *Rule) check(set fields) error {
+	if set == 0 && len(r.Off) == 0 {
 		return errors.New("it sets nothing")
 	}
 	for _, name := range r.Off {
-		if !isSetting(name) {
+		if named(name)&settings == 0 {
 			return fmt.Errorf("off names the unknown field %q", name)
 		}
-		if slices.Contains(set, name) {
+		if named(name)&set != 0 {
 			return fmt.Errorf("%s is both set and switched off", name)
 		}
 	}
 	for _, pair := range exclusiveFields {
-		if slices.Contains(set, pair[0]) && slices.Contains(set, pair[1]) {
-			return fmt.Errorf("%s and %s exclude each other", pair[0], pair[1])
+		if set&pair == pair {
+			return fmt.Errorf("%s and %s exclude each other", fieldNames[firstOf(pair)], fieldNames[firstOf(pair&(pair-1))])
 		}
 	}
-	for _, name := range set {
-		if r.Path == "" && !slices.Contains(inheritedFields, name) && !slices.Contains([]string{"atomic", "fold_keys", "equal"}, name) {
-			return fmt.Errorf("%s cannot apply to the whole document: give a path, or /** for every value", name)
-		}
+	if misplaced := set &^ inherited &^ atRoot; r.Path == "" && misplaced != 0 {
+		return fmt.Errorf("%s cannot apply to the whole document: give a path, or /** for every value", fieldNames[firstOf(misplaced)])
+	}
+	if r.Prepare != nil && r.Path != "" {
+		return errors.New(`the function Prepare is for the whole document, whose path is ""`)
 	}
 	if r.Effect != Live && r.Effect != PowerCycle && r.Effect != Refused && r.Effect != Replace {
-		return fmt.Errorf("unknown effect %q: use %s or %s", r.Effect, PowerCycle, Replace)
+		return fmt.Errorf("unknown effect %q: use %s, %s or %s", r.Effect, PowerCycle, Refused, Replace)
 	}
 	return errors.Join(r.checkKeys(), r.checkQuantity(), r.checkEmbedded(),
 		checkLiteral("default", r.Default), checkLiteral("reset", r.Reset))
@@ -58,8 +58,8 @@ func (r *Rule) checkKeys() error {
 
 func (r *Rule) checkQuantity() error {
 	switch {
-	case r.Quantity == "" && (r.Unit != "" || r.RoundUp != 0):
-		return errors.New("unit and round_up need quantity")
+	case r.Quantity == "" && (r.Unit != "" || r.UnitFrom != "" || r.RoundUp != 0):
+		return errors.New("unit, unit_from and round_up need quantity")
 	case r.RoundUp < 0:
 		return errors.New("round_up must be positive")
 	case r.Quantity != "":

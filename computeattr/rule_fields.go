@@ -1,73 +1,74 @@
 package computeattr
 
 import (
+	"math/bits"
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/computekit/computekit/computeattr/internal/pathmatch"
 )
 
-// fieldNames are the JSON names of Rule's fields, in order. Deriving them from
-// the struct means that a new field is parsed, merged and switched off with the rest.
-var fieldNames = func() []string {
-	var names []string
-	for field := range reflect.TypeFor[Rule]().Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name == "-" {
-			name = strings.ToLower(field.Name)
-		}
-		names = append(names, name)
-	}
-	return names
-}()
+// fields is a set of Rule's fields. All that is known about them comes from the
+// struct, so a new one is parsed, merged and switched off with the rest.
+type fields = pathmatch.Fields
 
-// inheritedFields hold for everything beneath a rule's path.
-var inheritedFields = []string{"write_only", "ignore", "forget", "sensitive", "effect", "effectof", "advice"}
-
-// isSetting tells the fields that describe values from those that place the rule.
-func isSetting(name string) bool {
-	return slices.Contains(fieldNames, name) && name != "path" && name != "off"
-}
-
-func (r *Rule) field(name string) reflect.Value {
-	return reflect.ValueOf(r).Elem().Field(slices.Index(fieldNames, name))
-}
-
-// settings returns the names of the fields that r sets.
-func (r *Rule) settings() []string {
-	var names []string
-	fields := reflect.ValueOf(r).Elem()
-	for i, name := range fieldNames {
-		if !fields.Field(i).IsZero() && isSetting(name) {
+var (
+	ruleFields = reflect.VisibleFields(reflect.TypeFor[Rule]())
+	// fieldNames are the JSON names or, for a function, the name in lower case.
+	fieldNames = func() (names []string) {
+		for _, field := range ruleFields {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if name == "-" {
+				name = strings.ToLower(field.Name)
+			}
 			names = append(names, name)
 		}
-	}
-	return names
-}
+		return names
+	}()
 
-// override applies a later rule on top of r.
-func (r *Rule) override(later *Rule) {
-	if later.Effect != Live || slices.Contains(later.Off, "effect") {
-		r.EffectOf = nil
-	}
-	for _, name := range later.Off {
-		r.field(name).SetZero()
-	}
-	for _, name := range later.settings() {
-		r.field(name).Set(later.field(name))
-	}
-}
+	// settings describe values; the others place the rule.
+	settings = (1<<len(fieldNames) - 1) &^ named("path", "off")
 
-// inherited returns the part of r that holds beneath its path, or nil.
-func (r *Rule) inherited() *Rule {
-	var part Rule
-	for _, name := range inheritedFields {
-		part.field(name).Set(r.field(name))
-		if slices.Contains(r.Off, name) {
-			part.Off = append(part.Off, name)
+	inherited  = tagged("inherited")  // hold for everything beneath a rule's path
+	atRoot     = tagged("root")       // can apply to the whole document too
+	checked    = tagged("checked")    // let Config be malformed
+	passedOn   = tagged("items")      // apply to the items of a list of scalars
+	hasEffect  = tagged("effect")     // say what a change needs
+	seesAround = tagged("neighbours") // look at values other than their own
+
+	writeOnly, ignored, forgotten = named("write_only"), named("ignore"), named("forget")
+	sensitive, resettable         = named("sensitive"), named("reset")
+)
+
+func named(names ...string) (set fields) {
+	for _, name := range names {
+		if i := slices.Index(fieldNames, name); i >= 0 {
+			set |= 1 << i
 		}
 	}
-	if part.settings() == nil && part.Off == nil {
-		return nil
+	return set
+}
+
+func tagged(tag string) (set fields) {
+	for i, field := range ruleFields {
+		if slices.Contains(strings.Split(field.Tag.Get("rule"), ","), tag) {
+			set |= 1 << i
+		}
 	}
-	return &part
+	return set
+}
+
+func firstOf(set fields) int { return bits.TrailingZeros64(uint64(set)) }
+
+func (r *Rule) field(i int) reflect.Value { return reflect.ValueOf(r).Elem().Field(i) }
+
+// sets returns the settings that r has.
+func (r *Rule) sets() (set fields) {
+	for i := range fieldNames {
+		if !r.field(i).IsZero() {
+			set |= 1 << i
+		}
+	}
+	return set & settings
 }

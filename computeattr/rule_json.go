@@ -19,6 +19,9 @@ func ParseRules(data []byte) (Rules, error) {
 	if err != nil {
 		return Rules{}, err
 	}
+	if list.Len() > maxRules {
+		return Rules{}, errTooManyRules
+	}
 	rules := make([]Rule, list.Len())
 	for i, item := range list.Children() {
 		if err := rules[i].decode(item); err != nil {
@@ -47,11 +50,11 @@ func (r *Rule) decode(object jsontree.Node) error {
 		if !member.IsSet() {
 			continue
 		}
-		field := r.field(name)
+		field := r.field(firstOf(named(name)))
 		if json.Unmarshal([]byte(member.Raw()), field.Addr().Interface()) != nil {
 			return fmt.Errorf("%s must be %s", name, describeType(field.Kind()))
 		}
-		if field.IsZero() && isSetting(name) {
+		if field.IsZero() && named(name)&settings != 0 {
 			switchedOff = append(switchedOff, name)
 		}
 	}
@@ -64,7 +67,7 @@ func (r *Rule) decode(object jsontree.Node) error {
 
 func isJSONField(name string) bool {
 	index := slices.Index(fieldNames, name)
-	return index >= 0 && reflect.TypeFor[Rule]().Field(index).Type.Kind() != reflect.Func
+	return index >= 0 && ruleFields[index].Type.Kind() != reflect.Func
 }
 
 func jsonFieldNames() string {

@@ -1,37 +1,39 @@
 package computeattr
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/computekit/computekit/computeattr/internal/pathmatch"
 )
 
 // Rules is a checked, immutable list of rules, safe for concurrent use. Build
 // it once and keep it. The zero Rules has no rule.
 type Rules struct {
-	list []Rule
-	root *scope
+	list    []Rule
+	matcher *pathmatch.Matcher[scope]
 }
 
-var noRules = newMatcher(nil).rootScope()
+var noRules = MustRules()
 
-// NewRules checks and compiles rules. One that makes no sense gives an [*Error]
-// with its path.
+const maxRules = 50_000
+
+var errTooManyRules = &Error{Err: fmt.Errorf("there are more rules than the limit of %d", maxRules)}
+
+// NewRules checks and compiles up to 50,000 rules. One that makes no sense gives
+// an [*Error] with its path.
 func NewRules(rules ...Rule) (Rules, error) {
-	list := cloneRules(rules)
-	var steps []step
-	for i := range list {
-		rule := &list[i]
-		pattern, err := parsePattern(rule.Path)
-		if err == nil {
-			err = rule.check()
-		}
-		if err != nil {
-			return Rules{}, ruleError(i, rule.Path, err)
-		}
-		steps = appendRuleSteps(steps, pattern, rule)
+	if len(rules) > maxRules {
+		return Rules{}, errTooManyRules
 	}
-	return Rules{list: list, root: newMatcher(steps).rootScope()}, nil
+	list := cloneRules(rules)
+	matcher, err := compile(list)
+	if err != nil {
+		return Rules{}, err
+	}
+	return Rules{list, matcher}, nil
 }
 
 // MustRules is [NewRules] for rules in a program's source. It panics on an error.
@@ -65,10 +67,7 @@ func (r Rules) MustExtend(more ...Rule) Rules {
 func (r Rules) All() []Rule { return cloneRules(r.list) }
 
 func (r Rules) rootScope() *scope {
-	if r.root == nil {
-		return noRules
-	}
-	return r.root
+	return cmp.Or(r.matcher, noRules.matcher).Root()
 }
 
 func ruleError(index int, path string, cause error) *Error {

@@ -8,7 +8,8 @@ import (
 
 var hashSeed = maphash.MakeSeed()
 
-func hashKey(key string) uint32 {
+// Hash is for [Lookup.Search]. It differs from process to process.
+func Hash(key string) uint32 {
 	return uint32(maphash.String(hashSeed, key))
 }
 
@@ -50,7 +51,7 @@ func index(text string) ([]span, verdict) {
 		s := span{key: uint32(pos), start: uint32(pos), next: uint32(len(spans) + 1)}
 		end := tokenEnd(text, pos)
 		if end < len(text) && text[end] == ':' && end > pos {
-			s.keyHash = hashKey(unquote(text[pos:end]))
+			s.keyHash = Hash(unquote(text[pos:end]))
 			pos = end + 1
 			s.start, end = uint32(pos), tokenEnd(text, pos)
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/pathmatch"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/internal/decimal"
 )
@@ -84,7 +85,7 @@ func (s *scope) bucket(n node, normalise func(string) string) string {
 
 func (s *scope) fold(text string) string {
 	if s.FoldCase {
-		return foldCase(text)
+		return pathmatch.Fold(text)
 	}
 	return text
 }
@@ -119,5 +120,3 @@ func (s *scope) isReset(n node) bool {
 func (s *scope) resetIsDone(remote node) bool {
 	return !remote.IsSet() || s.isReset(remote) || s.sameValue(s.defaultValue, remote)
 }
-
-func isScalar(n node) bool { return n.IsSet() && !n.IsContainer() }

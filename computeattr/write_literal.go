@@ -10,9 +10,9 @@ import (
 // without its nulls and resets. It gives the errors that [Rules.Plan] would
 // find in config, so it also serves to validate one.
 func (r Rules) Initial(config Blob) (Blob, error) {
-	var p planner
-	p.check(r.rootScope(), config.root())
-	return p.result(&edit{Value: p.literal(r.rootScope(), config.root())}, config)
+	p, top := r.start(Input{Config: config})
+	p.check(p.root, top.config)
+	return p.result(nil, p.literal(p.root, top.config))
 }
 
 // literal returns one of Config's values as it is sent: without nulls and resets.
@@ -26,9 +26,9 @@ func (p *planner) literal(at *scope, config node) node {
 // prune removes null members, resets, and member objects that held only resets.
 // Items stay, so that their positions do.
 func (p *planner) prune(at *scope, n node) *edit {
-	if at.isEmbedded(n) && at.reaches(resettable) {
+	if at.isWrapped(n) && at.reaches(resettable) {
 		inner := at.inside(n)
-		return p.reencode(at, p.prune(at, inner), inner, n)
+		return p.rewrap(at, p.prune(at, inner), inner, n)
 	}
 	sh := at.shapeOf(n)
 	if sh == unorderedList {

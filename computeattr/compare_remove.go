@@ -6,14 +6,12 @@ func (p *planner) drop(at *scope, v sides) *edit {
 	if !at.isAbandoned(v) {
 		return p.dropMasks(at, v.remote)
 	}
-	if !p.blind && at.covers(writeOnly, v.previous) {
+	if p.isUnseen(at, v.previous) {
 		return p.compareWriteOnly(at, v)
 	}
-	// The parts of a property string describe one thing, such as a NIC, and the
-	// server's parts alone are not valid. So only JSON is taken apart.
-	if at.Embedded == JSON || at.anyLoneItem(v) {
-		if inner := (sides{previous: at.inside(v.previous), remote: at.inside(v.remote)}); at.areShared(inner) {
-			return p.dropEmbedded(at, v, inner)
+	if at.dropsInside(v) {
+		if inner := at.insides(v); at.areShared(inner) {
+			return p.dropInside(at, v, inner)
 		}
 	}
 	switch {
@@ -80,11 +78,11 @@ func (p *planner) dropChildren(at *scope, v sides) *edit {
 	return merged
 }
 
-func (p *planner) dropEmbedded(at *scope, v, inner sides) *edit {
+func (p *planner) dropInside(at *scope, v, inner sides) *edit {
 	mark := len(p.drafts)
 	merged := p.dropChildren(at, inner)
 	if merged != nil && merged.Remove {
 		return p.collapse(mark, OpRemove, at, v)
 	}
-	return p.reencode(at, merged, inner.remote, v.remote)
+	return p.rewrap(at, merged, inner.remote, v.remote)
 }

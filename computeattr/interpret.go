@@ -6,14 +6,47 @@ import (
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
+// Stage Interpret: what does Remote count as here?
+
 // Unmask returns remote with its write-only values taken from known, and
 // without those that known lacks. It is for a provider that stores the whole
 // remote document, and must remember what it sent in place of a mask.
 func (r Rules) Unmask(known, remote Blob) (Blob, error) {
-	var p planner
-	unmasked := p.restore(r.rootScope(), writeOnly, known.root(), remote.root())
-	return p.result(unmasked, remote)
+	p := planner{root: r.rootScope()}
+	return p.result(p.restore(p.root, writeOnly, known.root(), remote.root()), remote.root())
 }
+
+// covers reports whether one of the fields holds for all of n, so that there
+// is no need to look inside.
+func (s *scope) covers(t fields, n node) bool {
+	if !s.reaches(t) {
+		return false
+	}
+	if !n.IsContainer() {
+		return s.Set&t != 0
+	}
+	holds := s.Set
+	isList := s.shapeOf(n) != object
+	if isList {
+		// A list of write-only items says nothing that could be compared.
+		holds |= s.anyChild().Set & writeOnly
+	}
+	// An object's members are judged one by one, so there it does no harm to look
+	// inside for an exception that is not there.
+	return holds&t&^s.Exceptions != 0 || holds&t != 0 && (isList || s.Atomic) && s.coversChildren(holds&t, n)
+}
+
+func (s *scope) coversChildren(t fields, n node) bool {
+	for i, child := range n.Children() {
+		if at := s.child(nameOf(n, i, child)); at.Set&t == 0 || !at.coversChildren(t, child) {
+			return false
+		}
+	}
+	return true
+}
+
+// isUnseen reports whether a value is write-only, and Previous does not yet stand in for Remote.
+func (p *planner) isUnseen(at *scope, n node) bool { return !p.blind && at.covers(writeOnly, n) }
 
 // compareWriteOnly compares Config with Previous. Whatever the verdict, the
 // merged document gets Config's value and not Remote's.
@@ -41,13 +74,24 @@ func (p *planner) compareWriteOnly(at *scope, v sides) *edit {
 // sameWriteOnly reports whether the write-only values inside a value that is
 // compared whole are as they were in Previous.
 func (p *planner) sameWriteOnly(at *scope, v sides) bool {
-	if p.blind || !at.reaches(writeOnly) || isScalar(v.config) && !at.isEmbedded(v.config) || at.shapeOf(v.config) == unorderedList {
+	if p.blind || !at.reaches(writeOnly) || isScalar(v.config) && !at.isWrapped(v.config) || at.shapeOf(v.config) == unorderedList {
 		return true
 	}
 	config := p.literal(at, v.config)
 	asBefore := p.restore(at, writeOnly, p.literal(at, v.previous), config).Apply(config)
 	asNow := p.restore(at, writeOnly, config, config).Apply(config)
 	return jsontree.Equal(asBefore, asNow)
+}
+
+// keepWhole leaves Remote's value as it is, but for the write-only values in it.
+func (p *planner) keepWhole(at *scope, v sides) *edit {
+	if p.blind || !at.reaches(writeOnly) {
+		return nil
+	}
+	if v.config.IsContainer() {
+		p.check(at, v.config) // an item with no identity would lose its secrets
+	}
+	return quiet(p.restore(at, writeOnly, p.literal(at, v.config), v.remote))
 }
 
 // dropMasks takes write-only values out of a part of Remote that stays as it is.
@@ -59,8 +103,8 @@ func (p *planner) dropMasks(at *scope, remote node) *edit {
 }
 
 // restore returns the edit that gives remote known's values wherever one of the
-// traits holds. A write-only value that known lacks is removed.
-func (p *planner) restore(at *scope, t traits, known, remote node) *edit {
+// fields holds. A write-only value that known lacks is removed.
+func (p *planner) restore(at *scope, t fields, known, remote node) *edit {
 	switch either := cmp.Or(setOrAbsent(known), setOrAbsent(remote)); {
 	case !at.reaches(t) || !either.Exists():
 		return nil
@@ -68,15 +112,15 @@ func (p *planner) restore(at *scope, t traits, known, remote node) *edit {
 		return &edit{Value: known}
 	case at.covers(writeOnly, remote) && remote.IsSet():
 		return &edit{Remove: true}
-	case at.isEmbedded(remote) || at.isEmbedded(known) && !remote.IsSet():
+	case at.isWrapped(remote) || at.isWrapped(known) && !remote.IsSet():
 		inner := at.inside(remote)
 		if remote.IsSet() && !inner.Exists() {
 			return nil
 		}
-		return p.reencode(at, p.restore(at, t, at.inside(known), inner), inner, remote, known)
+		return p.rewrap(at, p.restore(at, t, at.inside(known), inner), inner, remote, known)
 	}
-	if at.isLoneItem(known) {
-		known = at.inside(known)
+	if known.IsContainer() {
+		known = at.opened(known)
 	}
 	sh, _ := at.shapesOf(remote, known)
 	if !remote.IsSet() && at.shapeOf(known) == object {
@@ -85,21 +129,20 @@ func (p *planner) restore(at *scope, t traits, known, remote node) *edit {
 	if sh == scalar || sh == unorderedList {
 		return nil
 	}
-	s := siblings{shape: sh, inRemote: at.finder(sh, remote)}
-	for pair := range at.pairs(sh, remote, known) {
+	var f family
+	f.init(p, at, sh, sides{config: known, remote: remote})
+	for m := range f.union(&f.remote, &f.config) {
 		// An item that Remote lacks is gone, and its secrets with it.
-		if pair.first.IsSet() || sh == object {
-			p.enter(pair.name)
-			s.keep(quiet(p.restore(at.child(pair.name), t, pair.second, pair.first)), pair.first, pair.name)
-			p.leave()
+		if m.remote.IsSet() || sh == object {
+			f.keepInRemote(quiet(p.restore(m.at, t, m.config, m.remote)), &m)
 		}
 	}
-	return jsontree.Within(s.edits)
+	return jsontree.Within(f.edits)
 }
 
-func setOrAbsent(n node) node {
-	if n.IsSet() {
-		return n
+func quiet(e *edit) *edit {
+	if e != nil {
+		e.Quiet = true
 	}
-	return node{}
+	return e
 }

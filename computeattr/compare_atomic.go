@@ -25,8 +25,8 @@ func (p *planner) sameExactly(at *scope, config, remote node) bool {
 	if at.Embedded == Properties && !config.Exists() && isEmptyObject(at.inside(remote)) {
 		return true // all that is left of a string of masks
 	}
-	if inner := at.insideConfig(config); at.Embedded != "" && (inner.Exists() || !config.Exists()) || at.isLoneItem(config) {
-		config, remote = inner, cmp.Or(at.inside(remote), remote)
+	if inner := at.insides(sides{config: config}).config; at.isWrapped(config) && inner.Exists() || at.Embedded != "" && !config.Exists() {
+		config, remote = inner, at.opened(remote)
 	}
 
 	switch either := cmp.Or(config, remote); {
@@ -40,7 +40,7 @@ func (p *planner) sameExactly(at *scope, config, remote node) bool {
 	case config.Kind() != remote.Kind(), config.Kind() == jsontree.Array && config.Len() != remote.Len():
 		return false
 	}
-	inConfig, inRemote := jsontree.Lookup{In: config}, jsontree.Lookup{In: remote}
+	inConfig, inRemote := lookup{In: config}, lookup{In: remote}
 	for i, child := range config.Children() {
 		if name := nameOf(config, i, child); !p.sameExactly(at.child(name), child, inRemote.Child(name)) {
 			return false

@@ -2,29 +2,12 @@ package computeattr
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
-
-// hasOnlyNames reports whether n is an object that sets something, and none of
-// whose keys is a position. It is not a spelling of a list.
-func hasOnlyNames(n node) bool {
-	if n.Kind() != jsontree.Object {
-		return false
-	}
-	for _, member := range n.Children() {
-		if _, isPosition := jsontree.Position(member.Key()); isPosition {
-			return false
-		}
-	}
-	return n.CountSet() > 0
-}
-
-var errNotPositions = errors.New(`the keys of an indexed list are positions: "0", "1" and so on`)
 
 // numberNewItems gives items added to {"0": …} the keys after Remote's last.
 func numberNewItems(edits []*edit, remote node) {

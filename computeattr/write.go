@@ -1,9 +1,8 @@
 package computeattr
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
+
+// Stage Write: the changes, the merged document, the projection and printed text.
 
 // draft is a change that may yet be absorbed into one at a parent. All that
 // takes a walk over its values waits until it is settled, so that no value is
@@ -45,7 +44,7 @@ func (p *planner) settle(mark int) {
 	walk := p.trail
 	for _, d := range p.drafts[mark:] {
 		if !d.settled {
-			p.trail = trail{base: d.path}
+			p.trail = trail{d.path, walk.crumbs[len(walk.crumbs):]}
 			d.change, d.settled = p.describe(d), true
 		}
 	}
@@ -59,14 +58,9 @@ func (p *planner) describe(d *draft) Change {
 		after = p.literal(at, d.values.config)
 		d.edit.Value = after
 	}
-	effect := stronger(effects{p: p}.of(at, sides{d.values.previous, after, before}), effects{p: p}.ofDropped(at, d.values.previous, after))
-	if d.op == OpReplace && (!d.unseen || at.WriteOnly) || !d.unseen && p.surelyChanges(at, cmp.Or(after, before)) {
-		effect = stronger(effect, effects{p: p}.effectIf(at, sides{config: after, remote: before}, true))
-	}
-	advice := p.advice
-	if p.advice = ""; effect != Refused {
-		advice = ""
-	}
+	sent := d.values
+	sent.config, sent.remote = after, before
+	needs := effects{planner: p}.ofDraft(d, sent)
 	if before.IsSet() && !at.WriteOnly {
 		// The user knows a write-only value as it was sent, not by its mask.
 		before = p.restore(at, writeOnly, d.values.previous, before).Apply(before)
@@ -74,23 +68,6 @@ func (p *planner) describe(d *draft) Change {
 	hideOld, hideNew := at.hide(before), at.hide(after)
 	return Change{
 		Op: d.op, Old: Value{hideOld.Apply(before)}, New: Value{hideNew.Apply(after)},
-		Effect: effect, Advice: advice, Sensitive: hideOld != nil || hideNew != nil,
+		Effect: needs.effect, Advice: needs.advice, Sensitive: hideOld != nil || hideNew != nil,
 	}
-}
-
-// surelyChanges reports whether adding or removing n changes the machine. A
-// default may already stand in for it, and what is write-only may be there unseen.
-func (p *planner) surelyChanges(at *scope, n node) bool {
-	if !n.IsContainer() || at.Effect == Live && at.EffectOf == nil || at.defaultValue.Exists() || at.isReset(n) || at.covers(writeOnly, n) {
-		return false
-	}
-	return !p.sameExactly(at, n, node{})
-}
-
-// result returns a document after the walk's edit, or the walk's error.
-func (p *planner) result(e *edit, document Blob) (Blob, error) {
-	if p.err != nil {
-		return Blob{}, p.err
-	}
-	return Blob{e.Apply(document.root())}, nil
 }

@@ -1,6 +1,10 @@
 package computeattr
 
-import "github.com/computekit/computekit/computeattr/internal/jsontree"
+import (
+	"strings"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
+)
 
 var hiddenValue = jsontree.FromString("(sensitive value)")
 
@@ -11,14 +15,14 @@ func (s *scope) hide(n node) *edit {
 		return nil
 	case s.covers(sensitive, n):
 		return &edit{Value: hiddenValue}
-	case s.isEmbedded(n):
-		document, err := s.decode(n)
+	case s.isWrapped(n):
+		document, err := s.unwrap(n)
 		if err == nil {
 			inner := s.hide(document)
 			if inner == nil {
 				return nil
 			}
-			if document, err = s.encode(inner.Apply(document), n); err == nil {
+			if document, err = s.wrap(inner.Apply(document), n); err == nil {
 				return &edit{Value: document}
 			}
 		}
@@ -34,4 +38,18 @@ func (s *scope) hide(n node) *edit {
 		}
 	}
 	return jsontree.Within(edits)
+}
+
+// keysMayBeSecret reports whether a path into this string could give a secret
+// away: a bare word is read as a key, and so is base64 before its padding.
+func (s *scope) keysMayBeSecret(document node) bool {
+	if s.Embedded != Properties || !s.Sensitive {
+		return false
+	}
+	for _, member := range document.Children() {
+		if strings.Trim(member.Text(), "=") == "" {
+			return true
+		}
+	}
+	return false
 }

@@ -1,10 +1,6 @@
 package computeattr
 
-import (
-	"slices"
-
-	"github.com/computekit/computekit/computeattr/internal/jsontree"
-)
+import "slices"
 
 // tally counts the items of a list that have one spelling.
 type tally struct {
@@ -88,13 +84,4 @@ func (s *scope) equivalent(config, remote node) bool {
 		return s.Equal(Value{config}, Value{remote})
 	}
 	return s.readsBackAs(config, remote)
-}
-
-func hasOnlyScalars(list node) bool {
-	for _, item := range list.Children() {
-		if item.Kind() >= jsontree.Array {
-			return false
-		}
-	}
-	return true
 }

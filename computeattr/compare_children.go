@@ -1,0 +1,71 @@
+package computeattr
+
+import "github.com/computekit/computekit/computeattr/internal/jsontree"
+
+// compareChildren plans what Config sets, then what only Previous set. The
+// rest of Remote belongs to the server, and is visited only to drop masks.
+func (p *planner) compareChildren(at *scope, sh shape, v sides) *edit {
+	var f family
+	f.init(p, at, sh, v)
+	f.configured(f.compareConfigured)
+	for i, child := range f.previous.In.Children() {
+		if child.IsSet() && !f.previous.isTaken(i) {
+			f.dropAbandoned(f.enter(&f.previous, i, child))
+			p.leave()
+		}
+	}
+	if !p.blind && at.reaches(writeOnly) {
+		f.dropUnclaimedMasks()
+	}
+	switch f.carryUnits(&f.remote, &f.config); {
+	case sh == keyedList && v.remote.Kind() == jsontree.Object:
+		numberNewItems(f.edits, v.remote)
+	case sh == indexedList && v.remote.Kind() == jsontree.Array:
+		p.fail(orderByPosition(at, f.edits, v))
+	}
+	return jsontree.Within(f.edits)
+}
+
+func (f *family) compareConfigured(m member) {
+	p := f.p
+	if m.previous.Exists() && m.config.IsSet() {
+		f.previous.take()
+	}
+	if !f.claim(&m) {
+		p.fail(f.ambiguity("the configuration"))
+	}
+	switch {
+	case !f.view(&m):
+	case f.shape == object || m.remote.IsSet() || m.at.covers(ignored|writeOnly, m.config) || m.at.isReset(m.config):
+		f.keepInRemote(p.compare(m.at, m.sides), &m)
+	default: // an item is added even if all its members are defaults: that it exists is the point
+		f.keepInRemote(p.record(OpAdd, m.at, m.sides), &m)
+	}
+}
+
+func (f *family) dropAbandoned(m member) {
+	if m.config.IsSet() || !f.claim(&m) || !f.view(&m) {
+		return
+	}
+	if m.config = (node{}); f.shape == object {
+		f.keepInRemote(f.p.drop(m.at, m.sides), &m)
+	} else {
+		f.keepInRemote(f.p.dropItem(m.at, m.sides), &m)
+	}
+}
+
+func (f *family) dropUnclaimedMasks() {
+	for i, child := range f.remote.In.Children() {
+		if !f.remote.isTaken(i) && f.at.child(nameOf(f.remote.In, i, child)).reaches(writeOnly) {
+			m := f.enter(&f.remote, i, child)
+			f.keepInRemote(f.p.dropMasks(m.at, child), &m)
+			f.p.leave()
+		}
+	}
+}
+
+// claim speaks for m's counterpart in Remote, and reports whether nothing else has.
+func (f *family) claim(m *member) bool {
+	f.checkRemote(m)
+	return !m.target.Exists() || f.remote.take()
+}

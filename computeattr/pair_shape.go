@@ -1,0 +1,98 @@
+package computeattr
+
+import (
+	"strconv"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
+)
+
+// shape says how the children of a value are paired with those of another.
+type shape uint8
+
+const (
+	scalar shape = iota
+	object
+	keyedList
+	indexedList
+	unorderedList
+	undeclaredList
+)
+
+func (s *scope) shapeOf(n node) shape {
+	switch kind := n.Kind(); {
+	case kind < jsontree.Array:
+		return scalar
+	case kind == jsontree.Object && (!s.Indexed || hasOnlyNames(n) && s.child("0").Indexed):
+		return object
+	case s.KeyedBy != nil:
+		return keyedList
+	case s.Unordered && kind == jsontree.Array:
+		return unorderedList
+	case s.Indexed:
+		return indexedList
+	}
+	return undeclaredList
+}
+
+// shapesOf is shapeOf for two values that are compared. Under Indexed, {} is an
+// empty list, unless the other value shows that it is an empty object.
+func (s *scope) shapesOf(a, b node) (shape, shape) {
+	shapeA, shapeB := s.shapeOf(a), s.shapeOf(b)
+	if shapeA != shapeB && (shapeA == object && isEmptyObject(b) || shapeB == object && isEmptyObject(a)) {
+		return object, object
+	}
+	return shapeA, shapeB
+}
+
+// isShared reports whether the user and the server can each own children of a
+// value of this shape.
+func (s *scope) isShared(sh shape) bool {
+	return !s.Atomic && s.Equal == nil && (sh == object || sh == keyedList || sh == indexedList)
+}
+
+// hasSharedMembers is false for {}, which asks that the object exist.
+func (s *scope) hasSharedMembers(n node) bool {
+	return s.shapeOf(n) == object && s.isShared(object) && n.CountSet() > 0
+}
+
+func isScalar(n node) bool { return n.IsSet() && !n.IsContainer() }
+
+func isEmptyObject(n node) bool { return n.Kind() == jsontree.Object && n.CountSet() == 0 }
+
+func setOrAbsent(n node) node {
+	if n.IsSet() {
+		return n
+	}
+	return node{}
+}
+
+func hasOnlyScalars(list node) bool {
+	for _, item := range list.Children() {
+		if item.IsContainer() {
+			return false
+		}
+	}
+	return true
+}
+
+// hasOnlyNames reports whether n is an object that sets something, and none of
+// whose keys is a position. It is not a spelling of a list.
+func hasOnlyNames(n node) bool {
+	if n.Kind() != jsontree.Object {
+		return false
+	}
+	for _, member := range n.Children() {
+		if _, isPosition := jsontree.Position(member.Key()); isPosition {
+			return false
+		}
+	}
+	return n.CountSet() > 0
+}
+
+// nameOf returns the path segment of parent's child at position i.
+func nameOf(parent node, i int, child node) string {
+	if parent.Kind() == jsontree.Object {
+		return child.Key()
+	}
+	return strconv.Itoa(i)
+}

@@ -1,0 +1,121 @@
+package computeattr
+
+import (
+	"math/big"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/quantity"
+)
+
+var unitFrom = named("unit_from")
+
+// findUnits notes the members that hold the unit of a sibling on any side.
+func (f *family) findUnits() {
+	for _, object := range [...]node{f.config.In, f.previous.In, f.remote.In} {
+		for _, member := range object.Children() {
+			if unit := f.at.child(member.Key()).UnitFrom; unit != "" && isScalar(member) && !f.isUnit(unit) {
+				f.units = append(f.units, unit)
+			}
+		}
+	}
+}
+
+func (f *family) isUnit(name string) bool {
+	return slices.ContainsFunc(f.units, func(unit string) bool { return unit == name || f.at.FoldKeys && strings.EqualFold(unit, name) })
+}
+
+// viewAmount joins each side's amount with its unit, as in "2 GiB".
+func (f *family) viewAmount(m *member) bool {
+	if f.isUnit(m.name) {
+		return false
+	}
+	if m.at.UnitFrom != "" {
+		m.previous, m.config, m.remote = f.joined(m.at, &f.previous, m.previous), f.joined(m.at, &f.config, m.config), f.joined(m.at, &f.remote, m.remote)
+	}
+	return true
+}
+
+func (f *family) joined(at *scope, in *side, amount node) node {
+	unit := f.at.member(in.In, at.UnitFrom)
+	if !isScalar(amount) || !unit.IsSet() || amount.Text() == "" || unit.Text() == "" {
+		return amount
+	}
+	if at.Quantity == quantity.Kubernetes && unicode.IsLetter(rune(unit.Text()[0])) {
+		return jsontree.FromString(at.trim(amount.Text()) + unit.Text())
+	}
+	return jsontree.FromString(at.trim(amount.Text()) + " " + unit.Text())
+}
+
+// carryUnits respells the edits that give into an amount of from. They write the
+// number alone, and the unit goes with it; so must any amount that shares the unit.
+func (f *family) carryUnits(into, from *side) {
+	for _, unit := range f.units {
+		var carried, removed *edit
+		edited := map[node]bool{}
+		for _, e := range f.edits {
+			if at := f.at.child(e.Key); at.UnitFrom != unit {
+				continue
+			} else if edited[e.Target] = true; e.Remove {
+				removed = e
+			} else if number := f.at.member(from.In, e.Key); isScalar(number) {
+				*e = edit{Target: e.Target, Key: e.Key, Value: number, Quiet: e.Quiet}
+				carried = e
+			}
+		}
+		old, next := f.at.member(into.In, unit), setOrAbsent(f.at.member(from.In, unit))
+		respells := carried != nil && !jsontree.Equal(setOrAbsent(old), next)
+		for _, other := range into.In.Children() {
+			if at := f.at.child(other.Key()); at.UnitFrom == unit && isScalar(other) && !edited[other] {
+				if removed = nil; respells {
+					f.keep(&edit{Value: at.inUnit(f.joined(at, into, other), next, other), Quiet: carried.Quiet}, other, other.Key())
+				}
+			}
+		}
+		if respells {
+			f.keep(&edit{Value: next, Remove: !next.Exists(), Quiet: carried.Quiet}, old, unit)
+		} else if carried == nil && removed != nil && old.Exists() {
+			f.keep(&edit{Remove: true, Quiet: removed.Quiet}, old, unit)
+		}
+	}
+}
+
+// inUnit returns an amount as a bare count of a unit, in the JSON type of like.
+// If either does not parse, it returns like.
+func (s *scope) inUnit(amount, unit, like node) node {
+	value, ok := s.amountOf(amount)
+	one, err := s.Quantity.ParseIn("1"+unit.Text(), s.Unit)
+	if !ok || err != nil {
+		return like
+	}
+	count, _ := new(big.Rat).SetString(value.String())
+	scale, _ := new(big.Rat).SetString(one.String())
+	decimals, _ := count.Quo(count, scale).FloatPrec()
+	if like.Kind() == jsontree.String {
+		return jsontree.FromString(count.FloatString(decimals))
+	}
+	return jsontree.FromCompact(count.FloatString(decimals))
+}
+
+// keepUnits is carryUnits for a projection, which stays in Config's unit if the
+// amounts are whole there. Drift is then one value and not two.
+func (f *family) keepUnits() {
+	respelt := make([]node, len(f.edits))
+	for i, e := range f.edits {
+		if at := f.at.child(e.Key); at.UnitFrom != "" && !e.Remove {
+			respelt[i] = at.inUnit(e.Value, f.at.member(f.config.In, at.UnitFrom), e.Target)
+			if respelt[i] == e.Target || strings.Contains(respelt[i].Text(), ".") {
+				f.carryUnits(&f.config, &f.remote)
+				return
+			}
+		}
+	}
+	for i, e := range f.edits {
+		if respelt[i].Exists() {
+			e.Value = respelt[i]
+		}
+	}
+	f.carryUnits(&f.config, &side{})
+}

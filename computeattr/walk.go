@@ -1,0 +1,117 @@
+package computeattr
+
+import (
+	"slices"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
+)
+
+type (
+	node   = jsontree.Node
+	edit   = jsontree.Edit
+	lookup = jsontree.Lookup
+)
+
+// sides are the values that the documents have at one path.
+type sides struct {
+	previous, config, remote node
+}
+
+func (v sides) each(f func(node) node) sides { return sides{f(v.previous), f(v.config), f(v.remote)} }
+
+// planner is the state of one walk over the documents. Its methods are the
+// stages, each in the files that bear its name: match, pair, interpret, compare
+// and write. They record changes, and return edits.
+type planner struct {
+	trail
+	input  Input
+	root   *scope
+	drafts []*draft
+	// blind is set inside a write-only value, where Previous stands in for Remote.
+	blind bool
+	err   error
+}
+
+// start begins a walk at the top of the documents.
+func (r Rules) start(in Input) (p planner, top sides) {
+	p.root = r.rootScope()
+	if p.input = in; p.root.Prepare != nil {
+		p.input, p.err = p.root.Prepare(in)
+	}
+	return p, sides{p.input.Previous.root(), p.input.Config.root(), p.input.Remote.root()}
+}
+
+// fail keeps the first error, with the path at which it arose.
+func (p *planner) fail(cause error) {
+	if cause != nil && p.err == nil {
+		p.err = &Error{Path: p.here().pointer(), Err: cause}
+	}
+}
+
+// result returns a document after the walk's edit, or the walk's error.
+func (p *planner) result(e *edit, document node) (Blob, error) {
+	if p.err != nil {
+		return Blob{}, p.err
+	}
+	return Blob{e.Apply(document)}, nil
+}
+
+// step leads from a container to one child.
+type step struct {
+	name string
+	// formerName is the key or index in Previous, where that is another.
+	formerName string
+	// around is the container, if any rule looks at a value's neighbours.
+	around *sides
+}
+
+// path is a place in a document; nil is the root. Paths share their parents,
+// so recording a change does not cost more the deeper it lies.
+type path struct {
+	step
+	parent *path
+}
+
+func (p *path) names(inPrevious bool) []string {
+	names := make([]string, 0, 8)
+	for ; p != nil; p = p.parent {
+		if inPrevious && p.formerName != "" {
+			names = append(names, p.formerName)
+		} else {
+			names = append(names, p.name)
+		}
+	}
+	slices.Reverse(names)
+	return names
+}
+
+func (p *path) pointer() string { return Pointer(p.names(false)...) }
+
+// trail is where a walk is. It allocates a path only when asked for one.
+type trail struct {
+	base   *path
+	crumbs []crumb
+}
+
+type crumb struct {
+	step
+	path *path
+}
+
+func (t *trail) leave() { t.crumbs = t.crumbs[:len(t.crumbs)-1] }
+
+func (t *trail) here() *path {
+	known := len(t.crumbs)
+	for known > 0 && t.crumbs[known-1].path == nil {
+		known--
+	}
+	here := t.base
+	if known > 0 {
+		here = t.crumbs[known-1].path
+	}
+	for i := known; i < len(t.crumbs); i++ {
+		here = &path{t.crumbs[i].step, here}
+		t.crumbs[i].path = here
+	}
+	return here
+}

@@ -1,0 +1,143 @@
+package computeattr
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
+)
+
+// Project returns what Read stores: config's shape, with config's own text
+// wherever remote is equivalent, remote's value where it is not, and nothing
+// where remote lacks it. Write-only and ignored values stay, unless the list
+// item that holds them is gone.
+//
+// The result equals config exactly when nothing drifted. It serves as the
+// Previous of the next plan, and as the config of the next Project.
+func (r Rules) Project(config, remote Blob) (Blob, error) {
+	p, top := r.start(Input{Previous: config, Config: config, Remote: remote})
+	return p.result(p.project(p.root, top), top.config)
+}
+
+// project returns the edit that turns Config's value into the projected one.
+func (p *planner) project(at *scope, v sides) *edit {
+	if v.previous = v.config; at.covers(writeOnly|ignored, v.config) {
+		return nil
+	}
+	if inner, ok := at.partsOf(v); ok && inner == v {
+		return p.projectChildren(at, v)
+	} else if ok {
+		projected := p.rewrap(at, p.projectChildren(at, inner), inner.config, v.config)
+		if projected != nil && projected.Value.Raw() == `""` {
+			// Read as a configuration, "" would claim the server's parts too.
+			projected.Value = jsontree.FromString(",")
+		}
+		return projected
+	}
+
+	if !p.differs(at, v) {
+		return nil
+	}
+	value := setOrAbsent(p.restore(at, writeOnly|ignored, v.config, v.remote).Apply(v.remote))
+	if jsontree.Equal(value, v.config) {
+		// Keeping those values would hide the drift, which is worse than losing them.
+		value = setOrAbsent(p.dropMasks(at, v.remote).Apply(v.remote))
+	}
+	if (value.IsContainer() || at.isWrapped(value)) && p.differs(at, sides{previous: value, config: value, remote: value}) {
+		return &edit{Remove: true} // stored, it would fail every later refresh
+	}
+	return &edit{Value: value, Remove: !value.Exists()}
+}
+
+// differs reports whether Remote's value needs a change, or cannot even be compared.
+func (p *planner) differs(at *scope, v sides) bool {
+	err, mark := p.err, len(p.drafts)
+	p.err = nil
+	p.compare(at, v)
+	differs := len(p.drafts) > mark || p.err != nil
+	p.err, p.drafts = err, p.drafts[:mark]
+	return differs
+}
+
+// partsOf returns the containers whose children are taken one by one: v itself,
+// or what is inside it. It fails for a value that is taken whole.
+func (s *scope) partsOf(v sides) (sides, bool) {
+	switch {
+	case s.isReset(v.config):
+		return v, false
+	case s.hasParts(v):
+		return v, true
+	}
+	inner := s.insides(v)
+	if !inner.config.Exists() || s.covers(writeOnly, inner.config) || s.Embedded != JSON && s.readsBackAs(v.config, v.remote) {
+		return v, false
+	}
+	return inner, v.remote.IsSet() == inner.remote.Exists() && s.Embedded != List && s.hasParts(inner)
+}
+
+func (s *scope) hasParts(v sides) bool {
+	sh, remoteShape := s.shapesOf(v.config, v.remote)
+	switch {
+	case s.comparesInside(v):
+		return false
+	case !v.remote.IsSet():
+		return !s.defaultValue.Exists() && s.hasSharedMembers(v.config)
+	case sh != remoteShape:
+		return false
+	case sh == undeclaredList:
+		return !s.Atomic && s.Equal == nil && v.config.Len() == v.remote.Len()
+	}
+	return s.isShared(sh)
+}
+
+func (p *planner) projectChildren(at *scope, v sides) *edit {
+	sh, _ := at.shapesOf(v.config, v.remote)
+	var f family
+	v.previous = node{}
+	f.init(p, at, sh, v)
+	for i, child := range v.config.Children() {
+		if child.IsSet() || sh == undeclaredList {
+			m := f.enter(&f.config, i, child)
+			p.fail(f.checkIdentity(&m))
+			if f.checkRemote(&m); f.view(&m) {
+				f.keep(f.projectChild(m), child, m.name)
+			}
+			p.leave()
+		}
+	}
+	if f.units != nil {
+		f.keepUnits()
+	} else if sh == indexedList && v.config.Kind() == jsontree.Array {
+		keepPositions(f.edits, v.config)
+	}
+	projected := jsontree.Within(f.edits)
+	if projected != nil && !v.remote.IsSet() && removesAll(projected, v.config) {
+		return &edit{Remove: true}
+	}
+	return projected
+}
+
+func (f *family) projectChild(m member) *edit {
+	switch {
+	case f.shape == undeclaredList && m.at.differsInNull(m.config, m.remote):
+		return &edit{Value: cmp.Or(f.p.dropMasks(m.at, m.remote).Apply(m.remote), jsontree.NullValue)}
+	case !m.config.IsSet():
+		return nil
+	case f.shape != object && !m.remote.IsSet() && !m.at.covers(writeOnly|ignored, m.config) && !m.at.isReset(m.config):
+		return &edit{Remove: true}
+	}
+	return f.p.project(m.at, m.sides)
+}
+
+// keepPositions turns the removal of an item into a null, unless all the items
+// after it go too.
+func keepPositions(edits []*edit, list node) {
+	end := list.Len()
+	for _, e := range slices.Backward(edits) {
+		if position, _ := jsontree.Position(e.Key); e.Remove && position == end-1 {
+			end--
+		} else if e.Remove {
+			e.Remove, e.Value = false, jsontree.NullValue
+		}
+	}
+}
