@@ -93,22 +93,20 @@ func decodeLibvirtModel(doc computeattr.Blob) (*string, error) {
 }
 
 func encodeLibvirt(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
-	var err error
+	e := base.Edit()
 	if count := cmp.Or(total(spec), spec.Sockets); count != nil {
-		base, err = base.With("/cpus", *count)
+		e.Set("/cpus", *count)
 	}
-	if err != nil || spec.Model == nil {
-		return base, err
+	switch {
+	case spec.Model == nil:
+	case *spec.Model == "":
+		e.Remove("/cpu") // even an empty hash would displace Foreman's default
+	case vcpus.IsMode(*spec.Model):
+		e.Remove("/cpu/model")
+		e.Set("/cpu/mode", *spec.Model)
+	default:
+		e.Remove("/cpu/mode")
+		e.Set("/cpu/model/name", *spec.Model)
 	}
-	if *spec.Model == "" {
-		return base.Without("/cpu") // even an empty hash would displace Foreman's default
-	}
-	write, other := "/cpu/model/name", "/cpu/mode"
-	if vcpus.IsMode(*spec.Model) {
-		write, other = "/cpu/mode", "/cpu/model"
-	}
-	if base, err = base.Without(other); err != nil {
-		return computeattr.Blob{}, err
-	}
-	return base.With(write, *spec.Model)
+	return e.Blob()
 }

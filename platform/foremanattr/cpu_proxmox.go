@@ -122,16 +122,15 @@ func inPluginForm(doc computeattr.Blob) (computeattr.Blob, error) {
 	if value.Type != "" {
 		keys, err = pluginKeys(value)
 	}
+	e := doc.Edit()
+	e.Fail(err)
 	for _, key := range append([]string{"cpu", "cpu_type"}, flagKeys()...) {
 		path := proxmoxConfig + "/" + key
-		switch state, _ := doc.Get(path); {
-		case err != nil:
-			return computeattr.Blob{}, err
-		case keys[key] != "":
-			doc, err = doc.With(path, keys[key])
-		case state.Text() != "0": // a flag that is off already stays so
-			doc, err = doc.Without(path)
+		if state, _ := doc.Get(path); keys[key] != "" {
+			e.Set(path, keys[key])
+		} else if state.Text() != "0" { // a flag that is off already stays so
+			e.Remove(path)
 		}
 	}
-	return doc, err
+	return e.Blob()
 }

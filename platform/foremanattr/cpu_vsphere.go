@@ -71,19 +71,15 @@ func encodeVSphere(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, erro
 	} else if vcpus == nil {
 		baseVCPUs, err = scalar.Count(base, "/cpus")
 	}
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
 	perSocket := *cmp.Or(cores, baseCores, new(1))
 	vcpus = cmp.Or(vcpus, baseVCPUs, new(*cmp.Or(spec.Sockets, new(1))*perSocket))
-	if err := checkMultiple(*vcpus, perSocket); err != nil {
-		return computeattr.Blob{}, err
-	}
+	e := base.Edit()
+	e.Fail(cmp.Or(err, checkMultiple(*vcpus, perSocket)))
 	if baseVCPUs == nil {
-		base, err = base.With("/cpus", *vcpus)
+		e.Set("/cpus", *vcpus)
 	}
-	if err != nil || cores == nil {
-		return base, err
+	if cores != nil {
+		e.Set("/corespersocket", *cores)
 	}
-	return base.With("/corespersocket", *cores)
+	return e.Blob()
 }

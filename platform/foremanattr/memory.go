@@ -62,14 +62,14 @@ func (f Flavor) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Bl
 
 func encodeLibvirtMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
 	kib, err := scalar.KiB.Count("/memory", bytes)
+	e := base.Edit()
+	e.Fail(err)
 	// Where base has fog's own keys too, they must not contradict it.
 	for _, path := range []string{"/memory_size", "/max_memory_size"} {
-		if _, ok := base.Get(path); ok && err == nil {
-			base, err = base.With(path, kib)
+		if _, ok := base.Get(path); ok {
+			e.Set(path, kib)
 		}
 	}
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
-	return base.With("/memory", bytes)
+	e.Set("/memory", bytes)
+	return e.Blob()
 }
