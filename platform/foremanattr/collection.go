@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // item is one volume or NIC. The zero item is none.
@@ -23,6 +25,11 @@ func (i item) get(field string) computeattr.Value {
 
 func (i item) text(field string) string { return i.get(field).Text() }
 
+func (i item) isDeleted() bool {
+	deleted, _ := scalar.Bool(i.text("_delete"))
+	return deleted
+}
+
 // itemsOf returns a collection's items in order, however it is spelled.
 func itemsOf(collection computeattr.Value) []item {
 	var items []item
@@ -38,15 +45,32 @@ func itemsOf(collection computeattr.Value) []item {
 	return slices.DeleteFunc(items, func(i item) bool { return !i.exists() })
 }
 
-func itemsAt(doc computeattr.Blob, path string) []item {
-	collection, _ := doc.Get(path)
-	return itemsOf(collection)
+func valueAt(doc computeattr.Blob, path string) computeattr.Value {
+	value, _ := doc.Get(path)
+	return value
+}
+
+func has(doc computeattr.Blob, path string) bool {
+	return valueAt(doc, path).Kind() != computeattr.Absent
+}
+
+func itemsAt(doc computeattr.Blob, path string) []item { return itemsOf(valueAt(doc, path)) }
+
+func isCollection(path string) bool { return slices.Contains(strings.Fields(collections), path[1:]) }
+
+// top returns the first segment of a path, as a path.
+func top(path string) string {
+	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	return "/" + first
 }
 
 // itemChange is an item as Foreman has it and as it should be. One may be none.
 type itemChange struct {
 	before, after item
 	path          string
+	// Only in a check: what the user set before, and the plan's documents.
+	previous item
+	input    computeattr.Input
 }
 
 // key is the item's place in a request. That of an existing item is Foreman's

@@ -8,7 +8,7 @@
 // [Flavor.ApplyCPU] and [Flavor.EditRequest] update them.
 //
 // Foreman answers an update with success even where it changes nothing. The
-// presets never call such a change live, and UpdateRequest refuses it.
+// presets refuse such a change, in the plan and so in UpdateRequest.
 //
 // The package follows the source of Foreman 3.13, its fog libraries and
 // foreman_fog_proxmox. It has not been run against a server.

@@ -17,33 +17,34 @@ import (
 // Only what changes is sent. Collections are in the {"0": …} form, and a changed
 // item carries the id that Foreman gave it.
 //
-// A change that Foreman would accept and ignore gives a [*computeattr.Error]
-// with its path. If your Foreman does apply one, extend the rules to switch its
-// effect off: a live change is always sent, and its removal is sent as null.
+// A change that is refused, or needs a new VM, gives a [*computeattr.Error] with
+// its path. If your Foreman does apply one, extend the rules to switch its effect
+// off: it is then sent, and its removal is sent as null.
 func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
-	if plan.IsEmpty() {
-		return computeattr.Blob{}, nil
+	for _, change := range plan.Changes() {
+		if change.Effect == computeattr.Replace {
+			return computeattr.Blob{}, fault.At(change.Path, ignores+"it needs a new VM")
+		}
+		if path, why, ok := strings.Cut(change.Advice, ": "); ok && strings.HasPrefix(path, "/") { // a check blames another path
+			return computeattr.Blob{}, fault.At(path, "%s", why)
+		}
+	}
+	// What is left on libvirt is taken on trust, and needs nothing sent.
+	if err := plan.Refusal(); err != nil || plan.IsEmpty() || f == Libvirt {
+		return computeattr.Blob{}, err
 	}
 	// With Config's write-only values, Remote differs from Merged only by the changes.
 	remote, err := f.Rules().Unmask(plan.Input().Config, plan.Input().Remote)
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
-	u := update{plan: plan, remote: remote, merged: plan.Merged(), body: hash{}}
-	switch f {
+	u := update{plan: plan, remote: remote, merged: plan.Merged(), body: new(computeattr.Editor)}
+	switch u.body.Fail(err); f {
 	case VSphere:
-		err = u.vsphere()
-	case Libvirt:
-		err = u.libvirt()
+		u.vsphere()
 	case Proxmox:
-		err = u.proxmox()
+		u.proxmox()
 	default:
-		err = u.generic()
+		u.send(u.changedPaths())
 	}
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
-	return computeattr.From(u.body)
+	return u.body.Blob()
 }
 
 // EditRequest returns the request that turns base, a document as the server has
@@ -55,33 +56,20 @@ func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, er
 		return computeattr.Blob{}, err
 	}
 	if f == Libvirt && !plan.IsEmpty() { // in an edit there is nothing to take on trust
-		return computeattr.Blob{}, ignored(plan.Changes()[0].Path, libvirtCannotUpdate)
+		return computeattr.Blob{}, fault.At(plan.Changes()[0].Path, libvirtCannotUpdate)
 	}
 	return f.UpdateRequest(plan)
 }
-
-func ignored(path, why string) error {
-	return fault.At(path, "Foreman would accept this change and ignore it: %s", why)
-}
-
-// hash is a JSON object on its way into a request.
-type hash map[string]any
 
 // update builds the request for one plan.
 type update struct {
 	plan           computeattr.Plan
 	remote, merged computeattr.Blob
-	body           hash
-}
-
-// top returns the first segment of a path, as a path.
-func top(path string) string {
-	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
-	return "/" + first
+	body           *computeattr.Editor
 }
 
 // changedPaths returns the top-level members that change.
-func (u *update) changedPaths() []string {
+func (u update) changedPaths() []string {
 	var paths []string
 	for _, change := range u.plan.Changes() {
 		paths = append(paths, top(change.Path))
@@ -89,106 +77,49 @@ func (u *update) changedPaths() []string {
 	return slices.Compact(paths)
 }
 
-// refuseIgnored fails at the first change that is neither live nor applied.
-func (u *update) refuseIgnored(applied func(computeattr.Change) bool, why string) error {
-	for _, change := range u.plan.Changes() {
-		if change.Effect != computeattr.Live && !applied(change) {
-			return ignored(change.Path, why)
-		}
-	}
-	return nil
-}
-
-// send copies the top-level members at paths from the merged document.
-func (u *update) send(paths ...string) {
-	wanted := map[string]bool{}
-	for _, path := range paths {
-		wanted[path] = true
-	}
-	// A member that only these have is removed, and goes as null.
-	for _, doc := range []computeattr.Blob{u.plan.Input().Previous, u.remote} {
-		for key := range doc.Members() {
-			if wanted[computeattr.Pointer(key)] {
-				u.body[key] = nil
-			}
-		}
-	}
+// send copies top-level members from the merged document, and one that is removed
+// as null. Of a collection it sends the changed items, since some compute
+// resources add an item that is sent twice.
+func (u update) send(paths []string) {
+	merged := map[string]computeattr.Value{}
 	for key, value := range u.merged.Members() {
-		if wanted[computeattr.Pointer(key)] {
-			u.body[key] = value
-		}
+		merged[computeattr.Pointer(key)] = value
 	}
-}
-
-func isCollection(path string) bool { return slices.Contains(strings.Fields(collections), path[1:]) }
-
-// sendChanged sends every changed member. Of a collection it sends the changed
-// items that check lets pass, since some resources add an item sent twice.
-func (u *update) sendChanged(check func(itemChange) error) error {
-	paths := u.changedPaths()
 	for _, path := range paths {
 		if !isCollection(path) {
+			u.body.Set(path, merged[path])
 			continue
 		}
 		for _, change := range changedItems(u.remote, u.merged, path) {
-			if err := check(change); err != nil {
-				return err
-			}
 			if change.after.exists() {
-				u.object(path)[change.key()] = change.after.fields
+				u.body.Set(change.path, change.after.fields)
 			} else {
-				u.object(path)[change.key()] = hash{"id": change.before.get("id"), "_delete": "1"}
+				u.body.Set(change.path+"/id", change.before.get("id"))
+				u.body.Set(change.path+"/_delete", "1")
 			}
 		}
 	}
-	u.send(slices.DeleteFunc(paths, isCollection)...)
-	return nil
 }
 
-// object returns the request's top-level object at path, which it makes on demand.
-func (u *update) object(path string) hash {
-	object, ok := u.body[path[1:]].(hash)
-	if !ok {
-		object = hash{}
-		u.body[path[1:]] = object
-	}
-	return object
-}
-
-func (u *update) generic() error {
-	isNoRemoval := func(change computeattr.Change) bool { return change.Op != computeattr.OpRemove }
-	if err := u.refuseIgnored(isNoRemoval, "what an update leaves out keeps its value, so write the value that you want"); err != nil {
-		return err
-	}
-	return u.sendChanged(func(change itemChange) error {
-		if top(change.path) == volumes && change.before.exists() && change.before.text("id") == "" {
-			return fault.At(change.path, "Foreman gave this disk no id, and would add another or ignore it")
-		}
-		return nil
-	})
-}
-
-const libvirtCannotUpdate = "its libvirt compute resource cannot update a VM, so the change needs a new one"
-
-// libvirt sends nothing. It lets pass only the write-only values that a plan
-// sees for the first time, as after an import, and has no reason to doubt.
-func (u *update) libvirt() error {
-	in := u.plan.Input()
-	for _, change := range u.plan.Changes() {
-		trusted := in.Previous.IsEmpty() || change.Op == computeattr.OpRemove // of what is the default anyway
-		if change.Path == "/memory" || change.Path == "/memory_size" {
-			trusted = hasMemory(in.Remote, in.Config)
-		}
-		if change.Effect != computeattr.Live || !trusted {
-			return ignored(change.Path, libvirtCannotUpdate)
+// vsphere sends a removed setting as its default, since a missing key would keep its value.
+func (u update) vsphere() {
+	paths := slices.DeleteFunc(u.changedPaths(), func(path string) bool { return isUnmanaged(u.plan.Input().Config, path) })
+	u.send(paths)
+	for _, path := range paths {
+		switch path {
+		case "/cpuHotAddEnabled", "/memoryHotAddEnabled":
+			enabled, _ := scalar.Bool(valueAt(u.merged, path).Text())
+			u.body.Set(path, enabled)
+		case "/cpus", "/corespersocket":
+			if !has(u.merged, path) {
+				u.body.Set(path, 1)
+			}
+		case volumes:
+			for _, change := range changedItems(u.remote, u.merged, path) {
+				if change.before.exists() && change.before.text("id") == "" {
+					u.body.Fail(fault.At(change.path, "Foreman resizes a disk only by its id, which the remote document lacks"))
+				}
+			}
 		}
 	}
-	return nil
-}
-
-// hasMemory reports whether a libvirt VM was made with config's memory.
-func hasMemory(remote, config computeattr.Blob) bool {
-	wanted, wantedErr := Libvirt.DecodeMemory(config)
-	stored, storedErr := Libvirt.DecodeMemory(remote)
-	return wantedErr == nil && storedErr == nil && wanted/scalar.KiB.Bytes == stored/scalar.KiB.Bytes
 }

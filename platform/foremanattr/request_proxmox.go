@@ -1,7 +1,10 @@
 package foremanattr
 
 import (
+	"cmp"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -10,87 +13,49 @@ import (
 	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
-// proxmoxUpdate builds a request for the plugin.
-type proxmoxUpdate struct {
-	*update
-	// deletes are keys of the guest's config. The plugin drops empty values, but
-	// hands Proxmox the keys that it does not know, and so also its delete.
-	deletes []string
-}
-
-func (u *update) proxmox() error {
-	if err := u.refuseIgnored(appliedByPlugin, "its Proxmox plugin uses this only when it makes the VM"); err != nil {
-		return err
-	}
+// proxmox builds a request for the plugin.
+func (u update) proxmox() {
 	if _, ok := scalar.Get(u.merged, "/node_id"); !ok {
-		return fault.At("/node_id", "the remote document names no node, and without one the plugin tries to migrate the VM")
+		u.body.Fail(fault.At("/node_id", "the remote document names no node, and without one the plugin tries to migrate the VM"))
 	}
-	paths := u.changedPaths()
-	if slices.Contains(paths, "/node_id") && len(paths) > 1 {
-		return fault.At("/node_id", "the plugin applies nothing else when it migrates a VM: change the node in an apply of its own")
-	}
-	u.send(slices.DeleteFunc(append(paths, "/node_id"), func(path string) bool {
-		return path == proxmoxConfig || isCollection(path)
-	})...)
-
-	p := proxmoxUpdate{update: u}
-	for _, step := range []func() error{p.sendConfig, p.sendVolumes, p.sendNICs} {
-		if err := step(); err != nil {
-			return err
-		}
-	}
+	u.send(slices.DeleteFunc(append(u.changedPaths(), "/node_id"), func(path string) bool {
+		return path == proxmoxConfig || path == volumes || path == interfaces
+	}))
 	// It is always there: without it the plugin takes the whole hash for the config.
-	config := u.object(proxmoxConfig)
-	if len(p.deletes) > 0 {
-		config["delete"] = strings.Join(p.deletes, ",")
+	u.body.Set(proxmoxConfig, computeattr.Blob{})
+	// The plugin drops empty values, but hands Proxmox the keys that it does not
+	// know, and so also its delete. Unlike _delete, that keeps a disk's data.
+	deletes := slices.Concat(u.sendConfig(), u.sendDevices(volumes, u.sendVolume), u.sendDevices(interfaces, u.sendNIC))
+	if len(deletes) > 0 {
+		u.body.Set(proxmoxConfig+"/delete", strings.Join(deletes, ","))
 	}
-	return nil
 }
 
-// appliedByPlugin lets pass the config and whole items, and of a volume's fields
-// those that volumeRequest goes on to check.
-func appliedByPlugin(change computeattr.Change) bool {
-	names := strings.Split(change.Path, "/")
-	switch top(change.Path) {
-	case proxmoxConfig:
-		return true
-	case volumes:
-		return len(names) < 4 || slices.Contains([]string{"id", "volid", "cache", "mp", "_delete"}, names[3])
-	case interfaces:
-		return len(names) < 4
-	}
-	return false
-}
-
-func (p *proxmoxUpdate) sendConfig() error {
-	settings, err := pve.Changed(p.plan, proxmoxConfig)
-	if err != nil {
-		return err
-	}
+func (u update) sendConfig() (deletes []string) {
+	settings, err := pve.Changed(u.plan, proxmoxConfig)
+	u.body.Fail(err)
 	var cpuSettings []pve.Setting
 	for _, s := range settings {
 		switch {
 		case isCPUKey(s.Key):
 			cpuSettings = append(cpuSettings, s)
 		case s.After == "":
-			p.deletes = append(p.deletes, s.Key)
+			deletes = append(deletes, s.Key)
 		default:
-			p.object(proxmoxConfig)[s.Key] = s.After
+			u.body.Set(proxmoxConfig+"/"+s.Key, s.After)
 		}
 	}
-	if len(cpuSettings) == 0 {
-		return nil
+	if len(cpuSettings) > 0 && !u.sendCPU(cpuSettings) {
+		deletes = append(deletes, "cpu")
 	}
-	return p.sendCPU(cpuSettings)
+	return deletes
 }
 
 // sendCPU sends the model and all flags, since the plugin builds the cpu string
-// from nothing but the request.
-func (p *proxmoxUpdate) sendCPU(changed []pve.Setting) error {
-	value, err := pve.ReadCPUString(p.merged, proxmoxConfig+"/cpu")
-	if err != nil {
-		return err
-	}
+// from nothing but the request. It reports whether there are any.
+func (u update) sendCPU(changed []pve.Setting) bool {
+	value, err := pve.ReadCPUString(u.merged, proxmoxConfig+"/cpu")
+	u.body.Fail(err)
 	for _, s := range changed {
 		if s.After == "" && s.Key == "cpu_type" {
 			value.Type = ""
@@ -98,50 +63,67 @@ func (p *proxmoxUpdate) sendCPU(changed []pve.Setting) error {
 			delete(value.Flags, pluginFlags[s.Key])
 		}
 	}
-	if value, err = withPluginKeys(value, p.merged); err != nil {
-		return err
+	value, err = withPluginKeys(value, u.merged)
+	if u.body.Fail(err); value.Type == "" && len(value.Flags)+len(value.Other) == 0 {
+		return false
 	}
-	if value.Type == "" && len(value.Flags)+len(value.Other) == 0 {
-		p.deletes = append(p.deletes, "cpu")
-		return nil
-	}
-	if value.Type == "" {
-		value.Type = *Proxmox.CPU().Defaults.Model
-	}
+	value.Type = cmp.Or(value.Type, *Proxmox.CPU().Defaults.Model)
 	keys, err := pluginKeys(value)
-	for key, text := range keys {
-		p.object(proxmoxConfig)[key] = text
-	}
-	return err
+	u.body.Fail(err)
+	u.setTexts(proxmoxConfig, keys)
+	return true
 }
 
-func (p *proxmoxUpdate) sendNICs() error {
-	for _, change := range changedItems(p.remote, p.merged, interfaces) {
-		id, stored := change.after.text("id"), change.before.text("id")
-		switch {
-		case !change.after.exists():
-			if err := p.detach(change); err != nil {
-				return err
-			}
-		case id == "" || change.before.exists() && id != stored:
-			return fault.At(change.path+"/id", "must be the NIC's key, such as net0, and in the order in which Foreman lists them")
+func (u update) setTexts(path string, texts map[string]string) {
+	for _, key := range slices.Sorted(maps.Keys(texts)) {
+		u.body.Set(path+computeattr.Pointer(key), texts[key])
+	}
+}
+
+// sendDevices sends a collection's new and changed items, and returns the keys of those that go.
+func (u update) sendDevices(path string, send func(itemChange)) (deletes []string) {
+	configured := map[string]bool{}
+	for _, device := range itemsAt(u.plan.Input().Config, path) {
+		configured[slotOf(device)] = true
+	}
+	for _, change := range changedItems(u.remote, u.merged, path) {
+		switch id := change.before.text("id"); {
+		case change.after.exists():
+			send(change)
+		case configured[id] || !deviceKey.MatchString(id):
+			u.body.Fail(fault.At(change.path, unnamed))
 		default:
-			p.object(interfaces)[change.key()] = change.after.fields
+			deletes = append(deletes, id)
 		}
 	}
-	return nil
+	return deletes
 }
 
-// detach removes a volume or NIC by its key. Unlike the plugin's _delete, that
-// keeps a disk's data.
-func (p *proxmoxUpdate) detach(change itemChange) error {
-	id := change.before.text("id")
-	names := func(i item) bool { return slotOf(i) == id }
-	in, collection := p.plan.Input(), top(change.path)
-	if !deviceKey.MatchString(id) || !slices.ContainsFunc(itemsAt(in.Previous, collection), names) ||
-		slices.ContainsFunc(itemsAt(in.Config, collection), names) {
-		return fault.At(change.path, "a position does not tell which device is to go: give each item its id, and key the list by it")
+func (u update) sendNIC(change itemChange) { u.body.Set(change.path, change.after.fields) }
+
+// sendVolume sends an item as the plugin's own form would post it: all text.
+func (u update) sendVolume(change itemChange) {
+	before, after := change.before, change.after
+	fields := map[string]string{"cache": "", "backup": ""} // the plugin fails on their absence
+	for key, value := range after.fields.Members() {
+		fields[key] = pve.FormValue(value)
 	}
-	p.deletes = append(p.deletes, id)
-	return nil
+	if gib, isWhole := gibOf(after); isWhole && !after.get("size").Equal(before.get("size")) {
+		fields["size"] = strconv.FormatInt(gib, 10)
+	}
+	switch slot := deviceKey.FindStringSubmatch(slotOf(after)); {
+	case fields["cdrom"] != "":
+		// Foreman reports the image's volume, but takes the word image.
+		if strings.Contains(fields["cdrom"], ":") {
+			fields["volid"], fields["cdrom"] = cmp.Or(fields["volid"], fields["cdrom"]), "image"
+			fields["storage"], _, _ = strings.Cut(fields["volid"], ":")
+		}
+		fields["id"], fields["storage_type"] = cmp.Or(slotOf(after), "ide2"), "cdrom"
+	case !before.exists() && slot != nil:
+		fields["id"], fields["controller"], fields["device"] = slot[0], slot[1], slot[2]
+		fields["storage_type"] = cmp.Or(fields["storage_type"], "hard_disk")
+	case before.text("id") == "" || before.text("volid") == "":
+		u.body.Fail(fault.At(change.path, "the remote document lacks this volume's id or volid, so the plugin would attach a new disk"))
+	}
+	u.setTexts(change.path, fields)
 }

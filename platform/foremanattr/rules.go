@@ -15,10 +15,9 @@ type rule = computeattr.Rule
 // Rules returns the flavor's preset. Add your own with [computeattr.Rules.Extend].
 //
 // A change is live only where Foreman is known to apply it at once, and asks
-// for a replacement only where the value is fixed when the VM is made. Every
-// other change has the effect [computeattr.PowerCycle], also one that Foreman
-// would ignore: a VM is not destroyed over its annotation, or because vSphere
-// moved its disk. [Flavor.UpdateRequest] refuses those.
+// for a replacement only where the value is fixed when the VM is made. Any other
+// that Foreman would accept and ignore is [computeattr.Refused]: a VM is not
+// destroyed over its annotation.
 func (f Flavor) Rules() computeattr.Rules {
 	if rules, ok := presets[f]; ok {
 		return rules()
@@ -37,6 +36,9 @@ func presetOf(own func() []rule) func() computeattr.Rules {
 	return preset.Lazy(func() []rule { return slices.Concat(commonRules(), own()) })
 }
 
+// ignores begins the advice for a change that no update carries.
+const ignores = "Foreman would accept this change and ignore it: "
+
 // collections are the lists that may be arrays or {"0": …} objects.
 const collections = "volumes_attributes interfaces_attributes nics_attributes scsi_controllers nvme_controllers"
 
@@ -44,7 +46,6 @@ func commonRules() []rule {
 	return slices.Concat(
 		[]rule{
 			{Path: "/**", Loose: true},
-			{Path: "/*", Effect: computeattr.PowerCycle},
 			{Path: interfaces + "/*/mac", FoldCase: true},
 			{Path: "/display/password", WriteOnly: true, Sensitive: true},
 		},
@@ -58,15 +59,7 @@ func commonRules() []rule {
 		// Foreman acts on the first once, overwrites the next two, and drops its forms' templates.
 		preset.Each("", `start provision_method firmware_type
 			volumes_attributes/new_volumes interfaces_attributes/new_interfaces nics_attributes/new_nics`, rule{Ignore: true}),
-		preset.Each("", "image_id add_cdrom", preset.CreateOnly(computeattr.PowerCycle)),
-	)
-}
-
-// genericRules are for oVirt's volumes, whose switches come back as other strings.
-func genericRules() []rule {
-	return slices.Concat(
-		preset.Each(volumes+"/*", "bootable wipe_after_delete preallocate", rule{Equal: same.Bool}),
-		preset.Each(volumes+"/*", "id", rule{Equal: anyIf(""), Default: json.RawMessage(`""`)}),
+		preset.Each("", "image_id add_cdrom", preset.CreateOnly(computeattr.Live)),
 	)
 }
 

@@ -2,6 +2,7 @@ package foremanattr
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
@@ -10,6 +11,8 @@ import (
 	"github.com/computekit/computekit/platform/internal/same"
 )
 
+const libvirtCannotUpdate = ignores + "its libvirt compute resource cannot update a VM; undo the change, or make a new VM with -replace"
+
 // libvirtRules lists the paths that ask for a replacement one by one: under /**,
 // a key that Foreman never reads back would destroy the VM on every apply.
 func libvirtRules() []rule {
@@ -17,7 +20,7 @@ func libvirtRules() []rule {
 	return slices.Concat(
 		[]rule{
 			// Nothing can be removed, and dropping a key must not cost the VM.
-			{Path: "/*", Forget: true},
+			{Path: "/*", Forget: true, Effect: computeattr.Refused, Advice: libvirtCannotUpdate},
 			{Path: volumes + "/*/capacity", Quantity: quantity.Binary, Unit: "G"},
 			// A mode and a model are alternatives, so the loss of one is a change.
 			{Path: "/cpu", Default: json.RawMessage(`{"mode":"host-passthrough"}`), Off: []string{"forget"}},
@@ -29,7 +32,7 @@ func libvirtRules() []rule {
 		preset.Each("", "name arch boot_order volumes_attributes/*/name volumes_attributes/*/allocation", rule{Ignore: true}),
 		// Memory follows the balloon. The rest come back as fog's defaults, whatever the domain has.
 		preset.Each("", `memory memory_size cpu domain_type hugepages guest_agent video virtio_rng
-			firmware_features persistent`, rule{WriteOnly: true, Effect: replace}),
+			firmware_features persistent`, rule{WriteOnly: true, Effect: replace, Refuse: checkFirstSeen}),
 		preset.Each("", "hugepages", preset.Flag(false)),
 		preset.Each("", "guest_agent persistent", preset.Flag(true)),
 		preset.Each("", "volumes_attributes/*/format_type display/type", preset.Unreported(same.OrChosen(same.Folded), replace)),
@@ -38,8 +41,29 @@ func libvirtRules() []rule {
 		// NICs come back under another name, and the port as the one that libvirt chose.
 		preset.Each("", "nics_attributes interfaces_attributes", preset.CreateOnly(replace)),
 		preset.Each("", "nics_attributes interfaces_attributes", preset.Unreported(sameNICs, replace)),
-		preset.Each("/display", "port password", preset.CreateOnly(computeattr.PowerCycle)),
+		preset.Each("/display", "port password", preset.CreateOnly(computeattr.Refused)),
 	)
+}
+
+// checkFirstSeen takes a write-only value on trust after an import, unless the
+// VM shows otherwise. One that is added later is not what the VM was made with.
+func checkFirstSeen(t computeattr.Transition) error {
+	path, in := top(t.Path), t.Input
+	isTrusted := in.Previous.IsEmpty() || has(in.Previous, path)
+	if path == "/memory" || path == "/memory_size" {
+		isTrusted = hasMemory(in) || isTrusted && !has(in.Remote, "/max_memory_size")
+	}
+	if isTrusted {
+		return nil
+	}
+	return errors.New(libvirtCannotUpdate)
+}
+
+// hasMemory reports whether the VM was made with Config's memory.
+func hasMemory(in computeattr.Input) bool {
+	wanted, wantedErr := decodeLibvirtMemory(in.Config)
+	stored, storedErr := decodeLibvirtMemory(in.Remote)
+	return wantedErr == nil && storedErr == nil && wanted == stored
 }
 
 // sameNICs compares two collections that the user wrote, in either spelling. A

@@ -2,6 +2,7 @@ package foremanattr
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -13,11 +14,21 @@ import (
 	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
+const pluginIgnores = ignores + "its Proxmox plugin uses this only when it makes the VM; undo the change, or make a new VM with -replace"
+
 func proxmoxRules() []rule {
+	return append(proxmoxGuestRules(), rule{Path: "/node_id", Refuse: checkMigration})
+}
+
+var proxmoxGuestPreset = presetOf(proxmoxGuestRules)
+
+func proxmoxGuestRules() []rule {
 	const volume, nic = volumes + "/*", interfaces + "/*"
 	// The plugin's forms post "" for what is not set.
 	field := rule{Default: json.RawMessage(`""`), Forget: true}
 	return slices.Concat(
+		[]rule{{Path: "/*", Effect: computeattr.Refused, Advice: pluginIgnores}},
+		preset.Each("", "config_attributes volumes_attributes", rule{Effect: computeattr.PowerCycle}),
 		pve.Rules(proxmoxConfig),
 		[]rule{
 			{Path: proxmoxConfig + "/balloon", Equal: sameBalloon},
@@ -31,7 +42,7 @@ func proxmoxRules() []rule {
 		preset.Each("", "name start_after_create", rule{Ignore: true}),
 		preset.Each("", "vmid type", rule{Forget: true, Effect: computeattr.Replace}),
 		preset.Each("", "image_id ostemplate ostemplate_storage ostemplate_file", preset.CreateOnly(computeattr.Replace)),
-		preset.Each("", "templated full_clone efidisk_attributes", preset.CreateOnly(computeattr.PowerCycle)),
+		preset.Each("", "templated full_clone efidisk_attributes", preset.CreateOnly(computeattr.Refused)),
 
 		preset.Each(volume, "*", field),
 		preset.Each(volume, "size", rule{Quantity: quantity.Binary, Unit: "G"}),
@@ -50,8 +61,33 @@ func proxmoxRules() []rule {
 		preset.Each(nic, "compute_attributes/*", rule{Default: json.RawMessage(`""`)}),
 		preset.Each(nic+"/compute_attributes", "firewall link_down dhcp dhcp6", preset.Flag(false)),
 		// On an update the plugin reads these only under compute_attributes.
-		preset.Each(nic, "model bridge tag rate queues firewall link_down", preset.CreateOnly(computeattr.PowerCycle)),
+		preset.Each(nic, nicOptions, preset.CreateOnly(computeattr.PowerCycle)),
+
+		preset.Each(proxmoxConfig, "cpu_type "+strings.Join(flagKeys(), " "), rule{Refuse: checkCPUKeys}),
+		preset.Each("", "volumes_attributes", rule{Refuse: itemChecks{checkNewVolume, checkVolumeEdit, checkDetach}.refuse}),
+		preset.Each("", "interfaces_attributes", rule{Refuse: itemChecks{checkNewNIC, checkNICEdit, checkDetach}.refuse}),
 	)
+}
+
+func checkCPUKeys(t computeattr.Transition) error {
+	_, err := withPluginKeys(pve.CPUString{}, t.Input.Config)
+	return err
+}
+
+// checkMigration refuses a new node beside any other change.
+func checkMigration(t computeattr.Transition) (err error) {
+	in := t.Input
+	if t.Path != "/node_id" || t.New.Kind() > computeattr.String || scalar.IsBlank(t.New) {
+		return errors.New("must be the name of a node")
+	}
+	if in.Config, err = in.Config.Without("/node_id"); err != nil {
+		return err
+	}
+	rest, err := proxmoxGuestPreset().Plan(in)
+	if err == nil && !rest.IsEmpty() && has(in.Remote, "/node_id") {
+		return errors.New("the plugin applies nothing else when it migrates a VM: change the node in an apply of its own")
+	}
+	return err
 }
 
 // sameBalloon knows that the plugin takes a large number as bytes.

@@ -2,6 +2,7 @@ package foremanattr
 
 import (
 	"encoding/json"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ import (
 func vsphereRules() []rule {
 	return slices.Concat(
 		[]rule{
+			{Path: "/*", EffectOf: unlessUnmanaged, Advice: ignores + "on vSphere it updates only the name, CPUs, memory, hot-add " +
+				"and the size of an existing disk; make the change in vSphere"},
 			{Path: "/corespersocket", Default: json.RawMessage(`1`)},
 			{Path: "/nvme_controllers", Default: json.RawMessage(`[]`)},
 			{Path: "/annotation", Default: json.RawMessage(`""`), TrimSpace: true},
@@ -21,7 +24,7 @@ func vsphereRules() []rule {
 			{Path: "/hardware_version", Equal: anyIf("", "Default")},
 			{Path: "/path", Equal: sameFolder},
 			{Path: "/boot_order", Equal: sameBootOrder},
-			{Path: volumes + "/*/size_gb", Equal: sameGiB},
+			{Path: volumes + "/*/size_gb", Equal: sameGiB, EffectOf: liveIfResized, Refuse: checkVSphereSize},
 			{Path: volumes + "/*/datastore", Equal: anyIf("")}, // blank beside a storage pod
 			{Path: volumes + "/*/name", Ignore: true},          // vSphere labels its disks itself
 		},
@@ -30,8 +33,10 @@ func vsphereRules() []rule {
 			volumes_attributes/*/thin volumes_attributes/*/eager_zero`, preset.Flag(false)),
 		// A NIC is read back with type and network under compute_attributes.
 		preset.Each("", `scsi_controller_type volumes_attributes/*/storage_pod
-			interfaces_attributes/*/type interfaces_attributes/*/network`, preset.CreateOnly(computeattr.PowerCycle)),
-		preset.Each("", "name volumes_attributes/*/size_gb", preset.Live()),
+			interfaces_attributes/*/type interfaces_attributes/*/network`, preset.CreateOnly(computeattr.Live)),
+		preset.Each("", "name", preset.Live()),
+		preset.Each("", "cpus corespersocket", rule{Effect: computeattr.PowerCycle, Refuse: checkVSphereCPUs}),
+		preset.Each("", "memory_mb cpuHotAddEnabled memoryHotAddEnabled", rule{Effect: computeattr.PowerCycle, Refuse: checkVSphereSetting}),
 		preset.Each("", "cpus corespersocket memory_mb guest_id", rule{Equal: anyIf("")}),
 		// Not guest_id or firmware: a clone has its image's, and so would every replacement.
 		preset.Each("", "image_id", rule{Effect: computeattr.Replace}),
@@ -40,6 +45,66 @@ func vsphereRules() []rule {
 			datacenter cluster resource_pool path boot_order scsi_controllers nvme_controllers
 			volumes_attributes/*/* interfaces_attributes/*/*`, rule{Forget: true}),
 	)
+}
+
+// unlessUnmanaged refuses all but the loss of a whole collection, which asks nothing of Foreman.
+func unlessUnmanaged(t computeattr.Transition) computeattr.Effect {
+	if isUnmanaged(t.Input.Config, top(t.Path)) {
+		return computeattr.Live
+	}
+	return computeattr.Refused
+}
+
+func isUnmanaged(config computeattr.Blob, path string) bool {
+	return isCollection(path) && !has(config, path)
+}
+
+func liveIfResized(t computeattr.Transition) computeattr.Effect {
+	if disk := t.Parent(); disk.Old.Kind() == computeattr.Object && disk.New.Kind() == computeattr.Object {
+		return computeattr.Live
+	}
+	return unlessUnmanaged(t)
+}
+
+func checkVSphereSize(t computeattr.Transition) error {
+	from, _ := wholeGiB(t.Old)
+	switch to, isSize := wholeGiB(t.New); {
+	case t.New.Kind() == computeattr.Absent:
+	case !isSize:
+		return errors.New("must be a number of GiB")
+	case to < from:
+		return errors.New("vSphere cannot shrink a disk: write its present size, or a larger one")
+	}
+	return nil
+}
+
+// checkVSphereCPUs judges the two counts that the VM would have.
+func checkVSphereCPUs(t computeattr.Transition) error {
+	in, counts := t.Input, new(computeattr.Editor)
+	for _, path := range []string{"/cpus", "/corespersocket"} {
+		if value, isSet := scalar.Get(in.Config, path); isSet {
+			counts.Set(path, value)
+		} else if path == "/cpus" || has(in.Config, path) || !has(in.Previous, path) {
+			counts.Set(path, valueAt(in.Remote, path))
+		}
+	}
+	doc, err := counts.Blob()
+	if err == nil {
+		_, err = decodeVSphere(doc)
+	}
+	return err
+}
+
+func checkVSphereSetting(t computeattr.Transition) error {
+	value, isSet := scalar.Get(t.Input.Config, top(t.Path))
+	if top(t.Path) == "/memory_mb" {
+		_, err := scalar.MiB.Read(t.Input.Config, "/memory_mb")
+		return err
+	}
+	if _, ok := scalar.Bool(value.Text()); isSet && !ok {
+		return errors.New("must be a boolean")
+	}
+	return nil
 }
 
 // wholeGiB reads a size as Foreman does, which cuts it at the first non-digit.
