@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode"
@@ -117,12 +118,23 @@ func (s Set) Union(other Set) Set {
 
 // Intersect returns the CPUs that are in both Sets.
 func (s Set) Intersect(other Set) Set {
-	return s.combine(other, func(a, b uint64) uint64 { return a & b })
+	return s.combine(other.near(s), func(a, b uint64) uint64 { return a & b })
 }
 
 // Difference returns the CPUs of s that other lacks.
 func (s Set) Difference(other Set) Set {
-	return s.combine(other, func(a, b uint64) uint64 { return a &^ b })
+	return s.combine(other.near(s), func(a, b uint64) uint64 { return a &^ b })
+}
+
+// near drops the spans that lie before or after all of other, so that a small
+// Set costs little to check against a large, sparse one.
+func (s Set) near(other Set) Set {
+	if len(other.spans) == 0 {
+		return Set{}
+	}
+	from := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].last >= other.spans[0].first })
+	to := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].first > other.spans[len(other.spans)-1].last })
+	return Set{s.spans[from:to]}
 }
 
 func (s Set) combine(other Set, op func(a, b uint64) uint64) Set {

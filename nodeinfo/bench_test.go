@@ -2,6 +2,7 @@ package nodeinfo_test
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -34,4 +35,39 @@ func BenchmarkGrowth(b *testing.B) {
 		measure("Parse", func() { _, _ = nodeinfo.Parse(data) })
 		measure("Check", func() { host.Check(spec) })
 	}
+}
+
+// sparse pins each vCPU to an even CPU of a host whose two cells have the even and the odd ones.
+func sparse(pins int) (nodeinfo.Info, cpu.Spec) {
+	host := nodeinfo.Info{LogicalCPUs: new(2 * pins), Topology: []nodeinfo.Cell{{ID: 0}, {ID: 1}}}
+	for id := range 2 * pins {
+		host.Topology[id%2].CPUs = append(host.Topology[id%2].CPUs, nodeinfo.CPU{ID: id})
+	}
+	spec := cpu.Spec{Pins: map[int]cpu.Set{}}
+	for vcpu := range pins {
+		spec.Pins[vcpu] = cpu.MustParseSet(fmt.Sprint(2 * vcpu))
+	}
+	return host, spec
+}
+
+func BenchmarkSparsePins(b *testing.B) {
+	for _, pins := range []int{500, 2000, 8000} {
+		host, spec := sparse(pins)
+		b.Run(fmt.Sprint(pins), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				host.Check(spec)
+			}
+		})
+	}
+}
+
+func TestSparsePinsTakeLittleMemory(t *testing.T) {
+	host, spec := sparse(8000)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	findings := host.Check(spec)
+	runtime.ReadMemStats(&after)
+	require.Empty(t, findings)
+	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(50<<20))
 }

@@ -95,18 +95,18 @@ func (c *checker) checkAffinity(host layout, affinity cpu.Set) {
 }
 
 func (c *checker) checkPins(host layout) {
-	var all, straddled cpu.Set
+	var straddled []cpu.Set
 	var misplaced, straddling []int
 	for _, vcpu := range slices.Sorted(maps.Keys(c.spec.Pins)) {
 		pin := c.spec.Pins[vcpu]
-		all = all.Union(pin)
 		if pin.Difference(host.online).Len() > 0 {
 			misplaced = append(misplaced, vcpu)
 		}
 		if host.straddles(pin) {
-			straddling, straddled = append(straddling, vcpu), straddled.Union(pin)
+			straddling, straddled = append(straddling, vcpu), append(straddled, pin)
 		}
 	}
+	all := union(slices.Collect(maps.Values(c.spec.Pins)))
 	if len(misplaced) > 0 {
 		c.report(SeverityError, CodeCPUMissing, cpu.FieldPins,
 			"the host has no online CPU %s, pinned for vCPU %s; choose from %s", all.Difference(host.online), some(misplaced), host.online)
@@ -115,12 +115,23 @@ func (c *checker) checkPins(host layout) {
 	case len(straddling) > 0:
 		c.report(SeverityWarning, CodeNUMAStraddle, cpu.FieldPins,
 			"the pin of vCPU %s spans NUMA cells (%s), so it can move away from its memory; keep each pin within one cell",
-			some(straddling), host.describe(straddled))
+			some(straddling), host.describe(union(straddled)))
 	case host.straddles(all) && !c.guestHasNUMA():
 		c.report(SeverityWarning, CodeNUMAStraddle, cpu.FieldPins,
 			"the pins together span NUMA cells (%s), so some memory will be remote; keep to one cell, or give the guest NUMA",
 			host.describe(all))
 	}
+}
+
+// union joins halves, since adding one set at a time would copy the growing result each time.
+func union(sets []cpu.Set) cpu.Set {
+	switch len(sets) {
+	case 0:
+		return cpu.Set{}
+	case 1:
+		return sets[0]
+	}
+	return union(sets[:len(sets)/2]).Union(union(sets[len(sets)/2:]))
 }
 
 func (c *checker) guestHasNUMA() bool {
