@@ -38,6 +38,12 @@ type Attribute struct {
 	// AllowEmpty says that the remote document can really be {}. By default an
 	// empty one is a failed lookup: Refresh keeps the state, and Plan refuses.
 	AllowEmpty bool
+	// Parse and Rewrite are for an attribute whose text is not JSON, such as a
+	// libvirt domain's XML. Set both or neither. Parse reads a text that is not
+	// empty. Rewrite returns text changed so that it parses as to, which is how
+	// drift reaches the state.
+	Parse   func(text []byte) (computeattr.Blob, error)
+	Rewrite func(text []byte, to computeattr.Blob) ([]byte, error)
 }
 
 // Initial returns the document that Create should send. It reports false if
@@ -104,7 +110,7 @@ func (a Attribute) Updated(ctx context.Context, req resource.UpdateRequest, resp
 	prior := a.value(ctx, req.State, &resp.Diagnostics).ValueString()
 	planned := a.value(ctx, req.Plan, &resp.Diagnostics).ValueString()
 	switch stored := a.value(ctx, resp.State, &resp.Diagnostics).ValueString(); {
-	case lifecycle.Same(prior, planned):
+	case a.shared().Same(prior, planned):
 	case stored == planned:
 		a.applied(ctx, planned, remote, resp.Private, &resp.Diagnostics)
 	case !resp.Diagnostics.HasError():
@@ -125,7 +131,9 @@ type privateState interface {
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-func (a Attribute) shared() lifecycle.Attribute { return lifecycle.Attribute(a) }
+func (a Attribute) shared() lifecycle.Attribute {
+	return lifecycle.Attribute{Name: a.Name, Rules: a.Rules, Visible: a.Visible, AllowEmpty: a.AllowEmpty, Parse: a.Parse, Rewrite: a.Rewrite}
+}
 
 func (a Attribute) privateKey() string { return a.Name + "_all" }
 

@@ -8,9 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
-
-	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // Schema returns the attribute's schema, which goes under a.Name: an Optional
@@ -38,10 +35,10 @@ func (documentHooks) Description(context.Context) string {
 
 func (h documentHooks) MarkdownDescription(ctx context.Context) string { return h.Description(ctx) }
 
-func (documentHooks) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+func (h documentHooks) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	// Null and unknown values read as "", which is valid.
-	if _, err := computeattr.Parse([]byte(req.ConfigValue.ValueString())); err != nil {
-		resp.Diagnostics.AddAttributeError(req.Path, lifecycle.InvalidSummary, err.Error())
+	for _, fault := range h.attribute.shared().Validate(req.ConfigValue.ValueString()) {
+		resp.Diagnostics.AddAttributeError(req.Path, fault.Summary, fault.Detail)
 	}
 }
 
@@ -60,7 +57,7 @@ func (h documentHooks) PlanModifyString(ctx context.Context, req planmodifier.St
 		a.report(&resp.Diagnostics, review.Warnings, err)
 		resp.RequiresReplace = len(review.Replace) > 0
 		// Terraform takes the prior value only if neither it nor the config is null.
-		if planned != "" && lifecycle.Same(prior.Text, planned) {
+		if planned != "" && a.shared().Same(prior.Text, planned) {
 			resp.PlanValue = req.StateValue
 		}
 	}

@@ -34,6 +34,12 @@ type Attribute struct {
 	// AllowEmpty says that the remote document can really be {}. By default an
 	// empty one is a failed lookup: Refresh keeps the state, and Plan refuses.
 	AllowEmpty bool
+	// Parse and Rewrite are for an attribute whose text is not JSON, such as a
+	// libvirt domain's XML. Set both or neither. Parse reads a text that is not
+	// empty. Rewrite returns text changed so that it parses as to, which is how
+	// drift reaches the state.
+	Parse   func(text []byte) (computeattr.Blob, error)
+	Rewrite func(text []byte, to computeattr.Blob) ([]byte, error)
 }
 
 // Initial returns the document that Create should send.
@@ -60,7 +66,7 @@ func (a Attribute) Plan(d *schema.ResourceData, remote computeattr.Blob) (comput
 		return computeattr.Plan{}, err
 	}
 	plan, err := a.shared().Plan(prior, planned, remote)
-	if err != nil || lifecycle.Same(prior.Text, planned) {
+	if err != nil || a.shared().Same(prior.Text, planned) {
 		return plan, err
 	}
 	return plan, d.Set(a.companion(), lifecycle.Claim(planned))
@@ -75,7 +81,7 @@ func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag
 		return diag.FromErr(err)
 	}
 	if applying := d.IsNewResource() || !d.GetRawPlan().IsNull(); applying {
-		if !d.IsNewResource() && lifecycle.Same(prior.Text, planned) {
+		if !d.IsNewResource() && a.shared().Same(prior.Text, planned) {
 			return nil // The plan promised other resources this very companion.
 		}
 		record, warnings := a.shared().Applied(planned, remote)
@@ -91,7 +97,9 @@ func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag
 	return diagnostics(warnings, err)
 }
 
-func (a Attribute) shared() lifecycle.Attribute { return lifecycle.Attribute(a) }
+func (a Attribute) shared() lifecycle.Attribute {
+	return lifecycle.Attribute{Name: a.Name, Rules: a.Rules, Visible: a.Visible, AllowEmpty: a.AllowEmpty, Parse: a.Parse, Rewrite: a.Rewrite}
+}
 
 func (a Attribute) companion() string { return a.Name + "_all" }
 

@@ -77,11 +77,7 @@ func (b CPUBlock) schemas() map[string]*schema.Schema {
 func (b CPUBlock) validator(field cpu.Field) schema.SchemaValidateDiagFunc {
 	return func(plain any, path cty.Path) diag.Diagnostics {
 		document, err := computeattr.From(map[cpu.Field]any{field: plain})
-		diags := diagnostics(b.shared().ValidateField(field, b.shared().ValuesOf(document)), err)
-		for i := range diags {
-			diags[i].AttributePath = path
-		}
-		return diags
+		return at(path, diagnostics(b.shared().ValidateField(field, b.shared().ValuesOf(document)), err))
 	}
 }
 

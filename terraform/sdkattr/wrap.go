@@ -8,9 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
-
-	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // Wrap returns a copy of resource that has the attribute. It adds:
@@ -80,10 +77,10 @@ func (a Attribute) schemas() map[string]*schema.Schema {
 		Optional:         true,
 		Sensitive:        a.shared().Lifecycle().Hidden,
 		Description:      a.Description,
-		ValidateDiagFunc: validateDocument,
+		ValidateDiagFunc: a.validate,
 		DiffSuppressFunc: func(_, prior, planned string, _ *schema.ResourceData) bool {
 			// The SDK passes an unknown value as "", just like a null one.
-			return planned != "" && lifecycle.Same(prior, planned)
+			return planned != "" && a.shared().Same(prior, planned)
 		},
 	}
 	return map[string]*schema.Schema{a.Name: attribute, a.companion(): companionSchema(a.Name, "document")}
@@ -98,12 +95,16 @@ func companionSchema(name, whole string) *schema.Schema {
 	}
 }
 
-func validateDocument(value any, path cty.Path) diag.Diagnostics {
+func (a Attribute) validate(value any, path cty.Path) diag.Diagnostics {
 	text, _ := value.(string) // The SDK has checked the type.
-	if _, err := computeattr.Parse([]byte(text)); err != nil {
-		return diag.Diagnostics{{Severity: diag.Error, Summary: lifecycle.InvalidSummary, Detail: err.Error(), AttributePath: path}}
+	return at(path, diagnostics(a.shared().Validate(text), nil))
+}
+
+func at(path cty.Path, diags diag.Diagnostics) diag.Diagnostics {
+	for i := range diags {
+		diags[i].AttributePath = path
 	}
-	return nil
+	return diags
 }
 
 func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ any) error {
@@ -119,7 +120,7 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ 
 		return err
 	}
 	review, err := a.shared().Review(prior, planned)
-	if err != nil || lifecycle.Same(prior.Text, planned) {
+	if err != nil || a.shared().Same(prior.Text, planned) {
 		return err
 	}
 	warn(ctx, review.Warnings...)

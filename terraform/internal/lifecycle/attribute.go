@@ -3,17 +3,20 @@ package lifecycle
 import (
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/computekit/computekit/computeattr"
 )
 
 // Attribute keeps a document as the text of a string attribute, with a record
-// beside it. It has the fields of each adapter's Attribute, which converts to it.
+// beside it. Each adapter's Attribute documents the fields.
 type Attribute struct {
-	Name        string
-	Rules       computeattr.Rules
-	Description string
-	Visible     bool
-	AllowEmpty  bool
+	Name       string
+	Rules      computeattr.Rules
+	Visible    bool
+	AllowEmpty bool
+	Parse      func(text []byte) (computeattr.Blob, error)
+	Rewrite    func(text []byte, to computeattr.Blob) ([]byte, error)
 }
 
 // State is what Terraform holds for one attribute. Null is "".
@@ -21,9 +24,6 @@ type State struct {
 	Text   string // the attribute
 	Record string // the companion attribute, or the private state
 }
-
-// InvalidSummary heads the diagnostic for text that cannot be parsed.
-const InvalidSummary = "Invalid JSON object"
 
 // Lifecycle returns the attribute's lifecycle. Terraform can hide a string only
 // as a whole, so one sensitive rule hides it.
@@ -36,15 +36,42 @@ func (a Attribute) Lifecycle() Lifecycle {
 	return l
 }
 
+// Validate checks what needs no remote document.
+func (a Attribute) Validate(text string) []Diagnostic {
+	_, err := a.parse(text)
+	switch {
+	case err == nil:
+		return nil
+	case a.Parse != nil:
+		return []Diagnostic{{IsError: true, Summary: "Invalid document", Detail: err.Error()}}
+	}
+	return []Diagnostic{{IsError: true, Summary: "Invalid JSON object", Detail: err.Error()}}
+}
+
+func (a Attribute) parse(text string) (computeattr.Blob, error) {
+	if a.Parse == nil || text == "" {
+		return computeattr.Parse([]byte(text))
+	}
+	return a.Parse([]byte(text))
+}
+
+func (a Attribute) rewrite(text string, to computeattr.Blob) (string, error) {
+	if a.Rewrite == nil {
+		return storable(to.String()), nil
+	}
+	rewritten, err := a.Rewrite([]byte(text), to)
+	return norm.NFC.String(string(rewritten)), err
+}
+
 // Same reports whether two values of the attribute differ in formatting at most.
 // It does not ask the rules: two documents that ask for the same machine may
 // still own different keys, and only an apply records that.
-func Same(prior, planned string) bool {
+func (a Attribute) Same(prior, planned string) bool {
 	if prior == planned || prior == "" || planned == "" {
 		return prior == planned
 	}
-	before, errBefore := computeattr.Parse([]byte(prior))
-	after, errAfter := computeattr.Parse([]byte(planned))
+	before, errBefore := a.parse(prior)
+	after, errAfter := a.parse(planned)
 	return errBefore == nil && errAfter == nil && before.Equal(after)
 }
 
@@ -55,18 +82,18 @@ func (a Attribute) open(state State, planned string) (prior Record, config compu
 	if string(owned) != digest(state.Text) {
 		prior = Record{}
 	} else if err == nil {
-		prior.Owned, err = computeattr.Parse([]byte(state.Text))
+		prior.Owned, err = a.parse(state.Text)
 		err = damaged(err)
 	}
-	if config = prior.Owned; err == nil && !Same(state.Text, planned) {
-		config, err = computeattr.Parse([]byte(planned))
+	if config = prior.Owned; err == nil && !a.Same(state.Text, planned) {
+		config, err = a.parse(planned)
 	}
 	return prior, config, a.Lifecycle().Wrap(err)
 }
 
 // Initial returns the document for the create call.
 func (a Attribute) Initial(planned string) (computeattr.Blob, error) {
-	config, err := computeattr.Parse([]byte(planned))
+	config, err := a.parse(planned)
 	if err == nil {
 		config, err = a.Rules.Initial(config)
 	}
@@ -77,7 +104,7 @@ func (a Attribute) Initial(planned string) (computeattr.Blob, error) {
 func (a Attribute) Review(state State, planned string) (Review, error) {
 	prior, config, err := a.open(state, planned)
 	switch {
-	case err != nil || Same(state.Text, planned):
+	case err != nil || a.Same(state.Text, planned):
 		return Review{}, err
 	case !prior.Vouched && state.Text != "":
 		return Review{Warnings: a.Lifecycle().Warning("nothing will be removed from the machine",
@@ -121,7 +148,11 @@ func (a Attribute) Refresh(state State, remote computeattr.Blob) (State, []Diagn
 	case !prior.Vouched:
 		state.Text = ""
 	case !next.Owned.Equal(prior.Owned):
-		state.Text = storable(next.Owned.String())
+		text, err := a.rewrite(state.Text, next.Owned)
+		if err != nil {
+			return state, a.Lifecycle().uncomparedWarning(err), nil
+		}
+		state.Text = text
 	}
 	state.Record = next.format(digest(state.Text))
 	return state, warnings, nil

@@ -22,7 +22,10 @@ import (
 
 func TestFramework(t *testing.T) {
 	Run(t, func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer {
-		return providerserver.NewProtocol5(frameworkProvider{frameworkResource{fwattr.Attribute(attribute), api}})()
+		adopted := fwattr.Attribute{
+			Name: Name, Rules: attribute.Rules, Visible: attribute.Visible, AllowEmpty: attribute.AllowEmpty, Parse: attribute.Parse, Rewrite: attribute.Rewrite,
+		}
+		return providerserver.NewProtocol5(frameworkProvider{frameworkResource{adopted, api}})()
 	})
 }
 

@@ -15,7 +15,9 @@ import (
 
 func TestSDK(t *testing.T) {
 	Run(t, func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer {
-		resource := sdkResource(sdkattr.Attribute(attribute), api)
+		resource := sdkResource(sdkattr.Attribute{
+			Name: Name, Rules: attribute.Rules, Visible: attribute.Visible, AllowEmpty: attribute.AllowEmpty, Parse: attribute.Parse, Rewrite: attribute.Rewrite,
+		}, api)
 		provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{TypeName: resource}}
 		require.NoError(t, provider.InternalValidate())
 		return sdkattr.WithWarnings(provider)()

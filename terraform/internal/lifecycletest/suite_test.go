@@ -78,6 +78,9 @@ func Run(t *testing.T, serve Serve) {
 		require.False(t, start(t, lifecycle.Attribute{Rules: rules, Visible: true}).isHidden())
 		hiddenAttribute(start(t, lifecycle.Attribute{Rules: rules}))
 	})
+	t.Run("the text may have another syntax", func(t *testing.T) {
+		anotherSyntax(start(t, lifecycle.Attribute{Parse: parseQuery, Rewrite: rewriteQuery}))
+	})
 	t.Run("an empty document may be allowed", func(t *testing.T) {
 		emptyDocument(start(t, lifecycle.Attribute{AllowEmpty: true}))
 	})
