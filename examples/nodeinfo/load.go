@@ -24,6 +24,8 @@ const maxRead = 64<<20 + 1
 
 func (o options) validate() error {
 	switch {
+	case o.strict && o.check == "":
+		return errors.New("-strict needs -check")
 	case o.platform != libvirt && (o.cpuMap != "" || len(o.domcaps) > 0):
 		return errors.New("-cpu-map and -domcaps are for -platform libvirt only")
 	case o.platform != libvirt && len(o.files) == 0:

@@ -1,7 +1,7 @@
 // Command nodeinfo describes a virtualization host, finds what several hosts
 // have in common, or checks a guest's CPU against them.
 //
-//	nodeinfo [-json] [-platform NAME] [-cpu-map DIR] [-domcaps FILE] [-check SPEC.json] FILE...
+//	nodeinfo [-json] [-platform NAME] [-cpu-map DIR] [-domcaps FILE] [-check SPEC.json [-strict]] FILE...
 //
 // Without a FILE it runs on an embedded sample.
 package main
@@ -13,13 +13,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/platform"
 )
 
-const usage = "usage: nodeinfo [-json] [-platform NAME] [-cpu-map DIR] [-domcaps FILE] [-check SPEC.json] FILE..."
+const usage = "usage: nodeinfo [-json] [-platform NAME] [-cpu-map DIR] [-domcaps FILE] [-check SPEC.json [-strict]] FILE..."
 
 type options struct {
 	json     bool
@@ -27,16 +28,24 @@ type options struct {
 	cpuMap   string
 	domcaps  []string
 	check    string
+	strict   bool
 	files    []string
 }
 
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 
-// run returns the exit status. Findings are results, so even a guest that
-// cannot run gives 0.
+// errCannotRun comes with a result to print.
+var errCannotRun = errors.New("the guest cannot run as specified")
+
+// run returns the exit status. Findings are results, so without -strict even a
+// guest that cannot run gives 0.
 func run(args []string, stdout, stderr io.Writer) int {
 	var warnings []string
 	result, err := execute(args, func(warning string) { warnings = append(warnings, warning) })
+	status := 0
+	if errors.Is(err, errCannotRun) {
+		status, err = 2, nil
+	}
 	if err == nil {
 		_, err = io.WriteString(stdout, result)
 	}
@@ -47,7 +56,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 	for _, warning := range warnings {
 		_, _ = fmt.Fprintln(stderr, "warning:", warning)
 	}
-	return 0
+	return status
 }
 
 func execute(args []string, warn func(string)) (string, error) {
@@ -95,6 +104,7 @@ func (o *options) flagSet(help io.Writer) *flag.FlagSet {
 		return nil
 	})
 	flags.StringVar(&o.check, "check", "", "a JSON `file` with a guest's CPU, to check on each host")
+	flags.BoolVar(&o.strict, "strict", false, "exit with 2 if -check finds an error")
 	return flags
 }
 
@@ -147,10 +157,14 @@ func check(opts options, hosts []nodeinfo.Info) (string, error) {
 			lines.WriteString(prefix + finding.String() + "\n")
 		}
 	}
+	result := lines.String()
 	if opts.json {
-		return toJSON(all)
+		result, err = toJSON(all)
 	}
-	return lines.String(), nil
+	if err == nil && opts.strict && slices.ContainsFunc(all, func(f hostFinding) bool { return f.Severity == nodeinfo.SeverityError }) {
+		err = errCannotRun
+	}
+	return result, err
 }
 
 func toJSON[T nodeinfo.Info | nodeinfo.Common | []hostFinding](result T) (string, error) {

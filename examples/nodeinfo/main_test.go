@@ -130,6 +130,17 @@ func TestCheck(t *testing.T) {
 	assert.Equal(t, []struct{ Host, Severity, Code, Field string }{{fixtures + "arm.xml", "error", "feature_missing", "features"}}, findings)
 }
 
+func TestStrictFailsOnlyOnAnError(t *testing.T) {
+	for spec, status := range map[string]int{`{"affinity": "99"}`: 2, `{"vcpus": 64}`: 0, `{"vcpus": 1}`: 0} {
+		for _, format := range []string{"-json=false", "-json"} {
+			want, _ := succeed(t, format, "-check", file(t, spec), x86)
+			var stdout, stderr strings.Builder
+			assert.Equal(t, status, run([]string{"-strict", format, "-check", file(t, spec), x86}, &stdout, &stderr), spec)
+			assert.Equal(t, want, stdout.String())
+		}
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for want, args := range map[string][]string{
 		"usage: nodeinfo":               {"-nope"},
@@ -146,6 +157,7 @@ func TestErrors(t *testing.T) {
 		"different architectures":       {x86, fixtures + "arm.xml"},
 		"want a guest's CPU":            {"-check", file(t, "\r\n")},
 		"empty or null":                 {"-check", file(t, "null\n")},
+		"-strict needs -check":          {"-strict"},
 		"vcpu":                          {"-check", file(t, `{"vcpu": 1}`)},
 		"online":                        {"-check", file(t, `{"vcpus": 1, "online": 2}`)},
 	} {
