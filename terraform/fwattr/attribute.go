@@ -44,11 +44,16 @@ type Attribute struct {
 	// drift reaches the state.
 	Parse   func(text []byte) (computeattr.Blob, error)
 	Rewrite func(text []byte, to computeattr.Blob) ([]byte, error)
+	// PerResource says that the rules differ between resources. Choose them in
+	// [Attribute.ModifyPlan]; elsewhere, pass them to [Attribute.With]. Any of them
+	// may name a secret, so the attribute is hidden unless it is Visible.
+	PerResource bool
 }
 
 // Initial returns the document that Create should send. It reports false if
 // resp has an error, an earlier one too.
 func (a Attribute) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (computeattr.Blob, bool) {
+	a.requireRules(&resp.Diagnostics)
 	planned := a.value(ctx, req.Plan, &resp.Diagnostics)
 	initial, err := a.shared().Initial(planned.ValueString())
 	a.report(&resp.Diagnostics, nil, err)
@@ -66,6 +71,7 @@ func (a Attribute) Created(ctx context.Context, req resource.CreateRequest, resp
 // Refresh returns the value that Read should store, given what it got from the
 // server. An empty document keeps the prior value and gives a warning.
 func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote computeattr.Blob) types.String {
+	a.requireRules(&resp.Diagnostics)
 	value := a.value(ctx, req.State, &resp.Diagnostics)
 	prior := a.state(ctx, value, req.Private, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
@@ -93,6 +99,7 @@ func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *
 // It is an error if remote is empty, or if the change needs a new machine,
 // which Terraform did not plan because it had an older read.
 func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) (computeattr.Plan, bool) {
+	a.requireRules(&resp.Diagnostics)
 	prior := a.state(ctx, a.value(ctx, req.State, &resp.Diagnostics), req.Private, &resp.Diagnostics)
 	planned := a.value(ctx, req.Plan, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
@@ -132,7 +139,16 @@ type privateState interface {
 }
 
 func (a Attribute) shared() lifecycle.Attribute {
-	return lifecycle.Attribute{Name: a.Name, Rules: a.Rules, Visible: a.Visible, AllowEmpty: a.AllowEmpty, Parse: a.Parse, Rewrite: a.Rewrite}
+	return lifecycle.Attribute{
+		Name: a.Name, Rules: a.Rules, PerResource: a.PerResource, Visible: a.Visible, AllowEmpty: a.AllowEmpty,
+		Parse: a.Parse, Rewrite: a.Rewrite,
+	}
+}
+
+func (a Attribute) requireRules(diags *diag.Diagnostics) {
+	if a.PerResource {
+		a.report(diags, nil, lifecycle.ErrNotChosen)
+	}
 }
 
 func (a Attribute) privateKey() string { return a.Name + "_all" }
@@ -150,6 +166,7 @@ func (a Attribute) state(ctx context.Context, value types.String, private privat
 }
 
 func (a Attribute) applied(ctx context.Context, planned string, remote computeattr.Blob, private privateState, diags *diag.Diagnostics) {
+	a.requireRules(diags)
 	record, warnings := a.shared().Applied(planned, remote)
 	a.report(diags, warnings, nil)
 	diags.Append(private.SetKey(ctx, a.privateKey(), []byte(record))...)

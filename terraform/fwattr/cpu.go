@@ -39,11 +39,16 @@ type CPUBlock struct {
 	Fields []cpu.Field
 	// Description is the block's documentation. There is a default.
 	Description string
+	// PerResource says that the platform differs between resources. Choose it in
+	// [CPUBlock.ModifyPlan]; elsewhere, pass it to [CPUBlock.With]. Platform and
+	// Fields still give the schema, and should allow all that any has.
+	PerResource bool
 }
 
 // Initial returns the validated Spec that Create should encode and send. It
 // reports false if resp has an error, an earlier one too.
 func (b CPUBlock) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (cpu.Spec, bool) {
+	b.requirePlatform(&resp.Diagnostics)
 	spec, err := b.shared().Initial(b.values(ctx, req.Plan, &resp.Diagnostics))
 	b.report(&resp.Diagnostics, nil, err)
 	return spec, !resp.Diagnostics.HasError()
@@ -58,6 +63,7 @@ func (b CPUBlock) Created(ctx context.Context, req resource.CreateRequest, resp 
 
 // Refresh returns the block that Read should store, given what it got from the server.
 func (b CPUBlock) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote cpu.Spec) types.Object {
+	b.requirePlatform(&resp.Diagnostics)
 	state := b.values(ctx, req.State, &resp.Diagnostics)
 	prior := b.record(ctx, req.Private, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
@@ -125,7 +131,15 @@ func (b CPUBlock) CheckHost(ctx context.Context, req resource.ModifyPlanRequest,
 	b.report(&resp.Diagnostics, found, err)
 }
 
-func (b CPUBlock) shared() cpublock.Block { return cpublock.Block(b) }
+func (b CPUBlock) shared() cpublock.Block {
+	return cpublock.Block{Name: b.Name, Platform: b.Platform, Fields: b.Fields, Description: b.Description}
+}
+
+func (b CPUBlock) requirePlatform(diags *diag.Diagnostics) {
+	if b.PerResource {
+		b.report(diags, nil, lifecycle.ErrNotChosen)
+	}
+}
 
 func (b CPUBlock) path() path.Path { return path.Root(b.shared().Key()) }
 
@@ -137,6 +151,7 @@ func (b CPUBlock) values(ctx context.Context, from source, diags *diag.Diagnosti
 
 // approved returns the configuration that Update is to carry out.
 func (b CPUBlock) approved(ctx context.Context, req resource.UpdateRequest, diags *diag.Diagnostics) (cpublock.Record, cpublock.Values) {
+	b.requirePlatform(diags)
 	prior := b.record(ctx, req.Private, diags)
 	return prior, prior.Disown(b.values(ctx, req.Plan, diags), b.values(ctx, req.State, diags), b.values(ctx, req.Config, diags))
 }
@@ -170,6 +185,7 @@ func (b CPUBlock) record(ctx context.Context, private privateState, diags *diag.
 }
 
 func (b CPUBlock) applied(ctx context.Context, prior cpublock.Record, planned cpublock.Values, remote cpu.Spec, private privateState, diags *diag.Diagnostics) {
+	b.requirePlatform(diags)
 	record, err := b.shared().Applied(prior, planned, &remote)
 	if err != nil {
 		b.report(diags, nil, err)

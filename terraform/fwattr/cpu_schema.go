@@ -4,12 +4,15 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/terraform/internal/cpublock"
 	"github.com/computekit/computekit/terraform/internal/shape"
 )
 
@@ -67,16 +70,11 @@ func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectR
 		return
 	}
 	b := h.block
-	prior := b.record(ctx, req.Private, &resp.Diagnostics)
 	state := b.expand(ctx, req.StateValue, &resp.Diagnostics)
 	planned := b.expand(ctx, req.PlanValue, &resp.Diagnostics)
-	if resp.Diagnostics.HasError() {
-		return
+	if !b.PerResource {
+		resp.RequiresReplace = b.review(ctx, req.State, req.Private, planned, &resp.Diagnostics)
 	}
-	// While planning, ignore_changes has rewritten the configuration too.
-	review, err := b.shared().Review(prior, prior.Disown(planned, state, nil))
-	b.report(&resp.Diagnostics, review.Warnings, err)
-	resp.RequiresReplace = len(review.Replace) > 0
 	members := req.PlanValue.Attributes()
 	for name, stored := range req.StateValue.Attributes() {
 		if _, set := planned[cpu.Field(name)]; set && !stored.IsNull() && planned.SameField(cpu.Field(name), state) {
@@ -84,4 +82,19 @@ func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectR
 			resp.PlanValue = types.ObjectValueMust(req.PlanValue.AttributeTypes(ctx), members)
 		}
 	}
+}
+
+// review reports whether the planned block needs a new machine.
+func (b CPUBlock) review(ctx context.Context, state tfsdk.State, private privateState, planned cpublock.Values, diags *diag.Diagnostics) bool {
+	if state.Raw.IsNull() {
+		return false
+	}
+	prior, stored := b.record(ctx, private, diags), b.values(ctx, state, diags)
+	if diags.HasError() {
+		return false
+	}
+	// While planning, ignore_changes has rewritten the configuration too.
+	review, err := b.shared().Review(prior, prior.Disown(planned, stored, nil))
+	b.report(diags, review.Warnings, err)
+	return len(review.Replace) > 0
 }

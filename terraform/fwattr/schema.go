@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 )
 
 // Schema returns the attribute's schema, which goes under a.Name: an Optional
@@ -48,17 +50,25 @@ func (h documentHooks) PlanModifyString(ctx context.Context, req planmodifier.St
 	case !req.Path.Equal(path.Root(a.Name)):
 		resp.Diagnostics.AddError(misuseSummary, fmt.Sprintf("The Attribute named %q is in the schema at %s.", a.Name, req.Path))
 	case req.PlanValue.IsUnknown():
-	case req.State.Raw.IsNull():
-		_, err := a.shared().Initial(planned)
-		a.report(&resp.Diagnostics, nil, err)
 	default:
-		prior := a.state(ctx, req.StateValue, req.Private, &resp.Diagnostics)
-		review, err := a.shared().Review(prior, planned)
-		a.report(&resp.Diagnostics, review.Warnings, err)
-		resp.RequiresReplace = len(review.Replace) > 0
+		if !a.PerResource {
+			resp.RequiresReplace = a.review(ctx, req.State, req.Private, planned, &resp.Diagnostics)
+		}
 		// Terraform takes the prior value only if neither it nor the config is null.
-		if planned != "" && a.shared().Same(prior.Text, planned) {
+		if planned != "" && a.shared().Same(req.StateValue.ValueString(), planned) {
 			resp.PlanValue = req.StateValue
 		}
 	}
+}
+
+// review reports whether the planned value needs a new machine.
+func (a Attribute) review(ctx context.Context, state tfsdk.State, private privateState, planned string, diags *diag.Diagnostics) bool {
+	if state.Raw.IsNull() {
+		_, err := a.shared().Initial(planned)
+		a.report(diags, nil, err)
+		return false
+	}
+	review, err := a.shared().Review(a.state(ctx, a.value(ctx, state, diags), private, diags), planned)
+	a.report(diags, review.Warnings, err)
+	return len(review.Replace) > 0
 }

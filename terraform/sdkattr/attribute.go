@@ -1,6 +1,7 @@
 package sdkattr
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -40,11 +41,16 @@ type Attribute struct {
 	// drift reaches the state.
 	Parse   func(text []byte) (computeattr.Blob, error)
 	Rewrite func(text []byte, to computeattr.Blob) ([]byte, error)
+	// RulesFor takes the place of Rules where they differ between resources. It
+	// chooses them at plan time, as in [CustomizeDiffFor]; elsewhere, pass them to
+	// [Attribute.With]. Any of them may name a secret, so the attribute is hidden
+	// unless it is Visible.
+	RulesFor func(ctx context.Context, d *schema.ResourceDiff, meta any) (computeattr.Rules, error)
 }
 
 // Initial returns the document that Create should send.
 func (a Attribute) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
-	_, planned, err := a.values(d)
+	_, planned, err := a.chosenValues(d)
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
@@ -61,7 +67,7 @@ func (a Attribute) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 // It is an error if remote is empty, or if the change needs a new machine,
 // which Terraform did not plan because it had an older read.
 func (a Attribute) Plan(d *schema.ResourceData, remote computeattr.Blob) (computeattr.Plan, error) {
-	prior, planned, err := a.values(d)
+	prior, planned, err := a.chosenValues(d)
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
@@ -76,7 +82,7 @@ func (a Attribute) Plan(d *schema.ResourceData, remote computeattr.Blob) (comput
 // state and gives a warning. When Create or Update ends by calling Read, the
 // attribute keeps its planned value, and any difference shows in the next plan.
 func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag.Diagnostics {
-	prior, planned, err := a.values(d)
+	prior, planned, err := a.chosenValues(d)
 	if err != nil {
 		return diag.FromErr(err)
 	}
@@ -98,13 +104,23 @@ func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag
 }
 
 func (a Attribute) shared() lifecycle.Attribute {
-	return lifecycle.Attribute{Name: a.Name, Rules: a.Rules, Visible: a.Visible, AllowEmpty: a.AllowEmpty, Parse: a.Parse, Rewrite: a.Rewrite}
+	return lifecycle.Attribute{
+		Name: a.Name, Rules: a.Rules, PerResource: a.RulesFor != nil, Visible: a.Visible, AllowEmpty: a.AllowEmpty,
+		Parse: a.Parse, Rewrite: a.Rewrite,
+	}
 }
 
 func (a Attribute) companion() string { return a.Name + "_all" }
 
 // changeReader is a *schema.ResourceData or a *schema.ResourceDiff.
 type changeReader interface{ GetChange(key string) (any, any) }
+
+func (a Attribute) chosenValues(d *schema.ResourceData) (prior lifecycle.State, planned string, err error) {
+	if a.RulesFor != nil {
+		return prior, "", a.shared().Lifecycle().Wrap(lifecycle.ErrNotChosen)
+	}
+	return a.values(d)
+}
 
 func (a Attribute) values(d changeReader) (prior lifecycle.State, planned string, err error) {
 	before, after := d.GetChange(a.Name)

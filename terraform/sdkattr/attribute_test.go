@@ -90,3 +90,13 @@ func TestAttributeWithoutWrapIsAnError(t *testing.T) {
 	assert.ErrorContains(t, err, "Attribute.Wrap")
 	assert.True(t, attribute.Refresh(d, computeattr.Blob{}).HasError())
 }
+
+func TestRulesThatWereNotChosenAreAnError(t *testing.T) {
+	attribute := sdkattr.Attribute{Name: "doc", RulesFor: func(context.Context, *schema.ResourceDiff, any) (computeattr.Rules, error) {
+		return computeattr.Rules{}, nil
+	}}
+	d := attribute.Wrap(&schema.Resource{}).TestResourceData()
+	_, err := attribute.Plan(d, computeattr.MustParse(`{"a":1}`))
+	assert.ErrorContains(t, err, "call With first")
+	assert.Empty(t, attribute.With(computeattr.Rules{}).Refresh(d, computeattr.MustParse(`{"a":1}`)))
+}

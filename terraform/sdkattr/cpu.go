@@ -1,6 +1,7 @@
 package sdkattr
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,6 +38,10 @@ type CPUBlock struct {
 	Fields []cpu.Field
 	// Description is the block's documentation. There is a default.
 	Description string
+	// PlatformFor is for a platform that differs between resources. It chooses one
+	// at plan time, as in [CustomizeDiffFor]; elsewhere, pass it to [CPUBlock.With].
+	// Platform and Fields still give the schema, and should allow all that any has.
+	PlatformFor func(ctx context.Context, d *schema.ResourceDiff, meta any) (cpu.Platform, error)
 }
 
 // Initial returns the validated Spec that Create should encode and send.
@@ -90,7 +95,7 @@ func (b CPUBlock) Refresh(d *schema.ResourceData, remote cpu.Spec) diag.Diagnost
 }
 
 func (b CPUBlock) refresh(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.Diagnostic, error) {
-	prior, state, err := b.prior(d)
+	prior, state, err := b.chosenPrior(d)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +109,9 @@ func (b CPUBlock) refresh(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.
 	return warnings, errors.Join(b.store(d, projection, remote), d.Set(b.shared().RecordKey(), record))
 }
 
-func (b CPUBlock) shared() cpublock.Block { return cpublock.Block(b) }
+func (b CPUBlock) shared() cpublock.Block {
+	return cpublock.Block{Name: b.Name, Platform: b.Platform, Fields: b.Fields, Description: b.Description}
+}
 
 func (b CPUBlock) store(d *schema.ResourceData, owned cpublock.Values, remote cpu.Spec) error {
 	if owned == nil {
@@ -137,7 +144,7 @@ func (b CPUBlock) changes(d *schema.ResourceData) bool {
 
 // approved returns the configuration that Create or Update is to carry out.
 func (b CPUBlock) approved(d *schema.ResourceData) (cpublock.Record, cpublock.Values, error) {
-	prior, _, err := b.prior(d)
+	prior, _, err := b.chosenPrior(d)
 	switch {
 	case err != nil:
 		return prior, nil, err
@@ -160,6 +167,13 @@ func (b CPUBlock) approved(d *schema.ResourceData) (cpublock.Record, cpublock.Va
 type rawReader interface {
 	GetRawConfig() cty.Value
 	GetRawState() cty.Value
+}
+
+func (b CPUBlock) chosenPrior(d *schema.ResourceData) (cpublock.Record, cpublock.Values, error) {
+	if b.PlatformFor != nil {
+		return cpublock.Record{}, nil, fmt.Errorf("%s: %w", b.shared().Key(), lifecycle.ErrNotChosen)
+	}
+	return b.prior(d)
 }
 
 func (b CPUBlock) prior(d rawReader) (cpublock.Record, cpublock.Values, error) {

@@ -119,20 +119,27 @@ func (b CPUBlock) configured(d *schema.ResourceDiff) (cpublock.Record, cpublock.
 	return prior, cpublock.Unpad(config, state, prior), err
 }
 
-func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ any) error {
+func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 	prior, config, err := b.configured(d)
 	if err != nil || config.Same(prior.Values) {
 		return err
+	}
+	// This alone plans the update when the change is between unset and zero.
+	if err := d.SetNewComputed(b.shared().RecordKey()); err != nil {
+		return err
+	}
+	if b.PlatformFor != nil {
+		platform, chosen, err := choose(ctx, d, meta, b.shared().Key(), b.PlatformFor)
+		if !chosen {
+			return err
+		}
+		b = b.With(platform)
 	}
 	if err := b.report(ctx, b.shared().Validate(config)); err != nil {
 		return err
 	}
 	review, err := b.shared().Review(prior, config)
 	if err != nil {
-		return err
-	}
-	// This alone plans the update when the change is between unset and zero.
-	if err := d.SetNewComputed(b.shared().RecordKey()); err != nil {
 		return err
 	}
 	for _, path := range review.Replace {

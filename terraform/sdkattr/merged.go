@@ -24,10 +24,37 @@ import (
 // nothing. And Terraform prints the attribute itself: if the rules name a
 // sensitive path, make the schema Sensitive.
 func CustomizeDiff(key string, rules computeattr.Rules) schema.CustomizeDiffFunc {
-	// The state stands in for Previous, for its write-only values alone.
-	rules = rules.MustExtend(computeattr.Rule{Path: "/**", Forget: true})
-	l := lifecycle.Lifecycle{Name: key, Planner: rules, Empty: lifecycle.EmptyIsDoubtful}
-	return func(ctx context.Context, d *schema.ResourceDiff, _ any) error {
+	rules, err := rules.Extend(forgetAll)
+	return customizeMerged(key, func(context.Context, *schema.ResourceDiff, any) (computeattr.Rules, error) { return rules, err })
+}
+
+// CustomizeDiffFor is [CustomizeDiff] with rules chosen for each resource, as
+// where one resource type serves several kinds of hypervisor. The function is
+// given the provider's client, and is called only if the attribute may change.
+// Pass the same rules to [SetMerged], and make the schema Sensitive if any of
+// them names a secret.
+//
+// An error from the function fails the plan, unless part of the configuration is
+// unknown: then the change is planned as an update, and judged during the apply.
+// So return an error for an id that is not known yet.
+//
+// Make that id ForceNew, or a document of one kind is merged into another's.
+func CustomizeDiffFor(key string, rules func(context.Context, *schema.ResourceDiff, any) (computeattr.Rules, error)) schema.CustomizeDiffFunc {
+	return customizeMerged(key, func(ctx context.Context, d *schema.ResourceDiff, meta any) (computeattr.Rules, error) {
+		chosen, err := rules(ctx, d, meta)
+		if err != nil {
+			return chosen, err
+		}
+		return chosen.Extend(forgetAll)
+	})
+}
+
+// forgetAll lets the state stand in for Previous, for its write-only values alone.
+var forgetAll = computeattr.Rule{Path: "/**", Forget: true}
+
+func customizeMerged(key string, rulesFor func(context.Context, *schema.ResourceDiff, any) (computeattr.Rules, error)) schema.CustomizeDiffFunc {
+	return func(ctx context.Context, d *schema.ResourceDiff, meta any) error {
+		l := lifecycle.Lifecycle{Name: key, Empty: lifecycle.EmptyIsDoubtful}
 		before, after := d.GetChange(key)
 		stateText, isString := before.(string)
 		configText, _ := after.(string)
@@ -44,7 +71,11 @@ func CustomizeDiff(key string, rules computeattr.Rules) schema.CustomizeDiffFunc
 		if err != nil {
 			return l.Wrap(err)
 		}
-		if d.Id() != "" {
+		rules, chosen, err := choose(ctx, d, meta, key, rulesFor)
+		if !chosen {
+			return cmp.Or(err, d.SetNewComputed(key))
+		}
+		if l.Planner = rules; d.Id() != "" {
 			return planMerged(ctx, d, l, stateText, config)
 		}
 		initial, err := rules.Initial(config)

@@ -2,8 +2,10 @@ package sdkattr_test
 
 import (
 	"context"
+	"errors"
 	"testing"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
@@ -162,4 +164,35 @@ func TestMergedStateOfVersion1(t *testing.T) {
 		assert.Equal(t, holdsSent, mergedPlan(t, state, `{"image":"b"}`).RequiresNew())
 		assert.Equal(t, text, mergedRead(t, state, nil, maskedRemote).Attributes["attrs"])
 	}
+}
+
+func TestCustomizeDiffFor(t *testing.T) {
+	resource := mergedResource()
+	resource.Schema["kind"] = &schema.Schema{Type: schema.TypeString, Optional: true}
+	resource.CustomizeDiff = sdkattr.CustomizeDiffFor("attrs", func(_ context.Context, d *schema.ResourceDiff, client any) (computeattr.Rules, error) {
+		rules, found := client.(map[any]computeattr.Rules)[d.Get("kind")]
+		if !found {
+			return rules, errors.New("no such kind")
+		}
+		return rules, nil
+	})
+	plan := func(kind cty.Value, attrs string) (*terraform.InstanceDiff, error) {
+		state := mergedState(mergedRemote)
+		state.RawConfig = cty.ObjectVal(map[string]cty.Value{"kind": kind, "attrs": cty.StringVal(attrs)})
+		config := terraform.NewResourceConfigShimmed(state.RawConfig, resource.CoreConfigSchema())
+		return resource.SimpleDiff(t.Context(), state, config, map[any]computeattr.Rules{"fixed": mergedRules, "free": {}})
+	}
+	for kind, replaces := range map[string]bool{"fixed": true, "free": false} {
+		diff, err := plan(cty.StringVal(kind), `{"firmware":"efi"}`)
+		require.NoError(t, err)
+		assert.Equal(t, replaces, diff.RequiresNew())
+	}
+
+	diff, err := plan(cty.UnknownVal(cty.String), `{"firmware":"efi"}`)
+	require.NoError(t, err)
+	assert.True(t, diff.Attributes["attrs"].NewComputed)
+	assert.False(t, diff.RequiresNew())
+
+	_, err = plan(cty.StringVal("lost"), `{"firmware":"efi"}`)
+	assert.EqualError(t, err, "attrs: choosing the rules: no such kind")
 }

@@ -107,7 +107,7 @@ func at(path cty.Path, diags diag.Diagnostics) diag.Diagnostics {
 	return diags
 }
 
-func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ any) error {
+func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 	if !d.NewValueKnown(a.Name) {
 		return d.SetNewComputed(a.companion())
 	}
@@ -115,19 +115,22 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ 
 	if err != nil {
 		return err
 	}
+	if !a.shared().Same(prior.Text, planned) {
+		chosen := true
+		if err = d.SetNewComputed(a.companion()); err == nil && a.RulesFor != nil {
+			a.Rules, chosen, err = choose(ctx, d, meta, a.Name, a.RulesFor)
+		}
+		if err != nil || !chosen {
+			return err
+		}
+	}
 	if d.Id() == "" {
 		_, err := a.shared().Initial(planned)
 		return err
 	}
 	review, err := a.shared().Review(prior, planned)
-	if err != nil || a.shared().Same(prior.Text, planned) {
+	if warn(ctx, review.Warnings...); err != nil || len(review.Replace) == 0 {
 		return err
 	}
-	warn(ctx, review.Warnings...)
-	if len(review.Replace) > 0 {
-		if err := d.ForceNew(a.Name); err != nil {
-			return err
-		}
-	}
-	return d.SetNewComputed(a.companion())
+	return d.ForceNew(a.Name)
 }

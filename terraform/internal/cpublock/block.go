@@ -12,7 +12,7 @@ import (
 	"github.com/computekit/computekit/terraform/internal/shape"
 )
 
-// Block has the fields of each adapter's CPUBlock, which converts to it.
+// Block is an adapter's CPUBlock, which documents the fields.
 type Block struct {
 	Name        string
 	Platform    cpu.Platform
@@ -61,7 +61,7 @@ func (b Block) Shape() shape.Attribute {
 		Kind:        shape.Object,
 		Description: cmp.Or(b.Description, "The guest's CPU. Only the fields that are set are managed; deleting one resets it."),
 	}
-	for _, field := range b.fields() {
+	for _, field := range b.Chosen() {
 		member := attributes[field]
 		member.Name = string(field)
 		support := b.Platform.Fields[field]
@@ -74,7 +74,8 @@ func (b Block) Shape() shape.Attribute {
 	return block
 }
 
-func (b Block) fields() []cpu.Field {
+// Chosen returns the fields that are the block's attributes.
+func (b Block) Chosen() []cpu.Field {
 	return slices.DeleteFunc(cpu.Fields(), func(field cpu.Field) bool {
 		if len(b.Fields) == 0 {
 			return !b.supports(field)

@@ -79,7 +79,7 @@ func (b Block) Review(prior Record, config Values) (lifecycle.Review, error) {
 	}
 	prior.Owned = owned
 	review, err := b.lifecycle(prior).Review(prior.Record, known)
-	for _, field := range b.fields() {
+	for _, field := range b.Chosen() {
 		stays := b.needsNewMachine(field) || slices.Contains(b.Platform.Forget, field)
 		if stays && prior.Owns(field) && !config.has(field) {
 			review.Warnings = append(review.Warnings, lifecycle.Diagnostic{

@@ -24,7 +24,7 @@ func (b Block) Expand(object tftypes.Value) (Values, error) {
 	plain, err := shape.Plain(object, nil)
 	if !object.IsKnown() {
 		fields := map[cpu.Field]any{}
-		for _, field := range b.fields() {
+		for _, field := range b.Chosen() {
 			fields[field] = plain
 		}
 		plain = fields
@@ -39,7 +39,7 @@ func (b Block) ValuesOf(document computeattr.Blob) Values {
 	for name, value := range document.Members() {
 		values[cpu.Field(name)] = value
 	}
-	return values.only(b.fields()...)
+	return values.only(b.Chosen()...)
 }
 
 // Spec converts the values, which must be known. An empty map is unset.

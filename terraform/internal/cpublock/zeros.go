@@ -27,12 +27,12 @@ func zeroIsRequest(field cpu.Field) bool {
 // would be a request gets the machine's value. So a plan can show numa going
 // from true to false, and ignore_changes never asks for a reset.
 func (b Block) Pad(owned Values, remote cpu.Spec) (Values, error) {
-	requests := slices.DeleteFunc(b.fields(), func(field cpu.Field) bool { return owned.has(field) || !zeroIsRequest(field) })
+	requests := slices.DeleteFunc(b.Chosen(), func(field cpu.Field) bool { return owned.has(field) || !zeroIsRequest(field) })
 	unset, held, err := b.documents(zeros.only(requests...), remote)
 	if err == nil {
 		unset, err = planner{Block: b}.Project(unset, held)
 	}
-	padded := zeros.only(b.fields()...)
+	padded := zeros.only(b.Chosen()...)
 	maps.Copy(padded, b.ValuesOf(unset))
 	maps.Copy(padded, owned)
 	return padded, b.wrap(err)
@@ -59,7 +59,7 @@ func (b Block) Approved(config, planned Values, prior Record) Values {
 		return nil
 	}
 	approved := Values{}
-	for _, field := range b.fields() {
+	for _, field := range b.Chosen() {
 		source := prior.Values
 		switch {
 		case config.SameField(field, planned) || config.isPadding(field) && planned.isPadding(field):

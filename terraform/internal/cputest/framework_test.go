@@ -17,6 +17,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/stretchr/testify/assert"
 
+	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/fwattr"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
@@ -24,7 +25,7 @@ import (
 
 func TestFramework(t *testing.T) {
 	Run(t, func(block cpublock.Block, api *API) tfprotov5.ProviderServer {
-		return guestProvider{resource: frameworkGuest{block: fwattr.CPUBlock(block), api: api}}.serve()
+		return guestProvider{resource: frameworkGuest{block: fwattr.CPUBlock{Platform: block.Platform, Fields: block.Fields, PerResource: api.platform != nil}, api: api}}.serve()
 	})
 }
 
@@ -73,6 +74,13 @@ type frameworkGuest struct {
 	forgetsState bool
 }
 
+func (r frameworkGuest) chosen() fwattr.CPUBlock {
+	if r.block.PerResource {
+		return r.block.With(*r.api.platform)
+	}
+	return r.block
+}
+
 type guestModel struct {
 	ID    types.String `tfsdk:"id"`
 	Title types.String `tfsdk:"title"`
@@ -92,6 +100,9 @@ func (r frameworkGuest) Schema(_ context.Context, _ resource.SchemaRequest, resp
 }
 
 func (r frameworkGuest) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if r.block.PerResource {
+		r.block.ModifyPlan(ctx, req, resp, func(context.Context) (cpu.Platform, error) { return *r.api.platform, r.api.lookupErr })
+	}
 	if r.api.ChecksHost() {
 		r.block.CheckHost(ctx, req, resp, func(context.Context) (nodeinfo.Info, error) { return r.api.Host() })
 	}
@@ -100,32 +111,32 @@ func (r frameworkGuest) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 func (r frameworkGuest) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var model guestModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
-	spec, ok := r.block.Initial(ctx, req, resp)
+	spec, ok := r.chosen().Initial(ctx, req, resp)
 	if !ok {
 		return
 	}
 	r.api.Create(spec)
 	model.ID = types.StringValue("1")
 	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
-	r.block.Created(ctx, req, resp, r.api.CPU)
+	r.chosen().Created(ctx, req, resp, r.api.CPU)
 }
 
 func (r frameworkGuest) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var model guestModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
-	model.CPU = r.block.Refresh(ctx, req, resp, r.api.CPU)
+	model.CPU = r.chosen().Refresh(ctx, req, resp, r.api.CPU)
 	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
 }
 
 func (r frameworkGuest) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	plan, ok := r.block.Plan(ctx, req, resp, r.api.CPU)
+	plan, ok := r.chosen().Plan(ctx, req, resp, r.api.CPU)
 	if !ok || !apiWorked(&resp.Diagnostics, r.api.Update(plan)) {
 		return
 	}
 	if !r.forgetsState {
 		resp.State.Raw = req.Plan.Raw
 	}
-	r.block.Updated(ctx, req, resp, r.api.CPU)
+	r.chosen().Updated(ctx, req, resp, r.api.CPU)
 }
 
 func (frameworkGuest) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}

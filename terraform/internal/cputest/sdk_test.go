@@ -19,7 +19,7 @@ import (
 
 func TestSDK(t *testing.T) {
 	Run(t, func(block cpublock.Block, api *API) tfprotov5.ProviderServer {
-		return serveGuest(t, cpuResource(sdkattr.CPUBlock(block), api, true))
+		return serveGuest(t, cpuResource(sdkattr.CPUBlock{Platform: block.Platform, Fields: block.Fields}, api, true))
 	})
 }
 
@@ -57,6 +57,13 @@ func TestSDKMisuseIsAnError(t *testing.T) {
 }
 
 func cpuResource(block sdkattr.CPUBlock, api *API, readsAfterApply bool) *schema.Resource {
+	declared := block
+	if api.platform != nil {
+		declared.PlatformFor = func(context.Context, *schema.ResourceDiff, any) (cpu.Platform, error) {
+			return *api.platform, api.lookupErr
+		}
+		block = declared.With(*api.platform)
+	}
 	read := func(d *schema.ResourceData) diag.Diagnostics {
 		if !readsAfterApply && !d.GetRawPlan().IsNull() {
 			return nil
@@ -77,7 +84,7 @@ func cpuResource(block sdkattr.CPUBlock, api *API, readsAfterApply bool) *schema
 	if api.ChecksHost() {
 		resource.CustomizeDiff = block.CheckHost(func(context.Context, *schema.ResourceDiff, any) (nodeinfo.Info, error) { return api.Host() })
 	}
-	return block.Wrap(resource)
+	return declared.Wrap(resource)
 }
 
 // guestResource reads after each create and update.

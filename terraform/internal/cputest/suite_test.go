@@ -23,6 +23,9 @@ type API struct {
 	host     *nodeinfo.Info // nil if the resource does not check its host
 	hostErr  error
 	hostRead int
+
+	platform  *cpu.Platform // nil unless it is looked up for each resource
+	lookupErr error
 }
 
 // Create makes the machine.
@@ -84,7 +87,7 @@ type story struct {
 
 // Run runs every test of the cpu block on one adapter.
 func Run(t *testing.T, serve Serve) {
-	for _, stories := range []map[string]func(*story){changeStories, safetyStories, stateStories, checkStories, reportStories} {
+	for _, stories := range []map[string]func(*story){changeStories, safetyStories, stateStories, checkStories, choiceStories, reportStories} {
 		for name, tell := range stories {
 			t.Run(name, func(t *testing.T) {
 				s := &story{Core: &Core{T: t}, serve: serve}

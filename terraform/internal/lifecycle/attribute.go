@@ -11,12 +11,13 @@ import (
 // Attribute keeps a document as the text of a string attribute, with a record
 // beside it. Each adapter's Attribute documents the fields.
 type Attribute struct {
-	Name       string
-	Rules      computeattr.Rules
-	Visible    bool
-	AllowEmpty bool
-	Parse      func(text []byte) (computeattr.Blob, error)
-	Rewrite    func(text []byte, to computeattr.Blob) ([]byte, error)
+	Name        string
+	Rules       computeattr.Rules
+	PerResource bool
+	Visible     bool
+	AllowEmpty  bool
+	Parse       func(text []byte) (computeattr.Blob, error)
+	Rewrite     func(text []byte, to computeattr.Blob) ([]byte, error)
 }
 
 // State is what Terraform holds for one attribute. Null is "".
@@ -26,10 +27,10 @@ type State struct {
 }
 
 // Lifecycle returns the attribute's lifecycle. Terraform can hide a string only
-// as a whole, so one sensitive rule hides it.
+// as a whole, so one sensitive rule hides it, and so do rules not yet known.
 func (a Attribute) Lifecycle() Lifecycle {
 	l := Lifecycle{Name: a.Name, Planner: a.Rules}
-	l.Hidden = !a.Visible && slices.ContainsFunc(a.Rules.All(), func(r computeattr.Rule) bool { return r.Sensitive })
+	l.Hidden = !a.Visible && (a.PerResource || slices.ContainsFunc(a.Rules.All(), func(r computeattr.Rule) bool { return r.Sensitive }))
 	if a.AllowEmpty {
 		l.Empty = EmptyIsValid
 	}

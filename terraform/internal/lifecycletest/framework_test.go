@@ -24,6 +24,7 @@ func TestFramework(t *testing.T) {
 	Run(t, func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer {
 		adopted := fwattr.Attribute{
 			Name: Name, Rules: attribute.Rules, Visible: attribute.Visible, AllowEmpty: attribute.AllowEmpty, Parse: attribute.Parse, Rewrite: attribute.Rewrite,
+			PerResource: attribute.PerResource,
 		}
 		return providerserver.NewProtocol5(frameworkProvider{frameworkResource{adopted, api}})()
 	})
@@ -62,6 +63,12 @@ func (r frameworkResource) Schema(_ context.Context, _ resource.SchemaRequest, r
 	}
 }
 
+func (r frameworkResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if r.attribute.PerResource {
+		r.attribute.ModifyPlan(ctx, req, resp, func(context.Context) (computeattr.Rules, error) { return r.api.lookUp() })
+	}
+}
+
 func apiWorked(diags *diag.Diagnostics, err error) bool {
 	if err != nil {
 		diags.AddError("API", err.Error())
@@ -75,33 +82,33 @@ func (r frameworkResource) read(diags *diag.Diagnostics) (computeattr.Blob, bool
 }
 
 func (r frameworkResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	initial, ok := r.attribute.Initial(ctx, req, resp)
+	initial, ok := r.attribute.With(r.api.rules).Initial(ctx, req, resp)
 	if !ok || !apiWorked(&resp.Diagnostics, r.api.Create(initial)) {
 		return
 	}
 	resp.State.Raw = req.Plan.Raw
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), "1")...)
 	if remote, ok := r.read(&resp.Diagnostics); ok {
-		r.attribute.Created(ctx, req, resp, remote)
+		r.attribute.With(r.api.rules).Created(ctx, req, resp, remote)
 	}
 }
 
 func (r frameworkResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	if remote, ok := r.read(&resp.Diagnostics); ok {
-		value := r.attribute.Refresh(ctx, req, resp, remote)
+		value := r.attribute.With(r.api.rules).Refresh(ctx, req, resp, remote)
 		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(r.attribute.Name), value)...)
 	}
 }
 
 func (r frameworkResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	remote, _ := r.read(&resp.Diagnostics) // Plan reports an earlier error too.
-	plan, ok := r.attribute.Plan(ctx, req, resp, remote)
+	plan, ok := r.attribute.With(r.api.rules).Plan(ctx, req, resp, remote)
 	if !ok || !apiWorked(&resp.Diagnostics, r.api.Update(plan)) {
 		return
 	}
 	if remote, ok := r.read(&resp.Diagnostics); ok {
 		resp.State.Raw = req.Plan.Raw
-		r.attribute.Updated(ctx, req, resp, remote)
+		r.attribute.With(r.api.rules).Updated(ctx, req, resp, remote)
 	}
 }
 

@@ -9,15 +9,20 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
 
 func TestSDK(t *testing.T) {
 	Run(t, func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer {
-		resource := sdkResource(sdkattr.Attribute{
+		adopted := sdkattr.Attribute{
 			Name: Name, Rules: attribute.Rules, Visible: attribute.Visible, AllowEmpty: attribute.AllowEmpty, Parse: attribute.Parse, Rewrite: attribute.Rewrite,
-		}, api)
+		}
+		if attribute.PerResource {
+			adopted.RulesFor = func(context.Context, *schema.ResourceDiff, any) (computeattr.Rules, error) { return api.lookUp() }
+		}
+		resource := sdkResource(adopted, api)
 		provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{TypeName: resource}}
 		require.NoError(t, provider.InternalValidate())
 		return sdkattr.WithWarnings(provider)()
@@ -30,13 +35,13 @@ func sdkResource(attribute sdkattr.Attribute, api *API) *schema.Resource {
 		if err != nil {
 			return diag.FromErr(err)
 		}
-		return attribute.Refresh(d, remote)
+		return attribute.With(api.rules).Refresh(d, remote)
 	}
 	return attribute.Wrap(&schema.Resource{
 		Schema:   map[string]*schema.Schema{"name": {Type: schema.TypeString, Required: true}},
 		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
 		CreateContext: func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-			initial, err := attribute.Initial(d)
+			initial, err := attribute.With(api.rules).Initial(d)
 			if err == nil {
 				err = api.Create(initial)
 			}
@@ -52,7 +57,7 @@ func sdkResource(attribute sdkattr.Attribute, api *API) *schema.Resource {
 			if err != nil {
 				return diag.FromErr(err)
 			}
-			plan, err := attribute.Plan(d, remote)
+			plan, err := attribute.With(api.rules).Plan(d, remote)
 			if err == nil {
 				err = api.Update(plan)
 			}

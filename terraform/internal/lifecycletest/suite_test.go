@@ -18,12 +18,21 @@ type API struct {
 	blind           bool // reads are empty
 	failing, noRead bool // updates fail; reads fail
 	last            computeattr.Plan
+
+	rules     computeattr.Rules // of this VM's kind
+	lookupErr error             // what looking them up at plan time gives
+	lookups   int
 }
 
 // Create makes the VM.
 func (a *API) Create(initial computeattr.Blob) (err error) {
 	a.vm, err = computeattr.Overlay(computeattr.MustParse(`{"uuid":"u","firmware":"bios"}`), initial)
 	return err
+}
+
+func (a *API) lookUp() (computeattr.Rules, error) {
+	a.lookups++
+	return a.rules, a.lookupErr
 }
 
 // Read returns the VM.
@@ -60,7 +69,10 @@ func Run(t *testing.T, serve Serve) {
 	)
 	start := func(t *testing.T, attribute lifecycle.Attribute) *core {
 		attribute.Name = Name
-		c := &core{T: t, api: &API{}, name: "web"}
+		c := &core{T: t, api: &API{rules: attribute.Rules}, name: "web"}
+		if attribute.PerResource {
+			attribute.Rules = computeattr.Rules{}
+		}
 		c.server = serve(attribute, c.api)
 		resp, err := c.server.GetProviderSchema(t.Context(), &tfprotov5.GetProviderSchemaRequest{})
 		require.NoError(t, err)
@@ -72,6 +84,9 @@ func Run(t *testing.T, serve Serve) {
 		for name, scenario := range scenarios {
 			t.Run(name, func(t *testing.T) { scenario(start(t, lifecycle.Attribute{Rules: rules, Visible: true})) })
 		}
+	}
+	for name, scenario := range choiceScenarios {
+		t.Run(name, func(t *testing.T) { scenario(start(t, lifecycle.Attribute{Rules: rules, PerResource: true})) })
 	}
 	t.Run("secrets hide the attribute", func(t *testing.T) {
 		require.False(t, start(t, lifecycle.Attribute{}).isHidden())

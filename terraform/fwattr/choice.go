@@ -1,0 +1,79 @@
+package fwattr
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
+)
+
+// With returns the attribute under one resource's rules. If PerResource is set,
+// make the calls of Create, Read and Update on the result.
+func (a Attribute) With(rules computeattr.Rules) Attribute {
+	a.Rules, a.PerResource = rules, false
+	return a
+}
+
+// With returns the block on one resource's platform, with the same attributes.
+// If PerResource is set, make the calls of Create, Read and Update on the result.
+func (b CPUBlock) With(platform cpu.Platform) CPUBlock {
+	b.Fields, b.Platform, b.PerResource = b.shared().Chosen(), platform, false
+	return b
+}
+
+// ModifyPlan judges a PerResource attribute's change under the rules that choose
+// returns. Call it in the resource's ModifyPlan, which unlike a plan modifier has
+// the provider's client.
+//
+// It calls choose only when the attribute changes. An error fails the plan, unless
+// part of the configuration is unknown: then the change is planned as an update,
+// and judged during the apply. So return an error for an id that is not known yet.
+func (a Attribute) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, choose func(context.Context) (computeattr.Rules, error)) {
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	planned := a.value(ctx, req.Plan, &resp.Diagnostics)
+	if planned.IsUnknown() || planned.Equal(a.value(ctx, req.State, &resp.Diagnostics)) {
+		return
+	}
+	rules, err := choose(ctx)
+	if err != nil {
+		warnings, err := unchosen(a.Name, req, err)
+		a.report(&resp.Diagnostics, warnings, err)
+		return
+	}
+	a.Rules = rules // and it stays hidden
+	if a.review(ctx, req.State, req.Private, planned.ValueString(), &resp.Diagnostics) {
+		resp.RequiresReplace.Append(path.Root(a.Name))
+	}
+}
+
+// ModifyPlan is [Attribute.ModifyPlan] for a PerResource block.
+func (b CPUBlock) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, choose func(context.Context) (cpu.Platform, error)) {
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
+	if planned.Same(b.values(ctx, req.State, &resp.Diagnostics)) {
+		return
+	}
+	platform, err := choose(ctx)
+	if err != nil {
+		warnings, err := unchosen(b.shared().Key(), req, err)
+		b.report(&resp.Diagnostics, warnings, err)
+		return
+	}
+	b = b.With(platform)
+	b.report(&resp.Diagnostics, b.shared().Validate(planned), nil)
+	if b.review(ctx, req.State, req.Private, planned, &resp.Diagnostics) {
+		resp.RequiresReplace.Append(b.path())
+	}
+}
+
+func unchosen(name string, req resource.ModifyPlanRequest, cause error) ([]lifecycle.Diagnostic, error) {
+	return lifecycle.Lifecycle{Name: name}.Unchosen(cause, req.Config.Raw.IsFullyKnown(), req.State.Raw.IsNull())
+}
