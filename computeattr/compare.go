@@ -19,6 +19,8 @@ func (p *planner) compare(at *scope, v sides) *edit {
 		return p.dropMasks(at, v.remote)
 	case p.isUnseen(at, v.config):
 		return p.compareWriteOnly(at, v)
+	case p.explains(at, v):
+		return p.replaceUnless(true, at, v)
 	case at.isReset(v.config):
 		if at.resetIsDone(v.remote) {
 			return nil
@@ -41,7 +43,7 @@ func (p *planner) compareBothSet(at *scope, v sides) *edit {
 	case at.comparesInside(v):
 		return p.compareInside(at, v)
 	case sh == scalar:
-		return p.replaceUnless(at.readsBackAs(v.config, v.remote), at, v)
+		return p.replaceUnless(p.isReadBack(at, v), at, v)
 	case at.Atomic:
 		return p.replaceUnless(p.sameExactly(at, v.config, v.remote), at, v)
 	case sh != remoteShape:
@@ -79,7 +81,11 @@ func (p *planner) compareUndeclared(at *scope, v sides) *edit {
 			return p.record(OpReplace, at, v)
 		}
 	}
-	merged := p.compareChildren(at, undeclaredList, v)
+	byPosition := v
+	if v.echo.Exists() && p.isEdited(at, v) {
+		byPosition.echo = node{} // if the server sorts the list, the edit may meet another item's value
+	}
+	merged := p.compareChildren(at, undeclaredList, byPosition)
 	if len(p.drafts) > mark {
 		return p.collapse(mark, OpReplace, at, v)
 	}
@@ -94,7 +100,7 @@ func (s *scope) differsInNull(config, remote node) bool {
 
 // compareInside goes on inside a wrapped value, unless an alias or the like settles it.
 func (p *planner) compareInside(at *scope, v sides) *edit {
-	if (at.Embedded == Properties || at.Embedded == List) && at.readsBackAs(v.config, v.remote) && p.sameWriteOnly(at, v) {
+	if (at.Embedded == Properties || at.Embedded == List) && p.isReadBack(at, v) && p.sameWriteOnly(at, v) {
 		return p.keepWhole(at, v)
 	}
 	inner := at.insides(v)
@@ -112,7 +118,7 @@ func (p *planner) compareInside(at *scope, v sides) *edit {
 	if len(p.drafts) > mark && p.drafts[mark].path == p.here() {
 		return p.collapse(mark, OpReplace, at, v)
 	}
-	if p.settle(mark); len(p.drafts) > mark && (at.keysMayBeSecret(inner.config) || at.keysMayBeSecret(inner.previous)) {
+	if p.settle(mark, merged); len(p.drafts) > mark && (at.keysMayBeSecret(inner.config) || at.keysMayBeSecret(inner.previous)) {
 		p.collapse(mark, OpReplace, at, v)
 	}
 	return p.rewrap(at, merged, inner.remote, v.remote, v.config)
@@ -159,4 +165,27 @@ func (p *planner) add(at *scope, v sides) *edit {
 		}
 	}
 	return p.collapse(mark, OpAdd, at, v)
+}
+
+// differs reports whether Remote's value needs a change, or cannot even be compared.
+func (p *planner) differs(at *scope, v sides, isItem bool) bool {
+	return p.rehearse(at, v, isItem, func(mark int) bool { return len(p.drafts) > mark || p.err != nil })
+}
+
+// keeps reports whether Remote's value differs only by drift that stays.
+func (p *planner) keeps(at *scope, v sides, isItem bool) bool {
+	return p.knowsApplied && at.reaches(keepsDrift) && p.rehearse(at, v, isItem, func(mark int) bool {
+		p.settle(mark, nil)
+		return len(p.drafts) > mark && p.err == nil && !slices.ContainsFunc(p.drafts[mark:], func(d *draft) bool { return !d.isDrift })
+	})
+}
+
+// rehearse compares a value, judges the drafts since mark, and forgets them.
+func (p *planner) rehearse(at *scope, v sides, isItem bool, judge func(mark int) bool) bool {
+	err, mark := p.err, len(p.drafts)
+	p.err = nil
+	p.compareChild(at, v, isItem)
+	verdict := judge(mark)
+	p.err, p.drafts = err, p.drafts[:mark]
+	return verdict
 }

@@ -29,7 +29,7 @@ func (p *planner) check(at *scope, config node) {
 		var f family
 		f.init(p, at, sh, sides{config: config})
 		f.configured(func(m member) {
-			if f.view(&m) {
+			if f.rivalsOf(&m); f.view(&m) {
 				p.check(m.at, m.config)
 			}
 		})

@@ -7,7 +7,19 @@ import "github.com/computekit/computekit/computeattr/internal/jsontree"
 func (p *planner) compareChildren(at *scope, sh shape, v sides) *edit {
 	var f family
 	f.init(p, at, sh, v)
-	f.configured(f.compareConfigured)
+	var rivals map[int]bool
+	f.configured(func(m member) {
+		f.compareConfigured(&m)
+		for _, position := range f.rivalsOf(&m) {
+			if rivals == nil {
+				rivals = map[int]bool{}
+			}
+			rivals[position] = !p.isUnedited(m.at, m.sides)
+		}
+	})
+	if rivals != nil {
+		f.dropRivals(rivals)
+	}
 	for i, child := range f.previous.In.Children() {
 		if child.IsSet() && !f.previous.isTaken(i) {
 			f.dropAbandoned(f.enter(&f.previous, i, child))
@@ -18,29 +30,32 @@ func (p *planner) compareChildren(at *scope, sh shape, v sides) *edit {
 		f.dropUnclaimedMasks()
 	}
 	switch f.carryUnits(&f.remote, &f.config); {
-	case sh == keyedList && v.remote.Kind() == jsontree.Object:
+	case (sh == keyedList || f.isRenamed) && v.remote.Kind() == jsontree.Object:
 		numberNewItems(f.edits, v.remote)
-	case sh == indexedList && v.remote.Kind() == jsontree.Array:
+	case sh == indexedList && !f.isRenamed && v.remote.Kind() == jsontree.Array:
 		p.fail(orderByPosition(at, f.edits, v))
 	}
 	return jsontree.Within(f.edits)
 }
 
-func (f *family) compareConfigured(m member) {
-	p := f.p
+func (f *family) compareConfigured(m *member) {
 	if m.previous.Exists() && m.config.IsSet() {
 		f.previous.take()
 	}
-	if !f.claim(&m) {
-		p.fail(f.ambiguity("the configuration"))
+	if !f.claim(m) {
+		f.p.fail(f.ambiguity("the configuration"))
 	}
-	switch {
-	case !f.view(&m):
-	case f.shape == object || m.remote.IsSet() || m.at.covers(ignored|writeOnly, m.config) || m.at.isReset(m.config):
-		f.keepInRemote(p.compare(m.at, m.sides), &m)
-	default: // an item is added even if all its members are defaults: that it exists is the point
-		f.keepInRemote(p.record(OpAdd, m.at, m.sides), &m)
+	if f.view(m) {
+		f.keepInRemote(f.p.compareChild(m.at, m.sides, f.shape != object), m)
 	}
+}
+
+// compareChild adds an item even if all its members are defaults: that it exists is the point.
+func (p *planner) compareChild(at *scope, v sides, isItem bool) *edit {
+	if !isItem || v.remote.IsSet() || at.covers(ignored|writeOnly, v.config) || at.isReset(v.config) || p.explains(at, v) {
+		return p.compare(at, v)
+	}
+	return p.record(OpAdd, at, v)
 }
 
 func (f *family) dropAbandoned(m member) {

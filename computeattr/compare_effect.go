@@ -1,24 +1,36 @@
 package computeattr
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
+)
 
 // need is what a change needs, and the advice of a rule that refuses it.
 type need struct {
 	effect Effect
 	advice string
+	// isGuarded says that the harm lies under KeepDrift.
+	isGuarded bool
+	// keep puts the drift that stays into the value that is sent.
+	keep *edit
 }
 
 // and returns the stronger need, or else the first.
 func (n need) and(other need) need {
 	if stronger(n.effect, other.effect) != n.effect {
-		return other
+		n.effect, n.advice = other.effect, other.advice
 	}
+	n.isGuarded, n.keep = n.isGuarded || other.isGuarded, cmp.Or(n.keep, other.keep)
 	return n
 }
 
 // effects finds what a change needs, from the paths that change with it.
 type effects struct {
 	*planner
+	draft *draft
+	// sparesDrift is set inside an edited value, whose unedited parts may stay as they are.
+	sparesDrift bool
 	// inDefault is set inside a default that is an object or a list. Taking a
 	// second one there might never end, under a rule for /**.
 	inDefault bool
@@ -33,13 +45,45 @@ type effects struct {
 
 // ofDraft returns the need of a change in which v.config, as it is sent, takes
 // the place of v.remote.
-func (e effects) ofDraft(d *draft, v sides) need {
-	at := d.at
+// It is guarded only if the whole change is drift that stays.
+func (e effects) ofDraft(v sides) need {
+	d, at := e.draft, e.draft.at
 	if !at.reaches(hasEffect) {
 		return need{}
 	}
-	n := e.of(at, v).and(e.ofDropped(at, v))
-	return n.and(e.ofRule(at, v, d.op == OpReplace && (!d.unseen || at.WriteOnly) || !d.unseen && e.surelyChanges(at, cmp.Or(v.config, v.remote))))
+	mayKeep := e.knowsApplied && at.reaches(keepsDrift) && !d.unseen
+	isUnedited := mayKeep && e.isUnedited(at, d.values)
+	if mayKeep && !isUnedited {
+		_, isItem := jsontree.Position(d.path.last())
+		e.sparesDrift, v.applied = v.remote.IsSet() || !isItem, e.literal(at, v.applied)
+	}
+	whole := d.op == OpReplace && (!d.unseen || at.WriteOnly) || !d.unseen && e.surelyChanges(at, cmp.Or(v.config, v.remote))
+	n := e.of(at, v).and(e.ofDropped(at, v)).and(e.ofRule(at, v, whole))
+	n.isGuarded = n.isGuarded && isUnedited
+	return n
+}
+
+// ofPart is of for a part of a change. If it is drift that stays, it needs nothing.
+func (e effects) ofPart(at *scope, v sides, isItem bool) need {
+	if e.explains(at, v) {
+		v.remote = v.config // write-only values inside may still differ
+	}
+	isUnedited := e.sparesDrift && e.isUnedited(at, v)
+	e.sparesDrift = e.sparesDrift && !isUnedited && (v.remote.IsSet() || !isItem)
+	n := e.of(at, v)
+	if !isUnedited || !n.isGuarded {
+		return n
+	}
+	d := &draft{op: OpReplace, path: e.here(), at: at, values: v}
+	kept := &edit{Value: e.restore(at, writeOnly, v.config, v.remote).Apply(v.remote)}
+	if !v.remote.IsSet() {
+		d.op, kept = OpAdd, &edit{Remove: true}
+	} else if !v.config.IsSet() {
+		d.op = OpRemove
+	}
+	e.describe(d, v, n)
+	e.draft.drift = append(e.draft.drift, d)
+	return need{keep: kept}
 }
 
 // surelyChanges reports whether adding or removing n changes the machine. A
@@ -57,13 +101,14 @@ func (e effects) of(at *scope, v sides) need {
 		return need{}
 	}
 	if at.covers(writeOnly, v.config) || at.covers(writeOnly, v.remote) {
+		e.sparesDrift = false
 		v.remote, e.isFirstSeen = v.previous, e.isFirstSeen || !v.previous.IsSet()
 	}
 	return e.ofDifference(at, v)
 }
 
 func (e effects) ofDifference(at *scope, v sides) need {
-	standIn := at.defaultValue
+	sent, standIn := v.config, at.defaultValue
 	if e.inDefault && standIn.IsContainer() {
 		standIn = node{}
 	}
@@ -80,6 +125,9 @@ func (e effects) ofDifference(at *scope, v sides) need {
 	}
 	v = v.each(at.opened)
 	after, before := at.shapeOf(v.config), at.shapeOf(v.remote)
+	// Drift can stay only beside values that are sent, in a container like Remote's.
+	e.sparesDrift = e.sparesDrift && sent.IsSet() && !at.isReset(sent) && (after == before || after == object && !v.remote.IsSet())
+	var n need
 	switch {
 	case after == scalar && before == scalar:
 		return e.ofRule(at, v, !at.readsBackAs(v.config, v.remote))
@@ -87,11 +135,13 @@ func (e effects) ofDifference(at *scope, v sides) need {
 		differs := !hasOnlyScalars(v.config) || !at.anyChild().sameMultiset(v.config, v.remote)
 		return e.ofRule(at, v, differs).and(e.ofRule(at.anyChild(), v, differs))
 	case after == before:
-		return e.ofChildren(at, after, v)
+		n = e.ofChildren(at, after, v)
+	default: // what comes or goes with members carries their effects, which may be weaker
+		isBare := func(n node) bool { return n.IsSet() && n.CountSet() == 0 }
+		n = e.ofRule(at, v, isBare(v.config) || isBare(v.remote)).and(e.ofChildren(at, after, v)).and(e.ofChildren(at, before, v))
 	}
-	// What comes or goes with members carries their effects, which may be weaker.
-	isBare := func(n node) bool { return n.IsSet() && n.CountSet() == 0 }
-	return e.ofRule(at, v, isBare(v.config) || isBare(v.remote)).and(e.ofChildren(at, after, v)).and(e.ofChildren(at, before, v))
+	n.keep = e.rewrap(at, n.keep, v.config, sent)
+	return n
 }
 
 func (e effects) ofChildren(at *scope, sh shape, v sides) (n need) {
@@ -104,10 +154,14 @@ func (e effects) ofChildren(at *scope, sh shape, v sides) (n need) {
 		} else if e.inKeptItem && !at.Atomic && !m.config.IsSet() && (!m.previous.IsSet() || m.at.Forget) {
 			continue
 		}
-		if f.view(&m) {
-			n = n.and(inner.of(m.at, m.sides))
+		if target := m.config; f.view(&m) {
+			part := inner.ofPart(m.at, m.sides, sh != object)
+			f.keep(part.keep, target, m.name)
+			n = n.and(part)
 		}
 	}
+	f.carryUnits(&f.config, &f.remote)
+	n.keep = jsontree.Within(f.edits)
 	return n
 }
 
@@ -148,13 +202,14 @@ func (e effects) ofRule(at *scope, v sides, changes bool) need {
 		}
 	}
 	switch {
-	case e.isFirstSeen && (n.effect == Replace || n.effect == Refused):
+	case e.isFirstSeen && n.effect.harms():
 		n.effect = Live
 	case n.effect == Refused:
 		n.advice = at.Advice
 	}
 	if refusal != nil {
-		return need{Refused, refusal.Error()}.and(n)
+		n = need{effect: Refused, advice: refusal.Error()}.and(n)
 	}
+	n.isGuarded = at.KeepDrift && n.effect.harms()
 	return n
 }

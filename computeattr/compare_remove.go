@@ -84,5 +84,6 @@ func (p *planner) dropInside(at *scope, v, inner sides) *edit {
 	if merged != nil && merged.Remove {
 		return p.collapse(mark, OpRemove, at, v)
 	}
+	p.settle(mark, merged)
 	return p.rewrap(at, merged, inner.remote, v.remote)
 }

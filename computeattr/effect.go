@@ -11,6 +11,9 @@ const (
 	Replace    Effect = "replace"     // a new machine
 )
 
+// harms reports whether the effect destroys a machine, or blocks its updates.
+func (e Effect) harms() bool { return e == Refused || e == Replace }
+
 func stronger(a, b Effect) Effect {
 	if a == Live || b == Replace || a == PowerCycle && b == Refused {
 		return b
@@ -44,5 +47,5 @@ func (t Transition) Parent() Transition {
 	if t.path == nil {
 		return Transition{}
 	}
-	return transitionAt(t.path.parent, *t.path.around, t.Input)
+	return transitionAt(t.path.parent, t.path.around.sides, t.Input)
 }

@@ -58,7 +58,7 @@ func (p *planner) compareWriteOnly(at *scope, v sides) *edit {
 	case at.isReset(v.config) && !v.previous.IsSet() && !at.resetIsDone(v.remote):
 		p.record(OpRemove, at, sides{config: v.config}) // after an import, the mask is all that tells
 	default:
-		p.compare(at, sides{v.previous, v.config, v.previous})
+		p.compare(at, sides{previous: v.previous, config: v.config, remote: v.previous})
 	}
 	p.blind = false
 

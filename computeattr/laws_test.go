@@ -56,6 +56,7 @@ func TestLaws(t *testing.T) {
 	for name, l := range map[string]law{
 		"converges": converges, "patches": patchesApply, "unmanaged": unmanagedUntouched,
 		"projection": projectionShowsDrift, "refresh": refreshTakesNothing, "deterministic": deterministic,
+		"echo": echoExplainsAnything, "drift": driftDestroysNothing, "outcome": outcomeAdoptsNoDifference,
 	} {
 		t.Run(name, func(t *testing.T) {
 			applied := 0
@@ -71,7 +72,13 @@ func TestLaws(t *testing.T) {
 
 func isWriteOnly(rule computeattr.Rule) bool { return rule.WriteOnly }
 
+// The merged document is then a request, which is not what a read returns.
+func isReadElsewhere(rule computeattr.Rule) bool { return rule.ReadFrom != "" }
+
 func converges(t testing.TB, c trial, plan computeattr.Plan) bool {
+	if c.hasRule(isReadElsewhere) {
+		return false
+	}
 	merged, err := computeattr.Parse([]byte(plan.Merged().String()))
 	require.NoError(t, err, "%v", c)
 	again, err := c.rules.Plan(computeattr.Input{Previous: c.Config, Config: c.Config, Remote: merged})
@@ -81,7 +88,7 @@ func converges(t testing.TB, c trial, plan computeattr.Plan) bool {
 }
 
 func patchesApply(t testing.TB, c trial, plan computeattr.Plan) bool {
-	if c.hasRule(isWriteOnly) {
+	if c.hasRule(isWriteOnly) || c.hasRule(isReadElsewhere) {
 		return false
 	}
 	require.Equal(t, plan.IsEmpty(), plan.Merged().Equal(c.Remote), "%v\n%v", c, plan)

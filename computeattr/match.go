@@ -21,6 +21,8 @@ type scope struct {
 	defaultValue, resetValue node
 	aliases                  map[string][]node // by normalised text
 	codec                    embedded.Codec
+	detour                   *detour
+	alternatives             [][]string // the groups of OneOf
 	itemKeys                 func() []itemKey
 }
 
@@ -35,6 +37,7 @@ func (s *scope) reaches(f fields) bool { return s.Reachable&f != 0 }
 
 var (
 	matcherKinds = pathmatch.Kinds{Inherited: inherited, FoldKeys: named("fold_keys"), Unwrap: named("embedded")}
+	alternative  = named("one_of")
 	oneEffect    = named("effect", "effectof")
 	notAtRoot    = named("default", "reset", "indexed", "keyed_by") // /** matches the root, which is always an object
 )
@@ -43,6 +46,7 @@ var (
 func compile(rules []Rule) (*pathmatch.Matcher[scope], error) {
 	var entries []pathmatch.Entry
 	var sources []*Rule
+	groupsAt, groupsOf := map[string][][]string{}, map[*Rule][][]string{}
 	for i := range rules {
 		rule := &rules[i]
 		pattern, err := pathmatch.Parse(rule.Path)
@@ -55,6 +59,12 @@ func compile(rules []Rule) (*pathmatch.Matcher[scope], error) {
 		}
 		if (entry.Sets|entry.Clears)&oneEffect != 0 {
 			entry.Clears |= oneEffect &^ entry.Sets
+		}
+		if entry.Clears&alternative != 0 {
+			delete(groupsAt, rule.Path)
+		} else if rule.OneOf != nil {
+			groupsAt[rule.Path] = append(groupsAt[rule.Path], rule.OneOf)
+			groupsOf[rule] = groupsAt[rule.Path]
 		}
 		entries, sources = append(entries, entry), append(sources, rule)
 		if forItems := entry.Sets & passedOn; forItems != 0 && (rule.Unordered || rule.Embedded == List) {
@@ -70,6 +80,12 @@ func compile(rules []Rule) (*pathmatch.Matcher[scope], error) {
 		for rest := s.Set; rest != 0; rest &= rest - 1 {
 			i := firstOf(rest)
 			s.field(i).Set(sources[state.Winner(i)].field(i))
+		}
+		if s.OneOf != nil {
+			s.alternatives = groupsOf[sources[state.Winner(firstOf(alternative))]]
+		}
+		if s.ReadFrom != "" {
+			s.detour, _ = detourOf(sources[state.Winner(firstOf(readFrom))]) // the rule was checked
 		}
 		s.derive()
 		return s

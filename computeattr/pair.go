@@ -15,17 +15,22 @@ type family struct {
 	p      *planner
 	at     *scope
 	shape  shape
-	around *sides
+	around *container
 
-	previous, config, remote side
+	previous, config, remote, applied, echo side
+	// knowsEcho says that a member which Echo lacks was not there.
+	knowsEcho bool
 
-	units []string
-	edits []*edit
+	isRenamed bool
+	rewritten map[node]node // Echo's items by Applied's, where the keys differ
+	units     []string
+	edits     []*edit
 }
 
 // side is one document's container. It holds nothing if that has another shape.
 type side struct {
 	lookup
+	*renaming
 	// The positions that are spoken for: the first 64, and the rest.
 	takenFirst uint64
 	takenLater []bool
@@ -54,16 +59,24 @@ type member struct {
 	name string
 	// target is Remote's own child, of which sides may hold a view.
 	target    node
-	ambiguous bool // Remote has two
-	hash      uint32
-	mark      int // the number of drafts before it
+	ambiguous bool   // Remote has two
+	hash      uint32 // of its key in a keyed list
+	oldName   string // in a ranked list
+	mark      int    // the number of drafts before it
 }
 
 func (f *family) init(p *planner, at *scope, sh shape, v sides) {
 	f.p, f.at, f.shape = p, at, sh
 	f.previous.In, f.config.In, f.remote.In = f.admit(v.previous), f.admit(v.config), f.admit(v.remote)
+	if v.applied.Exists() || v.echo.Exists() {
+		f.applied.In, f.echo.In = f.admit(v.applied), f.admit(v.echo)
+		f.knowsEcho = sh == object && (f.echo.In.Exists() || v.echo.Kind() == jsontree.Null)
+	}
+	if sh == indexedList && at.Ranked {
+		f.rank()
+	}
 	if p.root.reaches(seesAround) {
-		f.around = new(v)
+		f.around = &container{sides: v, at: at}
 	}
 	if sh == object && at.reaches(unitFrom) {
 		f.findUnits()
@@ -84,6 +97,8 @@ func (f *family) enter(lead *side, i int, child node) (m member) {
 	m.at = f.at.child(m.name)
 	if lead.Found = i; f.shape == keyedList {
 		m.hash = lead.HashAt(i, f.at.hashItem)
+	} else if f.isRenamed {
+		m.oldName = lead.toOld[m.name]
 	}
 	find := func(in *side) (node, bool) {
 		if in == lead {
@@ -94,6 +109,15 @@ func (f *family) enter(lead *side, i int, child node) (m member) {
 	m.previous, _ = find(&f.previous)
 	m.config, _ = find(&f.config)
 	m.remote, m.ambiguous = find(&f.remote)
+	m.applied, _ = find(&f.applied)
+	if m.echo, _ = find(&f.echo); !m.echo.IsSet() {
+		m.echo = node{}
+		if f.knowsEcho {
+			m.echo = jsontree.NullValue
+		} else if f.shape == keyedList && m.at.Echo && m.applied.Exists() && !m.remote.Exists() && f.echo.In.Exists() {
+			f.findRewritten(&m)
+		}
+	}
 	m.target = m.remote
 
 	entered := step{name: m.name, around: f.around}
@@ -112,7 +136,9 @@ func (f *family) find(in *side, m *member, child node) (found node, ambiguous bo
 	case f.shape == keyedList:
 		return in.Search(m.hash, f.at.hashItem, func(other node) bool { return f.at.sameItem(child, other) })
 	case f.shape == object && f.at.FoldKeys:
-		return in.findFolded(m.name)
+		return findFolded(&in.lookup, m.name)
+	case f.isRenamed:
+		return in.Child(in.fromOld[m.oldName]), false
 	}
 	return in.Child(m.name), false
 }
@@ -136,8 +162,25 @@ func (f *family) union(first, second *side) iter.Seq[member] {
 // view puts in m what is compared in place of the child itself. It returns false
 // for a child that is only a part of another's value.
 func (f *family) view(m *member) bool {
-	return f.units == nil || f.viewAmount(m)
+	if f.isUnit(m.name) {
+		return false
+	}
+	if !m.at.hasView() {
+		return true
+	}
+	if m.at.detour != nil {
+		f.viewElsewhere(m)
+	}
+	if m.at.UnitFrom != "" && f.shape == object {
+		f.viewAmount(m)
+	}
+	if held := f.echo.Child(m.name + heldBack); held.Exists() {
+		m.echo = held
+	}
+	return true
 }
+
+func (s *scope) hasView() bool { return s.Set&(unitFrom|readFrom) != 0 }
 
 // keep notes an edit of a child. Its target is in the document that the walk edits.
 func (f *family) keep(e *edit, target node, name string) {
@@ -155,7 +198,10 @@ func (f *family) keepInRemote(e *edit, m *member) {
 		e = &edit{Value: jsontree.NullValue, Quiet: true} // the items after a mask keep their positions
 	case m.remote != m.target:
 		// An edit of a view becomes one of the whole child.
-		f.p.settle(m.mark)
+		f.p.settle(m.mark, e)
+		if e.Quiet && !e.Remove && e.Apply(m.remote).Raw() == m.remote.Raw() {
+			return
+		}
 		e = &edit{Value: e.Apply(m.remote), Remove: e.Remove, Quiet: e.Quiet}
 	}
 	f.keep(e, m.target, m.name)

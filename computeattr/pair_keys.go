@@ -9,7 +9,7 @@ import (
 	"github.com/computekit/computekit/computeattr/internal/pathmatch"
 )
 
-func (s *side) findFolded(name string) (found node, ambiguous bool) {
+func findFolded(s *lookup, name string) (found node, ambiguous bool) {
 	hash := func(key string) uint32 { return jsontree.Hash(pathmatch.Fold(key)) }
 	found, ambiguous = s.Search(hash(name),
 		func(member node) (uint32, bool) { return hash(member.Key()), member.IsSet() },

@@ -28,14 +28,9 @@ func (f *family) isUnit(name string) bool {
 }
 
 // viewAmount joins each side's amount with its unit, as in "2 GiB".
-func (f *family) viewAmount(m *member) bool {
-	if f.isUnit(m.name) {
-		return false
-	}
-	if m.at.UnitFrom != "" {
-		m.previous, m.config, m.remote = f.joined(m.at, &f.previous, m.previous), f.joined(m.at, &f.config, m.config), f.joined(m.at, &f.remote, m.remote)
-	}
-	return true
+func (f *family) viewAmount(m *member) {
+	m.previous, m.config, m.remote = f.joined(m.at, &f.previous, m.previous), f.joined(m.at, &f.config, m.config), f.joined(m.at, &f.remote, m.remote)
+	m.applied, m.echo = f.joined(m.at, &f.applied, m.applied), f.joined(m.at, &f.echo, m.echo)
 }
 
 func (f *family) joined(at *scope, in *side, amount node) node {

@@ -14,6 +14,14 @@ type Input struct {
 	Config Blob
 	// Remote is what the API returned.
 	Remote Blob
+
+	// Applied is the configuration of the last apply. Unlike Previous it never
+	// holds drift, so it tells what the user has edited since. If it is empty,
+	// as on create and after an import, no value counts as edited or unedited.
+	Applied Blob
+	// Echo is what the API returned right after that apply: the server's own
+	// spelling of Applied. [Rules.Outcome] gives both.
+	Echo Blob
 }
 
 // Op is what a [Change] does.
@@ -46,10 +54,10 @@ type Change struct {
 // Plan is what must change for Remote to satisfy Config. It is immutable and
 // safe for concurrent use. The zero Plan changes nothing in an empty document.
 type Plan struct {
-	input  Input
-	remote Blob // as prepared
-	drafts []*draft
-	edit   *edit
+	input         Input
+	remote        Blob // as prepared
+	drafts, drift []*draft
+	edit          *edit
 }
 
 // Plan compares what Config sets with Remote, and removes what Previous set and
@@ -60,10 +68,12 @@ type Plan struct {
 func (r Rules) Plan(in Input) (Plan, error) {
 	p, top := r.start(in)
 	merged := p.compare(p.root, top)
-	if p.settle(0); p.err != nil {
+	if p.settle(0, merged); p.err != nil {
 		return Plan{}, p.err
 	}
-	return Plan{input: in, remote: p.input.Remote, drafts: p.drafts, edit: merged}, nil
+	plan := Plan{input: in, remote: p.input.Remote, edit: merged}
+	plan.drafts, plan.drift = partDrift(p.drafts)
+	return plan, nil
 }
 
 // Input returns what the plan was made from.
@@ -74,9 +84,15 @@ func (p Plan) IsEmpty() bool { return len(p.drafts) == 0 }
 
 // Changes returns the changes in Config's order. Within an object or a list,
 // the removal of what Config dropped comes last.
-func (p Plan) Changes() []Change {
-	changes := make([]Change, len(p.drafts))
-	for i, d := range p.drafts {
+func (p Plan) Changes() []Change { return changesOf(p.drafts) }
+
+// Drift returns the changes that are not planned, under [Rule.KeepDrift]: the
+// user edited nothing there, and they would replace the machine or be refused.
+func (p Plan) Drift() []Change { return changesOf(p.drift) }
+
+func changesOf(drafts []*draft) []Change {
+	changes := make([]Change, len(drafts))
+	for i, d := range drafts {
 		changes[i] = d.change
 		changes[i].Path = Pointer(d.names()...)
 	}

@@ -1,6 +1,7 @@
 package computeattr_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -20,16 +21,25 @@ type planCase struct {
 	Name                     string
 	Rules                    json.RawMessage
 	Previous, Config, Remote computeattr.Blob
+	Applied, Echo            computeattr.Blob
+	Platform                 string
+	Drift                    []string
+	Projected                *computeattr.Blob
 	Want                     []string
 	Error, Hidden            string
 	Merged                   *computeattr.Blob
 	Effect                   *computeattr.Effect
 }
 
+func (c planCase) input() computeattr.Input {
+	return computeattr.Input{Previous: cmp.Or(c.Previous, c.Applied), Config: c.Config, Remote: c.Remote, Applied: c.Applied, Echo: c.Echo}
+}
+
 func planCases(t testing.TB) []json.RawMessage {
 	t.Helper()
 	var all []json.RawMessage
-	for _, name := range []string{"../testdata/cases/plan.json", "testdata/edges.json"} {
+	for _, name := range []string{"../testdata/cases/plan.json", "../testdata/cases/echo.json", "../testdata/cases/safety.json",
+		"testdata/edges.json", "testdata/edits.json", "testdata/pairs.json"} {
 		data, err := os.ReadFile(name)
 		require.NoError(t, err)
 		var cases []json.RawMessage
@@ -61,10 +71,13 @@ func TestPlanCases(t *testing.T) {
 	for _, data := range planCases(t) {
 		var c planCase
 		require.NoError(t, json.Unmarshal(data, &c))
+		if c.Rules == nil && c.Platform != "" {
+			continue // it is for that platform's tests
+		}
 		t.Run(c.Name, func(t *testing.T) {
 			rules, err := computeattr.ParseRules(c.Rules)
 			require.NoError(t, err)
-			plan, err := rules.Plan(computeattr.Input{Previous: c.Previous, Config: c.Config, Remote: c.Remote})
+			plan, err := rules.Plan(c.input())
 			if c.Hidden != "" {
 				assert.NotContains(t, fmt.Sprintf("%v %+v %#v %v %v", plan, plan, plan, plan.Changes(), err), c.Hidden)
 			}
@@ -82,6 +95,16 @@ func TestPlanCases(t *testing.T) {
 			}
 			if c.Effect != nil {
 				assert.Equal(t, *c.Effect, plan.Effect())
+			}
+			var drift []string
+			for _, change := range plan.Drift() {
+				drift = append(drift, change.Path)
+			}
+			assert.ElementsMatch(t, c.Drift, drift)
+			if c.Projected != nil {
+				projected, err := rules.Refresh(c.input())
+				require.NoError(t, err)
+				assert.Equal(t, c.Projected.String(), projected.String())
 			}
 		})
 	}

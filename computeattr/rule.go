@@ -10,15 +10,17 @@ import (
 // applies, and where two set the same field the later wins. A field that does
 // not fit a value's type, such as FoldCase on a number, has no effect there.
 //
-// WriteOnly, Ignore, Forget, Sensitive and Effect also hold for everything
-// beneath the path.
+// WriteOnly, Ignore, Forget, Sensitive, Echo, KeepDrift and the fields about
+// effects also hold for everything beneath the path. A rule's functions must be
+// safe for concurrent use.
 type Rule struct {
 	// Path is a JSON Pointer in which * is any one segment, net* is any segment
 	// with that prefix, ** is any number of segments (none too), and ~2 is a
 	// literal star. The empty path is the whole document.
 	Path string `json:"path"`
 
-	// KeyedBy matches a list's items by these members, under the members' own
+	// KeyedBy matches a list's items by these members, or by pointers into the
+	// item such as "/target/dev", under the members' own
 	// Loose and FoldCase. Order is ignored, and items that the user did not
 	// declare are left alone.
 	KeyedBy []string `json:"keyed_by,omitempty" rule:"checked"`
@@ -26,6 +28,10 @@ type Rule struct {
 	// Remote's spelling. Items are matched by position, unless KeyedBy is set.
 	// An object of scalars under other keys is a list of that one item.
 	Indexed bool `json:"indexed,omitempty" rule:"checked"`
+	// Ranked says that the server renumbers an Indexed list, so the last apply
+	// tells which item is which: dropping a middle one is one removal, and items
+	// that the user numbers from 1 are found from 0.
+	Ranked bool `json:"ranked,omitempty"`
 	// Unordered makes a list a multiset of scalars, replaced whole when it differs.
 	// Loose, FoldCase and TrimSpace in the same rule apply to its items, as they
 	// do for an embedded [List].
@@ -33,6 +39,13 @@ type Rule struct {
 	// Atomic gives the user all of an object, a list or an embedded string: it
 	// is compared exactly, and replaced whole.
 	Atomic bool `json:"atomic,omitempty" rule:"root"`
+	// OneOf names members of an object that exclude each other: setting one
+	// removes the others, the server's too. Rules with the same Path add up.
+	OneOf []string `json:"one_of,omitempty" rule:"checked,root"`
+	// ReadFrom is the path at which Remote shows the value, if it has one there.
+	// Each * takes the segment that it matched in Path. A change, and the value in
+	// the merged document, stay at Path.
+	ReadFrom string `json:"read_from,omitempty" rule:"neighbours"`
 
 	// Loose makes values of different JSON types equal if they spell the same
 	// number or boolean: 2 and "2"; true, 1, "1" and "true". Two strings still
@@ -61,6 +74,15 @@ type Rule struct {
 	// Aliases maps a value in Config to one that it may be read back as.
 	Aliases map[string]string `json:"aliases,omitempty"`
 
+	// ReadsAs is Aliases as a function: it says that Config's value may come back
+	// as Remote's, which may be absent. Since that is no proof, it does not hide an
+	// edit (see [Input.Applied]), unless the change would replace or be refused
+	// although the machine no longer has the value last applied.
+	ReadsAs func(config, remote Value) bool `json:"-"`
+	// Echo makes an unedited value no change while Remote holds what
+	// [Input.Echo] held, however the server rewrote it.
+	Echo bool `json:"echo,omitempty" rule:"inherited"`
+
 	// Embedded says that a string holds a document. Paths, rules and changes
 	// continue inside it, and the merged string keeps the server's parts.
 	Embedded Format `json:"embedded,omitempty" rule:"checked"`
@@ -70,7 +92,7 @@ type Rule struct {
 	// Expand rewrites an embedded string before it is decoded, and Collapse one
 	// that was encoded again after a change inside it. They are for an API whose
 	// shorthand packs several parts into one, such as virtio=<mac>. Both need
-	// Embedded, and must be safe for concurrent use.
+	// Embedded.
 	Expand   func(text string) string `json:"-"`
 	Collapse func(text string) string `json:"-"`
 
@@ -94,28 +116,28 @@ type Rule struct {
 	// for a replacement.
 	Effect Effect `json:"effect,omitempty" rule:"inherited,effect"`
 	// EffectOf is an Effect that depends on the values: a disk may grow, but not
-	// shrink. The two take each other's place, so the later rule wins. It must be
-	// safe for concurrent use.
+	// shrink. The two take each other's place, so the later rule wins.
 	EffectOf func(Transition) Effect `json:"-" rule:"inherited,effect,neighbours"`
+	// KeepDrift lets only the user's own edit replace or be refused. Drift that
+	// would is left as it is, and [Plan.Drift] lists it.
+	KeepDrift bool `json:"keep_drift,omitempty" rule:"inherited"`
 	// Advice says why a change is [Refused], and what to do instead.
 	Advice string `json:"advice,omitempty" rule:"inherited"`
 	// Refuse refuses a change by returning the advice. It is asked at the change's
-	// path, and at each value that changes inside it. It must be safe for concurrent use.
+	// path, and at each value that changes inside it.
 	Refuse func(Transition) error `json:"-" rule:"inherited,effect,neighbours"`
 
 	// Prepare rewrites or refuses the documents before anything else sees them,
 	// for an API whose answer is wrapped, or whose defaults depend on other values.
-	// The merged document and the patches are of its Remote. Its Path is "", and it
-	// must be safe for concurrent use.
+	// The merged document and the patches are of its Remote. Its Path is "".
 	Prepare func(Input) (Input, error) `json:"-" rule:"root"`
 
 	// Equal is your own equivalence, asked when both sides have a value. Its
-	// answer is final, and a value that differs is replaced whole. It must be
-	// safe for concurrent use.
+	// answer is final, and a value that differs is replaced whole.
 	Equal func(config, remote Value) bool `json:"-" rule:"root"`
 
 	// Off switches off fields that earlier rules set, by their JSON names, such
-	// as "loose" or "effect" (or "equal", "expand", "collapse"). In JSON, "loose": false and
+	// as "loose" or "effect" (or a function's name in lower case). In JSON, "loose": false and
 	// "effect": "" say the same.
 	Off []string `json:"off,omitempty"`
 }

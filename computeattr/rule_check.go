@@ -14,7 +14,7 @@ import (
 var exclusiveFields = []fields{
 	named("atomic", "keyed_by"), named("atomic", "indexed"), named("atomic", "unordered"),
 	named("unordered", "keyed_by"), named("unordered", "indexed"),
-	named("embedded", "quantity"),
+	named("ranked", "keyed_by"), named("embedded", "quantity"), named("read_from", "unit_from"),
 }
 
 // check reports why r, which sets these fields, makes no sense.
@@ -43,6 +43,14 @@ func (r *Rule) check(set fields) error {
 	}
 	if r.Effect != Live && r.Effect != PowerCycle && r.Effect != Refused && r.Effect != Replace {
 		return fmt.Errorf("unknown effect %q: use %s, %s or %s", r.Effect, PowerCycle, Refused, Replace)
+	}
+	if r.ReadFrom != "" {
+		if _, err := detourOf(r); err != nil {
+			return err
+		}
+	}
+	if r.OneOf != nil && len(slices.Compact(slices.Sorted(slices.Values(r.OneOf)))) < max(2, len(r.OneOf)) {
+		return errors.New("one_of needs the names of two or more members, each once")
 	}
 	return errors.Join(r.checkKeys(), r.checkQuantity(), r.checkEmbedded(),
 		checkLiteral("default", r.Default), checkLiteral("reset", r.Reset))

@@ -66,6 +66,46 @@ func (r Rules) MustExtend(more ...Rule) Rules {
 // All returns a copy of the rules, in order.
 func (r Rules) All() []Rule { return cloneRules(r.list) }
 
+// At returns all that the rules say at a JSON Pointer, as one rule. It sets
+// nothing if the pointer is malformed.
+func (r Rules) At(pointer string) Rule {
+	keys, err := SplitPointer(pointer)
+	if err != nil {
+		return Rule{Path: pointer}
+	}
+	at, _ := r.rootScope().descend(node{}, keys)
+	rule := cloneRules([]Rule{at.Rule})[0]
+	rule.Path = pointer
+	return rule
+}
+
+// Pair returns, for each item of a list in Config, the position of the same item
+// in Remote's, or -1. pointer is where the list lies. It fails as [Rules.Plan]
+// does on a key that is missing or stands twice.
+func (r Rules) Pair(pointer string, config, remote Value) ([]int, error) {
+	keys, err := SplitPointer(pointer)
+	if err != nil {
+		return nil, &Error{Path: pointer, Err: err}
+	}
+	p := planner{root: r.rootScope()}
+	for _, key := range keys {
+		p.crumbs = append(p.crumbs, crumb{step: step{name: key}})
+	}
+	at, _ := p.root.descend(node{}, keys)
+	var f family
+	f.init(&p, at, at.shapeOf(config.node), sides{config: config.node, remote: remote.node})
+	positions := slices.Repeat([]int{-1}, config.node.Len())
+	f.configured(func(m member) {
+		if f.checkRemote(&m); m.remote.IsSet() {
+			positions[f.config.Found] = f.remote.Found
+		}
+	})
+	if p.err != nil {
+		return nil, p.err
+	}
+	return positions, nil
+}
+
 func (r Rules) rootScope() *scope {
 	return cmp.Or(r.matcher, noRules.matcher).Root()
 }
@@ -80,7 +120,7 @@ func cloneRules(rules []Rule) []Rule {
 		rule := &clones[i]
 		rule.KeyedBy, rule.Off = slices.Clone(rule.KeyedBy), slices.Clone(rule.Off)
 		rule.Default, rule.Reset = slices.Clone(rule.Default), slices.Clone(rule.Reset)
-		rule.Aliases = maps.Clone(rule.Aliases)
+		rule.Aliases, rule.OneOf = maps.Clone(rule.Aliases), slices.Clone(rule.OneOf)
 	}
 	return clones
 }

@@ -14,10 +14,16 @@ type (
 
 // sides are the values that the documents have at one path.
 type sides struct {
-	previous, config, remote node
+	previous, config, remote, applied, echo node
 }
 
-func (v sides) each(f func(node) node) sides { return sides{f(v.previous), f(v.config), f(v.remote)} }
+func (v sides) each(f func(node) node) sides {
+	v.previous, v.config, v.remote, v.applied = f(v.previous), f(v.config), f(v.remote), f(v.applied)
+	if v.echo.IsSet() { // what is known to be missing has only missing parts
+		v.echo = f(v.echo)
+	}
+	return v
+}
 
 // planner is the state of one walk over the documents. Its methods are the
 // stages, each in the files that bear its name: match, pair, interpret, compare
@@ -27,6 +33,8 @@ type planner struct {
 	input  Input
 	root   *scope
 	drafts []*draft
+	// knowsApplied says that there was a last apply, to tell edits by.
+	knowsApplied bool
 	// blind is set inside a write-only value, where Previous stands in for Remote.
 	blind bool
 	err   error
@@ -38,7 +46,15 @@ func (r Rules) start(in Input) (p planner, top sides) {
 	if p.input = in; p.root.Prepare != nil {
 		p.input, p.err = p.root.Prepare(in)
 	}
-	return p, sides{p.input.Previous.root(), p.input.Config.root(), p.input.Remote.root()}
+	p.crumbs, p.knowsApplied = make([]crumb, 0, 4), !in.Applied.IsEmpty()
+	top = sides{previous: p.input.Previous.root(), config: p.input.Config.root(), remote: p.input.Remote.root()}
+	if p.knowsApplied {
+		top.applied = p.input.Applied.root()
+		if !in.Echo.IsEmpty() {
+			top.echo = p.input.Echo.root()
+		}
+	}
+	return p, top
 }
 
 // fail keeps the first error, with the path at which it arose.
@@ -62,7 +78,7 @@ type step struct {
 	// formerName is the key or index in Previous, where that is another.
 	formerName string
 	// around is the container, if any rule looks at a value's neighbours.
-	around *sides
+	around *container
 }
 
 // path is a place in a document; nil is the root. Paths share their parents,
@@ -83,6 +99,13 @@ func (p *path) names(inPrevious bool) []string {
 	}
 	slices.Reverse(names)
 	return names
+}
+
+func (p *path) last() string {
+	if p == nil {
+		return ""
+	}
+	return p.name
 }
 
 func (p *path) pointer() string { return Pointer(p.names(false)...) }

@@ -1,6 +1,9 @@
 package computeattr
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Stage Write: the changes, the merged document, the projection and printed text.
 
@@ -18,6 +21,9 @@ type draft struct {
 
 	settled bool
 	change  Change // without its Path
+	// isDrift is set if the change is not made, and drift has such parts of one that is.
+	isDrift bool
+	drift   []*draft
 }
 
 // names spells the path as Config does or, for what Config dropped, as Previous did.
@@ -39,35 +45,61 @@ func (p *planner) collapse(mark int, op Op, at *scope, v sides) *edit {
 	return e
 }
 
-// settle completes the drafts since mark, and their edits.
-func (p *planner) settle(mark int) {
-	walk := p.trail
+// settle completes the drafts since mark, and their edits, which are in e.
+func (p *planner) settle(mark int, e *edit) {
+	walk, hasDrift := p.trail, false
 	for _, d := range p.drafts[mark:] {
 		if !d.settled {
 			p.trail = trail{d.path, walk.crumbs[len(walk.crumbs):]}
-			d.change, d.settled = p.describe(d), true
+			p.complete(d)
 		}
+		hasDrift = hasDrift || d.isDrift
 	}
-	p.trail = walk
+	if p.trail = walk; hasDrift {
+		e.Requiet()
+	}
 }
 
-func (p *planner) describe(d *draft) Change {
-	at, before, after := d.at, setOrAbsent(d.values.remote), node{}
-	if d.op != OpRemove {
-		p.check(at, d.values.config)
-		after = p.literal(at, d.values.config)
-		d.edit.Value = after
-	}
+func (p *planner) complete(d *draft) {
 	sent := d.values
-	sent.config, sent.remote = after, before
-	needs := effects{planner: p}.ofDraft(d, sent)
-	if before.IsSet() && !at.WriteOnly {
+	if sent.config, sent.remote = (node{}), setOrAbsent(sent.remote); d.op != OpRemove {
+		p.check(d.at, d.values.config)
+		sent.config = p.literal(d.at, d.values.config)
+	}
+	n := effects{planner: p, draft: d}.ofDraft(sent)
+	d.edit.Value = sent.config
+	switch {
+	case n.isGuarded:
+		kept := cmp.Or(p.keepWhole(d.at, d.values).Apply(sent.remote), sent.remote)
+		d.isDrift, d.edit.Value, d.edit.Remove, d.edit.Quiet = true, kept, false, true
+	case n.keep != nil:
+		sent.config = n.keep.Apply(sent.config)
+		d.edit.Value = sent.config
+	}
+	p.describe(d, sent, n)
+}
+
+// describe makes the Change in which v.config takes the place of v.remote.
+func (p *planner) describe(d *draft, v sides, n need) {
+	before, after := setOrAbsent(v.remote), setOrAbsent(v.config)
+	if before.IsSet() && !d.at.WriteOnly {
 		// The user knows a write-only value as it was sent, not by its mask.
-		before = p.restore(at, writeOnly, d.values.previous, before).Apply(before)
+		before = p.restore(d.at, writeOnly, v.previous, before).Apply(before)
 	}
-	hideOld, hideNew := at.hide(before), at.hide(after)
-	return Change{
+	readings := p.readingsAt(d.path)
+	hideOld, hideNew := readings.hide(before, d.path == nil), readings.hide(after, d.path == nil)
+	d.settled, d.change = true, Change{
 		Op: d.op, Old: Value{hideOld.Apply(before)}, New: Value{hideNew.Apply(after)},
-		Effect: needs.effect, Advice: needs.advice, Sensitive: hideOld != nil || hideNew != nil,
+		Effect: n.effect, Advice: n.advice, Sensitive: hideOld != nil || hideNew != nil,
 	}
+}
+
+// partDrift returns the changes that are made, and those that are not.
+func partDrift(drafts []*draft) (made, drift []*draft) {
+	for _, d := range drafts {
+		if drift = append(drift, d.drift...); d.isDrift {
+			drift = append(drift, d)
+		}
+	}
+	return slices.DeleteFunc(drafts, func(d *draft) bool { return d.isDrift }), drift
 }

@@ -1,6 +1,7 @@
 package computeattr
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
@@ -8,36 +9,84 @@ import (
 
 var hiddenValue = jsontree.FromString("(sensitive value)")
 
-// hide returns the edit that makes a value fit to print.
-func (s *scope) hide(n node) *edit {
-	switch {
-	case !s.reaches(sensitive) || !n.IsSet():
+// readings are the scopes that a path may have been meant to have, its own
+// first. A user may write a list in place of an object or the reverse, and a
+// secret in it is a secret still.
+type readings []*scope
+
+func (p *planner) readingsAt(at *path) readings {
+	if !p.root.reaches(sensitive) {
 		return nil
-	case s.covers(sensitive, n):
-		return &edit{Value: hiddenValue}
-	case s.isWrapped(n):
-		document, err := s.unwrap(n)
-		if err == nil {
-			inner := s.hide(document)
-			if inner == nil {
-				return nil
-			}
-			if document, err = s.wrap(inner.Apply(document), n); err == nil {
-				return &edit{Value: document}
-			}
+	}
+	if at == nil {
+		return readings{p.root}
+	}
+	return p.readingsAt(at.parent).child(at.name, at.parent == nil)
+}
+
+// child takes one step. The root, and what a codec made, cannot have the wrong shape.
+func (r readings) child(name string, hasItsShape bool) (children readings) {
+	add := func(s *scope) {
+		if s.reaches(sensitive) && !slices.Contains(children, s) {
+			children = append(children, s)
 		}
-		return &edit{Value: hiddenValue} // there is no telling where the secret is
-	case s.shapeOf(n) != object && hasOnlyNames(n) && s.child("0").reaches(sensitive):
-		return &edit{Value: hiddenValue} // it may be an item in place of the list
+	}
+	_, isPosition := jsontree.Position(name)
+	for i, s := range r {
+		own := s.child(name)
+		if add(own); i == 0 && own.Cleared&sensitive != 0 {
+			break
+		}
+		if isPosition && !hasItsShape {
+			add(s)
+		} else if item := s.child("0"); !hasItsShape && !item.Sensitive {
+			add(item.child(name))
+		}
+	}
+	return children
+}
+
+// hide returns the edit that makes a value fit to print.
+func (s *scope) hide(n node) *edit { return readings{s}.hide(n, false) }
+
+func (r readings) hide(n node, hasItsShape bool) *edit {
+	if !n.IsSet() || !slices.ContainsFunc(r, func(s *scope) bool { return s.reaches(sensitive) }) {
+		return nil
+	}
+	if slices.ContainsFunc(r, func(s *scope) bool { return s.covers(sensitive, n) }) {
+		return &edit{Value: hiddenValue}
+	}
+	for _, s := range r {
+		switch {
+		case s.isWrapped(n):
+			return r.hideInside(s, n)
+		case s.shapeOf(n) > object && hasOnlyNames(n) && s.child("0").reaches(sensitive),
+			!n.IsContainer() && s.Cleared&sensitive == 0 && s.child("0").Sensitive:
+			return &edit{Value: hiddenValue} // it may be an item in place of the list
+		}
 	}
 	var edits []*edit
 	for i, child := range n.Children() {
 		name := nameOf(n, i, child)
-		if e := s.child(name).hide(child); e != nil {
+		if e := r.child(name, hasItsShape).hide(child, false); e != nil {
 			edits = append(edits, e.At(child, name))
 		}
 	}
 	return jsontree.Within(edits)
+}
+
+func (r readings) hideInside(s *scope, n node) *edit {
+	document, err := s.unwrap(n)
+	if err == nil {
+		inner := r.hide(document, s.Embedded != JSON)
+		if inner == nil {
+			return nil
+		}
+		if document, err = s.wrap(inner.Apply(document), n); err == nil {
+			return &edit{Value: document}
+		}
+	}
+	return &edit{Value: hiddenValue} // there is no telling where the secret is
 }
 
 // keysMayBeSecret reports whether a path into this string could give a secret

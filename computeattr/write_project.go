@@ -15,13 +15,25 @@ import (
 // The result equals config exactly when nothing drifted. It serves as the
 // Previous of the next plan, and as the config of the next Project.
 func (r Rules) Project(config, remote Blob) (Blob, error) {
-	p, top := r.start(Input{Previous: config, Config: config, Remote: remote})
+	return r.Refresh(Input{Config: config, Remote: remote})
+}
+
+// Refresh is [Rules.Project] of in.Config and in.Remote that knows the last apply.
+// Config's text also stays where the echo explains Remote, or drift is kept.
+// in.Previous is not used.
+func (r Rules) Refresh(in Input) (Blob, error) {
+	in.Previous = in.Config
+	p, top := r.start(in)
 	return p.result(p.project(p.root, top), top.config)
 }
 
 // project returns the edit that turns Config's value into the projected one.
 func (p *planner) project(at *scope, v sides) *edit {
-	if v.previous = v.config; at.covers(writeOnly|ignored, v.config) {
+	if v.previous = v.config; at.covers(writeOnly|ignored, v.config) || p.explains(at, v) {
+		return nil
+	}
+	// These change as one, so their drift is kept as one.
+	if (!v.remote.IsSet() || at.shapeOf(v.config) == undeclaredList) && p.keeps(at, v, false) {
 		return nil
 	}
 	if inner, ok := at.partsOf(v); ok && inner == v {
@@ -35,7 +47,7 @@ func (p *planner) project(at *scope, v sides) *edit {
 		return projected
 	}
 
-	if !p.differs(at, v) {
+	if !p.differs(at, v, false) || p.keeps(at, v, false) {
 		return nil
 	}
 	value := setOrAbsent(p.restore(at, writeOnly|ignored, v.config, v.remote).Apply(v.remote))
@@ -43,20 +55,10 @@ func (p *planner) project(at *scope, v sides) *edit {
 		// Keeping those values would hide the drift, which is worse than losing them.
 		value = setOrAbsent(p.dropMasks(at, v.remote).Apply(v.remote))
 	}
-	if (value.IsContainer() || at.isWrapped(value)) && p.differs(at, sides{previous: value, config: value, remote: value}) {
+	if (value.IsContainer() || at.isWrapped(value)) && p.differs(at, sides{previous: value, config: value, remote: value}, false) {
 		return &edit{Remove: true} // stored, it would fail every later refresh
 	}
 	return &edit{Value: value, Remove: !value.Exists()}
-}
-
-// differs reports whether Remote's value needs a change, or cannot even be compared.
-func (p *planner) differs(at *scope, v sides) bool {
-	err, mark := p.err, len(p.drafts)
-	p.err = nil
-	p.compare(at, v)
-	differs := len(p.drafts) > mark || p.err != nil
-	p.err, p.drafts = err, p.drafts[:mark]
-	return differs
 }
 
 // partsOf returns the containers whose children are taken one by one: v itself,
@@ -93,7 +95,6 @@ func (s *scope) hasParts(v sides) bool {
 func (p *planner) projectChildren(at *scope, v sides) *edit {
 	sh, _ := at.shapesOf(v.config, v.remote)
 	var f family
-	v.previous = node{}
 	f.init(p, at, sh, v)
 	for i, child := range v.config.Children() {
 		if child.IsSet() || sh == undeclaredList {
@@ -123,7 +124,12 @@ func (f *family) projectChild(m member) *edit {
 		return &edit{Value: cmp.Or(f.p.dropMasks(m.at, m.remote).Apply(m.remote), jsontree.NullValue)}
 	case !m.config.IsSet():
 		return nil
-	case f.shape != object && !m.remote.IsSet() && !m.at.covers(writeOnly|ignored, m.config) && !m.at.isReset(m.config):
+	case f.rivalsOf(&m) != nil && !f.p.keeps(m.at, m.sides, false):
+		return &edit{Remove: true}
+	case f.shape != object && !m.remote.IsSet() && f.p.differs(m.at, m.sides, true) && !m.at.covers(writeOnly, m.config):
+		if f.p.keeps(m.at, m.sides, true) {
+			return nil
+		}
 		return &edit{Remove: true}
 	}
 	return f.p.project(m.at, m.sides)

@@ -35,6 +35,18 @@ func Within(children []*Edit) *Edit {
 	return &Edit{Children: children, Quiet: !slices.ContainsFunc(children, func(e *Edit) bool { return !e.Quiet })}
 }
 
+// Requiet works out again which containers are quiet, after a child has become so.
+func (e *Edit) Requiet() {
+	if e == nil || e.Children == nil {
+		return
+	}
+	e.Quiet = true
+	for _, child := range e.Children {
+		child.Requiet()
+		e.Quiet = e.Quiet && child.Quiet
+	}
+}
+
 // At says which child e edits, and returns e.
 func (e *Edit) At(target Node, key string) *Edit {
 	e.Target, e.Key = target, key

@@ -129,6 +129,24 @@ func (s *State[T]) AnyChild() *T {
 	return next
 }
 
+// Names reports whether a pattern singles out the child with that name.
+func (s *State[T]) Names(name string) bool {
+	for w := s.classify(name); w != nil; w = w.shorter {
+		if slices.ContainsFunc(s.nodes, func(n *node) bool { return w.targets[n] != nil }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Keys returns the children that patterns name in full.
+func (s *State[T]) Keys() (keys []string) {
+	for _, n := range s.nodes {
+		keys = append(keys, n.keys...)
+	}
+	return keys
+}
+
 func (s *State[T]) classify(name string) *word {
 	if s.words == nil {
 		return nil
@@ -188,7 +206,7 @@ func (s *State[T]) complete() *State[T] {
 		lastToClear.raise(n.clearable, func(field int) int32 { return n.lastToClear[field] })
 		s.handed |= n.sets & m.kinds.Inherited
 		s.Reachable |= n.reachable
-		isSelective, s.hasPrefix = isSelective || n.hasKeys || n.hasPrefix, s.hasPrefix || n.hasPrefix
+		isSelective, s.hasPrefix = isSelective || n.keys != nil || n.hasPrefix, s.hasPrefix || n.hasPrefix
 	}
 	for i, winner := range s.winners {
 		field := Fields(1) << i

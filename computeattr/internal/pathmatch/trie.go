@@ -15,10 +15,11 @@ func (r *ranks) raise(fields Fields, to func(field int) int32) {
 // node is the start that some patterns have in common. It sums up their entries,
 // so that the cost of a state does not grow with their number.
 type node struct {
-	id                 int
-	loops              bool // it follows a **
-	anyKey, anyDepth   *node
-	hasKeys, hasPrefix bool
+	id               int
+	loops            bool // it follows a **
+	anyKey, anyDepth *node
+	keys             []string
+	hasPrefix        bool
 
 	sets, touches Fields // of the entries that end here
 	last          ranks  // the last of them to set or clear each field
@@ -64,7 +65,7 @@ func (t *trie) follow(from *node, by Segment) *node {
 	case by.Kind == AnyDepth:
 		from.anyDepth = to
 	case by.Kind == Key:
-		from.hasKeys = true
+		from.keys = append(from.keys, by.Text)
 	case by.Text == "":
 		from.anyKey = to
 	default:

@@ -1,0 +1,75 @@
+package computeattr_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+func FuzzEchoExplainsAnything(f *testing.F)      { law(echoExplainsAnything).fuzz(f) }
+func FuzzDriftDestroysNothing(f *testing.F)      { law(driftDestroysNothing).fuzz(f) }
+func FuzzOutcomeAdoptsNoDifference(f *testing.F) { law(outcomeAdoptsNoDifference).fuzz(f) }
+
+var echoEverywhere = computeattr.Rule{Echo: true}
+
+// settled is the input of a plan that follows an apply of config.
+func settled(config, remote computeattr.Blob, last computeattr.Outcome) computeattr.Input {
+	return computeattr.Input{Previous: config, Config: config, Remote: remote, Applied: last.Applied, Echo: last.Echo}
+}
+
+// echoExplainsAnything takes Remote, however unlike Config, for the server's spelling of it.
+func echoExplainsAnything(t testing.TB, c trial, _ computeattr.Plan) bool {
+	rules := c.rules.MustExtend(echoEverywhere)
+	created, err := rules.Outcome(computeattr.Input{Config: c.Config}, c.Remote)
+	if err != nil || c.Config.IsEmpty() || c.Remote.IsEmpty() || created.Echo.IsEmpty() {
+		return false
+	}
+	for _, last := range []computeattr.Outcome{{Applied: c.Config, Echo: c.Remote}, created} {
+		in := settled(c.Config, c.Remote, last)
+		plan, err := rules.Plan(in)
+		require.NoError(t, err, "%v", c)
+		require.Empty(t, summary(plan), "%v\necho %v", c, last.Echo)
+		projected, err := rules.Refresh(in)
+		require.NoError(t, err, "%v", c)
+		require.Equal(t, c.Config.String(), projected.String(), "%v\necho %v", c, last.Echo)
+	}
+	return true
+}
+
+func driftDestroysNothing(t testing.TB, c trial, _ computeattr.Plan) bool {
+	rules := c.rules.MustExtend(computeattr.Rule{KeepDrift: true}, computeattr.Rule{Path: "/**/c", Effect: computeattr.Refused})
+	in := settled(c.Config, c.Remote, computeattr.Outcome{Applied: c.Config})
+	plan, err := rules.Plan(in)
+	if err != nil || c.Config.IsEmpty() {
+		return false
+	}
+	require.Contains(t, []computeattr.Effect{computeattr.Live, computeattr.PowerCycle}, plan.Effect(), "%v\n%v", c, plan)
+	projected, err := rules.Refresh(in)
+	require.NoError(t, err, "%v", c)
+	require.Equal(t, plan.IsEmpty(), projected.Equal(c.Config), "%v\nprojected %v\n%v", c, projected, plan)
+	if plan.IsEmpty() && !c.hasRule(isWriteOnly) {
+		require.JSONEq(t, "{}", string(plan.MergePatch()), "%v", c)
+	}
+	return true
+}
+
+// outcomeAdoptsNoDifference applies Config to a server that ignores the request,
+// after an apply of Previous that it stored exactly, and any drift since.
+func outcomeAdoptsNoDifference(t testing.TB, c trial, _ computeattr.Plan) bool {
+	rules := c.rules.MustExtend(echoEverywhere)
+	for _, applied := range []computeattr.Blob{c.Previous, c.Config} {
+		in := settled(c.Config, c.Remote, computeattr.Outcome{Applied: applied, Echo: applied})
+		before, err := rules.Plan(in)
+		if err != nil || applied.IsEmpty() {
+			return false
+		}
+		outcome, err := rules.Outcome(in, c.Remote)
+		require.NoError(t, err, "%v", c)
+		after, err := rules.Plan(settled(c.Config, c.Remote, outcome))
+		require.NoError(t, err, "%v", c)
+		require.Equal(t, before.IsEmpty(), after.IsEmpty(), "%v\napplied %v\n%+v\n%v\n%v", c, applied, outcome, before, after)
+	}
+	return true
+}

@@ -1,0 +1,66 @@
+package computeattr
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// Misspelling is a key that is probably a slip of the pen.
+type Misspelling struct {
+	// Path is the key's JSON Pointer, and Nearest the known key that it resembles.
+	Path, Nearest string
+}
+
+// maxDoubts bounds the keys that are looked into, and maxKeySize their length.
+const maxDoubts, maxKeySize = 100, 100
+
+// Misspelt finds the keys of config that remote lacks and no rule names, but
+// that are a letter or two from one that either has. An API that ignores
+// unknown keys gives no other sign of them. remote may be empty.
+func (r Rules) Misspelt(config, remote Blob) []Misspelling {
+	p, top := r.start(Input{Config: config, Remote: remote})
+	var found []Misspelling
+	doubts := 0
+	var visit func(at *scope, v sides)
+	visit = func(at *scope, v sides) {
+		if v = v.each(at.opened); !v.config.IsContainer() || at.keysMayBeSecret(v.config) {
+			return
+		}
+		var f family
+		f.init(&p, at, at.shapeOf(v.config), v)
+		f.configured(func(m member) {
+			if f.shape != object || m.remote.Exists() || at.state.Names(m.name) || f.isUnit(m.name) {
+				visit(m.at, m.sides)
+			} else if doubts++; doubts <= maxDoubts && len(m.name) <= maxKeySize {
+				if nearest := f.nearestKey(m.name); nearest != "" {
+					found = append(found, Misspelling{p.here().pointer(), nearest})
+				}
+			}
+		})
+	}
+	if p.err == nil {
+		visit(p.root, top)
+	}
+	return found
+}
+
+func (f *family) nearestKey(key string) (nearest string) {
+	known := f.at.state.Keys()
+	for _, member := range f.remote.In.Children() {
+		known = append(known, member.Key())
+	}
+	slices.Sort(known)
+	// net1 is no slip for net0.
+	stem := func(key string) string { return strings.TrimRight(key, "0123456789") }
+	least := min(len(key)/2, max(2, len(key)/4)) + 1
+	for _, other := range known {
+		if stem(other) != stem(key) && max(len(other)-len(key), len(key)-len(other)) < least {
+			if distance := levenshtein.Distance(strings.ToLower(key), strings.ToLower(other), nil); distance < least {
+				nearest, least = other, distance
+			}
+		}
+	}
+	return nearest
+}
