@@ -51,7 +51,7 @@ func TestSamples(t *testing.T) {
 		foremanattr.Libvirt: {`{"cpus":"2","memory":"4294967296","cpu":{"mode":"maximum"},"display":{"type":"vnc","port":"-1"},
 			"volumes_attributes":{"0":{"capacity":"20G","allocation":"0G","format_type":"qcow2"}}}`, `{"vcpus":2}`, 4 << 30},
 	} {
-		sample := string(platformtest.Sample(t, string(flavor)+"-vm.json"))
+		sample := string(platformtest.SampleFile(t, string(flavor)+"-vm.json"))
 		for _, config := range []string{c.config, sample} {
 			assert.Empty(t, platformtest.Changes(planOf(t, flavor.Rules(), config, config, sample)), flavor)
 			projected, err := flavor.Rules().Project(blob(config), blob(sample))

@@ -13,7 +13,7 @@ import (
 )
 
 func TestParseNode(t *testing.T) {
-	info, err := kubevirtattr.ParseNode(platformtest.Sample(t, "kubevirt-node.json"))
+	info, err := kubevirtattr.ParseNode(platformtest.SampleFile(t, "kubevirt-node.json"))
 	require.NoError(t, err)
 	usable := new(true)
 	assert.Equal(t, nodeinfo.Info{
@@ -48,7 +48,7 @@ func TestParseNodeRefuses(t *testing.T) {
 }
 
 func FuzzParseNode(f *testing.F) {
-	f.Add(platformtest.Sample(f, "kubevirt-node.json"))
+	f.Add(platformtest.SampleFile(f, "kubevirt-node.json"))
 	f.Add([]byte(`{"status":{"capacity":{"cpu":"1500m","memory":"1e9"}}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if info, err := kubevirtattr.ParseNode(data); err == nil {

@@ -16,7 +16,7 @@ import (
 
 func TestParseNode(t *testing.T) {
 	// A CPU that two VMs share is listed twice.
-	sample := strings.Replace(string(platformtest.Sample(t, "opennebula-host.xml")), "1:17,", "1:17,1:18,", 1)
+	sample := strings.Replace(string(platformtest.SampleFile(t, "opennebula-host.xml")), "1:17,", "1:17,1:18,", 1)
 	info, err := opennebulaattr.ParseNode([]byte(sample))
 	require.NoError(t, err)
 	require.Len(t, info.Topology, 2)
@@ -46,7 +46,7 @@ func TestUnmonitoredHostIsUnknown(t *testing.T) {
 }
 
 func TestParseNodeRefuses(t *testing.T) {
-	sample := string(platformtest.Sample(t, "opennebula-host.xml"))
+	sample := string(platformtest.SampleFile(t, "opennebula-host.xml"))
 	for want, document := range map[string]string{
 		"empty":                      "",
 		"describes no host":          "<HOST/>",
@@ -61,7 +61,7 @@ func TestParseNodeRefuses(t *testing.T) {
 }
 
 func FuzzParseNode(f *testing.F) {
-	f.Add(platformtest.Sample(f, "opennebula-host.xml"))
+	f.Add(platformtest.SampleFile(f, "opennebula-host.xml"))
 	f.Add([]byte("<HOST><HOST_SHARE><NUMA_NODES><NODE><NODE_ID>0</NODE_ID><CORE><ID>0</ID><CPUS>0:-1,1:2</CPUS></CORE></NODE></NUMA_NODES></HOST_SHARE></HOST>"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		info, err := opennebulaattr.ParseNode(data)

@@ -22,7 +22,7 @@ func nodeOf(t *testing.T, text string) nodeinfo.Info {
 }
 
 func TestParseNodeSample(t *testing.T) {
-	sample := string(platformtest.Sample(t, "proxmox-node-status.json"))
+	sample := string(platformtest.SampleFile(t, "proxmox-node-status.json"))
 	info := nodeOf(t, sample)
 	assert.IsIncreasing(t, info.Features)
 	assert.Subset(t, info.Features, []string{"sse4.1", "md-clear", "pclmuldq", "tsc-deadline", "arch-capabilities", "lahf_lm"})
@@ -41,7 +41,7 @@ func TestParseNodeSample(t *testing.T) {
 }
 
 func TestFlagsThatLinuxHidesAreNotMissing(t *testing.T) {
-	info := nodeOf(t, string(platformtest.Sample(t, "proxmox-node-status.json")))
+	info := nodeOf(t, string(platformtest.SampleFile(t, "proxmox-node-status.json")))
 	for flag, want := range map[string][]nodeinfo.Code{
 		"avx2": nil, "avx512f": {nodeinfo.CodeFeatureMissing}, "spec-ctrl": {nodeinfo.CodeFeatureUnverified},
 	} {
@@ -80,7 +80,7 @@ func TestParseNodeNamesTheCause(t *testing.T) {
 	for text, cause := range map[string]string{
 		``: "empty", `{"data":null}`: "empty", `{"data":{"cores":2}}`: "no cpuinfo.cpus", `{"data":{"cpuinfo":`: "line 1",
 		`{"cpuinfo":{"cpus":"many"}}`: "/cpuinfo/cpus", `{"cpuinfo":{"cpus":2,"cores":4}}`: "contradict",
-		string(platformtest.Sample(t, "proxmox-cpu-models.json")): "a list",
+		string(platformtest.SampleFile(t, "proxmox-cpu-models.json")): "a list",
 	} {
 		_, err := proxmoxattr.ParseNode([]byte(text))
 		assert.ErrorContains(t, err, cause)

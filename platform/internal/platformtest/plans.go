@@ -1,8 +1,9 @@
 package platformtest
 
 import (
+	"cmp"
 	"encoding/json"
-	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,21 +12,34 @@ import (
 	"github.com/computekit/computekit/computeattr"
 )
 
-// planCase has the form that testdata/README.md describes.
-type planCase struct {
-	Name, Platform           string
-	Previous, Config, Remote computeattr.Blob
-	Want                     []string
-	Error, Hidden            string
-	Merged                   json.RawMessage
-	Effect                   *computeattr.Effect
+// inputs are what every case starts from.
+type inputs struct {
+	Name, Why, Platform           string
+	Previous                      *computeattr.Blob
+	Applied, Echo, Config, Remote computeattr.Blob
 }
 
-// RunPlanCases runs the cases of testdata/cases/plan.json that name the
-// platform against its preset alone. It fails if there are none.
+func (c inputs) input() computeattr.Input {
+	return computeattr.Input{Previous: *cmp.Or(c.Previous, &c.Applied), Applied: c.Applied, Echo: c.Echo, Config: c.Config, Remote: c.Remote}
+}
+
+// planCase has the form that testdata/README.md describes.
+type planCase struct {
+	inputs
+	Want, Drift   []string
+	Error, Hidden string
+	Merged        json.RawMessage
+	Effect        *computeattr.Effect
+}
+
+// RunPlanCases runs the planning cases of testdata/cases that name the platform
+// against its preset alone. It fails if there are none.
 func RunPlanCases(t *testing.T, platform string, preset computeattr.Rules) {
 	t.Helper()
-	for _, c := range load(t, "cases/plan.json", func(c planCase) bool { return c.Platform == platform }) {
+	for _, c := range load(t, func(c planCase) bool { return c.Platform == platform }, "cases/plan.json", "cases/echo.json", "cases/safety.json") {
+		if !c.Applied.IsEmpty() && !slices.ContainsFunc(preset.All(), func(r computeattr.Rule) bool { return r.KeepDrift }) {
+			continue // this preset does not use the last apply yet
+		}
 		t.Run(c.Name, func(t *testing.T) { c.run(t, preset) })
 	}
 }
@@ -33,12 +47,7 @@ func RunPlanCases(t *testing.T, platform string, preset computeattr.Rules) {
 // RunPlanFile runs a package's own file of such cases against a preset.
 func RunPlanFile(t *testing.T, path string, preset computeattr.Rules) {
 	t.Helper()
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	var cases []planCase
-	require.NoError(t, json.Unmarshal(data, &cases))
-	require.NotEmpty(t, cases)
-	for _, c := range cases {
+	for _, c := range loadOwn[planCase](t, path) {
 		t.Run(c.Name, func(t *testing.T) { c.run(t, preset) })
 	}
 }
@@ -53,7 +62,7 @@ func Changes(plan computeattr.Plan) []string {
 }
 
 func (c planCase) run(t *testing.T, rules computeattr.Rules) {
-	plan, err := rules.Plan(computeattr.Input{Previous: c.Previous, Config: c.Config, Remote: c.Remote})
+	plan, err := rules.Plan(c.input())
 	if c.Error != "" {
 		require.ErrorContains(t, err, c.Error)
 		return
@@ -69,7 +78,18 @@ func (c planCase) run(t *testing.T, rules computeattr.Rules) {
 	if c.Hidden != "" {
 		assert.NotContains(t, plan.String(), c.Hidden)
 	}
-	again, err := rules.Plan(computeattr.Input{Previous: c.Config, Config: c.Config, Remote: plan.Merged()})
+	if c.Drift != nil {
+		var drift []string
+		for _, change := range plan.Drift() {
+			drift = append(drift, change.Path)
+		}
+		assert.ElementsMatch(t, c.Drift, drift)
+	}
+	next := computeattr.Input{Previous: c.Config, Config: c.Config, Echo: c.Echo, Remote: plan.Merged()}
+	if !c.Applied.IsEmpty() {
+		next.Applied = c.Config
+	}
+	again, err := rules.Plan(next)
 	require.NoError(t, err)
 	assert.Empty(t, Changes(again), "the plan does not converge")
 }

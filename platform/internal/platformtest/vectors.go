@@ -24,7 +24,7 @@ type Vector struct {
 // Vectors returns the vectors of the named platforms, and fails if there are none.
 func Vectors(t testing.TB, platforms ...string) []Vector {
 	t.Helper()
-	return load(t, "platforms/vectors.json", func(v Vector) bool { return slices.Contains(platforms, v.Platform) })
+	return load(t, func(v Vector) bool { return slices.Contains(platforms, v.Platform) }, "platforms/vectors.json")
 }
 
 // Document returns the wire form as a file would hold it: JSON, XML or template text.
