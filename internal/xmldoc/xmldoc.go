@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,18 @@ func (e *RootError) Error() string {
 // named root. Plain text around it, such as a shell prompt, is skipped. After
 // an error v may be partly filled.
 func Decode(data []byte, root string, v any) error {
+	return read(data, root, func(s *source, start xml.StartElement) error { return s.DecodeElement(v, &start) })
+}
+
+// source is a decoder, with the UTF-8 text to which its offsets refer.
+type source struct {
+	*xml.Decoder
+	text    []byte
+	recoded bool
+}
+
+// read finds the root element, has consume read it, and checks what follows.
+func read(data []byte, root string, consume func(*source, xml.StartElement) error) error {
 	if len(data) > MaxSize {
 		return fmt.Errorf("the document is larger than the limit of %d MiB", MaxSize>>20)
 	}
@@ -38,19 +51,20 @@ func Decode(data []byte, root string, v any) error {
 		return fmt.Errorf("reading the document's text: %w", err)
 	}
 	decoder := xml.NewDecoder(bytes.NewReader(decoded))
+	s := &source{Decoder: decoder, text: decoded}
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		// A byte order mark outranks the declaration, and text.Decode has obeyed it.
 		if !bytes.Equal(data, decoded) || strings.HasPrefix(strings.ToLower(label), "utf") {
 			return input, nil
 		}
-		return declaredReader(label, input)
+		return s.recode(label)
 	}
 
 	start, err := nextElement(decoder)
 	if err != nil || start.Name.Local != root {
-		return noDocument(decoded, root, start.Name.Local, err)
+		return noDocument(decoder, decoded, root, start.Name.Local, err)
 	}
-	if err := decoder.DecodeElement(v, &start); err != nil {
+	if err := consume(s, start); err != nil {
 		return located(decoder, root, err)
 	}
 
@@ -66,12 +80,19 @@ func Decode(data []byte, root string, v any) error {
 	}
 }
 
-func declaredReader(label string, input io.Reader) (io.Reader, error) {
+// recode turns the text after the declaration into UTF-8.
+func (s *source) recode(label string) (io.Reader, error) {
 	encoding, err := ianaindex.IANA.Encoding(label)
 	if err != nil || encoding == nil {
-		return nil, errors.New("unknown encoding; save the document as UTF-8")
+		return nil, errors.New("unknown encoding")
 	}
-	return encoding.NewDecoder().Reader(input), nil
+	if s.recoded {
+		return nil, errors.New("the encoding is declared twice")
+	}
+	declaration := s.text[:s.InputOffset()]
+	rest, err := encoding.NewDecoder().Bytes(s.text[len(declaration):])
+	s.text, s.recoded = slices.Concat(declaration, rest), true
+	return bytes.NewReader(rest), err
 }
 
 func nextElement(decoder *xml.Decoder) (xml.StartElement, error) {
@@ -88,7 +109,7 @@ func nextElement(decoder *xml.Decoder) (xml.StartElement, error) {
 
 // noDocument explains input whose first element, if any, is not the root. It
 // quotes only a tool's error line, since other text may hold secrets.
-func noDocument(input []byte, root, first string, err error) error {
+func noDocument(decoder *xml.Decoder, input []byte, root, first string, err error) error {
 	input = bytes.TrimSpace(input)
 	switch {
 	case len(input) == 0:
@@ -105,7 +126,7 @@ func noDocument(input []byte, root, first string, err error) error {
 	case isTruncation(err):
 		return fmt.Errorf("the document is truncated: it ends before <%s> is complete", root)
 	default:
-		return fmt.Errorf("the input does not start with a <%s> document: %w", root, err)
+		return fmt.Errorf("the input does not start with a <%s> document: %w", root, unquoted(decoder, err))
 	}
 }
 
@@ -114,13 +135,50 @@ func located(decoder *xml.Decoder, root string, err error) error {
 	if isTruncation(err) {
 		return fmt.Errorf("line %d: the document is truncated: it ends before </%s>", line, root)
 	}
-	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: invalid XML: %.200s", syntax.Line, syntax.Msg)
+	if _, ok := errors.AsType[*xml.SyntaxError](err); ok || isDeclarationFault(err) {
+		return unquoted(decoder, err)
 	}
 	if number, ok := errors.AsType[*strconv.NumError](err); ok {
 		return fmt.Errorf("line %d: %.40q is not a number that fits here: %w", line, number.Num, number.Err)
 	}
 	return fmt.Errorf("line %d: %w", line, err)
+}
+
+// syntaxCauses rewords the decoder's messages, by how they start. Its own quote
+// the text at fault, which after a stray &, < or quote is the rest of a password.
+var syntaxCauses = []struct{ prefix, cause string }{
+	{"invalid character entity", "an & starts no known entity; write &amp; for the character"},
+	{"element <", "an end tag does not match the element that is open"},
+	{"unexpected end element", "an end tag has no start tag"},
+	{"unescaped <", "a quoted value holds a <, or lacks its closing quote; write &lt; for the character"},
+	{"unescaped ]]>", "text holds ]]>; write &gt; for its last character"},
+	{"unquoted or missing attribute value", "an attribute's value is not in straight quotes"},
+	{"attribute name without =", "an attribute has no value, or a value holds its own quote"},
+	{"invalid UTF-8", "invalid UTF-8; save the document as UTF-8, or declare its encoding"},
+	{"illegal character code", "a control character, which XML cannot hold"},
+	{`invalid sequence "--"`, "a comment holds --"},
+	{"", "a tag is malformed; in text, write &lt; for the character <"},
+}
+
+// unquoted returns a syntax error's line and cause, with none of the document's text.
+func unquoted(decoder *xml.Decoder, err error) error {
+	if isDeclarationFault(err) {
+		line, _ := decoder.InputPos()
+		return fmt.Errorf("line %d: invalid XML: the declaration has an unknown encoding or version; save the document as XML 1.0 in UTF-8", line)
+	}
+	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		for _, known := range syntaxCauses {
+			if strings.HasPrefix(syntax.Msg, known.prefix) {
+				return fmt.Errorf("line %d: invalid XML: %s", syntax.Line, known.cause)
+			}
+		}
+	}
+	return err
+}
+
+// isDeclarationFault finds the two errors that quote the text and have no type.
+func isDeclarationFault(err error) bool {
+	return strings.HasPrefix(err.Error(), "xml: unsupported version") || strings.HasPrefix(err.Error(), "xml: opening charset")
 }
 
 func isTruncation(err error) bool {
