@@ -19,7 +19,8 @@ import (
 
 var table = map[string]Platform{
 	"libvirt": {
-		CPU: libvirtattr.CPU(), parse: noDomainPreset, parseNode: nodeinfo.Parse,
+		Rules: libvirtattr.Rules(), CPU: libvirtattr.CPU(),
+		parse: libvirtattr.ParseXML, format: formatDomain, parseNode: nodeinfo.Parse,
 		guests: codec[*libvirtxml.Domain]{
 			libvirtattr.Parse, (*libvirtxml.Domain).Marshal,
 			libvirtattr.DecodeCPU, libvirtattr.EncodeCPU, libvirtattr.DecodeMemory, libvirtattr.EncodeMemory, libvirtDoubts,
@@ -66,8 +67,9 @@ func noForemanNode([]byte) (nodeinfo.Info, error) {
 	return nodeinfo.Info{}, errors.New("Foreman does not describe its hypervisors; ask one directly") //nolint:staticcheck // a name
 }
 
-func noDomainPreset([]byte) (computeattr.Blob, error) {
-	return computeattr.Blob{}, errors.New("libvirt has no preset, since its documents are XML: see examples/cpu, or use foreman-libvirt")
+func formatDomain(domain computeattr.Blob) (string, error) {
+	text, err := libvirtattr.FormatXML(domain)
+	return string(text), err
 }
 
 // parseJSONOrTemplate also takes OpenNebula's own forms, neither of which can

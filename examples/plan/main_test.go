@@ -110,14 +110,14 @@ func TestEmptyFileWarns(t *testing.T) {
 func TestErrors(t *testing.T) {
 	good, bad := file(t, []byte("{}")), file(t, []byte("{\n,}"))
 	for want, args := range map[string][]string{
-		bad + ": line 2":        {good, bad},
-		"give two files":        {good},
-		"the sample is for":     {"-platform", "proxmox"},
-		"no such file":          {good, good + ".missing"},
-		"unknown platform":      {"-platform", "xen"},
-		"libvirt has no preset": {"-platform", "libvirt", good, good},
-		"must be a JSON array":  {"-rules", good},
-		"not defined":           {"-yaml"},
+		bad + ": line 2":       {good, bad},
+		"give two files":       {good},
+		"the sample is for":    {"-platform", "proxmox"},
+		"no such file":         {good, good + ".missing"},
+		"unknown platform":     {"-platform", "xen"},
+		"has no <domain>":      {"-platform", "libvirt", good, good},
+		"must be a JSON array": {"-rules", good},
+		"not defined":          {"-yaml"},
 	} {
 		text, err := output(args...)
 		assert.ErrorContains(t, err, want)

@@ -1,0 +1,155 @@
+package libvirtattr
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/platform/internal/fault"
+)
+
+// Request is an update of a domain. Define XML, which is all that a stopped
+// domain needs. For a running one, then make the calls in order, each with
+// VIR_DOMAIN_AFFECT_LIVE alone. The change of a call that fails is stored all
+// the same, and takes hold after a power cycle.
+//
+// It holds secrets as they are.
+type Request struct {
+	// XML is for virDomainDefineXML. It is empty if nothing changes.
+	XML   string
+	Calls []Call
+	// PowerCycle has the paths of the changes that the calls do not carry whole.
+	PowerCycle []string
+}
+
+// Call is one call for a running domain. Its Kind says which fields it uses.
+type Call struct {
+	Kind CallKind
+	// Path is that of the element, without positions, for messages.
+	Path            string
+	Name, Namespace string
+	Text            string
+	Value           int64
+	CPUs            cpu.Set
+}
+
+// CallKind names a function of libvirt.
+type CallKind string
+
+// The calls.
+const (
+	SetVCPUs       CallKind = "SetVcpusFlags"          // to the count Value
+	SetMemory      CallKind = "SetMemoryFlags"         // the balloon, to Value KiB
+	PinVCPU        CallKind = "PinVcpuFlags"           // the vCPU Value, to CPUs
+	PinEmulator    CallKind = "PinEmulator"            // to CPUs
+	SetScheduler   CallKind = "SetSchedulerParameters" // Name to Value, which is signed only for a quota
+	AttachDevice   CallKind = "AttachDeviceFlags"      // the XML in Text
+	DetachDevice   CallKind = "DetachDeviceFlags"      // the XML in Text
+	UpdateDevice   CallKind = "UpdateDeviceFlags"      // the XML in Text
+	SetTitle       CallKind = "SetMetadata(title)"     // to Text
+	SetDescription CallKind = "SetMetadata(description)"
+	// SetMetadata sets the element of Namespace to the XML in Text, under the
+	// prefix Name. An empty Text removes it.
+	SetMetadata CallKind = "SetMetadata(element)"
+)
+
+// UpdateRequest returns the request for a plan made with [Rules]. A change that
+// needs a new domain is an error with its path.
+func UpdateRequest(plan computeattr.Plan) (Request, error) {
+	if err := plan.Refusal(); err != nil || plan.IsEmpty() {
+		return Request{}, err
+	}
+	var request Request
+	for _, change := range plan.Changes() {
+		switch change.Effect {
+		case computeattr.Replace:
+			return Request{}, fault.At(change.Path, "this change needs a new domain")
+		case computeattr.PowerCycle:
+			request.PowerCycle = append(request.PowerCycle, change.Path)
+		}
+	}
+	in, err := align(plan.Input())
+	if err != nil {
+		return Request{}, err
+	}
+	before, after := treeOf(in.Remote), treeOf(plan.Merged())
+	assignMACs(after)
+	if request.XML, err = formatDomain(after); err != nil {
+		return Request{}, err
+	}
+	for _, e := range liveElements {
+		request.Calls = append(request.Calls, e.callsBetween(before, after, in.Remote)...)
+	}
+	// What goes makes room for what comes: a slot, a boot order, an image's lock.
+	slices.SortStableFunc(request.Calls, func(a, b Call) int { return rank(a) - rank(b) })
+	return request, nil
+}
+
+func rank(call Call) int {
+	if call.Kind == DetachDevice {
+		return 0
+	}
+	return 1
+}
+
+func (e liveElement) callsBetween(before, after *node, stored computeattr.Blob) []Call {
+	earlier, later := e.elementsIn(before), e.elementsIn(after)
+	union := maps.Clone(earlier)
+	maps.Copy(union, later)
+	var calls []Call
+	for _, id := range slices.SortedFunc(maps.Keys(union), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {
+		if a, b := earlier[id], later[id]; a == nil || b == nil || string(a.appendJSON(nil)) != string(b.appendJSON(nil)) {
+			for _, call := range e.calls(a, b, stored) {
+				call.Path = strings.TrimSuffix(e.path, "/*")
+				calls = append(calls, call)
+			}
+		}
+	}
+	return calls
+}
+
+// elementsIn finds the elements by what identifies them in an aligned document.
+func (e liveElement) elementsIn(domain *node) map[string]*node {
+	path, isMetadata := strings.CutSuffix(e.path[1:], "/*")
+	found := domain.at(path)
+	elements := map[string]*node{}
+	l, repeats := lists()[e.path]
+	if !repeats && !isMetadata && found != nil {
+		elements[""] = found
+		return elements
+	}
+	for _, element := range found.all() {
+		switch {
+		case !element.isObject():
+		case l.key != "":
+			elements[element.get(l.key)] = element
+		default:
+			elements[element.name] = element
+		}
+	}
+	return elements
+}
+
+// assignMACs gives each new NIC its address here, since libvirt would generate
+// one for the definition and another for the running domain.
+func assignMACs(domain *node) {
+	nics := domain.at("devices/interface").all()
+	taken := map[string]bool{}
+	for _, nic := range nics {
+		taken[macAddress(nic.get("mac/@address"))] = true
+	}
+	sum := sha256.Sum256(domain.appendJSON(nil)) // with the UUID, so that domains differ
+	for _, nic := range nics {
+		for ; nic.at("mac/@address") == nil; sum = sha256.Sum256(sum[:]) {
+			if mac := fmt.Sprintf("52:54:00:%02x:%02x:%02x", sum[0], sum[1], sum[2]); !taken[macAddress(mac)] {
+				taken[macAddress(mac)] = true
+				nic.put("mac/@address", newText("", mac))
+			}
+		}
+	}
+}

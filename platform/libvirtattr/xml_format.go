@@ -1,0 +1,170 @@
+package libvirtattr
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/xmldoc"
+	"github.com/computekit/computekit/platform/internal/fault"
+)
+
+// FormatXML writes a document in the form of [ParseXML], such as
+// [computeattr.Plan.Merged], as a <domain>. Secrets are as they are. A name or
+// a text that XML cannot hold is an error with its path.
+func FormatXML(domain computeattr.Blob) ([]byte, error) {
+	text, err := formatDomain(treeOf(domain))
+	return []byte(text), err
+}
+
+func formatDomain(root *node) (string, error) {
+	for _, prefix := range driverPrefixes {
+		if root.uses(prefix+":") && root.child("@xmlns:"+prefix) == nil {
+			root.put("@xmlns:"+prefix, newText("", driverNamespace(prefix)))
+		}
+	}
+	return formatElement("domain", root)
+}
+
+func (n *node) uses(prefix string) bool {
+	return slices.ContainsFunc(n.children, func(child *node) bool {
+		return strings.HasPrefix(child.name, prefix) || child.name != "metadata" && child.uses(prefix)
+	})
+}
+
+func formatElement(name string, n *node) (string, error) {
+	var w writer
+	if w.element(name, n, "", "\n"); w.err != nil {
+		return "", w.err
+	}
+	return w.String() + "\n", nil
+}
+
+var (
+	xmlName = regexp.MustCompile(`^[\pL_][\pL\pN\pM_.·-]*(:[\pL_][\pL\pN\pM_.·-]*)?$`)
+	notXML  = regexp.MustCompile(`[\x00-\x08\x0B\x0C\x0E-\x1F\x{FFFE}\x{FFFF}]`)
+
+	textEscaper  = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\r", "&#13;")
+	valueEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\r", "&#13;",
+		"\n", "&#10;", "\t", "&#9;", `"`, "&quot;", "'", "&apos;")
+)
+
+// writer keeps its first error.
+type writer struct {
+	strings.Builder
+	trail []string
+	err   error
+}
+
+func (w *writer) fail(n *node, cause string) {
+	if w.err == nil {
+		w.err = fault.At(computeattr.Pointer(append(w.trail, n.name)[1:]...), "%s", cause)
+	}
+}
+
+func (w *writer) name(n *node, name string) string {
+	if !xmlName.MatchString(name) {
+		w.fail(n, "this key is not an XML name")
+	}
+	return name
+}
+
+func (w *writer) text(n *node) string {
+	switch {
+	case !n.isScalar():
+		w.fail(n, "an attribute or a text must be a string")
+	case notXML.MatchString(n.text):
+		w.fail(n, "XML cannot hold a control character")
+	}
+	return n.text
+}
+
+// element starts each child with newline, unless that is empty: among text,
+// indentation would be text too.
+func (w *writer) element(name string, n *node, path, newline string) {
+	if !n.isObject() {
+		w.fail(n, `an element must be an object, with "#text" for its text`)
+		return
+	}
+	w.WriteString("<" + w.name(n, name))
+	w.trail = append(w.trail, n.name)
+	for _, child := range n.all() {
+		if attribute, ok := strings.CutPrefix(child.name, "@"); ok {
+			w.WriteString(" " + w.name(child, attribute) + `="` + valueEscaper.Replace(w.text(child)) + `"`)
+		}
+	}
+	content := inOrder(n, path)
+	inner := newline + "  "
+	if newline == "" || n.child(textKey) != nil {
+		newline, inner = "", ""
+	}
+	if len(content) == 0 {
+		w.WriteString("/>")
+	} else {
+		w.WriteString(">")
+		for _, p := range content {
+			w.WriteString(inner)
+			w.part(p, path, inner)
+		}
+		w.WriteString(newline + "</" + name + ">")
+	}
+	w.trail = w.trail[:len(w.trail)-1]
+}
+
+// part is a child element or a text: a member, or an item of that member.
+type part struct{ member, value *node }
+
+func (w *writer) part(p part, parent, newline string) {
+	if p.member != p.value {
+		w.trail = append(w.trail, p.member.name)
+		defer func() { w.trail = w.trail[:len(w.trail)-1] }()
+	}
+	switch name := p.member.name; name {
+	case textKey:
+		w.WriteString(textEscaper.Replace(w.text(p.value)))
+	case xmldoc.Comment:
+		if strings.Contains(w.text(p.value)+"-", "--") {
+			w.fail(p.value, "a comment cannot hold --")
+		}
+		w.WriteString("<!--" + p.value.text + "-->")
+	default:
+		w.element(name, p.value, pathTo(parent, name), newline)
+	}
+}
+
+// inOrder follows "#order" as far as it goes. What it does not name comes last.
+func inOrder(n *node, path string) []part {
+	places := map[string][]int{}
+	order := n.child(orderKey).all()
+	for i, name := range order {
+		places[name.text] = append(places[name.text], i)
+	}
+	placed := make([][]part, len(order)+1)
+	for _, member := range n.all() {
+		if slices.Contains([]string{orderKey, removableKey, recalledKey}, member.name) || strings.HasPrefix(member.name, "@") {
+			continue
+		}
+		for i, value := range member.items(pathTo(path, member.name)) {
+			place := len(order)
+			if own := places[member.name]; len(own) > 0 {
+				place = own[min(i, len(own)-1)]
+			}
+			placed[place] = append(placed[place], part{member, value})
+		}
+	}
+	return slices.Concat(placed...)
+}
+
+// items returns the elements that a member stands for. A list is an array or,
+// once aligned, an object of positions.
+func (n *node) items(path string) []*node {
+	if n == nil {
+		return nil
+	}
+	_, repeats := lists()[path]
+	if n.isList() && (repeats || len(n.children) > 0 || !n.isObject()) {
+		return n.all()
+	}
+	return []*node{n}
+}

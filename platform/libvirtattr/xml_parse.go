@@ -1,0 +1,216 @@
+package libvirtattr
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/xmldoc"
+)
+
+// ParseXML reads one <domain> of up to 16 MiB as a document for [Rules], whatever
+// elements it holds. An element is an object, with "@name" for an attribute and
+// "#text" for its text, and one that may repeat is always in an array:
+//
+//	{"vcpu": {"@current": "1", "#text": "2"}, "devices": {"disk": [{"@type": "file"}]}}
+//
+// An error gives the line, and never quotes the text.
+func ParseXML(data []byte) (computeattr.Blob, error) {
+	root, _, err := xmldoc.Parse(data, "domain")
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	tree, err := newReader().element(root, "", "")
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	return tree.blob()
+}
+
+// driverPrefixes are those under which libvirt returns its own namespaces,
+// whatever prefix it was sent.
+var driverPrefixes = []string{"qemu", "lxc", "xen", "bhyve", "vmware"}
+
+func driverNamespace(prefix string) string {
+	return "http://libvirt.org/schemas/domain/" + prefix + "/1.0"
+}
+
+// freeText are the elements in which a blank or empty text is a value.
+var freeText = []string{"/title", "/description", "/os/cmdline"}
+
+// maxItems bounds a list without keys, whose pairing takes quadratic time.
+const maxItems = 1024
+
+// reader turns elements into nodes. libvirt moves namespace declarations about,
+// so each goes to the outermost element that uses it.
+type reader struct {
+	// written and placed are the namespaces in scope by prefix, in the text and
+	// in the document. The last of each counts.
+	written, placed map[string][]string
+	// origins is filled only for RewriteXML.
+	origins map[*node]*xmldoc.Node
+}
+
+func newReader() *reader {
+	return &reader{written: map[string][]string{}, placed: map[string][]string{}}
+}
+
+func innermost(scope map[string][]string, prefix string) string {
+	if uris := scope[prefix]; len(uris) > 0 {
+		return uris[len(uris)-1]
+	}
+	return ""
+}
+
+func leave(scope map[string][]string, prefix string) {
+	scope[prefix] = scope[prefix][:len(scope[prefix])-1]
+}
+
+func prefixOf(name string) string {
+	if prefix, _, ok := strings.Cut(name, ":"); ok {
+		return prefix
+	}
+	return ""
+}
+
+func declaredPrefix(attribute string) (string, bool) {
+	if attribute == "xmlns" {
+		return "", true
+	}
+	return strings.CutPrefix(attribute, "xmlns:")
+}
+
+func isMetadata(path string) bool { return strings.HasPrefix(path, "/metadata/") }
+
+// longestPath is longer than any in the tables of this package.
+const longestPath = 100
+
+// pathTo returns a path without positions, by which the tables know an element.
+// It stops growing where none of them could.
+func pathTo(parent, name string) string {
+	if len(parent) > longestPath {
+		return parent
+	}
+	return parent + "/" + name[:min(len(name), longestPath)]
+}
+
+// element reads e, which lies beneath the path parent. The root has no name.
+func (r *reader) element(e *xmldoc.Node, parent, name string) (*node, error) {
+	var needed []string
+	for _, attr := range e.Attrs {
+		if prefix, ok := declaredPrefix(attr.Name); ok {
+			r.written[prefix] = append(r.written[prefix], attr.Value)
+			defer leave(r.written, prefix)
+			if parent == "/metadata" || isMetadata(parent) { // its text may use the prefix
+				needed = append(needed, prefix)
+			}
+		} else if prefix := prefixOf(attr.Name); prefix != "" {
+			needed = append(needed, prefix)
+		}
+	}
+	prefix := prefixOf(name)
+	uri := innermost(r.written, prefix)
+	driver := slices.IndexFunc(driverPrefixes, func(p string) bool { return driverNamespace(p) == uri })
+	if driver >= 0 && parent != "/metadata" && !isMetadata(parent) {
+		name = driverPrefixes[driver] + ":" + strings.TrimPrefix(name, prefix+":")
+	} else if name != "" {
+		needed = append(needed, prefix)
+	}
+
+	n := newObject(name)
+	for _, prefix := range needed {
+		switch uri := innermost(r.written, prefix); {
+		case uri == "" && prefix != "" && prefix != "xml":
+			return nil, lineError(e, errors.New("a namespace prefix is not declared; add its xmlns attribute"))
+		case uri != innermost(r.placed, prefix):
+			r.placed[prefix] = append(r.placed[prefix], uri)
+			defer leave(r.placed, prefix)
+			n.children = append(n.children, newText(strings.TrimSuffix("@xmlns:"+prefix, ":"), uri))
+		}
+	}
+	for _, attr := range e.Attrs {
+		if _, ok := declaredPrefix(attr.Name); !ok {
+			n.children = append(n.children, newText("@"+attr.Name, attr.Value))
+		}
+	}
+	if r.origins != nil {
+		r.origins[n] = e
+	}
+	if name == "" {
+		return n, r.content(n, e, "")
+	}
+	return n, r.content(n, e, pathTo(parent, name))
+}
+
+// content groups the children by name, and notes their order if that loses it.
+func (r *reader) content(n *node, e *xmldoc.Node, path string) error {
+	var names []string
+	groups := map[string][]*node{}
+	order := &node{name: orderKey, kind: computeattr.Array}
+	interleaved := false
+	for _, written := range significant(e, path) {
+		child := newText(written.Name, written.Text)
+		if !strings.HasPrefix(written.Name, "#") {
+			var err error
+			if child, err = r.element(written, path, written.Name); err != nil {
+				return err
+			}
+		}
+		name := child.name
+		if groups[name] == nil {
+			names = append(names, name)
+		}
+		// JSON objects have no order, and in metadata it may have a meaning.
+		interleaved = interleaved || name != names[len(names)-1] || len(names) > 1 && isMetadata(path)
+		groups[name] = append(groups[name], child)
+		order.children = append(order.children, newText("", name))
+	}
+	for _, name := range names {
+		items := groups[name]
+		l, repeats := lists()[pathTo(path, name)]
+		if l.paired && len(items) > maxItems {
+			return lineError(e, fmt.Errorf("<%s> is repeated more often than the limit of %d times", name, maxItems))
+		}
+		if len(items) == 1 && !repeats {
+			n.children = append(n.children, items[0])
+			continue
+		}
+		for i, item := range items {
+			item.name = strconv.Itoa(i)
+		}
+		n.children = append(n.children, &node{name: name, kind: computeattr.Array, children: items})
+	}
+	if interleaved {
+		n.children = append(n.children, order)
+	}
+	return nil
+}
+
+// significant leaves out what libvirt does not keep: indentation, and comments
+// outside the metadata.
+func significant(e *xmldoc.Node, path string) []*xmldoc.Node {
+	var text strings.Builder
+	var markup []*xmldoc.Node
+	for _, child := range e.Children {
+		if child.Name == xmldoc.Text {
+			text.WriteString(child.Text)
+		} else if child.Name != xmldoc.Comment || isMetadata(path) {
+			markup = append(markup, child)
+		}
+	}
+	blank := strings.Trim(text.String(), " \t\r\n") == ""
+	switch {
+	case len(markup) == 0 && (!blank || slices.Contains(freeText, path) || isMetadata(path) && text.Len() > 0):
+		return []*xmldoc.Node{{Name: xmldoc.Text, Text: text.String()}}
+	case blank:
+		return markup
+	}
+	return slices.DeleteFunc(slices.Clone(e.Children), func(child *xmldoc.Node) bool {
+		return child.Name == xmldoc.Comment && !isMetadata(path)
+	})
+}
+
+func lineError(e *xmldoc.Node, cause error) error { return fmt.Errorf("line %d: %w", e.Line, cause) }

@@ -1,0 +1,188 @@
+package libvirtattr
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/xmldoc"
+)
+
+// RewriteXML returns text edited to hold the document to, such as its projection.
+// The rest keeps its comments, quotes and layout, so that drift shows in a
+// plan as the lines that drifted. Text that cannot be edited so, empty text
+// too, gives what [FormatXML] does.
+func RewriteXML(text []byte, to computeattr.Blob) ([]byte, error) {
+	formatted, err := FormatXML(to)
+	if err != nil {
+		return nil, err
+	}
+	// Read back, it has arrays without gaps, as the text does.
+	want, err := ParseXML(formatted)
+	if err != nil {
+		return nil, err
+	}
+	if edited, ok := splice(text, treeOf(want)); ok {
+		if got, err := ParseXML(edited); err == nil && unordered(got).Equal(unordered(want)) {
+			return edited, nil
+		}
+	}
+	return formatted, nil
+}
+
+// unordered leaves out the order of unlike elements, which libvirt ignores.
+func unordered(domain computeattr.Blob) computeattr.Blob {
+	var strip func(*node)
+	strip = func(n *node) {
+		n.put(orderKey, nil)
+		for _, child := range n.children {
+			if child.name != "metadata" {
+				strip(child)
+			}
+		}
+	}
+	root := treeOf(domain)
+	strip(root)
+	stripped, _ := root.blob() // it only shrank
+	return stripped
+}
+
+type replacement struct {
+	xmldoc.Span
+	text string
+}
+
+type splicer struct {
+	text    []byte
+	origins map[*node]*xmldoc.Node
+	edits   []replacement
+}
+
+func splice(text []byte, to *node) ([]byte, bool) {
+	root, text, err := xmldoc.Parse(text, "domain")
+	if err != nil {
+		return nil, false
+	}
+	r := newReader()
+	r.origins = map[*node]*xmldoc.Node{}
+	from, err := r.element(root, "", "")
+	if err != nil {
+		return nil, false
+	}
+	s := splicer{text: text, origins: r.origins}
+	s.element(from, to, "domain", "")
+	slices.SortStableFunc(s.edits, func(a, b replacement) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	var out []byte
+	done := 0
+	for _, edit := range s.edits {
+		out, done = append(append(out, text[done:max(done, edit.Start)]...), edit.text...), max(done, edit.End)
+	}
+	return append(out, text[done:]...), true
+}
+
+func (s *splicer) replace(start, end int, text string) {
+	s.edits = append(s.edits, replacement{xmldoc.Span{Start: start, End: end}, text})
+}
+
+// lineBreakBefore returns the blanks that lead up to an offset, from the last line break on.
+func (s *splicer) lineBreakBefore(offset int) string {
+	start := len(bytes.TrimRight(s.text[:offset], " \t"))
+	for _, lineBreak := range []string{"\r\n", "\n"} {
+		if bytes.HasSuffix(s.text[:start], []byte(lineBreak)) {
+			return string(s.text[start-len(lineBreak) : offset])
+		}
+	}
+	return ""
+}
+
+func indented(name string, element *node, newline string) string {
+	return strings.ReplaceAll(strings.TrimSpace(elementXML(name, element)), "\n", cmp.Or(newline, " "))
+}
+
+func (s *splicer) element(from, to *node, name, path string) {
+	if bytes.Equal(from.appendJSON(nil), to.appendJSON(nil)) {
+		return
+	}
+	e := s.origins[from]
+	isEmptyTag := e.Content.Start == e.Whole.End
+	before, after := inOrder(from, path), inOrder(to, path)
+	if isEmptyTag && len(after) > 0 || len(before)+len(after) > 2 && cmp.Or(from.child(textKey), to.child(textKey)) != nil {
+		s.replace(e.Whole.Start, e.Whole.End, indented(name, to, s.lineBreakBefore(e.Whole.Start)))
+		return
+	}
+	s.attributes(e, from, to)
+	if from.get(textKey) != to.get(textKey) {
+		s.replace(e.Content.Start, e.Content.End, textEscaper.Replace(to.get(textKey)))
+	}
+	earlier, later := from.byName(), to.byName()
+	for _, member := range from.all() {
+		s.children(e, member, later[member.name], member.name, path)
+	}
+	for _, member := range to.all() {
+		if earlier[member.name] == nil {
+			s.children(e, nil, member, member.name, path)
+		}
+	}
+}
+
+func (s *splicer) attributes(e *xmldoc.Node, from, to *node) {
+	earlier, later := from.byName(), to.byName()
+	end, quote := e.Whole.Start+len("<"+e.Name), `"`
+	for _, attr := range e.Attrs {
+		end, quote = attr.Whole.End, string(s.text[attr.Quoted.Start])
+		switch value := later["@"+attr.Name]; {
+		case strings.HasPrefix(attr.Name, "xmlns"):
+		case value == nil:
+			s.replace(attr.Whole.Start, end, "")
+		case value.text != attr.Value:
+			s.replace(attr.Quoted.Start, end, quote+valueEscaper.Replace(value.text)+quote)
+		}
+	}
+	for _, value := range to.all() {
+		if name, ok := strings.CutPrefix(value.name, "@"); ok && earlier[value.name] == nil {
+			s.replace(end, end, " "+name+"="+quote+valueEscaper.Replace(value.text)+quote)
+		}
+	}
+}
+
+// children edits the elements of one name in parent.
+func (s *splicer) children(parent *xmldoc.Node, from, to *node, name, path string) {
+	if name[0] == '@' || name[0] == '#' {
+		return
+	}
+	path = pathTo(path, name)
+	before, after := from.items(path), to.items(path)
+	end := len(bytes.TrimRight(s.text[:parent.Content.End], " \t\r\n"))
+	newline := s.lineBreakBefore(parent.Content.End) + "  "
+	for i, element := range before {
+		e := s.origins[element]
+		end, newline = e.Whole.End, s.lineBreakBefore(e.Whole.Start)
+		// A projection drops items, but neither adds nor moves any.
+		if len(after) == 0 || isPassedOver(before[i:max(i, min(len(before)-len(after)+1, i+maxItems))], after[0], path) {
+			s.replace(e.Whole.Start-len(newline), end, "")
+			continue
+		}
+		s.element(element, after[0], name, path)
+		after = after[1:]
+	}
+	for _, element := range after {
+		s.replace(end, end, newline+indented(name, element, newline))
+	}
+}
+
+// isPassedOver reports whether another of the candidates is more like the
+// element than the first is.
+func isPassedOver(candidates []*node, element *node, path string) bool {
+	wanted := valuesOf(element, path)
+	distance := func(candidate *node) int {
+		held := valuesOf(candidate, path)
+		return held.lackedBy(wanted) + wanted.lackedBy(held)
+	}
+	if len(candidates) < 2 {
+		return false
+	}
+	first := distance(candidates[0])
+	return first > 0 && slices.ContainsFunc(candidates[1:], func(other *node) bool { return distance(other) < first })
+}
