@@ -1,7 +1,7 @@
 // Plan prints what must change for a remote JSON document to satisfy a
 // configuration.
 //
-//	plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] CONFIG REMOTE
+//	plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] [-applied FILE] [-echo FILE] CONFIG REMOTE
 //
 // Without files it plans a small configuration against a vSphere VM as Foreman
 // returns it.
@@ -31,7 +31,7 @@ var (
 
 const (
 	samplePlatform = "foreman-vsphere"
-	usage          = "usage: plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] CONFIG REMOTE"
+	usage          = "usage: plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] [-applied FILE] [-echo FILE] CONFIG REMOTE"
 )
 
 func main() {
@@ -47,7 +47,9 @@ func run(args []string, stdout, stderr io.Writer) error {
 	asJSON := flags.Bool("json", false, "print JSON, whose merged document holds secrets as they are")
 	name := flags.String("platform", "", "start from the preset `NAME`: "+strings.Join(platform.Names(), ", "))
 	rulesFile := flags.String("rules", "", "read rules from `FILE`; they win over the preset")
-	previousFile := flags.String("previous", "", "read the configuration last applied from `FILE`")
+	previousFile := flags.String("previous", "", "read what the user owned from `FILE`: the configuration last applied, or its projection")
+	appliedFile := flags.String("applied", "", "read the configuration last applied from `FILE`, which tells edits from drift; the default of -previous")
+	echoFile := flags.String("echo", "", "read the server's answer right after the last apply from `FILE`")
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		_, err := fmt.Fprintln(stdout, usage)
 		flags.SetOutput(stdout)
@@ -62,7 +64,7 @@ func run(args []string, stdout, stderr io.Writer) error {
 		*name = samplePlatform
 	case flags.NArg() == 0 && slices.Contains(platform.Names(), *name):
 		return errors.New("the sample is for " + samplePlatform + ", so give two files\n" + usage)
-	case flags.NArg() != 0 && flags.NArg() != 2:
+	case flags.NArg() != 0 && flags.NArg() != 2, slices.Contains(flags.Args(), ""):
 		return errors.New("give two files, after the flags\n" + usage)
 	}
 	selected, err := platform.Named(*name)
@@ -70,16 +72,20 @@ func run(args []string, stdout, stderr io.Writer) error {
 		return err
 	}
 	in := computeattr.Input{Config: computeattr.MustParse(sampleConfig), Remote: computeattr.MustParse(sampleRemote)}
-	var configErr, remoteErr, previousErr error
-	if flags.NArg() == 2 {
-		in.Config, configErr = load(flags.Arg(0), selected.Parse)
-		in.Remote, remoteErr = load(flags.Arg(1), selected.Parse)
+	rules, err := extend(selected.Rules, *rulesFile)
+	read := func(file string, document *computeattr.Blob) {
+		if file != "" {
+			var loadErr error
+			*document, loadErr = load(file, selected.Parse)
+			err = errors.Join(err, loadErr)
+		}
 	}
-	if *previousFile != "" {
-		in.Previous, previousErr = load(*previousFile, selected.Parse)
-	}
-	rules, rulesErr := extend(selected.Rules, *rulesFile)
-	if err := errors.Join(configErr, remoteErr, previousErr, rulesErr); err != nil {
+	read(flags.Arg(0), &in.Config)
+	read(flags.Arg(1), &in.Remote)
+	read(*appliedFile, &in.Applied)
+	read(*echoFile, &in.Echo)
+	in.Previous = in.Applied
+	if read(*previousFile, &in.Previous); err != nil {
 		return err
 	}
 
@@ -99,7 +105,11 @@ func run(args []string, stdout, stderr io.Writer) error {
 	if *asJSON {
 		return printJSON(stdout, plan)
 	}
-	_, err = fmt.Fprintln(stdout, plan)
+	text := plan.String() + "\n"
+	for _, drift := range plan.Drift() {
+		text += fmt.Sprintf("Drift at %s is kept, since no update can undo it.\n", drift.Path)
+	}
+	_, err = io.WriteString(stdout, text)
 	return err
 }
 
@@ -132,7 +142,8 @@ func printJSON(stdout io.Writer, plan computeattr.Plan) error {
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
 		Changes []computeattr.Change `json:"changes"`
+		Drift   []computeattr.Change `json:"drift"`
 		Effect  computeattr.Effect   `json:"effect"`
 		Merged  computeattr.Blob     `json:"merged"`
-	}{plan.Changes(), plan.Effect(), plan.Merged()})
+	}{plan.Changes(), plan.Drift(), plan.Effect(), plan.Merged()})
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,17 +40,26 @@ func TestSampleIsAsInTheReadme(t *testing.T) {
 type planCase struct {
 	Name, Platform, Error, Hidden   string
 	Rules, Previous, Config, Remote json.RawMessage
+	Applied, Echo                   json.RawMessage
+	Drift                           []string
 	Want                            []string
 	Merged                          *computeattr.Blob
 	Effect                          *string
 }
 
 func TestCases(t *testing.T) {
-	data, err := os.ReadFile("../../testdata/cases/plan.json")
-	require.NoError(t, err)
 	var cases []planCase
-	require.NoError(t, json.Unmarshal(data, &cases))
-	require.NotEmpty(t, cases)
+	for _, name := range []string{"plan", "echo", "safety"} {
+		data, err := os.ReadFile("../../testdata/cases/" + name + ".json")
+		require.NoError(t, err)
+		var more []planCase
+		require.NoError(t, json.Unmarshal(data, &more))
+		require.NotEmpty(t, more)
+		if name != "plan" { // each preset's own package runs its cases from these
+			more = slices.DeleteFunc(more, func(c planCase) bool { return c.Platform != "" })
+		}
+		cases = append(cases, more...)
+	}
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			c.check(t, "-rules", file(t, c.Rules))
@@ -61,7 +71,11 @@ func TestCases(t *testing.T) {
 }
 
 func (c planCase) check(t *testing.T, flags ...string) {
-	args := append(flags, "-previous", file(t, c.Previous), file(t, c.Config), file(t, c.Remote)) //nolint:gocritic // flags is not used again
+	args := append(flags, "-applied", file(t, c.Applied), "-echo", file(t, c.Echo)) //nolint:gocritic // flags is not used again
+	if c.Previous != nil {
+		args = append(args, "-previous", file(t, c.Previous))
+	}
+	args = append(args, file(t, c.Config), file(t, c.Remote))
 	text, err := output(append([]string{"-json"}, args...)...)
 	if c.Error != "" {
 		require.ErrorContains(t, err, c.Error)
@@ -69,9 +83,9 @@ func (c planCase) check(t *testing.T, flags ...string) {
 	}
 	require.NoError(t, err)
 	var got struct {
-		Changes []struct{ Op, Path string }
-		Effect  string
-		Merged  computeattr.Blob
+		Changes, Drift []struct{ Op, Path string }
+		Effect         string
+		Merged         computeattr.Blob
 	}
 	require.NoError(t, json.Unmarshal([]byte(text), &got))
 	require.NotNil(t, got.Changes, "no changes is [], not null")
@@ -80,6 +94,12 @@ func (c planCase) check(t *testing.T, flags ...string) {
 		changes = append(changes, change.Op+" "+change.Path)
 	}
 	assert.ElementsMatch(t, c.Want, changes)
+	require.NotNil(t, got.Drift, "no drift is [], not null")
+	var drift []string
+	for _, change := range got.Drift {
+		drift = append(drift, change.Path)
+	}
+	assert.ElementsMatch(t, c.Drift, drift)
 	if c.Merged != nil {
 		assert.Equal(t, c.Merged.String(), got.Merged.String())
 	}
@@ -92,6 +112,23 @@ func (c planCase) check(t *testing.T, flags ...string) {
 		require.NoError(t, err)
 		assert.NotContains(t, text, c.Hidden)
 	}
+}
+
+func TestAppliedIsAlsoPrevious(t *testing.T) {
+	applied, config := file(t, []byte(`{"a":1,"b":1}`)), file(t, []byte(`{"a":1}`))
+	text, err := output("-applied", applied, config, applied)
+	require.NoError(t, err)
+	assert.Contains(t, text, "1 to remove")
+	text, err = output("-applied", applied, "-previous", config, config, applied)
+	require.NoError(t, err)
+	assert.Equal(t, "No changes.\n", text)
+}
+
+func TestKeptDriftIsNamed(t *testing.T) {
+	rules, config := file(t, []byte(`[{"path":"/a","effect":"replace","keep_drift":true}]`)), file(t, []byte(`{"a":1}`))
+	text, err := output("-rules", rules, "-applied", config, config, file(t, []byte(`{"a":2}`)))
+	require.NoError(t, err)
+	assert.Equal(t, "No changes.\nDrift at /a is kept, since no update can undo it.\n", text)
 }
 
 func TestOpenNebulaTemplates(t *testing.T) {
