@@ -31,6 +31,8 @@ type Platform struct {
 	// Verify checks the platform's own rules. It may be nil. It is given a
 	// normalised copy, without the fields that are invalid by themselves.
 	Verify func(Spec) ([]Warning, error)
+	// Codec reads and writes the platform's document, if that is JSON. It may be zero.
+	Codec Codec
 }
 
 // Support is how a platform takes one field.

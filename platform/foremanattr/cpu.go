@@ -16,15 +16,17 @@ var errNoFlavor = errors.New("the keys for CPU and memory depend on the compute 
 // CPU returns what the compute resource can do with a [cpu.Spec]. That of
 // [Generic] refuses every Spec.
 func (f Flavor) CPU() cpu.Platform {
+	platform := cpu.Platform{Name: string(Generic), Verify: func(cpu.Spec) ([]cpu.Warning, error) { return nil, errNoFlavor }}
 	switch f {
 	case VSphere:
-		return vsphereCPU()
+		platform = vsphereCPU()
 	case Libvirt:
-		return libvirtCPU()
+		platform = libvirtCPU()
 	case Proxmox:
-		return pve.CPU(string(Proxmox))
+		platform = pve.CPU(string(Proxmox))
 	}
-	return cpu.Platform{Name: string(Generic), Verify: func(cpu.Spec) ([]cpu.Warning, error) { return nil, errNoFlavor }}
+	platform.Codec = cpu.Codec{Decode: f.DecodeCPU, Encode: f.EncodeCPU, Apply: f.ApplyCPU}
+	return platform
 }
 
 // DecodeCPU returns what a hash sets, without defaults. Counts may be numbers or

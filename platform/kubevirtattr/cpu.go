@@ -26,6 +26,7 @@ func (f Flavor) CPU() cpu.Platform {
 		Forget: []cpu.Field{cpu.FieldArch}, // the cluster would write one in again
 		Derive: f.derive,
 		Verify: f.verify,
+		Codec:  cpu.Codec{Decode: f.DecodeCPU, Encode: f.EncodeCPU, Apply: f.ApplyCPU},
 	}
 	if f == Harvester {
 		platform.Name = string(Harvester)

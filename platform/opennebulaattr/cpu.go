@@ -38,6 +38,7 @@ func CPU() cpu.Platform {
 		Forget:   []cpu.Field{cpu.FieldRequest}, // a VM needs CPU, and it has no default
 		Derive:   derive,
 		Verify:   verify,
+		Codec:    cpu.Codec{Decode: DecodeCPU, Encode: EncodeCPU, Apply: ApplyCPU},
 	}
 }
 

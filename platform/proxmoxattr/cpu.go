@@ -8,7 +8,11 @@ import (
 
 // CPU returns what Proxmox can do with a [cpu.Spec]. A model or flag that the
 // library does not know gives a warning, since a newer server may have it.
-func CPU() cpu.Platform { return pve.CPU("proxmox") }
+func CPU() cpu.Platform {
+	platform := pve.CPU("proxmox")
+	platform.Codec = cpu.Codec{Decode: DecodeCPU, Encode: EncodeCPU, Apply: ApplyCPU}
+	return platform
+}
 
 // DecodeCPU returns what a config sets, without defaults. Proxmox's vcpus key is
 // Online, cpuunits is Shares, and a cpulimit of 0 is no Limit. A config that the

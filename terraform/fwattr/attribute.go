@@ -38,6 +38,9 @@ type Attribute struct {
 	// AllowEmpty says that the remote document can really be {}. By default an
 	// empty one is a failed lookup: Refresh keeps the state, and Plan refuses.
 	AllowEmpty bool
+	// Warn may return warnings of your own about an update that is being planned,
+	// such as "scsi1 will be detached". They should name paths and no values.
+	Warn func(computeattr.Plan) []string
 	// Parse and Rewrite are for an attribute whose text is not JSON, such as a
 	// libvirt domain's XML. Set both or neither. Parse reads a text that is not
 	// empty. Rewrite returns text changed so that it parses as to, which is how
@@ -65,7 +68,7 @@ func (a Attribute) Initial(ctx context.Context, req resource.CreateRequest, resp
 // difference from remote shows in the next plan.
 func (a Attribute) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote computeattr.Blob) {
 	planned := a.value(ctx, req.Plan, &resp.Diagnostics)
-	a.applied(ctx, planned.ValueString(), remote, resp.Private, &resp.Diagnostics)
+	a.applied(ctx, lifecycle.State{}, planned.ValueString(), remote, resp.Private, &resp.Diagnostics)
 }
 
 // Refresh returns the value that Read should store, given what it got from the
@@ -99,27 +102,40 @@ func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *
 // It is an error if remote is empty, or if the change needs a new machine,
 // which Terraform did not plan because it had an older read.
 func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) (computeattr.Plan, bool) {
-	a.requireRules(&resp.Diagnostics)
-	prior := a.state(ctx, a.value(ctx, req.State, &resp.Diagnostics), req.Private, &resp.Diagnostics)
-	planned := a.value(ctx, req.Plan, &resp.Diagnostics)
-	if resp.Diagnostics.HasError() {
-		return computeattr.Plan{}, false
+	plan, begun := a.plan(ctx, req, &resp.Diagnostics, remote)
+	return plan, begin(ctx, resp, a.privateKey(), begun)
+}
+
+func (a Attribute) plan(ctx context.Context, req resource.UpdateRequest, diags *diag.Diagnostics, remote computeattr.Blob) (computeattr.Plan, string) {
+	a.requireRules(diags)
+	prior, planned := a.state(ctx, a.value(ctx, req.State, diags), req.Private, diags), a.value(ctx, req.Plan, diags)
+	if diags.HasError() {
+		return computeattr.Plan{}, ""
 	}
-	plan, err := a.shared().Plan(prior, planned.ValueString(), remote)
-	a.report(&resp.Diagnostics, nil, err)
-	return plan, err == nil
+	plan, begun, err := a.shared().Update(prior, planned.ValueString(), remote)
+	a.report(diags, nil, err)
+	return plan, begun
+}
+
+// begin stores the record that stays if the update fails, unless it has failed
+// already. Only a test that calls Update itself has no private state.
+func begin(ctx context.Context, resp *resource.UpdateResponse, key, record string) bool {
+	if !resp.Diagnostics.HasError() && resp.Private != nil {
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, key, []byte(record))...)
+	}
+	return !resp.Diagnostics.HasError()
 }
 
 // Updated is [Attribute.Created] for Update. Call it last, once the update has
 // succeeded and resp.State holds the planned value. After a failure leave the
 // state alone and do not call it, so that the change is planned again.
 func (a Attribute) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) {
-	prior := a.value(ctx, req.State, &resp.Diagnostics).ValueString()
+	prior := a.state(ctx, a.value(ctx, req.State, &resp.Diagnostics), resp.Private, &resp.Diagnostics)
 	planned := a.value(ctx, req.Plan, &resp.Diagnostics).ValueString()
 	switch stored := a.value(ctx, resp.State, &resp.Diagnostics).ValueString(); {
-	case a.shared().Same(prior, planned):
+	case a.shared().Same(prior.Text, planned):
 	case stored == planned:
-		a.applied(ctx, planned, remote, resp.Private, &resp.Diagnostics)
+		a.applied(ctx, prior, planned, remote, resp.Private, &resp.Diagnostics)
 	case !resp.Diagnostics.HasError():
 		resp.Diagnostics.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+a.Name+".")
 	}
@@ -141,7 +157,7 @@ type privateState interface {
 func (a Attribute) shared() lifecycle.Attribute {
 	return lifecycle.Attribute{
 		Name: a.Name, Rules: a.Rules, PerResource: a.PerResource, Visible: a.Visible, AllowEmpty: a.AllowEmpty,
-		Parse: a.Parse, Rewrite: a.Rewrite,
+		Warn: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite,
 	}
 }
 
@@ -165,10 +181,10 @@ func (a Attribute) state(ctx context.Context, value types.String, private privat
 	return lifecycle.State{Text: value.ValueString(), Record: string(record)}
 }
 
-func (a Attribute) applied(ctx context.Context, planned string, remote computeattr.Blob, private privateState, diags *diag.Diagnostics) {
+func (a Attribute) applied(ctx context.Context, begun lifecycle.State, planned string, remote computeattr.Blob, private privateState, diags *diag.Diagnostics) {
 	a.requireRules(diags)
-	record, warnings := a.shared().Applied(planned, remote)
-	a.report(diags, warnings, nil)
+	record, warnings, err := a.shared().Applied(begun, planned, &remote)
+	a.report(diags, warnings, err)
 	diags.Append(private.SetKey(ctx, a.privateKey(), []byte(record))...)
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -58,6 +60,10 @@ func (b CPUBlock) Initial(ctx context.Context, req resource.CreateRequest, resp 
 // the new CPU. Store the planned block in the state unchanged: any difference
 // from remote shows in the next plan.
 func (b CPUBlock) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote cpu.Spec) {
+	b.created(ctx, req, resp, &remote)
+}
+
+func (b CPUBlock) created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote *cpu.Spec) {
 	b.applied(ctx, cpublock.NewMachine(), b.values(ctx, req.Plan, &resp.Diagnostics), remote, resp.Private, &resp.Diagnostics)
 }
 
@@ -88,15 +94,20 @@ func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *re
 	if resp.Diagnostics.HasError() {
 		return computeattr.Plan{}, false
 	}
-	plan, err := b.shared().Plan(prior, approved, remote)
+	plan, begun, err := b.shared().Plan(prior, approved, remote, slices.Collect(maps.Values(siblings(ctx, req.Plan, &resp.Diagnostics)))...)
 	b.report(&resp.Diagnostics, nil, err)
-	return plan, err == nil
+	return plan, begin(ctx, resp, b.shared().RecordKey(), begun.String())
 }
 
 // Updated is [CPUBlock.Created] for Update. Call it last, once the update has
 // succeeded and resp.State holds the planned block. After a failure leave the
 // state alone and do not call it, so that the change is planned again.
 func (b CPUBlock) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) {
+	b.updated(ctx, req, resp, &remote)
+}
+
+func (b CPUBlock) updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote *cpu.Spec) {
+	req.Private = resp.Private // It has the record with which the update began.
 	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
 	switch {
 	case planned.Same(b.values(ctx, req.State, &resp.Diagnostics)):
@@ -184,9 +195,9 @@ func (b CPUBlock) record(ctx context.Context, private privateState, diags *diag.
 	return record
 }
 
-func (b CPUBlock) applied(ctx context.Context, prior cpublock.Record, planned cpublock.Values, remote cpu.Spec, private privateState, diags *diag.Diagnostics) {
+func (b CPUBlock) applied(ctx context.Context, prior cpublock.Record, planned cpublock.Values, remote *cpu.Spec, private privateState, diags *diag.Diagnostics) {
 	b.requirePlatform(diags)
-	record, err := b.shared().Applied(prior, planned, &remote)
+	record, err := b.shared().Applied(prior, planned, remote)
 	if err != nil {
 		b.report(diags, nil, err)
 		return

@@ -77,7 +77,7 @@ func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectR
 	}
 	members := req.PlanValue.Attributes()
 	for name, stored := range req.StateValue.Attributes() {
-		if _, set := planned[cpu.Field(name)]; set && !stored.IsNull() && planned.SameField(cpu.Field(name), state) {
+		if !stored.IsNull() && planned.MayKeep(cpu.Field(name), state) {
 			members[name] = stored
 			resp.PlanValue = types.ObjectValueMust(req.PlanValue.AttributeTypes(ctx), members)
 		}

@@ -1,6 +1,7 @@
 package sdkattr
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -35,6 +36,9 @@ type Attribute struct {
 	// AllowEmpty says that the remote document can really be {}. By default an
 	// empty one is a failed lookup: Refresh keeps the state, and Plan refuses.
 	AllowEmpty bool
+	// Warn may return warnings of your own about an update that is being planned,
+	// such as "scsi1 will be detached". They should name paths and no values.
+	Warn func(computeattr.Plan) []string
 	// Parse and Rewrite are for an attribute whose text is not JSON, such as a
 	// libvirt domain's XML. Set both or neither. Parse reads a text that is not
 	// empty. Rewrite returns text changed so that it parses as to, which is how
@@ -58,7 +62,7 @@ func (a Attribute) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	return initial, d.Set(a.companion(), lifecycle.Claim(planned))
+	return initial, a.claim(d, lifecycle.State{}, planned)
 }
 
 // Plan returns what Update should do, given a fresh read of the remote
@@ -67,15 +71,34 @@ func (a Attribute) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 // It is an error if remote is empty, or if the change needs a new machine,
 // which Terraform did not plan because it had an older read.
 func (a Attribute) Plan(d *schema.ResourceData, remote computeattr.Blob) (computeattr.Plan, error) {
-	prior, planned, err := a.chosenValues(d)
+	plan, begin, err := a.plan(d, remote)
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
-	plan, err := a.shared().Plan(prior, planned, remote)
-	if err != nil || a.shared().Same(prior.Text, planned) {
-		return plan, err
+	return plan, begin()
+}
+
+// plan also returns the step to take once the plan is sure to be sent.
+func (a Attribute) plan(d *schema.ResourceData, remote computeattr.Blob) (plan computeattr.Plan, begin func() error, err error) {
+	state, planned, err := a.chosenValues(d)
+	if err == nil {
+		plan, state.Record, err = a.shared().Update(state, planned, remote)
 	}
-	return plan, d.Set(a.companion(), lifecycle.Claim(planned))
+	return plan, func() error {
+		if noteBegun(d, a.companion(), state.Record); a.shared().Same(state.Text, planned) {
+			return nil
+		}
+		return a.claim(d, state, planned)
+	}, err
+}
+
+// claim records that planned is the user's, in case no read follows.
+func (a Attribute) claim(d *schema.ResourceData, begun lifecycle.State, planned string) error {
+	record, _, err := a.shared().Applied(begun, planned, nil)
+	if err != nil {
+		return err
+	}
+	return d.Set(a.companion(), record)
 }
 
 // Refresh stores what Read got from the server. An empty document keeps the
@@ -90,8 +113,12 @@ func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag
 		if !d.IsNewResource() && a.shared().Same(prior.Text, planned) {
 			return nil // The plan promised other resources this very companion.
 		}
-		record, warnings := a.shared().Applied(planned, remote)
-		return diagnostics(warnings, d.Set(a.companion(), record))
+		prior.Record = cmp.Or(d.ConnInfo()[a.companion()], prior.Record)
+		record, warnings, err := a.shared().Applied(prior, planned, &remote)
+		if err == nil {
+			err = d.Set(a.companion(), record)
+		}
+		return diagnostics(warnings, err)
 	}
 	state, warnings, err := a.shared().Refresh(prior, remote)
 	if err == nil && state.Text != prior.Text {
@@ -106,7 +133,7 @@ func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag
 func (a Attribute) shared() lifecycle.Attribute {
 	return lifecycle.Attribute{
 		Name: a.Name, Rules: a.Rules, PerResource: a.RulesFor != nil, Visible: a.Visible, AllowEmpty: a.AllowEmpty,
-		Parse: a.Parse, Rewrite: a.Rewrite,
+		Warn: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite,
 	}
 }
 

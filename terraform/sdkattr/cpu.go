@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/go-cty/cty/msgpack"
@@ -67,11 +69,18 @@ func (b CPUBlock) Plan(d *schema.ResourceData, remote cpu.Spec) (computeattr.Pla
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
-	plan, err := b.shared().Plan(prior, approved, remote)
-	if err != nil || !b.changes(d) {
+	plan, begun, err := b.shared().Plan(prior, approved, remote, slices.Collect(maps.Values(siblings(d.GetRawPlan())))...)
+	if err != nil {
 		return plan, err
 	}
-	return plan, b.record(d, prior, approved, nil)
+	return plan, b.begin(d, begun, approved)
+}
+
+func (b CPUBlock) begin(d *schema.ResourceData, begun cpublock.Record, approved cpublock.Values) error {
+	if noteBegun(d, b.shared().RecordKey(), begun.String()); !b.changes(d) {
+		return nil
+	}
+	return b.record(d, begun, approved, nil)
 }
 
 // Refresh stores what Read got from the server. When Create or Update ends by
@@ -205,24 +214,4 @@ func (b CPUBlock) expand(resource cty.Value) (cpublock.Values, error) {
 		return nil, err
 	}
 	return shared.Expand(object)
-}
-
-// rawAttribute returns an attribute of an object that may be null or unknown.
-func rawAttribute(object cty.Value, name string) cty.Value {
-	if object.IsNull() || !object.Type().HasAttribute(name) {
-		return cty.NullVal(cty.String)
-	}
-	return object.GetAttr(name)
-}
-
-// rawBlock returns the only block of a name, which may be null or unknown.
-func rawBlock(resource cty.Value, name string) cty.Value {
-	switch list := rawAttribute(resource, name); {
-	case !list.IsKnown():
-		return cty.UnknownVal(list.Type().ElementType())
-	case list.IsNull() || list.LengthInt() == 0:
-		return cty.NullVal(cty.EmptyObject)
-	default:
-		return list.Index(cty.Zero)
-	}
 }

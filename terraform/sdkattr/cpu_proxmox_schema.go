@@ -94,7 +94,7 @@ func validateProxmoxAffinity(value any, key string) ([]string, []error) {
 //   - A CustomizeDiff, ahead of the resource's own. It refuses more hotplugged
 //     vCPUs than the topology holds, and gives the warnings that [WithWarnings]
 //     prints: for a power cycle, and for a model or flag that may not exist.
-//   - d.Partial(true) whenever Update fails, so that the change is planned again.
+//   - The prior state whenever Update fails, so that the change is planned again.
 func (b ProxmoxCPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
 	return wrapResource(resource, b.schemas, b.customizeDiff)
 }
@@ -139,10 +139,14 @@ func (b ProxmoxCPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDi
 	if len(changed) == 0 {
 		return nil
 	}
-	configured := rawBlock(d.GetRawConfig(), proxmoxBlockName)
-	// An unknown value reads as zero. So does a core count that a clone will inherit.
-	if after != nil && configured.IsWhollyKnown() && after["cores"] != 0 {
-		if err := b.validate(ctx, after); err != nil {
+	if configured := rawBlock(d.GetRawConfig(), proxmoxBlockName); after != nil && configured.IsKnown() {
+		known := maps.Clone(after)
+		maps.DeleteFunc(known, func(name string, _ any) bool { return !rawAttribute(configured, name).IsWhollyKnown() })
+		// A core count that a clone will inherit reads as zero.
+		if known["sockets"] == nil || known["cores"] == nil || known["cores"] == 0 {
+			delete(known, "hotplugged")
+		}
+		if err := b.validate(ctx, known); err != nil {
 			return err
 		}
 	}

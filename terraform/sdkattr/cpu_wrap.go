@@ -26,7 +26,7 @@ import (
 //   - A CustomizeDiff, ahead of the resource's own. It validates the fields
 //     together, plans a replacement when a change needs one, and gives the
 //     warnings that [WithWarnings] prints. An unknown value is planned as an update.
-//   - d.Partial(true) whenever Update fails, so that the change is planned again.
+//   - The prior state whenever Update fails, so that the change is planned again.
 func (b CPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
 	return wrapResource(resource, b.schemas, b.customizeDiff)
 }

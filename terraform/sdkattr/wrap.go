@@ -2,6 +2,7 @@ package sdkattr
 
 import (
 	"context"
+	"errors"
 	"maps"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -19,14 +20,15 @@ import (
 //   - A CustomizeDiff, ahead of the resource's own. It plans a replacement when
 //     a change needs one, and gives the warnings that [WithWarnings] prints. An
 //     unknown value is planned as an update.
-//   - d.Partial(true) whenever Update fails, wherever it fails. Otherwise the SDK
-//     would store the planned value, and a removal would be forgotten for good.
+//   - The prior state whenever Update fails, wherever it fails, with a record of
+//     what may have been sent. Otherwise the SDK would store the planned value,
+//     and a removal would be forgotten for good.
 func (a Attribute) Wrap(resource *schema.Resource) *schema.Resource {
 	return wrapResource(resource, a.schemas, a.customizeDiff)
 }
 
 // wrapResource returns a copy of resource with more schema, a CustomizeDiff
-// ahead of its own, and d.Partial(true) whenever Update fails.
+// ahead of its own, and an Update that keeps the prior state when it fails.
 func wrapResource(resource *schema.Resource, more func() map[string]*schema.Schema, first schema.CustomizeDiffFunc) *schema.Resource {
 	extend := func(own map[string]*schema.Schema) map[string]*schema.Schema {
 		all := map[string]*schema.Schema{}
@@ -44,28 +46,27 @@ func wrapResource(resource *schema.Resource, more func() map[string]*schema.Sche
 	if own := resource.CustomizeDiff; own != nil {
 		wrapped.CustomizeDiff = customdiff.Sequence(first, own)
 	}
-	wrapped.UpdateContext = partialOnError(resource.UpdateContext)
-	wrapped.UpdateWithoutTimeout = partialOnError(resource.UpdateWithoutTimeout)
+	wrapped.UpdateContext = priorOnError(resource.UpdateContext)
+	wrapped.UpdateWithoutTimeout = priorOnError(resource.UpdateWithoutTimeout)
 	if update := resource.Update; update != nil { //nolint:staticcheck // Providers still use the deprecated form.
 		wrapped.Update = func(d *schema.ResourceData, meta any) error { //nolint:staticcheck // As above.
-			err := update(d, meta)
-			if err != nil {
-				d.Partial(true)
+			if err := update(d, meta); err != nil {
+				return errors.Join(err, keepPrior(d))
 			}
-			return err
+			return nil
 		}
 	}
 	return &wrapped
 }
 
-func partialOnError(update schema.UpdateContextFunc) schema.UpdateContextFunc {
+func priorOnError(update schema.UpdateContextFunc) schema.UpdateContextFunc {
 	if update == nil {
 		return nil
 	}
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 		diags := update(ctx, d, meta)
 		if diags.HasError() {
-			d.Partial(true)
+			diags = append(diags, diag.FromErr(keepPrior(d))...)
 		}
 		return diags
 	}

@@ -31,7 +31,8 @@ type Config struct {
 
 func (c Config) path(field cpu.Field) string { return c.Root + "/" + keys[field] }
 
-// DecodeCPU returns what the config sets, and refuses what Proxmox would.
+// DecodeCPU returns what the config sets, and refuses what Proxmox would. Where
+// all that is wrong is more vcpus than fit, it returns the Spec beside the error.
 func (c Config) DecodeCPU() (cpu.Spec, error) {
 	var spec cpu.Spec
 	err := errors.Join(c.decodeCounts(&spec), c.decodeArch(&spec), c.decodeModel(&spec),
@@ -42,10 +43,11 @@ func (c Config) DecodeCPU() (cpu.Spec, error) {
 	// In a whole config an absent count is 1, so the maximum is known.
 	whole := spec
 	whole.Sockets, whole.Cores = orOne(spec.Sockets), orOne(spec.Cores)
-	if err := vcpus.ValidateAt(CPU("proxmox"), whole, c.path); err != nil {
+	err = vcpus.ValidateAt(CPU("proxmox"), whole, c.path)
+	if whole.Online = nil; err != nil && vcpus.ValidateAt(CPU("proxmox"), whole, c.path) != nil {
 		return cpu.Spec{}, err
 	}
-	return spec, nil
+	return spec, err
 }
 
 func orOne(count *int) *int {

@@ -71,13 +71,17 @@ func (b Block) Initial(config Values) (cpu.Spec, error) {
 
 // Review is [lifecycle.Lifecycle.Review] of the fields that are known.
 func (b Block) Review(prior Record, config Values) (lifecycle.Review, error) {
-	undecided := config.undecided(counts)
-	known, knownErr := config.without(undecided...).document()
-	owned, ownedErr := prior.Values.without(undecided...).document()
-	if err := errors.Join(knownErr, ownedErr); err != nil {
+	decided, open := b.decided(config)
+	known, knownErr := decided.document()
+	owned := prior.Owned.Edit()
+	owned.Fail(knownErr)
+	for _, path := range open {
+		owned.Remove(path)
+	}
+	var err error
+	if prior.Owned, err = owned.Blob(); err != nil {
 		return lifecycle.Review{}, b.wrap(err)
 	}
-	prior.Owned = owned
 	review, err := b.lifecycle(prior).Review(prior.Record, known)
 	for _, field := range b.Chosen() {
 		stays := b.needsNewMachine(field) || slices.Contains(b.Platform.Forget, field)
@@ -91,14 +95,19 @@ func (b Block) Review(prior Record, config Values) (lifecycle.Review, error) {
 	return review, err
 }
 
-// Plan returns what an update must do to a fresh read of the CPU.
-func (b Block) Plan(prior Record, config Values, remote cpu.Spec) (computeattr.Plan, error) {
+// Plan is [lifecycle.Lifecycle.Update], beside the documents of JSON attributes.
+func (b Block) Plan(prior Record, config Values, remote cpu.Spec, attributes ...computeattr.Blob) (computeattr.Plan, Record, error) {
 	wanted, held, err := b.documents(config, remote)
 	if err != nil {
-		return computeattr.Plan{}, err
+		return computeattr.Plan{}, prior, err
 	}
-	plan, _, err := b.lifecycle(prior).Update(prior.Record, wanted, held)
-	return plan, err
+	ceded := prior.Record
+	if ceded.Owned, err = b.cede(prior.Owned, wanted, attributes); err != nil {
+		return computeattr.Plan{}, prior, b.wrap(err)
+	}
+	plan, begun, err := b.lifecycle(prior).Update(ceded, wanted, held)
+	begun.Owned = prior.Owned
+	return plan, Record{begun, prior.Values}, err
 }
 
 // Applied returns the record after config was applied. Remote is nil if it was not read.
@@ -123,7 +132,7 @@ func (b Block) Refresh(prior Record, state Values, remote cpu.Spec) (Values, str
 		return state, "", nil, b.wrap(err)
 	}
 	next, warnings := b.lifecycle(prior).Refresh(prior.Record, held)
-	if !prior.Vouched || state == nil {
+	if next.Owned.IsEmpty() && (!prior.Vouched || state == nil) {
 		return nil, next.String(), warnings, nil
 	}
 	return b.ValuesOf(next.Owned).Respell(state), next.String(), warnings, nil

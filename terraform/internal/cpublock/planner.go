@@ -20,6 +20,10 @@ func (p planner) Plan(in computeattr.Input) (computeattr.Plan, error) {
 	if in.Config.Equal(in.Previous) { // It may hold drift, which need not be a valid configuration.
 		in = computeattr.Input{Remote: in.Remote}
 	}
+	return p.diff(in)
+}
+
+func (p planner) diff(in computeattr.Input) (computeattr.Plan, error) {
 	previous, previousErr := specOf(in.Previous)
 	config, configErr := specOf(in.Config)
 	remote, remoteErr := p.assume(in.Remote)

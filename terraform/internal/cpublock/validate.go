@@ -8,24 +8,25 @@ import (
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-// Validate checks a configuration. While any value is unknown it checks only
-// the known ones, each by itself; Terraform asks again once it knows them all.
+// Validate checks a configuration. While any value is unknown only the known ones
+// can be errors, each by itself; Terraform asks again once it knows them all.
 func (b Block) Validate(config Values) []lifecycle.Diagnostic {
 	var found []lifecycle.Diagnostic
-	spec, err := config.Spec()
-	if err != nil {
-		for _, field := range cpu.Fields() {
-			if config.has(field) && isKnown(config[field]) {
-				found = append(found, b.ValidateField(field, config)...)
-			}
-		}
-		return found
-	}
-	warnings, err := b.Platform.Validate(spec)
+	decided, open := b.decided(config)
+	spec, err := decided.Spec()
+	warnings, together := b.Platform.Validate(spec)
 	for _, w := range warnings {
 		found = append(found, lifecycle.Diagnostic{Field: string(w.Field), Summary: "Check " + b.address(w.Field), Detail: w.Message})
 	}
-	return append(found, b.invalid(err)...)
+	if err == nil && len(open) == 0 {
+		return append(found, b.invalid(together)...)
+	}
+	for _, field := range cpu.Fields() {
+		if config.has(field) && isKnown(config[field]) {
+			found = append(found, b.ValidateField(field, config)...)
+		}
+	}
+	return found
 }
 
 // ValidateField checks one known value by itself.

@@ -79,6 +79,20 @@ func (v Values) SameField(field cpu.Field, other Values) bool {
 	return v.only(field).Same(other.only(field))
 }
 
+// MayKeep reports whether a plan may hold prior's spelling of a field that v sets.
+// Terraform plans again during the apply, and refuses a result that contradicts
+// a known part of the first plan. Nothing tells that second plan whether an entry
+// of a map was unknown, so a map keeps its keys, and any entry that has a neighbour.
+func (v Values) MayKeep(field cpu.Field, prior Values) bool {
+	entries := maps.Collect(v[field].Members())
+	for key := range entries {
+		if _, same := prior[field].Get(computeattr.Pointer(key)); !same || len(entries) > 1 {
+			return false
+		}
+	}
+	return v.has(field) && v.SameField(field, prior)
+}
+
 // Respell returns v with prior's value for each field that differs in spelling at most.
 func (v Values) Respell(prior Values) Values {
 	out := maps.Clone(v)
@@ -134,4 +148,33 @@ func (v Values) undecided(groups ...[]cpu.Field) []cpu.Field {
 		}
 	}
 	return fields
+}
+
+// decided returns what can be judged of config now, and the pointers of the rest.
+// Known counts wait too, if without the unknown ones they disagree.
+func (b Block) decided(config Values) (Values, []string) {
+	known := computeattr.Blob{}.Edit()
+	var open []string
+	for field, value := range config {
+		if value.Kind() == computeattr.Array {
+			open = append(open, "/"+string(field))
+			continue
+		}
+		known.Set("/"+string(field), value)
+		for key, entry := range value.Members() {
+			if !isKnown(entry) {
+				known.Remove(computeattr.Pointer(string(field), key))
+				open = append(open, computeattr.Pointer(string(field), cpu.NormalizeFeature(key)))
+			}
+		}
+	}
+	document, _ := known.Blob() // Every part came from a document.
+	decided := b.ValuesOf(document)
+	if spec, _ := decided.Spec(); len(config.only(counts...).undecided()) > 0 && spec.Validate() != nil {
+		decided = decided.without(counts...)
+		for _, field := range counts {
+			open = append(open, "/"+string(field))
+		}
+	}
+	return decided, open
 }

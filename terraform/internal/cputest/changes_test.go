@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/assert"
@@ -76,6 +77,10 @@ var changeStories = map[string]func(*story){
 		s.Apply(typed)
 		s.holds(canonical)
 		assert.Equal(s, tftypes.NewValue(tftypes.String, "0,1,2"), s.Stored("affinity"))
+		s.Settled(strings.Replace(canonical, "sse4.1", "sse4_1", 1))
+		if s.isFramework() { // It may not plan another key than the configured one.
+			s.update(canonical)
+		}
 		s.Settled(canonical)
 		s.update(`{"arch":"x86_64","features":{"sse4.1":"require"},"affinity":"0-2","pins":{"0":"2-3","1":"4"},"shares":2}`, "add /pins/1", "add /shares")
 	},
@@ -107,6 +112,27 @@ var changeStories = map[string]func(*story){
 		require.Equal(s, "update", p.Action, p.Errors)
 		for _, field := range []string{"threads", "model", "limit", "features"} {
 			assert.False(s, s.field(p.state, field).IsFullyKnown(), field)
+		}
+	},
+	"an unknown value hides no other's warning": func(s *story) {
+		s.Apply(`{"model":"big","cores":2,"sockets":1,"features":{"aes":"require","pcid":"require"}}`)
+		p := s.Plan(`{"model":"Future","cores":4,"sockets":"?","features":{"aes":"disable","pcid":"?"}}`)
+		assert.Contains(s, p.Warnings, "Check cpu.model")
+		assert.Contains(s, p.Warnings, "the change to /model, /features/aes, /cores takes effect")
+	},
+	"the plan during the apply agrees with one that had an unknown entry": func(s *story) {
+		s.Apply(`{"features":{"sse4.1":"require"},"pins":{"0":"0-1","1":"2"}}`)
+		first := s.Plan(`{"features":{"sse4_1":"?"},"pins":{"0":"1,0","1":"?"}}`)
+		final := s.Plan(`{"features":{"sse4_1":"require"},"pins":{"0":"1,0","1":"2"}}`)
+		for _, field := range []string{"features", "pins"} {
+			if !s.field(first.state, field).IsKnown() {
+				continue
+			}
+			entries := s.members(s.field(final.state, field))
+			for key, promised := range s.members(s.field(first.state, field)) {
+				require.Contains(s, entries, key)
+				assert.True(s, !promised.IsKnown() || promised.Equal(entries[key]), "%s[%s]", field, key)
+			}
 		}
 	},
 	"histories converge and touch only what the user owns": histories,

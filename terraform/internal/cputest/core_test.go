@@ -22,6 +22,7 @@ const TypeName = "test_vm"
 type Core struct {
 	*testing.T
 	Title string
+	Doc   string // the JSON attribute doc, if the resource has one
 	// ignored acts as ignore_changes: "cpu", "cpu/shares" or "cpu/features/aes".
 	ignored string
 
@@ -38,6 +39,10 @@ func NewCore(t *testing.T, server tfprotov5.ProviderServer) *Core {
 	require.Empty(t, resp.Diagnostics)
 	schema := resp.ResourceSchemas[TypeName]
 	return &Core{T: t, Title: "vm", server: server, schema: schema, state: tftypes.NewValue(schema.ValueType(), nil)}
+}
+
+func (c *Core) isFramework() bool {
+	return c.schema.Block.BlockTypes[0].Nesting != tfprotov5.SchemaNestedBlockNestingModeList
 }
 
 // Outcome is what the user would see of a request, a diagnostic a line.

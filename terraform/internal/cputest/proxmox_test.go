@@ -185,6 +185,7 @@ func TestProxmoxCPUBlockValidates(t *testing.T) {
 		assert.Contains(t, g.Plan(block).Errors, want, block)
 	}
 	assert.Contains(t, g.Plan(`{"type":"EPYC-Future"}`).Warnings, "Check cpu.type")
+	assert.Contains(t, g.Plan(`{"type":"EPYC-Future","cores":"?"}`).Warnings, "Check cpu.type")
 }
 
 func TestProxmoxCPUBlockReports(t *testing.T) {

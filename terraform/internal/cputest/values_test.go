@@ -32,6 +32,9 @@ func (c *Core) config(block string) tftypes.Value {
 	text := `{"title":"` + c.Title + `","cpu":` + cmp.Or(block, "null") + "}"
 	var plain any
 	require.NoError(c, json.Unmarshal([]byte(text), &plain))
+	if c.Doc != "" {
+		plain.(map[string]any)["doc"] = c.Doc
+	}
 	return typed(c.schema.ValueType(), plain)
 }
 

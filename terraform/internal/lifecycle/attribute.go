@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"slices"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -18,6 +19,7 @@ type Attribute struct {
 	AllowEmpty  bool
 	Parse       func(text []byte) (computeattr.Blob, error)
 	Rewrite     func(text []byte, to computeattr.Blob) ([]byte, error)
+	Warn        func(computeattr.Plan) []string
 }
 
 // State is what Terraform holds for one attribute. Null is "".
@@ -36,6 +38,10 @@ func (a Attribute) Lifecycle() Lifecycle {
 	}
 	return l
 }
+
+// unsureMark ends the text while the record is unsure of a write-only value, so that
+// any configuration plans an update. It is white space that no one types.
+const unsureMark = "\t \t\n"
 
 // Validate checks what needs no remote document.
 func (a Attribute) Validate(text string) []Diagnostic {
@@ -68,7 +74,7 @@ func (a Attribute) rewrite(text string, to computeattr.Blob) (string, error) {
 // It does not ask the rules: two documents that ask for the same machine may
 // still own different keys, and only an apply records that.
 func (a Attribute) Same(prior, planned string) bool {
-	if prior == planned || prior == "" || planned == "" {
+	if prior == planned || prior == "" || planned == "" || strings.HasSuffix(prior, unsureMark) {
 		return prior == planned
 	}
 	before, errBefore := a.parse(prior)
@@ -80,9 +86,9 @@ func (a Attribute) Same(prior, planned string) bool {
 // configuration that planned stands for.
 func (a Attribute) open(state State, planned string) (prior Record, config computeattr.Blob, err error) {
 	prior, owned, err := open(state.Record)
-	if string(owned) != digest(state.Text) {
+	if prior.Vouched && string(owned) != digest(state.Text) {
 		prior = Record{}
-	} else if err == nil {
+	} else if prior.Vouched && err == nil {
 		prior.Owned, err = a.parse(state.Text)
 		err = damaged(err)
 	}
@@ -112,27 +118,37 @@ func (a Attribute) Review(state State, planned string) (Review, error) {
 			"Another version of the provider wrote this state, and it does not say which keys are yours. "+
 				"Keys that the plan drops only leave the state. A plan with a refresh does not show them.")}, nil
 	}
-	return a.Lifecycle().Review(prior, config)
+	review, err := a.Lifecycle().Review(prior, config)
+	if a.Warn != nil && !review.Plan.IsEmpty() && len(review.Replace) == 0 {
+		for _, text := range a.Warn(review.Plan) {
+			review.Warnings = append(review.Warnings, a.Lifecycle().Warning(text, "")...)
+		}
+	}
+	return review, err
 }
 
-// Plan returns what an update must do to a fresh read of the remote document.
-func (a Attribute) Plan(state State, planned string, remote computeattr.Blob) (computeattr.Plan, error) {
+// Update is [Lifecycle.Update].
+func (a Attribute) Update(state State, planned string, remote computeattr.Blob) (computeattr.Plan, string, error) {
 	prior, config, err := a.open(state, planned)
 	if err != nil {
-		return computeattr.Plan{}, err
+		return computeattr.Plan{}, "", err
 	}
-	plan, _, err := a.Lifecycle().Update(prior, config, remote)
-	return plan, err
+	plan, begun, err := a.Lifecycle().Update(prior, config, remote)
+	return plan, begun.format(digest(state.Text)), err
 }
 
-// Claim returns the record for a value that is about to be applied.
-func Claim(planned string) string { return Record{}.format(digest(planned)) }
-
 // Applied returns the record for a value that was applied, and the read that
-// followed. The attribute itself must keep its planned value.
-func (a Attribute) Applied(planned string, remote computeattr.Blob) (string, []Diagnostic) {
-	next, warnings := a.Lifecycle().Applied(Record{}, computeattr.Blob{}, remote)
-	return next.format(digest(planned)), warnings
+// followed, if any. The attribute itself must keep its planned value.
+func (a Attribute) Applied(begun State, planned string, remote *computeattr.Blob) (string, []Diagnostic, error) {
+	prior, config, err := a.open(begun, planned)
+	if err != nil || !prior.Vouched && planned != "" && a.Same(begun.Text, planned) {
+		return begun.Record, nil, err // Under ignore_changes, inherited text is not the user's.
+	}
+	if remote == nil {
+		return a.Lifecycle().Claim(prior, config).format(digest(planned)), nil, nil
+	}
+	next, warnings := a.Lifecycle().Applied(prior, config, *remote)
+	return next.format(digest(planned)), warnings, nil
 }
 
 // Refresh returns the state after a read. Text that no record vouches for is
@@ -143,18 +159,20 @@ func (a Attribute) Refresh(state State, remote computeattr.Blob) (State, []Diagn
 		return state, nil, err
 	}
 	next, warnings := a.Lifecycle().Refresh(prior, remote)
-	switch {
-	case !next.Vouched:
+	if !next.Vouched {
 		return state, warnings, nil
-	case !prior.Vouched:
-		state.Text = ""
-	case !next.Owned.Equal(prior.Owned):
-		text, err := a.rewrite(state.Text, next.Owned)
-		if err != nil {
-			return state, a.Lifecycle().uncomparedWarning(err), nil
-		}
-		state.Text = text
 	}
-	state.Record = next.format(digest(state.Text))
-	return state, warnings, nil
+	text := strings.TrimSuffix(state.Text, unsureMark)
+	if !prior.Vouched {
+		text = ""
+	}
+	if unsure := len(next.Unsure) > 0; !next.Owned.Equal(prior.Owned) || unsure && text == "" {
+		if text, err = a.rewrite(text, next.Owned); err != nil {
+			return state, a.Lifecycle().Uncompared(err), nil
+		}
+	}
+	if len(next.Unsure) > 0 {
+		text += unsureMark
+	}
+	return State{text, next.format(digest(text))}, warnings, nil
 }

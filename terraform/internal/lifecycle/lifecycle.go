@@ -46,41 +46,52 @@ type Review struct {
 // plain update, which [Lifecycle.Update] refuses if a new machine turns out to
 // be needed.
 func (l Lifecycle) Review(prior Record, config computeattr.Blob) (Review, error) {
-	if prior.Remote == nil || config.Equal(prior.Owned) {
+	if prior.Remote == nil || prior.holds(config) {
 		return Review{}, nil
 	}
-	plan, err := l.Planner.Plan(computeattr.Input{Previous: prior.Owned, Config: config, Remote: *prior.Remote})
+	plan, err := l.plan(prior, config, *prior.Remote)
 	replace := paths(plan, computeattr.Replace)
 	if len(replace) > 0 && prior.Remote.IsEmpty() && l.Empty != EmptyIsValid {
 		return Review{Plan: plan, Warnings: l.guessWarning(replace)}, nil
 	}
-	return Review{plan, replace, l.planWarnings(plan)}, l.Wrap(err)
+	return Review{plan, replace, append(l.planWarnings(plan), l.unsureWarning(prior)...)}, l.Wrap(err)
 }
 
-// Update returns what an update must do to a fresh read, and the record from
-// which [Lifecycle.Applied] goes on.
+// Update returns what an update must do to a fresh read. The record is the one
+// to keep if the update fails, and from which [Lifecycle.Applied] goes on.
 func (l Lifecycle) Update(prior Record, config, remote computeattr.Blob) (computeattr.Plan, Record, error) {
-	in := computeattr.Input{Previous: prior.Owned, Config: config, Remote: remote}
-	var err error
-	switch {
-	case l.failedRead(remote):
-		err = errors.New("the server returned an empty document, so there is nothing to merge the update into; apply again once it can see the machine")
-	case config.Equal(prior.Owned):
-		// The user approved no change here, and may be ignoring changes, so drift
-		// stays. The merged document still holds the write-only values.
-		in.Config, err = l.Planner.Project(config, remote)
-		in.Previous = in.Config
+	if l.failedRead(remote) {
+		return computeattr.Plan{}, prior, l.Wrap(errors.New("the server returned an empty document, so there is nothing to merge the update into; " +
+			"apply again once it can see the machine"))
+	}
+	plan, err := l.plan(prior, config, remote)
+	if replace := paths(plan, computeattr.Replace); len(replace) > 0 {
+		err = fmt.Errorf("changing %s needs a new machine, but an update in place was planned from an older or empty read; "+
+			"plan again with a refresh, or with -replace", list(replace))
 	}
 	if err != nil {
 		return computeattr.Plan{}, prior, l.Wrap(err)
 	}
-	plan, err := l.Planner.Plan(in)
-	if replace := paths(plan, computeattr.Replace); len(replace) > 0 {
-		return computeattr.Plan{}, prior, l.Wrap(fmt.Errorf("changing %s needs a new machine, but an update in place was planned from an older or empty read; "+
-			"plan again with a refresh, or with -replace", list(replace)))
-	}
-	return plan, prior, l.Wrap(err)
+	begun, err := l.begin(prior, plan, remote)
+	return plan, begun, l.Wrap(err)
 }
+
+func (l Lifecycle) plan(prior Record, config, remote computeattr.Blob) (computeattr.Plan, error) {
+	planner, previous, err := l.resume(prior, remote)
+	if err == nil && prior.holds(config) {
+		// The user approved no change here, and may be ignoring changes, so drift
+		// stays. The merged document still holds the write-only values.
+		config, err = planner.Project(config, remote)
+		previous = config
+	}
+	if err != nil {
+		return computeattr.Plan{}, err
+	}
+	return planner.Plan(computeattr.Input{Previous: previous, Config: config, Remote: remote})
+}
+
+// holds reports whether config asks for no change.
+func (r Record) holds(config computeattr.Blob) bool { return config.Equal(r.Owned) && !r.Unfinished() }
 
 // Applied returns the record after config was applied and the document read again.
 func (l Lifecycle) Applied(begun Record, config, after computeattr.Blob) (Record, []Diagnostic) {
@@ -104,12 +115,18 @@ func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Dia
 		return prior, l.failedReadWarning()
 	}
 	next := prior
-	next.Vouched, next.Remote = true, &remote
-	projection, err := l.Planner.Project(prior.Owned, remote)
-	if err != nil {
-		return next, l.uncomparedWarning(err)
+	next.Vouched, next.Remote, next.Arrived = true, &remote, computeattr.Blob{}
+	if len(prior.Unsure) == 0 {
+		next.Sent = computeattr.Blob{} // This read tells what arrived.
 	}
-	next.Owned = projection
+	owned, err := l.arrived(prior, remote)
+	if err == nil {
+		owned, err = l.Planner.Project(owned, remote)
+	}
+	if err != nil {
+		return next, l.Uncompared(err)
+	}
+	next.Owned = owned
 	return next, nil
 }
 

@@ -26,13 +26,20 @@ type Record struct {
 	Created bool              `json:"created,omitzero"` // for the cpu block: the model is known
 	Owned   computeattr.Blob  `json:"owned"`            // the configuration last applied, projected on the last read
 	Remote  *computeattr.Blob `json:"remote,omitzero"`  // nil unless read since the last apply
+
+	// Sent is the configuration of an unfinished update, without its secrets. Unsure
+	// has the effects, by path, of its changes that no read can confirm. Arrived is
+	// Owned with what an earlier one has sent, if no refresh came between the two.
+	Sent    computeattr.Blob              `json:"sent,omitzero"`
+	Unsure  map[string]computeattr.Effect `json:"unsure,omitempty"`
+	Arrived computeattr.Blob              `json:"arrived,omitzero"`
 }
 
 // stored is a Record as text. Owned is the document, or the digest of a text that holds it.
 type stored struct {
 	Version int             `json:"computekit"`
 	Created bool            `json:"created,omitzero"`
-	Owned   json.RawMessage `json:"owned,omitzero"`
+	Owned   json.RawMessage `json:"owned,omitempty"`
 	Record
 }
 
@@ -45,6 +52,12 @@ func Load(text string) (Record, error) {
 		err = damaged(err)
 	}
 	return record, err
+}
+
+// IsUnfinished is [Record.Unfinished] for a stored record.
+func IsUnfinished(text string) bool {
+	record, _, err := open(text)
+	return err == nil && record.Unfinished()
 }
 
 func open(text string) (record Record, owned json.RawMessage, err error) {
@@ -75,6 +88,9 @@ func damaged(cause error) error {
 func (r Record) String() string { return r.format(r.Owned.String()) }
 
 func (r Record) format(owned string) string {
+	if !r.Vouched {
+		owned = ""
+	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

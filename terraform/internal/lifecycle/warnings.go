@@ -2,6 +2,8 @@ package lifecycle
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -52,12 +54,21 @@ func (l Lifecycle) guessWarning(where []string) []Diagnostic {
 		"The server reported nothing, which may be a failed lookup, and a machine is never replaced on a guess. Plan again once the server answers, or with -replace.")
 }
 
+func (l Lifecycle) unsureWarning(prior Record) []Diagnostic {
+	if len(prior.Unsure) == 0 {
+		return nil
+	}
+	return l.Warning("an update failed, and may have changed "+list(slices.Sorted(maps.Keys(prior.Unsure))),
+		"The server does not show these values, so this update makes them as configured.")
+}
+
 func (l Lifecycle) failedReadWarning() []Diagnostic {
 	return l.Warning("the server returned an empty document",
 		"This usually means that it could not reach the hypervisor. The attribute keeps its last known value, so drift goes unseen until a read succeeds.")
 }
 
-func (l Lifecycle) uncomparedWarning(cause error) []Diagnostic {
+// Uncompared is the warning of a refresh that cannot use what it read.
+func (l Lifecycle) Uncompared(cause error) []Diagnostic {
 	return l.Warning("the state cannot be compared with the server's document",
 		cause.Error()+". The attribute keeps its last known value, so drift goes unseen until this is mended.")
 }

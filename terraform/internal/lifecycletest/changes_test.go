@@ -143,9 +143,13 @@ func history(c *core) {
 	}
 	c.apply(`{}`)
 	want, owned := map[string]int{"x": 0}, map[string]int{}
+	tried := map[string]bool{} // the keys and values of updates that failed
 	c.setVM(encode(want))
 	for range 120 {
-		want[string("abcdxy"[random.IntN(6)])] = random.IntN(3)
+		// Someone who wrote what a failed update tried to would be taken for it.
+		if key, value := string("abcdxy"[random.IntN(6)]), random.IntN(3); !tried[fmt.Sprint(key, value)] {
+			want[key] = value
+		}
 		c.setVM(encode(want))
 		config := map[string]int{}
 		for range random.IntN(4) {
@@ -162,7 +166,12 @@ func history(c *core) {
 			maps.DeleteFunc(want, func(key string, _ int) bool { _, was := owned[key]; return was })
 			maps.Copy(want, config)
 			owned = config
+			clear(tried)
 			c.converged(encode(config))
+		} else {
+			for key, value := range config {
+				tried[fmt.Sprint(key, value)] = true
+			}
 		}
 		c.vmIs(encode(want))
 	}

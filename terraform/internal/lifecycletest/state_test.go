@@ -1,12 +1,12 @@
 package lifecycletest
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 const (
@@ -57,7 +57,7 @@ var stateScenarios = map[string]func(*core){
 		for _, text := range []string{`{"nics":[{"mac":"m"}],"note":"a"}`, `{"nics":[{"name":"a"},{"name":"a"}],"note":"a"}`} {
 			c.setVM(`{"memory":"1Gi","nics":[{"name":"a","mac":"m"}],"note":"a"}`)
 			c.inherit(text)
-			c.setRecord(lifecycle.Claim(text))
+			c.setRecord(fmt.Sprintf(`{"computekit":1,"owned":"%x"}`, sha256.Sum256([]byte(text))))
 			refreshed := c.tryRefresh()
 			require.Empty(c, refreshed.errors, text)
 			assert.Contains(c, refreshed.warnings, "cannot be compared with the server's document: /nics/")

@@ -17,6 +17,7 @@ type API struct {
 	vm              computeattr.Blob
 	blind           bool // reads are empty
 	failing, noRead bool // updates fail; reads fail
+	failAfter       bool // an update is carried out, and then fails
 	last            computeattr.Plan
 
 	rules     computeattr.Rules // of this VM's kind
@@ -52,6 +53,9 @@ func (a *API) Update(plan computeattr.Plan) error {
 		return errors.New("update refused")
 	}
 	a.vm, a.last = plan.Merged(), plan
+	if a.failAfter {
+		return errors.New("the second call failed")
+	}
 	return nil
 }
 
@@ -80,7 +84,7 @@ func Run(t *testing.T, serve Serve) {
 		c.schema = resp.ResourceSchemas[TypeName]
 		return c
 	}
-	for _, scenarios := range []map[string]func(*core){changeScenarios, stateScenarios} {
+	for _, scenarios := range []map[string]func(*core){changeScenarios, stateScenarios, unfinishedScenarios} {
 		for name, scenario := range scenarios {
 			t.Run(name, func(t *testing.T) { scenario(start(t, lifecycle.Attribute{Rules: rules, Visible: true})) })
 		}

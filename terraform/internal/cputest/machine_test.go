@@ -1,0 +1,205 @@
+package cputest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/proxmoxattr"
+	"github.com/computekit/computekit/terraform/fwattr"
+	"github.com/computekit/computekit/terraform/sdkattr"
+)
+
+// guest is a Proxmox guest whose resource has the attribute doc and a cpu block.
+type guest struct {
+	*Core
+	config    computeattr.Blob
+	requests  int
+	failAfter bool // a request is carried out, and then the update fails
+}
+
+func (g *guest) send(plan computeattr.Plan) error {
+	if plan.IsEmpty() {
+		return nil
+	}
+	g.requests++
+	request, err := proxmoxattr.UpdateRequest(plan)
+	config := g.config.Edit()
+	config.Fail(err)
+	for key := range request.Params {
+		config.Set("/"+key, request.Params.Get(key))
+	}
+	for key := range strings.SplitSeq(strings.TrimPrefix(request.Params.Get("delete")+",delete", ","), ",") {
+		config.Remove("/" + key)
+	}
+	if g.config, err = config.Blob(); err == nil && g.failAfter {
+		return errors.New("the resize failed")
+	}
+	return err
+}
+
+// has checks keys, where "" is a key that the guest lacks.
+func (g *guest) has(want map[string]string) {
+	g.Helper()
+	for key, text := range want {
+		value, _ := g.config.Get("/" + key)
+		assert.Equal(g, text, value.Text(), key)
+	}
+}
+
+func (g *guest) apply(doc, block string) Planned {
+	g.Helper()
+	g.Doc, g.requests = doc, 0
+	p := g.Apply(block)
+	assert.LessOrEqual(g, g.requests, 1)
+	return p
+}
+
+var machineStories = map[string]func(*guest){
+	"counts that must change together do": func(g *guest) {
+		g.apply(`{"cores":2}`, `{"online":2}`)
+		g.apply(`{"cores":8}`, `{"online":6}`)
+		g.has(map[string]string{"cores": "8", "vcpus": "6"})
+		g.apply(`{"cores":2}`, `{"online":1}`)
+		g.has(map[string]string{"cores": "2", "vcpus": "1"})
+	},
+	"a guest that cannot boot can be refreshed and mended": func(g *guest) {
+		g.apply(`{"cores":8}`, `{"online":6}`)
+		g.config = computeattr.MustParse(`{"cores":2,"vcpus":6}`)
+		require.Zero(g, g.Refresh())
+		g.apply(`{"cores":8}`, `{"online":6}`)
+		g.has(map[string]string{"cores": "8", "vcpus": "6"})
+
+		g.config = computeattr.MustParse(`{"cores":8,"vcpus":"many"}`)
+		refreshed := g.Refresh()
+		assert.Empty(g, refreshed.Errors)
+		assert.Contains(g, refreshed.Warnings, "cpu: the state cannot be compared with the server's document: /vcpus")
+	},
+	"a key moves from one to the other and stays": func(g *guest) {
+		g.apply(`{"cores":4,"cpu":"host,hidden=1"}`, `{"shares":200}`)
+		g.apply(`{"cpuunits":200}`, `{"cores":4,"model":"host-passthrough"}`)
+		g.has(map[string]string{"cores": "4", "cpu": "host", "cpuunits": "200"})
+		g.apply(`{"name":"web"}`, "")
+		g.has(map[string]string{"cpu": "", "cpuunits": ""})
+	},
+	"both share one string": func(g *guest) {
+		g.apply(`{"cpu":"host,hidden=1"}`, `{"features":{"aes":"require"}}`)
+		g.apply(`{"cpu":"max"}`, `{"features":{"pcid":"require"}}`)
+		g.has(map[string]string{"cpu": "max,flags=+pcid"})
+	},
+	"a secret is sent only when it changes": func(g *guest) {
+		g.apply(`{"cipassword":"p"}`, `{"cores":2}`)
+		g.config = computeattr.MustParse(`{"cores":2,"cipassword":"**********"}`)
+		g.apply(`{"cipassword":"p"}`, `{"cores":4}`)
+		g.has(map[string]string{"cores": "4", "cipassword": "**********"})
+	},
+	"what a failed update sent is undone with the configuration": func(g *guest) {
+		g.apply(`{"name":"web"}`, "")
+		g.Doc, g.failAfter = `{"name":"web","net1":"virtio,bridge=vmbr0","cipassword":"hunter2"}`, true
+		assert.Contains(g, g.TryApply(g.Plan(`{"shares":200}`)).Errors, "the resize failed")
+		g.has(map[string]string{"cipassword": "hunter2", "cpuunits": "200"})
+		g.failAfter = false
+		require.Zero(g, g.Refresh())
+		g.apply(`{"name":"web"}`, "")
+		g.has(map[string]string{"name": "web", "net1": "", "cipassword": "", "cpuunits": ""})
+	},
+	"the provider adds its own warnings": func(g *guest) {
+		g.apply(`{"name":"web"}`, "")
+		assert.Contains(g, g.apply(`{"name":"db"}`, "").Warnings, "doc: 1 to change")
+	},
+}
+
+func countChanges(plan computeattr.Plan) []string {
+	return []string{fmt.Sprint(len(plan.Changes()), " to change")}
+}
+
+func TestMachine(t *testing.T) {
+	for name, tell := range machineStories {
+		for adapter, serve := range map[string]func(*testing.T, *guest) tfprotov5.ProviderServer{"SDK": serveSDKMachine, "Framework": serveFrameworkMachine} {
+			t.Run(adapter+"/"+name, func(t *testing.T) {
+				g := &guest{}
+				g.Core = NewCore(t, serve(t, g))
+				tell(g)
+			})
+		}
+	}
+}
+
+func serveSDKMachine(t *testing.T, g *guest) tfprotov5.ProviderServer {
+	m := sdkattr.Machine{
+		Attribute: sdkattr.Attribute{Name: "doc", Rules: proxmoxattr.Rules(), Warn: countChanges},
+		CPU:       sdkattr.CPUBlock{Platform: proxmoxattr.CPU()},
+	}
+	return serveGuest(t, m.Wrap(guestResource(func(d *schema.ResourceData) (err error) {
+		g.config, err = m.Initial(d)
+		return err
+	}, func(d *schema.ResourceData) diag.Diagnostics {
+		return m.Refresh(d, g.config)
+	}, func(d *schema.ResourceData) error {
+		plan, err := m.Plan(d, g.config)
+		if err != nil {
+			return err
+		}
+		return g.send(plan)
+	})))
+}
+
+func serveFrameworkMachine(_ *testing.T, g *guest) tfprotov5.ProviderServer {
+	m := fwattr.Machine{
+		Attribute: fwattr.Attribute{Name: "doc", Rules: proxmoxattr.Rules(), Warn: countChanges},
+		CPU:       fwattr.CPUBlock{Platform: proxmoxattr.CPU()},
+	}
+	return providerserver.NewProtocol5(machineProvider{guestProvider{}, frameworkMachine{frameworkGuest{block: m.CPU, api: &API{}}, m, g}})()
+}
+
+type machineProvider struct {
+	provider.Provider
+	resource frameworkMachine
+}
+
+func (p machineProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{func() resource.Resource { return p.resource }}
+}
+
+type frameworkMachine struct {
+	frameworkGuest
+	machine fwattr.Machine
+	guest   *guest
+}
+
+func (r frameworkMachine) Schema(ctx context.Context, req resource.SchemaRequest, resp *resource.SchemaResponse) {
+	r.frameworkGuest.Schema(ctx, req, resp)
+	resp.Schema.Attributes["doc"] = r.machine.Attribute.Schema()
+}
+
+func (r frameworkMachine) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	r.guest.config, _ = r.machine.Initial(ctx, req, resp)
+	resp.State.Raw = req.Plan.Raw
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), "1")...)
+	r.machine.Created(ctx, req, resp, r.guest.config)
+}
+
+func (r frameworkMachine) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	r.machine.Refresh(ctx, req, resp, r.guest.config)
+}
+
+func (r frameworkMachine) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	plan, ok := r.machine.Plan(ctx, req, resp, r.guest.config)
+	if ok && apiWorked(&resp.Diagnostics, r.guest.send(plan)) {
+		resp.State.Raw = req.Plan.Raw
+		r.machine.Updated(ctx, req, resp, r.guest.config)
+	}
+}

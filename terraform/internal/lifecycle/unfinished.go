@@ -1,0 +1,163 @@
+package lifecycle
+
+import (
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+// An update can fail half way. What it may have sent counts as the user's, or
+// reverting the configuration would plan nothing and leave it on the machine.
+
+// Unfinished reports whether an update began to send, and did not succeed.
+func (r Record) Unfinished() bool {
+	return !r.Sent.IsEmpty() || !r.Arrived.IsEmpty() || len(r.Unsure) > 0
+}
+
+// begin returns the record to keep if the update that carries out plan fails.
+func (l Lifecycle) begin(prior Record, plan computeattr.Plan, remote computeattr.Blob) (Record, error) {
+	begun := prior
+	begun.Remote = &remote // Later reads show, against this one, what arrived.
+	owned, err := l.arrived(prior, remote)
+	if !owned.Equal(prior.Owned) {
+		begun.Arrived = owned
+	}
+	if err != nil || plan.IsEmpty() {
+		return begun, err
+	}
+	rules, isRules := l.Planner.(computeattr.Rules)
+	sent, err := withoutSecrets(rules, plan.Input().Config)
+	if err == nil {
+		begun.Sent, err = union(rules, sent, prior.Sent)
+	}
+	if err != nil || !isRules {
+		return begun, err
+	}
+	// What still differs from the merged document, no read will show.
+	in := plan.Input()
+	in.Remote = plan.Merged()
+	unseen, err := rules.Plan(in)
+	begun.Unsure = map[string]computeattr.Effect{}
+	maps.Copy(begun.Unsure, prior.Unsure)
+	for _, change := range unseen.Changes() {
+		begun.Unsure[change.Path] = change.Effect
+	}
+	return begun, err
+}
+
+// withoutSecrets returns config as a plan would print it, since the state does
+// not hold it yet. It leaves out a member that is then malformed.
+func withoutSecrets(rules computeattr.Rules, config computeattr.Blob) (computeattr.Blob, error) {
+	printed, err := rules.Plan(computeattr.Input{Config: config})
+	shown := computeattr.Blob{}.Edit()
+	shown.Fail(err)
+	for _, change := range printed.Changes() {
+		if member, err := (computeattr.Blob{}).With(change.Path, change.New); err == nil {
+			if _, err := rules.Initial(member); err == nil {
+				shown.Set(change.Path, change.New)
+			}
+		}
+	}
+	return shown.Blob()
+}
+
+// arrived returns what the user owns, with what an unfinished update has
+// changed on the machine. Their write-only values stay as last applied.
+func (l Lifecycle) arrived(prior Record, remote computeattr.Blob) (computeattr.Blob, error) {
+	if !prior.Arrived.IsEmpty() {
+		prior.Owned = prior.Arrived
+	}
+	if prior.Sent.IsEmpty() || prior.Remote == nil {
+		return prior.Owned, nil
+	}
+	before, beforeErr := l.Planner.Project(prior.Sent, *prior.Remote)
+	now, nowErr := l.Planner.Project(prior.Sent, remote)
+	moved, movedErr := Changed(before, now)
+	sent, ours := maps.Collect(Leaves(prior.Sent)), moved.Edit()
+	for path, value := range Leaves(moved) {
+		// A server rewrites text and lists. Another number is someone else's doing.
+		if kind := sent[path].Kind(); (kind == computeattr.Number || kind == computeattr.Bool) && !value.Equal(sent[path]) {
+			ours.Remove(path)
+		}
+	}
+	changed, err := ours.Blob()
+	if err = errors.Join(beforeErr, nowErr, movedErr, err); err != nil || changed.IsEmpty() {
+		return prior.Owned, err
+	}
+	rules, _ := l.Planner.(computeattr.Rules)
+	owned, err := union(rules, prior.Owned, changed)
+	if err != nil {
+		return prior.Owned, err
+	}
+	return rules.Unmask(prior.Owned, owned)
+}
+
+// resume returns the planner and the Previous with which to plan after an
+// unfinished update. A write-only value that it may have sent differs from any.
+func (l Lifecycle) resume(prior Record, remote computeattr.Blob) (Planner, computeattr.Blob, error) {
+	previous, err := l.arrived(prior, remote)
+	rules, isRules := l.Planner.(computeattr.Rules)
+	if err != nil || !isRules || len(prior.Unsure) == 0 {
+		return l.Planner, previous, err
+	}
+	all, err := union(rules, prior.Owned, prior.Sent)
+	if err == nil {
+		previous, err = rules.Unmask(all, previous)
+	}
+	var doubts []computeattr.Rule
+	for _, path := range slices.Sorted(maps.Keys(prior.Unsure)) {
+		doubt := computeattr.Rule{Path: Literal(path), Effect: prior.Unsure[path], Equal: func(_, _ computeattr.Value) bool { return false }}
+		if doubt.Effect == computeattr.Live {
+			doubt.Off = []string{"effect"}
+		}
+		doubts = append(doubts, doubt)
+	}
+	doubting, rulesErr := rules.Extend(doubts...)
+	return doubting, previous, errors.Join(err, rulesErr)
+}
+
+// union returns the keys, items and parts of two configurations, with first's values.
+func union(rules computeattr.Rules, first, second computeattr.Blob) (computeattr.Blob, error) {
+	if second.IsEmpty() {
+		return first, nil
+	}
+	rules, err := rules.Extend(computeattr.Rule{Path: "/**", Off: []string{"write_only", "ignore", "default"}})
+	if err != nil {
+		return first, err
+	}
+	plan, err := rules.Plan(computeattr.Input{Config: first, Remote: second})
+	return plan.Merged(), err
+}
+
+// Literal returns the rule path that matches just this pointer.
+func Literal(pointer string) string { return strings.ReplaceAll(pointer, "*", "~2") }
+
+// Changed returns the [Leaves] of after that before lacks or has otherwise.
+func Changed(before, after computeattr.Blob) (computeattr.Blob, error) {
+	old, changed := maps.Collect(Leaves(before)), computeattr.Blob{}.Edit()
+	for path, value := range Leaves(after) {
+		if was, ok := old[path]; !ok || !was.Equal(value) {
+			changed.Set(path, value)
+		}
+	}
+	return changed.Blob()
+}
+
+// Leaves yields, by their pointers, the values that are not objects and lie in no array.
+func Leaves(document computeattr.Blob) iter.Seq2[string, computeattr.Value] {
+	return func(yield func(string, computeattr.Value) bool) { leaves("", document.Members(), yield) }
+}
+
+func leaves(parent string, members iter.Seq2[string, computeattr.Value], yield func(string, computeattr.Value) bool) bool {
+	for name, value := range members {
+		path := parent + computeattr.Pointer(name)
+		if isObject := value.Kind() == computeattr.Object; isObject && !leaves(path, value.Members(), yield) || !isObject && !yield(path, value) {
+			return false
+		}
+	}
+	return true
+}

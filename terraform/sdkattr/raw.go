@@ -1,0 +1,40 @@
+package sdkattr
+
+import (
+	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+// rawAttribute returns an attribute of an object that may be null or unknown.
+func rawAttribute(object cty.Value, name string) cty.Value {
+	if object.IsNull() || !object.Type().HasAttribute(name) {
+		return cty.NullVal(cty.String)
+	}
+	return object.GetAttr(name)
+}
+
+// rawBlock returns the only block of a name, which may be null or unknown.
+func rawBlock(resource cty.Value, name string) cty.Value {
+	switch list := rawAttribute(resource, name); {
+	case !list.IsKnown():
+		return cty.UnknownVal(list.Type().ElementType())
+	case list.IsNull() || list.LengthInt() == 0:
+		return cty.NullVal(cty.EmptyObject)
+	default:
+		return list.Index(cty.Zero)
+	}
+}
+
+// siblings returns the documents of a resource's JSON attributes, by name, as far
+// as they are known.
+func siblings(resource cty.Value) map[string]computeattr.Blob {
+	documents := map[string]computeattr.Blob{}
+	for name := range resource.Type().AttributeTypes() {
+		text := rawAttribute(resource, name)
+		if resource.Type().HasAttribute(name+"_all") && text.Type() == cty.String && text.IsKnown() && !text.IsNull() {
+			documents[name], _ = computeattr.Parse([]byte(text.AsString())) // The attribute reports its own faults.
+		}
+	}
+	return documents
+}

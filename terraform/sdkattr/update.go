@@ -1,0 +1,43 @@
+package sdkattr
+
+import (
+	"errors"
+	"maps"
+	"reflect"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
+)
+
+// noteBegun keeps the record with which an update began, for the rest of this
+// Update call. The connection info is the one part of d that is never stored.
+func noteBegun(d *schema.ResourceData, companion, record string) {
+	notes := map[string]string{}
+	maps.Copy(notes, d.ConnInfo())
+	notes[companion] = record
+	d.SetConnInfo(notes)
+}
+
+// keepPrior makes a failed Update leave the prior state, and not the planned one,
+// but for the records that say what may have been sent.
+func keepPrior(d *schema.ResourceData) error {
+	unfinished := maps.Clone(d.ConnInfo())
+	maps.DeleteFunc(unfinished, func(_, record string) bool { return !lifecycle.IsUnfinished(record) })
+	// Partial would drop those records too.
+	if d.Partial(true); len(unfinished) == 0 || d.GetRawState().IsNull() {
+		return nil
+	}
+	d.Partial(false)
+	var faults []error
+	for key, stored := range d.GetRawState().AsValueMap() {
+		prior, _ := d.GetChange(key)
+		if record, ok := unfinished[key]; ok {
+			prior = record
+		}
+		if prior != nil && (!stored.RawEquals(rawAttribute(d.GetRawPlan(), key)) || !reflect.DeepEqual(prior, d.Get(key))) {
+			faults = append(faults, d.Set(key, prior))
+		}
+	}
+	return errors.Join(faults...)
+}
