@@ -174,7 +174,7 @@ func (p *planner) differs(at *scope, v sides, isItem bool) bool {
 
 // keeps reports whether Remote's value differs only by drift that stays.
 func (p *planner) keeps(at *scope, v sides, isItem bool) bool {
-	return p.knowsApplied && at.reaches(keepsDrift) && p.rehearse(at, v, isItem, func(mark int) bool {
+	return p.knowsApplied && !p.mendsAll && at.reaches(keepsDrift) && p.rehearse(at, v, isItem, func(mark int) bool {
 		p.settle(mark, nil)
 		return len(p.drafts) > mark && p.err == nil && !slices.ContainsFunc(p.drafts[mark:], func(d *draft) bool { return !d.isDrift })
 	})

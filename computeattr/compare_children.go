@@ -7,18 +7,9 @@ import "github.com/computekit/computekit/computeattr/internal/jsontree"
 func (p *planner) compareChildren(at *scope, sh shape, v sides) *edit {
 	var f family
 	f.init(p, at, sh, v)
-	var rivals map[int]bool
-	f.configured(func(m member) {
-		f.compareConfigured(&m)
-		for _, position := range f.rivalsOf(&m) {
-			if rivals == nil {
-				rivals = map[int]bool{}
-			}
-			rivals[position] = !p.isUnedited(m.at, m.sides)
-		}
-	})
-	if rivals != nil {
-		f.dropRivals(rivals)
+	f.configured(f.compareConfigured)
+	if f.rivals != nil {
+		f.dropRivals()
 	}
 	for i, child := range f.previous.In.Children() {
 		if child.IsSet() && !f.previous.isTaken(i) {
@@ -38,19 +29,21 @@ func (p *planner) compareChildren(at *scope, sh shape, v sides) *edit {
 	return jsontree.Within(f.edits)
 }
 
-func (f *family) compareConfigured(m *member) {
+func (f *family) compareConfigured(m member) {
 	if m.previous.Exists() && m.config.IsSet() {
 		f.previous.take()
 	}
-	if !f.claim(m) {
+	if !f.claim(&m) {
 		f.p.fail(f.ambiguity("the configuration"))
 	}
-	if f.view(m) {
-		f.keepInRemote(f.p.compareChild(m.at, m.sides, f.shape != object), m)
+	if f.view(&m) {
+		mustExist := f.displaces(&m) || f.shape != object
+		f.keepInRemote(f.p.compareChild(m.at, m.sides, mustExist), &m)
 	}
 }
 
-// compareChild adds an item even if all its members are defaults: that it exists is the point.
+// compareChild adds an item, or an alternative, even if all its members are
+// defaults: that it exists is the point.
 func (p *planner) compareChild(at *scope, v sides, isItem bool) *edit {
 	if !isItem || v.remote.IsSet() || at.covers(ignored|writeOnly, v.config) || at.isReset(v.config) || p.explains(at, v) {
 		return p.compare(at, v)

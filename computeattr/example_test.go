@@ -129,3 +129,58 @@ func ExampleError() {
 	}
 	// Output: /cpus 2 duplicate key
 }
+
+// The echo explains a rewrite that no rule knows, and still shows drift and edits.
+func ExampleRules_Outcome() {
+	rules := computeattr.MustRules(computeattr.Rule{Path: "", Echo: true})
+	config := computeattr.MustParse(`{"mode": "770"}`)
+
+	// After the apply, store what the server made of it.
+	last, err := rules.Outcome(computeattr.Input{Config: config}, computeattr.MustParse(`{"mode": "0770"}`))
+	if err != nil {
+		panic(err)
+	}
+	for _, remote := range []string{`{"mode": "0770"}`, `{"mode": "0700"}`} {
+		plan, err := rules.Plan(computeattr.Input{
+			Previous: last.Applied, Config: config, Remote: computeattr.MustParse(remote),
+			Applied: last.Applied, Echo: last.Echo,
+		})
+		fmt.Println(len(plan.Changes()), err)
+	}
+	// Output:
+	// 0 <nil>
+	// 1 <nil>
+}
+
+// A disk that was grown by hand is no reason for a new machine.
+func ExamplePlan_Drift() {
+	rules := computeattr.MustRules(computeattr.Rule{Path: "/disk_gb", Effect: computeattr.Replace, KeepDrift: true})
+	config := computeattr.MustParse(`{"disk_gb": 20}`)
+	plan, err := rules.Plan(computeattr.Input{Applied: config, Config: config, Remote: computeattr.MustParse(`{"disk_gb": 30}`)})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(plan.IsEmpty(), plan.Drift()[0].Path)
+	// Output: true /disk_gb
+}
+
+func ExamplePlan_Refusal() {
+	rules := computeattr.MustRules(computeattr.Rule{Path: "/firmware", Effect: computeattr.Refused, Advice: "change it in vSphere"})
+	plan, err := rules.Plan(computeattr.Input{
+		Config: computeattr.MustParse(`{"firmware": "efi"}`),
+		Remote: computeattr.MustParse(`{"firmware": "bios"}`),
+	})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(plan.Refusal())
+	// Output: /firmware: change it in vSphere
+}
+
+func ExampleBlob_Edit() {
+	e := computeattr.MustParse(`{"cpus": 2, "note": "old"}`).Edit()
+	e.Set("/disks/root/gb", 20)
+	e.Remove("/note")
+	fmt.Println(e.Blob())
+	// Output: {"cpus":2,"disks":{"root":{"gb":20}}} <nil>
+}

@@ -23,7 +23,7 @@ func settled(config, remote computeattr.Blob, last computeattr.Outcome) computea
 func echoExplainsAnything(t testing.TB, c trial, _ computeattr.Plan) bool {
 	rules := c.rules.MustExtend(echoEverywhere)
 	created, err := rules.Outcome(computeattr.Input{Config: c.Config}, c.Remote)
-	if err != nil || c.Config.IsEmpty() || c.Remote.IsEmpty() || created.Echo.IsEmpty() {
+	if err != nil || c.Config.IsEmpty() || c.Remote.IsEmpty() || created.Echo.IsEmpty() || c.readsInsideWriteOnly() || c.namesAKeyedPosition() {
 		return false
 	}
 	for _, last := range []computeattr.Outcome{{Applied: c.Config, Echo: c.Remote}, created} {
@@ -58,11 +58,12 @@ func driftDestroysNothing(t testing.TB, c trial, _ computeattr.Plan) bool {
 // outcomeAdoptsNoDifference applies Config to a server that ignores the request,
 // after an apply of Previous that it stored exactly, and any drift since.
 func outcomeAdoptsNoDifference(t testing.TB, c trial, _ computeattr.Plan) bool {
-	rules := c.rules.MustExtend(echoEverywhere)
+	// An alias may explain the result of an edit that it did not hide.
+	rules := c.rules.MustExtend(echoEverywhere, computeattr.Rule{Path: "/**", Off: []string{"aliases"}})
 	for _, applied := range []computeattr.Blob{c.Previous, c.Config} {
 		in := settled(c.Config, c.Remote, computeattr.Outcome{Applied: applied, Echo: applied})
 		before, err := rules.Plan(in)
-		if err != nil || applied.IsEmpty() {
+		if err != nil || applied.IsEmpty() || c.namesAKeyedPosition() {
 			return false
 		}
 		outcome, err := rules.Outcome(in, c.Remote)

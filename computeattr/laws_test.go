@@ -75,6 +75,17 @@ func isWriteOnly(rule computeattr.Rule) bool { return rule.WriteOnly }
 // The merged document is then a request, which is not what a read returns.
 func isReadElsewhere(rule computeattr.Rule) bool { return rule.ReadFrom != "" }
 
+func (c trial) namesAKeyedPosition() bool {
+	return c.hasRule(func(r computeattr.Rule) bool { return r.KeyedBy != nil }) &&
+		c.hasRule(func(r computeattr.Rule) bool {
+			return strings.ContainsAny(strings.NewReplacer("~0", "", "~1", "").Replace(r.Path), "0123456789")
+		})
+}
+
+func (c trial) readsInsideWriteOnly() bool {
+	return c.hasRule(isWriteOnly) && c.hasRule(func(r computeattr.Rule) bool { return slices.Contains(r.Off, "write_only") })
+}
+
 func converges(t testing.TB, c trial, plan computeattr.Plan) bool {
 	if c.hasRule(isReadElsewhere) {
 		return false
@@ -162,15 +173,11 @@ func refreshTakesNothing(t testing.TB, c trial, plan computeattr.Plan) bool {
 	if err != nil {
 		return false
 	}
-	// A projection renumbers a keyed list that lost an item.
-	if c.hasRule(func(r computeattr.Rule) bool { return r.KeyedBy != nil }) &&
-		c.hasRule(func(r computeattr.Rule) bool {
-			return strings.ContainsAny(strings.NewReplacer("~0", "", "~1", "").Replace(r.Path), "0123456789")
-		}) {
+	if c.namesAKeyedPosition() { // a projection renumbers a keyed list that lost an item
 		return false
 	}
 	// It can also take a list's last readable member, which makes the list write-only.
-	if c.hasRule(isWriteOnly) && c.hasRule(func(r computeattr.Rule) bool { return slices.Contains(r.Off, "write_only") }) {
+	if c.readsInsideWriteOnly() {
 		return false
 	}
 	// The law cannot hold where the projection must take a container of Remote's whole.

@@ -78,9 +78,10 @@ func (o *outcome) renew(at *scope, was, is sides, trims bool) (echo, applied *ed
 	}
 	inner, hasParts := at.partsOf(is)
 	if hasParts && at.shapeOf(inner.config) == undeclaredList {
-		// Positions tell nothing in a list that the server sorts.
+		// Positions tell nothing in a list that the server sorts or adds to.
 		opened := was.each(at.opened)
-		hasParts = !at.isReordered(inner.config, inner.remote) && !at.isReordered(opened.applied, opened.echo)
+		hasParts = !at.isReordered(inner.config, inner.remote) && !at.isReordered(opened.applied, opened.echo) &&
+			(!opened.echo.IsSet() || opened.echo.Len() == opened.applied.Len())
 	}
 	switch {
 	case !hasParts || at.ReadsAs != nil && o.after.readsAs(at, is):
@@ -119,62 +120,13 @@ func (o *outcome) renewWhole(at *scope, was, is sides, isMissingItem bool) (echo
 	if isEdited {
 		o.Ignored = append(o.Ignored, path)
 	}
-	if !was.applied.IsSet() || at.UnitFrom != "" && isEdited {
+	// The old pair stays if it can. It may not keep a secret that the state no longer has.
+	holdsSecret := at.hide(was.applied) != nil || at.hide(was.echo) != nil || before.dropMasks(at, was.applied) != nil
+	if !was.applied.IsSet() || isEdited && holdsSecret {
 		return &edit{Value: is.config}, nil
 	}
 	if isEdited {
-		applied = &edit{Value: o.after.restore(at, writeOnly|sensitive, is.config, was.applied).Apply(was.applied)}
-		applied.Value = cmp.Or(applied.Value, is.config)
-	}
-	if isEdited && at.hide(was.echo) != nil { // the state no longer has that secret
-		return &edit{Value: is.config}, nil
+		applied = &edit{Value: was.applied}
 	}
 	return &edit{Value: cmp.Or(was.echo, was.applied)}, applied
-}
-
-// heldBack ends the key under which Echo holds a value that it does not hold in
-// the server's form: an amount with its unit, or what is read from elsewhere.
-const heldBack = "~held"
-
-func (o *outcome) renewChildren(at *scope, was, is sides, trims bool) (echo, applied *edit) {
-	sh, _ := at.shapesOf(is.config, is.remote)
-	var before, after family
-	before.init(&o.before, at, sh, was)
-	after.init(&o.after, at, sh, is)
-	trims = trims && sh == object
-	after.configured(func(now member) {
-		child := before.config.Child(now.name)
-		if after.claim(&now); !child.Exists() {
-			return
-		}
-		then := before.enter(&before.config, before.config.Found, child)
-		defer o.before.leave()
-		if !before.view(&then) || !after.view(&now) {
-			return
-		}
-		if sh == keyedList && !then.remote.Exists() && now.remote.Exists() {
-			if old, _ := before.findItem(&before.remote, now.remote); old.Exists() {
-				now.remote, now.target = node{}, node{} // it was there before, so it is no new name for this item
-			}
-		}
-		if sh != object && !now.remote.IsSet() {
-			echo, applied = o.renewWhole(now.at, then.sides, now.sides, true)
-		} else {
-			echo, applied = o.renew(now.at, then.sides, now.sides, trims && now.remote == now.target)
-		}
-		if before.keep(applied, after.config.Child(now.name), now.name); echo != nil && now.at.hasView() && sh == object {
-			after.keep(&edit{Value: echo.Apply(now.remote)}, node{}, now.name+heldBack)
-		} else {
-			after.keep(echo, now.target, now.name)
-		}
-	})
-	for i, child := range after.remote.In.Children() {
-		if name := child.Key(); trims && !after.remote.isTaken(i) && !after.isUnit(name) && (o.trimsAll || at.child(name).hide(child) != nil) {
-			after.keep(&edit{Remove: true}, child, name)
-		}
-	}
-	if sh != object && is.remote.Kind() == jsontree.Object && (sh == keyedList || after.isRenamed) {
-		numberNewItems(after.edits, is.remote)
-	}
-	return jsontree.Within(after.edits), jsontree.Within(before.edits)
 }

@@ -22,6 +22,7 @@ type family struct {
 	knowsEcho bool
 
 	isRenamed bool
+	rivals    map[int]bool  // Remote's members that give way, and whether to an edit
 	rewritten map[node]node // Echo's items by Applied's, where the keys differ
 	units     []string
 	edits     []*edit

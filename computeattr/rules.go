@@ -111,6 +111,9 @@ func (r Rules) rootScope() *scope {
 }
 
 func ruleError(index int, path string, cause error) *Error {
+	if len(path) > pathmatch.MaxPathSize {
+		path = ""
+	}
 	return &Error{Path: path, Err: fmt.Errorf("rule %d: %w", index+1, cause)}
 }
 

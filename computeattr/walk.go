@@ -35,6 +35,8 @@ type planner struct {
 	drafts []*draft
 	// knowsApplied says that there was a last apply, to tell edits by.
 	knowsApplied bool
+	// mendsAll is set inside a value that changes whole, so that no drift in it is kept.
+	mendsAll bool
 	// blind is set inside a write-only value, where Previous stands in for Remote.
 	blind bool
 	err   error

@@ -33,8 +33,12 @@ func (p *planner) project(at *scope, v sides) *edit {
 		return nil
 	}
 	// These change as one, so their drift is kept as one.
-	if (!v.remote.IsSet() || at.shapeOf(v.config) == undeclaredList) && p.keeps(at, v, false) {
-		return nil
+	if !p.mendsAll && (!v.remote.IsSet() || at.shapeOf(v.config) == undeclaredList) {
+		if p.keeps(at, v, false) {
+			return nil
+		}
+		p.mendsAll = !p.isEdited(at, v)
+		defer func() { p.mendsAll = false }()
 	}
 	if inner, ok := at.partsOf(v); ok && inner == v {
 		return p.projectChildren(at, v)

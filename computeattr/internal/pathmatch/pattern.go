@@ -24,7 +24,8 @@ const (
 	AnyDepth      // **
 )
 
-const maxPathSize = 16 << 10
+// MaxPathSize is the limit on a path, in bytes.
+const MaxPathSize = 16 << 10
 
 var unescaper = strings.NewReplacer("~0", "~", "~1", "/", "~2", "*")
 
@@ -33,8 +34,8 @@ func Parse(path string) ([]Segment, error) {
 	switch {
 	case path == "":
 		return nil, nil
-	case len(path) > maxPathSize:
-		return nil, fmt.Errorf("the path is longer than the limit of %d KiB", maxPathSize>>10)
+	case len(path) > MaxPathSize:
+		return nil, fmt.Errorf("the path is longer than the limit of %d KiB", MaxPathSize>>10)
 	case path[0] != '/':
 		return nil, errors.New("a path starts with /")
 	case !utf8.ValidString(path):

@@ -1,0 +1,79 @@
+package computeattr
+
+import "github.com/computekit/computekit/computeattr/internal/jsontree"
+
+// heldBack ends the key under which Echo holds a value that it cannot hold in
+// the server's form: an amount with its unit, or what is read from elsewhere.
+const heldBack = "~held"
+
+// generations is one container before and after an apply. The edits that make
+// Applied gather in the first, and those that make Echo in the second.
+type generations struct{ before, after family }
+
+func (o *outcome) renewChildren(at *scope, was, is sides, trims bool) (echo, applied *edit) {
+	sh, _ := at.shapesOf(is.config, is.remote)
+	var g generations
+	g.before.init(&o.before, at, sh, was)
+	g.after.init(&o.after, at, sh, is)
+	trims = trims && sh == object
+	g.after.configured(func(now member) {
+		g.after.claim(&now)
+		if child := g.before.config.Child(now.name); child.Exists() {
+			o.renewChild(&g, g.before.enter(&g.before.config, g.before.config.Found, child), now, trims)
+			o.before.leave()
+		}
+	})
+	for i, child := range g.after.remote.In.Children() {
+		name := child.Key()
+		if trims && !g.after.remote.isTaken(i) && !g.after.isUnit(name) && (o.trimsAll || at.child(name).hide(child) != nil) {
+			g.after.keep(&edit{Remove: true}, child, name)
+		}
+	}
+	if is.remote.Kind() == jsontree.Object && (sh == keyedList || g.after.isRenamed) {
+		numberNewItems(g.after.edits, is.remote)
+	}
+	g.before.carryUnits(&g.after.config, &g.before.applied)
+	return jsontree.Within(g.after.edits), jsontree.Within(g.before.edits)
+}
+
+func (o *outcome) renewChild(g *generations, then, now member, trims bool) {
+	before, after, configured := &g.before, &g.after, now.config
+	if !before.view(&then) || !after.view(&now) {
+		return
+	}
+	if after.shape == keyedList && !then.remote.Exists() && now.remote.Exists() {
+		if old, _ := before.findItem(&before.remote, now.remote); old.Exists() {
+			now.remote, now.target = node{}, node{} // it was there before, so it is no new name for this item
+		}
+	}
+	alternatives := after.alternativesTo(&now)
+	for _, name := range alternatives {
+		if !now.remote.IsSet() && !jsontree.Equal(before.alternative(&before.remote, name), after.alternative(&after.remote, name)) {
+			then.remote = then.config // the server did react, with another alternative
+		}
+	}
+	var echo, applied *edit
+	isDisplaced := before.rivalsOf(&then) != nil
+	if isDisplaced {
+		then.echo = then.config
+	}
+	if !now.remote.IsSet() && (after.shape != object || isDisplaced) {
+		echo, applied = o.renewWhole(now.at, then.sides, now.sides, true)
+	} else {
+		echo, applied = o.renew(now.at, then.sides, now.sides, trims && now.remote == now.target)
+	}
+	if before.keep(applied, configured, now.name); echo == nil {
+		return
+	}
+	if now.at.hasView() && after.shape == object {
+		after.keep(&edit{Value: echo.Apply(now.remote)}, node{}, now.name+heldBack)
+	} else {
+		after.keep(echo, now.target, now.name)
+	}
+	for _, name := range alternatives { // they are held back with it
+		old := before.alternative(&before.echo, name)
+		if rival := after.alternative(&after.remote, name); rival.Exists() && after.remote.take() || !rival.Exists() && old.Exists() {
+			after.keep(&edit{Value: old, Remove: !old.Exists()}, rival, name)
+		}
+	}
+}
