@@ -3,6 +3,7 @@
 //
 //	plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] [-applied FILE] [-echo FILE] CONFIG REMOTE
 //
+// With -platform libvirt every file is domain XML, and -json also gives merged_xml.
 // Without files it plans a small configuration against a vSphere VM as Foreman
 // returns it.
 package main
@@ -103,7 +104,7 @@ func run(args []string, stdout, stderr io.Writer) error {
 		return err
 	}
 	if *asJSON {
-		return printJSON(stdout, plan)
+		return printJSON(stdout, plan, *name, selected)
 	}
 	text := plan.String() + "\n"
 	for _, drift := range plan.Drift() {
@@ -136,14 +137,21 @@ func extend(preset computeattr.Rules, file string) (computeattr.Rules, error) {
 	return preset.Extend(own.All()...)
 }
 
-func printJSON(stdout io.Writer, plan computeattr.Plan) error {
+func printJSON(stdout io.Writer, plan computeattr.Plan, name string, selected platform.Platform) (err error) {
+	result := struct {
+		Changes   []computeattr.Change `json:"changes"`
+		Drift     []computeattr.Change `json:"drift"`
+		Effect    computeattr.Effect   `json:"effect"`
+		Merged    computeattr.Blob     `json:"merged"`
+		MergedXML string               `json:"merged_xml,omitempty"`
+	}{Changes: plan.Changes(), Drift: plan.Drift(), Effect: plan.Effect(), Merged: plan.Merged()}
+	if name == "libvirt" {
+		if result.MergedXML, err = selected.Format(plan.Merged()); err != nil {
+			return err
+		}
+	}
 	encoder := json.NewEncoder(stdout)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
-		Changes []computeattr.Change `json:"changes"`
-		Drift   []computeattr.Change `json:"drift"`
-		Effect  computeattr.Effect   `json:"effect"`
-		Merged  computeattr.Blob     `json:"merged"`
-	}{plan.Changes(), plan.Drift(), plan.Effect(), plan.Merged()})
+	return encoder.Encode(result)
 }

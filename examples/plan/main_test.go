@@ -137,6 +137,28 @@ func TestOpenNebulaTemplates(t *testing.T) {
 	assert.Equal(t, "No changes.\n", text)
 }
 
+func TestLibvirtDomains(t *testing.T) {
+	config := file(t, []byte("<domain type='qemu'><memory unit='GiB'>1</memory><vcpu>4</vcpu></domain>"))
+	remote := file(t, []byte("<domain type='qemu'><name>a&amp;b</name><memory unit='KiB'>1048576</memory><vcpu>2</vcpu></domain>"))
+	text, err := output("-json", "-platform", "libvirt", config, remote)
+	require.NoError(t, err)
+	var got struct {
+		Changes   []struct{ Path string }
+		MergedXML string `json:"merged_xml"`
+	}
+	require.NoError(t, json.Unmarshal([]byte(text), &got))
+	assert.Equal(t, []struct{ Path string }{{"/vcpu/#text"}}, got.Changes)
+	assert.Contains(t, got.MergedXML, "<name>a&amp;b</name>")
+
+	merged := file(t, []byte(got.MergedXML))
+	text, err = output("-platform", "libvirt", "-applied", config, "-echo", merged, config, merged)
+	require.NoError(t, err)
+	assert.Equal(t, "No changes.\n", text)
+
+	_, err = output("-platform", "libvirt", file(t, []byte("<domain>\n<vcpu>\n</domain>")), remote)
+	assert.ErrorContains(t, err, "line 3")
+}
+
 func TestEmptyFileWarns(t *testing.T) {
 	var stderr strings.Builder
 	empty := file(t, nil)
