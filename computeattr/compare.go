@@ -115,7 +115,8 @@ func (p *planner) compareInside(at *scope, v sides) *edit {
 	}
 	mark := len(p.drafts)
 	merged := p.compareBothSet(at, inner)
-	if len(p.drafts) > mark && p.drafts[mark].path == p.here() {
+	// An edit that ReadsAs may not hide is one of the whole string, as that saw it.
+	if len(p.drafts) > mark && (p.drafts[mark].path == p.here() || at.ReadsAs != nil && at.ReadsAs(Value{v.config}, Value{v.remote})) {
 		return p.collapse(mark, OpReplace, at, v)
 	}
 	if p.settle(mark, merged); len(p.drafts) > mark && (at.keysMayBeSecret(inner.config) || at.keysMayBeSecret(inner.previous)) {
