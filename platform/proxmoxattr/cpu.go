@@ -16,10 +16,17 @@ func CPU() cpu.Platform {
 
 // DecodeCPU returns what a config sets, without defaults. Proxmox's vcpus key is
 // Online, cpuunits is Shares, and a cpulimit of 0 is no Limit. A config that the
-// server would refuse, or could not boot, gives an error that names the key.
+// server would refuse, or could not boot, gives an error that names the key. The
+// server does store more vcpus than sockets x cores, so that error comes with the Spec.
 //
 // Like [DecodeMemory], it also takes the whole answer, {"data": config}.
-func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) { return configOf(doc).DecodeCPU() }
+func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
+	config, err := readable(doc)
+	if err != nil {
+		return cpu.Spec{}, err
+	}
+	return config.DecodeCPU()
+}
 
 // EncodeCPU returns base with the set fields of spec written. Other keys stay,
 // as do the options of the cpu string that a Spec lacks, such as hidden.
@@ -35,3 +42,12 @@ func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 }
 
 func configOf(doc computeattr.Blob) pve.Config { return pve.Config{Doc: doc, Root: rootOf(doc)} }
+
+// readable takes what [Parse] does, and keeps the wrapper in the paths of errors.
+func readable(doc computeattr.Blob) (pve.Config, error) {
+	config, err := unwrapped(doc)
+	if rootOf(doc) != "" {
+		config = doc
+	}
+	return configOf(config), err
+}

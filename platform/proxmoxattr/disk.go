@@ -2,36 +2,28 @@ package proxmoxattr
 
 import (
 	"cmp"
-	"encoding/json"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/platform/internal/preset"
-	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/internal/pve"
 )
 
 // bus is a family of disk keys, such as scsi0 to scsi30.
 type bus struct {
 	name      string
-	volumeKey string // the key of the bare value
 	hotplug   bool
 	fixedSize bool // the server chooses the size, whatever is asked for
 	container bool
 }
 
 var buses = []bus{
-	{name: "scsi", volumeKey: "file", hotplug: true},
-	{name: "virtio", volumeKey: "file", hotplug: true},
-	{name: "ide", volumeKey: "file"},
-	{name: "sata", volumeKey: "file"},
-	{name: "efidisk", volumeKey: "file", fixedSize: true},
-	{name: "tpmstate", volumeKey: "file", fixedSize: true},
-	{name: "rootfs", volumeKey: "volume", container: true},
-	{name: "mp", volumeKey: "volume", container: true},
+	{name: "scsi", hotplug: true}, {name: "virtio", hotplug: true}, {name: "ide"}, {name: "sata"}, {name: "cdrom"},
+	{name: "efidisk", fixedSize: true}, {name: "tpmstate", fixedSize: true},
+	{name: "rootfs", container: true}, {name: "mp", container: true},
 }
 
 func busOf(key string) (bus, bool) {
@@ -43,126 +35,137 @@ func busOf(key string) (bus, bool) {
 	return buses[at], true
 }
 
-func diskRules() []rule {
-	var rules []rule
-	for _, b := range buses {
-		rules = slices.Concat(rules, b.rules(), b.refusals())
+// volumeKey is the key of the bare value.
+func (b bus) volumeKey() string {
+	if b.container {
+		return "volume"
 	}
-	return append(rules,
-		rule{Path: "/efidisk*/efitype", EffectOf: fixedByVolume, Advice: fixedAdvice, Default: json.RawMessage(`"2m"`)},
-		rule{Path: "/efidisk*/pre-enrolled-keys", EffectOf: fixedByVolume, Advice: fixedAdvice, Equal: same.Bool, Default: json.RawMessage(`"0"`)},
-		rule{Path: "/tpmstate*/version", EffectOf: fixedByVolume, Advice: fixedAdvice, Default: json.RawMessage(`"v1.2"`)},
-		// Deleting an unused disk destroys its data.
-		rule{Path: "/unused*", Forget: true, Off: []string{"effect", "reset"}},
-		// These only begin like disks.
-		rule{Path: "/virtiofs*/*", Effect: computeattr.PowerCycle},
-		rule{Path: "/scsihw", Effect: computeattr.PowerCycle, Off: []string{"embedded", "default_key", "expand"}},
-		rule{Path: "/virtiofs*", Effect: computeattr.PowerCycle, Embedded: computeattr.Properties, DefaultKey: "dirid", Off: []string{"expand"}},
-		rule{Path: "/virtiofs*/cache", Default: json.RawMessage(`"auto"`)},
-	)
+	return "file"
 }
 
-func (b bus) rules() []rule {
-	disk := "/" + b.name + "*"
-	rules := slices.Concat(
-		[]rule{
-			{Path: disk, Embedded: computeattr.Properties, DefaultKey: b.volumeKey, Expand: b.expand},
-			{Path: disk + "/" + b.volumeKey, Equal: func(config, remote computeattr.Value) bool {
-				return isVolume(config.Text(), remote.Text())
-			}},
-			{Path: disk + "/size", Quantity: quantity.Binary, Forget: true, Ignore: b.fixedSize},
-			{Path: disk + "/import-from", Ignore: true},
-			{Path: disk + "/media", Default: json.RawMessage(`"disk"`), Forget: true},
-			{Path: disk + "/cache", Default: json.RawMessage(`"none"`)},
-			{Path: disk + "/discard", Default: json.RawMessage(`"ignore"`)},
-			{Path: disk + "/mbps*", Equal: same.Number},
-		},
-		preset.Each(disk, "iothread ssd ro snapshot shared scsiblock", preset.Flag(false)),
-		preset.Each(disk, "replicate", preset.Flag(true)),
-		preset.Each(disk, "backup", preset.Flag(b.name != "mp")),
-	)
-	switch {
-	case b.hotplug:
-		return slices.Concat(rules, preset.Each("", b.name+"*", preset.Live()), preset.Each(disk,
-			"aio cache discard iothread product queues ro ssd vendor", rule{Effect: computeattr.PowerCycle}))
-	case b.container:
-		return append(rules, preset.Each(disk, "backup replicate", preset.Live())...)
-	case !b.fixedSize: // the drive is cold, but its CD can be changed
-		return append(rules, preset.Each(disk, "backup replicate mbps* iops* bps*", preset.Live())...)
-	}
-	return rules
+// disk is a disk's string, expanded. It has no parts where there is no disk.
+type disk struct {
+	pve.Parts
+	volume string
 }
 
-const fixedAdvice = "it is fixed when the volume is made; remove the disk, then add it again"
-
-func (b bus) refusals() []rule {
-	disk := "/" + b.name + "*/"
-	return []rule{
-		{Path: disk + "size", Advice: "Proxmox cannot shrink a disk, nor grow one to 8 EiB", EffectOf: func(t computeattr.Transition) computeattr.Effect {
-			stored, wanted := b.volumes(t)
-			_, _, allocates := volumePattern(wanted)
-			return b.refusedIf(t, (allocates || wanted == stored) && t.New.Text() != "" && bytesOf(t.New.Text()) < bytesOf(t.Old.Text()))
-		}},
-		{Path: disk + b.volumeKey, Advice: "it holds a CD, a cloud-init drive or a host device; remove that before a disk is allocated there", EffectOf: func(t computeattr.Transition) computeattr.Effect {
-			_, _, allocates := volumePattern(t.New.Text())
-			return b.refusedIf(t, allocates && t.Old.Text() != "" && !isVolume(":*", t.Old.Text()))
-		}},
-	}
+func (b bus) parse(text string) disk {
+	parts := pve.Split(b.expand(text), b.volumeKey())
+	return disk{parts, parts.Get(b.volumeKey())}
 }
 
-func (b bus) refusedIf(t computeattr.Transition, refused bool) computeattr.Effect {
-	switch {
-	case refused:
-		return computeattr.Refused
-	case b.fixedSize || !b.hotplug && t.Old.Text() == "" || b.container && !strings.HasSuffix(t.Path, "/size"):
-		return computeattr.PowerCycle
-	}
-	return computeattr.Live
+func (d disk) isCD() bool { return d.Get("media") == "cdrom" }
+
+// isImage reports whether the disk is a volume on a storage, which can move and grow.
+func (d disk) isImage() bool { return isVolume(":*", d.volume) }
+
+// bytes is 0 if the disk has no size that makes sense.
+func (d disk) bytes() int64 { return bytesOf(d.Get("size")) }
+
+func bytesOf(size string) int64 {
+	amount, _ := quantity.Binary.Parse(size)
+	bytes, _ := amount.RoundUp(1).Int64()
+	return bytes
 }
 
-func fixedByVolume(t computeattr.Transition) computeattr.Effect {
-	b, _ := busOf("efidisk0")
-	stored, wanted := b.volumes(t)
-	_, _, allocates := volumePattern(wanted)
-	return b.refusedIf(t, stored != "" && (allocates || wanted == stored))
+// keeps reports whether wanted asks for held's data, perhaps on another storage.
+func (d disk) keeps(held disk) bool {
+	return held.volume != "" && (d.volume == "" || d.allocates() || isVolume(d.volume, held.volume))
 }
 
-// volumes returns the volume that a disk has, and the one that Config asks for.
-func (b bus) volumes(t computeattr.Transition) (stored, wanted string) {
-	volume := func(doc computeattr.Blob) string {
-		disk, _ := doc.Get("/" + strings.Split(t.Path, "/")[1])
-		parsed, _ := b.parse(t.Path, disk.Text()) // the planner reports a malformed one
-		return parsed.get(b.volumeKey)
-	}
-	return volume(t.Input.Remote), volume(t.Input.Config)
+func (d disk) allocates() bool {
+	_, _, ok := volumePattern(d.volume)
+	return ok
 }
+
+// takesBack reports whether d is the disk that a running guest has, and is about to lose.
+func (d disk) takesBack(running disk) bool {
+	return d.keeps(running) && d.volume != "" && (running.isImage() || cloudInit.MatchString(d.volume))
+}
+
+func (d disk) moves(held disk) bool { return d.allocates() && !isVolume(d.volume, held.volume) }
 
 // allocation is STORAGE:GiB, which makes a new volume each time it is sent.
 var allocation = regexp.MustCompile(`^(?:([^/:\s]+):)?(\d+(?:\.\d+)?)$`)
 
-// expand turns an allocation into what will be true of the disk afterwards:
-// "local:32,format=qcow2" becomes "local:*.qcow2,size=32G". Nothing turns it
-// back, so a merged document can never allocate over an existing disk.
+// secondSize is the part that holds an allocation's size where size= gives another.
+const secondSize = "allocation"
+
+// expand says what will be true of the disk afterwards: "local:32,format=qcow2"
+// becomes "local:*.qcow2,size=32G,media=disk". Nothing turns an allocation back,
+// so a merged document can never allocate over an existing disk.
 func (b bus) expand(text string) string {
-	return rewrite(text, b.volumeKey, func(p parts) parts {
-		if at := p.index("volume"); at >= 0 {
-			p[at].Key = b.volumeKey
+	return pve.Rewrite(text, b.volumeKey(), func(p pve.Parts) pve.Parts {
+		p = b.respell(p)
+		volume, extension := p.Get(b.volumeKey()), ""
+		if format := p.Get("format"); format != "" {
+			extension = "." + format
 		}
-		match := allocation.FindStringSubmatch(p.get(b.volumeKey))
-		if match == nil {
+		if strings.HasSuffix(volume, ":cloudinit") {
+			p = p.With(b.volumeKey(), volume+extension).Without("format")
+		} else if match := allocation.FindStringSubmatch(volume); match != nil {
+			p = b.withSize(p.With(b.volumeKey(), match[1]+":*"+extension).Without("format"), match[2]+"G")
+		}
+		switch {
+		case volume == "" || b.container || b.fixedSize:
 			return p
+		case b.name == "cdrom" || isCD(volume):
+			p = p.With("media", cmp.Or(p.Get("media"), "cdrom"))
+		default:
+			p = p.With("media", cmp.Or(p.Get("media"), "disk"))
 		}
-		storage, gib := match[1], match[2]
-		pattern := storage + ":*"
-		if format := p.get("format"); format != "" {
-			pattern += "." + format
+		if p.Get("media") == "cdrom" {
+			return p.Without("size")
 		}
-		p = p.with(b.volumeKey, pattern).without("format")
-		if b.fixedSize || strings.Trim(gib, "0.") == "" { // 0 takes the size of what is imported
-			return p
-		}
-		return p.with("size", gib+"G")
+		return p
 	})
+}
+
+func (b bus) withSize(p pve.Parts, allocated string) pve.Parts {
+	switch size := p.Get("size"); {
+	case b.fixedSize || strings.Trim(allocated, "0.G") == "": // 0 takes the size of what is imported
+		return p
+	case size != "" && bytesOf(size) != bytesOf(allocated):
+		return p.With(secondSize, allocated)
+	}
+	return p.With("size", allocated)
+}
+
+// collapse takes out what expand added and the server would not print or take.
+func collapse(text string) string {
+	return pve.Rewrite(text, "file", func(p pve.Parts) pve.Parts {
+		if p.Get("cache") == unknownCache {
+			p = p.Without("cache")
+		}
+		if storage, format, ok := strings.Cut(p.Get("file"), ":cloudinit."); ok {
+			return p.With("file", storage+":cloudinit").With("format", format).Without("media")
+		}
+		if p.Get("media") == "disk" {
+			return p.Without("media")
+		}
+		return p
+	})
+}
+
+// respell gives each part the name that the server stores. A limit in bps must be
+// converted here, since the server stores any as 0.
+func (b bus) respell(p pve.Parts) pve.Parts {
+	p = p.Renamed("volume", b.volumeKey())
+	for _, limit := range []string{"bps_rd", "bps_wr", "iops_rd", "iops_wr"} {
+		p = p.Renamed(limit+"_length", limit+"_max_length")
+	}
+	for _, limit := range []string{"bps", "bps_rd", "bps_wr"} {
+		if bytes, err := strconv.ParseUint(p.Get(limit), 10, 63); err == nil {
+			p = p.With(limit, strconv.FormatFloat(float64(bytes)/(1<<20), 'f', 3, 64)).Renamed(limit, "m"+limit)
+		}
+	}
+	return p
+}
+
+var cloudInit = regexp.MustCompile(`^([^/:]+):(?:(?:.*/)?vm-\d+-)?cloudinit(\.\w+)?$`)
+
+func isCD(volume string) bool {
+	return volume == "none" || volume == "cdrom" || strings.Contains(volume, ":iso/") || path.Ext(volume) == ".iso" || cloudInit.MatchString(volume)
 }
 
 // volumePattern takes apart what expand makes of an allocation.
@@ -177,17 +180,14 @@ func volumePattern(volume string) (storage, format string, ok bool) {
 
 // isVolume reports whether stored is the volume that wanted asks for.
 func isVolume(wanted, stored string) bool {
-	if wanted == stored {
-		return true
-	}
 	storage, name, managed := strings.Cut(stored, ":")
-	if !managed || strings.Contains(storage, "/") || strings.HasPrefix(name, "iso/") {
-		return false
+	if wanted == stored || !managed || strings.Contains(storage, "/") || strings.HasPrefix(name, "iso/") {
+		return wanted == stored
 	}
-	extension := path.Ext(name)
-	if strings.HasSuffix(strings.TrimSuffix(name, extension), "-cloudinit") {
-		return wanted == storage+":cloudinit"
+	extension := cmp.Or(path.Ext(name), ".raw")
+	if cloudInit.MatchString(stored) {
+		return wanted == storage+":cloudinit" || wanted == storage+":cloudinit"+extension
 	}
 	wantedStorage, format, ok := volumePattern(wanted)
-	return ok && cmp.Or(wantedStorage, storage) == storage && (format == "" || "."+format == cmp.Or(extension, ".raw"))
+	return ok && cmp.Or(wantedStorage, storage) == storage && (format == "" || "."+format == extension)
 }

@@ -3,27 +3,33 @@ package proxmoxattr
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/properties"
 	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/pve"
 	"github.com/computekit/computekit/platform/internal/same"
 )
 
 func nicRules() []rule {
 	return slices.Concat(
 		[]rule{
-			{
-				Path: "/net*", Embedded: computeattr.Properties, DefaultKey: "model",
-				Expand: expandNIC, Collapse: collapseNIC, Off: []string{"effect"},
-			},
+			{Path: "/net*", Embedded: computeattr.Properties, DefaultKey: "model", Expand: expandNIC, Collapse: collapseNIC},
 			{Path: "/net*/rate", Equal: same.Number},
 			{Path: "/net*/trunks", Embedded: computeattr.List, Unordered: true},
 		},
+		pve.LiveIf("", "net*", isLiveNIC),
 		// Sent without its address, a NIC would get a new one.
 		preset.Each("/net*", "macaddr hwaddr", rule{FoldCase: true, Forget: true}),
 		preset.Each("/net*", "firewall link_down", preset.Flag(false)),
 	)
+}
+
+// isLiveNIC knows which changes the host makes without unplugging the NIC.
+func isLiveNIC(c pve.Change) bool {
+	stays := c.Wanted(c.Key) != "" && pve.Split(c.Running(c.Key), "model").Get("bridge") != "" && (c.Part != "bridge" || c.New.Text() != "")
+	return c.Hotplugs("network") || stays && slices.Contains(strings.Fields("bridge tag trunks firewall rate link_down"), c.Part)
 }
 
 var macAddress = regexp.MustCompile(`^[[:xdigit:]]{2}(:[[:xdigit:]]{2}){5}$`)
@@ -31,7 +37,7 @@ var macAddress = regexp.MustCompile(`^[[:xdigit:]]{2}(:[[:xdigit:]]{2}){5}$`)
 // expandNIC turns virtio=MAC into the two parts that it stands for. It goes by
 // the shape of the value, so that it needs no list of models.
 func expandNIC(text string) string {
-	return rewrite(text, "model", func(p parts) parts {
+	return pve.Rewrite(text, "model", func(p pve.Parts) pve.Parts {
 		at := slices.IndexFunc(p, func(part properties.Part) bool {
 			return macAddress.MatchString(part.Value) && !slices.Contains([]string{"model", "macaddr", "hwaddr"}, part.Key)
 		})
@@ -45,11 +51,11 @@ func expandNIC(text string) string {
 
 // collapseNIC is the inverse of expandNIC, and gives the server's own spelling.
 func collapseNIC(text string) string {
-	return rewrite(text, "model", func(p parts) parts {
-		model, address := p.get("model"), p.get("macaddr")
-		if model != "" && macAddress.MatchString(address) && p.index(model) < 0 {
-			p[p.index("model")] = properties.Part{Key: model, Value: address}
-			return p.without("macaddr")
+	return pve.Rewrite(text, "model", func(p pve.Parts) pve.Parts {
+		model, address := p.Get("model"), p.Get("macaddr")
+		if model != "" && macAddress.MatchString(address) && p.Index(model) < 0 {
+			p[p.Index("model")] = properties.Part{Key: model, Value: address}
+			return p.Without("macaddr")
 		}
 		return p
 	})

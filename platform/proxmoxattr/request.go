@@ -1,20 +1,15 @@
 package proxmoxattr
 
 import (
-	"cmp"
 	"errors"
 	"net/url"
-	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
 	"github.com/computekit/computekit/platform/internal/preset"
-	"github.com/computekit/computekit/platform/internal/pve"
 )
 
 // Request holds the calls that carry out a plan. Make them in the order of the
-// fields; the paths are beneath /nodes/{node}/qemu/{vmid}.
+// fields; the paths are beneath /nodes/{node}/qemu/{vmid}. A [Client] does so.
 type Request struct {
 	// Params is the form for PUT config, with secrets as they are. Skip the call
 	// if it is empty: the server refuses a request that sets nothing.
@@ -23,6 +18,9 @@ type Request struct {
 	Moves []Move
 	// Resizes are for PUT resize.
 	Resizes []Resize
+	// Deferred lists the keys with a change that cannot safely go with these calls,
+	// such as an option of a disk that moves. The next plan has what is left.
+	Deferred []string
 }
 
 // Move copies a disk to another storage or format.
@@ -50,44 +48,28 @@ type Resize struct {
 // detached, not destroyed. An existing disk is never allocated again: a new size
 // is a [Resize], and a new storage a [Move].
 //
-// What no update can do, such as shrinking a disk, gives a [*computeattr.Error].
+// A plan that is [computeattr.Refused], or that needs a new guest, gives a
+// [*computeattr.Error].
 func UpdateRequest(plan computeattr.Plan) (Request, error) {
-	settings, err := pve.Changed(plan, "")
-	if err := cmp.Or(err, plan.Refusal()); err != nil {
-		return Request{}, err
-	}
-	request := Request{Params: url.Values{}}
-	var deletes []string
-	for _, s := range settings {
-		b, isDisk := busOf(s.Key)
-		switch {
-		case slices.Contains(strings.Fields(originKeys), s.Key):
-			err = fault.At(s.Path, "a change needs a new guest")
-		case s.After == "":
-			deletes = append(deletes, s.Key)
-		case isDisk && s.Before != "":
-			err = request.updateDisk(b, s)
-		default:
-			request.Params.Set(s.Key, s.After)
-		}
-		if err != nil {
-			return Request{}, err
-		}
-	}
-	if len(deletes) > 0 {
-		request.Params.Set("delete", strings.Join(deletes, ","))
-	}
-	return request, nil
+	r, err := updateRound(plan)
+	return r.Request, err
 }
 
 // EditRequest returns the request that turns base, a document as the server has
 // it, into edited: the result of [ApplyCPU] or [EncodeMemory], say. It sends and
 // refuses as [UpdateRequest] does.
+//
+// With an empty base it makes a guest. Params is then the form for POST
+// /nodes/{node}/qemu, with every value of edited, and Resizes grow the imported images.
 func EditRequest(base, edited computeattr.Blob) (Request, error) {
 	base, baseErr := unwrapped(base)
 	edited, editedErr := unwrapped(edited)
 	if err := errors.Join(baseErr, editedErr); err != nil {
 		return Request{}, err
+	}
+	if base.IsEmpty() {
+		r, err := createRound(edited)
+		return r.Request, err
 	}
 	plan, err := preset.PlanEdit(Rules(), base, edited)
 	if err != nil {

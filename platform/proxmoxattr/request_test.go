@@ -1,13 +1,16 @@
 package proxmoxattr_test
 
 import (
+	"fmt"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/platformtest"
 	"github.com/computekit/computekit/platform/proxmoxattr"
 )
 
@@ -48,9 +51,10 @@ func TestUpdateRequest(t *testing.T) {
 		"option, move and resize": {
 			config: `{"scsi0":"local:40,format=qcow2,ssd=1"}`,
 			want: proxmoxattr.Request{
-				Params:  url.Values{"scsi0": {"tank:vm-1-disk-0,size=32G,ssd=1"}},
-				Moves:   []proxmoxattr.Move{{Disk: "scsi0", Storage: "local", Format: "qcow2"}},
-				Resizes: []proxmoxattr.Resize{{Disk: "scsi0", Bytes: 40 << 30}},
+				Params:   url.Values{"revert": {"scsi0"}},
+				Deferred: []string{"scsi0"},
+				Moves:    []proxmoxattr.Move{{Disk: "scsi0", Storage: "local", Format: "qcow2"}},
+				Resizes:  []proxmoxattr.Resize{{Disk: "scsi0", Bytes: 40 << 30}},
 			},
 		},
 	} {
@@ -60,6 +64,55 @@ func TestUpdateRequest(t *testing.T) {
 			assert.Equal(t, c.want, got)
 		})
 	}
+}
+
+func request(plan computeattr.Plan) (any, error) { return proxmoxattr.UpdateRequest(plan) }
+
+func TestRequestCases(t *testing.T) {
+	platformtest.RunRequestCases(t, "proxmox", proxmoxattr.Rules(), request)
+	platformtest.RunRequestFile(t, "testdata/requests.json", proxmoxattr.Rules(), request)
+}
+
+func TestCreateFormDropsNothing(t *testing.T) {
+	got, err := proxmoxattr.EditRequest(computeattr.Blob{}, blob(`{"vmid":100,"node":"a","pool":"p","start":true,"cores":1,"cpu":"kvm64",
+		"tags":"","vcpus":0,"cipassword":"s","sshkeys":"ssh-rsa A","cdrom":"none","scsi0":"tank:64,import-from=a:import/a"}`))
+	require.NoError(t, err)
+	want := params("vmid", "100", "node", "a", "pool", "p", "start", "1", "cores", "1", "cpu", "kvm64",
+		"cipassword", "s", "sshkeys", "ssh-rsa%20A", "ide2", "none,media=cdrom", "scsi0", "tank:0,import-from=a:import/a")
+	want.Resizes = []proxmoxattr.Resize{{Disk: "scsi0", Bytes: 64 << 30}}
+	assert.Equal(t, want, got)
+
+	got, err = proxmoxattr.EditRequest(computeattr.Blob{}, blob(`{"archive":"a:backup/b","force":1,"storage":"tank","kvm":1,"scsi0":"tank:64"}`))
+	require.NoError(t, err)
+	want = params("archive", "a:backup/b", "force", "1", "storage", "tank", "kvm", "1")
+	want.Deferred = []string{"scsi0"}
+	assert.Equal(t, want, got, "a restore takes no disks")
+
+	got, err = proxmoxattr.EditRequest(computeattr.Blob{}, blob(`{"ostemplate":"a:vztmpl/b","password":"s","rootfs":"tank:8","unprivileged":1}`))
+	require.NoError(t, err)
+	assert.Equal(t, params("ostemplate", "a:vztmpl/b", "password", "s", "rootfs", "tank:8", "unprivileged", "1"), got)
+
+	_, err = proxmoxattr.EditRequest(computeattr.Blob{}, blob(`{"vmid":100,"scsi0":"tank:32,size=64G"}`))
+	assert.ErrorContains(t, err, "two sizes")
+}
+
+func TestEditRequestNeverDestroys(t *testing.T) {
+	for edited, cause := range map[string]string{
+		`{"unused0":"tank:vm-1-disk-1","force":1}`: "/force: in an update this would destroy",
+		`{"scsi0":"tank:vm-1-disk-0"}`:             "/unused0: this is the server's record",
+	} {
+		_, err := proxmoxattr.EditRequest(blob(`{"scsi0":"tank:vm-1-disk-0","unused0":"tank:vm-1-disk-1"}`), blob(edited))
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func TestLongPropertyStringIsRefused(t *testing.T) {
+	var parts strings.Builder
+	for i := range 20000 {
+		fmt.Fprintf(&parts, ",k%d=1", i)
+	}
+	plan := planOf(t, ``, `{"scsi0":"tank:32`+parts.String()+`"}`, guest)
+	assert.ErrorContains(t, plan.Refusal(), "limited to 4096 bytes")
 }
 
 func params(pairs ...string) proxmoxattr.Request {

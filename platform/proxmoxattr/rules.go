@@ -1,6 +1,8 @@
 package proxmoxattr
 
 import (
+	"cmp"
+	"encoding/json"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
@@ -17,13 +19,24 @@ type rule = computeattr.Rule
 // macaddr however it is spelled, and a disk has file and size: "local-lvm:32" is
 // any volume on local-lvm, of 32 GiB. An empty string asks for removal.
 //
-// Effects assume the default hotplug setting, under which vcpus and memory need
-// a power cycle.
+// Effects follow the guest's own hotplug setting. What no update can do, such as
+// shrinking a disk, is [computeattr.Refused], unless it is only drift.
 func Rules() computeattr.Rules { return compiled() }
 
 var compiled = preset.Lazy(func() []computeattr.Rule {
-	return slices.Concat(pve.Rules(""), nicRules(), diskRules(), requestRules())
+	return slices.Concat([]rule{{Prepare: prepare}}, pve.Rules(""), nicRules(), diskRules(), requestRules(), containerRules())
 })
+
+func prepare(in computeattr.Input) (_ computeattr.Input, err error) {
+	if err = cmp.Or(checkConfig(in.Remote), checkConfig(in.Config)); err != nil {
+		return in, err
+	}
+	if in, err = pve.Prepare("", in); err != nil {
+		return in, err
+	}
+	in.Remote, err = markUnknownCaches(in)
+	return in, err
+}
 
 // originKeys say which guest is made, and from what.
 const originKeys = "vmid archive ostemplate"
@@ -32,10 +45,26 @@ const originKeys = "vmid archive ostemplate"
 func requestRules() []rule {
 	return slices.Concat(
 		preset.Each("", `start unique force storage bwlimit live-restore ha-managed import-working-storage
-			skiplock background_delay digest meta`, rule{Ignore: true}),
+			restore ignore-unpack-errors skiplock background_delay digest meta`, rule{Ignore: true}),
 		preset.Each("", "node pool", preset.CreateOnly(computeattr.Refused)),
-		preset.Each("", "node pool", rule{Advice: "an update of the config cannot move a guest to another node or pool"}),
+		preset.Each("", "node pool", rule{Advice: "an update of the config cannot move a guest to another node or pool; move it there yourself, and drop the key"}),
 		preset.Each("", originKeys, preset.CreateOnly(computeattr.Replace)),
-		[]rule{{Path: "/cdrom", WriteOnly: true, Off: []string{"effect"}}}, // it is stored as ide2
+	)
+}
+
+func containerRules() []rule {
+	const fixed = "a container takes this only when it is made: put the old value back, or replace the container"
+	return slices.Concat(
+		preset.Each("", "password ssh-public-keys", preset.CreateOnly(computeattr.Refused)),
+		preset.Each("", "password ssh-public-keys", rule{Advice: fixed}),
+		preset.Each("", "unprivileged debug", preset.Flag(false)),
+		preset.Each("", "console", preset.Flag(true)),
+		pve.RefuseIf("", "unprivileged", func(c pve.Change) string { return map[bool]string{true: fixed}[c.IsContainer()] }),
+		[]rule{
+			{Path: "/unprivileged", Forget: true},
+			{Path: "/swap", Default: json.RawMessage(`512`)},
+			{Path: "/tty", Default: json.RawMessage(`2`)},
+			{Path: "/cmode", Default: json.RawMessage(`"tty"`)},
+		},
 	)
 }

@@ -25,6 +25,10 @@ func TestSharedCases(t *testing.T) { platformtest.RunPlanCases(t, "proxmox", pro
 
 func TestPreset(t *testing.T) { platformtest.RunPlanFile(t, "testdata/plan.json", proxmoxattr.Rules()) }
 
+func TestEditsDriftAndEffects(t *testing.T) {
+	platformtest.RunPlanFile(t, "testdata/edits.json", proxmoxattr.Rules())
+}
+
 func TestInitialAllocates(t *testing.T) {
 	initial, err := proxmoxattr.Rules().Initial(blob(`{"scsi0":"local:32,format=qcow2","net0":"virtio","tags":""}`))
 	require.NoError(t, err)

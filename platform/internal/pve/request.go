@@ -1,11 +1,13 @@
 package pve
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/fault"
@@ -15,15 +17,17 @@ import (
 // mask is what Proxmox shows in place of a password.
 const mask = "**********"
 
-// Setting is one key of a config that a plan changes.
+// Setting is one key of a config that a plan changes, by the name that the server
+// stores it under.
 type Setting struct {
 	Key, Path string
-	// Before is the stored text and After the text to send; "" is none.
-	Before, After string
+	// Before is the stored text, Wanted the user's, and After the text to send; "" is none.
+	Before, Wanted, After string
 }
 
 // Changed returns the settings that a plan changes in the config at the pointer
-// root, in the plan's order. It refuses those that no request could carry.
+// root, in the plan's order. Whatever the plan's rules, it refuses a value that
+// would not stay one setting.
 func Changed(plan computeattr.Plan, root string) ([]Setting, error) {
 	in := plan.Input()
 	config, remote, merged := members(in.Config, root), members(in.Remote, root), members(plan.Merged(), root)
@@ -38,13 +42,12 @@ func Changed(plan computeattr.Plan, root string) ([]Setting, error) {
 	}
 	var settings []Setting
 	for _, key := range slices.Compact(keys) { // a key's changes are adjacent
-		s := Setting{Key: key, Path: root + computeattr.Pointer(key), Before: FormValue(remote[key])}
-		if err := s.check(merged[key]); err != nil {
-			return nil, err
+		s := Setting{Key: StoredKey(key), Path: root + computeattr.Pointer(key), Wanted: FormValue(config[key])}
+		if why := unsendable(key, merged[key]); why != "" {
+			return nil, fault.At(s.Path, "%s", why)
 		}
-		if !scalar.IsBlank(merged[key]) {
-			s.After = wireText(key, FormValue(merged[key]), FormValue(config[key]))
-		}
+		s.Before = FormValue(remote[s.Key])
+		s.After = s.wireText(FormValue(merged[key]))
 		settings = append(settings, s)
 	}
 	return settings, nil
@@ -63,44 +66,39 @@ func differing(before, after map[string]computeattr.Value) []string {
 
 var keyName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 
-func (s Setting) check(value computeattr.Value) error {
+// unsendable says why a value would not reach the server as one setting, or "".
+func unsendable(key string, value computeattr.Value) string {
+	isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\t' }
 	switch kind := value.Kind(); {
-	case s.Key == "delete" || s.Key == "revert":
-		return fault.At(s.Path, "is a parameter of the request, not a setting; to remove a key, drop it from the configuration")
-	case !keyName.MatchString(s.Key):
-		return fault.At(s.Path, "not a Proxmox setting: a key has only letters, digits, dashes and underscores")
+	case key == "delete" || key == "revert":
+		return "this is a parameter of the request, not a setting; to remove a key, drop it from the configuration"
+	case !keyName.MatchString(key):
+		return "not a Proxmox setting: a key has only letters, digits, dashes and underscores"
 	case kind == computeattr.Array || kind == computeattr.Object:
-		return fault.At(s.Path, "Proxmox takes a string, a number or a boolean, not a JSON %v", kind)
-	case value.Text() == mask:
-		return fault.At(s.Path, "this is the server's mask, not a value: set the real one, or drop the key")
+		return fmt.Sprintf("Proxmox takes a string, a number or a boolean, not a JSON %v", kind)
+	case strings.TrimSpace(value.Text()) == mask:
+		return "this is the server's mask, not a value: set the real one, or drop the key"
+	case key != "description" && key != "sshkeys" && key != "ssh-public-keys" && !scalar.IsBlank(value) && strings.ContainsFunc(value.Text(), isControl):
+		return "Proxmox keeps a setting on one line, and this holds a line break or another control character"
 	}
-	return nil
+	return ""
 }
 
-// wireText mends the merged text of a key where the server would not take it.
-func wireText(key, merged, config string) string {
-	switch {
-	case key == "sshkeys":
+// wireText mends the merged text of a key where the server would not take it, or
+// would lose by it.
+func (s Setting) wireText(merged string) string {
+	isBlank := strings.TrimSpace(merged) == ""
+	switch uuid := Split(s.Before, "").Get("uuid"); {
+	case isBlank && s.Key == "smbios1" && uuid != "": // the server would make no new one
+		return "uuid=" + uuid
+	case isBlank:
+		return ""
+	case s.Key == "sshkeys":
 		return encodeSSHKeys(merged)
-	case key == "boot": // its parts are alternatives, so the server's old one must go
-		return config
-	case strings.HasPrefix(key, "ipconfig"):
-		return withoutStaleGateways(merged, config)
+	case strings.HasPrefix(s.Key, "ipconfig"):
+		return Rewrite(merged, "", func(p Parts) Parts { return p.Settled(Split(s.Wanted, "")) })
 	}
 	return merged
-}
-
-// withoutStaleGateways drops the gateway of an address that DHCP replaces. The
-// server refuses the two together.
-func withoutStaleGateways(merged, config string) string {
-	parts := strings.Split(merged, ",")
-	for gateway, address := range map[string]string{"gw=": "ip=", "gw6=": "ip6="} {
-		automatic := slices.Contains(parts, address+"dhcp") || slices.Contains(parts, address+"auto")
-		if automatic && !strings.Contains(config, gateway) {
-			parts = slices.DeleteFunc(parts, func(part string) bool { return strings.HasPrefix(part, gateway) })
-		}
-	}
-	return strings.Join(parts, ",")
 }
 
 // FormValue spells a scalar as the API's schema accepts it.

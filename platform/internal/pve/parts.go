@@ -1,0 +1,129 @@
+package pve
+
+import (
+	"slices"
+
+	"github.com/computekit/computekit/internal/properties"
+)
+
+// Parts is a property string taken apart. Its methods change nothing in place.
+type Parts []properties.Part
+
+// Split takes a property string apart. A malformed one has no parts: the planner
+// reports it, with its path.
+func Split(text, defaultKey string) Parts {
+	parts, _ := properties.Parse(text, defaultKey)
+	return parts
+}
+
+// Rewrite edits a property string. A malformed one stays as it is.
+func Rewrite(text, defaultKey string, edit func(Parts) Parts) string {
+	parsed, err := properties.Parse(text, defaultKey)
+	if err != nil {
+		return text
+	}
+	edited, err := properties.Format(edit(parsed))
+	if err != nil {
+		return text
+	}
+	return edited
+}
+
+// Index returns the position of a key, or -1.
+func (p Parts) Index(key string) int {
+	return slices.IndexFunc(p, func(part properties.Part) bool { return part.Key == key })
+}
+
+// Get returns a key's value, or "".
+func (p Parts) Get(key string) string {
+	if at := p.Index(key); at >= 0 {
+		return p[at].Value
+	}
+	return ""
+}
+
+// Without leaves out some keys.
+func (p Parts) Without(keys ...string) Parts {
+	return slices.DeleteFunc(slices.Clone(p), func(part properties.Part) bool { return slices.Contains(keys, part.Key) })
+}
+
+// With gives a key a value; "" removes it.
+func (p Parts) With(key, value string) Parts {
+	at := p.Index(key)
+	switch {
+	case value == "":
+		return p.Without(key)
+	case at < 0:
+		return append(slices.Clone(p), properties.Part{Key: key, Value: value})
+	}
+	p = slices.Clone(p)
+	p[at].Value = value
+	return p
+}
+
+// Renamed gives a key its other name.
+func (p Parts) Renamed(alias, key string) Parts {
+	if at := p.Index(alias); at >= 0 {
+		p = slices.Clone(p)
+		p[at].Key = key
+	}
+	return p
+}
+
+// Update returns what the parts become when the user goes from owned to wanted.
+func (p Parts) Update(owned, wanted Parts) Parts {
+	for _, part := range owned {
+		if wanted.Index(part.Key) < 0 {
+			p = p.Without(part.Key)
+		}
+	}
+	for _, part := range wanted {
+		p = p.With(part.Key, part.Value)
+	}
+	return p
+}
+
+// constraint says that a part needs another or, with excludes, cannot go with it.
+type constraint struct {
+	part, other string
+	excludes    bool
+}
+
+// constraints are those of disks and of ipconfig. A part comes after what it needs.
+var constraints = []constraint{
+	{"mbps", "mbps_rd", true}, {"mbps_rd", "mbps", true}, {"mbps", "mbps_wr", true}, {"mbps_wr", "mbps", true},
+	{"iops", "iops_rd", true}, {"iops_rd", "iops", true}, {"iops", "iops_wr", true}, {"iops_wr", "iops", true},
+	{"mbps_max", "mbps", false}, {"mbps_rd_max", "mbps_rd", false}, {"mbps_wr_max", "mbps_wr", false},
+	{"bps_max_length", "mbps_max", false}, {"bps_rd_max_length", "mbps_rd_max", false}, {"bps_wr_max_length", "mbps_wr_max", false},
+	{"iops_max_length", "iops_max", false}, {"iops_rd_max_length", "iops_rd_max", false}, {"iops_wr_max_length", "iops_wr_max", false},
+	{"gw", "ip", false}, {"gw6", "ip6", false},
+}
+
+func (c constraint) isBrokenBy(p Parts) bool {
+	holds := func(key string) bool { return !slices.Contains([]string{"", "0", "dhcp", "auto"}, p.Get(key)) }
+	return holds(c.part) && holds(c.other) == c.excludes
+}
+
+// Settled drops the server's parts that it would refuse beside the wanted ones.
+func (p Parts) Settled(wanted Parts) Parts {
+	for _, c := range constraints {
+		if c.isBrokenBy(p) && wanted.Index(c.part) < 0 {
+			p = p.Without(c.part)
+		}
+	}
+	return p
+}
+
+// Conflict says why the server would refuse a part beside the others, or "".
+func (p Parts) Conflict(part string) string {
+	for _, c := range constraints {
+		switch {
+		case part != c.part && part != c.other || !c.isBrokenBy(p):
+		case c.excludes:
+			return "Proxmox takes only one of " + c.part + " and " + c.other
+		default:
+			return "Proxmox takes " + c.part + " only beside a fixed " + c.other
+		}
+	}
+	return ""
+}

@@ -1,0 +1,147 @@
+package proxmoxattr
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/internal/properties"
+	"github.com/computekit/computekit/platform/internal/pve"
+)
+
+func (r *round) sendDisk(b bus, s pve.Setting) error {
+	if strings.HasSuffix(s.Path, "/cdrom") && !strings.Contains(s.After, "media=") {
+		s.After += ",media=cdrom"
+	}
+	if _, err := properties.Parse(s.After, b.volumeKey()); err != nil {
+		return err
+	}
+	before, after, wanted := b.parse(s.Before), b.parse(s.After), b.parse(s.Wanted)
+	switch {
+	case before.volume == "" && after.takesBack(b.parse(r.running(s.Key))):
+		r.takeBack(s)
+		return nil
+	case cloudInit.MatchString(after.volume) && r.hasCloudInitBeside(s.Key):
+		r.postpone(s) // the server takes no second one, even while the first goes
+		return nil
+	case before.volume == "":
+		return r.addDisk(b, s)
+	case after.keeps(before) && after.isCD() == before.isCD():
+		return r.updateDisk(b, s, before, after)
+	case after.keeps(before):
+		after = disk{Parts: wanted.With(b.volumeKey(), before.volume)}
+	case after.isCD() != before.isCD():
+		after = wanted // the old medium's options are not the new one's
+	}
+	// The size of another volume shows only once it is attached.
+	if wanted.bytes() > 0 {
+		s.After = s.Wanted
+		s.Before = ""
+		r.postpone(s)
+	}
+	return r.setDisk(s.Key, after.Without("size", "import-from").With("format", wanted.Get("format")).Settled(wanted.Parts))
+}
+
+// takeBack undoes the pending removal of a disk that is wanted again. A blank one
+// would otherwise take its place at the next start.
+func (r *round) takeBack(s pve.Setting) {
+	r.Params.Add("revert", s.Key)
+	if r.boot == "" && slices.Contains(bootOrder(r.running("boot")), s.Key) && !slices.Contains(bootOrder(textOf(r.remote, "boot")), s.Key) {
+		r.Params.Add("revert", "boot")
+	}
+	r.postpone(s)
+}
+
+func (r *round) hasCloudInitBeside(key string) bool {
+	for _, other := range driveKeys() {
+		if other != key && (isCloudInit(r.running(other)) || isCloudInit(textOf(r.remote, other))) {
+			return true
+		}
+	}
+	return false
+}
+
+// addDisk sends a new disk as it was written, but for what the server would refuse or ignore.
+func (r *round) addDisk(b bus, s pve.Setting) error {
+	parts, after := b.respell(pve.Split(s.After, b.volumeKey())), b.parse(s.After)
+	match := allocation.FindStringSubmatch(parts.Get(b.volumeKey()))
+	switch {
+	case after.isCD() && !cloudInit.MatchString(after.volume):
+		parts = parts.With("media", "cdrom")
+	case after.isCD() && parts.Get("format") != "":
+		parts = parts.Without("media")
+	case match == nil && after.isImage() && after.bytes() > 0:
+		r.postpone(s)
+	case match != nil && !b.fixedSize && (parts.Get("import-from") != "" || bytesOf(match[2]+"G") == 0):
+		// An image is imported at its own size, and the server wants 0 for that.
+		parts = parts.With(b.volumeKey(), strings.TrimSuffix(match[0], match[2])+"0").Without("size")
+		if after.bytes() > 0 && r.isPending(s.Key) {
+			r.postpone(s)
+		} else if after.bytes() > 0 {
+			r.Resizes = append(r.Resizes, Resize{Disk: s.Key, Bytes: after.bytes()})
+		}
+	}
+	return r.setDisk(s.Key, parts)
+}
+
+// updateDisk splits the change of an existing disk into its options, which go
+// into the config, and its place and size, which have calls of their own. Those
+// calls ignore a pending string, which the next start would then put back.
+func (r *round) updateDisk(b bus, s pve.Setting, before, after disk) error {
+	moves, grows := after.moves(before), !b.fixedSize && before.isImage() && after.bytes() > before.bytes()
+	options := after.With(b.volumeKey(), before.volume).With("size", before.Get("size")).Without("import-from").Settled(b.parse(s.Wanted).Parts)
+	if (moves || grows) && b.parse(r.running(s.Key)).volume != before.volume {
+		r.postpone(s) // they would work on the volume that is to go
+		return nil
+	}
+	if moves {
+		storage, format, _ := volumePattern(after.volume)
+		storedStorage, _, _ := strings.Cut(before.volume, ":")
+		r.Moves = append(r.Moves, Move{Disk: s.Key, Storage: cmp.Or(storage, storedStorage), Format: format})
+	}
+	if grows {
+		r.Resizes = append(r.Resizes, Resize{Disk: s.Key, Bytes: after.bytes()})
+	}
+
+	now, wouldUndo := options, (moves || grows) && r.isPending(s.Key)
+	if moves || wouldUndo {
+		now = before.Parts
+	} else if grows {
+		for _, option := range coldOptions {
+			now = now.With(option, before.Get(option))
+		}
+	}
+	if wouldUndo || !sameParts(now, options) {
+		if moves { // the copy has a format of its own
+			s.After = pve.Rewrite(s.After, b.volumeKey(), func(p pve.Parts) pve.Parts { return p.Without("format") })
+		}
+		r.postpone(s)
+	}
+	switch known := knowsPending(r.remote); {
+	case !sameParts(now, before.Parts):
+		return r.setDisk(s.Key, now)
+	case wouldUndo, moves && !known:
+		r.Params.Add("revert", s.Key)
+	case grows && known: // it has the server measure the volume, which a resize to its true size does not
+		r.Params.Add("revert", s.Key)
+	}
+	return nil
+}
+
+func sameParts(a, b pve.Parts) bool {
+	return len(a) == len(b) && !slices.ContainsFunc(a, func(part properties.Part) bool { return b.Get(part.Key) != part.Value })
+}
+
+func (r *round) setDisk(key string, parts pve.Parts) error {
+	text, err := properties.Format(parts)
+	r.Params.Set(key, collapse(text))
+	return err
+}
+
+// overlay returns the text of a held disk with the wanted parts, if it is the wanted disk.
+func (b bus) overlay(held, wanted string) string {
+	if !b.parse(wanted).keeps(b.parse(held)) {
+		return wanted
+	}
+	return pve.Rewrite(b.expand(held), b.volumeKey(), func(p pve.Parts) pve.Parts { return p.Update(nil, b.parse(wanted).Parts) })
+}
