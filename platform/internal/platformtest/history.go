@@ -2,7 +2,9 @@ package platformtest
 
 import (
 	"encoding/json"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -138,17 +140,27 @@ func (h History) meaning(t testing.TB, doc computeattr.Blob, config cpu.Spec) st
 // Patch applies a JSON merge patch (RFC 7386) at a pointer of doc.
 func Patch(t testing.TB, doc computeattr.Blob, path string, patch json.RawMessage) computeattr.Blob {
 	t.Helper()
+	return rewrite(t, doc, func(e *computeattr.Editor) { mergePatch(e, path, patch) })
+}
+
+func rewrite(t testing.TB, doc computeattr.Blob, edit func(*computeattr.Editor)) computeattr.Blob {
+	t.Helper()
+	e := doc.Edit()
+	edit(e)
+	doc, err := e.Blob()
+	require.NoError(t, err)
+	return doc
+}
+
+func mergePatch(e *computeattr.Editor, path string, patch json.RawMessage) {
 	var members map[string]json.RawMessage
-	var err error
 	switch {
 	case string(patch) == "null":
-		doc, err = doc.Without(path)
+		e.Remove(path)
 	case json.Unmarshal(patch, &members) != nil || len(members) == 0 && path != "":
-		doc, err = doc.With(path, patch)
+		e.Set(path, patch)
 	}
-	require.NoError(t, err)
-	for key, value := range members {
-		doc = Patch(t, doc, path+"/"+key, value)
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		mergePatch(e, path+computeattr.Pointer(key), members[key])
 	}
-	return doc
 }

@@ -152,7 +152,7 @@ func (l *life) checkPlan(plan computeattr.Plan) error {
 	if (err != nil) != (plan.Effect() == computeattr.Refused) {
 		return breach(errPromise, plan, "the request's error is %v", err)
 	}
-	if err != nil {
+	if plan.Effect() == computeattr.Refused {
 		return nil
 	}
 	return l.checkCarried(plan, request)

@@ -59,19 +59,19 @@ type choice struct {
 }
 
 func (s Sample) config(t testing.TB, choices []choice) computeattr.Blob {
-	doc := computeattr.MustParse(s.Config)
-	for i, setting := range s.Settings {
-		doc = Patch(t, doc, setting.Path, json.RawMessage(choices[i].text))
-	}
-	return doc
+	return s.document(t, s.Config, func(i int) string { return choices[i].text })
 }
 
 func (s Sample) remote(t testing.TB, values []int) computeattr.Blob {
-	doc := computeattr.MustParse(s.Remote)
-	for i, setting := range s.Settings {
-		doc = Patch(t, doc, setting.Path, json.RawMessage(setting.Values[values[i]].read()))
-	}
-	return doc
+	return s.document(t, s.Remote, func(i int) string { return s.Settings[i].Values[values[i]].read() })
+}
+
+func (s Sample) document(t testing.TB, base string, patch func(setting int) string) computeattr.Blob {
+	return rewrite(t, computeattr.MustParse(base), func(e *computeattr.Editor) {
+		for i, setting := range s.Settings {
+			mergePatch(e, setting.Path, json.RawMessage(patch(i)))
+		}
+	})
 }
 
 // holds reports whether a change lies at, above or beneath a value of the setting.
