@@ -1,8 +1,8 @@
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
-MODULES := . examples/provider
+MODULES := . platform/kubevirtattr/apitest examples/provider
 
-.PHONY: test race libvirt acceptance demo lint fuzz bench growth install-check api-check
+.PHONY: test kubevirt race libvirt acceptance demo lint fuzz bench growth install-check api-check
 
 test: ## Unit tests; needs only Go
 	go test ./...
@@ -12,6 +12,9 @@ race: ## The same under the race detector; needs a C compiler
 
 libvirt: ## Comparisons with real virsh and a private libvirtd
 	scripts/with-libvirtd go test -count=1 -tags libvirt ./nodeinfo/... ./platform/libvirtattr/... ./examples/nodeinfo/...
+
+kubevirt: ## The KubeVirt preset against the API's own types and quantities
+	cd platform/kubevirtattr/apitest && go test ./...
 
 acceptance: ## The example provider on real Terraform and OpenTofu
 	scripts/acceptance

@@ -51,8 +51,8 @@ var table = map[string]Platform{
 
 func kubevirt(f kubevirtattr.Flavor) Platform {
 	return Platform{
-		Rules: f.Rules(), CPU: f.CPU(), parseNode: kubevirtattr.ParseNode,
-		guests: codec[computeattr.Blob]{computeattr.Parse, formatJSON, f.DecodeCPU, f.EncodeCPU, f.DecodeMemory, f.EncodeMemory, kubevirtDoubts(f)},
+		Rules: f.Rules(), CPU: f.CPU(), parse: kubevirtattr.Parse, parseNode: kubevirtattr.ParseNode,
+		guests: codec[computeattr.Blob]{kubevirtattr.Parse, formatJSON, f.DecodeCPU, f.EncodeCPU, f.DecodeMemory, f.EncodeMemory, kubevirtDoubts(f)},
 	}
 }
 

@@ -2,7 +2,7 @@
 // machines, with no Kubernetes dependency.
 //
 // Its documents are spec.template.spec of a VirtualMachine, which is also the
-// spec of a VirtualMachineInstance. Start from a [Flavor]: [Flavor.Rules] is the
+// spec of a VirtualMachineInstance, and [Parse] takes one out of either. Start from a [Flavor]: [Flavor.Rules] is the
 // preset for planning, and [Flavor.UpdateRequest] turns a plan into a patch of
 // the VirtualMachine.
 //

@@ -2,7 +2,6 @@ package kubevirtattr
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
@@ -16,14 +15,9 @@ import (
 // absent one are the same.
 type document struct{ *computeattr.Editor }
 
-// newDocument refuses a whole object, in which every setting would seem absent.
 func newDocument(doc computeattr.Blob) document {
 	d := document{doc.Edit()}
-	for _, path := range []string{"/kind", "/spec", "/template"} {
-		if d.has(path) {
-			d.fail(path, "expected spec.template.spec of a VirtualMachine, which starts at domain, not an object around it")
-		}
-	}
+	d.Fail(checkIsSpec(doc))
 	return d
 }
 
@@ -54,10 +48,21 @@ func (d document) get(path string, kind computeattr.Kind) computeattr.Value {
 // checkParents reports a scalar or an array where path needs an object.
 func (d document) checkParents(paths ...string) {
 	for _, path := range paths {
-		for end := strings.LastIndexByte(path, '/'); end > 0; end = strings.LastIndexByte(path[:end], '/') {
-			d.get(path[:end], computeattr.Object)
+		for _, parent := range parents(path) {
+			d.get(parent, computeattr.Object)
 		}
 	}
+}
+
+// parents returns the paths above one, from the top.
+func parents(path string) []string {
+	var above []string
+	for end := range path {
+		if path[end] == '/' && end > 0 {
+			above = append(above, path[:end])
+		}
+	}
+	return above
 }
 
 func (d document) text(path string) string { return d.get(path, computeattr.String).Text() }

@@ -81,3 +81,12 @@ func ExampleFlavor_ApplyCPU() {
 	fmt.Println(request)
 	// Output: {"spec":{"template":{"spec":{"domain":{"cpu":{"cores":4,"model":null}}}}}}
 }
+
+func ExampleParse() {
+	doc, err := kubevirtattr.Parse([]byte(`{"kind": "VirtualMachine", "spec": {"template": {"spec": {"domain": {"cpu": {"cores": 2}}}}}}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(doc)
+	// Output: {"domain":{"cpu":{"cores":2}}}
+}

@@ -1,7 +1,7 @@
 package kubevirtattr
 
 import (
-	"encoding/json"
+	"cmp"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/preset"
@@ -18,17 +18,16 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	if err := plan.Refusal(); err != nil || plan.IsEmpty() {
 		return computeattr.Blob{}, err
 	}
-	const spec = "/spec/template/spec"
-	merged, patch := newDocument(plan.Merged()), document{new(computeattr.Editor)}
-	patch.Set(spec, json.RawMessage(plan.MergePatch()))
-	// Harvester's ceiling is not in the plan, and must not hold the sockets back.
-	if f == Harvester && patch.has(spec+socketsPath) {
-		if sockets, ceiling := merged.count(socketsPath), merged.count(maxSocketsPath); ceiling != 0 && sockets > ceiling {
-			patch.Set(spec+maxSocketsPath, sockets)
-		}
+	changes, err := computeattr.Parse(plan.MergePatch())
+	merged, patch := newDocument(plan.Merged()), document{changes.Edit()}
+	if f == Harvester {
+		mendForHarvester(patch, plan.Input().Remote, merged)
 	}
-	patch.Fail(merged.Err())
-	return patch.Blob()
+	patch.Fail(cmp.Or(err, merged.Err()))
+	if changes, err = patch.Blob(); err != nil {
+		return computeattr.Blob{}, err
+	}
+	return computeattr.Blob{}.With(specPath, changes)
 }
 
 // EditRequest returns the request that turns base, a document as the server has

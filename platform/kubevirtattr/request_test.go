@@ -19,6 +19,38 @@ func TestPresets(t *testing.T) {
 	platformtest.RunPlanFile(t, "testdata/plan-harvester.json", harvester.Rules())
 }
 
+func updateRequest(f kubevirtattr.Flavor) platformtest.Request {
+	return func(plan computeattr.Plan) (any, error) { return f.UpdateRequest(plan) }
+}
+
+func TestRequestCases(t *testing.T) {
+	for _, f := range flavors {
+		platformtest.RunRequestCases(t, string(f), f.Rules(), updateRequest(f))
+		platformtest.RunRequestFile(t, "testdata/requests.json", f.Rules(), updateRequest(f))
+	}
+	platformtest.RunRequestFile(t, "testdata/requests-harvester.json", harvester.Rules(), updateRequest(harvester))
+}
+
+func TestParse(t *testing.T) {
+	const spec = `{"domain":{"cpu":{"cores":2}}}`
+	for _, text := range []string{
+		spec, `{"template":{"spec":` + spec + `}}`, `{"kind":"VirtualMachineInstance","spec":` + spec + `}`,
+		`{"metadata":{},"spec":{"template":{"spec":` + spec + `}}}`, "\ufeff" + `{"kind":"VirtualMachine","spec":{"template":{"spec":` + spec + "}}}\r\n",
+	} {
+		doc, err := kubevirtattr.Parse([]byte(text))
+		require.NoError(t, err, text)
+		assert.Equal(t, spec, doc.String())
+	}
+	for text, want := range map[string]string{
+		`{"kind":"Status","code":403}`: "the API's error (code 403)", `{"kind":"VirtualMachineList","items":[]}`: "is a list",
+		`{"kind":"Pod","spec":{}}`: "expected spec.template.spec", `{"kind":"VirtualMachine"}`: "expected spec.template.spec",
+		`{"kind":"VirtualMachine","spec":{"runStrategy":"Always"}}`: "expected spec.template.spec", `{"spec":1}`: "must be a JSON object", "kind: VirtualMachine": "line 1",
+	} {
+		_, err := kubevirtattr.Parse([]byte(text))
+		assert.ErrorContains(t, err, want, text)
+	}
+}
+
 func TestUpdateRequest(t *testing.T) {
 	remote := domain(`"cpu":{"sockets":1,"maxSockets":1,"model":"EPYC"},"devices":{"disks":[{"name":"theirs"},{"name":"mine"}]}`)
 	for _, c := range []struct {

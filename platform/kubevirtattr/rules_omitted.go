@@ -1,0 +1,69 @@
+package kubevirtattr
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/computekit/computekit/platform/internal/preset"
+)
+
+// omittedRules name the zero values that the API leaves out of its answer. The
+// module in apitest holds them to the API's types.
+func omittedRules() []rule {
+	absentIs := func(value string) rule { return rule{Default: json.RawMessage(value)} }
+	reset, zero := rule{Reset: json.RawMessage(`""`)}, rule{Reset: json.RawMessage(`0`)}
+	return slices.Concat(
+		// An absent sockets or cores is not 1: with no count at all, the size comes
+		// from the resources, and to write a 1 shrinks the VM.
+		preset.Each(cpuPath, "sockets cores threads maxSockets", zero),
+		preset.Each(cpuPath, "threads", absentIs(`1`)),
+		preset.Each(featuresPath, "*/policy", absentIs(`"require"`)),
+		preset.Each(nic, "acpiIndex", zero),
+		preset.Each("", `hostname subdomain dnsPolicy priorityClassName schedulerName dnsConfig/options/*/name
+			networks/*/pod/vmNetworkCIDR networks/*/pod/vmIPv6NetworkCIDR`, reset),
+		preset.Each("/tolerations/*", "key operator value effect", reset),
+		preset.Each("/domain", `cpu/model cpu/features/*/policy cpu/realtime/mask memory/hugepages/pageSize chassis/*
+			clock/timer/*/tickPolicy clock/timer/rtc/track features/hyperv/vendorid/vendorid launchSecurity/sev/session launchSecurity/sev/dhCert`, reset),
+		preset.Each("/domain/firmware", `acpi/* kernelBoot/kernelArgs kernelBoot/container/imagePull*
+			kernelBoot/container/kernelPath kernelBoot/container/initrdPath`, reset),
+		preset.Each(devices, `gpus/*/deviceName gpus/*/tag hostDevices/*/deviceName hostDevices/*/tag inputs/*/bus
+			sound/model video/type watchdog/*/action`, reset),
+		preset.Each(disk, "cache io serial tag */pciAddress cdrom/tray", reset),
+		preset.Each(nic, "pciAddress tag state ports/*/name ports/*/protocol dhcpOptions/bootFileName dhcpOptions/tftpServerName", reset),
+		preset.Each(cloudInit, "userData* networkData networkDataBase64 secretRef/name networkDataSecretRef/name", reset),
+		preset.Each(volume, `containerDisk/imagePull* containerDisk/path */volumeLabel configMap/name secret/secretName
+			serviceAccount/serviceAccountName sysprep/*/name`, reset),
+		preset.Each(volume+"/downwardAPI/fields/*", "fieldRef/apiVersion resourceFieldRef/containerName", absentIs(`""`)),
+
+		preset.Each("/domain", `cpu/dedicatedCpuPlacement cpu/isolateEmulatorThread resources/overcommitGuestOverhead
+			devices/disableHotplug features/kvm/hidden features/apic/endOfInterrupt`, absentIs(`false`)),
+		preset.Each(disk, "disk/readonly lun/readonly lun/reservation", absentIs(`false`)),
+		preset.Each(volume, "*/hotpluggable */readOnly ephemeral/persistentVolumeClaim/readOnly", absentIs(`false`)),
+		preset.Each("/networks/*", "multus/default", absentIs(`false`)),
+		preset.Each(devices, "autoattachPodInterface autoattachGraphicsDevice autoattachSerialConsole autoattachMemBalloon", absentIs(`true`)),
+
+		preset.Each("", "nodeSelector domain/resources/limits domain/resources/requests", absentIs(`{}`)),
+		preset.Each("", `tolerations accessCredentials topologySpreadConstraints resourceClaims domain/devices/panicDevices
+			dnsConfig/* volumes/*/downwardAPI/fields affinity/*/preferred* affinity/pod*/required*`, absentIs(`[]`)),
+		preset.Each(nic, "ports dhcpOptions/ntpServers dhcpOptions/privateOptions", absentIs(`[]`)),
+		preset.Each("/affinity/**", "matchExpressions matchFields matchLabelKeys mismatchLabelKeys namespaces match*/*/values", absentIs(`[]`)),
+		preset.Each("/topologySpreadConstraints/**", "matchExpressions matchLabelKeys match*/*/values", absentIs(`[]`)),
+		preset.Each("", "affinity/**/matchLabels topologySpreadConstraints/**/matchLabels", absentIs(`{}`)),
+
+		// These ask for something by being there, so they are added even if they hold only zeros.
+		preset.Each(disk, "lun cdrom", absentIs(`false`)),
+		preset.Each("", "networks/*/pod volumes/*/cloudInit* volumes/*/downwardAPI", absentIs(`false`)),
+		preset.Each("/domain", `cpu/realtime clock/timer/* features/apic features/hyperv/vendorid launchSecurity/sev
+			devices/watchdog/i6300esb devices/watchdog/diag288`, absentIs(`false`)),
+
+		preset.Each("/livenessProbe", probeCounts, zero), preset.Each("/readinessProbe", probeCounts, zero),
+		preset.Each("/livenessProbe", probeTexts, reset), preset.Each("/readinessProbe", probeTexts, reset),
+		preset.Each("/livenessProbe", probeLists, absentIs(`[]`)), preset.Each("/readinessProbe", probeLists, absentIs(`[]`)),
+	)
+}
+
+const (
+	probeCounts = "initialDelaySeconds timeoutSeconds periodSeconds successThreshold failureThreshold"
+	probeTexts  = "*/host httpGet/path httpGet/scheme"
+	probeLists  = "exec/command httpGet/httpHeaders"
+)
