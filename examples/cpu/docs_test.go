@@ -51,7 +51,7 @@ func cell(support cpu.Support, ok bool) string {
 		return "-"
 	}
 	text := map[computeattr.Effect]string{
-		computeattr.Live: "live", computeattr.PowerCycle: "power cycle", computeattr.Replace: "new VM",
+		computeattr.Live: "live", computeattr.PowerCycle: "power cycle", computeattr.Replace: "new VM", computeattr.Refused: "read only",
 	}[support.Effect]
 	number := func(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 	switch {

@@ -15,8 +15,9 @@ import (
 //
 // Request is the attribute CPU, which reserves host CPUs and is no count. Online
 // is VCPU. VCPUs is VCPU_MAX if there is one, and otherwise VCPU too. Dedicated
-// is the PIN_POLICY CORE or THREAD. There is no default model, since a host or
-// a cluster may supply one.
+// is the PIN_POLICY CORE or THREAD. NUMA says whether the VM has nodes, which
+// pinning, huge pages or a node affinity give it. There is no default model,
+// since a host or a cluster may supply one.
 func CPU() cpu.Platform {
 	powerCycle := cpu.Support{Effect: computeattr.PowerCycle}
 	newVM := cpu.Support{Effect: computeattr.Replace}
@@ -33,9 +34,10 @@ func CPU() cpu.Platform {
 			cpu.FieldOnline:    powerCycle,
 			cpu.FieldRequest:   powerCycle,
 			cpu.FieldDedicated: newVM,
+			cpu.FieldNUMA:      {Effect: computeattr.Refused}, // it follows from the pinning
 		},
-		Defaults: cpu.Spec{Dedicated: new(false)},
-		Forget:   []cpu.Field{cpu.FieldRequest}, // a VM needs CPU, and it has no default
+		Defaults: cpu.Spec{Dedicated: new(false), NUMA: new(false)},
+		Forget:   []cpu.Field{cpu.FieldRequest, cpu.FieldNUMA}, // a VM needs CPU, which has no default
 		Derive:   derive,
 		Verify:   verify,
 		Codec:    cpu.Codec{Decode: DecodeCPU, Encode: EncodeCPU, Apply: ApplyCPU},
@@ -51,6 +53,7 @@ func derive(spec cpu.Spec) cpu.Spec {
 	}
 	if vcpus.IsTrue(spec.Dedicated) {
 		spec.Request = new(float64(layout.Online())) // the server overwrites it
+		spec.NUMA = new(true)
 	} else if hasTopology(spec) {
 		spec.Sockets, spec.Cores, spec.Threads = &layout.Sockets, &layout.Cores, &layout.Threads
 	}
@@ -107,6 +110,7 @@ func warnings(spec cpu.Spec) []cpu.Warning {
 	}
 	warnIf(len(spec.Features) > 0 && model == "",
 		cpu.FieldFeatures, "without a model, features only choose the host, and do not reach the guest")
+	warnIf(vcpus.IsTrue(spec.Dedicated) && spec.NUMA != nil && !*spec.NUMA, cpu.FieldNUMA, "OpenNebula gives every pinned VM NUMA nodes")
 	// Not an error: a stored template that the VM is made from may supply it.
 	warnIf(spec.Request == nil && !vcpus.IsTrue(spec.Dedicated) && (spec.VCPUs != nil || spec.Online != nil || hasTopology(spec)),
 		cpu.FieldRequest, "CPU is missing: a VM needs CPU above 0 (the host CPUs to reserve), and VCPU does not supply it")

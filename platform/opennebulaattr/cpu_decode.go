@@ -3,7 +3,6 @@ package opennebulaattr
 import (
 	"cmp"
 	"errors"
-	"math"
 	"math/bits"
 	"strconv"
 	"strings"
@@ -16,7 +15,8 @@ import (
 )
 
 // DecodeCPU returns the CPU that a template sets, with the counts that the
-// server would write into its TOPOLOGY. An empty model is no model.
+// server would write into its TOPOLOGY. An empty model is no model. NUMA is
+// true if the VM has nodes, or will get them.
 //
 // A template that the server would refuse is an error. One that only lacks CPU
 // may be meant to extend another, so that is a warning of [CPU]'s Validate.
@@ -43,6 +43,7 @@ func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 	if c.pinning.isDedicated() {
 		spec.Dedicated = new(true)
 	}
+	spec.NUMA = vcpus.IfSet(c.numaNodes > 0 || getsNodes(doc))
 	if c.pinning == pinShared { // the server overwrites CPU, and no field tells Effective so
 		spec.Request = new(float64(c.online))
 	}
@@ -87,10 +88,10 @@ func (r *reader) share() *float64 {
 	if value.Kind() == computeattr.Absent {
 		return nil
 	}
-	share, err := strconv.ParseFloat(value.Text(), 64)
-	if err != nil || !(share > 0 && share <= math.MaxFloat32) || strings.ContainsAny(value.Text(), "xX_") {
-		r.fail(locate(r.doc, "CPU"), "must be a number above 0: the host CPUs to reserve")
+	if !isShare(value) {
+		r.fail(locate(r.doc, "CPU"), "%w", errShare)
 	}
+	share, _ := strconv.ParseFloat(value.Text(), 64)
 	return &share
 }
 

@@ -45,6 +45,9 @@ func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 	if w.Fail(err); spec.Request != nil && *spec.Request != *cmp.Or(now.Request, spec.Request) {
 		w.Fail(vcpus.Refuse(cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU, which is %v", *now.Request))
 	}
+	if vcpus.IsTrue(spec.NUMA) && !vcpus.IsTrue(now.NUMA) {
+		w.Fail(vcpus.Refuse(cpu.FieldNUMA, "OpenNebula gives NUMA nodes only to a VM with pinning, huge pages or a node affinity: set dedicated"))
+	}
 	return w.Blob()
 }
 

@@ -57,7 +57,20 @@ func TestVectors(t *testing.T) {
 func TestDecodePinned(t *testing.T) {
 	spec, err := opennebulaattr.DecodeCPU(parse(t, "VCPU=8 TOPOLOGY=[PIN_POLICY=thread,CORES=2] NUMA_NODE=[TOTAL_CPUS=4] NUMA_NODE=[TOTAL_CPUS=4]"))
 	require.NoError(t, err)
-	assert.Equal(t, platformtest.Spec(t, `{"sockets":2,"cores":2,"threads":2,"vcpus":8,"online":8,"dedicated":true}`), spec)
+	assert.Equal(t, platformtest.Spec(t, `{"sockets":2,"cores":2,"threads":2,"vcpus":8,"online":8,"numa":true,"dedicated":true}`), spec)
+}
+
+func TestNUMAFollowsTheNodes(t *testing.T) {
+	for template, want := range map[string]bool{
+		"VCPU=2": false, "VCPU=2 TOPOLOGY=[PIN_POLICY=NONE]": false,
+		"VCPU=2 TOPOLOGY=[PIN_POLICY=SHARED]": true, "VCPU=2 TOPOLOGY=[NODE_AFFINITY=0]": true,
+		"VCPU=2 TOPOLOGY=[HUGEPAGE_SIZE=2] NUMA_NODE=[TOTAL_CPUS=2]": true,
+	} {
+		doc := parse(t, template)
+		assert.True(t, codec.Diff(t, cpu.Spec{}, cpu.Spec{NUMA: new(want)}, doc).IsEmpty(), template)
+		assert.Equal(t, computeattr.Refused, codec.Diff(t, cpu.Spec{}, cpu.Spec{NUMA: new(!want)}, doc).Effect(), template)
+		assert.True(t, codec.Diff(t, cpu.Spec{NUMA: new(want)}, cpu.Spec{}, doc).IsEmpty(), template)
+	}
 }
 
 func TestDecodeRefuses(t *testing.T) {
@@ -112,6 +125,7 @@ func TestEncodeRefusesByField(t *testing.T) {
 	for spec, field := range map[string]cpu.Field{
 		`{"limit":1.5}`:                      cpu.FieldLimit,
 		`{"affinity":"0-3"}`:                 cpu.FieldAffinity,
+		`{"numa":true}`:                      cpu.FieldNUMA,
 		`{"request":0}`:                      cpu.FieldRequest,
 		`{"model":"maximum"}`:                cpu.FieldModel,
 		`{"model":"a\"],RAW=[DATA=\"b"}`:     cpu.FieldModel,
@@ -147,6 +161,14 @@ func TestResizingAPinnedVM(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, automatic.String(), got.String())
 	resize, err := request(t, "", "MEMORY=4096", pinned+node+node)
+	require.NoError(t, err)
+	assert.Equal(t, "MEMORY=\"4096\"\n", resize.Resize)
+
+	huge := parse(t, "VCPU=4 MEMORY=2048 TOPOLOGY=[SOCKETS=2,CORES=2,THREADS=1,HUGEPAGE_SIZE=2] NUMA_NODE=[TOTAL_CPUS=4,MEMORY=2097152]")
+	got, err = opennebulaattr.EncodeMemory(huge, 4<<30)
+	require.NoError(t, err)
+	assert.NotContains(t, got.String(), "NUMA_NODE")
+	resize, err = opennebulaattr.EditRequest(huge, got)
 	require.NoError(t, err)
 	assert.Equal(t, "MEMORY=\"4096\"\n", resize.Resize)
 

@@ -46,16 +46,12 @@ func ExampleUpdateRequest() {
 	// updateconf: OS=[ARCH="x86_64"]
 }
 
-// The server substitutes variables in CONTEXT. Compare such a key with the
-// previous configuration instead of the echo.
+// The server substitutes variables in CONTEXT. What it returned right after the
+// last apply explains that.
 func ExampleRules_variables() {
-	rules, err := opennebulaattr.Rules().Extend(computeattr.Rule{Path: "/CONTEXT/SET_HOSTNAME", WriteOnly: true})
-	if err != nil {
-		log.Fatal(err)
-	}
 	config := computeattr.MustParse(`{"CONTEXT": {"SET_HOSTNAME": "$NAME"}}`)
 	remote := computeattr.MustParse(`{"CONTEXT": {"SET_HOSTNAME": "web-1"}}`)
-	plan, err := rules.Plan(computeattr.Input{Previous: config, Config: config, Remote: remote})
+	plan, err := opennebulaattr.Rules().Plan(computeattr.Input{Previous: config, Applied: config, Echo: remote, Config: config, Remote: remote})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -8,18 +8,18 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/platform/internal/fault"
 )
 
 // Format returns doc as template text, with one attribute a line. Names become
 // upper case, an array repeats its name, true and false become YES and NO, and
-// nulls are left out.
+// nulls are left out. For a switch such as FEATURES/ACPI, so do "true", 1 and
+// "on", which the server would take for off.
 //
 // A value that OpenNebula could not store as it is gives a [*computeattr.Error]:
 // one that holds ]]>, a carriage return, or another control character than tab
-// and newline. So does one that ends in a backslash, which only [FormatXML]
-// can write.
+// and newline, or a $ in a password of CONTEXT. So does one that ends in a
+// backslash, which only [FormatXML] can write.
 func Format(doc computeattr.Blob) (string, error) {
 	attributes, err := templateOf(doc)
 	if err != nil {
@@ -111,7 +111,23 @@ func templateOf(doc computeattr.Blob) (template, error) {
 			return nil, err
 		}
 	}
+	for i := range attributes {
+		if err := attributes[i].spell(doc); err != nil {
+			return nil, err
+		}
+	}
 	return attributes, nil
+}
+
+// spell does [spell] for each of an attribute's values.
+func (a *attribute) spell(scope ...computeattr.Blob) (err error) {
+	a.text, _ = spell("", a.pair) // only a CONTEXT value is ever refused
+	for i, p := range a.pairs {
+		if a.pairs[i].text, err = spell(a.name, p, scope...); err != nil {
+			return &computeattr.Error{Path: a.pathOf(p), Err: err}
+		}
+	}
+	return nil
 }
 
 // with appends the attribute, or the repeated attributes, that value stands for.
@@ -170,44 +186,11 @@ func attributeOf(name, path string, value computeattr.Value) (attribute, error) 
 }
 
 func pairOf(name, path string, value computeattr.Value) (pair, error) {
-	text, err := textOf(value), errNested
-	if value.Kind() != computeattr.Object && value.Kind() != computeattr.Array {
-		err = checkStorable(text)
-	}
+	text, err := storable(value)
 	if err != nil {
 		return pair{}, &computeattr.Error{Path: path, Err: err}
 	}
 	return pair{name, text}, nil
-}
-
-// textOf spells a JSON scalar as OpenNebula reads it.
-func textOf(value computeattr.Value) string {
-	switch value.Kind() {
-	case computeattr.Bool:
-		if value.Text() == "true" {
-			return "YES"
-		}
-		return "NO"
-	case computeattr.Number: // the server does not take 2.0 or 2e3 for a whole number
-		if amount, err := quantity.Binary.Parse(value.Text()); err == nil {
-			return amount.String()
-		}
-	}
-	return value.Text()
-}
-
-// checkStorable refuses what would not survive the CDATA section in which the
-// server keeps every value.
-func checkStorable(text string) error {
-	switch {
-	case strings.Contains(text, "]]>"):
-		return errors.New("OpenNebula cannot store a value that holds ]]>; encode it, as in START_SCRIPT_BASE64")
-	case strings.Contains(text, "\r"):
-		return errors.New("OpenNebula cannot store a carriage return; end lines with a newline alone")
-	case strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' || r == 0xfffe || r == 0xffff }):
-		return errors.New("OpenNebula cannot store a control character")
-	}
-	return nil
 }
 
 // names are those seen so far in one object, in upper case.

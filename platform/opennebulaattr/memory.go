@@ -11,17 +11,6 @@ import (
 // DecodeMemory returns MEMORY in bytes, or 0 if the template has none.
 // OpenNebula calls its unit MB, but it is MiB.
 func DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
-	if bytes, err = memoryOf(doc); err != nil || bytes == 0 {
-		return 0, err
-	}
-	// Nodes are sent in MiB, and come back in KiB.
-	if nodes, total := numaNodes(doc, "MEMORY"); isPinned(doc) && nodes != nil && total != bytes>>20 && total != bytes>>10 {
-		return 0, fault.At(locate(doc, "MEMORY"), "is %d, but the MEMORY of the NUMA_NODEs sums to %d", bytes>>20, total)
-	}
-	return bytes, nil
-}
-
-func memoryOf(doc computeattr.Blob) (bytes int64, err error) {
 	path := locate(doc, "MEMORY")
 	value, ok := doc.Get(path)
 	if !ok {
@@ -30,7 +19,14 @@ func memoryOf(doc computeattr.Blob) (bytes int64, err error) {
 	if _, err := strconv.ParseInt(textOf(value), 10, 64); err != nil {
 		return 0, fault.At(path, "must be a whole number of MiB, in digits alone and with no suffix")
 	}
-	return scalar.MiB.Parse(path, value.Text())
+	if bytes, err = scalar.MiB.Parse(path, value.Text()); err != nil {
+		return 0, err
+	}
+	// Nodes are sent in MiB, and come back in KiB.
+	if nodes, total := numaNodes(doc, "MEMORY"); isPinned(doc) && nodes != nil && total != bytes>>20 && total != bytes>>10 {
+		return 0, fault.At(path, "is %d, but the MEMORY of the NUMA_NODEs sums to %d", bytes>>20, total)
+	}
+	return bytes, nil
 }
 
 // EncodeMemory returns base with MEMORY set. The amount must be whole MiB.

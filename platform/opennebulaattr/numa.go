@@ -12,21 +12,38 @@ func numaNodes(doc document, key string) (shares []int64, total int64) {
 	return shares, total
 }
 
+func hasNodes(doc document) bool {
+	nodes, _ := numaNodes(doc, "MEMORY")
+	return nodes != nil
+}
+
 func isPinned(doc document) bool {
 	return pinPolicyOf(lookup(doc, "TOPOLOGY", "PIN_POLICY")) != pinNone
 }
 
-// hasAutomaticNodes reports whether the NUMA_NODEs are what the server makes by
-// itself: one alike for each socket.
-func hasAutomaticNodes(doc document) bool {
-	sockets := whole(doc, "TOPOLOGY", "SOCKETS")
-	for _, key := range []string{"TOTAL_CPUS", "MEMORY"} {
-		shares, _ := numaNodes(doc, key)
-		if len(shares) == 0 || int64(len(shares)) != sockets || len(slices.Compact(shares)) != 1 {
+// getsNodes reports whether the server gives NUMA nodes to a VM of this template.
+func getsNodes(doc document) bool {
+	return isPinned(doc) || whole(doc, "TOPOLOGY", "HUGEPAGE_SIZE") != 0 || lookup(doc, "TOPOLOGY", "NODE_AFFINITY").Text() != ""
+}
+
+// hasEvenNodes reports whether the NUMA_NODEs are alike, with no distances of their own.
+func hasEvenNodes(doc document) bool {
+	nodes, _ := doc.Get(locateAll(doc, "NUMA_NODE"))
+	for _, node := range repetitions(nodes) {
+		if lookup(node, "DISTANCE").Text() != "" {
 			return false
 		}
 	}
-	return true
+	cpus, _ := numaNodes(doc, "TOTAL_CPUS")
+	memory, _ := numaNodes(doc, "MEMORY")
+	return len(slices.Compact(cpus)) == 1 && len(slices.Compact(memory)) == 1
+}
+
+// hasAutomaticNodes reports whether the NUMA_NODEs are what the server makes by
+// itself: one alike for each socket, or one in all on an unpinned VM.
+func hasAutomaticNodes(doc document) bool {
+	nodes, _ := numaNodes(doc, "MEMORY")
+	return hasEvenNodes(doc) && (int64(len(nodes)) == whole(doc, "TOPOLOGY", "SOCKETS") || len(nodes) == 1 && !isPinned(doc))
 }
 
 // dropAutomaticNodes leaves it to the server to build them for a new size.

@@ -16,8 +16,8 @@ import (
 
 // Parse reads template text, or XML whose root is TEMPLATE, USER_TEMPLATE, VM
 // (from one.vm.info) or VMTEMPLATE (from one.template.info). Of the last two it
-// returns what a creation template would hold: NAME, TEMPLATE and USER_TEMPLATE
-// in one object.
+// returns what a creation template would hold: NAME, TEMPLATE, the BACKUP_CONFIG
+// of BACKUPS, and USER_TEMPLATE in one object.
 //
 // Names become upper case, and every value is a string. A section is an object,
 // and a repeated name an array. DISK, NIC, NIC_ALIAS, NUMA_NODE, PCI,
@@ -94,7 +94,7 @@ func (e element) attributes() []element {
 	}
 	var attributes []element
 	partOf := map[string]string{}
-	for _, part := range []string{"NAME", "TEMPLATE", "USER_TEMPLATE"} {
+	for _, part := range []string{"NAME", "TEMPLATE", "BACKUPS", "USER_TEMPLATE"} {
 		for _, child := range e.Children {
 			if child.XMLName.Local != part {
 				continue
@@ -103,7 +103,11 @@ func (e element) attributes() []element {
 				child.Children = []element{child}
 			}
 			for _, a := range child.Children {
-				if name := a.XMLName.Local; partOf[name] == "" || partOf[name] == part {
+				name := a.XMLName.Local
+				if part == "BACKUPS" && (name != backupSection || a.Children == nil) {
+					continue
+				}
+				if partOf[name] == "" || partOf[name] == part {
 					partOf[name] = part
 					attributes = append(attributes, a)
 				}

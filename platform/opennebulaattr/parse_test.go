@@ -24,7 +24,9 @@ var templates = map[string]string{
 	"\n<TEMPLATE>\n <a>x &lt; y</a>\n <DISK><SIZE><![CDATA[ 1]]></SIZE></DISK>\n <CPU_MODEL/>\n</TEMPLATE>": `{"A":"x < y","DISK":[{"SIZE":" 1"}],"CPU_MODEL":{}}`,
 	"<VM><ID>7</ID><NAME>web</NAME><USER_TEMPLATE><CPU>9</CPU><ROLE>db</ROLE></USER_TEMPLATE><TEMPLATE><CPU>1</CPU></TEMPLATE>" +
 		"<HISTORY_RECORDS><HISTORY><SEQ>0</SEQ></HISTORY></HISTORY_RECORDS></VM>": `{"NAME":"web","CPU":"1","ROLE":"db"}`,
-	"<VMTEMPLATE><TEMPLATE><NIC><IP>1</IP></NIC><NIC><IP>2</IP></NIC></TEMPLATE></VMTEMPLATE>": `{"NIC":[{"IP":"1"},{"IP":"2"}]}`,
+	"<VM><BACKUPS><BACKUP_CONFIG><MODE>FULL</MODE></BACKUP_CONFIG><BACKUP_IDS><ID>1</ID></BACKUP_IDS></BACKUPS></VM>": `{"BACKUP_CONFIG":{"MODE":"FULL"}}`,
+	"<VM><NAME>web</NAME><BACKUPS><BACKUP_CONFIG/></BACKUPS></VM>":                                                    `{"NAME":"web"}`,
+	"<VMTEMPLATE><TEMPLATE><NIC><IP>1</IP></NIC><NIC><IP>2</IP></NIC></TEMPLATE></VMTEMPLATE>":                        `{"NIC":[{"IP":"1"},{"IP":"2"}]}`,
 }
 
 func TestParseHoweverSaved(t *testing.T) {
@@ -38,22 +40,23 @@ func TestParseHoweverSaved(t *testing.T) {
 }
 
 var malformed = map[string]string{
-	"A=1\nB=my hunter2":           "line 2, column 13: /B: expected =",
-	"A=hunter2,b":                 "needs double quotes",
-	`A="hunter2\"`:                "never closed",
-	"A=[B=hunter2,]":              "comma cannot come before ]",
-	"A=[B=hunter2":                "/A: the section is never closed",
-	"A=[B=1 C=hunter2]":           "expected , or ]",
-	"A=[B=[C=hunter2]]":           "cannot nest",
-	"A=[B=\n]":                    "expected a value",
-	`A="hunter2]]>"`:              "holds ]]>",
-	"A=hunter2\xff":               "line 1, column 10: invalid UTF-8",
-	"A=hunter2\x00":               "control character",
-	"A-B=1":                       "expected =",
-	`{"CPU":1}`:                   "this is JSON",
-	"<HOST/>":                     "the document is <HOST>",
-	"<TEMPLATE><A>hunter2":        "truncated",
-	"<TEMPLATE><a-b/></TEMPLATE>": "expected a name",
+	"A=1\nB=my hunter2": "line 2, column 13: /B: expected =",
+	"A=hunter2,b":       "needs double quotes",
+	`A="hunter2\"`:      "never closed",
+	"A=[B=hunter2,]":    "comma cannot come before ]",
+	"A=[B=hunter2":      "/A: the section is never closed",
+	"A=[B=1 C=hunter2]": "expected , or ]",
+	"A=[B=[C=hunter2]]": "cannot nest",
+	"A=[B=\n]":          "expected a value",
+	`A="hunter2]]>"`:    "holds ]]>",
+	"A=hunter2\xff":     "line 1, column 10: invalid UTF-8",
+	"A=hunter2\x00":     "control character",
+	"A-B=1":             "expected =",
+	`{"CPU":1}`:         "this is JSON",
+	"[one.vm.info] Error getting virtual machine [5].": "the API's error message",
+	"<HOST/>":                                 "the document is <HOST>",
+	"<TEMPLATE><A>hunter2":                    "truncated",
+	"<TEMPLATE><a-b/></TEMPLATE>":             "expected a name",
 	"<TEMPLATE><A><B><C/></B></A></TEMPLATE>": "/A/B: a section holds only text",
 }
 
@@ -75,16 +78,29 @@ func TestFormat(t *testing.T) {
 	assert.Equal(t, "VCPU=\"2\"\nFEATURES=[ACPI=\"YES\"]\nDISK=[SIZE=\"1000\"]\nDISK=[]\n"+`S="\"a\\",]<"`+"\n", text)
 }
 
+func TestFormatSpellsSwitches(t *testing.T) {
+	text, err := opennebulaattr.Format(computeattr.MustParse(
+		`{"submit_on_hold":"true","features":{"acpi":"true","pae":"0","iothreads":"1"},"disk":[{"readonly":1}],"user_inputs":{"pw":"M|password"},"context":{"password":"$PW"}}`))
+	require.NoError(t, err)
+	assert.Equal(t, `SUBMIT_ON_HOLD="YES"
+FEATURES=[ACPI="YES",PAE="NO",IOTHREADS="1"]
+DISK=[READONLY="YES"]
+USER_INPUTS=[PW="M|password"]
+CONTEXT=[PASSWORD="$PW"]
+`, text)
+}
+
 func TestFormatRefuses(t *testing.T) {
 	for doc, want := range map[string]string{
-		`{"A":{"B":"x]]>y"}}`:  "/A/B: OpenNebula cannot store a value that holds ]]>",
-		`{"A":"x\r\n"}`:        "carriage return",
-		`{"A":"\u0000"}`:       "control character",
-		`{"A=1 B":"x"}`:        "expected a name",
-		`{"A":{"><":"x"}}`:     "expected a name",
-		`{"a":"1","A":"2"}`:    "twice",
-		`{"A":[{"B":["x"]}]}`:  "/A/0/B: a section holds only text",
-		`{"A":{"B":{"C":""}}}`: "/A/B: a section holds only text",
+		`{"A":{"B":"x]]>y"}}`:                "/A/B: OpenNebula cannot store a value that holds ]]>",
+		`{"A":"x\r\n"}`:                      "carriage return",
+		`{"A":"\u0000"}`:                     "control character",
+		`{"CONTEXT":{"PASSWORD":"pa$word"}}`: "/CONTEXT/PASSWORD: OpenNebula takes $",
+		`{"A=1 B":"x"}`:                      "expected a name",
+		`{"A":{"><":"x"}}`:                   "expected a name",
+		`{"a":"1","A":"2"}`:                  "twice",
+		`{"A":[{"B":["x"]}]}`:                "/A/0/B: a section holds only text",
+		`{"A":{"B":{"C":""}}}`:               "/A/B: a section holds only text",
 	} {
 		for _, format := range []func(computeattr.Blob) (string, error){opennebulaattr.Format, opennebulaattr.FormatXML} {
 			_, err := format(computeattr.MustParse(doc))

@@ -20,6 +20,7 @@ var (
 	errNoEnd    = errors.New("the section is never closed with ]")
 	errNested   = errors.New("a section holds only text: it cannot nest another section or a list")
 	errJSON     = errors.New("this is JSON, not a template: read it with computeattr.Parse")
+	errAnswer   = errors.New("this is the API's error message, not a template")
 	errEncoding = errors.New("invalid UTF-8; save the template as UTF-8")
 )
 
@@ -44,6 +45,8 @@ func parseText(data []byte) (template, error) {
 	}
 	if s.skipSpace(); s.at("{") {
 		s.fail(errJSON)
+	} else if strings.HasPrefix(s.rest, "[one.") {
+		s.fail(errAnswer)
 	}
 	var attributes template
 	for ; s.rest != ""; s.skipSpace() {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/fault"
 	"github.com/computekit/computekit/platform/internal/preset"
 )
 
@@ -25,13 +26,15 @@ type UnsentError struct {
 	Changes []computeattr.Change
 }
 
-// Error names each change by its path.
+// Error names each change by its path, with the advice for one that is refused.
 func (e *UnsentError) Error() string {
 	described := make([]string, len(e.Changes))
 	for i, change := range e.Changes {
 		described[i] = string(change.Op) + " " + change.Path
 		if change.Effect == computeattr.Replace {
 			described[i] += " (needs a new VM)"
+		} else if change.Advice != "" {
+			described[i] += " (" + change.Advice + ")"
 		}
 	}
 	return "neither one.vm.resize nor one.vm.updateconf can carry: " + strings.Join(described, ", ")
@@ -40,18 +43,29 @@ func (e *UnsentError) Error() string {
 // UpdateRequest returns the calls that carry out a plan made with [Rules]
 // against the whole of the VM's template.
 //
-// If some changes need another call, or a new VM, the error is an
-// [*UnsentError], and the Request is valid for the other changes. A provider
-// that attaches disks or NICs itself finds those changes with [errors.As].
+// If some changes need another call or a new VM, or are refused, the error is an
+// [*UnsentError], and the Request is valid for the other changes. A section
+// goes with all its changes or with none. A provider that attaches disks or NICs
+// itself checks [computeattr.Plan.Refusal] first, and finds its own changes with
+// [errors.As].
 func UpdateRequest(plan computeattr.Plan) (Request, error) {
-	u := update{merged: plan.Merged(), remote: plan.Input().Remote, removedFromContext: names{}}
+	u := update{in: plan.Input(), merged: plan.Merged(), changed: map[string]names{}}
+	changes, heldBack := plan.Changes(), names{}
+	for _, change := range changes {
+		name, _ := namesOf(change.Path)
+		if change.Effect == computeattr.Refused && isResizedName(name) {
+			return Request{}, fault.At(change.Path, "%s", change.Advice)
+		}
+		u.resizes = u.resizes || isResizedName(name)
+		heldBack[name] = heldBack[name] || change.Effect == computeattr.Refused || change.Effect == computeattr.Replace
+	}
 	var unsent []computeattr.Change
-	for _, change := range plan.Changes() {
-		if !u.take(change) {
+	for _, change := range changes {
+		if name, key := namesOf(change.Path); heldBack[name] || !u.take(name, key) {
 			unsent = append(unsent, change)
 		}
 	}
-	resize, resizeErr := u.resizeTemplate()
+	resize, resizeErr := u.resize.text()
 	conf, confErr := u.confTemplate()
 	if err := errors.Join(resizeErr, confErr); err != nil {
 		return Request{}, err
@@ -63,6 +77,8 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 	return request, nil
 }
 
+func isResizedName(name string) bool { return slices.Contains(strings.Fields(resizedNames), name) }
+
 // EditRequest returns the request that turns base, a document as the server has
 // it, into edited: the result of [ApplyCPU] or [EncodeMemory], say. It sends and
 // refuses as [UpdateRequest] does.
@@ -72,32 +88,4 @@ func EditRequest(base, edited computeattr.Blob) (Request, error) {
 		return Request{}, err
 	}
 	return UpdateRequest(plan)
-}
-
-// update sorts a plan's changes into the two calls.
-type update struct {
-	merged, remote computeattr.Blob
-
-	resized            []string
-	reconfigured       bool
-	contextChanged     bool
-	removedFromContext names
-}
-
-// take reports whether the request will bring about a change.
-func (u *update) take(change computeattr.Change) bool {
-	switch name, key := namesOf(change.Path); {
-	case change.Effect == computeattr.Refused || change.Effect == computeattr.Replace:
-		return false
-	case slices.Contains(strings.Fields(resizedNames), name) && change.Op != computeattr.OpRemove:
-		u.resized = append(u.resized, name)
-	case name == contextSection:
-		u.reconfigured, u.contextChanged = true, true
-		u.removedFromContext[key] = change.Op == computeattr.OpRemove
-	case updatableKeys[name] != "":
-		u.reconfigured = true
-	default:
-		return name == "TOPOLOGY" || name == "NUMA_NODE" // these follow the resize
-	}
-	return true
 }

@@ -1,59 +1,53 @@
 package opennebulaattr
 
 import (
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
 )
 
-// resizeTemplate checks its numbers, since a resize takes a bad one for "keep".
-func (u *update) resizeTemplate() (string, error) {
-	var attributes template
-	r := &reader{doc: u.merged}
-	for _, name := range u.resized {
-		switch name {
-		case "CPU":
-			r.share()
-		case "VCPU":
-			if r.count(name) == 0 && r.err == nil {
-				r.fail(locate(u.merged, name), "cannot be empty, since a resize cannot unset it")
-			}
-		default:
-			_, err := memoryOf(u.merged)
-			r.err = errors.Join(r.err, err)
+// update sorts a plan's changes into the two calls.
+type update struct {
+	in     computeattr.Input
+	merged computeattr.Blob
+
+	resizes bool
+	resize  template
+	changed map[string]names // the keys of each section; "" is all of them
+}
+
+// take reports whether one of the two calls makes a change at this name and key.
+func (u *update) take(name, key string) bool {
+	switch {
+	case isResizedName(name):
+		u.resize = append(u.resize, attribute{pair: pair{name, textOf(lookup(u.merged, name))}})
+	case name == contextSection || updatableKeys[name] != nil:
+		if u.changed[name] == nil {
+			u.changed[name] = names{}
 		}
-		attributes = append(attributes, attribute{pair: pair{name, textOf(lookup(u.merged, name))}})
+		u.changed[name][key] = true
+	default:
+		return u.resizes && (name == "TOPOLOGY" || name == "NUMA_NODE") // the server works these out again
 	}
-	if r.err != nil {
-		return "", r.err
-	}
-	return attributes.text()
+	return true
 }
 
 func (u *update) confTemplate() (string, error) {
-	if !u.reconfigured {
+	if len(u.changed) == 0 {
 		return "", nil
 	}
 	var attributes template
-	for key, value := range u.merged.Members() {
-		name := strings.ToUpper(key)
-		if updatableKeys[name] == "" || name == "CPU_MODEL" && isEmptySection(value) {
+	for _, name := range slices.Concat(erasedSections, []string{backupSection, contextSection}) {
+		if u.changed[name] == nil && !slices.Contains(erasedSections, name) {
 			continue
 		}
-		var err error
-		if attributes, err = attributes.with(name, "/"+key, value); err != nil {
-			return "", err
-		}
-	}
-	if u.contextChanged {
-		context, err := u.context()
+		section, err := u.section(name)
 		if err != nil {
 			return "", err
 		}
-		attributes = append(attributes, context)
+		if len(section.pairs) > 0 || name == contextSection {
+			attributes = append(attributes, section)
+		}
 	}
 	if attributes == nil { // all is to be erased, but "" would mean no call
 		attributes = template{{pair: pair{name: "CPU_MODEL"}, isSection: true}}
@@ -65,27 +59,28 @@ func (u *update) confTemplate() (string, error) {
 	return attributes.text()
 }
 
-// context returns the whole new CONTEXT. The merged document lacks write-only
-// values that the user does not set, and leaving those out would erase them.
-func (u *update) context() (attribute, error) {
-	path := locate(u.merged, contextSection)
-	merged := lookup(u.merged, contextSection)
-	if merged.Kind() != computeattr.Object {
-		return attribute{}, fault.At(path, "must be a section")
+// section returns the server's own section with the changes made. The merged
+// one would lack an encrypted password that the user does not set.
+func (u *update) section(name string) (attribute, error) {
+	isChanged := func(p pair) bool { return u.changed[name][""] || u.changed[name][p.name] }
+	section, err := sectionOf(u.in.Remote, name)
+	if err != nil || u.changed[name] == nil {
+		return section, err
 	}
-	context, err := attributeOf(contextSection, path, merged)
-	sent := names{}
-	for _, p := range context.pairs {
-		sent[p.name] = true
+	merged, err := sectionOf(u.merged, name)
+	if err != nil {
+		return section, err
 	}
-	for key, value := range lookup(u.remote, contextSection).Members() {
-		if name := strings.ToUpper(key); err == nil && !sent[name] && !u.removedFromContext[name] {
-			var kept pair
-			if name, _, err = sent.add(path, key); err == nil {
-				kept, err = pairOf(name, path+"/"+key, value)
-			}
-			context.pairs = append(context.pairs, kept)
-		}
+	merged.pairs = slices.DeleteFunc(merged.pairs, func(p pair) bool { return !isChanged(p) })
+	err = merged.spell(u.in.Config, u.in.Remote)
+	section.pairs = append(slices.DeleteFunc(section.pairs, isChanged), merged.pairs...)
+	return section, err
+}
+
+// sectionOf returns the first section of a name, which is the one that updateconf reads.
+func sectionOf(doc computeattr.Blob, name string) (attribute, error) {
+	if value := lookup(doc, name); value.Kind() == computeattr.Object {
+		return attributeOf(name, locate(doc, name), value)
 	}
-	return context, err
+	return attribute{pair: pair{name: name}, isSection: true}, nil
 }

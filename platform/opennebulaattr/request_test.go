@@ -1,6 +1,7 @@
 package opennebulaattr_test
 
 import (
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,12 +17,21 @@ func TestPreset(t *testing.T) {
 	platformtest.RunPlanFile(t, "testdata/plan.json", opennebulaattr.Rules())
 }
 
+func updateRequest(plan computeattr.Plan) (any, error) { return opennebulaattr.UpdateRequest(plan) }
+
+func TestRequestCases(t *testing.T) {
+	platformtest.RunRequestCases(t, "opennebula", opennebulaattr.Rules(), updateRequest)
+	platformtest.RunRequestFile(t, "testdata/requests.json", opennebulaattr.Rules(), updateRequest)
+}
+
 func request(t *testing.T, previous, config, remote string) (opennebulaattr.Request, error) {
 	t.Helper()
 	plan, err := opennebulaattr.Rules().Plan(computeattr.Input{Previous: parse(t, previous), Config: parse(t, config), Remote: parse(t, remote)})
 	require.NoError(t, err)
 	return opennebulaattr.UpdateRequest(plan)
 }
+
+var advice = regexp.MustCompile(` \([^)]*: [^)]*\)`)
 
 func TestUpdateRequest(t *testing.T) {
 	const (
@@ -41,12 +51,12 @@ func TestUpdateRequest(t *testing.T) {
 		},
 		"the context goes whole, with a password that is not the user's": {
 			previous: "CONTEXT=[B=2]", config: "CONTEXT=[C=3]", remote: vm,
-			conf: others + "CPU_MODEL=[MODEL=\"EPYC\"]\n" + `CONTEXT=[A="1",TARGET="hda",C="3",PASSWORD="enc"]` + "\n",
+			conf: others + "CPU_MODEL=[MODEL=\"EPYC\"]\n" + `CONTEXT=[A="1",PASSWORD="enc",TARGET="hda",C="3"]` + "\n",
 		},
 		"a dropped password": {
 			previous: "CONTEXT=[PASSWORD=x]", remote: "CONTEXT=[A=1,PASSWORD=enc]", conf: "CONTEXT=[A=\"1\"]\n",
 		},
-		"a new section takes any key": {config: "GRAPHICS=[PORT=1]", conf: "GRAPHICS=[PORT=\"1\"]\n"},
+		"a new section loses keys too": {config: "GRAPHICS=[PORT=1]", unsent: "add /GRAPHICS"},
 		"a value that text cannot quote": {
 			config: "OS=[ROOT=a]", remote: `<TEMPLATE><OS><KERNEL>b\</KERNEL></OS></TEMPLATE>`,
 			conf: `<TEMPLATE><OS><KERNEL><![CDATA[b\]]></KERNEL><ROOT><![CDATA[a]]></ROOT></OS></TEMPLATE>`,
@@ -68,7 +78,7 @@ func TestUpdateRequest(t *testing.T) {
 				return
 			}
 			require.ErrorAs(t, err, new(*opennebulaattr.UnsentError))
-			assert.EqualError(t, err, "neither one.vm.resize nor one.vm.updateconf can carry: "+c.unsent)
+			assert.Equal(t, "neither one.vm.resize nor one.vm.updateconf can carry: "+c.unsent, advice.ReplaceAllString(err.Error(), ""))
 		})
 	}
 }

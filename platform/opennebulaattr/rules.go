@@ -9,18 +9,18 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/preset"
 	"github.com/computekit/computekit/platform/internal/same"
-	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 // Rules returns the preset for a VM's template, as [Parse] gives it. Add your
 // own rules with [computeattr.Rules.Extend].
 //
 // Names ignore case, and a number or boolean equals its text. Disks, NICs and
-// other repeated sections match by position, and those beyond the user's are
-// left alone. An empty CPU_MODEL/MODEL resets the model. Dropping CPU, VCPU,
-// MEMORY or what only a new VM could lose, such as TOPOLOGY, stops managing it.
+// other repeated sections match by rank, and those beyond the user's are left
+// alone. An empty CPU_MODEL/MODEL resets the model. Dropping CPU, VCPU, MEMORY or
+// what only a new VM could lose, such as TOPOLOGY, stops managing it.
 //
-// Only what no call can change asks for a new VM. A resize counts as a power
+// The echo explains what the server rewrites, such as $NAME in CONTEXT. Only the
+// user's own edit asks for a new VM or is refused. A resize counts as a power
 // cycle, since it is live only on a VM that was created for hotplug.
 func Rules() computeattr.Rules { return compiled() }
 
@@ -28,22 +28,25 @@ type rule = computeattr.Rule
 
 var compiled = preset.Lazy(func() []rule { return slices.Concat(valueRules(), secretRules(), effectRules()) })
 
-// fixedNames are the attributes that only a new VM could change or lose.
-const fixedNames = "VCPU_MAX MEMORY_MAX MEMORY_SLOTS MEMORY_RESIZE_MODE TOPOLOGY/*"
-
 func valueRules() []rule {
 	empty := json.RawMessage(`""`)
 	return slices.Concat(
-		[]rule{{Path: "/**", FoldKeys: true, Loose: true, Aliases: map[string]string{"true": "YES", "false": "NO"}}},
+		[]rule{
+			{Path: "", Prepare: prepare, Echo: true},
+			{Path: "/**", FoldKeys: true, Loose: true, Aliases: map[string]string{"true": "YES", "false": "NO"}},
+			{Path: "/CONTEXT/*", Equal: sameText},
+		},
 		preset.Each("", strings.Join(listSections, " "), rule{Indexed: true}),
-		preset.Each("", resizedNames+" "+fixedNames+" TOPOLOGY NUMA_NODE", rule{Forget: true}),
+		preset.Each("", "DISK NIC NIC_ALIAS PCI", rule{Indexed: true, Ranked: true}),
+		preset.Each("", resizedNames+" "+fixedNames+" TOPOLOGY NUMA_NODE OS/UUID", rule{Forget: true}),
 		preset.Each("", fixedNames+" CPU_MODEL/MODEL CPU_MODEL/FEATURES", rule{Reset: empty}),
-		preset.Each("", "VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS TOPOLOGY/* NUMA_NODE/*/TOTAL_CPUS", rule{Equal: same.Number}),
+		preset.Each("", "VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS TOPOLOGY/* NUMA_NODE/*/TOTAL_CPUS NUMA_NODE/*/MEMORY", rule{Equal: same.Number}),
 		preset.Each("", "CPU_MODEL/FEATURES NIC*/*/SECURITY_GROUPS", rule{Embedded: computeattr.List, Unordered: true}),
-		preset.Each("", "OS/* GRAPHICS/* FEATURES/*", rule{Default: empty}),
-		preset.Each("", `FEATURES/* GRAPHICS/TYPE GRAPHICS/RANDOM_PASSWD OS/FIRMWARE_SECURE OS/UUID RAW/TYPE RAW/VALIDATE
-			DISK/*/TYPE DISK/*/READONLY DISK/*/PERSISTENT NIC*/*/NETWORK_MODE`, rule{FoldCase: true}),
-		preset.Each("", "NIC*/*/IP NIC*/*/MAC DISK/*/TARGET", rule{Equal: same.OrChosen(same.Folded), Default: empty}),
+		preset.Each("", "OS/* FEATURES/* INPUT/* GRAPHICS/* VIDEO/* RAW/* BACKUP_CONFIG/*", rule{Default: empty}), // updateconf drops an empty value
+		preset.Each("", `FEATURES/* GRAPHICS/TYPE VIDEO/TYPE RAW/TYPE IOMMU/MODEL IOMMU/MODE DISK/*/TYPE NIC*/*/NETWORK_MODE
+			BACKUP_CONFIG/FS_FREEZE BACKUP_CONFIG/MODE BACKUP_CONFIG/INCREMENT_MODE`, rule{FoldCase: true}),
+		preset.Each("", switches, rule{Equal: sameSwitch}),
+		preset.Each("", "NIC*/*/IP NIC*/*/MAC DISK/*/TARGET OS/UUID", rule{Equal: same.OrChosen(same.Folded), Default: empty}),
 		preset.Each("/TOPOLOGY", "SOCKETS CORES THREADS", rule{Equal: same.OrChosen(same.Number), Off: []string{"reset"}}),
 		preset.Each("/TOPOLOGY", "SOCKETS THREADS", rule{Default: json.RawMessage(`"1"`)}),
 		[]rule{
@@ -51,16 +54,20 @@ func valueRules() []rule {
 			{Path: "/MEMORY_RESIZE_MODE", FoldCase: true, Default: json.RawMessage(`"BALLOONING"`)},
 			{Path: "/TOPOLOGY/PIN_POLICY", Equal: samePinPolicy, Default: json.RawMessage(`"NONE"`), Off: []string{"reset"}},
 			{Path: "/TOPOLOGY/MEMORY_ACCESS", FoldCase: true, Off: []string{"equal"}},
-			{Path: "/NUMA_NODE/*/MEMORY", Equal: sameNodeMemory},
-			{Path: "/CONTEXT/*", Equal: sameText},
+			{Path: "/NUMA_NODE/*/MEMORY", ReadsAs: readsInKiB},
 		},
 	)
 }
 
+// secretKeys hold a secret at the top, where user inputs are kept, and in CONTEXT.
+const secretKeys = `PASSWORD* CRYPTED_PASSWORD* ONE_PASSWORD ROOT_PASSWORD VROUTER_KEEPALIVED_PASSWORD SSH_PRIVATE_KEY
+	USER_DATA USER_DATA_BASE64 USERDATA USERDATA_BASE64 ONEAPP_ONEKS_CLUSTER_SPEC`
+
 func secretRules() []rule {
-	return append(
-		preset.Each("", "CONTEXT/PASSWORD* CONTEXT/CRYPTED_PASSWORD* CONTEXT/USER_DATA GRAPHICS/PASSWD ONE_PASSWORD", rule{Sensitive: true}),
-		rule{Path: "/CONTEXT/PASSWORD", WriteOnly: true}, // it comes back encrypted
+	return slices.Concat(
+		preset.Each("", secretKeys+" GRAPHICS/PASSWD DISK/*/CEPH_KEY DISK/*/CEPH_SECRET DISK/*/LUKS_SECRET", rule{Sensitive: true}),
+		preset.Each("/CONTEXT", secretKeys, rule{Sensitive: true}),
+		preset.Each("", "CONTEXT/PASSWORD ONEAPP_ONEKS_CLUSTER_SPEC", rule{WriteOnly: true}), // they come back encrypted
 	)
 }
 
@@ -77,11 +84,16 @@ func samePinPolicy(config, remote computeattr.Value) bool {
 	return pinPolicyOf(config) == pinPolicyOf(remote)
 }
 
-// sameNodeMemory allows for a VM echoing in KiB what was sent in MiB.
-func sameNodeMemory(config, remote computeattr.Value) bool {
-	sent, sentOK := scalar.Whole(config.Text())
-	got, gotOK := scalar.Whole(remote.Text())
-	return same.Number(config, remote) || sentOK && gotOK && got%1024 == 0 && got/1024 == sent
+// readsInKiB allows for a VM echoing in KiB what was sent in MiB.
+func readsInKiB(config, remote computeattr.Value) bool {
+	sent, got := whole(config), whole(remote)
+	return sent > 0 && got%1024 == 0 && got/1024 == sent
+}
+
+// sameSwitch takes any spelling, since a request has YES or NO. But a VM that
+// holds "true" has the switch off, so YES is a change to it.
+func sameSwitch(config, remote computeattr.Value) bool {
+	return same.Folded(config, remote) || same.Bool(config, remote) && !strings.EqualFold(config.Text(), "YES")
 }
 
 // sameText is for values that reach the guest, to which "true" is not "YES".

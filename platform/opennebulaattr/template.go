@@ -31,7 +31,7 @@ var (
 
 func isSectionName(name string) bool {
 	return slices.Contains(listSections, name) || slices.Contains(firstOnlySections, name) ||
-		name == contextSection || updatableKeys[name] != ""
+		name == contextSection || updatableKeys[name] != nil
 }
 
 // blob gathers repeated names into arrays.
@@ -109,8 +109,10 @@ func locate(doc document, names ...string) string {
 	return pointer
 }
 
-// locateAll is locate for an attribute with all its repetitions.
-func locateAll(doc document, name string) string { return strings.TrimSuffix(locate(doc, name), "/0") }
+// locateAll is locate for a value with all its repetitions.
+func locateAll(doc document, names ...string) string {
+	return strings.TrimSuffix(locate(doc, names...), "/0")
+}
 
 // lookup returns the value that locate finds, which may be absent.
 func lookup(doc document, names ...string) computeattr.Value {
