@@ -18,6 +18,8 @@ type item struct {
 
 func (i item) exists() bool { return i.fields.Kind() == computeattr.Object }
 
+func (i item) isMalformed() bool { return i.fields.Kind() > computeattr.Null && !i.exists() }
+
 func (i item) get(field string) computeattr.Value {
 	value, _ := i.fields.Get("/" + field)
 	return value
@@ -30,19 +32,29 @@ func (i item) isDeleted() bool {
 	return deleted
 }
 
-// itemsOf returns a collection's items in order, however it is spelled.
-func itemsOf(collection computeattr.Value) []item {
+// childrenOf returns what a collection holds in order, however it is spelled.
+// An object of scalars is a lone item.
+func childrenOf(collection computeattr.Value) []item {
 	var items []item
 	for position, fields := range collection.Items() {
 		items = append(items, item{position, fields})
 	}
+	isLone := false
 	for key, fields := range collection.Members() {
 		if position, err := strconv.Atoi(key); err == nil && position >= 0 && key == strconv.Itoa(position) {
 			items = append(items, item{position, fields})
 		}
+		isLone = isLone || fields.Kind() < computeattr.Array
+	}
+	if isLone && items == nil {
+		return []item{{0, collection}}
 	}
 	slices.SortFunc(items, func(a, b item) int { return cmp.Compare(a.position, b.position) })
-	return slices.DeleteFunc(items, func(i item) bool { return !i.exists() })
+	return items
+}
+
+func itemsOf(collection computeattr.Value) []item {
+	return slices.DeleteFunc(childrenOf(collection), func(i item) bool { return !i.exists() })
 }
 
 func valueAt(doc computeattr.Blob, path string) computeattr.Value {
@@ -56,7 +68,9 @@ func has(doc computeattr.Blob, path string) bool {
 
 func itemsAt(doc computeattr.Blob, path string) []item { return itemsOf(valueAt(doc, path)) }
 
-func isCollection(path string) bool { return slices.Contains(strings.Fields(collections), path[1:]) }
+func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+
+func isCollection(path string) bool { return isOneOf(path[1:], collections) }
 
 // top returns the first segment of a path, as a path.
 func top(path string) string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/fault"
 )
 
 // itemChecks are the refusals of a collection, by what happens to an item. Each
@@ -20,6 +21,9 @@ type itemChecks struct {
 func (checks itemChecks) refuse(t computeattr.Transition) (err error) {
 	names := strings.SplitN(t.Path, "/", 4)[1:]
 	if len(names) == 1 {
+		if kind := t.New.Kind(); kind != computeattr.Absent && kind < computeattr.Array {
+			return fault.At(t.Path, `must be a list of items, as an array or as {"0": …}`)
+		}
 		for _, change := range wholeItems(t) {
 			err = cmp.Or(err, checks.whole(change))
 		}
@@ -30,7 +34,7 @@ func (checks itemChecks) refuse(t computeattr.Transition) (err error) {
 	}
 	change := itemChange{item{fields: t.Old}, item{fields: t.New}, t.Path, item{fields: t.Previous}, t.Input}
 	switch {
-	case len(names) == 2:
+	case len(names) == 2 || change.after.isMalformed():
 		return checks.whole(change)
 	case checks.edited != nil && change.before.exists() && change.after.exists():
 		return checks.edited(names[2], change)
@@ -40,6 +44,8 @@ func (checks itemChecks) refuse(t computeattr.Transition) (err error) {
 
 func (checks itemChecks) whole(change itemChange) error {
 	switch {
+	case change.after.isMalformed():
+		return fault.At(change.path, "an item must be a JSON object")
 	case checks.added != nil && change.after.exists():
 		return checks.added(change)
 	case checks.dropped != nil && !change.after.exists():
@@ -52,7 +58,7 @@ func (checks itemChecks) whole(change itemChange) error {
 func wholeItems(t computeattr.Transition) []itemChange {
 	var changes []itemChange
 	pathOf := func(i item) string { return t.Path + "/" + strconv.Itoa(i.position) }
-	for _, after := range itemsOf(t.New) {
+	for _, after := range childrenOf(t.New) {
 		changes = append(changes, itemChange{after: after, path: pathOf(after), input: t.Input})
 	}
 	named := map[string]item{}

@@ -42,7 +42,7 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	case Proxmox:
 		u.proxmox()
 	default:
-		u.send(u.changedPaths())
+		u.generic()
 	}
 	return u.body.Blob()
 }
@@ -91,11 +91,28 @@ func (u update) send(paths []string) {
 			continue
 		}
 		for _, change := range changedItems(u.remote, u.merged, path) {
-			if change.after.exists() {
+			if change.after.exists() && !change.after.isDeleted() {
 				u.body.Set(change.path, change.after.fields)
 			} else {
 				u.body.Set(change.path+"/id", change.before.get("id"))
 				u.body.Set(change.path+"/_delete", "1")
+			}
+		}
+	}
+}
+
+// generic adds no item past a gap while there is no last apply to find it by,
+// since each later plan would miss it, and add another.
+func (u update) generic() {
+	u.send(u.changedPaths())
+	for _, path := range []string{volumes, interfaces} {
+		stored := len(itemsAt(u.remote, path))
+		for _, change := range changedItems(u.remote, u.merged, path) {
+			if change.before.exists() || !u.plan.Input().Applied.IsEmpty() {
+				continue
+			}
+			if stored++; change.after.position >= stored {
+				u.body.Fail(fault.At(change.path, "Foreman would list this item under another number: number the items from 0, without gaps"))
 			}
 		}
 	}

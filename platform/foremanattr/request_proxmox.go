@@ -25,7 +25,9 @@ func (u update) proxmox() {
 	u.body.Set(proxmoxConfig, computeattr.Blob{})
 	// The plugin drops empty values, but hands Proxmox the keys that it does not
 	// know, and so also its delete. Unlike _delete, that keeps a disk's data.
-	deletes := slices.Concat(u.sendConfig(), u.sendDevices(volumes, u.sendVolume), u.sendDevices(interfaces, u.sendNIC))
+	isContainer := valueAt(u.merged, "/type").Text() == "lxc"
+	deletes := slices.Concat(u.sendConfig(), u.sendDevices(volumes, u.sendVolume),
+		u.sendDevices(interfaces, func(change itemChange) { u.sendNIC(change, isContainer) }))
 	if len(deletes) > 0 {
 		u.body.Set(proxmoxConfig+"/delete", strings.Join(deletes, ","))
 	}
@@ -82,12 +84,17 @@ func (u update) setTexts(path string, texts map[string]string) {
 
 // sendDevices sends a collection's new and changed items, and returns the keys of those that go.
 func (u update) sendDevices(path string, send func(itemChange)) (deletes []string) {
-	configured := map[string]bool{}
+	configured, taken := map[string]bool{}, map[string]int{}
 	for _, device := range itemsAt(u.plan.Input().Config, path) {
 		configured[slotOf(device)] = true
 	}
+	for _, device := range itemsAt(u.merged, path) {
+		taken[identityOf(device)]++
+	}
 	for _, change := range changedItems(u.remote, u.merged, path) {
 		switch id := change.before.text("id"); {
+		case change.after.exists() && taken[identityOf(change.after)] > 1 && identityOf(change.after) != "":
+			u.body.Fail(fault.At(change.path, "a new item names this device's slot, so it would be displaced: give that item this position"))
 		case change.after.exists():
 			send(change)
 		case configured[id] || !deviceKey.MatchString(id):
@@ -99,7 +106,32 @@ func (u update) sendDevices(path string, send func(itemChange)) (deletes []strin
 	return deletes
 }
 
-func (u update) sendNIC(change itemChange) { u.body.Set(change.path, change.after.fields) }
+// sendNIC also sends the addresses under the names that the plugin reads, which are
+// not those that it shows. Without them the NIC would get a new MAC, and lose its IP.
+func (u update) sendNIC(change itemChange, isContainer bool) {
+	nic, macKey := change.after, "/macaddr"
+	u.body.Set(change.path, nic.fields)
+	options := change.path
+	if nic.get("compute_attributes").Kind() == computeattr.Object {
+		options += "/compute_attributes"
+	}
+	for _, key := range []string{"firewall", "link_down"} {
+		if value, _ := u.body.Get(options + "/" + key); value.Kind() == computeattr.Bool {
+			u.body.Set(options+"/"+key, pve.FormValue(value))
+		}
+	}
+	if isContainer {
+		macKey = "/hwaddr"
+		for _, key := range []string{"ip", "ip6"} {
+			if nic.text(key) != "" {
+				u.body.Set(options+"/"+key, nic.get(key))
+			}
+		}
+	}
+	if isMAC(nic.text("mac")) {
+		u.body.Set(change.path+macKey, nic.get("mac"))
+	}
+}
 
 // sendVolume sends an item as the plugin's own form would post it: all text.
 func (u update) sendVolume(change itemChange) {

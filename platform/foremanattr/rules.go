@@ -26,14 +26,14 @@ func (f Flavor) Rules() computeattr.Rules {
 }
 
 var presets = map[Flavor]func() computeattr.Rules{
-	Generic: presetOf(genericRules),
-	VSphere: presetOf(vsphereRules),
-	Libvirt: presetOf(libvirtRules),
-	Proxmox: presetOf(proxmoxRules),
+	Generic: Generic.compile(genericRules),
+	VSphere: VSphere.compile(vsphereRules),
+	Libvirt: Libvirt.compile(libvirtRules),
+	Proxmox: Proxmox.compile(proxmoxRules),
 }
 
-func presetOf(own func() []rule) func() computeattr.Rules {
-	return preset.Lazy(func() []rule { return slices.Concat(commonRules(), own()) })
+func (f Flavor) compile(own func() []rule) func() computeattr.Rules {
+	return preset.Lazy(func() []rule { return slices.Concat([]rule{{Path: "", Prepare: f.prepare}}, commonRules(), own()) })
 }
 
 // ignores begins the advice for a change that no update carries.
@@ -47,8 +47,11 @@ func commonRules() []rule {
 		[]rule{
 			{Path: "/**", Loose: true},
 			{Path: interfaces + "/*/mac", FoldCase: true},
-			{Path: "/display/password", WriteOnly: true, Sensitive: true},
+			{Path: "/display/password", WriteOnly: true},
 		},
+		// Every flavor hides those of all, so that none shows if the wrong one is chosen.
+		preset.Each("/**", `password cipassword root_pass user_data user_data_encoded
+			guestinfo.userdata RemoteDisplay.vnc.password`, rule{Sensitive: true}),
 		preset.Each("", collections, rule{Indexed: true}),
 		preset.Each("", "volumes_attributes/*/_delete interfaces_attributes/*/_delete", rule{
 			Default: json.RawMessage(`"0"`),

@@ -15,9 +15,9 @@ func genericRules() []rule {
 	return slices.Concat(
 		[]rule{
 			{Path: "/*", EffectOf: unlessRemoved, Advice: ignores + "what an update leaves out keeps its value, so write the value that you want"},
-			{Path: volumes, Refuse: itemChecks{edited: checkGenericVolume}.refuse},
 			{Path: volumes + "/*/id", Equal: anyIf(""), Default: json.RawMessage(`""`)},
 		},
+		preset.Each("", collections, rule{Refuse: itemChecks{added: checkGenericAddition, edited: checkGenericEdit}.refuse}),
 		preset.Each(volumes+"/*", "bootable wipe_after_delete preallocate", rule{Equal: same.Bool}),
 	)
 }
@@ -34,9 +34,25 @@ func unlessRemoved(t computeattr.Transition) computeattr.Effect {
 	return computeattr.Refused
 }
 
-func checkGenericVolume(_ string, c itemChange) error {
-	if c.before.text("id") == "" {
-		return fault.At(c.path, "Foreman gave this disk no id, and would add another or ignore it")
+func checkGenericAddition(c itemChange) error {
+	switch {
+	case c.after.isDeleted():
+		return fault.At(c.path+"/_delete", "Foreman lists no such item: drop it from the configuration")
+	case c.input.Remote.IsEmpty():
+		return fault.At(c.path, "the remote document is empty, so the VM may have this item already, and Foreman would add another")
+	}
+	return nil
+}
+
+func checkGenericEdit(field string, c itemChange) error {
+	switch id := c.before.text("id"); {
+	case top(c.path) != volumes && top(c.path) != interfaces:
+	case id == "":
+		return fault.At(c.path, "Foreman gave this item no id, and would add another or ignore it: make the change on the compute resource")
+	case field == "id" || !anyIf("")(c.after.get("id"), c.before.get("id")):
+		return fault.At(c.path+"/id", "Foreman lists another item at this position: reorder the list, or drop the item if it is gone")
+	case c.after.isDeleted() && c.after.text("id") == "":
+		return fault.At(c.path+"/_delete", "needs the item's id beside it: Foreman renumbers the rest, so the next apply would destroy the next one")
 	}
 	return nil
 }

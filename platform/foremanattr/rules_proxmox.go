@@ -3,6 +3,7 @@ package foremanattr
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ func proxmoxRules() []rule {
 	return append(proxmoxGuestRules(), rule{Path: "/node_id", Refuse: checkMigration})
 }
 
-var proxmoxGuestPreset = presetOf(proxmoxGuestRules)
+var proxmoxGuestPreset = Proxmox.compile(proxmoxGuestRules)
 
 func proxmoxGuestRules() []rule {
 	const volume, nic = volumes + "/*", interfaces + "/*"
@@ -29,6 +30,7 @@ func proxmoxGuestRules() []rule {
 	return slices.Concat(
 		[]rule{{Path: "/*", Effect: computeattr.Refused, Advice: pluginIgnores}},
 		preset.Each("", "config_attributes volumes_attributes", rule{Effect: computeattr.PowerCycle}),
+		[]rule{{Path: proxmoxConfig, Refuse: checkConfigIsObject}},
 		pve.Rules(proxmoxConfig),
 		[]rule{
 			{Path: proxmoxConfig + "/balloon", Equal: sameBalloon},
@@ -67,6 +69,13 @@ func proxmoxGuestRules() []rule {
 		preset.Each("", "volumes_attributes", rule{Refuse: itemChecks{checkNewVolume, checkVolumeEdit, checkDetach}.refuse}),
 		preset.Each("", "interfaces_attributes", rule{Refuse: itemChecks{checkNewNIC, checkNICEdit, checkDetach}.refuse}),
 	)
+}
+
+func checkConfigIsObject(t computeattr.Transition) error {
+	if kind := t.New.Kind(); t.Path == proxmoxConfig && kind != computeattr.Absent && kind != computeattr.Object {
+		return fmt.Errorf("must be an object, not a JSON %v", kind)
+	}
+	return nil
 }
 
 func checkCPUKeys(t computeattr.Transition) error {

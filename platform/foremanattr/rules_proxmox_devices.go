@@ -1,17 +1,24 @@
 package foremanattr
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/same"
 	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
-var deviceKey = regexp.MustCompile(`^([a-z]+)(\d*)$`)
+var (
+	deviceKey = regexp.MustCompile(`^(scsi|sata|virtio|ide|mp|net|rootfs)(\d*)$`)
+	nicKey    = regexp.MustCompile(`^net\d+$`)
+	isMAC     = regexp.MustCompile(`^[[:xdigit:]]{2}(:[[:xdigit:]]{2}){5}$`).MatchString
+)
 
 // slotOf returns the config key, such as scsi0, that an item names.
 func slotOf(i item) string {
@@ -21,8 +28,23 @@ func slotOf(i item) string {
 	return i.text("id")
 }
 
-// nicOptions are the settings of a virtual machine's NIC that the plugin passes on.
-const nicOptions = "model bridge tag rate queues firewall link_down"
+// identityOf is the same for a device as the user writes it and as Foreman shows
+// it. A CD is shown without its slot, which for the plugin is always ide2.
+func identityOf(i item) string {
+	switch cd := i.text("cdrom"); {
+	case i.text("storage_type") == "cloud_init" || strings.Contains(cd, "cloudinit"):
+		return "cloudinit"
+	case cd != "":
+		return "ide2"
+	}
+	return slotOf(i)
+}
+
+// The settings of a NIC that the plugin passes on, and those that it adds for a container.
+const (
+	nicOptions          = "model bridge tag rate queues firewall link_down"
+	containerNICOptions = "name ip ip6 gw gw6 dhcp dhcp6 cidr cidr6"
+)
 
 const (
 	wrongVolume = "this is another volume than the one that Foreman lists at this position: reorder the list, or key it by id"
@@ -37,6 +59,24 @@ func gibOf(volume item) (gib int64, isWhole bool) {
 	return bytes >> 30, err == nil && fits && bytes%(1<<30) == 0
 }
 
+// checkParts refuses a text that would not stay one part of the property string
+// that the plugin joins an item into.
+func checkParts(path string, fields computeattr.Value) (err error) {
+	for key, value := range fields.Members() {
+		at, separators := path+computeattr.Pointer(key), ","
+		if key == "storage" || key == "volid" || key == "cdrom" || key == "model" { // these come first, and may be bare
+			separators = ",="
+		}
+		switch text := key + value.Text(); {
+		case value.Kind() == computeattr.Object && (key == "compute_attributes" || key == "options"):
+			err = cmp.Or(err, checkParts(at, value))
+		case value.Kind() >= computeattr.Array || strings.ContainsAny(text, separators) || strings.ContainsFunc(text, unicode.IsControl):
+			err = cmp.Or(err, fault.At(at, "the plugin joins this into a property string, so it must be one value, with none of %q and no line break", separators))
+		}
+	}
+	return err
+}
+
 func checkNotDeleted(c itemChange) error {
 	if c.after.isDeleted() {
 		return fault.At(c.path+"/_delete", "would destroy whichever device is at this position, on every apply: drop the item instead")
@@ -49,12 +89,12 @@ func checkNewVolume(c itemChange) error {
 	switch isCD, hasSize := c.after.text("cdrom") != "", c.after.text("size") != ""; {
 	case isCD && hasSize:
 		return fault.At(c.path, "a CD has no size")
-	case hasSize && !isWhole:
-		return fault.At(c.path+"/size", "must be a whole number of GiB")
 	case !isCD && (!deviceKey.MatchString(slotOf(c.after)) || c.after.text("storage") == ""):
 		return fault.At(c.path, "a new volume needs a storage, and an id such as scsi1 or a controller and a device")
+	case !isWhole && (hasSize || !isCD && identityOf(c.after) != "cloudinit"):
+		return fault.At(c.path+"/size", "must be a whole number of GiB")
 	}
-	return checkNotDeleted(c)
+	return cmp.Or(checkNotDeleted(c), checkParts(c.path, c.after.fields))
 }
 
 func checkVolumeEdit(field string, c itemChange) error {
@@ -68,6 +108,9 @@ func checkVolumeEdit(field string, c itemChange) error {
 		return checkNotDeleted(c)
 	default:
 		return errors.New(pluginIgnores)
+	}
+	if err := checkParts(c.path, c.after.fields); err != nil {
+		return err
 	}
 	switch slot, stored := slotOf(c.after), c.before.text("id"); {
 	case c.before.text("cdrom") != "" && c.after.text("size") == "":
@@ -106,20 +149,32 @@ func checkOneStep(field string, c itemChange) error {
 }
 
 func checkNewNIC(c itemChange) error {
-	if c.after.text("id") == "" {
+	if !nicKey.MatchString(c.after.text("id")) {
 		return fault.At(c.path+"/id", wrongNIC)
 	}
-	return nil
+	return checkNIC(c)
 }
 
 func checkNICEdit(field string, c itemChange) error {
-	if stored := c.before.get("id"); scalar.IsBlank(stored) || !anyIf("")(c.after.get("id"), stored) {
+	option, isNested := strings.CutPrefix(field, "compute_attributes/")
+	switch stored := c.before.get("id"); {
+	case scalar.IsBlank(stored) || !anyIf("")(c.after.get("id"), stored):
 		return fault.At(c.path+"/id", wrongNIC)
-	}
-	if slices.Contains(strings.Fields(nicOptions), field) {
+	case !isNested && isOneOf(field, nicOptions):
 		return errors.New(ignores + "in an update, its Proxmox plugin reads this only under compute_attributes")
+	case !isOneOf(option, nicOptions+" id mac macaddr hwaddr _delete compute_attributes "+containerNICOptions):
+		return errors.New(ignores + "its Proxmox plugin does not pass this on; make the change in Proxmox")
+	case c.before.text("compute_attributes/mtu")+c.before.text("compute_attributes/trunks") != "":
+		return fault.At(c.path, "the plugin would write this NIC anew without its mtu and trunks: make the change in Proxmox")
 	}
-	return nil
+	return checkNIC(c)
+}
+
+func checkNIC(c itemChange) error {
+	if mac := c.after.text("mac"); !isMAC(mac) && !same.OrChosen(same.Folded)(c.after.get("mac"), c.before.get("mac")) {
+		return fault.At(c.path+"/mac", "must be six pairs of hexadecimal digits between colons")
+	}
+	return cmp.Or(checkNotDeleted(c), checkParts(c.path, c.after.fields))
 }
 
 // checkDetach lets a device go only if the user had named it.

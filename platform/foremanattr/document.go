@@ -1,0 +1,56 @@
+package foremanattr
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/fault"
+)
+
+// prepare refuses documents that are not a hash of compute attributes. Every key
+// would look missing in them, and so be sent again, or cost the VM.
+func (f Flavor) prepare(in computeattr.Input) (computeattr.Input, error) {
+	err := cmp.Or(checkUnwrapped(in.Config, "the configuration"), checkAnswer(in.Remote), checkUnwrapped(in.Remote, "the remote document"))
+	if err != nil || f != Proxmox {
+		return in, err
+	}
+	return prepareProxmox(in)
+}
+
+func checkUnwrapped(doc computeattr.Blob, name string) error {
+	wrappers := []string{"/compute_attributes", "/vm_attrs", "/results"}
+	if len(maps.Collect(doc.Members())) == 1 { // oVirt's VMs have a host too
+		wrappers = append(wrappers, "/host", "/data")
+	}
+	for _, path := range wrappers {
+		if valueAt(doc, path).Kind() >= computeattr.Array {
+			return fault.At(path, "%s is a whole host, profile or answer: pass only the hash of compute attributes", name)
+		}
+	}
+	return nil
+}
+
+func checkAnswer(remote computeattr.Blob) error {
+	if has(remote, "/error") {
+		return fault.At("/error", "the remote document is Foreman's answer to a request that failed, not a VM's attributes")
+	}
+	for _, path := range []string{"/compute_resource_id", "/compute_resource_provider", "/hostgroup_id", "/operatingsystem_id", "/certname"} {
+		if has(remote, path) {
+			return fault.At(path, "the remote document is a whole host: read GET /api/hosts/:id/vm_compute_attributes instead")
+		}
+	}
+	return nil
+}
+
+// prepareProxmox checks the items of a VM that is yet to be made, as the rules do for an update.
+func prepareProxmox(in computeattr.Input) (_ computeattr.Input, err error) {
+	if in.Remote.IsEmpty() {
+		for _, path := range []string{volumes, interfaces} {
+			for _, change := range wholeItems(computeattr.Transition{Path: path, New: valueAt(in.Config, path)}) {
+				err = cmp.Or(err, checkParts(change.path, change.after.fields))
+			}
+		}
+	}
+	return in, err
+}
