@@ -5,7 +5,8 @@
 // kind of compute resource it is for, so everything is a method of a [Flavor]:
 // [Flavor.Rules] plans changes, [Flavor.UpdateRequest] builds the hash for an
 // update, and [Flavor.DecodeCPU] and its kin convert CPU and memory.
-// [Flavor.ApplyCPU] and [Flavor.EditRequest] update them.
+// [Flavor.ApplyCPU] and [Flavor.EditRequest] update them. [ForProvider] finds a
+// host's flavor. [ProjectVMAttrs] and [MergeVMAttrs] are for compute profiles.
 //
 // Foreman answers an update with success even where it changes nothing. The
 // presets refuse such a change, in the plan and so in UpdateRequest.

@@ -93,3 +93,21 @@ func ExampleFlavor_ApplyCPU() {
 	fmt.Println(request)
 	// Output: {"corespersocket":1}
 }
+
+func ExampleForProvider() {
+	fmt.Println(foremanattr.ForProvider("Vmware"), foremanattr.ForProvider("Openstack"))
+	// Output: foreman-vsphere foreman
+}
+
+// Somebody has saved the profile in Foreman's web form, which added keys.
+func ExampleProjectVMAttrs() {
+	stored := computeattr.MustParse(`{"cpus": "2", "cluster": "A", "volumes_attributes": {"0": {"size_gb": "10", "thin": "true"}}}`)
+	fmt.Println(foremanattr.ProjectVMAttrs(map[string]any{"volumes_attributes": `[{"size_gb":10}]`}, stored))
+	// Output: map[volumes_attributes:[{"size_gb":10}]] <nil>
+}
+
+func ExampleMergeVMAttrs() {
+	stored := computeattr.MustParse(`{"cpus": "2", "cluster": "A"}`)
+	fmt.Println(foremanattr.MergeVMAttrs(map[string]any{"cpus": "2"}, map[string]any{"cpus": "4"}, stored))
+	// Output: {"cpus":"4","cluster":"A"} <nil>
+}

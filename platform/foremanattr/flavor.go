@@ -1,5 +1,7 @@
 package foremanattr
 
+import "strings"
+
 // Flavor is a kind of compute resource. A value other than the constants
 // behaves as [Generic].
 type Flavor string
@@ -16,6 +18,21 @@ const (
 	// Proxmox is the compute resource of the foreman_fog_proxmox plugin.
 	Proxmox Flavor = "foreman-proxmox"
 )
+
+// ForProvider returns the flavor for Foreman's name of a kind of compute resource,
+// in any case: a compute resource's provider, such as "Vmware", or a host's
+// compute_resource_provider. It is [Generic] for one without a preset.
+func ForProvider(name string) Flavor {
+	switch strings.ToLower(strings.TrimSpace(name[strings.LastIndex(name, ":")+1:])) {
+	case "vmware":
+		return VSphere
+	case "libvirt":
+		return Libvirt
+	case "proxmox":
+		return Proxmox
+	}
+	return Generic
+}
 
 // Where the hash keeps its parts.
 const (

@@ -40,7 +40,10 @@ func (f Flavor) compile(own func() []rule) func() computeattr.Rules {
 const ignores = "Foreman would accept this change and ignore it: "
 
 // collections are the lists that may be arrays or {"0": …} objects.
-const collections = "volumes_attributes interfaces_attributes nics_attributes scsi_controllers nvme_controllers"
+const (
+	nestedCollections = "volumes_attributes interfaces_attributes nics_attributes"
+	collections       = nestedCollections + " scsi_controllers nvme_controllers"
+)
 
 func commonRules() []rule {
 	return slices.Concat(
