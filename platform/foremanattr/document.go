@@ -42,15 +42,3 @@ func checkAnswer(remote computeattr.Blob) error {
 	}
 	return nil
 }
-
-// prepareProxmox checks the items of a VM that is yet to be made, as the rules do for an update.
-func prepareProxmox(in computeattr.Input) (_ computeattr.Input, err error) {
-	if in.Remote.IsEmpty() {
-		for _, path := range []string{volumes, interfaces} {
-			for _, change := range wholeItems(computeattr.Transition{Path: path, New: valueAt(in.Config, path)}) {
-				err = cmp.Or(err, checkParts(change.path, change.after.fields))
-			}
-		}
-	}
-	return in, err
-}

@@ -1,6 +1,7 @@
 package foremanattr
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,10 +34,11 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	if err := plan.Refusal(); err != nil || plan.IsEmpty() || f == Libvirt {
 		return computeattr.Blob{}, err
 	}
+	in, err := f.prepare(plan.Input())
 	// With Config's write-only values, Remote differs from Merged only by the changes.
-	remote, err := f.Rules().Unmask(plan.Input().Config, plan.Input().Remote)
+	remote, unmaskErr := f.Rules().Unmask(in.Config, in.Remote)
 	u := update{plan: plan, remote: remote, merged: plan.Merged(), body: new(computeattr.Editor)}
-	switch u.body.Fail(err); f {
+	switch u.body.Fail(cmp.Or(err, unmaskErr)); f {
 	case VSphere:
 		u.vsphere()
 	case Proxmox:

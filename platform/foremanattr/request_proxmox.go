@@ -148,6 +148,8 @@ func (u update) sendVolume(change itemChange) {
 		// Foreman reports the image's volume, but takes the word image.
 		if strings.Contains(fields["cdrom"], ":") {
 			fields["volid"], fields["cdrom"] = cmp.Or(fields["volid"], fields["cdrom"]), "image"
+		}
+		if fields["cdrom"] == "image" {
 			fields["storage"], _, _ = strings.Cut(fields["volid"], ":")
 		}
 		fields["id"], fields["storage_type"] = cmp.Or(slotOf(after), "ide2"), "cdrom"

@@ -126,6 +126,10 @@ func TestProxmoxRequest(t *testing.T) {
 			config: disks(`"2":{"cdrom":"local:iso/a.iso"}`),
 			want:   sentDisks(`"2":{"id":"ide2","storage_type":"cdrom","cdrom":"image","volid":"local:iso/a.iso","storage":"local","cache":"","backup":""}`),
 		},
+		"CD by its volid": {
+			config: disks(`"2":{"cdrom":"image","volid":"local:iso/a.iso"}`),
+			want:   sentDisks(`"2":{"id":"ide2","storage_type":"cdrom","cdrom":"image","volid":"local:iso/a.iso","storage":"local","cache":"","backup":""}`),
+		},
 		"dropped disk is detached": {previous: disks(`"0":{"id":"scsi0"},"1":{"id":"scsi1"}`), config: disks(`"0":{"id":"scsi0"}`), want: sent(`"delete":"scsi1"`)},
 		"dropped unnamed disk":     {previous: disks(`"0":{"size":32},"1":{"size":"3T"}`), config: disks(`"0":{"size":32}`), refusal: "/volumes_attributes/1: a position"},
 		"dropped first disk":       {previous: disks(`"0":{"id":"scsi0"},"1":{"id":"scsi1"}`), config: disks(`"0":{"id":"scsi1"}`), refusal: "/volumes_attributes/0/id: .*another volume"},

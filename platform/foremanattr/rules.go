@@ -3,6 +3,7 @@ package foremanattr
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/preset"
@@ -17,7 +18,8 @@ type rule = computeattr.Rule
 // A change is live only where Foreman is known to apply it at once, and asks
 // for a replacement only where the value is fixed when the VM is made. Any other
 // that Foreman would accept and ignore is [computeattr.Refused]: a VM is not
-// destroyed over its annotation.
+// destroyed over its annotation. Given the last apply, only the user's own edit
+// replaces or is refused, and what Foreman returned after it is no change.
 func (f Flavor) Rules() computeattr.Rules {
 	if rules, ok := presets[f]; ok {
 		return rules()
@@ -48,6 +50,7 @@ const (
 func commonRules() []rule {
 	return slices.Concat(
 		[]rule{
+			{Path: "", Echo: true, KeepDrift: true},
 			{Path: "/**", Loose: true},
 			{Path: interfaces + "/*/mac", FoldCase: true},
 			{Path: "/display/password", WriteOnly: true},
@@ -56,6 +59,7 @@ func commonRules() []rule {
 		preset.Each("/**", `password cipassword root_pass user_data user_data_encoded
 			guestinfo.userdata RemoteDisplay.vnc.password`, rule{Sensitive: true}),
 		preset.Each("", collections, rule{Indexed: true}),
+		preset.Each("", "volumes_attributes interfaces_attributes", rule{Ranked: true}),
 		preset.Each("", "volumes_attributes/*/_delete interfaces_attributes/*/_delete", rule{
 			Default: json.RawMessage(`"0"`),
 			Equal: func(config, remote computeattr.Value) bool {
@@ -77,8 +81,28 @@ func anyIf(placeholders ...string) func(config, remote computeattr.Value) bool {
 	}
 }
 
-// sameFirmware knows that Foreman resolves its own names to the hypervisor's.
-func sameFirmware(config, remote computeattr.Value) bool {
-	isUEFI := config.Text() == "uefi" || config.Text() == "uefi_secure_boot"
-	return anyIf("", "automatic")(config, remote) || isUEFI && remote.Text() == "efi"
+// firmware is the rule for a value that Foreman resolves to the hypervisor's name for it.
+func firmware(effect computeattr.Effect) rule {
+	isUEFI := func(name computeattr.Value) bool { return name.Text() == "uefi" || name.Text() == "uefi_secure_boot" }
+	return rule{
+		Path: "/firmware", Equal: anyIf("", "automatic"),
+		ReadsAs: func(config, remote computeattr.Value) bool { return isUEFI(config) && remote.Text() == "efi" },
+		EffectOf: func(t computeattr.Transition) computeattr.Effect {
+			if t.Previous.Text() == "efi" && t.New.Text() == "uefi" && t.Old.Text() == "efi" {
+				return computeattr.Live // only another name for it
+			}
+			return effect
+		},
+	}
 }
+
+// readNested is for the fields of a NIC that are written flat, and read back under compute_attributes.
+func readNested(fields string) (rules []rule) {
+	for field := range strings.FieldsSeq(fields) {
+		rules = append(rules, rule{Path: interfaces + "/*/" + field, ReadFrom: interfaces + "/*/compute_attributes/" + field})
+	}
+	return rules
+}
+
+// isUnreported is the [computeattr.Rule.ReadsAs] for a value that Foreman may leave out, whatever it is.
+func isUnreported(_, remote computeattr.Value) bool { return remote.Kind() == computeattr.Absent }

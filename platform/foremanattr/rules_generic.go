@@ -18,6 +18,7 @@ func genericRules() []rule {
 			{Path: volumes + "/*/id", Equal: anyIf(""), Default: json.RawMessage(`""`)},
 		},
 		preset.Each("", collections, rule{Refuse: itemChecks{added: checkGenericAddition, edited: checkGenericEdit}.refuse}),
+		readNested("name network interface vnic_profile"),
 		preset.Each(volumes+"/*", "bootable wipe_after_delete preallocate", rule{Equal: same.Bool}),
 	)
 }

@@ -27,22 +27,41 @@ func libvirtRules() []rule {
 			{Path: "/cpu/model/fallback", Default: json.RawMessage(`"allow"`)},
 		},
 		preset.Each("", "cpus image_id volumes_attributes/*/capacity volumes_attributes/*/pool_name", rule{Effect: replace}),
-		preset.Each("", "cpus volumes_attributes/*/pool_name", rule{Equal: anyIf(""), Default: json.RawMessage(`""`)}),
+		preset.Each("", "cpus volumes_attributes/*/pool_name", rule{Equal: anyIf("")}),
+		preset.Each("", "cpus firmware display/type volumes_attributes/*/pool_name volumes_attributes/*/format_type", rule{Default: json.RawMessage(`""`)}),
 		// Foreman overwrites the first four, and the last grows as the guest writes.
 		preset.Each("", "name arch boot_order volumes_attributes/*/name volumes_attributes/*/allocation", rule{Ignore: true}),
 		// Memory follows the balloon. The rest come back as fog's defaults, whatever the domain has.
 		preset.Each("", `memory memory_size cpu domain_type hugepages guest_agent video virtio_rng
 			firmware_features persistent`, rule{WriteOnly: true, Effect: replace, Refuse: checkFirstSeen}),
+		preset.Each("", "memory memory_size", rule{EffectOf: replaceUnlessHeld}),
 		preset.Each("", "hugepages", preset.Flag(false)),
 		preset.Each("", "guest_agent persistent", preset.Flag(true)),
-		preset.Each("", "volumes_attributes/*/format_type display/type", preset.Unreported(same.OrChosen(same.Folded), replace)),
-		preset.Each("", "secure_boot", preset.Unreported(same.Bool, replace)),
-		preset.Each("", "firmware", preset.Unreported(sameFirmware, replace)),
+		// Not every version of fog reports these.
+		preset.Each("", "volumes_attributes/*/format_type display/type", rule{Equal: same.OrChosen(same.Folded), ReadsAs: isUnreported, Effect: replace}),
+		[]rule{{Path: "/secure_boot", Equal: same.Bool, ReadsAs: isUnreported, Effect: replace}, libvirtFirmware()},
 		// NICs come back under another name, and the port as the one that libvirt chose.
 		preset.Each("", "nics_attributes interfaces_attributes", preset.CreateOnly(replace)),
 		preset.Each("", "nics_attributes interfaces_attributes", preset.Unreported(sameNICs, replace)),
 		preset.Each("/display", "port password", preset.CreateOnly(computeattr.Refused)),
 	)
+}
+
+func libvirtFirmware() rule {
+	r := firmware(computeattr.Replace)
+	isResolved := r.ReadsAs
+	r.ReadsAs = func(config, remote computeattr.Value) bool {
+		return isUnreported(config, remote) || isResolved(config, remote)
+	}
+	return r
+}
+
+// replaceUnlessHeld spares a VM whose memory was changed outside to what the user now writes.
+func replaceUnlessHeld(t computeattr.Transition) computeattr.Effect {
+	if has(t.Input.Remote, "/max_memory_size") && hasMemory(t.Input) {
+		return computeattr.Live
+	}
+	return computeattr.Replace
 }
 
 // checkFirstSeen takes a write-only value on trust after an import, unless the

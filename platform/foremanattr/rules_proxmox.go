@@ -46,9 +46,10 @@ func proxmoxGuestRules() []rule {
 		preset.Each("", "image_id ostemplate ostemplate_storage ostemplate_file", preset.CreateOnly(computeattr.Replace)),
 		preset.Each("", "templated full_clone efidisk_attributes", preset.CreateOnly(computeattr.Refused)),
 
+		preset.Each("", "volumes_attributes interfaces_attributes", rule{Off: []string{"ranked"}}), // see alignBySlot
 		preset.Each(volume, "*", field),
 		preset.Each(volume, "size", rule{Quantity: quantity.Binary, Unit: "G"}),
-		preset.Each(volume, "volid", rule{Equal: anyIf("")}),
+		preset.Each(volume, "volid", rule{Equal: anyIf(""), ReadFrom: volume + "/cdrom"}),
 		preset.Each(volume, "cache", rule{Default: json.RawMessage(`"none"`), Equal: sameCache}),
 		preset.Each(volume, "cdrom", rule{Equal: sameCD}),
 		preset.Each(volume, "backup", preset.Flag(true)),
@@ -57,7 +58,8 @@ func proxmoxGuestRules() []rule {
 		preset.Each(volume, "controller device storage_type", preset.CreateOnly(computeattr.PowerCycle)),
 		preset.Each(volume, "size storage backup cdrom", preset.Live()),
 
-		preset.Each("", "interfaces_attributes", preset.Live()),
+		// A VM is made with the host's own NICs, and the next update must set these.
+		preset.Each("", "interfaces_attributes", rule{Off: []string{"effect", "echo"}}),
 		preset.Each(nic, "mac", rule{Equal: same.OrChosen(same.Folded), Forget: true}),
 		preset.Each(nic, "mac ip ip6", rule{Default: json.RawMessage(`""`)}),
 		preset.Each(nic, "compute_attributes/*", rule{Default: json.RawMessage(`""`)}),

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	deviceKey = regexp.MustCompile(`^(scsi|sata|virtio|ide|mp|net|rootfs)(\d*)$`)
+	deviceKey = regexp.MustCompile(`^(scsi|sata|virtio|ide|mp|net|rootfs)(0|[1-9]\d*|)$`)
 	nicKey    = regexp.MustCompile(`^net\d+$`)
 	isMAC     = regexp.MustCompile(`^[[:xdigit:]]{2}(:[[:xdigit:]]{2}){5}$`).MatchString
 )
@@ -37,7 +37,7 @@ func identityOf(i item) string {
 	case cd != "":
 		return "ide2"
 	}
-	return slotOf(i)
+	return deviceKey.FindString(slotOf(i))
 }
 
 // The settings of a NIC that the plugin passes on, and those that it adds for a container.
@@ -137,15 +137,31 @@ func checkResize(c itemChange) error {
 	return nil
 }
 
-// checkOneStep lets a disk grow, or else move, or else change its options.
+// checkOneStep lets a disk grow, or else move or change its options. Drift in its
+// storage gives way to the options.
 func checkOneStep(field string, c itemChange) error {
 	from, _ := gibOf(c.before)
 	to, _ := gibOf(c.after)
-	moves := !anyIf("")(c.after.get("storage"), c.before.get("storage"))
-	if to > from || field != "storage" && moves {
+	yields := to > from
+	if storage := c.after.get("storage"); !yields && !anyIf("")(storage, c.before.get("storage")) {
+		isDrift := storage.Equal(valueAt(c.input.Applied, c.path+"/storage"))
+		yields = field != "storage" && !isDrift || field == "storage" && isDrift && changesOptions(c)
+	}
+	if yields {
 		return fault.At(c.path, "the plugin changes only one of a disk's size, storage and options in an update: apply them in turn")
 	}
 	return nil
+}
+
+func changesOptions(c itemChange) bool {
+	differs := func(field string, equal same.Func) bool {
+		return c.after.get(field).Kind() != computeattr.Absent && !equal(c.after.get(field), c.before.get(field))
+	}
+	hasBackup := func(volume item) bool {
+		isOn, isSet := scalar.Bool(volume.text("backup"))
+		return isOn || !isSet
+	}
+	return differs("cache", sameCache) || differs("mp", same.Scalar) || c.after.text("backup") != "" && hasBackup(c.after) != hasBackup(c.before)
 }
 
 func checkNewNIC(c itemChange) error {

@@ -25,7 +25,7 @@ func planOf(t testing.TB, rules computeattr.Rules, previous, config, remote stri
 }
 
 func TestSharedCases(t *testing.T) {
-	for _, flavor := range []foremanattr.Flavor{foremanattr.VSphere, foremanattr.Proxmox} {
+	for _, flavor := range concrete {
 		platformtest.RunPlanCases(t, string(flavor), flavor.Rules())
 	}
 }

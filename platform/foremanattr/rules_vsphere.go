@@ -20,7 +20,7 @@ func vsphereRules() []rule {
 			{Path: "/corespersocket", Default: json.RawMessage(`1`)},
 			{Path: "/nvme_controllers", Default: json.RawMessage(`[]`)},
 			{Path: "/annotation", Default: json.RawMessage(`""`), TrimSpace: true},
-			{Path: "/firmware", Equal: sameFirmware},
+			firmware(computeattr.Refused),
 			{Path: "/hardware_version", Equal: anyIf("", "Default")},
 			{Path: "/path", Equal: sameFolder},
 			{Path: "/boot_order", Equal: sameBootOrder},
@@ -28,12 +28,15 @@ func vsphereRules() []rule {
 			{Path: volumes + "/*/datastore", Equal: anyIf("")}, // blank beside a storage pod
 			{Path: volumes + "/*/name", Ignore: true},          // vSphere labels its disks itself
 		},
-		preset.Each("", "cluster resource_pool", rule{Equal: sameObject}),
+		preset.Each("", "cluster resource_pool", rule{Equal: anyIf(""), ReadsAs: isLastName}),
 		preset.Each("", `cpuHotAddEnabled memoryHotAddEnabled secure_boot virtual_tpm
 			volumes_attributes/*/thin volumes_attributes/*/eager_zero`, preset.Flag(false)),
-		// A NIC is read back with type and network under compute_attributes.
-		preset.Each("", `scsi_controller_type volumes_attributes/*/storage_pod
-			interfaces_attributes/*/type interfaces_attributes/*/network`, preset.CreateOnly(computeattr.Live)),
+		// A clone is made without hot-add, and the next update must set it.
+		preset.Each("", "cpuHotAddEnabled memoryHotAddEnabled", rule{Off: []string{"echo"}}),
+		readNested("type"),
+		preset.Each(interfaces+"/*", "type", rule{Equal: anyIf(""), Default: json.RawMessage(`""`), ReadsAs: isUnreported}),
+		// A network comes back as its id, which says nothing about its name.
+		preset.Each("", "scsi_controller_type volumes_attributes/*/storage_pod interfaces_attributes/*/network", preset.CreateOnly(computeattr.Live)),
 		preset.Each("", "name", preset.Live()),
 		preset.Each("", "cpus corespersocket", rule{Effect: computeattr.PowerCycle, Refuse: checkVSphereCPUs}),
 		preset.Each("", "memory_mb cpuHotAddEnabled memoryHotAddEnabled", rule{Effect: computeattr.PowerCycle, Refuse: checkVSphereSetting}),
@@ -122,9 +125,9 @@ func sameGiB(config, remote computeattr.Value) bool {
 	return aOK && bOK && a == b || config.Equal(remote)
 }
 
-// sameObject knows that an object given by its path comes back by its name.
-func sameObject(config, remote computeattr.Value) bool {
-	return anyIf("")(config, remote) || path.Base(config.Text()) == remote.Text()
+// isLastName knows that an object given by its path comes back by its name.
+func isLastName(config, remote computeattr.Value) bool {
+	return path.Base(config.Text()) == remote.Text()
 }
 
 // sameFolder skips the first segment, which is in the language of the vCenter.

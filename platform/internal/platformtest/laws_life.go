@@ -116,8 +116,10 @@ func (l *life) record(in computeattr.Input, hadAlready ...int) error {
 	require.NoError(l.t, err, "%+v", in)
 	l.state = computeattr.Input{Applied: outcome.Applied, Echo: outcome.Echo}
 	l.refresh()
+	before, err := l.laws.Rules.Plan(in)
+	require.NoError(l.t, err, "%+v", in)
 	plan, applied := l.plan(l.wanted), slices.Clone(l.wanted)
-	for _, change := range plan.Changes() {
+	for _, change := range withoutDeferred(plan, before) {
 		n := slices.IndexFunc(hadAlready, func(i int) bool { return l.sample.Settings[i].holds(change) })
 		if n < 0 {
 			return breach(errDirty, plan, "after an apply against %s", in.Remote)

@@ -91,5 +91,13 @@ func (c planCase) run(t *testing.T, rules computeattr.Rules) {
 	}
 	again, err := rules.Plan(next)
 	require.NoError(t, err)
-	assert.Empty(t, Changes(again), "the plan does not converge")
+	assert.Empty(t, withoutDeferred(again, plan), "the plan does not converge")
+}
+
+// withoutDeferred returns a plan's changes, but for drift that could not be
+// undone together with the changes of the plan before it.
+func withoutDeferred(plan, before computeattr.Plan) []computeattr.Change {
+	return slices.DeleteFunc(plan.Changes(), func(change computeattr.Change) bool {
+		return !before.IsEmpty() && slices.ContainsFunc(before.Drift(), func(kept computeattr.Change) bool { return kept.Path == change.Path })
+	})
 }
