@@ -10,9 +10,16 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/foremanattr"
+	"github.com/computekit/computekit/platform/internal/platformtest"
 )
 
 var flavors = append([]foremanattr.Flavor{foremanattr.Generic}, concrete...)
+
+func TestSharedRequestCases(t *testing.T) {
+	for _, flavor := range []foremanattr.Flavor{foremanattr.Generic, foremanattr.Proxmox} {
+		platformtest.RunRequestCases(t, string(flavor), flavor.Rules(), requestOf(flavor))
+	}
+}
 
 // oVirt reads a NIC back nested and with no id, adds each item that is sent
 // without one, wants _delete as "1", and renumbers the volumes.
