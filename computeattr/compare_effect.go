@@ -58,7 +58,10 @@ func (e effects) ofDraft(v sides) need {
 		e.sparesDrift, v.applied = v.remote.IsSet() || !isItem, e.literal(at, v.applied)
 	}
 	whole := d.op == OpReplace && (!d.unseen || at.WriteOnly) || !d.unseen && e.surelyChanges(at, cmp.Or(v.config, v.remote))
-	n := e.of(at, v).and(e.ofDropped(at, v)).and(e.ofRule(at, v, whole))
+	n := e.ofRule(at, v, whole)
+	if !whole || !isScalar(v.config) || !isScalar(v.remote) || at.codec != nil || at.reaches(writeOnly|resettable) {
+		n = e.of(at, v).and(e.ofDropped(at, v)).and(n)
+	}
 	n.isGuarded = n.isGuarded && isUnedited
 	return n
 }

@@ -95,9 +95,9 @@ func TestMisspelt(t *testing.T) {
 	rules := computeattr.MustRules(
 		computeattr.Rule{Path: "/memory_mb", Loose: true}, computeattr.Rule{Path: "/stars", WriteOnly: true},
 		computeattr.Rule{Path: "/l", KeyedBy: []string{"n"}})
-	config := blob(`{"memroy_mb":1,"stars":1,"net1":1,"unrelated":1,"l":[{"n":2,"Size":1}]}`)
-	assert.Equal(t, []computeattr.Misspelling{{Path: "/memroy_mb", Nearest: "memory_mb"}, {Path: "/l/0/Size", Nearest: "size"}},
-		rules.Misspelt(config, blob(`{"start":1,"net0":1,"l":[{"n":1},{"n":2,"size":1}]}`)))
+	config := blob(`{"memroy_mb":1,"cpsu":1,"note":1,"stars":1,"net1":1,"unrelated":1,"l":[{"n":2,"Size":1}]}`)
+	assert.Equal(t, []computeattr.Misspelling{{Path: "/memroy_mb", Nearest: "memory_mb"}, {Path: "/cpsu", Nearest: "cpus"}, {Path: "/l/0/Size", Nearest: "size"}},
+		rules.Misspelt(config, blob(`{"cpus":1,"nets":1,"start":1,"net0":1,"l":[{"n":1},{"n":2,"size":1}]}`)))
 }
 
 func TestAtAndPair(t *testing.T) {

@@ -54,13 +54,22 @@ func (f *family) nearestKey(key string) (nearest string) {
 	slices.Sort(known)
 	// net1 is no slip for net0.
 	stem := func(key string) string { return strings.TrimRight(key, "0123456789") }
-	least := min(len(key)/2, max(2, len(key)/4)) + 1
+	least := min(len(key)/3, max(2, len(key)/4)) + 1
 	for _, other := range known {
 		if stem(other) != stem(key) && max(len(other)-len(key), len(key)-len(other)) < least {
-			if distance := levenshtein.Distance(strings.ToLower(key), strings.ToLower(other), nil); distance < least {
+			if distance := slips(strings.ToLower(key), strings.ToLower(other)); distance < least {
 				nearest, least = other, distance
 			}
 		}
 	}
 	return nearest
+}
+
+// slips counts two letters that change places as one.
+func slips(a, b string) int {
+	distance := levenshtein.Distance(a, b, nil)
+	if distance == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+		return 1
+	}
+	return distance
 }

@@ -104,6 +104,8 @@ func (f *family) enter(lead *side, i int, child node) (m member) {
 	find := func(in *side) (node, bool) {
 		if in == lead {
 			return child, false
+		} else if !in.In.Exists() {
+			return node{}, false
 		}
 		return f.find(in, &m, child)
 	}
@@ -135,7 +137,7 @@ func (f *family) find(in *side, m *member, child node) (found node, ambiguous bo
 	case !in.In.Exists():
 		return node{}, false
 	case f.shape == keyedList:
-		return in.Search(m.hash, f.at.hashItem, func(other node) bool { return f.at.sameItem(child, other) })
+		return in.Search(m.hash, f.at.hashItem, func(other node) bool { return child == other || f.at.sameItem(child, other) })
 	case f.shape == object && f.at.FoldKeys:
 		return findFolded(&in.lookup, m.name)
 	case f.isRenamed:

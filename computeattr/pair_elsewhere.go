@@ -58,10 +58,13 @@ func (f *family) viewElsewhere(m *member) {
 			}
 		}
 	}
-	if shown := fork.find(&fork.inRemote, fork.remote, names); shown.IsSet() {
+	if fork.places == nil {
+		fork.places = new([2]place)
+	}
+	if shown := fork.find(&fork.places[0], fork.remote, names); shown.IsSet() {
 		m.remote = shown
 	}
-	if shown := fork.find(&fork.inEcho, fork.echo, names); shown.IsSet() {
+	if shown := fork.find(&fork.places[1], fork.echo, names); shown.IsSet() {
 		m.echo = shown
 	}
 }
@@ -69,8 +72,8 @@ func (f *family) viewElsewhere(m *member) {
 // container is a family as its descendants see it.
 type container struct {
 	sides
-	at               *scope
-	inRemote, inEcho place
+	at     *scope
+	places *[2]place // in Remote and in Echo
 }
 
 // place remembers the lookups on a way down, since every item of a list takes the same one.

@@ -86,9 +86,6 @@ func (s *scope) hashItem(item node) (hash uint32, ok bool) {
 }
 
 func (s *scope) sameItem(a, b node) bool {
-	if a == b {
-		return true
-	}
 	keys := s.itemKeys()
 	for i := range keys {
 		at, keyA := keys[i].in(a)

@@ -42,7 +42,7 @@ func equalArrays(a, b Node) bool {
 	}
 	spans, at := b.spans(), b.at+1
 	for _, item := range a.Children() {
-		if !equal(item, Node{b.doc, at}) {
+		if !equal(item, b.doc.node(at)) {
 			return false
 		}
 		at = spans[at].next

@@ -22,15 +22,17 @@ const (
 	hasDuplicate
 )
 
-// index finds every value in text, which is valid JSON. It gives up on blanks
+// index finds every value in the text, which is valid JSON. It gives up on blanks
 // between tokens; after any other verdict the spans are whole.
-func index(text string) ([]span, verdict) {
+func (d *document) index() verdict {
+	text := d.text
 	// A value follows a comma or an opening bracket. The cap keeps a string of
 	// commas from reserving more than its share.
 	estimate := 1 + strings.Count(text, ",") + strings.Count(text, "{") + strings.Count(text, "[")
 	spans := make([]span, 0, min(estimate, 16+len(text)/4))
 	open := make([]uint32, 0, 32)
 	result := sound
+	escape := -1 // the next backslash, so that most keys need not be searched for one
 
 	for pos := 0; pos < len(text); {
 		switch text[pos] {
@@ -41,32 +43,41 @@ func index(text string) ([]span, verdict) {
 			at := open[len(open)-1]
 			open = open[:len(open)-1]
 			spans[at].end, spans[at].next = uint32(pos+1), uint32(len(spans))
-			if text[pos] == '}' && repeatsKey(text, spans, at) {
+			if text[pos] == '}' && d.repeatsKey(spans, at) {
 				result = hasDuplicate
 			}
 			pos++
 			continue
 		}
 
-		s := span{key: uint32(pos), start: uint32(pos), next: uint32(len(spans) + 1)}
-		end := tokenEnd(text, pos)
+		key, end := pos, tokenEnd(text, pos)
+		hash := uint32(0)
 		if end < len(text) && text[end] == ':' && end > pos {
-			s.keyHash = Hash(unquote(text[pos:end]))
+			if escape < pos {
+				before, _, _ := strings.Cut(text[pos:], `\`)
+				escape = pos + len(before)
+			}
+			if escape < end {
+				hash = Hash(unquote(text[pos:end]))
+			} else {
+				hash = Hash(text[pos+1 : end-1])
+			}
 			pos = end + 1
-			s.start, end = uint32(pos), tokenEnd(text, pos)
+			end = tokenEnd(text, pos)
 		}
 		if end == pos {
-			return nil, hasBlanks
+			return hasBlanks
 		}
 		if text[pos] == '{' || text[pos] == '[' {
 			if open = append(open, uint32(len(spans))); len(open) > MaxDepth {
 				result = tooDeep
 			}
 		}
-		s.end, pos = uint32(end), end
-		spans = append(spans, s)
+		spans = append(spans, span{uint32(key), uint32(pos), uint32(end), uint32(len(spans) + 1), hash})
+		pos = end
 	}
-	return spans, result
+	d.spans = spans
+	return result
 }
 
 // tokenEnd returns the end of the scalar or bracket at pos, or pos at a blank.
@@ -75,7 +86,16 @@ func tokenEnd(text string, pos int) int {
 	case '{', '[':
 		return pos + 1
 	case '"':
-		return stringEnd(text, pos)
+		for {
+			pos += 1 + strings.IndexByte(text[pos+1:], '"')
+			backslashes := 0
+			for text[pos-1-backslashes] == '\\' {
+				backslashes++
+			}
+			if backslashes%2 == 0 {
+				return pos + 1
+			}
+		}
 	}
 	for pos < len(text) && text[pos] > ' ' && text[pos] != ',' && text[pos] != '}' && text[pos] != ']' {
 		pos++
@@ -83,27 +103,14 @@ func tokenEnd(text string, pos int) int {
 	return pos
 }
 
-func stringEnd(text string, pos int) int {
-	for {
-		pos += 1 + strings.IndexByte(text[pos+1:], '"')
-		backslashes := 0
-		for text[pos-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return pos + 1
-		}
-	}
-}
-
 // repeatsKey reports whether the object at spans[at] has a key twice. The
 // hashes make this several times cheaper than jsontext's own check.
-func repeatsKey(text string, spans []span, at uint32) bool {
+func (d *document) repeatsKey(spans []span, at uint32) bool {
 	members := uint(0)
 	for i := at + 1; i < spans[at].next; i = spans[i].next {
 		members++
 	}
-	if members < 2 {
+	if members < 2 || members <= 8 && !repeatsHash(spans, at) {
 		return false
 	}
 	var small [256]uint32
@@ -113,7 +120,7 @@ func repeatsKey(text string, spans []span, at uint32) bool {
 		table = make([]uint32, size)
 	}
 	mask := uint32(size - 1)
-	key := func(i uint32) string { return unquote(text[spans[i].key : spans[i].start-1]) }
+	key := func(i uint32) string { return unquote(d.text[spans[i].key : spans[i].start-1]) }
 	for i := at + 1; i < spans[at].next; i = spans[i].next {
 		slot := spans[i].keyHash & mask
 		for ; table[slot] != 0; slot = (slot + 1) & mask {
@@ -122,6 +129,18 @@ func repeatsKey(text string, spans []span, at uint32) bool {
 			}
 		}
 		table[slot] = i
+	}
+	return false
+}
+
+// repeatsHash spares a small object the table.
+func repeatsHash(spans []span, at uint32) bool {
+	for i := at + 1; i < spans[at].next; i = spans[i].next {
+		for j := at + 1; j < i; j = spans[j].next {
+			if spans[i].keyHash == spans[j].keyHash {
+				return true
+			}
+		}
 	}
 	return false
 }

@@ -10,10 +10,21 @@ func (n Node) Child(name string) Node {
 
 // Member returns the object's member with that key.
 func (n Node) Member(key string) Node {
-	if n.Kind() != Object {
-		return Node{}
+	member, _ := n.scan(key)
+	return member
+}
+
+func (n Node) scan(key string) (member Node, position int) {
+	if n.kind != Object {
+		return Node{}, 0
 	}
-	return n.Child(key)
+	spans, hash := n.spans(), Hash(key)
+	for at, end := n.at+1, spans[n.at].next; at < end; position, at = position+1, spans[at].next {
+		if spans[at].keyHash == hash && n.doc.node(at).Key() == key {
+			return n.doc.node(at), position
+		}
+	}
+	return Node{}, 0
 }
 
 // Lookup finds many children of one container in linear time overall.
@@ -31,31 +42,30 @@ const scansBeforeTable = 8
 
 // Child returns the member with that key, or the item at that position.
 func (l *Lookup) Child(name string) Node {
-	kind := l.In.Kind()
-	position, isPosition := Position(name)
-	if kind < Array || kind == Array && !isPosition {
-		return Node{}
-	}
-	doc, spans, hash := l.In.doc, l.In.spans(), Hash(name)
-	if l.scans++; l.scans <= scansBeforeTable {
-		for i, at := 0, l.In.at+1; at < spans[l.In.at].next; i, at = i+1, spans[at].next {
-			if kind == Array && i == position || spans[at].keyHash == hash && kind == Object && (Node{doc, at}).Key() == name {
-				l.Found = i
-				return Node{doc, at}
-			}
+	switch l.In.kind {
+	case Object:
+		return l.member(name)
+	case Array:
+		l.byKey.fill(l.In, func(Node) (uint32, bool) { return 0, false })
+		if position, ok := Position(name); ok && position < len(l.byKey) {
+			l.Found = position
+			return l.In.doc.node(l.byKey[position].at)
 		}
-		return Node{}
 	}
-	l.byKey.fill(l.In, func(child Node) (uint32, bool) { return spans[child.at].keyHash, kind == Object })
-	if kind == Object {
-		found, _ := l.search(l.byKey, hash, func(member Node) bool { return member.Key() == name })
+	return Node{}
+}
+
+func (l *Lookup) member(key string) Node {
+	if l.scans++; l.scans <= scansBeforeTable {
+		found, position := l.In.scan(key)
+		if found.Exists() {
+			l.Found = position
+		}
 		return found
 	}
-	if position >= len(l.byKey) {
-		return Node{}
-	}
-	l.Found = position
-	return Node{doc, l.byKey[position].at}
+	l.byKey.fill(l.In, func(member Node) (uint32, bool) { return member.doc.spans[member.at].keyHash, true })
+	found, _ := l.search(l.byKey, Hash(key), func(member Node) bool { return member.Key() == key })
+	return found
 }
 
 // Search returns the first child with that hash which matches, and whether there
@@ -76,11 +86,11 @@ func (l *Lookup) search(t table, hash uint32, matches func(Node) bool) (found No
 		return Node{}, false
 	}
 	for link := t.bucket(hash).first; link != 0; link = t[link-1].next {
-		if child := (Node{l.In.doc, t[link-1].at}); t[link-1].hash == hash && matches(child) {
+		if t[link-1].hash == hash && matches(l.In.doc.node(t[link-1].at)) {
 			if found.Exists() {
 				return found, true
 			}
-			found, l.Found = child, int(link-1)
+			found, l.Found = l.In.doc.node(t[link-1].at), int(link-1)
 		}
 	}
 	return found, false
@@ -106,7 +116,7 @@ func (t *table) fill(in Node, hashOf func(Node) (uint32, bool)) {
 		rows[i].at = child.at
 	}
 	for i := len(rows) - 1; i >= 0; i-- {
-		if hash, ok := hashOf(Node{in.doc, rows[i].at}); ok {
+		if hash, ok := hashOf(in.doc.node(rows[i].at)); ok {
 			bucket := rows.bucket(hash)
 			rows[i].hash, rows[i].next, bucket.first = hash, bucket.first, uint32(i+1)
 		}

@@ -52,8 +52,9 @@ type span struct {
 
 // Node is one immutable value in a document. The zero Node is absent.
 type Node struct {
-	doc *document
-	at  uint32
+	doc  *document
+	at   uint32
+	kind Kind
 }
 
 // Values that have only one spelling.
@@ -65,7 +66,7 @@ var (
 // FromCompact returns the Node for text that is known to be valid JSON with no
 // blanks between tokens.
 func FromCompact(text string) Node {
-	return Node{doc: &document{text: text}}
+	return Node{doc: &document{text: text}, kind: kinds[text[0]]}
 }
 
 // FromString returns the JSON string that holds text.
@@ -88,7 +89,7 @@ func unquote(quoted string) string {
 }
 
 func (n Node) spans() []span {
-	n.doc.indexed.Do(func() { n.doc.spans, _ = index(n.doc.text) })
+	n.doc.indexed.Do(func() { n.doc.index() })
 	return n.doc.spans
 }
 
@@ -102,24 +103,15 @@ func (n Node) IsSet() bool { return n.Kind() > Null }
 func (n Node) IsContainer() bool { return n.Kind() >= Array }
 
 // Kind returns n's JSON type.
-func (n Node) Kind() Kind {
-	if n.doc == nil {
-		return Absent
-	}
-	switch n.Raw()[0] {
-	case '{':
-		return Object
-	case '[':
-		return Array
-	case '"':
-		return String
-	case 't', 'f':
-		return Bool
-	case 'n':
-		return Null
-	}
-	return Number
+func (n Node) Kind() Kind { return n.kind }
+
+// kinds tells a value's kind by its first byte.
+var kinds = [256]Kind{
+	'{': Object, '[': Array, '"': String, 't': Bool, 'f': Bool, 'n': Null, '-': Number,
+	'0': Number, '1': Number, '2': Number, '3': Number, '4': Number, '5': Number, '6': Number, '7': Number, '8': Number, '9': Number,
 }
+
+func (d *document) node(at uint32) Node { return Node{d, at, kinds[d.text[d.spans[at].start]]} }
 
 // Raw returns n's JSON text, or "" if n is absent.
 func (n Node) Raw() string {
@@ -136,7 +128,7 @@ func (n Node) Raw() string {
 // Text returns a string's contents, and any other value's JSON text.
 func (n Node) Text() string {
 	raw := n.Raw()
-	if raw != "" && raw[0] == '"' {
+	if n.kind == String {
 		return unquote(raw)
 	}
 	return raw
@@ -162,7 +154,7 @@ func (n Node) Children() iter.Seq2[int, Node] {
 		}
 		spans := n.spans()
 		for i, at := 0, n.at+1; at < spans[n.at].next; i, at = i+1, spans[at].next {
-			if !yield(i, Node{n.doc, at}) {
+			if !yield(i, n.doc.node(at)) {
 				return
 			}
 		}

@@ -52,16 +52,17 @@ func Parse(data []byte) (Node, *SyntaxError) {
 		return Node{}, diagnose(data)
 	}
 	doc := &document{text: string(bytes.TrimSpace(data))}
-	spans, result := index(doc.text)
-	if result == hasBlanks {
-		doc.text = withoutBlanks(doc.text)
-		spans, result = index(doc.text)
-	}
+	var result verdict
+	doc.indexed.Do(func() {
+		if result = doc.index(); result == hasBlanks {
+			doc.text = withoutBlanks(doc.text)
+			result = doc.index()
+		}
+	})
 	if result != sound {
 		return Node{}, diagnose(data)
 	}
-	doc.indexed.Do(func() { doc.spans = spans })
-	return Node{doc: doc}, nil
+	return doc.node(0), nil
 }
 
 // withoutBlanks compacts valid JSON without validating it a second time.
@@ -71,7 +72,7 @@ func withoutBlanks(text string) string {
 	for pos := 0; pos < len(text); {
 		end := pos + 1
 		if text[pos] == '"' {
-			end = stringEnd(text, pos)
+			end = tokenEnd(text, pos)
 		}
 		if text[pos] > ' ' {
 			out.WriteString(text[pos:end])
