@@ -58,6 +58,7 @@ func FuzzHarvesterLaws(f *testing.F) {
 		values("/domain/memory/guest", read(``, `"4Gi"`, `"4096Mi"`), read(``, `"4196Mi"`), read(`"7936Mi"`, `"8Gi"`)),
 		setting{Path: "/domain/resources/requests/cpu", Values: []platformtest.Value{read(``, `"500m"`, `0.5`), read(`"1"`, `1`)}, Open: []string{`null`}},
 		platformtest.Plain("/domain/cpu/maxSockets", `4`, `8`),
+		values("/domain/devices/interfaces/0", read(`{"binding":{"name":"managedtap"}}`, `{"bridge":{}}`), read(``, `{"sriov":{}}`)),
 		values("/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms",
 			read(term(zoneA+","+cpuManager), term(zoneA)), read(term(zoneB+","+cpuManager), term(zoneB))),
 	).Fuzz(f)

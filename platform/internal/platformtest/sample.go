@@ -77,7 +77,9 @@ func (s Sample) document(t testing.TB, base string, patch func(setting int) stri
 // holds reports whether a change lies at, above or beneath a value of the setting.
 func (s Setting) holds(change computeattr.Change) bool {
 	return slices.ContainsFunc(s.Values, func(v Value) bool {
-		return slices.ContainsFunc(v.Wrote, func(patch string) bool { return overlaps(change.Path, s.Path, json.RawMessage(patch)) })
+		return slices.ContainsFunc(append([]string{v.read()}, v.Wrote...), func(patch string) bool {
+			return overlaps(change.Path, s.Path, json.RawMessage(patch))
+		})
 	})
 }
 
