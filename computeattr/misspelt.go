@@ -52,11 +52,14 @@ func (f *family) nearestKey(key string) (nearest string) {
 		known = append(known, member.Key())
 	}
 	slices.Sort(known)
-	// net1 is no slip for net0.
+	// Beside net0, net1 is known too.
 	stem := func(key string) string { return strings.TrimRight(key, "0123456789") }
+	if slices.ContainsFunc(known, func(other string) bool { return stem(other) == stem(key) }) {
+		return ""
+	}
 	least := min(len(key)/3, max(2, len(key)/4)) + 1
 	for _, other := range known {
-		if stem(other) != stem(key) && max(len(other)-len(key), len(key)-len(other)) < least {
+		if max(len(other)-len(key), len(key)-len(other)) < least {
 			if distance := slips(strings.ToLower(key), strings.ToLower(other)); distance < least {
 				nearest, least = other, distance
 			}

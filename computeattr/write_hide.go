@@ -37,9 +37,9 @@ func (r readings) child(name string, hasItsShape bool) (children readings) {
 		if add(own); i == 0 && own.Cleared&sensitive != 0 {
 			break
 		}
-		if isPosition && !hasItsShape {
+		if isPosition && !hasItsShape && !s.Indexed && s.KeyedBy == nil {
 			add(s)
-		} else if item := s.child("0"); !hasItsShape && !item.Sensitive {
+		} else if item := s.child("0"); !isPosition && !hasItsShape && !item.Sensitive {
 			add(item.child(name))
 		}
 	}
@@ -56,11 +56,11 @@ func (r readings) hide(n node, hasItsShape bool) *edit {
 	if slices.ContainsFunc(r, func(s *scope) bool { return s.covers(sensitive, n) }) {
 		return &edit{Value: hiddenValue}
 	}
-	for _, s := range r {
+	for i, s := range r {
 		switch {
 		case s.isWrapped(n):
 			return r.hideInside(s, n)
-		case s.shapeOf(n) > object && hasOnlyNames(n) && s.child("0").reaches(sensitive),
+		case i == 0 && s.shapeOf(n) > object && hasOnlyNames(n) && s.child("0").reaches(sensitive),
 			!n.IsContainer() && s.Cleared&sensitive == 0 && s.child("0").Sensitive:
 			return &edit{Value: hiddenValue} // it may be an item in place of the list
 		}
