@@ -2,6 +2,7 @@ package kubevirtattr
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -55,7 +56,7 @@ func kubeVirtRules() []rule {
 	}
 	return slices.Concat(
 		[]rule{
-			{Path: "", Prepare: checkInput, Effect: computeattr.PowerCycle, Echo: true, KeepDrift: true},
+			{Path: "", Prepare: checkInput, Effect: computeattr.PowerCycle, Refuse: refuseOtherShape, Echo: true, KeepDrift: true},
 			// It is kept as text, and names the resource that the pod asks for: only a spelling in use will do.
 			{Path: "/domain/memory/hugepages/pageSize", ReadsAs: sameBytes},
 		},
@@ -100,6 +101,16 @@ func alternativeRules() []rule {
 		oneOf("/livenessProbe", handlers),
 		oneOf("/readinessProbe", handlers),
 	}
+}
+
+// refuseOtherShape is for a list in place of an object, as Terraform's blocks
+// give, or the reverse. It would replace what the user does not own.
+func refuseOtherShape(t computeattr.Transition) error {
+	was, now := t.Old.Kind(), t.New.Kind()
+	if was == computeattr.Object && now == computeattr.Array || was == computeattr.Array && now == computeattr.Object {
+		return fmt.Errorf("the API takes a JSON %v here, not a JSON %v", was, now)
+	}
+	return nil
 }
 
 func sameBytes(config, remote computeattr.Value) bool {

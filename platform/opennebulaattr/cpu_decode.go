@@ -20,6 +20,8 @@ import (
 //
 // A template that the server would refuse is an error. One that only lacks CPU
 // may be meant to extend another, so that is a warning of [CPU]'s Validate.
+// A resize can leave VCPU above VCPU_MAX: that error comes with the Spec, so that
+// a refresh can go on.
 func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 	r := &reader{doc: doc}
 	spec := cpu.Spec{Arch: r.text("OS", "ARCH"), Model: r.text("CPU_MODEL", "MODEL"), Request: r.share()}
@@ -46,6 +48,9 @@ func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 	spec.NUMA = vcpus.IfSet(c.numaNodes > 0 || getsNodes(doc))
 	if c.pinning == pinShared { // the server overwrites CPU, and no field tells Effective so
 		spec.Request = new(float64(c.online))
+	}
+	if c.ceiling != 0 && c.online > c.ceiling {
+		return spec.Normalize(), fault.At(locate(doc, "VCPU"), "%d exceeds VCPU_MAX, which is %d", c.online, c.ceiling)
 	}
 	if _, err := CPU().Validate(spec); err != nil {
 		return cpu.Spec{}, err
@@ -128,9 +133,6 @@ func (r *reader) complete(c counts) counts {
 	path := locate(r.doc, "TOPOLOGY")
 	switch {
 	case !c.hasTopology && c.numaNodes == 0:
-		if c.ceiling != 0 && c.online > c.ceiling {
-			r.fail(locate(r.doc, "VCPU"), "%d exceeds VCPU_MAX, which is %d", c.online, c.ceiling)
-		}
 		return c
 	case c.ceiling != 0:
 		r.fail(locate(r.doc, "VCPU_MAX"), "excludes TOPOLOGY and NUMA_NODE")

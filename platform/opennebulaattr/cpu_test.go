@@ -73,6 +73,19 @@ func TestNUMAFollowsTheNodes(t *testing.T) {
 	}
 }
 
+func TestAVMAboveItsCeilingCanBeMended(t *testing.T) {
+	doc := parse(t, "VCPU=4 VCPU_MAX=2")
+	remote, err := opennebulaattr.DecodeCPU(doc)
+	require.Error(t, err)
+	plan, err := opennebulaattr.CPU().Diff(cpu.Input{Config: cpu.Spec{Online: new(2)}, Remote: remote})
+	require.NoError(t, err)
+	edited, err := opennebulaattr.ApplyCPU(doc, plan)
+	require.NoError(t, err)
+	request, err := opennebulaattr.EditRequest(doc, edited)
+	require.NoError(t, err)
+	assert.Equal(t, "VCPU=\"2\"\n", request.Resize)
+}
+
 func TestDecodeRefuses(t *testing.T) {
 	for template, want := range map[string]string{
 		"CPU=0":                                             "/CPU: must be a number above 0",

@@ -1,9 +1,12 @@
 package opennebulaattr
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -146,16 +149,18 @@ func (t template) with(name, path string, value computeattr.Value) (template, er
 // itself. A list may also be spelled {"0": {...}}.
 func repetitions(value computeattr.Value) iter.Seq2[string, computeattr.Value] {
 	return func(yield func(string, computeattr.Value) bool) {
-		switch first, _ := value.Get("/0"); {
+		switch {
 		case value.Kind() == computeattr.Array:
 			for i, item := range value.Items() {
 				if item.Kind() != computeattr.Null && !yield("/"+strconv.Itoa(i), item) {
 					return
 				}
 			}
-		case first.Kind() == computeattr.Object:
-			for key, item := range value.Members() {
-				if !yield(computeattr.Pointer(key), item) {
+		case hasPositions(value):
+			// Encoders sort keys as text, which puts "10" before "2".
+			items := maps.Collect(value.Members())
+			for _, key := range slices.SortedFunc(maps.Keys(items), byPosition) {
+				if !yield(computeattr.Pointer(key), items[key]) {
 					return
 				}
 			}
@@ -164,6 +169,18 @@ func repetitions(value computeattr.Value) iter.Seq2[string, computeattr.Value] {
 		}
 	}
 }
+
+// hasPositions tells {"1": {...}} from a section, whose values are texts.
+func hasPositions(value computeattr.Value) bool {
+	for key, member := range value.Members() {
+		if _, err := strconv.Atoi(key); err == nil && member.Kind() == computeattr.Object {
+			return true
+		}
+	}
+	return false
+}
+
+func byPosition(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 
 func attributeOf(name, path string, value computeattr.Value) (attribute, error) {
 	if value.Kind() != computeattr.Object {

@@ -54,6 +54,8 @@ var malformed = map[string]string{
 	"A-B=1":             "expected =",
 	`{"CPU":1}`:         "this is JSON",
 	"[one.vm.info] Error getting virtual machine [5].": "the API's error message",
+	"<TEMPLATE><A>pa&hunter2</A></TEMPLATE>":           "line 1",
+	"<TEMPLATE><A>pa<hunter2></A></TEMPLATE>":          "line 1",
 	"<HOST/>":                                 "the document is <HOST>",
 	"<TEMPLATE><A>hunter2":                    "truncated",
 	"<TEMPLATE><a-b/></TEMPLATE>":             "expected a name",
@@ -76,6 +78,12 @@ func TestFormat(t *testing.T) {
 	text, err := opennebulaattr.Format(doc)
 	require.NoError(t, err)
 	assert.Equal(t, "VCPU=\"2\"\nFEATURES=[ACPI=\"YES\"]\nDISK=[SIZE=\"1000\"]\nDISK=[]\n"+`S="\"a\\",]<"`+"\n", text)
+}
+
+func TestFormatOrdersItemsByPosition(t *testing.T) {
+	text, err := opennebulaattr.Format(computeattr.MustParse(`{"NIC":{"1":{"A":"a"},"10":{"A":"c"},"2":{"A":"b"}}}`))
+	require.NoError(t, err)
+	assert.Equal(t, "NIC=[A=\"a\"]\nNIC=[A=\"b\"]\nNIC=[A=\"c\"]\n", text)
 }
 
 func TestFormatSpellsSwitches(t *testing.T) {
