@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/pve"
 )
 
 func prepareProxmox(in computeattr.Input) (_ computeattr.Input, err error) {
@@ -22,7 +23,10 @@ func prepareProxmox(in computeattr.Input) (_ computeattr.Input, err error) {
 	if err == nil {
 		in.Remote, err = withUnreported(in.Remote, in.Applied)
 	}
-	return in, err
+	if err != nil {
+		return in, err
+	}
+	return pve.Prepare(proxmoxConfig, in)
 }
 
 // reportedSettings are the keys of a guest's config that fog reads back.
@@ -35,7 +39,7 @@ const reportedSettings = `agent arch balloon bios boot bootdisk bwlimit cicustom
 func withUnreported(remote, applied computeattr.Blob) (computeattr.Blob, error) {
 	e, shown := remote.Edit(), maps.Collect(valueAt(remote, proxmoxConfig).Members())
 	for key, value := range valueAt(applied, proxmoxConfig).Members() {
-		if _, isShown := shown[key]; len(shown) > 0 && !isShown && !isCPUKey(key) && !isOneOf(key, reportedSettings) {
+		if _, isShown := shown[key]; len(shown) > 0 && !isShown && !isCPUKey(key) && !isDiskKey(key) && !isOneOf(pve.StoredKey(key), reportedSettings) {
 			e.Set(proxmoxConfig+computeattr.Pointer(key), value)
 		}
 	}

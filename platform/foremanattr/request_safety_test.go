@@ -50,7 +50,7 @@ func TestGenericRequestHarmsNoOVirtVM(t *testing.T) {
 
 func TestProxmoxRequestHarmsNoVM(t *testing.T) {
 	vm := func(kind string) string {
-		return `{"node_id":"a","type":"` + kind + `","volumes_attributes":{"0":{"id":"scsi0","volid":"t:d0","storage":"t","size":"8"},"1":{"cdrom":"none"}},
+		return `{"node_id":"a","type":"` + kind + `","config_attributes":{"cores":1},"volumes_attributes":{"0":{"id":"scsi0","volid":"t:d0","storage":"t","size":"8"},"1":{"cdrom":"none"}},
 			"interfaces_attributes":{"0":{"id":"net0","mac":"BC:24:11:00:00:0A","ip":"dhcp","compute_attributes":{"bridge":"a"}},
 				"1":{"id":"net1","compute_attributes":{"bridge":"a","mtu":"9000"}}}}`
 	}
@@ -65,23 +65,26 @@ func TestProxmoxRequestHarmsNoVM(t *testing.T) {
 			config: nics(`"0":{"compute_attributes":{"firewall":true}}`),
 			want:   sentNIC(`"macaddr":"BC:24:11:00:00:0A","compute_attributes":{"bridge":"a","firewall":"1"}`),
 		},
-		"a NIC would lose its mtu": {config: nics(`"1":{"compute_attributes":{"bridge":"b"}}`), refusal: "/interfaces_attributes/1: .*mtu"},
-		"an mtu is not passed on":  {config: nics(`"0":{"compute_attributes":{"mtu":1400}}`), refusal: "/interfaces_attributes/0/compute_attributes/mtu: Foreman would accept"},
-		"no MAC":                   {config: nics(`"0":{"mac":"auto"}`), refusal: "/interfaces_attributes/0/mac: "},
-		"_delete of a NIC":         {config: nics(`"0":{"_delete":"1"}`), refusal: "/interfaces_attributes/0/_delete: "},
-		"a NIC over a disk":        {config: nics(`"2":{"id":"scsi0"}`), refusal: "/interfaces_attributes/2/id: "},
-		"a NIC over a NIC":         {config: nics(`"2":{"id":"net0"}`), refusal: "/interfaces_attributes/0: .*displaced"},
-		"a disk over a disk":       {config: disks(`"2":{"id":"scsi0","storage":"t","size":1}`), refusal: "/volumes_attributes/0: .*displaced"},
-		"a disk over a setting":    {config: disks(`"2":{"id":"args","storage":"t","size":1}`), refusal: "/volumes_attributes/2: a new volume needs"},
-		"a disk with no size":      {config: disks(`"2":{"id":"scsi1","storage":"t"}`), refusal: "/volumes_attributes/2/size: "},
-		"comma in a storage":       {config: disks(`"0":{"storage":"b,x=1"}`), refusal: "/volumes_attributes/0/storage" + joined},
-		"equals in a storage":      {config: disks(`"0":{"storage":"file=b"}`), refusal: "/volumes_attributes/0/storage" + joined},
-		"newline in a cache":       {config: disks(`"0":{"cache":"none\nargs: x"}`), refusal: "/volumes_attributes/0/cache" + joined},
-		"comma in an image":        {config: disks(`"1":{"cdrom":"local:a.iso,media=disk"}`), refusal: "/volumes_attributes/1/cdrom" + joined},
-		"comma in a new disk":      {config: disks(`"2":{"id":"scsi1","storage":"t","size":1,"backup":"0,ro=1"}`), refusal: "/volumes_attributes/2/backup" + joined},
-		"comma in a bridge":        {config: nics(`"0":{"compute_attributes":{"bridge":"b,tag=7"}}`), refusal: "/interfaces_attributes/0/compute_attributes/bridge" + joined},
-		"comma in a new NIC":       {config: nics(`"2":{"id":"net2","bridge":"b,tag=7"}`), refusal: "/interfaces_attributes/2/bridge" + joined},
-		"text for the config":      {config: `{"config_attributes":"cores=2"}`, refusal: "/config_attributes: "},
+		"a NIC would lose its mtu":  {config: nics(`"1":{"compute_attributes":{"bridge":"b"}}`), refusal: "/interfaces_attributes/1: .*mtu"},
+		"an mtu is not passed on":   {config: nics(`"0":{"compute_attributes":{"mtu":1400}}`), refusal: "/interfaces_attributes/0/compute_attributes/mtu: Foreman would accept"},
+		"no MAC":                    {config: nics(`"0":{"mac":"auto"}`), refusal: "/interfaces_attributes/0/mac: "},
+		"_delete of a NIC":          {config: nics(`"0":{"_delete":"1"}`), refusal: "/interfaces_attributes/0/_delete: "},
+		"a NIC over a disk":         {config: nics(`"2":{"id":"scsi0"}`), refusal: "/interfaces_attributes/2/id: "},
+		"a NIC over a NIC":          {config: nics(`"2":{"id":"net0"}`), refusal: "/interfaces_attributes/0: .*displaced"},
+		"a disk over a disk":        {config: disks(`"2":{"id":"scsi0","storage":"t","size":1}`), refusal: "/volumes_attributes/0: .*displaced"},
+		"a disk over a setting":     {config: disks(`"2":{"id":"args","storage":"t","size":1}`), refusal: "/volumes_attributes/2: a new volume needs"},
+		"a disk with no size":       {config: disks(`"2":{"id":"scsi1","storage":"t"}`), refusal: "/volumes_attributes/2/size: "},
+		"comma in a storage":        {config: disks(`"0":{"storage":"b,x=1"}`), refusal: "/volumes_attributes/0/storage" + joined},
+		"equals in a storage":       {config: disks(`"0":{"storage":"file=b"}`), refusal: "/volumes_attributes/0/storage" + joined},
+		"newline in a cache":        {config: disks(`"0":{"cache":"none\nargs: x"}`), refusal: "/volumes_attributes/0/cache" + joined},
+		"comma in an image":         {config: disks(`"1":{"cdrom":"local:a.iso,media=disk"}`), refusal: "/volumes_attributes/1/cdrom" + joined},
+		"comma in a new disk":       {config: disks(`"2":{"id":"scsi1","storage":"t","size":1,"backup":"0,ro=1"}`), refusal: "/volumes_attributes/2/backup" + joined},
+		"comma in a bridge":         {config: nics(`"0":{"compute_attributes":{"bridge":"b,tag=7"}}`), refusal: "/interfaces_attributes/0/compute_attributes/bridge" + joined},
+		"comma in a new NIC":        {config: nics(`"2":{"id":"net2","bridge":"b,tag=7"}`), refusal: "/interfaces_attributes/2/bridge" + joined},
+		"newline in a setting":      {config: `{"config_attributes":{"ciuser":"a\nargs: x"}}`, refusal: "/config_attributes/ciuser: "},
+		"a disk among the settings": {config: `{"config_attributes":{"scsi1":"t:8"}}`, refusal: "/config_attributes/scsi1: Foreman would accept"},
+		"a setting like a disk":     {config: `{"config_attributes":{"scsihw":"pvscsi"}}`, want: `{"node_id":"a","config_attributes":{"scsihw":"pvscsi"}}`},
+		"text for the config":       {config: `{"config_attributes":"cores=2"}`, refusal: "/config_attributes: "},
 	})
 	runRequests(t, foremanattr.Proxmox, foremanattr.Proxmox.Rules(), vm("lxc"), map[string]requestCase{
 		"a container's NIC keeps its addresses": {

@@ -68,6 +68,7 @@ func proxmoxGuestRules() []rule {
 		preset.Each(nic, nicOptions, preset.CreateOnly(computeattr.PowerCycle)),
 
 		preset.Each(proxmoxConfig, "cpu_type "+strings.Join(flagKeys(), " "), rule{Refuse: checkCPUKeys}),
+		preset.Each(proxmoxConfig, "scsi* sata* virtio* ide* mp* rootfs", rule{Refuse: checkNoDisk}),
 		preset.Each("", "volumes_attributes", rule{Refuse: itemChecks{checkNewVolume, checkVolumeEdit, checkDetach}.refuse}),
 		preset.Each("", "interfaces_attributes", rule{Refuse: itemChecks{checkNewNIC, checkNICEdit, checkDetach}.refuse}),
 	)
@@ -76,6 +77,13 @@ func proxmoxGuestRules() []rule {
 func checkConfigIsObject(t computeattr.Transition) error {
 	if kind := t.New.Kind(); t.Path == proxmoxConfig && kind != computeattr.Absent && kind != computeattr.Object {
 		return fmt.Errorf("must be an object, not a JSON %v", kind)
+	}
+	return nil
+}
+
+func checkNoDisk(t computeattr.Transition) error {
+	if isDiskKey(strings.Split(t.Path, "/")[2]) {
+		return errors.New(ignores + "in an update, its Proxmox plugin takes a disk only under volumes_attributes")
 	}
 	return nil
 }

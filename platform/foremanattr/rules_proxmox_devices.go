@@ -20,6 +20,8 @@ var (
 	isMAC     = regexp.MustCompile(`^[[:xdigit:]]{2}(:[[:xdigit:]]{2}){5}$`).MatchString
 )
 
+func isDiskKey(key string) bool { return deviceKey.MatchString(key) && !nicKey.MatchString(key) }
+
 // slotOf returns the config key, such as scsi0, that an item names.
 func slotOf(i item) string {
 	if i.text("id") == "" && i.text("controller") != "" && i.text("device") != "" {
