@@ -10,7 +10,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 )
 
-// Input is the three sides of a [Platform.Diff].
+// Input is the sides of a [Platform.Diff].
 type Input struct {
 	// Previous is the Config last applied; empty on create and after an import.
 	Previous Spec
@@ -18,6 +18,9 @@ type Input struct {
 	Config Spec
 	// Remote is what the server has.
 	Remote Spec
+	// Applied is the Config of the last apply, without drift, and Echo what the
+	// server had right after it. Both are empty if that is not known.
+	Applied, Echo Spec
 }
 
 // Diff plans the fields that Config sets, and the removal of those that only
@@ -32,6 +35,9 @@ type Input struct {
 // No guest is replaced over a dropped field, which then just stops being
 // managed, nor after an import over a value that the server does not show.
 //
+// A field that is as in Applied is no change while Remote has Echo's value. Nor is
+// it if that would be refused or replace the guest: the plan lists it as drift.
+//
 // Config must pass [Platform.Validate], apart from Verify, whose rules are
 // about a whole guest.
 func (p Platform) Diff(in Input) (computeattr.Plan, error) {
@@ -41,12 +47,16 @@ func (p Platform) Diff(in Input) (computeattr.Plan, error) {
 	if _, problems := in.Remote.validFields(); problems != nil {
 		return computeattr.Plan{}, fmt.Errorf("the server's CPU: %w", errors.Join(problems...))
 	}
-	in = Input{Previous: p.supported(in.Previous), Config: p.supported(in.Config), Remote: in.Remote.Normalize()}
+	in = Input{p.supported(in.Previous), p.supported(in.Config), in.Remote.Normalize(), p.supported(in.Applied), in.Echo.Normalize()}
+	refusals, err := p.refusals(in)
+	if err != nil {
+		return computeattr.Plan{}, err
+	}
 	unknown, err := p.completeRemote(&in)
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
-	rules, err := p.rules(in, unknown)
+	rules, err := p.rules(in, unknown, refusals)
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
@@ -56,10 +66,28 @@ func (p Platform) Diff(in Input) (computeattr.Plan, error) {
 	previous, previousErr := computeattr.From(in.Previous)
 	config, configErr := computeattr.From(in.Config)
 	remote, remoteErr := computeattr.From(in.Remote)
-	if err := errors.Join(previousErr, configErr, remoteErr); err != nil {
+	applied, appliedErr := computeattr.From(in.Applied)
+	echo, echoErr := computeattr.From(in.Echo)
+	if err := errors.Join(previousErr, configErr, remoteErr, appliedErr, echoErr); err != nil {
 		return computeattr.Plan{}, err
 	}
-	return rules.Plan(computeattr.Input{Previous: previous, Config: config, Remote: remote})
+	return rules.Plan(computeattr.Input{Previous: previous, Config: config, Remote: remote, Applied: applied, Echo: echo})
+}
+
+// refusals returns, by field, why no update can make its change.
+func (p Platform) refusals(in Input) (map[Field]string, error) {
+	reasons := map[Field]string{}
+	if p.Refuse == nil {
+		return reasons, nil
+	}
+	for _, err := range flatten(p.Refuse(in)) {
+		refusal, ok := errors.AsType[*FieldError](err)
+		if !ok {
+			return nil, err
+		}
+		reasons[refusal.Field] = refusal.Err.Error()
+	}
+	return reasons, nil
 }
 
 // supported returns a normalised copy without empty maps and the fields that
@@ -76,17 +104,20 @@ func (p Platform) supported(spec Spec) Spec {
 
 // rules gives each field its effect. A field in unknown is not known to differ,
 // so it is no reason to destroy a guest.
-func (p Platform) rules(in Input, unknown []Field) (computeattr.Rules, error) {
+func (p Platform) rules(in Input, unknown []Field, refusals map[Field]string) (computeattr.Rules, error) {
 	outcome, err := p.outcome(in)
 	if err != nil {
 		return computeattr.Rules{}, err
 	}
-	var rules []computeattr.Rule
+	rules := []computeattr.Rule{{Path: "", Echo: true, KeepDrift: true}}
 	for _, f := range fields {
 		support, _ := p.support(f)
 		rule := computeattr.Rule{Path: "/" + string(f.name), Effect: support.Effect}
 		if rule.Effect == computeattr.Replace && slices.Contains(unknown, f.name) {
 			rule.Effect = computeattr.PowerCycle
+		}
+		if reason, refused := refusals[f.name]; refused && rule.Effect != computeattr.Replace {
+			rule.Effect, rule.Advice = computeattr.Refused, reason
 		}
 		rule.Forget = p.forgets(f) ||
 			f.dropped(&in) && (f.equal(&outcome, &in.Remote) || f.name == FieldModel && in.Previous.resetsModel())

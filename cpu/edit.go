@@ -27,8 +27,8 @@ func (e Edit) Clears(field Field) bool { return slices.Contains(e.Clear, field) 
 // Edit works out how to carry out a plan from [Platform.Diff]. The removal of a
 // field that a guest cannot lose is refused by name.
 func (p Platform) Edit(plan computeattr.Plan) (Edit, error) {
-	if plan.IsEmpty() {
-		return Edit{}, nil
+	if err := plan.Refusal(); err != nil || plan.IsEmpty() {
+		return Edit{}, err
 	}
 	in, merged, err := specsOf(plan)
 	if err != nil {
@@ -36,8 +36,7 @@ func (p Platform) Edit(plan computeattr.Plan) (Edit, error) {
 	}
 	changed := map[Field]computeattr.Op{}
 	for _, change := range plan.Changes() {
-		name, _, _ := strings.Cut(strings.TrimPrefix(change.Path, "/"), "/")
-		changed[Field(name)] = change.Op
+		changed[fieldAt(change)] = change.Op
 	}
 	recounts := slices.ContainsFunc(fields, func(f field) bool { return f.isCount() && changed[f.name] != "" })
 
@@ -62,6 +61,9 @@ func (p Platform) Edit(plan computeattr.Plan) (Edit, error) {
 			edit.Set.Model = nil // it is done, and the server may have spelled out its default
 		case removed && !f.isCount():
 			edit.Clear = append(edit.Clear, f.name)
+		case slices.ContainsFunc(plan.Drift(), func(drift computeattr.Change) bool { return fieldAt(drift) == f.name }),
+			!f.isCount() && changed[f.name] == "" && (f.name != FieldModel || !in.Config.resetsModel()) && !f.equal(&in.Config, &merged):
+			f.clear(&edit.Set) // Kept drift stays, and so does what the server made of a value.
 		}
 	}
 	for _, f := range p.abandoned(in) {
@@ -70,6 +72,11 @@ func (p Platform) Edit(plan computeattr.Plan) (Edit, error) {
 		}
 	}
 	return edit, nil
+}
+
+func fieldAt(change computeattr.Change) Field {
+	name, _, _ := strings.Cut(strings.TrimPrefix(change.Path, "/"), "/")
+	return Field(name)
 }
 
 func specsOf(plan computeattr.Plan) (in Input, merged Spec, err error) {
@@ -97,7 +104,7 @@ func (f field) isCount() bool { return f.isLevel() || f.name == FieldVCPUs || f.
 // forgets reports whether dropping the field leaves the guest as it is.
 func (p Platform) forgets(f field) bool {
 	support, _ := p.support(f)
-	return support.Effect == computeattr.Replace || slices.Contains(p.Forget, f.name)
+	return support.Effect == computeattr.Replace || support.Effect == computeattr.Refused || slices.Contains(p.Forget, f.name)
 }
 
 // abandoned returns the fields that go back to their defaults: those that Config

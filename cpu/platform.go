@@ -19,7 +19,7 @@ type Platform struct {
 	// Defaults holds what the platform uses for an unset field.
 	Defaults Spec
 	// Forget lists the fields that a guest cannot lose. Dropping one from Config
-	// stops managing it, as it does for every field whose effect is Replace.
+	// stops managing it, as it does for every field whose effect is Replace or Refused.
 	Forget []Field
 	// WriteOnly lists the fields that the server does not report. They are
 	// compared with Previous, and taken on trust while that is empty.
@@ -31,6 +31,11 @@ type Platform struct {
 	// Verify checks the platform's own rules. It may be nil. It is given a
 	// normalised copy, without the fields that are invalid by themselves.
 	Verify func(Spec) ([]Warning, error)
+	// Refuse is for changes that no update can carry, depending on the values. It
+	// returns a [*FieldError], or several joined, that says why and what to do instead;
+	// [Platform.Diff] marks that field's change as refused. It may be nil. It is
+	// given normalised values that it must not change, and Remote as it was decoded.
+	Refuse func(Input) error
 	// Codec reads and writes the platform's document, if that is JSON. It may be zero.
 	Codec Codec
 }
@@ -58,13 +63,19 @@ func (p Platform) Validate(spec Spec) ([]Warning, error) {
 		var err error
 		warnings, err = p.Verify(valid.Normalize())
 		// One flat list lets a caller put each error on its own attribute.
-		if joined, ok := err.(interface{ Unwrap() []error }); ok {
-			problems = append(problems, joined.Unwrap()...)
-		} else {
-			problems = append(problems, err)
-		}
+		problems = append(problems, flatten(err)...)
 	}
 	return warnings, errors.Join(problems...)
+}
+
+// flatten returns the errors that err joins, or err itself, or none.
+func flatten(err error) []error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return joined.Unwrap()
+	} else if err != nil {
+		return []error{err}
+	}
+	return nil
 }
 
 func (p Platform) problems(spec Spec) []error {

@@ -64,8 +64,8 @@ func (a Attribute) Initial(ctx context.Context, req resource.CreateRequest, resp
 }
 
 // Created records that the planned value is the user's, along with a read of
-// the new remote document. Store the planned value in the state unchanged: any
-// difference from remote shows in the next plan.
+// the new remote document, which is its echo: see [computeattr.Rule.Echo]. Store
+// the planned value in the state unchanged.
 func (a Attribute) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote computeattr.Blob) {
 	planned := a.value(ctx, req.Plan, &resp.Diagnostics)
 	a.applied(ctx, lifecycle.State{}, planned.ValueString(), remote, resp.Private, &resp.Diagnostics)
@@ -99,8 +99,8 @@ func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *
 // document. The plan is empty when only other attributes change. It reports
 // false if resp has an error, an earlier one too.
 //
-// It is an error if remote is empty, or if the change needs a new machine,
-// which Terraform did not plan because it had an older read.
+// It is an error if remote is empty, if the rules refuse the change, or if it needs
+// a new machine, which Terraform did not plan because it had an older read.
 func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) (computeattr.Plan, bool) {
 	plan, begun := a.plan(ctx, req, &resp.Diagnostics, remote)
 	return plan, begin(ctx, resp, a.privateKey(), begun)
@@ -108,6 +108,7 @@ func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *r
 
 func (a Attribute) plan(ctx context.Context, req resource.UpdateRequest, diags *diag.Diagnostics, remote computeattr.Blob) (computeattr.Plan, string) {
 	a.requireRules(diags)
+	refuseOverlap(ctx, req.Plan, diags)
 	prior, planned := a.state(ctx, a.value(ctx, req.State, diags), req.Private, diags), a.value(ctx, req.Plan, diags)
 	if diags.HasError() {
 		return computeattr.Plan{}, ""
@@ -126,15 +127,14 @@ func begin(ctx context.Context, resp *resource.UpdateResponse, key, record strin
 	return !resp.Diagnostics.HasError()
 }
 
-// Updated is [Attribute.Created] for Update. Call it last, once the update has
+// Updated is [Attribute.Created] for Update. Call it last in every update, once that has
 // succeeded and resp.State holds the planned value. After a failure leave the
 // state alone and do not call it, so that the change is planned again.
 func (a Attribute) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) {
 	prior := a.state(ctx, a.value(ctx, req.State, &resp.Diagnostics), resp.Private, &resp.Diagnostics)
 	planned := a.value(ctx, req.Plan, &resp.Diagnostics).ValueString()
 	switch stored := a.value(ctx, resp.State, &resp.Diagnostics).ValueString(); {
-	case a.shared().Same(prior.Text, planned):
-	case stored == planned:
+	case stored == planned || a.shared().Same(prior.Text, planned):
 		a.applied(ctx, prior, planned, remote, resp.Private, &resp.Diagnostics)
 	case !resp.Diagnostics.HasError():
 		resp.Diagnostics.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+a.Name+".")
@@ -185,7 +185,9 @@ func (a Attribute) applied(ctx context.Context, begun lifecycle.State, planned s
 	a.requireRules(diags)
 	record, warnings, err := a.shared().Applied(begun, planned, &remote)
 	a.report(diags, warnings, err)
-	diags.Append(private.SetKey(ctx, a.privateKey(), []byte(record))...)
+	if record != begun.Record {
+		diags.Append(private.SetKey(ctx, a.privateKey(), []byte(record))...)
+	}
 }
 
 // report gives no attribute path, because Terraform would quote that line of

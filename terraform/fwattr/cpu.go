@@ -57,8 +57,8 @@ func (b CPUBlock) Initial(ctx context.Context, req resource.CreateRequest, resp 
 }
 
 // Created records that the planned fields are the user's, along with a read of
-// the new CPU. Store the planned block in the state unchanged: any difference
-// from remote shows in the next plan.
+// the new CPU, which is their echo: see [cpu.Platform.Diff]. Store the planned
+// block in the state unchanged.
 func (b CPUBlock) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote cpu.Spec) {
 	b.created(ctx, req, resp, &remote)
 }
@@ -87,10 +87,11 @@ func (b CPUBlock) Refresh(ctx context.Context, req resource.ReadRequest, resp *r
 // from [cpu.Platform.Diff], and is empty when only other attributes change. It
 // reports false if resp has an error, an earlier one too.
 //
-// It is an error if the change needs a new machine, which Terraform did not
-// plan because it had an older read.
+// It is an error if the platform refuses the change, or if it needs a new machine,
+// which Terraform did not plan because it had an older read.
 func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) (computeattr.Plan, bool) {
 	prior, approved := b.approved(ctx, req, &resp.Diagnostics)
+	b.refuseOverlap(ctx, req.Plan, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return computeattr.Plan{}, false
 	}
@@ -109,10 +110,10 @@ func (b CPUBlock) Updated(ctx context.Context, req resource.UpdateRequest, resp 
 func (b CPUBlock) updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote *cpu.Spec) {
 	req.Private = resp.Private // It has the record with which the update began.
 	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
-	switch {
-	case planned.Same(b.values(ctx, req.State, &resp.Diagnostics)):
-	case planned.Same(b.values(ctx, resp.State, &resp.Diagnostics)):
-		prior, approved := b.approved(ctx, req, &resp.Diagnostics)
+	prior, approved := b.approved(ctx, req, &resp.Diagnostics)
+	switch unchanged := planned.Same(b.values(ctx, req.State, &resp.Diagnostics)); {
+	case unchanged && !prior.Vouched: // Under ignore_changes, an inherited block is not the user's.
+	case unchanged || planned.Same(b.values(ctx, resp.State, &resp.Diagnostics)):
 		b.applied(ctx, prior, approved, remote, resp.Private, &resp.Diagnostics)
 	case !resp.Diagnostics.HasError():
 		resp.Diagnostics.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+b.shared().Key()+".")
@@ -197,9 +198,8 @@ func (b CPUBlock) record(ctx context.Context, private privateState, diags *diag.
 
 func (b CPUBlock) applied(ctx context.Context, prior cpublock.Record, planned cpublock.Values, remote *cpu.Spec, private privateState, diags *diag.Diagnostics) {
 	b.requirePlatform(diags)
-	record, err := b.shared().Applied(prior, planned, remote)
-	if err != nil {
-		b.report(diags, nil, err)
+	record, warnings, err := b.shared().Applied(prior, planned, remote)
+	if b.report(diags, warnings, err); err != nil {
 		return
 	}
 	diags.Append(private.SetKey(ctx, b.shared().RecordKey(), []byte(record))...)

@@ -66,10 +66,10 @@ func (h cpuHooks) ValidateObject(ctx context.Context, req validator.ObjectReques
 }
 
 func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectRequest, resp *planmodifier.ObjectResponse) {
-	if req.State.Raw.IsNull() {
+	b := h.block
+	if b.warnOfOverlap(ctx, req.Plan, &resp.Diagnostics); req.State.Raw.IsNull() {
 		return
 	}
-	b := h.block
 	state := b.expand(ctx, req.StateValue, &resp.Diagnostics)
 	planned := b.expand(ctx, req.PlanValue, &resp.Diagnostics)
 	if !b.PerResource {

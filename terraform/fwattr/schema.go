@@ -10,8 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-
-	"github.com/computekit/computekit/computeattr"
 )
 
 // Schema returns the attribute's schema, which goes under a.Name: an Optional
@@ -66,26 +64,11 @@ func (h documentHooks) PlanModifyString(ctx context.Context, req planmodifier.St
 // review reports whether the planned value needs a new machine.
 func (a Attribute) review(ctx context.Context, state tfsdk.State, private privateState, planned string, diags *diag.Diagnostics) bool {
 	if state.Raw.IsNull() {
-		_, err := a.shared().Initial(planned)
-		a.report(diags, nil, err)
+		warnings, err := a.shared().ReviewNew(planned)
+		a.report(diags, warnings, err)
 		return false
 	}
 	review, err := a.shared().Review(a.state(ctx, a.value(ctx, state, diags), private, diags), planned)
 	a.report(diags, review.Warnings, err)
 	return len(review.Replace) > 0
-}
-
-// siblings returns the documents of a resource's JSON attributes, by name, as far
-// as they are known.
-func siblings(ctx context.Context, plan tfsdk.Plan, diags *diag.Diagnostics) map[string]computeattr.Blob {
-	documents := map[string]computeattr.Blob{}
-	for name, attribute := range plan.Schema.GetAttributes() {
-		text, _ := attribute.(schema.StringAttribute)
-		for _, check := range text.Validators {
-			if hooks, ok := check.(documentHooks); ok { // It reports its own faults.
-				documents[name], _ = computeattr.Parse([]byte(hooks.attribute.value(ctx, plan, diags).ValueString()))
-			}
-		}
-	}
-	return documents
 }

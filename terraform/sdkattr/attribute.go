@@ -68,8 +68,8 @@ func (a Attribute) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 // Plan returns what Update should do, given a fresh read of the remote
 // document. The plan is empty when only other attributes change.
 //
-// It is an error if remote is empty, or if the change needs a new machine,
-// which Terraform did not plan because it had an older read.
+// It is an error if remote is empty, if the rules refuse the change, or if it needs
+// a new machine, which Terraform did not plan because it had an older read.
 func (a Attribute) Plan(d *schema.ResourceData, remote computeattr.Blob) (computeattr.Plan, error) {
 	plan, begin, err := a.plan(d, remote)
 	if err != nil {
@@ -85,8 +85,8 @@ func (a Attribute) plan(d *schema.ResourceData, remote computeattr.Blob) (plan c
 		plan, state.Record, err = a.shared().Update(state, planned, remote)
 	}
 	return plan, func() error {
-		if noteBegun(d, a.companion(), state.Record); a.shared().Same(state.Text, planned) {
-			return nil
+		if noteBegun(d, a.companion(), state.Record); a.shared().Same(state.Text, planned) && rawAttribute(d.GetRawPlan(), a.companion()).IsKnown() {
+			return nil // The plan promised other resources this very companion.
 		}
 		return a.claim(d, state, planned)
 	}, err
@@ -103,18 +103,18 @@ func (a Attribute) claim(d *schema.ResourceData, begun lifecycle.State, planned 
 
 // Refresh stores what Read got from the server. An empty document keeps the
 // state and gives a warning. When Create or Update ends by calling Read, the
-// attribute keeps its planned value, and any difference shows in the next plan.
+// attribute keeps its planned value, and the read is its echo: see [computeattr.Rule.Echo].
 func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag.Diagnostics {
 	prior, planned, err := a.chosenValues(d)
 	if err != nil {
 		return diag.FromErr(err)
 	}
 	if applying := d.IsNewResource() || !d.GetRawPlan().IsNull(); applying {
-		if !d.IsNewResource() && a.shared().Same(prior.Text, planned) {
-			return nil // The plan promised other resources this very companion.
+		begun := lifecycle.State{Text: prior.Text, Record: cmp.Or(d.ConnInfo()[a.companion()], prior.Record)}
+		record, warnings, err := a.shared().Applied(begun, planned, &remote)
+		if !d.IsNewResource() && rawAttribute(d.GetRawPlan(), a.companion()).IsKnown() {
+			record = lifecycle.Renewed(prior.Record, record)
 		}
-		prior.Record = cmp.Or(d.ConnInfo()[a.companion()], prior.Record)
-		record, warnings, err := a.shared().Applied(prior, planned, &remote)
 		if err == nil {
 			err = d.Set(a.companion(), record)
 		}

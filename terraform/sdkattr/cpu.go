@@ -1,6 +1,7 @@
 package sdkattr
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -56,17 +57,17 @@ func (b CPUBlock) Initial(d *schema.ResourceData) (cpu.Spec, error) {
 	if err != nil {
 		return cpu.Spec{}, err
 	}
-	return spec, b.record(d, prior, approved, nil)
+	return spec, b.claim(d, prior, approved)
 }
 
 // Plan returns what Update should do, given a fresh read of the CPU. It comes
 // from [cpu.Platform.Diff], and is empty when only other attributes change.
 //
-// It is an error if the change needs a new machine, which Terraform did not
-// plan because it had an older read.
+// It is an error if the platform refuses the change, or if it needs a new machine,
+// which Terraform did not plan because it had an older read.
 func (b CPUBlock) Plan(d *schema.ResourceData, remote cpu.Spec) (computeattr.Plan, error) {
 	prior, approved, err := b.approved(d)
-	if err != nil {
+	if err = cmp.Or(err, b.refuseOverlap(d)); err != nil {
 		return computeattr.Plan{}, err
 	}
 	plan, begun, err := b.shared().Plan(prior, approved, remote, slices.Collect(maps.Values(siblings(d.GetRawPlan())))...)
@@ -80,27 +81,36 @@ func (b CPUBlock) begin(d *schema.ResourceData, begun cpublock.Record, approved 
 	if noteBegun(d, b.shared().RecordKey(), begun.String()); !b.changes(d) {
 		return nil
 	}
-	return b.record(d, begun, approved, nil)
+	return b.claim(d, begun, approved)
 }
 
 // Refresh stores what Read got from the server. When Create or Update ends by
-// calling Read, the fields keep their planned values, and any difference shows
-// in the next plan.
+// calling Read, the fields keep their planned values, and the read is their echo:
+// see [cpu.Platform.Diff].
 func (b CPUBlock) Refresh(d *schema.ResourceData, remote cpu.Spec) diag.Diagnostics {
 	if d.GetRawPlan().IsNull() {
 		return diagnostics(b.refresh(d, remote))
 	}
-	if !b.changes(d) {
-		return nil // The plan promised other resources this very companion.
+	return diagnostics(b.applied(d, remote))
+}
+
+func (b CPUBlock) applied(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.Diagnostic, error) {
+	key := b.shared().RecordKey()
+	begun, approved, err := b.approved(d)
+	if noted, ok := d.ConnInfo()[key]; ok && err == nil {
+		begun, err = b.shared().Load(noted)
 	}
-	prior, approved, err := b.approved(d)
-	if err == nil {
-		err = b.store(d, approved, remote)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = b.record(d, prior, approved, &remote)
+	record, warnings, err := b.shared().Applied(begun, approved, &remote)
+	switch promised, _ := d.GetChange(key); {
+	case err != nil:
+		return nil, err
+	case !b.changes(d):
+		return warnings, d.Set(key, lifecycle.Renewed(fmt.Sprint(promised), record))
 	}
-	return diag.FromErr(err)
+	return warnings, errors.Join(b.store(d, approved, remote), d.Set(key, record))
 }
 
 func (b CPUBlock) refresh(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.Diagnostic, error) {
@@ -138,12 +148,25 @@ func (b CPUBlock) store(d *schema.ResourceData, owned cpublock.Values, remote cp
 	return d.Set(b.shared().Key(), list)
 }
 
-func (b CPUBlock) record(d *schema.ResourceData, prior cpublock.Record, owned cpublock.Values, remote *cpu.Spec) error {
-	record, err := b.shared().Applied(prior, owned, remote)
+// claim records that the fields are the user's, in case no read follows.
+func (b CPUBlock) claim(d *schema.ResourceData, prior cpublock.Record, owned cpublock.Values) error {
+	record, _, err := b.shared().Applied(prior, owned, nil)
 	if err != nil {
 		return err
 	}
 	return d.Set(b.shared().RecordKey(), record)
+}
+
+// refuseOverlap fails an update in which the block and an attribute give a key two values.
+func (b CPUBlock) refuseOverlap(d *schema.ResourceData) error {
+	if b.PlatformFor != nil || d.GetRawPlan().IsNull() {
+		return nil
+	}
+	_, approved, err := b.approved(d)
+	if err == nil {
+		_, err = b.shared().Overlap(approved, siblings(d.GetRawPlan()))
+	}
+	return err
 }
 
 // changes reports whether the plan being applied changes what the user owns.

@@ -17,7 +17,7 @@ import (
 //
 // As in that block, an attribute that is left out has a default, such as type =
 // "qemu64", and deleting the block goes back to the defaults. Only units has
-// none: left out, it stays as the guest has it.
+// none: never set, it stays as the guest has it, and deleted, it is removed.
 //
 // Add it to a resource with [ProxmoxCPUBlock.Wrap]. Then call
 // [ProxmoxCPUBlock.Initial] in Create, [ProxmoxCPUBlock.Refresh] in Read and

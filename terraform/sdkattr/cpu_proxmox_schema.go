@@ -19,7 +19,12 @@ import (
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-const proxmoxBlockName = "cpu"
+const (
+	proxmoxBlockName = "cpu"
+	// unitsSet names the attribute that says whether the user set units. It is null
+	// in older state, where they may be the guest's own.
+	unitsSet = "cpu_units_set"
+)
 
 var proxmoxLifecycle = lifecycle.Lifecycle{Name: proxmoxBlockName, Planner: proxmoxattr.Rules(), Empty: lifecycle.EmptyIsValid}
 
@@ -91,12 +96,13 @@ func validateProxmoxAffinity(value any, key string) ([]string, []error) {
 //
 //   - The block's schema, in which neither the order of flags nor the spelling
 //     of affinity makes a diff.
+//   - cpu_units_set, Computed, which tells the user's units from the guest's own.
 //   - A CustomizeDiff, ahead of the resource's own. It refuses more hotplugged
 //     vCPUs than the topology holds, and gives the warnings that [WithWarnings]
 //     prints: for a power cycle, and for a model or flag that may not exist.
 //   - The prior state whenever Update fails, so that the change is planned again.
 func (b ProxmoxCPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
-	return wrapResource(resource, b.schemas, b.customizeDiff)
+	return wrapResource(resource, b.schemas, b.customizeDiff, nil)
 }
 
 func (b ProxmoxCPUBlock) schemas() map[string]*schema.Schema {
@@ -113,7 +119,7 @@ func (b ProxmoxCPUBlock) schemas() map[string]*schema.Schema {
 	members["flags"].DiffSuppressFunc = suppressFlagOrder
 	members["affinity"].DiffSuppressFunc = func(_, before, after string, _ *schema.ResourceData) bool { return sameCPUList(before, after) }
 
-	return map[string]*schema.Schema{proxmoxBlockName: {
+	schemas := map[string]*schema.Schema{proxmoxBlockName: {
 		Type:        schema.TypeList,
 		Optional:    true,
 		Computed:    b.OlderDefaults,
@@ -121,6 +127,17 @@ func (b ProxmoxCPUBlock) schemas() map[string]*schema.Schema {
 		Description: "The guest's CPU.",
 		Elem:        &schema.Resource{Schema: members},
 	}}
+	if !b.OlderDefaults {
+		// A Computed attribute could not show that it was deleted.
+		members["units"].Computed, members["units"].DiffSuppressFunc = false, suppressGuestUnits
+		schemas[unitsSet] = &schema.Schema{Type: schema.TypeBool, Computed: true, Description: "Whether `cpu.units` is configured, so that deleting it resets it."}
+	}
+	return schemas
+}
+
+func suppressGuestUnits(_, _, _ string, d *schema.ResourceData) bool {
+	block := rawBlock(d.GetRawConfig(), proxmoxBlockName)
+	return !block.IsNull() && rawAttribute(block, "units").IsNull() && !rawAttribute(d.GetRawState(), unitsSet).RawEquals(cty.True)
 }
 
 func suppressFlagOrder(_, _, _ string, d *schema.ResourceData) bool {
@@ -136,6 +153,13 @@ func suppressFlagOrder(_, _, _ string, d *schema.ResourceData) bool {
 func (b ProxmoxCPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ any) error {
 	before, after := proxmoxBlocks(d)
 	changed := b.changed(before, after)
+	isSet := !rawAttribute(rawBlock(d.GetRawConfig(), proxmoxBlockName), "units").IsNull()
+	// Older state must plan clean, so it learns this with the block's next change.
+	if !b.OlderDefaults && (len(changed) > 0 || d.Id() == "" || !isSet && d.Get(unitsSet) == true) {
+		if err := d.SetNew(unitsSet, isSet); err != nil {
+			return err
+		}
+	}
 	if len(changed) == 0 {
 		return nil
 	}

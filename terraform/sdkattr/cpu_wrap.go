@@ -28,7 +28,7 @@ import (
 //     warnings that [WithWarnings] prints. An unknown value is planned as an update.
 //   - The prior state whenever Update fails, so that the change is planned again.
 func (b CPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
-	return wrapResource(resource, b.schemas, b.customizeDiff)
+	return wrapResource(resource, b.schemas, b.customizeDiff, b.refuseOverlap)
 }
 
 // CheckHost returns a CustomizeDiff function that runs [nodeinfo.Info.Check] on
@@ -122,6 +122,7 @@ func (b CPUBlock) configured(d *schema.ResourceDiff) (cpublock.Record, cpublock.
 func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 	prior, config, err := b.configured(d)
 	if err != nil || config.Same(prior.Values) {
+		b.warnOfOverlap(ctx, d, config)
 		return err
 	}
 	// This alone plans the update when the change is between unset and zero.
@@ -135,6 +136,7 @@ func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, met
 		}
 		b = b.With(platform)
 	}
+	b.warnOfOverlap(ctx, d, config)
 	if err := b.report(ctx, b.shared().Validate(config)); err != nil {
 		return err
 	}
@@ -153,6 +155,11 @@ func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, met
 		}
 	}
 	return b.report(ctx, review.Warnings)
+}
+
+func (b CPUBlock) warnOfOverlap(ctx context.Context, d *schema.ResourceDiff, config cpublock.Values) {
+	warnings, _ := b.shared().Overlap(config, siblings(d.GetRawConfig())) // An error here would block a destroy.
+	warn(ctx, warnings...)
 }
 
 // report gives the warnings, and returns the errors as one, at the field of the first.

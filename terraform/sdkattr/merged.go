@@ -78,6 +78,7 @@ func customizeMerged(key string, rulesFor func(context.Context, *schema.Resource
 		if l.Planner = rules; d.Id() != "" {
 			return planMerged(ctx, d, l, stateText, config)
 		}
+		warn(ctx, l.Misspelt(config, computeattr.Blob{})...)
 		initial, err := rules.Initial(config)
 		if err != nil || initial.String() == config.String() {
 			return l.Wrap(err)

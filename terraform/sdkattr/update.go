@@ -1,14 +1,42 @@
 package sdkattr
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"reflect"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
+
+// updateGuard can fail an Update before it starts. It may be nil.
+type updateGuard func(*schema.ResourceData) error
+
+func (g updateGuard) check(d *schema.ResourceData) error {
+	if g == nil {
+		return nil
+	}
+	return g(d)
+}
+
+func (g updateGuard) wrap(update schema.UpdateContextFunc) schema.UpdateContextFunc {
+	if update == nil {
+		return nil
+	}
+	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+		diags := diag.FromErr(g.check(d))
+		if !diags.HasError() {
+			diags = update(ctx, d, meta)
+		}
+		if diags.HasError() {
+			diags = append(diags, diag.FromErr(keepPrior(d))...)
+		}
+		return diags
+	}
+}
 
 // noteBegun keeps the record with which an update began, for the rest of this
 // Update call. The connection info is the one part of d that is never stored.
@@ -23,7 +51,7 @@ func noteBegun(d *schema.ResourceData, companion, record string) {
 // but for the records that say what may have been sent.
 func keepPrior(d *schema.ResourceData) error {
 	unfinished := maps.Clone(d.ConnInfo())
-	maps.DeleteFunc(unfinished, func(_, record string) bool { return !lifecycle.IsUnfinished(record) })
+	maps.DeleteFunc(unfinished, func(_, record string) bool { return !lifecycle.Peek(record).Unfinished() })
 	// Partial would drop those records too.
 	if d.Partial(true); len(unfinished) == 0 || d.GetRawState().IsNull() {
 		return nil

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // Wrap returns a copy of resource that has the attribute. It adds:
@@ -24,12 +27,14 @@ import (
 //     what may have been sent. Otherwise the SDK would store the planned value,
 //     and a removal would be forgotten for good.
 func (a Attribute) Wrap(resource *schema.Resource) *schema.Resource {
-	return wrapResource(resource, a.schemas, a.customizeDiff)
+	wrapped := wrapResource(resource, a.schemas, a.customizeDiff, nil)
+	wrapped.CustomizeDiff = customdiff.Sequence(wrapped.CustomizeDiff, a.expectEcho)
+	return wrapped
 }
 
 // wrapResource returns a copy of resource with more schema, a CustomizeDiff
 // ahead of its own, and an Update that keeps the prior state when it fails.
-func wrapResource(resource *schema.Resource, more func() map[string]*schema.Schema, first schema.CustomizeDiffFunc) *schema.Resource {
+func wrapResource(resource *schema.Resource, more func() map[string]*schema.Schema, first schema.CustomizeDiffFunc, guard updateGuard) *schema.Resource {
 	extend := func(own map[string]*schema.Schema) map[string]*schema.Schema {
 		all := map[string]*schema.Schema{}
 		maps.Copy(all, own)
@@ -46,30 +51,21 @@ func wrapResource(resource *schema.Resource, more func() map[string]*schema.Sche
 	if own := resource.CustomizeDiff; own != nil {
 		wrapped.CustomizeDiff = customdiff.Sequence(first, own)
 	}
-	wrapped.UpdateContext = priorOnError(resource.UpdateContext)
-	wrapped.UpdateWithoutTimeout = priorOnError(resource.UpdateWithoutTimeout)
+	wrapped.UpdateContext = guard.wrap(resource.UpdateContext)
+	wrapped.UpdateWithoutTimeout = guard.wrap(resource.UpdateWithoutTimeout)
 	if update := resource.Update; update != nil { //nolint:staticcheck // Providers still use the deprecated form.
 		wrapped.Update = func(d *schema.ResourceData, meta any) error { //nolint:staticcheck // As above.
-			if err := update(d, meta); err != nil {
+			err := guard.check(d)
+			if err == nil {
+				err = update(d, meta)
+			}
+			if err != nil {
 				return errors.Join(err, keepPrior(d))
 			}
 			return nil
 		}
 	}
 	return &wrapped
-}
-
-func priorOnError(update schema.UpdateContextFunc) schema.UpdateContextFunc {
-	if update == nil {
-		return nil
-	}
-	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-		diags := update(ctx, d, meta)
-		if diags.HasError() {
-			diags = append(diags, diag.FromErr(keepPrior(d))...)
-		}
-		return diags
-	}
 }
 
 func (a Attribute) schemas() map[string]*schema.Schema {
@@ -126,7 +122,8 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, me
 		}
 	}
 	if d.Id() == "" {
-		_, err := a.shared().Initial(planned)
+		warnings, err := a.shared().ReviewNew(planned)
+		warn(ctx, warnings...)
 		return err
 	}
 	review, err := a.shared().Review(prior, planned)
@@ -134,4 +131,20 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, me
 		return err
 	}
 	return d.ForceNew(a.Name)
+}
+
+// expectEcho plans a new companion for an update of other attributes, if the
+// server is known to rewrite values: a rename can change what it makes of them.
+func (a Attribute) expectEcho(_ context.Context, d *schema.ResourceDiff, _ any) error {
+	prior, _, err := a.values(d)
+	if err != nil || !lifecycle.Peek(prior.Record).Rewritten {
+		return err
+	}
+	for _, key := range append(d.GetChangedKeysPrefix(""), d.UpdatedKeys()...) {
+		name, _, _ := strings.Cut(key, ".")
+		if d.HasChange(key) || !rawAttribute(d.GetRawConfig(), name).IsWhollyKnown() {
+			return d.SetNewComputed(a.companion())
+		}
+	}
+	return nil
 }

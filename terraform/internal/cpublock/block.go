@@ -51,6 +51,7 @@ var attributes = map[cpu.Field]shape.Attribute{
 
 var effectNotes = map[computeattr.Effect]string{
 	computeattr.PowerCycle: " A change takes effect after a power cycle.",
+	computeattr.Refused:    " No update can change it.",
 	computeattr.Replace:    " A change replaces the resource.",
 }
 

@@ -88,14 +88,17 @@ func (b Block) Join(rules computeattr.Rules, attribute computeattr.Plan, prior R
 func (b Block) replan(prior Record, config Values, first computeattr.Plan, remote, moved cpu.Spec) (computeattr.Plan, error) {
 	p := planner{b, prior}
 	wanted, held, err := b.documents(config, remote)
+	in := computeattr.Input{Previous: first.Input().Previous, Config: wanted, Remote: held, Applied: prior.Applied, Echo: prior.Echo}
 	if err == nil && wanted.Equal(prior.Owned) { // The user approved no change, so drift stays.
-		wanted, err = p.Project(wanted, held)
+		in.Config, err = p.Refresh(in)
 	}
-	after, afterErr := computeattr.From(moved)
-	if err = errors.Join(err, afterErr); err != nil {
+	if err == nil {
+		in.Remote, err = computeattr.From(moved)
+	}
+	if err != nil {
 		return computeattr.Plan{}, err
 	}
-	return p.diff(computeattr.Input{Previous: first.Input().Previous, Config: wanted, Remote: after})
+	return p.diff(in)
 }
 
 // withEdit returns attribute, a plan, grown so that its merged document is edited.
@@ -105,7 +108,7 @@ func withEdit(rules computeattr.Rules, attribute computeattr.Plan, edited comput
 	written, writtenErr := lifecycle.Changed(attribute.Merged(), edited)
 	replaced, replacedErr := lifecycle.Changed(edited, attribute.Merged())
 	held, heldErr := computeattr.Rules{}.Project(replaced, in.Remote)
-	undone, undoneErr := rules.Plan(computeattr.Input{Previous: in.Config, Config: in.Config, Remote: edited})
+	undone, undoneErr := rules.Plan(computeattr.Input{Previous: in.Config, Config: in.Config, Remote: edited, Applied: in.Applied, Echo: in.Echo})
 	if err := errors.Join(writtenErr, replacedErr, heldErr, undoneErr); err != nil {
 		return computeattr.Plan{}, err
 	}

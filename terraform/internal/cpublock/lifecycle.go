@@ -84,7 +84,7 @@ func (b Block) Review(prior Record, config Values) (lifecycle.Review, error) {
 	}
 	review, err := b.lifecycle(prior).Review(prior.Record, known)
 	for _, field := range b.Chosen() {
-		stays := b.needsNewMachine(field) || slices.Contains(b.Platform.Forget, field)
+		stays := b.isFixed(field) || slices.Contains(b.Platform.Forget, field)
 		if stays && prior.Owns(field) && !config.has(field) {
 			review.Warnings = append(review.Warnings, lifecycle.Diagnostic{
 				Summary: b.address(field) + " keeps its value, and is no longer managed",
@@ -111,21 +111,21 @@ func (b Block) Plan(prior Record, config Values, remote cpu.Spec, attributes ...
 }
 
 // Applied returns the record after config was applied. Remote is nil if it was not read.
-func (b Block) Applied(prior Record, config Values, remote *cpu.Spec) (string, error) {
+func (b Block) Applied(prior Record, config Values, remote *cpu.Spec) (string, []lifecycle.Diagnostic, error) {
 	wanted, held, err := b.documents(config, *cmp.Or(remote, &cpu.Spec{}))
 	prior.Created = prior.Created && (config.has(cpu.FieldModel) || !prior.Owns(cpu.FieldModel))
 	if remote == nil {
-		return b.lifecycle(prior).Claim(prior.Record, wanted).String(), err
+		return lifecycle.Claim(prior.Record, wanted).String(), nil, err
 	}
-	next, _ := b.lifecycle(prior).Applied(prior.Record, wanted, held)
-	return next.String(), err
+	next, warnings := b.lifecycle(prior).Applied(prior.Record, wanted, held)
+	return next.String(), warnings, err
 }
 
 // Refresh returns the block and the record after a read. A block that no record
 // vouches for is dropped, which leaves the resource as if it had just been imported.
 func (b Block) Refresh(prior Record, state Values, remote cpu.Spec) (Values, string, []lifecycle.Diagnostic, error) {
 	if state == nil {
-		prior.Owned = computeattr.Blob{}
+		prior.Owned, prior.Applied = computeattr.Blob{}, computeattr.Blob{}
 	}
 	held, err := computeattr.From(remote)
 	if err != nil {
@@ -144,6 +144,8 @@ func (b Block) documents(config Values, remote cpu.Spec) (wanted, held computeat
 	return wanted, held, b.wrap(errors.Join(wantedErr, heldErr))
 }
 
-func (b Block) needsNewMachine(field cpu.Field) bool {
-	return b.Platform.Fields[field].Effect == computeattr.Replace
+// isFixed reports whether no update can change a field.
+func (b Block) isFixed(field cpu.Field) bool {
+	effect := b.Platform.Fields[field].Effect
+	return effect == computeattr.Replace || effect == computeattr.Refused
 }

@@ -27,28 +27,30 @@ func (p planner) diff(in computeattr.Input) (computeattr.Plan, error) {
 	previous, previousErr := specOf(in.Previous)
 	config, configErr := specOf(in.Config)
 	remote, remoteErr := p.assume(in.Remote)
-	if err := errors.Join(previousErr, configErr, remoteErr); err != nil {
+	applied, appliedErr := specOf(in.Applied)
+	echo, echoErr := specOf(in.Echo)
+	if err := errors.Join(previousErr, configErr, remoteErr, appliedErr, echoErr); err != nil {
 		return computeattr.Plan{}, err
 	}
-	return p.Platform.Diff(cpu.Input{Previous: previous, Config: config, Remote: remote})
+	return p.Platform.Diff(cpu.Input{Previous: previous, Config: config, Remote: remote, Applied: applied, Echo: echo})
 }
 
-// Project goes field by field and without ranges, so that it takes drift too.
-func (p planner) Project(config, remote computeattr.Blob) (computeattr.Blob, error) {
+// Refresh goes field by field and without ranges, so that it takes drift too.
+func (p planner) Refresh(in computeattr.Input) (computeattr.Blob, error) {
 	unbounded := p
 	unbounded.Platform.Fields = map[cpu.Field]cpu.Support{}
 	for _, field := range cpu.Fields() {
 		unbounded.Platform.Fields[field] = cpu.Support{Effect: p.Platform.Fields[field].Effect}
 	}
-	values, projection := p.ValuesOf(config), Values{}
+	values, projection := p.ValuesOf(in.Config), Values{}
 	for field := range values {
 		one, err := values.only(field).document()
 		if err != nil {
 			return computeattr.Blob{}, err
 		}
-		plan, err := unbounded.Plan(computeattr.Input{Config: one, Remote: remote})
+		plan, err := unbounded.Plan(computeattr.Input{Config: one, Remote: in.Remote, Applied: in.Applied, Echo: in.Echo})
 		if err == nil && !plan.IsEmpty() && p.supports(field) {
-			one, err = computeattr.Rules{}.Project(plan.Input().Config, plan.Input().Remote)
+			one, err = echoed.Refresh(plan.Input())
 		}
 		if err != nil {
 			return computeattr.Blob{}, err
@@ -56,6 +58,27 @@ func (p planner) Project(config, remote computeattr.Blob) (computeattr.Blob, err
 		maps.Copy(projection, p.ValuesOf(one))
 	}
 	return projection.document()
+}
+
+var echoed = computeattr.MustRules(computeattr.Rule{Path: "", Echo: true})
+
+// Outcome compares reads in which each field that Diff finds equal has Config's value.
+func (p planner) Outcome(in computeattr.Input, after computeattr.Blob) (computeattr.Outcome, error) {
+	before, beforeErr := p.respell(in.Config, in.Remote)
+	p.prior.Values = p.ValuesOf(in.Config)
+	after, afterErr := p.respell(in.Config, after)
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return computeattr.Outcome{}, err
+	}
+	return echoed.Outcome(computeattr.Input{Config: in.Config, Remote: before, Applied: in.Applied, Echo: in.Echo}, after)
+}
+
+func (p planner) respell(config, remote computeattr.Blob) (computeattr.Blob, error) {
+	projection, err := p.Refresh(computeattr.Input{Config: config, Remote: remote})
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	return computeattr.Overlay(remote, projection)
 }
 
 // assume returns remote with what the record knows where the server is silent.
@@ -67,7 +90,7 @@ func (p planner) assume(remote computeattr.Blob) (cpu.Spec, error) {
 		known = zeros.only(cpu.FieldModel)
 	}
 	for field, value := range p.prior.Values {
-		if p.needsNewMachine(field) || slices.Contains(p.Platform.WriteOnly, field) {
+		if p.isFixed(field) || slices.Contains(p.Platform.WriteOnly, field) {
 			known[field] = value
 		}
 	}

@@ -30,7 +30,7 @@ func (b Block) Pad(owned Values, remote cpu.Spec) (Values, error) {
 	requests := slices.DeleteFunc(b.Chosen(), func(field cpu.Field) bool { return owned.has(field) || !zeroIsRequest(field) })
 	unset, held, err := b.documents(zeros.only(requests...), remote)
 	if err == nil {
-		unset, err = planner{Block: b}.Project(unset, held)
+		unset, err = planner{Block: b}.Refresh(computeattr.Input{Config: unset, Remote: held})
 	}
 	padded := zeros.only(b.Chosen()...)
 	maps.Copy(padded, b.ValuesOf(unset))

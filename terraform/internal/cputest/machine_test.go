@@ -90,7 +90,9 @@ var machineStories = map[string]func(*guest){
 	},
 	"a key moves from one to the other and stays": func(g *guest) {
 		g.apply(`{"cores":4,"cpu":"host,hidden=1"}`, `{"shares":200}`)
-		g.apply(`{"cpuunits":200}`, `{"cores":4,"model":"host-passthrough"}`)
+		g.Doc = `{"cpuunits":200}`
+		require.Empty(g, g.TryApply(g.Plan(`{"cores":4,"model":"host-passthrough"}`)).Errors)
+		g.Settled(`{"cores":4,"model":"host-passthrough"}`)
 		g.has(map[string]string{"cores": "4", "cpu": "host", "cpuunits": "200"})
 		g.apply(`{"name":"web"}`, "")
 		g.has(map[string]string{"cpu": "", "cpuunits": ""})
@@ -115,6 +117,20 @@ var machineStories = map[string]func(*guest){
 		require.Zero(g, g.Refresh())
 		g.apply(`{"name":"web"}`, "")
 		g.has(map[string]string{"name": "web", "net1": "", "cipassword": "", "cpuunits": ""})
+	},
+	"a key that both set warns, and two values fail before anything is sent": func(g *guest) {
+		assert.Contains(g, g.apply(`{"cores":4}`, `{"cores":4}`).Warnings, "cpu: /cores is set in doc too")
+		for _, c := range []struct{ doc, block string }{
+			{`{"cores":8}`, `{"cores":4}`}, {`{"cores":4}`, `{"cores":2}`}, {`{"cores":8}`, `{"vcpus":4}`}, {`{"vcpus":3}`, `{"online":2}`},
+		} {
+			g.Doc = c.doc
+			p := g.Plan(c.block)
+			assert.Contains(g, p.Warnings, "is set in doc too", c)
+			assert.Contains(g, g.TryApply(p).Errors, "two values; set it in one place", c)
+		}
+		assert.Zero(g, g.requests)
+		g.Doc = `{"sockets":2,"cpu":"host"}`
+		assert.NotContains(g, g.Plan(`{"cores":4,"features":{"aes":"require"}}`).Warnings, "too")
 	},
 	"the provider adds its own warnings": func(g *guest) {
 		g.apply(`{"name":"web"}`, "")
@@ -202,4 +218,15 @@ func (r frameworkMachine) Update(ctx context.Context, req resource.UpdateRequest
 		resp.State.Raw = req.Plan.Raw
 		r.machine.Updated(ctx, req, resp, r.guest.config)
 	}
+}
+
+// A provider need not use Machine, and may send the attribute first.
+func TestSDKOverlapFailsBeforeUpdateRuns(t *testing.T) {
+	attribute, block := sdkattr.Attribute{Name: "doc"}, sdkattr.CPUBlock{Platform: proxmoxattr.CPU()}
+	c := NewCore(t, serveGuest(t, block.Wrap(attribute.Wrap(guestResource(nil, nil, func(*schema.ResourceData) error {
+		return errors.New("it ran")
+	})))))
+	c.Inherit("")
+	c.Doc = `{"cores":8}`
+	assert.Equal(t, "cpu: the block and doc give /cores two values; set it in one place: \n", c.TryApply(c.Plan(`{"cores":4}`)).Errors)
 }

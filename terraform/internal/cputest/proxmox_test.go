@@ -136,7 +136,9 @@ func TestProxmoxCPUBlockSendsOnlyWhatChanges(t *testing.T) {
 	assert.Empty(t, g.update(live, "cpulimit=0.7&cpuunits=1").Warnings)
 	assert.Contains(t, g.update(strings.Replace(live, `"-pcid",`, "", 1), "cpu=host,flags=+aes,hidden=1").Warnings,
 		"cpu: the change to flags takes effect after a power cycle")
-	g.update(`{"architecture":"x86_64","cores":4,"type":"host"}`, "cpu=host,hidden=1&cpulimit=0&delete=affinity,vcpus&numa=0&sockets=1")
+	g.update(`{"architecture":"x86_64","cores":4,"type":"host"}`, "cpu=host,hidden=1&cpulimit=0&delete=affinity,cpuunits,vcpus&numa=0&sockets=1")
+	g.config["cpuunits"] = 50
+	g.Settled(`{"architecture":"x86_64","cores":4,"type":"host"}`)
 	g.update("", "cores=1&cpu=qemu64,hidden=1&delete=arch,cpuunits")
 }
 
@@ -214,4 +216,16 @@ func TestProxmoxCPUBlockReports(t *testing.T) {
 		g.Apply(`{"cores":2,"hotplugged":2}`)
 		assert.Contains(t, g.Plan(`{"cores":4,"hotplugged":2}`).Warnings, "the change to cores takes effect after a power cycle")
 	})
+}
+
+func TestProxmoxCPUBlockRemovesDeletedUnits(t *testing.T) {
+	g := newProxmoxGuest(t, sdkattr.ProxmoxCPUBlock{}, `{}`)
+	g.Apply(`{"units":200}`)
+	g.update(`{}`, "delete=cpuunits")
+
+	older := newProxmoxGuest(t, sdkattr.ProxmoxCPUBlock{}, `{"cpu":"qemu64","cpuunits":200}`)
+	older.Inherit(`{"architecture":"","cores":1,"flags":[],"hotplugged":0,"limit":0,"numa":false,"sockets":1,"type":"qemu64","units":200,"affinity":""}`)
+	older.Settled(`{"units":200}`)
+	older.update(`{"units":200,"cores":2}`, "cores=2")
+	older.update(`{"cores":2}`, "delete=cpuunits")
 }

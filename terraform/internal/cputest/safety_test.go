@@ -50,6 +50,7 @@ var safetyStories = map[string]func(*story){
 	},
 	"an update refuses what has come to need a new machine": func(s *story) {
 		s.Apply(`{"arch":"x86_64"}`)
+		s.setRecord(`{"computekit":1,"owned":{"arch":"x86_64"}}`) // It cannot tell drift from an edit.
 		p := s.Plan(`{"arch":"x86_64","shares":100}`)
 		s.api.CPU.Arch = new("aarch64")
 		assert.Contains(s, s.TryApply(p).Errors, "cpu: changing /arch needs a new machine")

@@ -12,7 +12,9 @@ import (
 const (
 	version1Fields = `{"arch":"x86_64","model":"big","features":{"aes":"require"},"sockets":2,"dies":1,"clusters":1,"cores":2,"threads":2,` +
 		`"vcpus":8,"online":4,"numa":true,"shares":100,"limit":0.7,"request":0.5,"dedicated":true,"affinity":"0-3","pins":{"0":"1"}}`
-	version1Whole    = `{"computekit":1,"created":true,"owned":` + version1Fields + `,"remote":` + version1Fields + `}`
+	version1Whole  = `{"computekit":1,"created":true,"owned":` + version1Fields + `,"remote":` + version1Fields + `}`
+	version1Echoed = `{"computekit":1,"created":true,"owned":` + version1Fields + `,"remote":` + version1Fields +
+		`,"applied":` + version1Fields + `,"echo":` + version1Fields + `}`
 	version1Unread   = `{"computekit":1,"owned":{"numa":false,"shares":100},"later":[]}`
 	version1Created  = `{"computekit":1,"created":true,"owned":{"vcpus":2},"remote":{"vcpus":2}}`
 	version1Imported = `{"computekit":1,"owned":{"vcpus":2},"remote":{"vcpus":2}}`
@@ -21,7 +23,7 @@ const (
 var stateStories = map[string]func(*story){
 	"version 1 is written": func(s *story) {
 		s.Apply(version1Fields)
-		assert.Equal(s, version1Whole, s.record())
+		assert.Equal(s, version1Echoed, s.record())
 	},
 	"version 1 is read": func(s *story) {
 		s.api.CPU = s.spec(version1Fields)

@@ -26,6 +26,8 @@ type API struct {
 
 	platform  *cpu.Platform // nil unless it is looked up for each resource
 	lookupErr error
+
+	rewrite func(*cpu.Spec) // what the server makes of each request
 }
 
 // Create makes the machine.
@@ -34,6 +36,7 @@ func (a *API) Create(spec cpu.Spec) {
 	if spec.Model != nil && *spec.Model == "" {
 		a.CPU.Model = nil
 	}
+	a.settle()
 }
 
 // Update carries out a plan.
@@ -46,7 +49,14 @@ func (a *API) Update(plan computeattr.Plan) (err error) {
 		a.sent = append(a.sent, string(change.Op)+" "+change.Path)
 	}
 	a.CPU, err = cpu.Parse([]byte(plan.Merged().String()))
+	a.settle()
 	return err
+}
+
+func (a *API) settle() {
+	if a.rewrite != nil {
+		a.rewrite(&a.CPU)
+	}
 }
 
 // ChecksHost says whether the resource should call CheckHost with [API.Host].
@@ -87,7 +97,7 @@ type story struct {
 
 // Run runs every test of the cpu block on one adapter.
 func Run(t *testing.T, serve Serve) {
-	for _, stories := range []map[string]func(*story){changeStories, safetyStories, stateStories, checkStories, choiceStories, reportStories} {
+	for _, stories := range []map[string]func(*story){changeStories, safetyStories, stateStories, echoStories, checkStories, choiceStories, reportStories} {
 		for name, tell := range stories {
 			t.Run(name, func(t *testing.T) {
 				s := &story{Core: &Core{T: t}, serve: serve}

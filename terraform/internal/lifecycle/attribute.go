@@ -107,6 +107,12 @@ func (a Attribute) Initial(planned string) (computeattr.Blob, error) {
 	return config, a.Lifecycle().Wrap(err)
 }
 
+// ReviewNew checks the value of a machine that is yet to be made.
+func (a Attribute) ReviewNew(planned string) ([]Diagnostic, error) {
+	initial, err := a.Initial(planned)
+	return a.Lifecycle().Misspelt(initial, computeattr.Blob{}), err
+}
+
 // Review is [Lifecycle.Review].
 func (a Attribute) Review(state State, planned string) (Review, error) {
 	prior, config, err := a.open(state, planned)
@@ -145,7 +151,7 @@ func (a Attribute) Applied(begun State, planned string, remote *computeattr.Blob
 		return begun.Record, nil, err // Under ignore_changes, inherited text is not the user's.
 	}
 	if remote == nil {
-		return a.Lifecycle().Claim(prior, config).format(digest(planned)), nil, nil
+		return Claim(prior, config).format(digest(planned)), nil, nil
 	}
 	next, warnings := a.Lifecycle().Applied(prior, config, *remote)
 	return next.format(digest(planned)), warnings, nil
@@ -159,9 +165,10 @@ func (a Attribute) Refresh(state State, remote computeattr.Blob) (State, []Diagn
 		return state, nil, err
 	}
 	next, warnings := a.Lifecycle().Refresh(prior, remote)
-	if !next.Vouched {
+	if !next.Vouched && state.Text != "" {
 		return state, warnings, nil
 	}
+	next.Vouched = true
 	text := strings.TrimSuffix(state.Text, unsureMark)
 	if !prior.Vouched {
 		text = ""

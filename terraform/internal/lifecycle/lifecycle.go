@@ -5,8 +5,10 @@
 package lifecycle
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/computekit/computekit/computeattr"
 )
@@ -14,7 +16,8 @@ import (
 // Planner compares documents. [computeattr.Rules] is one.
 type Planner interface {
 	Plan(computeattr.Input) (computeattr.Plan, error)
-	Project(config, remote computeattr.Blob) (computeattr.Blob, error)
+	Refresh(computeattr.Input) (computeattr.Blob, error)
+	Outcome(in computeattr.Input, after computeattr.Blob) (computeattr.Outcome, error)
 }
 
 // Empty says what a read of {} means.
@@ -33,6 +36,7 @@ type Lifecycle struct {
 	Planner Planner
 	Empty   Empty
 	Hidden  bool // Terraform prints none of its values
+	Typed   bool // a schema has checked its keys
 }
 
 // Review is what planning decides about an update.
@@ -54,22 +58,22 @@ func (l Lifecycle) Review(prior Record, config computeattr.Blob) (Review, error)
 	if len(replace) > 0 && prior.Remote.IsEmpty() && l.Empty != EmptyIsValid {
 		return Review{Plan: plan, Warnings: l.guessWarning(replace)}, nil
 	}
-	return Review{plan, replace, append(l.planWarnings(plan), l.unsureWarning(prior)...)}, l.Wrap(err)
+	return Review{plan, replace, slices.Concat(l.planWarnings(plan), l.unsureWarning(prior), l.Misspelt(config, *prior.Remote))}, l.Wrap(err)
 }
 
 // Update returns what an update must do to a fresh read. The record is the one
 // to keep if the update fails, and from which [Lifecycle.Applied] goes on.
 func (l Lifecycle) Update(prior Record, config, remote computeattr.Blob) (computeattr.Plan, Record, error) {
-	if l.failedRead(remote) {
+	if l.isAbsent(remote) && !prior.isBare(config) {
 		return computeattr.Plan{}, prior, l.Wrap(errors.New("the server returned an empty document, so there is nothing to merge the update into; " +
 			"apply again once it can see the machine"))
 	}
 	plan, err := l.plan(prior, config, remote)
 	if replace := paths(plan, computeattr.Replace); len(replace) > 0 {
 		err = fmt.Errorf("changing %s needs a new machine, but an update in place was planned from an older or empty read; "+
-			"plan again with a refresh, or with -replace", list(replace))
+			"plan again with a refresh, or with -replace", List(replace))
 	}
-	if err != nil {
+	if err = cmp.Or(err, refusal(plan)); err != nil {
 		return computeattr.Plan{}, prior, l.Wrap(err)
 	}
 	begun, err := l.begin(prior, plan, remote)
@@ -77,61 +81,44 @@ func (l Lifecycle) Update(prior Record, config, remote computeattr.Blob) (comput
 }
 
 func (l Lifecycle) plan(prior Record, config, remote computeattr.Blob) (computeattr.Plan, error) {
+	in := prior.input(config, remote)
 	planner, previous, err := l.resume(prior, remote)
+	in.Previous = previous
 	if err == nil && prior.holds(config) {
 		// The user approved no change here, and may be ignoring changes, so drift
 		// stays. The merged document still holds the write-only values.
-		config, err = planner.Project(config, remote)
-		previous = config
+		in.Config, err = planner.Refresh(in)
+		in.Previous = in.Config
 	}
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
-	return planner.Plan(computeattr.Input{Previous: previous, Config: config, Remote: remote})
+	return planner.Plan(in)
+}
+
+func refusal(plan computeattr.Plan) error {
+	if err := plan.Refusal(); err != nil {
+		return fmt.Errorf("%w. Nothing was sent. %s", err, wayOut)
+	}
+	return nil
 }
 
 // holds reports whether config asks for no change.
 func (r Record) holds(config computeattr.Blob) bool { return config.Equal(r.Owned) && !r.Unfinished() }
 
-// Applied returns the record after config was applied and the document read again.
-func (l Lifecycle) Applied(begun Record, config, after computeattr.Blob) (Record, []Diagnostic) {
-	next := l.Claim(begun, config)
-	if l.failedRead(after) {
-		return next, l.failedReadWarning()
-	}
-	next.Remote = &after
-	return next, nil
-}
-
-// Claim is [Lifecycle.Applied] for a provider that does not read again.
-func (l Lifecycle) Claim(begun Record, config computeattr.Blob) Record {
-	return Record{Vouched: true, Created: begun.Created, Owned: config}
-}
-
-// Refresh returns the record after a read. It never fails: that would block the
-// very plan that mends the cause, and a destroy.
-func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Diagnostic) {
-	if l.failedRead(remote) {
-		return prior, l.failedReadWarning()
-	}
-	next := prior
-	next.Vouched, next.Remote, next.Arrived = true, &remote, computeattr.Blob{}
-	if len(prior.Unsure) == 0 {
-		next.Sent = computeattr.Blob{} // This read tells what arrived.
-	}
-	owned, err := l.arrived(prior, remote)
-	if err == nil {
-		owned, err = l.Planner.Project(owned, remote)
-	}
-	if err != nil {
-		return next, l.Uncompared(err)
-	}
-	next.Owned = owned
-	return next, nil
-}
-
-func (l Lifecycle) failedRead(remote computeattr.Blob) bool {
+// isAbsent reports whether a read gave no document.
+func (l Lifecycle) isAbsent(remote computeattr.Blob) bool {
 	return remote.IsEmpty() && l.Empty == EmptyIsFailure
+}
+
+// isBare reports whether there has never been a document, nor a wish for one, as
+// on a bare-metal host that shares its resource type with VMs.
+func (r Record) isBare(config computeattr.Blob) bool {
+	return config.IsEmpty() && r.holds(config) && (r.Remote == nil || r.Remote.IsEmpty())
+}
+
+func (r Record) input(config, remote computeattr.Blob) computeattr.Input {
+	return computeattr.Input{Previous: r.Owned, Config: config, Remote: remote, Applied: r.Applied, Echo: r.Echo}
 }
 
 // Wrap puts the document's name before an error, which may be nil.

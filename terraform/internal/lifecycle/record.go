@@ -27,12 +27,20 @@ type Record struct {
 	Owned   computeattr.Blob  `json:"owned"`            // the configuration last applied, projected on the last read
 	Remote  *computeattr.Blob `json:"remote,omitzero"`  // nil unless read since the last apply
 
+	// Applied and Echo are those of [computeattr.Input]. Rewritten says that the rules
+	// alone do not explain what the server returned.
+	Applied   computeattr.Blob `json:"applied,omitzero"`
+	Echo      computeattr.Blob `json:"echo,omitzero"`
+	Rewritten bool             `json:"rewritten,omitzero"`
+
 	// Sent is the configuration of an unfinished update, without its secrets. Unsure
 	// has the effects, by path, of its changes that no read can confirm. Arrived is
 	// Owned with what an earlier one has sent, if no refresh came between the two.
+	// Before is the read before any of them changed the machine.
 	Sent    computeattr.Blob              `json:"sent,omitzero"`
 	Unsure  map[string]computeattr.Effect `json:"unsure,omitempty"`
 	Arrived computeattr.Blob              `json:"arrived,omitzero"`
+	Before  *computeattr.Blob             `json:"before,omitzero"`
 }
 
 // stored is a Record as text. Owned is the document, or the digest of a text that holds it.
@@ -54,10 +62,11 @@ func Load(text string) (Record, error) {
 	return record, err
 }
 
-// IsUnfinished is [Record.Unfinished] for a stored record.
-func IsUnfinished(text string) bool {
-	record, _, err := open(text)
-	return err == nil && record.Unfinished()
+// Peek returns a stored record without Owned. One that cannot be read is zero,
+// and the next step that needs it says why.
+func Peek(text string) Record {
+	record, _, _ := open(text)
+	return record
 }
 
 func open(text string) (record Record, owned json.RawMessage, err error) {

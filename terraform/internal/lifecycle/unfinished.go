@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"maps"
@@ -20,12 +21,7 @@ func (r Record) Unfinished() bool {
 
 // begin returns the record to keep if the update that carries out plan fails.
 func (l Lifecycle) begin(prior Record, plan computeattr.Plan, remote computeattr.Blob) (Record, error) {
-	begun := prior
-	begun.Remote = &remote // Later reads show, against this one, what arrived.
-	owned, err := l.arrived(prior, remote)
-	if !owned.Equal(prior.Owned) {
-		begun.Arrived = owned
-	}
+	begun, err := l.catchUp(prior, remote)
 	if err != nil || plan.IsEmpty() {
 		return begun, err
 	}
@@ -65,18 +61,22 @@ func withoutSecrets(rules computeattr.Rules, config computeattr.Blob) (computeat
 	return shown.Blob()
 }
 
-// arrived returns what the user owns, with what an unfinished update has
-// changed on the machine. Their write-only values stay as last applied.
-func (l Lifecycle) arrived(prior Record, remote computeattr.Blob) (computeattr.Blob, error) {
-	if !prior.Arrived.IsEmpty() {
-		prior.Owned = prior.Arrived
+// catchUp returns the record with a new read, and with what that shows an
+// unfinished update to have changed since the last one.
+func (l Lifecycle) catchUp(prior Record, remote computeattr.Blob) (Record, error) {
+	next := prior
+	if next.Remote = &remote; prior.Sent.IsEmpty() || prior.Remote == nil {
+		return next, nil
 	}
-	if prior.Sent.IsEmpty() || prior.Remote == nil {
-		return prior.Owned, nil
+	before, beforeErr := l.Planner.Refresh(computeattr.Input{Config: prior.Sent, Remote: *prior.Remote})
+	now, nowErr := l.Planner.Refresh(computeattr.Input{Config: prior.Sent, Remote: remote})
+	moved, err := Changed(before, now)
+	if err = errors.Join(beforeErr, nowErr, err); err != nil || moved.IsEmpty() {
+		return next, err
 	}
-	before, beforeErr := l.Planner.Project(prior.Sent, *prior.Remote)
-	now, nowErr := l.Planner.Project(prior.Sent, remote)
-	moved, movedErr := Changed(before, now)
+	// Without this, a retry would look like an edit that the server ignores.
+	next.Before = cmp.Or(prior.Before, prior.Remote)
+
 	sent, ours := maps.Collect(Leaves(prior.Sent)), moved.Edit()
 	for path, value := range Leaves(moved) {
 		// A server rewrites text and lists. Another number is someone else's doing.
@@ -84,22 +84,30 @@ func (l Lifecycle) arrived(prior Record, remote computeattr.Blob) (computeattr.B
 			ours.Remove(path)
 		}
 	}
-	changed, err := ours.Blob()
-	if err = errors.Join(beforeErr, nowErr, movedErr, err); err != nil || changed.IsEmpty() {
-		return prior.Owned, err
-	}
 	rules, _ := l.Planner.(computeattr.Rules)
-	owned, err := union(rules, prior.Owned, changed)
-	if err != nil {
-		return prior.Owned, err
+	arrived, err := ours.Blob()
+	if err == nil {
+		arrived, err = union(rules, prior.claimed(), arrived)
 	}
-	return rules.Unmask(prior.Owned, owned)
+	if err == nil { // Write-only values stay as last applied.
+		next.Arrived, err = rules.Unmask(prior.Owned, arrived)
+	}
+	return next, err
+}
+
+// claimed returns all that is known to be the user's.
+func (r Record) claimed() computeattr.Blob {
+	if r.Arrived.IsEmpty() {
+		return r.Owned
+	}
+	return r.Arrived
 }
 
 // resume returns the planner and the Previous with which to plan after an
 // unfinished update. A write-only value that it may have sent differs from any.
 func (l Lifecycle) resume(prior Record, remote computeattr.Blob) (Planner, computeattr.Blob, error) {
-	previous, err := l.arrived(prior, remote)
+	next, err := l.catchUp(prior, remote)
+	previous := next.claimed()
 	rules, isRules := l.Planner.(computeattr.Rules)
 	if err != nil || !isRules || len(prior.Unsure) == 0 {
 		return l.Planner, previous, err
@@ -125,7 +133,11 @@ func union(rules computeattr.Rules, first, second computeattr.Blob) (computeattr
 	if second.IsEmpty() {
 		return first, nil
 	}
-	rules, err := rules.Extend(computeattr.Rule{Path: "/**", Off: []string{"write_only", "ignore", "default"}})
+	// Second is no read, so nothing that interprets one applies.
+	rules, err := rules.Extend(
+		computeattr.Rule{Path: "", Off: []string{"prepare"}},
+		computeattr.Rule{Path: "/**", Off: []string{"write_only", "ignore", "default", "read_from"}},
+	)
 	if err != nil {
 		return first, err
 	}

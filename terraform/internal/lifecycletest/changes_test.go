@@ -129,6 +129,26 @@ var changeScenarios = map[string]func(*core){
 		c.apply(text)
 		c.vmIs(`{"uuid":"u","memory":"1Gi","nics":[{"name":"a"}],"note":"a"}`)
 	},
+	"a misspelt key names the nearest known one": func(c *core) {
+		assert.Contains(c, c.plan(`{"memroy":"1Gi"}`).warnings, "doc: /memroy is not a known key; did you mean memory?")
+		c.api.rewrite = func(_, _ computeattr.Blob) computeattr.Blob { return computeattr.MustParse(`{"annotation":""}`) }
+		created := c.tryApply(c.plan(`{"anotation":"a","memroy":"1Gi"}`))
+		assert.Contains(c, created.warnings, "did you mean annotation?")
+		assert.NotContains(c, created.warnings, "memory", "the plan has said so")
+		assert.Contains(c, c.plan(`{"anotation":"b"}`).warnings, "did you mean annotation?")
+	},
+	"a host that has no document needs none": func(c *core) {
+		c.api.blind = true
+		assert.Zero(c, c.tryApply(c.plan(null)))
+		c.name = "renamed"
+		assert.Zero(c, c.tryApply(c.plan(null)))
+		c.converged(null)
+		assert.Contains(c, c.tryApply(c.plan(`{"a":1}`)).errors, "empty document")
+
+		c.importVM()
+		assert.Contains(c, c.tryRefresh().warnings, "empty document")
+		c.refresh()
+	},
 	"histories converge and touch only the user's keys": history,
 }
 

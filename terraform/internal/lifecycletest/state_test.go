@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -36,7 +37,7 @@ var stateScenarios = map[string]func(*core){
 		c.apply(null)
 		c.vmIs(`{"uuid":"u"}`)
 		c.apply(`{"cpus":2}`)
-		assert.Equal(c, record, c.record())
+		assert.Equal(c, strings.TrimSuffix(record, "}")+`,"applied":{"cpus":2},"echo":{"cpus":2}}`, c.record())
 	},
 	"version 1 is read without a remote document, with escapes and with unknown members": func(c *core) {
 		for _, rest := range []string{``, `,"later":[]`, `,"remote":{"uuid":"e\u0301","cpus":2}`} {

@@ -23,11 +23,16 @@ type API struct {
 	rules     computeattr.Rules // of this VM's kind
 	lookupErr error             // what looking them up at plan time gives
 	lookups   int
+
+	rewrite func(old, vm computeattr.Blob) computeattr.Blob // what the server makes of each request
 }
 
 // Create makes the VM.
 func (a *API) Create(initial computeattr.Blob) (err error) {
 	a.vm, err = computeattr.Overlay(computeattr.MustParse(`{"uuid":"u","firmware":"bios"}`), initial)
+	if a.rewrite != nil {
+		a.vm = a.rewrite(computeattr.Blob{}, a.vm)
+	}
 	return err
 }
 
@@ -52,7 +57,10 @@ func (a *API) Update(plan computeattr.Plan) error {
 	if a.failing {
 		return errors.New("update refused")
 	}
-	a.vm, a.last = plan.Merged(), plan
+	old := a.vm
+	if a.vm, a.last = plan.Merged(), plan; a.rewrite != nil {
+		a.vm = a.rewrite(old, a.vm)
+	}
 	if a.failAfter {
 		return errors.New("the second call failed")
 	}
@@ -91,6 +99,13 @@ func Run(t *testing.T, serve Serve) {
 	}
 	for name, scenario := range choiceScenarios {
 		t.Run(name, func(t *testing.T) { scenario(start(t, lifecycle.Attribute{Rules: rules, PerResource: true})) })
+	}
+	for name, scenario := range echoScenarios {
+		t.Run(name, func(t *testing.T) {
+			c := start(t, lifecycle.Attribute{Rules: echoRules, Visible: true})
+			c.api.rewrite = c.rewrite
+			scenario(c)
+		})
 	}
 	t.Run("secrets hide the attribute", func(t *testing.T) {
 		require.False(t, start(t, lifecycle.Attribute{}).isHidden())

@@ -1,0 +1,200 @@
+package lifecycletest
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+var echoRules = computeattr.MustRules(
+	computeattr.Rule{Path: "", Echo: true, KeepDrift: true},
+	computeattr.Rule{Path: "/firmware", Effect: computeattr.Replace},
+	computeattr.Rule{Path: "/password", WriteOnly: true, Sensitive: true},
+	computeattr.Rule{Path: "/nets", KeyedBy: []string{"name"}},
+	computeattr.Rule{Path: "/disks", KeyedBy: []string{"name"}},
+	computeattr.Rule{Path: "/size", Refuse: func(t computeattr.Transition) error {
+		if len(t.New.Text()) < len(t.Old.Text()) {
+			return errors.New("a disk cannot shrink")
+		}
+		return nil
+	}},
+)
+
+// rewrite is a server whose habits no rule knows.
+func (c *core) rewrite(old, request computeattr.Blob) computeattr.Blob {
+	text := request.String()
+	if was, ok := old.Get("/host"); ok && strings.HasPrefix(was.Text(), "vm-") {
+		text = strings.ReplaceAll(text, was.String(), `"$NAME"`)
+	}
+	vm := computeattr.MustParse(strings.NewReplacer("$NAME", "vm-"+c.name, "$ZONE", "east", `"lan"`, `"net-7"`, `"770"`, `"0770"`).Replace(text)).Edit()
+	if was, ok := old.Get("/fixed"); ok {
+		vm.Set("/fixed", was)
+	}
+	if vcpu, ok := vm.Get("/vcpu"); ok {
+		vm.Set("/cpu", vcpu)
+	}
+	result, err := vm.Blob()
+	require.NoError(c, err)
+	return result
+}
+
+// warns applies text, and returns the warnings of the apply.
+func (c *core) warns(text string) string {
+	c.Helper()
+	applied := c.tryApply(c.plan(text))
+	require.Empty(c, applied.errors)
+	return applied.warnings
+}
+
+func (c *core) outside(path, value string) {
+	var err error
+	c.api.vm, err = c.api.vm.With(path, json.RawMessage(value))
+	require.NoError(c, err)
+}
+
+func (c *core) isDirty(text string) {
+	c.Helper()
+	c.refresh()
+	require.Equal(c, "update", c.plan(text).action)
+}
+
+var echoScenarios = map[string]func(*core){
+	"a rewrite converges, and warns once": func(c *core) {
+		assert.Regexp(c, `^doc: the server holds /host, /mode otherwise than configured: .*\n$`, c.warns(`{"host":"$NAME","mode":"770"}`))
+		c.converged(`{"host":"$NAME","mode":"770"}`)
+		assert.Empty(c, c.warns(`{"host":"$NAME","mode":"770","note":"a"}`))
+		assert.Equal(c, []string{"add /note"}, c.sent())
+	},
+	"a rewritten value that drifts and comes back is clean again": func(c *core) {
+		const text = `{"mode":"770"}`
+		c.apply(text)
+		c.outside("/mode", `"0700"`)
+		c.isDirty(text)
+		c.outside("/mode", `"0770"`)
+		c.refresh()
+		c.converged(text)
+	},
+	"drift that the user adopts with no apply shows when it goes back": func(c *core) {
+		c.apply(`{"mode":"770"}`)
+		c.outside("/mode", `"0700"`)
+		c.refresh()
+		c.converged(`{"mode":"0700"}`)
+		c.outside("/mode", `"0770"`)
+		c.isDirty(`{"mode":"0700"}`)
+		c.apply(`{"mode":"0700"}`)
+		assert.Equal(c, []string{"replace /mode"}, c.sent())
+	},
+	"older state that a rewrite kept dirty converges in one apply": func(c *core) {
+		const stored = `{"host":"vm-web"}`
+		c.setVM(stored)
+		c.inherit(stored)
+		c.setRecord(fmt.Sprintf(`{"computekit":1,"owned":"%x","remote":%s}`, sha256.Sum256([]byte(stored)), stored))
+		c.isDirty(`{"host":"$NAME"}`)
+		c.apply(`{"host":"$NAME"}`)
+		c.converged(`{"host":"$NAME"}`)
+	},
+	"an ignored edit of a rewritten value stays, until it is taken back": func(c *core) {
+		c.apply(`{"fixed":"$ZONE"}`)
+		assert.Contains(c, c.warns(`{"fixed":"west"}`), "doc: the server ignored the change to /fixed")
+		c.isDirty(`{"fixed":"west"}`)
+		assert.Contains(c, c.warns(`{"fixed":"west"}`), "ignored")
+		c.isDirty(`{"fixed":"west"}`)
+		c.converged(`{"fixed":"$ZONE"}`)
+	},
+	"an edit of one value may rewrite another": func(c *core) {
+		c.apply(`{"vcpu":2,"cpu":0.5}`)
+		c.apply(`{"vcpu":4,"cpu":0.5}`)
+		assert.Equal(c, []string{"replace /vcpu"}, c.sent())
+		c.converged(`{"vcpu":4,"cpu":0.5}`)
+	},
+	"a rename renews the echo": func(c *core) {
+		c.apply(`{"host":"$NAME"}`)
+		c.name = "db"
+		c.apply(`{"host":"$NAME"}`)
+		c.vmIs(`{"uuid":"u","firmware":"bios","host":"vm-db"}`)
+		c.converged(`{"host":"$NAME"}`)
+	},
+	"drift that an apply left alone is not adopted": func(c *core) {
+		const text = `{"mode":"770","note":"a"}`
+		c.apply(text)
+		c.name = "db"
+		rename := c.plan(text)
+		c.outside("/note", `"b"`)
+		assert.Zero(c, c.tryApply(rename))
+		c.isDirty(text)
+	},
+	"a keyed item whose key is rewritten is one item": func(c *core) {
+		c.apply(`{"nets":[{"name":"lan","mtu":1500}]}`)
+		c.converged(`{"nets":[{"name":"lan","mtu":1500}]}`)
+		c.apply(`{"nets":[{"name":"lan","mtu":9000}]}`)
+		c.vmIs(`{"uuid":"u","firmware":"bios","nets":[{"name":"net-7","mtu":9000}]}`)
+		c.converged(`{"nets":[{"name":"lan","mtu":9000}]}`)
+	},
+	"a disk detached outside is attached again": func(c *core) {
+		const text = `{"disks":[{"name":"a"},{"name":"b"}]}`
+		c.apply(text)
+		c.outside("/disks", `[{"name":"a"}]`)
+		c.isDirty(text)
+		c.apply(text)
+		assert.Equal(c, []string{"add /disks/1"}, c.sent())
+	},
+	"an edit beside drift in an undeclared list mends both": func(c *core) {
+		c.apply(`{"tags":["770","a","b"]}`)
+		c.outside("/tags/1", `"x"`)
+		c.refresh()
+		c.apply(`{"tags":["770","a","c"]}`)
+		c.vmIs(`{"uuid":"u","firmware":"bios","tags":["0770","a","c"]}`)
+		c.converged(`{"tags":["770","a","c"]}`)
+	},
+	"a rewritten edit converges after a failed update": func(c *core) {
+		c.apply(`{"mode":"700"}`)
+		c.fail(`{"mode":"770"}`, true)
+		c.refresh()
+		assert.NotContains(c, c.warns(`{"mode":"770"}`), "ignored")
+		c.converged(`{"mode":"770"}`)
+	},
+	"and after an empty read": func(c *core) {
+		c.api.blind = true
+		c.apply(`{"mode":"770","firmware":"efi"}`)
+		c.api.blind = false
+		c.outside("/firmware", `"bios"`)
+		assert.Contains(c, c.tryRefresh().warnings, "/firmware changed outside")
+		c.apply(`{"mode":"770","firmware":"efi"}`)
+		c.tryRefresh()
+		assert.Equal(c, "none", c.plan(`{"mode":"770","firmware":"efi"}`).action)
+	},
+	"drift neither replaces nor blocks": func(c *core) {
+		const text = `{"firmware":"efi","size":20}`
+		c.apply(text)
+		c.setVM(`{"firmware":"bios","size":100}`)
+		assert.Contains(c, c.tryRefresh().warnings, "doc: /firmware, /size changed outside Terraform, and is left as it is")
+		assert.Equal(c, "none", c.plan(text).action)
+		c.apply(`{"firmware":"efi","size":20,"note":"a"}`)
+		c.vmIs(`{"firmware":"bios","size":100,"note":"a"}`)
+		assert.Equal(c, "replace", c.plan(`{"firmware":"uboot","size":20}`).action)
+		c.apply(`{"firmware":"bios","size":100}`)
+		c.converged(`{"firmware":"bios","size":100}`)
+	},
+	"a refused edit warns, and its update fails before it sends": func(c *core) {
+		c.apply(`{"size":100}`)
+		p := c.plan(`{"size":20,"label":"a"}`)
+		assert.Regexp(c, `^doc: the change to /size will be refused: .*a disk cannot shrink.*-replace.*\n$`, p.warnings)
+		assert.Contains(c, c.tryApply(p).errors, "doc: /size: a disk cannot shrink")
+		c.vmIs(`{"uuid":"u","firmware":"bios","size":100}`)
+		c.converged(`{"size":100}`)
+	},
+	"the record drops a secret with the state": func(c *core) {
+		c.apply(`{"password":"hunter2","mode":"770"}`)
+		c.apply(`{"password":"hunter3","mode":"770"}`)
+		assert.NotContains(c, c.record(), "hunter2")
+		c.apply(`{"mode":"770"}`)
+		assert.NotContains(c, c.record(), "hunter")
+	},
+}
