@@ -30,7 +30,7 @@ type Input struct {
 // Spellings give no change. Where Remote is silent on a field of Config, it has
 // the value of [Platform.Effective], and the plan's documents show that value.
 // A reset is done once Remote has no model or the default one. Dropping a field
-// is no change if the guest would keep the value without it.
+// is no change if the guest would keep the value without it, now and as it grows.
 //
 // No guest is replaced over a dropped field, which then just stops being
 // managed, nor after an import over a value that the server does not show.
@@ -52,11 +52,13 @@ func (p Platform) Diff(in Input) (computeattr.Plan, error) {
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
+	// Stored beside the topology, Online would cap the guest when that grows.
+	capped := in.Remote.Online != nil && in.Remote.VCPUs == nil
 	unknown, err := p.completeRemote(&in)
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
-	rules, err := p.rules(in, unknown, refusals)
+	rules, err := p.rules(in, unknown, refusals, capped)
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
@@ -104,7 +106,7 @@ func (p Platform) supported(spec Spec) Spec {
 
 // rules gives each field its effect. A field in unknown is not known to differ,
 // so it is no reason to destroy a guest.
-func (p Platform) rules(in Input, unknown []Field, refusals map[Field]string) (computeattr.Rules, error) {
+func (p Platform) rules(in Input, unknown []Field, refusals map[Field]string, capped bool) (computeattr.Rules, error) {
 	outcome, err := p.outcome(in)
 	if err != nil {
 		return computeattr.Rules{}, err
@@ -119,8 +121,8 @@ func (p Platform) rules(in Input, unknown []Field, refusals map[Field]string) (c
 		if reason, refused := refusals[f.name]; refused && rule.Effect != computeattr.Replace {
 			rule.Effect, rule.Advice = computeattr.Refused, reason
 		}
-		rule.Forget = p.forgets(f) ||
-			f.dropped(&in) && (f.equal(&outcome, &in.Remote) || f.name == FieldModel && in.Previous.resetsModel())
+		stays := f.equal(&outcome, &in.Remote) && (f.name != FieldOnline || !capped)
+		rule.Forget = p.forgets(f) || f.dropped(&in) && (stays || f.name == FieldModel && in.Previous.resetsModel())
 		if f.name == FieldModel && in.Config.resetsModel() {
 			rule.Reset = json.RawMessage(`""`)
 			if rule.Default, err = json.Marshal(outcome.Model); err != nil {

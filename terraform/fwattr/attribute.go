@@ -102,20 +102,24 @@ func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *
 // It is an error if remote is empty, if the rules refuse the change, or if it needs
 // a new machine, which Terraform did not plan because it had an older read.
 func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) (computeattr.Plan, bool) {
-	plan, begun := a.plan(ctx, req, &resp.Diagnostics, remote)
-	return plan, begin(ctx, resp, a.privateKey(), begun)
+	return a.plan(ctx, req, resp, remote, nil)
 }
 
-func (a Attribute) plan(ctx context.Context, req resource.UpdateRequest, diags *diag.Diagnostics, remote computeattr.Blob) (computeattr.Plan, string) {
+func (a Attribute) plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob, join lifecycle.Join) (computeattr.Plan, bool) {
+	diags := &resp.Diagnostics
 	a.requireRules(diags)
-	refuseOverlap(ctx, req.Plan, diags)
+	for block := range cpuBlocks(req.Plan) { // The attribute may be the first to be sent.
+		block.refuseOverlap(ctx, req.Plan, diags)
+	}
 	prior, planned := a.state(ctx, a.value(ctx, req.State, diags), req.Private, diags), a.value(ctx, req.Plan, diags)
 	if diags.HasError() {
-		return computeattr.Plan{}, ""
+		return computeattr.Plan{}, false
 	}
-	plan, begun, err := a.shared().Update(prior, planned.ValueString(), remote)
+	shared := a.shared()
+	shared.Join = join
+	plan, begun, err := shared.Update(prior, planned.ValueString(), remote)
 	a.report(diags, nil, err)
-	return plan, begun
+	return plan, begin(ctx, resp, a.privateKey(), begun)
 }
 
 // begin stores the record that stays if the update fails, unless it has failed

@@ -47,7 +47,7 @@ func (a Attribute) ModifyPlan(ctx context.Context, req resource.ModifyPlanReques
 		return
 	}
 	a.Rules = rules // and it stays hidden
-	if a.review(ctx, req.State, req.Private, planned.ValueString(), &resp.Diagnostics) {
+	if a.review(ctx, req.Plan, req.State, req.Private, planned.ValueString(), &resp.Diagnostics) {
 		resp.RequiresReplace.Append(path.Root(a.Name))
 	}
 }

@@ -59,17 +59,13 @@ func (m Machine) Refresh(ctx context.Context, req resource.ReadRequest, resp *re
 // reports false if resp has an error, an earlier one too.
 func (m Machine) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) (computeattr.Plan, bool) {
 	prior, approved := m.CPU.approved(ctx, req, &resp.Diagnostics)
-	plan, record := m.Attribute.plan(ctx, req, &resp.Diagnostics, remote)
-	if resp.Diagnostics.HasError() {
-		return computeattr.Plan{}, false
-	}
-	plan, begun, err := m.CPU.shared().Join(m.Attribute.Rules, plan, prior, approved)
-	if m.CPU.report(&resp.Diagnostics, nil, err); err != nil {
-		return computeattr.Plan{}, false
-	}
-	begin(ctx, resp, m.Attribute.privateKey(), record)
-	begin(ctx, resp, m.CPU.shared().RecordKey(), begun.String())
-	return plan, !resp.Diagnostics.HasError()
+	m.CPU.refuseOverlap(ctx, req.Plan, &resp.Diagnostics)
+	begun := prior
+	plan, _ := m.Attribute.plan(ctx, req, resp, remote, func(plan computeattr.Plan) (whole computeattr.Plan, err error) {
+		whole, begun, err = m.CPU.shared().Join(m.Attribute.Rules, plan, prior, approved)
+		return whole, err
+	})
+	return plan, begin(ctx, resp, m.CPU.shared().RecordKey(), begun.String())
 }
 
 // Updated is [Attribute.Updated] and [CPUBlock.Updated].

@@ -2,6 +2,7 @@ package fwattr
 
 import (
 	"context"
+	"iter"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -10,14 +11,15 @@ import (
 	"github.com/computekit/computekit/computeattr"
 )
 
-// refuseOverlap fails an update in which a cpu block and an attribute give a key
-// two values. An attribute asks too, since it may be the first to be sent.
-func refuseOverlap(ctx context.Context, plan tfsdk.Plan, diags *diag.Diagnostics) {
-	for _, block := range plan.Schema.GetBlocks() {
-		single, _ := block.(schema.SingleNestedBlock)
-		for _, check := range single.Validators {
-			if hooks, ok := check.(cpuHooks); ok {
-				hooks.block.refuseOverlap(ctx, plan, diags)
+// cpuBlocks yields the cpu blocks in a resource's schema.
+func cpuBlocks(plan tfsdk.Plan) iter.Seq[CPUBlock] {
+	return func(yield func(CPUBlock) bool) {
+		for _, block := range plan.Schema.GetBlocks() {
+			single, _ := block.(schema.SingleNestedBlock)
+			for _, check := range single.Validators {
+				if hooks, ok := check.(cpuHooks); ok && !yield(hooks.block) {
+					return
+				}
 			}
 		}
 	}

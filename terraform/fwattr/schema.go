@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+
+	"github.com/computekit/computekit/computeattr"
 )
 
 // Schema returns the attribute's schema, which goes under a.Name: an Optional
@@ -52,7 +54,7 @@ func (h documentHooks) PlanModifyString(ctx context.Context, req planmodifier.St
 	case req.PlanValue.IsUnknown():
 	default:
 		if !a.PerResource {
-			resp.RequiresReplace = a.review(ctx, req.State, req.Private, planned, &resp.Diagnostics)
+			resp.RequiresReplace = a.review(ctx, req.Plan, req.State, req.Private, planned, &resp.Diagnostics)
 		}
 		// Terraform takes the prior value only if neither it nor the config is null.
 		if planned != "" && a.shared().Same(req.StateValue.ValueString(), planned) {
@@ -62,13 +64,20 @@ func (h documentHooks) PlanModifyString(ctx context.Context, req planmodifier.St
 }
 
 // review reports whether the planned value needs a new machine.
-func (a Attribute) review(ctx context.Context, state tfsdk.State, private privateState, planned string, diags *diag.Diagnostics) bool {
+func (a Attribute) review(ctx context.Context, plan tfsdk.Plan, state tfsdk.State, private privateState, planned string, diags *diag.Diagnostics) bool {
 	if state.Raw.IsNull() {
 		warnings, err := a.shared().ReviewNew(planned)
 		a.report(diags, warnings, err)
 		return false
 	}
-	review, err := a.shared().Review(a.state(ctx, a.value(ctx, state, diags), private, diags), planned)
+	shared := a.shared()
+	for b := range cpuBlocks(plan) {
+		shared.Join = func(own computeattr.Plan) (computeattr.Plan, error) {
+			whole, _, err := b.shared().Join(a.Rules, own, b.record(ctx, private, diags), b.values(ctx, plan, diags))
+			return whole, err
+		}
+	}
+	review, err := shared.Review(a.state(ctx, a.value(ctx, state, diags), private, diags), planned)
 	a.report(diags, review.Warnings, err)
 	return len(review.Replace) > 0
 }

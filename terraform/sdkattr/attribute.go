@@ -71,25 +71,23 @@ func (a Attribute) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 // It is an error if remote is empty, if the rules refuse the change, or if it needs
 // a new machine, which Terraform did not plan because it had an older read.
 func (a Attribute) Plan(d *schema.ResourceData, remote computeattr.Blob) (computeattr.Plan, error) {
-	plan, begin, err := a.plan(d, remote)
+	return a.plan(d, remote, nil)
+}
+
+func (a Attribute) plan(d *schema.ResourceData, remote computeattr.Blob, join lifecycle.Join) (plan computeattr.Plan, err error) {
+	shared := a.shared()
+	shared.Join = join
+	state, planned, err := a.chosenValues(d)
+	if err == nil {
+		plan, state.Record, err = shared.Update(state, planned, remote)
+	}
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
-	return plan, begin()
-}
-
-// plan also returns the step to take once the plan is sure to be sent.
-func (a Attribute) plan(d *schema.ResourceData, remote computeattr.Blob) (plan computeattr.Plan, begin func() error, err error) {
-	state, planned, err := a.chosenValues(d)
-	if err == nil {
-		plan, state.Record, err = a.shared().Update(state, planned, remote)
+	if noteBegun(d, a.companion(), state.Record); shared.Same(state.Text, planned) && rawAttribute(d.GetRawPlan(), a.companion()).IsKnown() {
+		return plan, nil // The plan promised other resources this very companion.
 	}
-	return plan, func() error {
-		if noteBegun(d, a.companion(), state.Record); a.shared().Same(state.Text, planned) && rawAttribute(d.GetRawPlan(), a.companion()).IsKnown() {
-			return nil // The plan promised other resources this very companion.
-		}
-		return a.claim(d, state, planned)
-	}, err
+	return plan, a.claim(d, state, planned)
 }
 
 // claim records that planned is the user's, in case no read follows.

@@ -1,12 +1,15 @@
 package sdkattr
 
 import (
-	"errors"
+	"cmp"
+	"context"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // Machine is a JSON attribute and a cpu block that manage one remote document.
@@ -22,7 +25,23 @@ type Machine struct {
 
 // Wrap returns a copy of resource that has the attribute and the block.
 func (m Machine) Wrap(resource *schema.Resource) *schema.Resource {
-	return m.Attribute.Wrap(m.CPU.Wrap(resource))
+	return m.Attribute.wrap(m.CPU.Wrap(resource), &m.CPU)
+}
+
+// plannedJoin adds the block's planned change to an attribute's plan.
+func (b CPUBlock) plannedJoin(ctx context.Context, d *schema.ResourceDiff, meta any, rules computeattr.Rules) lifecycle.Join {
+	return func(plan computeattr.Plan) (computeattr.Plan, error) {
+		prior, config, err := b.configured(d)
+		if err == nil && b.PlatformFor != nil {
+			var platform cpu.Platform
+			platform, err = b.PlatformFor(ctx, d, meta)
+			b = b.With(platform)
+		}
+		if err == nil {
+			plan, _, err = b.shared().Join(rules, plan, prior, config)
+		}
+		return plan, err
+	}
 }
 
 // Initial returns the document that Create should send, with the CPU in it.
@@ -42,18 +61,18 @@ func (m Machine) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 // It is one plan under the attribute's rules, and has the block's changes too.
 func (m Machine) Plan(d *schema.ResourceData, remote computeattr.Blob) (computeattr.Plan, error) {
 	prior, approved, err := m.CPU.approved(d)
+	if err = cmp.Or(err, m.CPU.refuseOverlap(d)); err != nil {
+		return computeattr.Plan{}, err
+	}
+	begun := prior
+	plan, err := m.Attribute.plan(d, remote, func(plan computeattr.Plan) (whole computeattr.Plan, err error) {
+		whole, begun, err = m.CPU.shared().Join(m.Attribute.Rules, plan, prior, approved)
+		return whole, err
+	})
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
-	plan, begin, err := m.Attribute.plan(d, remote)
-	if err != nil {
-		return computeattr.Plan{}, err
-	}
-	plan, begun, err := m.CPU.shared().Join(m.Attribute.Rules, plan, prior, approved)
-	if err != nil {
-		return computeattr.Plan{}, err
-	}
-	return plan, errors.Join(begin(), m.CPU.begin(d, begun, approved))
+	return plan, m.CPU.begin(d, begun, approved)
 }
 
 // Refresh stores what Read got from the server. If the CPU in it cannot be read,

@@ -27,7 +27,15 @@ import (
 //     what may have been sent. Otherwise the SDK would store the planned value,
 //     and a removal would be forgotten for good.
 func (a Attribute) Wrap(resource *schema.Resource) *schema.Resource {
-	wrapped := wrapResource(resource, a.schemas, a.customizeDiff, nil)
+	return a.wrap(resource, nil)
+}
+
+// wrap is given the block with which the attribute shares its requests, if any.
+func (a Attribute) wrap(resource *schema.Resource, block *CPUBlock) *schema.Resource {
+	review := func(ctx context.Context, d *schema.ResourceDiff, meta any) error {
+		return a.customizeDiff(ctx, d, meta, block)
+	}
+	wrapped := wrapResource(resource, a.schemas, review, nil)
 	wrapped.CustomizeDiff = customdiff.Sequence(wrapped.CustomizeDiff, a.expectEcho)
 	return wrapped
 }
@@ -104,7 +112,7 @@ func at(path cty.Path, diags diag.Diagnostics) diag.Diagnostics {
 	return diags
 }
 
-func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, meta any) error {
+func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, meta any, block *CPUBlock) error {
 	if !d.NewValueKnown(a.Name) {
 		return d.SetNewComputed(a.companion())
 	}
@@ -126,7 +134,11 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, me
 		warn(ctx, warnings...)
 		return err
 	}
-	review, err := a.shared().Review(prior, planned)
+	shared := a.shared()
+	if block != nil {
+		shared.Join = block.plannedJoin(ctx, d, meta, a.Rules)
+	}
+	review, err := shared.Review(prior, planned)
 	if warn(ctx, review.Warnings...); err != nil || len(review.Replace) == 0 {
 		return err
 	}

@@ -73,8 +73,25 @@ var machineStories = map[string]func(*guest){
 		g.apply(`{"cores":2}`, `{"online":2}`)
 		g.apply(`{"cores":8}`, `{"online":6}`)
 		g.has(map[string]string{"cores": "8", "vcpus": "6"})
-		g.apply(`{"cores":2}`, `{"online":1}`)
+		g.Doc = `{"cores":2}`
+		p := g.Plan(`{"online":6}`)
+		assert.Contains(g, p.Warnings, "the change to /cores will be refused")
+		assert.NotEmpty(g, g.TryApply(p).Errors)
+		assert.NotContains(g, g.apply(`{"cores":2}`, `{"online":1}`).Warnings, "refused")
 		g.has(map[string]string{"cores": "2", "vcpus": "1"})
+	},
+	"a dropped online count leaves no cap behind": func(g *guest) {
+		g.apply(`{"name":"web"}`, `{"cores":4,"online":4}`)
+		g.apply(`{"name":"web"}`, `{"cores":4}`)
+		g.has(map[string]string{"cores": "4", "vcpus": ""})
+		g.apply(`{"name":"web"}`, "")
+
+		g.failAfter = true
+		require.NotEmpty(g, g.TryApply(g.Plan(`{"cores":2,"online":1}`)).Errors)
+		g.failAfter = false
+		require.Zero(g, g.Refresh())
+		g.apply(`{"name":"web"}`, "")
+		g.has(map[string]string{"vcpus": ""})
 	},
 	"a guest that cannot boot can be refreshed and mended": func(g *guest) {
 		g.apply(`{"cores":8}`, `{"online":6}`)

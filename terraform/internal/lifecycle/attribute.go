@@ -20,6 +20,7 @@ type Attribute struct {
 	Parse       func(text []byte) (computeattr.Blob, error)
 	Rewrite     func(text []byte, to computeattr.Blob) ([]byte, error)
 	Warn        func(computeattr.Plan) []string
+	Join        Join
 }
 
 // State is what Terraform holds for one attribute. Null is "".
@@ -31,7 +32,7 @@ type State struct {
 // Lifecycle returns the attribute's lifecycle. Terraform can hide a string only
 // as a whole, so one sensitive rule hides it, and so do rules not yet known.
 func (a Attribute) Lifecycle() Lifecycle {
-	l := Lifecycle{Name: a.Name, Planner: a.Rules}
+	l := Lifecycle{Name: a.Name, Planner: a.Rules, Join: a.Join}
 	l.Hidden = !a.Visible && (a.PerResource || slices.ContainsFunc(a.Rules.All(), func(r computeattr.Rule) bool { return r.Sensitive }))
 	if a.AllowEmpty {
 		l.Empty = EmptyIsValid

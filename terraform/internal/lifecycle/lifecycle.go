@@ -37,7 +37,13 @@ type Lifecycle struct {
 	Empty   Empty
 	Hidden  bool // Terraform prints none of its values
 	Typed   bool // a schema has checked its keys
+	// Join, if set, adds what the same request does for another part of the
+	// resource. Only the whole says what is refused.
+	Join Join
 }
+
+// Join grows a plan.
+type Join func(computeattr.Plan) (computeattr.Plan, error)
 
 // Review is what planning decides about an update.
 type Review struct {
@@ -73,11 +79,15 @@ func (l Lifecycle) Update(prior Record, config, remote computeattr.Blob) (comput
 		err = fmt.Errorf("changing %s needs a new machine, but an update in place was planned from an older or empty read; "+
 			"plan again with a refresh, or with -replace", List(replace))
 	}
-	if err = cmp.Or(err, refusal(plan)); err != nil {
+	whole := plan
+	if err == nil && l.Join != nil {
+		whole, err = l.Join(plan)
+	}
+	if err = cmp.Or(err, refusal(whole)); err != nil {
 		return computeattr.Plan{}, prior, l.Wrap(err)
 	}
 	begun, err := l.begin(prior, plan, remote)
-	return plan, begun, l.Wrap(err)
+	return whole, begun, l.Wrap(err)
 }
 
 func (l Lifecycle) plan(prior Record, config, remote computeattr.Blob) (computeattr.Plan, error) {

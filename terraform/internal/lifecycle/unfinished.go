@@ -71,6 +71,11 @@ func (l Lifecycle) catchUp(prior Record, remote computeattr.Blob) (Record, error
 	before, beforeErr := l.Planner.Refresh(computeattr.Input{Config: prior.Sent, Remote: *prior.Remote})
 	now, nowErr := l.Planner.Refresh(computeattr.Input{Config: prior.Sent, Remote: remote})
 	moved, err := Changed(before, now)
+	rules, isRules := l.Planner.(computeattr.Rules)
+	if !isRules && !moved.IsEmpty() {
+		// A CPU's fields go in one request, and one that arrived may read as the default did.
+		moved = now
+	}
 	if err = errors.Join(beforeErr, nowErr, err); err != nil || moved.IsEmpty() {
 		return next, err
 	}
@@ -84,7 +89,6 @@ func (l Lifecycle) catchUp(prior Record, remote computeattr.Blob) (Record, error
 			ours.Remove(path)
 		}
 	}
-	rules, _ := l.Planner.(computeattr.Rules)
 	arrived, err := ours.Blob()
 	if err == nil {
 		arrived, err = union(rules, prior.claimed(), arrived)
