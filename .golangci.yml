@@ -29,6 +29,8 @@ linters:
             - "!**/terraform/fwattr/**"
             - "!**/terraform/internal/**"
             - "!**/examples/provider/**"
+            - "!**/examples/tutorial/**"
+            - "!**/cmd/whydiff/**"
           deny:
             - pkg: github.com/hashicorp
               desc: only the adapters import Terraform
