@@ -36,6 +36,30 @@ linters:
               desc: only the adapters import Terraform
             - pkg: github.com/computekit/computekit/terraform
               desc: imports run from terraform, through platform, to the core
+        foundations:
+          files:
+            - "${base-path}/internal/**"
+            - "**/computeattr/internal/**"
+          list-mode: lax
+          allow:
+            - github.com/computekit/computekit/internal
+            - github.com/computekit/computekit/computeattr/internal
+          deny:
+            - pkg: github.com/computekit/computekit
+              desc: what lies under the core imports nothing above it
+        planner:
+          files:
+            - "${base-path}/computeattr/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/computekit/computekit/cpu
+              desc: cpu imports the planner
+        examples:
+          files:
+            - "**/examples/**"
+          deny:
+            - pkg: github.com/computekit/computekit/internal
+              desc: an example uses only what its reader can
         core:
           files:
             - "**/computeattr/**"
