@@ -1,6 +1,7 @@
 package computeattr_test
 
 import (
+	"hash/crc32"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,6 +11,7 @@ import (
 
 func FuzzEchoExplainsAnything(f *testing.F)      { law(echoExplainsAnything).fuzz(f) }
 func FuzzDriftDestroysNothing(f *testing.F)      { law(driftDestroysNothing).fuzz(f) }
+func FuzzAnyHistoryIsSafe(f *testing.F)          { law(anyHistoryIsSafe).fuzz(f) }
 func FuzzOutcomeAdoptsNoDifference(f *testing.F) { law(outcomeAdoptsNoDifference).fuzz(f) }
 
 var echoEverywhere = computeattr.Rule{Echo: true}
@@ -73,4 +75,40 @@ func outcomeAdoptsNoDifference(t testing.TB, c trial, _ computeattr.Plan) bool {
 		require.Equal(t, before.IsEmpty(), after.IsEmpty(), "%v\napplied %v\n%+v\n%v\n%v", c, applied, outcome, before, after)
 	}
 	return true
+}
+
+// pairingRules meet values that they were not made for.
+var pairingRules = []computeattr.Rule{
+	{Path: "/**", Ranked: true},
+	{Path: "/**", OneOf: []string{"a", "c"}},
+	{Path: "/**/a", Quantity: "binary", UnitFrom: "c"},
+	{Path: "/**/a", ReadFrom: "/**/c"},
+	{Path: "/*/*", ReadFrom: "/c/*"},
+	{Path: "/**/c", Effect: computeattr.Replace, KeepDrift: true},
+}
+
+// anyHistoryIsSafe takes documents that no apply would have left, as damaged state may hold.
+func anyHistoryIsSafe(t testing.TB, c trial, _ computeattr.Plan) bool {
+	rules, choice := c.rules.MustExtend(echoEverywhere), crc32.ChecksumIEEE([]byte(c.String()))
+	for i, rule := range pairingRules {
+		if choice>>i&1 == 1 {
+			rules = rules.MustExtend(rule)
+		}
+	}
+	documents := []computeattr.Blob{c.Previous, c.Config, c.Remote}
+	in := c.Input
+	in.Applied, in.Echo = documents[choice>>8%3], documents[choice>>12%3]
+	plan, planErr := rules.Plan(in)
+	projected, refreshErr := rules.Refresh(in)
+	outcome, outcomeErr := rules.Outcome(in, documents[choice>>16%3])
+	for _, err := range []error{planErr, refreshErr, outcomeErr} {
+		if err != nil {
+			require.ErrorAs(t, err, new(*computeattr.Error))
+		}
+	}
+	for _, text := range []string{plan.Merged().String(), string(plan.MergePatch()), projected.String(), outcome.Applied.String(), outcome.Echo.String()} {
+		_, err := computeattr.Parse([]byte(text))
+		require.NoError(t, err, "%v\nchoice %b\n%s", c, choice, text)
+	}
+	return planErr == nil
 }

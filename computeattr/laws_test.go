@@ -56,7 +56,7 @@ func TestLaws(t *testing.T) {
 	for name, l := range map[string]law{
 		"converges": converges, "patches": patchesApply, "unmanaged": unmanagedUntouched,
 		"projection": projectionShowsDrift, "refresh": refreshTakesNothing, "deterministic": deterministic,
-		"echo": echoExplainsAnything, "drift": driftDestroysNothing, "outcome": outcomeAdoptsNoDifference,
+		"echo": echoExplainsAnything, "drift": driftDestroysNothing, "outcome": outcomeAdoptsNoDifference, "history": anyHistoryIsSafe,
 	} {
 		t.Run(name, func(t *testing.T) {
 			applied := 0

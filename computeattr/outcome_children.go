@@ -1,6 +1,11 @@
 package computeattr
 
-import "github.com/computekit/computekit/computeattr/internal/jsontree"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
+)
 
 // heldBack ends the key under which Echo holds a value that it cannot hold in
 // the server's form: an amount with its unit, or what is read from elsewhere.
@@ -32,6 +37,14 @@ func (o *outcome) renewChildren(at *scope, was, is sides, trims bool) (echo, app
 	if is.remote.Kind() == jsontree.Object && (sh == keyedList || g.after.isRenamed) {
 		numberNewItems(g.after.edits, is.remote)
 	}
+	// Members may share an alternative, which is held back once.
+	isEdited := map[string]bool{}
+	g.after.edits = slices.DeleteFunc(g.after.edits, func(e *edit) bool {
+		key := cmp.Or(e.Target.Key(), e.Key)
+		isRepeat := sh == object && isEdited[key]
+		isEdited[key] = true
+		return isRepeat
+	})
 	g.before.carryUnits(&g.after.config, &g.before.applied)
 	return jsontree.Within(g.after.edits), jsontree.Within(g.before.edits)
 }
@@ -66,14 +79,14 @@ func (o *outcome) renewChild(g *generations, then, now member, trims bool) {
 		return
 	}
 	if now.at.hasView() && after.shape == object {
-		after.keep(&edit{Value: echo.Apply(now.remote)}, node{}, now.name+heldBack)
+		after.keep(&edit{Value: echo.Apply(now.remote)}, after.remote.Child(now.name+heldBack), now.name+heldBack)
 	} else {
-		after.keep(echo, now.target, now.name)
+		after.keepInRemote(echo, &now)
 	}
 	for _, name := range alternatives { // they are held back with it
 		old := before.alternative(&before.echo, name)
-		if rival := after.alternative(&after.remote, name); rival.Exists() && after.remote.take() || !rival.Exists() && old.Exists() {
-			after.keep(&edit{Value: old, Remove: !old.Exists()}, rival, name)
+		if rival := after.alternative(&after.remote, name); rival.Exists() || old.Exists() {
+			after.keep(&edit{Value: old, Remove: !old.Exists()}, cmp.Or(rival, after.remote.Child(name)), name)
 		}
 	}
 }

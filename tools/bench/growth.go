@@ -50,6 +50,33 @@ var scenarios = []scenario{
 	{"added whole, levels", 5, func(n int) func() error {
 		return planning(`[{"path":"/**/a/**","effect":"replace"},{"path":"/**/r","reset":""}]`, "", strings.Repeat(`{"a":`, n)+"1"+strings.Repeat("}", n), "")
 	}},
+	{"rules `/**/aN`, each with a key, built and used", 500, func(n int) func() error {
+		rules, config := "["+repeat(n, `{"path":"/**/a%d","sensitive":true}`)+"]", "{"+repeat(n, `"a%d":{"x":1}`)+"}"
+		return func() error { return planning(rules, "", config, "")() }
+	}},
+	{"ranked list under the echo, items", 2000, func(n int) func() error {
+		rules := computeattr.MustRules(computeattr.Rule{Echo: true, KeepDrift: true}, computeattr.Rule{Path: "/v", Indexed: true, Ranked: true})
+		applied, echo := computeattr.MustParse(`{"v":[`+repeat(n, `{"m":"%d"}`)+`]}`), computeattr.MustParse(`{"v":[`+repeat(n, `{"m":"0%d"}`)+`]}`)
+		config := computeattr.MustParse(`{"v":[` + repeat(n-1, `{"m":"%d"}`) + `]}`)
+		return func() error {
+			in := computeattr.Input{Previous: applied, Config: config, Remote: echo, Applied: applied, Echo: echo}
+			plan, err := rules.Plan(in)
+			if err == nil {
+				_, err = rules.Outcome(in, plan.Merged())
+			}
+			return err
+		}
+	}},
+	{"`Editor`, keys set", 2000, func(n int) func() error {
+		return func() error {
+			var e computeattr.Editor
+			for i := range n {
+				e.Set(fmt.Sprint("/k", i), i)
+			}
+			_, err := e.Blob()
+			return err
+		}
+	}},
 	{"exponent, digits", 10000, func(n int) func() error {
 		return planning("", "", `{"n":10e`+strings.Repeat("9", n)+"}", `{"n":1e1`+strings.Repeat("0", n)+"}")
 	}},

@@ -57,8 +57,8 @@ func measure(rounds int, calls ...func()) []cost {
 }
 
 func printSpeed() {
-	fmt.Println("| Input | Baseline | Floor | computekit | Ratio | With a preset | Ratio | Allocations | Allocated / input |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| Input | Baseline | Floor | computekit | Ratio | Over floor | With a preset | Ratio | Allocations | Allocated / input |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
 	for _, name := range workload.Names {
 		input := workload.New(name)
 		call := func(c contender) func() {
@@ -70,8 +70,8 @@ func printSpeed() {
 		}
 		costs := measure(7, call(baseline), call(floor), call(plain), call(withPreset))
 		usual, least, ours, preset := costs[0], costs[1], costs[2], costs[3]
-		fmt.Printf("| %s | %s | %s | %s | %.1f | %s | %.1f | %d | %.1f |\n", name, usual, least,
-			ours, usual.time.Seconds()/ours.time.Seconds(), preset, usual.time.Seconds()/preset.time.Seconds(),
+		fmt.Printf("| %s | %s | %s | %s | %.1f | %.1f | %s | %.1f | %d | %.1f |\n", name, usual, least,
+			ours, usual.time.Seconds()/ours.time.Seconds(), ours.time.Seconds()/least.time.Seconds(), preset, usual.time.Seconds()/preset.time.Seconds(),
 			ours.allocations, float64(ours.bytes)/float64(len(input.Config)+len(input.Remote)))
 	}
 }

@@ -23,7 +23,8 @@ type Edit struct {
 }
 
 // Within returns the Edit of a container whose children have these edits, or
-// nil if there are none. An absent container stands for an empty object.
+// nil if there are none. An absent container stands for an empty object. Of two
+// edits of one child, the first counts.
 func Within(children []*Edit) *Edit {
 	if len(children) == 0 {
 		return nil
@@ -32,6 +33,7 @@ func Within(children []*Edit) *Edit {
 		// Unsigned, so that an absent target wraps around and sorts last.
 		return cmp.Compare(a.Target.at-1, b.Target.at-1)
 	})
+	children = slices.CompactFunc(children, func(a, b *Edit) bool { return a.Target.Exists() && a.Target == b.Target })
 	return &Edit{Children: children, Quiet: !slices.ContainsFunc(children, func(e *Edit) bool { return !e.Quiet })}
 }
 
