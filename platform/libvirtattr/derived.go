@@ -143,7 +143,11 @@ func removeWhole(s sides, path string) {
 	if s.remote == nil || isForgotten(path) {
 		return
 	}
+	// The rules would leave these two behind, and the element with them.
 	s.previous.put("address", nil)
+	for layer := s.previous; layer != nil && strings.HasSuffix(path, "/backingStore"); layer = layer.child("backingStore") {
+		layer.put("@index", nil)
+	}
 	*s.remote = *s.previous.clone(s.remote.name)
 }
 

@@ -1,9 +1,12 @@
-// Package libvirtattr reads and writes the CPU and the memory of a libvirt
-// domain, and leaves the rest of it alone. A domain is typed, so there is no
-// preset of JSON rules.
+// Package libvirtattr plans changes to a libvirt domain of which the user owns a part.
 //
-// No function changes the domain that it is given, or returns one that shares
-// memory with it. A nil domain is an empty one.
+// [ParseXML] makes a document of a domain's XML, [Rules] is the preset for it,
+// and [UpdateRequest] turns a plan into the XML to define and the calls for a
+// running guest.
+//
+// [Parse] and the functions for the CPU and the memory work on a typed domain
+// instead, and leave the rest of it alone. None changes the domain that it is
+// given, or returns one that shares memory with it. A nil domain is an empty one.
 //
 // Compare against the inactive definition: the XML of a running domain shows
 // host-model as a named model with a list of flags.

@@ -14,7 +14,7 @@ import (
 // of the values beside it. Each function spells such a value in read as it is in
 // sent, where libvirt would make the same of both.
 var implied = map[string][]func(sent, read *node){
-	"":                         {memoryWithoutModules, remainingVCPUs},
+	"":                         {memoryWithoutModules, remainingVCPUs, countedFromStates},
 	"/vcpu":                    {allVCPUsOnline},
 	"/cputune":                 {schedulerGroups("vcpusched", "@vcpus"), schedulerGroups("iothreadsched", "@iothreads")},
 	"/metadata":                {otherPrefixes},
@@ -38,6 +38,10 @@ func writeImplied(s sides, path string) {
 	if s.config == nil {
 		return
 	}
+	preferRunning(s, path)
+	if path == "/vcpu" {
+		claimOnline(s)
+	}
 	for _, read := range []*node{s.remote, s.echo} {
 		for _, write := range implied[path] {
 			if read != nil {
@@ -47,9 +51,6 @@ func writeImplied(s sides, path string) {
 		if alias := s.config.get("alias/@name"); alias != "" && !isUserAlias(alias) && !isUserAlias(read.get("alias/@name")) {
 			copyValue(s.config, read, "alias")
 		}
-	}
-	if path == "" && s.config.child("vcpus") == nil {
-		claimOnline(s.at("vcpu"))
 	}
 	if secret, ok := secretIn[path]; ok {
 		recallSecret(s, secret)
@@ -97,10 +98,17 @@ func allVCPUsOnline(sent, read *node) {
 	}
 }
 
+// countedFromStates: with <vcpus>, libvirt counts those that are online itself.
+func countedFromStates(sent, read *node) {
+	if sent.child("vcpus") != nil && read.child("vcpus") != nil && sent.at("vcpu/@current") == nil {
+		read.put("vcpu/@current", nil)
+	}
+}
+
 // claimOnline reads <vcpu>2</vcpu> as libvirt does, with both online. Otherwise
 // virsh setvcpus would only ever add a value that is not the user's.
 func claimOnline(s sides) {
-	if s.remote.child("@current") != nil && s.config.child("@current") == nil {
+	if s.remote.child("@current") != nil && s.remote.get("@current") != s.remote.get(textKey) && s.config.child("@current") == nil {
 		s.config.put("@current", s.config.child(textKey))
 	}
 }

@@ -62,6 +62,9 @@ func (e liveElement) effectOf(t computeattr.Transition) computeattr.Effect {
 	if _, repeats := lists()[e.path]; repeats {
 		depth++
 	}
+	if strings.Count(t.Path, "/") < depth {
+		return computeattr.Live // a list needs what its items do
+	}
 	part := ""
 	for strings.Count(t.Path, "/") > depth {
 		part, t = t.Path[strings.LastIndexByte(t.Path, '/')+1:], t.Parent()
@@ -117,12 +120,12 @@ func online(vcpu *node) int64 {
 // setVCPUs cannot pass the running maximum, nor take a vCPU that the guest booted with.
 func setVCPUs(before, after *node, stored computeattr.Blob) []Call {
 	maximum, _ := number(before, textKey)
-	removable, _ := number(before, removableKey)
-	if states := storedAt(stored, "/vcpus"); before.child(removableKey) == nil {
-		removable = countRemovable(states)
+	booted, known := number(before, runningKey+"/booted")
+	if !known {
+		booted = online(before) - countRemovable(storedAt(stored, "/vcpus"))
 	}
 	count := online(after)
-	if count > maximum || count < online(before)-removable || count == online(before) || count < 1 {
+	if count > maximum || count < max(booted, 1) || count == online(before) {
 		return nil
 	}
 	return []Call{{Kind: SetVCPUs, Value: count}}

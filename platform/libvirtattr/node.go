@@ -16,9 +16,11 @@ const (
 	orderKey = "#order"
 
 	// These are notes, and no part of the XML.
-	removableKey = "#removable" // how many vCPUs can be unplugged
-	recalledKey  = "#recalled"  // a secret that the read left out
+	runningKey  = "#running"  // the element in the running domain
+	recalledKey = "#recalled" // a secret that the read left out
 )
+
+func isNote(name string) bool { return name == orderKey || name == runningKey || name == recalledKey }
 
 // node is a value of a document that can be edited in place. A nil node is an
 // absent one, and can be read. The items of a list are named by their positions.

@@ -27,7 +27,7 @@ var rules = preset.Lazy(func() []computeattr.Rule {
 			{Path: "/devices/disk/*/source", OneOf: []string{"@file", "@dev", "@dir", "@volume", "@protocol"}},
 			{Path: "/devices/**/secret", OneOf: []string{"@uuid", "@usage"}},
 		},
-		preset.Each("/**", "@passwd cookies", computeattr.Rule{Sensitive: true}),
+		preset.Each("/**", "@passwd @password passwd cookies", computeattr.Rule{Sensitive: true}), // misspelt too
 		listRules(), spellingRules(), amountRules(), defaultRules(), liveRules(),
 		each(forgotten, computeattr.Rule{Forget: true}),
 		each(runtimeOnly, computeattr.Rule{Ignore: true}),

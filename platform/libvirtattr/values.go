@@ -36,7 +36,7 @@ func valuesAt(element *node, at, beneath string) values {
 // collect adds what a child of the element at a path holds.
 func (v values) collect(element, child *node, at, prefix string) {
 	switch {
-	case child.name == orderKey || child.name == "@unit" && path.Base(at) != "address" || len(prefix) > longestPath:
+	case isNote(child.name) || child.name == "@unit" && path.Base(at) != "address" || len(prefix) > longestPath:
 	case child.isScalar():
 		if text, isDefault := canonical(element, child, at); !isDefault {
 			v[prefix+child.name] = text

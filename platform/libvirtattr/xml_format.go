@@ -142,7 +142,7 @@ func inOrder(n *node, path string) []part {
 	}
 	placed := make([][]part, len(order)+1)
 	for _, member := range n.all() {
-		if slices.Contains([]string{orderKey, removableKey, recalledKey}, member.name) || strings.HasPrefix(member.name, "@") {
+		if isNote(member.name) || strings.HasPrefix(member.name, "@") {
 			continue
 		}
 		for i, value := range member.items(pathTo(path, member.name)) {
