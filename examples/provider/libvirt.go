@@ -20,8 +20,7 @@ const (
 	cpuMapDir  = "/usr/share/libvirt/cpu_map"
 )
 
-// libvirtd is a session daemon. The example defines domains on it by name, and
-// never starts them.
+// libvirtd is a session daemon, on which the example knows domains by name.
 type libvirtd struct{ socket string }
 
 func libvirtOf(meta any) libvirtd {
@@ -114,7 +113,7 @@ func (l libvirtd) undefine(name string) error {
 		if err != nil {
 			return err
 		}
-		return conn.DomainUndefine(domain)
+		return conn.DomainUndefineFlags(domain, libvirt.DomainUndefineNvram)
 	})
 }
 

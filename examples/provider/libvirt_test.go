@@ -64,6 +64,9 @@ func eachDomainKind(t *testing.T, test func(g *guest)) {
 func (g *guest) address() string { return g.kind + ".vm" }
 
 func (g *guest) hcl(body string) string {
+	if g.kind == "example_domain_xml" { // whose name is in the body
+		return fmt.Sprintf("%sresource %q \"vm\" {\n%s\n}\n", libvirtProvider(g.T), g.kind, body)
+	}
 	return fmt.Sprintf("%sresource %q \"vm\" {\nname = %q\n%s\n}\n%s\n", libvirtProvider(g.T), g.kind, g.name, body, g.beside)
 }
 

@@ -74,7 +74,7 @@ func (frameworkProvider) Configure(ctx context.Context, req provider.ConfigureRe
 }
 
 func (frameworkProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{newFrameworkVM, newFrameworkDomain}
+	return []func() resource.Resource{newFrameworkVM, newFrameworkDomain, newXMLDomain}
 }
 
 func (frameworkProvider) DataSources(context.Context) []func() datasource.DataSource {

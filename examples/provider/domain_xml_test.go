@@ -1,0 +1,185 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// xmlGuest is a running guest with no system, and the XML that its user has written.
+type xmlGuest struct {
+	*guest
+	text, more, images string
+}
+
+func newXMLGuest(t *testing.T) *xmlGuest {
+	libvirtSocket(t)
+	t.Parallel()
+	g := &xmlGuest{guest: &guest{T: t, tf: (&story{T: t}).terminal(), kind: "example_domain_xml", name: fmt.Sprintf("%s-%d", t.Name(), os.Getpid())}}
+	// Beside the socket, where the daemon's user can reach them.
+	g.images = filepath.Join(filepath.Dir(libvirtSocket(t)), g.name)
+	for _, image := range []string{"-a.img", "-b.img", "-c.iso"} {
+		require.NoError(t, os.WriteFile(g.images+image, make([]byte, 1<<16), 0o600))
+		require.NoError(t, os.Chmod(g.images+image, 0o666))
+	}
+	t.Cleanup(func() {
+		if g.exists() {
+			if g.id() != "-" {
+				virsh(t, "destroy", g.name)
+			}
+			virsh(t, "undefine", g.name)
+		}
+	})
+	g.text = `<domain type='qemu'>
+  <name>` + g.name + `</name>
+  <!-- small, since it is emulated -->
+  <memory unit="MiB">64</memory>
+  <vcpu current='1'>3</vcpu>
+  <os><type machine='pc'>hvm</type></os>
+  <features><acpi/></features>
+  <devices>
+    <controller type='scsi' model='virtio-scsi'/>
+    <disk type='file'><source file='` + g.images + `-a.img'/><target dev='vda'/></disk>
+    <disk type='file' device='cdrom'><target dev='hdc'/></disk>
+    <interface type='user'><model type='virtio'/></interface>
+  </devices>
+</domain>`
+	return g
+}
+
+func (g *xmlGuest) body() string { return "xml = <<XML\n" + g.text + "\nXML\n" + g.more }
+
+func (g *xmlGuest) write(old, replacement string) {
+	g.Helper()
+	require.Contains(g, g.text, old)
+	g.text = strings.Replace(g.text, old, replacement, 1)
+}
+
+func (g *xmlGuest) id() string   { return strings.TrimSpace(virsh(g.T, "domid", g.name)) }
+func (g *xmlGuest) live() string { return virsh(g.T, "dumpxml", g.name) }
+
+var macs = regexp.MustCompile(`<mac address='[^']*'`)
+
+func TestAccXMLDomainChangesLive(t *testing.T) {
+	g := newXMLGuest(t)
+	g.create(g.body())
+	id, mac := g.id(), macs.FindString(g.xml())
+	require.NotEqual(t, "-", id)
+
+	scsi := "<disk type='file'><source file='" + g.images + "-b.img'/><target dev='sda'/></disk>"
+	g.write("current='1'", "current='2'")
+	g.write("<os>", `<title>web</title><currentMemory unit='MiB'>48</currentMemory>
+		<metadata><app:owner xmlns:app='urn:app'><app:team>a &amp; b</app:team></app:owner></metadata>
+		<cputune><vcpupin vcpu='0' cpuset='0'/><emulatorpin cpuset='0'/></cputune><os>`)
+	g.write("<target dev='hdc'/>", "<source file='"+g.images+"-c.iso'/><target dev='hdc'/>")
+	g.write("<model type='virtio'/>", "<model type='virtio'/><link state='down'/>")
+	g.write("</devices>", scsi+"<interface type='user'><model type='e1000'/></interface></devices>")
+	assert.NotContains(t, g.update(g.body()), "power cycle")
+	for _, part := range []string{
+		"current='2'", "<title>web<", "<app:team>a &amp; b<", "<vcpupin vcpu='0' cpuset='0'", "<emulatorpin cpuset='0'",
+		"-c.iso'", "<link state='down'", "dev='sda'", "e1000", mac,
+	} {
+		assert.Contains(t, g.live(), part)
+	}
+	g.has("<currentMemory unit='KiB'>49152<")
+	assert.Equal(t, macs.FindAllString(g.xml(), -1), macs.FindAllString(g.live(), -1))
+
+	g.write(scsi, "")
+	assert.NotContains(t, g.update(g.body()), "power cycle")
+	assert.NotContains(t, g.live(), "dev='sda'")
+
+	// Only a guest's system can give a PCI device back.
+	g.write("<interface type='user'><model type='e1000'/></interface>", "")
+	assert.Contains(t, g.update(g.body()), "after a power cycle. /devices/interface: the guest has not released the device")
+	g.lacks("e1000")
+	assert.Equal(t, id, g.id())
+
+	g.must(g.body(), "destroy", "-auto-approve")
+	assert.False(t, g.exists())
+}
+
+func TestAccXMLDomainWarnsOfAPowerCycle(t *testing.T) {
+	g := newXMLGuest(t)
+	g.create(g.body())
+	id, uuid := g.id(), virsh(t, "domuuid", g.name)
+
+	g.write(">64<", ">96<")
+	g.write(">3</vcpu>", ">4</vcpu>")
+	g.write("type='virtio'", "type='e1000'")
+	out := g.update(g.body())
+	for _, part := range []string{"Warning", "power cycle", "/memory/#text", "/vcpu/#text", "/devices/interface/0/model/@type"} {
+		assert.Contains(t, out, part)
+	}
+	assert.Equal(t, id, g.id())
+	assert.NotContains(t, g.live(), "e1000")
+
+	g.more = "running = false"
+	g.update(g.body())
+	g.more = ""
+	g.update(g.body())
+	for _, part := range []string{"<currentMemory unit='KiB'>98304<", ">4</vcpu>", "e1000"} {
+		assert.Contains(t, g.live(), part)
+	}
+	assert.Equal(t, uuid, virsh(t, "domuuid", g.name))
+}
+
+var changedLine = regexp.MustCompile(`[-+] <.*?</\w+>`)
+
+func TestAccXMLDomainShowsDriftAsOneLine(t *testing.T) {
+	g := newXMLGuest(t)
+	g.create(g.body())
+	id := g.id()
+	shows := func(drifted, written string, command ...string) {
+		t.Helper()
+		virsh(t, append([]string{command[0], g.name}, command[1:]...)...)
+		assert.Equal(t, []string{"- " + drifted, "+ " + written}, changedLine.FindAllString(g.must(g.body(), "plan"), -1))
+	}
+
+	shows(`<memory unit="MiB">32</memory>`, `<memory unit="MiB">64</memory>`, "setmaxmem", "32M", "--config")
+	virsh(t, "desc", g.name, "--config", "not the user's")
+	g.update(g.body())
+	g.has("<currentMemory unit='KiB'>65536<", "not the user")
+
+	shows("<vcpu current='2'>3</vcpu>", "<vcpu current='1'>3</vcpu>", "setvcpus", "2")
+	g.write("current='1'", "current='2'")
+	g.settled(g.body())
+
+	g.write(" current='2'", "")
+	g.update(g.body())
+	assert.Contains(t, g.live(), "<vcpu placement='static'>3<")
+	shows(`<vcpu current="1">3</vcpu>`, "<vcpu>3</vcpu>", "setvcpus", "1", "--config")
+	g.update(g.body())
+	g.lacks("current=")
+	assert.Equal(t, id, g.id())
+}
+
+func TestAccXMLDomainImport(t *testing.T) {
+	g := newXMLGuest(t)
+	g.more = "running = false"
+	g.define(strings.Replace(g.text, "</devices>", "<graphics type='vnc' passwd='hunter2'/></devices>", 1))
+	out, err := g.try(g.body(), "apply", "-auto-approve")
+	require.Error(t, err)
+	assert.Contains(t, out, "exists already; import it")
+
+	before := g.xml()
+	g.must(g.body(), "import", g.address(), g.name)
+	assert.NotContains(t, g.update(g.body()), "hunter2")
+	assert.Equal(t, before, g.xml())
+
+	// It takes the place of the card that libvirt added for the display.
+	g.write("</devices>", "<video><model type='vga'/></video></devices>")
+	g.update(g.body())
+	assert.Equal(t, 1, strings.Count(g.xml(), "<video>"))
+	assert.Contains(t, virsh(t, "dumpxml", "--security-info", g.name), "hunter2")
+
+	g.write("</os>", "</so>")
+	out, err = g.try(g.body(), "plan")
+	require.Error(t, err)
+	assert.Contains(t, out, "line 6: invalid XML")
+}
