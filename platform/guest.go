@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 )
 
@@ -27,6 +28,12 @@ var errNoGuests = errors.New("name a platform: each spells CPU and memory its ow
 func (p Platform) ParseGuest(data []byte) (Guest, error) {
 	if p.guests == nil {
 		return Guest{}, errNoGuests
+	}
+	// The preset knows an error's body or a wrapper, which would read as a guest that sets nothing.
+	if doc, err := p.Parse(data); err == nil {
+		if _, err := p.Rules.Plan(computeattr.Input{Remote: doc}); err != nil {
+			return Guest{}, err
+		}
 	}
 	return p.guests.read(data, p.CPU)
 }

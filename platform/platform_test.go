@@ -43,3 +43,20 @@ func TestEachNameReadsItsVectors(t *testing.T) {
 		})
 	}
 }
+
+func TestAWrongDocumentIsNoGuest(t *testing.T) {
+	for _, c := range [][3]string{
+		{"proxmox", `{"data":null}`, "holds no config"},
+		{"opennebula", `{"error":{"message":"x"}}`, "error"},
+		{"opennebula", `{"VM":{"TEMPLATE":{"CPU":"1"}}}`, "/VM"},
+		{"harvester", `{"apiVersion":"v1","kind":"Status","code":404}`, "error"},
+		{"foreman-vsphere", `{"error":{"message":"x"}}`, "/error"},
+		{"foreman-libvirt", `{"compute_attributes":{"cpus":2}}`, "/compute_attributes"},
+		{"libvirt", `null`, "not XML"},
+	} {
+		named, err := platform.Named(c[0])
+		require.NoError(t, err)
+		_, err = named.ParseGuest([]byte(c[1]))
+		assert.ErrorContains(t, err, c[2], c[1])
+	}
+}

@@ -30,7 +30,7 @@ var table = map[string]Platform{
 		Rules: opennebulaattr.Rules(), CPU: opennebulaattr.CPU(),
 		parse: parseJSONOrTemplate, format: opennebulaattr.Format, parseNode: opennebulaattr.ParseNode,
 		guests: codec[computeattr.Blob]{
-			opennebulaattr.Parse, opennebulaattr.Format,
+			parseJSONOrTemplate, opennebulaattr.Format,
 			opennebulaattr.DecodeCPU, opennebulaattr.EncodeCPU, opennebulaattr.DecodeMemory, opennebulaattr.EncodeMemory, opennebulaDoubts,
 		},
 	},

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -55,14 +54,18 @@ func TestCases(t *testing.T) {
 		var more []planCase
 		require.NoError(t, json.Unmarshal(data, &more))
 		require.NotEmpty(t, more)
-		if name != "plan" { // each preset's own package runs its cases from these
-			more = slices.DeleteFunc(more, func(c planCase) bool { return c.Platform != "" })
+		for i := range more {
+			if name == "plan" && more[i].Rules == nil { // these hold with no rule too
+				more[i].Rules = json.RawMessage("[]")
+			}
 		}
 		cases = append(cases, more...)
 	}
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
-			c.check(t, "-rules", file(t, c.Rules))
+			if c.Rules != nil || c.Platform == "" {
+				c.check(t, "-rules", file(t, c.Rules))
+			}
 			if c.Platform != "" {
 				c.check(t, "-platform", c.Platform)
 			}
