@@ -32,6 +32,15 @@ func TestReadsAsHidesNoEdit(t *testing.T) {
 	}
 }
 
+func TestReadsAsHidesNoProvenDrift(t *testing.T) {
+	rules := computeattr.MustRules(computeattr.Rule{Path: "/r", ReadsAs: func(_, _ computeattr.Value) bool { return true }})
+	for echo, changes := range map[string]int{`{"r":1}`: 1, `{"r":2}`: 0, ``: 0} {
+		plan, err := rules.Plan(computeattr.Input{Applied: blob(`{"r":1}`), Echo: blob(echo), Config: blob(`{"r":1}`), Remote: blob(`{"r":3}`)})
+		require.NoError(t, err)
+		assert.Len(t, plan.Changes(), changes, echo)
+	}
+}
+
 func TestTransitionSeesThePairedItem(t *testing.T) {
 	var seen []string
 	rules := computeattr.MustRules(

@@ -38,9 +38,15 @@ func (p *planner) holdsEcho(at *scope, v sides) bool {
 // readsAs asks a one-way equivalence, which cannot tell the server's spelling
 // from the value that the user is leaving. So it explains no edit, unless the
 // machine has left that value already and doubt would destroy or block it.
+// Nor does it explain drift from a value that the server had stored as it was sent.
 func (p *planner) readsAs(at *scope, v sides) bool {
-	return at.ReadsAs != nil && at.ReadsAs(Value{v.config}, Value{setOrAbsent(v.remote)}) &&
-		(!p.isEdited(at, v) || !p.holdsApplied(at, v) && p.wouldHarm(at, v))
+	if at.ReadsAs == nil || !at.ReadsAs(Value{v.config}, Value{setOrAbsent(v.remote)}) {
+		return false
+	}
+	if p.isEdited(at, v) {
+		return !p.holdsApplied(at, v) && p.wouldHarm(at, v)
+	}
+	return !v.echo.IsSet() || !p.same(at, ignored|writeOnly, v.config, v.echo) || p.wouldHarm(at, v)
 }
 
 // isReadBack is readsBackAs, except that an alias hides no harmless edit away
