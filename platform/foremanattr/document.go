@@ -11,6 +11,9 @@ import (
 // prepare refuses documents that are not a hash of compute attributes. Every key
 // would look missing in them, and so be sent again, or cost the VM.
 func (f Flavor) prepare(in computeattr.Input) (computeattr.Input, error) {
+	if in.Config.IsEmpty() && in.Previous.IsEmpty() { // nothing is compared
+		return in, nil
+	}
 	err := cmp.Or(checkUnwrapped(in.Config, "the configuration"), checkAnswer(in.Remote), checkUnwrapped(in.Remote, "the remote document"))
 	if err != nil || f != Proxmox {
 		return in, err

@@ -113,6 +113,9 @@ func TestWrongDocumentsAreNamed(t *testing.T) {
 			_, err := flavor.Rules().Plan(computeattr.Input{Config: blob(c.config), Remote: blob(c.remote)})
 			assert.ErrorContains(t, err, c.cause, flavor)
 		}
+		_, err := flavor.Rules().Plan(computeattr.Input{Previous: blob(right), Remote: blob(`{"error":"x"}`)})
+		assert.ErrorContains(t, err, "request that failed", "a removal would look done")
+		assert.True(t, planOf(t, flavor.Rules(), "", "", `{"certname":"web"}`).IsEmpty(), "a provider's tests may answer every GET with a host")
 	}
 }
 
