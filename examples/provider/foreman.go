@@ -8,18 +8,19 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"time"
 
 	"github.com/computekit/computekit/computeattr"
 )
 
-// foreman is a client of the API that package fakeforeman serves.
+// foreman is a client of the API that packages fakeforeman and foremansim serve.
 type foreman struct{ url string }
 
 func foremanOf(meta any) foreman { return foreman{meta.(*settings).foremanURL} }
 
-var errNotFound = errors.New("no such host")
+var errNotFound = errors.New("not found")
 
 // host is a VM. A Blob is a field like any other to encoding/json.
 type host struct {
@@ -69,16 +70,22 @@ func (f foreman) destroy(ctx context.Context, id string) error {
 }
 
 func (f foreman) call(ctx context.Context, method, path string, send *host, answer any) error {
+	return f.request(ctx, method, "hosts"+path, map[string]*host{"host": send}, answer)
+}
+
+func resourcePath(collection, id string) string { return path.Join(collection, url.PathEscape(id)) }
+
+func (f foreman) request(ctx context.Context, method, path string, send, answer any) error {
 	if f.url == "" {
 		return errors.New("set foreman_url in the provider block")
 	}
 	var body bytes.Buffer
-	if send != nil {
-		if err := json.NewEncoder(&body).Encode(map[string]*host{"host": send}); err != nil {
+	if method == http.MethodPost || method == http.MethodPut {
+		if err := json.NewEncoder(&body).Encode(send); err != nil {
 			return err
 		}
 	}
-	req, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(f.url, "/")+"/api/hosts"+path, &body)
+	req, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(f.url, "/")+"/api/"+path, &body)
 	if err != nil {
 		return err
 	}

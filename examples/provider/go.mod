@@ -5,6 +5,7 @@ go 1.26.0
 replace github.com/computekit/computekit => ../..
 
 require (
+	dario.cat/mergo v1.0.2
 	github.com/computekit/computekit v0.0.0
 	github.com/digitalocean/go-libvirt v0.0.0-20261013170128-efbbdf578ac8
 	github.com/hashicorp/terraform-plugin-framework v1.19.0
@@ -17,7 +18,6 @@ require (
 )
 
 require (
-	dario.cat/mergo v1.0.2 // indirect
 	github.com/ProtonMail/go-crypto v1.5.2 // indirect
 	github.com/agext/levenshtein v1.2.3 // indirect
 	github.com/apparentlymart/go-textseg/v15 v15.0.0 // indirect

@@ -33,9 +33,11 @@ func newSDKProvider() *schema.Provider {
 			"libvirt_socket": {Type: schema.TypeString, Optional: true, Description: libvirtSocketDescription},
 		},
 		ResourcesMap: map[string]*schema.Resource{
-			"example_vm_merged":  mergedVM(),
-			"example_vm_sdk":     sdkVM(),
-			"example_domain_sdk": sdkDomain(),
+			"example_vm_merged":       mergedVM(),
+			"example_host":            hostResource(),
+			"example_compute_profile": profileResource(),
+			"example_vm_sdk":          sdkVM(),
+			"example_domain_sdk":      sdkDomain(),
 		},
 		DataSourcesMap: map[string]*schema.Resource{"example_node_info_sdk": sdkNode()},
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {

@@ -1,0 +1,32 @@
+package foremansim
+
+import (
+	"encoding/base64"
+	"errors"
+	"strconv"
+)
+
+func createOpenStack(vm *VM, attrs hash, _ []hash) error {
+	if toS(attrs["flavor_ref"]) == "" || toS(attrs["image_ref"]) == "" {
+		return errors.New("flavor_ref and image_ref are required for this operation")
+	}
+	vm.Settings = Fields{
+		"name": toS(attrs["name"]), "flavor": toS(attrs["flavor_ref"]), "image": toS(attrs["image_ref"]),
+		"availability_zone": or(attrs["availability_zone"], "nova"), "key_name": or(attrs["key_name"], "foreman"),
+		"user_data": base64.StdEncoding.EncodeToString([]byte(toS(attrs["user_data"]))), "status": "ACTIVE",
+	}
+	if toBool(attrs["config_drive"]) {
+		vm.Settings["config_drive"] = "True"
+	}
+	return nil
+}
+
+// readOpenStack has neither flavor_ref nor image_ref, which fog only writes.
+func readOpenStack(vm *VM) hash {
+	s := vm.Settings
+	return hash{
+		"name": s["name"], "flavor": hash{"id": s["flavor"]}, "image": hash{"id": s["image"]}, "state": s["status"],
+		"availability_zone": s["availability_zone"], "key_name": s["key_name"], "config_drive": s["config_drive"],
+		"instance_name": "instance-" + strconv.Itoa(vm.ID), "addresses": hash{}, "progress": 0, "volumes_attributes": hash{},
+	}
+}

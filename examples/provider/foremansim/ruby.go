@@ -1,0 +1,85 @@
+package foremansim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// hash is a JSON object. The functions here treat its values as Ruby would.
+type hash = map[string]any
+
+func asHash(value any) hash {
+	h, _ := value.(hash)
+	return h
+}
+
+func toS(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	return fmt.Sprint(value)
+}
+
+// toInt reads the leading digits, and is 0 without any.
+func toInt(value any) int {
+	text := strings.TrimSpace(toS(value))
+	n, _ := strconv.Atoi(strings.TrimSuffix(text, strings.TrimLeft(text, "0123456789")))
+	return n
+}
+
+func toBool(value any) bool {
+	return slices.Contains([]string{"1", "true"}, strings.ToLower(toS(value)))
+}
+
+// or returns a value's text, or fallback if it is blank.
+func or(value any, fallback string) string { return cmp.Or(toS(value), fallback) }
+
+func deepMerge(under, over hash) hash {
+	merged := hash{}
+	maps.Copy(merged, under)
+	for key, value := range over {
+		if merged[key] = value; asHash(value) != nil {
+			merged[key] = deepMerge(asHash(under[key]), asHash(value))
+		}
+	}
+	return merged
+}
+
+// nested is Foreman's nested_attributes_for: the items of an array or of
+// {"0": …}, without a form's template and those that were deleted in the form.
+func nested(collection any) []hash {
+	values, _ := collection.([]any)
+	byKey := asHash(collection)
+	for _, key := range slices.SortedFunc(maps.Keys(byKey), func(a, b string) int { return cmp.Compare(toInt(a), toInt(b)) }) {
+		if !strings.HasPrefix(key, "new_") {
+			values = append(values, byKey[key])
+		}
+	}
+	var items []hash
+	for _, value := range values {
+		if item := asHash(value); item["_delete"] != "1" || toS(item["id"]) != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// values is Hash#values, which an array lacks.
+func values(collection any) ([]hash, error) {
+	if collection != nil && asHash(collection) == nil {
+		return nil, errors.New("undefined method `values' for an Array")
+	}
+	var items []hash
+	for _, key := range slices.Sorted(maps.Keys(asHash(collection))) {
+		items = append(items, asHash(asHash(collection)[key]))
+	}
+	return items, nil
+}
