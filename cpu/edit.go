@@ -27,7 +27,11 @@ func (e Edit) Clears(field Field) bool { return slices.Contains(e.Clear, field) 
 // Edit works out how to carry out a plan from [Platform.Diff]. The removal of a
 // field that a guest cannot lose is refused by name.
 func (p Platform) Edit(plan computeattr.Plan) (Edit, error) {
-	if err := plan.Refusal(); err != nil || plan.IsEmpty() {
+	err := plan.Refusal()
+	if refusal, ok := errors.AsType[*computeattr.Error](err); ok {
+		err = &FieldError{Field: fieldAt(computeattr.Change{Path: refusal.Path}), Err: refusal.Err}
+	}
+	if err != nil || plan.IsEmpty() {
 		return Edit{}, err
 	}
 	in, merged, err := specsOf(plan)

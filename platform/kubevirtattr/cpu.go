@@ -38,6 +38,8 @@ func (f Flavor) CPU() cpu.Platform {
 	} {
 		platform.Fields[field] = cpu.Support{Effect: computeattr.PowerCycle}
 	}
+	lenient := platform
+	platform.Refuse = func(in cpu.Input) error { return errors.Join(vcpus.Rehearse(lenient, in, nil)...) }
 	return platform
 }
 

@@ -46,6 +46,19 @@ func TestCPUHistories(t *testing.T) {
 	}
 }
 
+func TestACPUPlanThatIsNotRefusedHasARequest(t *testing.T) {
+	for _, f := range flavors {
+		for _, base := range []string{
+			`"cpu":{"sockets":1,"maxSockets":3,"cores":2}`, `"cpu":{"cores":4,"dedicatedCpuPlacement":true},"resources":{"limits":{"cpu":"4"}}`,
+		} {
+			applying(f).CheckRefusals(t, domain(base), func(base, edited computeattr.Blob) error {
+				_, err := f.EditRequest(base, edited)
+				return err
+			})
+		}
+	}
+}
+
 func TestApplyCPU(t *testing.T) {
 	for _, c := range []struct {
 		name                         string

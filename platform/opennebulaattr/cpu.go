@@ -21,7 +21,7 @@ import (
 func CPU() cpu.Platform {
 	powerCycle := cpu.Support{Effect: computeattr.PowerCycle}
 	newVM := cpu.Support{Effect: computeattr.Replace}
-	return cpu.Platform{
+	platform := cpu.Platform{
 		Name: "opennebula",
 		Fields: map[cpu.Field]cpu.Support{
 			cpu.FieldArch:      powerCycle,
@@ -42,6 +42,18 @@ func CPU() cpu.Platform {
 		Verify:   verify,
 		Codec:    cpu.Codec{Decode: DecodeCPU, Encode: EncodeCPU, Apply: ApplyCPU},
 	}
+	lenient := platform
+	platform.Refuse = func(in cpu.Input) error { return refuse(lenient, in) }
+	return platform
+}
+
+func refuse(lenient cpu.Platform, in cpu.Input) error {
+	refusals := vcpus.Rehearse(lenient, in, func(base, edited computeattr.Blob) error {
+		_, err := EditRequest(base, edited)
+		return err
+	})
+	return errors.Join(append(refusals,
+		vcpus.Refuse(cpu.FieldNUMA, "a VM has NUMA nodes only by its pinning, huge pages or node affinity: set dedicated, or leave numa out"))...)
 }
 
 // derive leaves a guest without a topology as it is, and completes any other as

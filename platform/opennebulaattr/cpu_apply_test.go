@@ -56,6 +56,15 @@ func TestCPUHistories(t *testing.T) {
 	}
 }
 
+func TestACPUPlanThatIsNotRefusedHasARequest(t *testing.T) {
+	for _, base := range []string{"VCPU=4", "VCPU=2 VCPU_MAX=6", "VCPU=8 TOPOLOGY=[SOCKETS=2,CORES=2,THREADS=2]", "VCPU=4 TOPOLOGY=[PIN_POLICY=CORE,SOCKETS=2]"} {
+		applying.CheckRefusals(t, parse(t, base), func(base, edited computeattr.Blob) error {
+			_, err := opennebulaattr.EditRequest(base, edited)
+			return err
+		})
+	}
+}
+
 func TestNoVMIsReplacedByMistake(t *testing.T) {
 	const (
 		oneByFour = `{"VCPU":"4","TOPOLOGY":{"SOCKETS":"1","CORES":"4","THREADS":"1"}}`
@@ -74,9 +83,9 @@ func TestNoVMIsReplacedByMistake(t *testing.T) {
 		{name: "a pinned VM grows", base: pinned, previous: `{"vcpus":8}`, config: `{"vcpus":16}`, effect: computeattr.PowerCycle, resize: "VCPU=\"16\"\n"},
 		{name: "import", base: pinned, config: `{"sockets":2,"cores":2,"threads":2,"dedicated":true}`},
 		{name: "one vCPU has one layout", base: `{"CPU":"1"}`, previous: `{"request":1}`, config: `{"sockets":1,"cores":1,"threads":1}`},
-		{name: "import without a topology", base: `{"VCPU":"4"}`, config: `{"sockets":1,"cores":4}`, effect: computeattr.PowerCycle, fault: "add /TOPOLOGY"},
+		{name: "import without a topology", base: `{"VCPU":"4"}`, config: `{"sockets":1,"cores":4}`, effect: computeattr.Refused, fault: "add /TOPOLOGY"},
 		{name: "online dropped", base: hotplug, previous: `{"vcpus":8,"online":2}`, config: `{"vcpus":8}`, effect: computeattr.PowerCycle, resize: "VCPU=\"8\"\n"},
-		{name: "a ceiling dropped", base: hotplug, previous: `{"vcpus":8,"online":2}`, effect: computeattr.PowerCycle, fault: "remove /VCPU_MAX (needs a new VM)"},
+		{name: "a ceiling dropped", base: hotplug, previous: `{"vcpus":8,"online":2}`, effect: computeattr.Refused, fault: "remove /VCPU_MAX (needs a new VM)"},
 		{name: "other sockets are meant", base: oneByFour, previous: `{"sockets":1}`, config: `{"sockets":2,"cores":2}`, effect: computeattr.Replace, fault: "SOCKETS (needs a new VM)"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -84,6 +93,10 @@ func TestNoVMIsReplacedByMistake(t *testing.T) {
 			plan := applying.Diff(t, platformtest.Spec(t, c.previous), platformtest.Spec(t, c.config), base)
 			assert.Equal(t, c.effect, plan.Effect())
 			edited, err := opennebulaattr.ApplyCPU(base, plan)
+			if c.effect == computeattr.Refused {
+				require.ErrorContains(t, err, c.fault)
+				return
+			}
 			require.NoError(t, err)
 			request, err := opennebulaattr.EditRequest(base, edited)
 			if c.fault != "" {

@@ -12,11 +12,6 @@ func numaNodes(doc document, key string) (shares []int64, total int64) {
 	return shares, total
 }
 
-func hasNodes(doc document) bool {
-	nodes, _ := numaNodes(doc, "MEMORY")
-	return nodes != nil
-}
-
 func isPinned(doc document) bool {
 	return pinPolicyOf(lookup(doc, "TOPOLOGY", "PIN_POLICY")) != pinNone
 }

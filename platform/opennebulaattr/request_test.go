@@ -2,6 +2,7 @@ package opennebulaattr_test
 
 import (
 	"regexp"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -88,5 +89,26 @@ func TestResizeRefusesWhatTheServerWouldIgnore(t *testing.T) {
 		got, err := request(t, "", config, "CPU=1 VCPU=1 MEMORY=512")
 		assert.ErrorContains(t, err, path+": ", config)
 		assert.Zero(t, got)
+	}
+}
+
+// The time for each key must not grow with their number.
+func BenchmarkLargeContext(b *testing.B) {
+	for _, keys := range []int{1000, 16000} {
+		context := map[string]string{}
+		for i := range keys {
+			context["KEY"+strconv.Itoa(i)] = "value"
+		}
+		config, err := computeattr.From(map[string]any{"CONTEXT": context})
+		require.NoError(b, err)
+		in := computeattr.Input{Config: config, Remote: parse(b, "OS=[ARCH=x86_64,FIRMWARE_SECURE=YES] CONTEXT=[TARGET=hda]")}
+		b.Run(strconv.Itoa(keys), func(b *testing.B) {
+			for b.Loop() {
+				plan, err := opennebulaattr.Rules().Plan(in)
+				require.NoError(b, err)
+				_, err = opennebulaattr.UpdateRequest(plan)
+				require.NoError(b, err)
+			}
+		})
 	}
 }

@@ -67,7 +67,7 @@ func levelsNodes(in computeattr.Input) bool {
 func nodeEffect(t computeattr.Transition) computeattr.Effect {
 	in, comes, goes := t.Input, t.Old.Kind() == computeattr.Absent, t.New.Kind() == computeattr.Absent
 	switch {
-	case isResized(in) && (goes && hasAutomaticNodes(in.Remote) && !hasNodes(in.Config) || !comes && !goes && isEvenShare(t)):
+	case isResized(in) && (goes && lookup(in.Config, "NUMA_NODE").Kind() == computeattr.Absent && hasAutomaticNodes(in.Remote) || !comes && !goes && isEvenShare(t)):
 		return computeattr.PowerCycle // a resize makes them again
 	case comes || goes || lookup(in.Remote, "TOPOLOGY").Kind() == computeattr.Object && !isPinned(in.Remote):
 		return computeattr.Refused // a new VM might not keep them either

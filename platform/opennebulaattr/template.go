@@ -101,8 +101,9 @@ func locate(doc document, names ...string) string {
 			}
 		}
 		pointer += "/" + name
-		if first, ok := found.Get("/0"); ok && found.Kind() == computeattr.Array {
+		for _, first := range found.Items() {
 			pointer, found = pointer+"/0", first
+			break
 		}
 		members = found.Members()
 	}

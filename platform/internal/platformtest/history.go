@@ -85,16 +85,17 @@ func (h History) Run(t *testing.T) {
 	h.runCounts(t, random, base)
 }
 
+var countGroups = [][]string{
+	{`{}`, `{"sockets":1}`, `{"sockets":2}`}, {`{}`, `{"cores":1}`, `{"cores":2}`, `{"cores":3}`}, {`{}`, `{"threads":1}`, `{"threads":2}`},
+	{`{}`, `{"vcpus":4}`, `{"vcpus":6}`}, {`{}`, `{}`, `{"online":2}`, `{"online":4}`},
+}
+
 // runCounts edits every count by itself, so that many mixes leave a count open or
 // contradict the guest. Each is refused by name, or needs no second apply.
 func (h History) runCounts(t *testing.T, random *rand.Rand, remote computeattr.Blob) {
-	groups := [][]string{
-		{`{}`, `{"sockets":1}`, `{"sockets":2}`}, {`{}`, `{"cores":1}`, `{"cores":2}`, `{"cores":3}`}, {`{}`, `{"threads":1}`, `{"threads":2}`},
-		{`{}`, `{"vcpus":4}`, `{"vcpus":6}`}, {`{}`, `{}`, `{"online":2}`, `{"online":4}`},
-	}
 	previous, applied := cpu.Spec{}, 0
 	for range 1000 {
-		config := RandomSpec(t, random, groups)
+		config := RandomSpec(t, random, countGroups)
 		if _, err := h.Platform.Validate(config); err != nil {
 			continue
 		}
@@ -108,6 +109,32 @@ func (h History) runCounts(t *testing.T, random *rand.Rand, remote computeattr.B
 		remote, previous, applied = edited, config, applied+1
 	}
 	require.Greater(t, applied, 200)
+}
+
+// CheckRefusals edits the counts of one guest in many ways. Each edit that keeps
+// the guest is refused in its plan exactly if it then fails to apply, or to be sent.
+func (c Codec) CheckRefusals(t *testing.T, base computeattr.Blob, send func(base, edited computeattr.Blob) error) {
+	t.Helper()
+	random, seen := rand.New(rand.NewPCG(7, 8)), map[bool]bool{}
+	lenient := c
+	lenient.Platform.Refuse = nil
+	for range 150 {
+		config := RandomSpec(t, random, countGroups)
+		if _, err := c.Platform.Validate(config); err != nil {
+			continue
+		}
+		plan := lenient.Diff(t, cpu.Spec{}, config, base)
+		if plan.IsEmpty() || plan.Effect() == computeattr.Replace {
+			continue
+		}
+		edited, err := c.Platform.Codec.Apply(base, plan)
+		if err == nil {
+			err = send(base, edited)
+		}
+		seen[err != nil] = true
+		require.Equal(t, err != nil, c.Diff(t, cpu.Spec{}, config, base).Effect() == computeattr.Refused, "%s on %s: %v", JSON(t, config), base, err)
+	}
+	require.Len(t, seen, 2, "some edits of %s must be refused, and some not", base)
 }
 
 // Diff plans a change to the CPU of a document.

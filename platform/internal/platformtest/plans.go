@@ -37,9 +37,6 @@ type planCase struct {
 func RunPlanCases(t *testing.T, platform string, preset computeattr.Rules) {
 	t.Helper()
 	for _, c := range load(t, func(c planCase) bool { return c.Platform == platform }, "cases/plan.json", "cases/echo.json", "cases/safety.json") {
-		if !c.Applied.IsEmpty() && !slices.ContainsFunc(preset.All(), func(r computeattr.Rule) bool { return r.KeepDrift }) {
-			continue // this preset does not use the last apply yet
-		}
 		t.Run(c.Name, func(t *testing.T) { c.run(t, preset) })
 	}
 }
