@@ -54,6 +54,7 @@ func valueRules() []rule {
 			{Path: "/MEMORY_RESIZE_MODE", FoldCase: true, Default: json.RawMessage(`"BALLOONING"`)},
 			{Path: "/TOPOLOGY/PIN_POLICY", Equal: samePinPolicy, Default: json.RawMessage(`"NONE"`), Off: []string{"reset"}},
 			{Path: "/TOPOLOGY/MEMORY_ACCESS", FoldCase: true, Off: []string{"equal"}},
+			{Path: "/NUMA_NODE/*/TOTAL_CPUS", ReadsAs: isUnreported},
 			{Path: "/NUMA_NODE/*/MEMORY", ReadsAs: readsInKiB},
 		},
 	)
@@ -84,10 +85,12 @@ func samePinPolicy(config, remote computeattr.Value) bool {
 	return pinPolicyOf(config) == pinPolicyOf(remote)
 }
 
+func isUnreported(_, remote computeattr.Value) bool { return remote.Kind() == computeattr.Absent }
+
 // readsInKiB allows for a VM echoing in KiB what was sent in MiB.
 func readsInKiB(config, remote computeattr.Value) bool {
 	sent, got := whole(config), whole(remote)
-	return sent > 0 && got%1024 == 0 && got/1024 == sent
+	return isUnreported(config, remote) || sent > 0 && got%1024 == 0 && got/1024 == sent
 }
 
 // sameSwitch takes any spelling, since a request has YES or NO. But a VM that
