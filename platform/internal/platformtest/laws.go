@@ -36,6 +36,8 @@ type Laws struct {
 	Secrets []string
 	// Wrappers are the pointers at which the API's answers hold a document.
 	Wrappers []string
+	// Keys are the members that identify list items, beyond those that a rule is keyed by.
+	Keys []string
 }
 
 // The laws, as the errors that report a breach.
@@ -72,7 +74,7 @@ func (l Laws) check(t testing.TB, echoing computeattr.Rules, seed uint64) error 
 	life := newLife(t, l, l.Samples[seed%uint64(len(l.Samples))], random)
 	return errors.Join(
 		life.run(),
-		checkEcho(t, echoing, random, life.config(), life.remote()),
+		l.checkEcho(t, echoing, random, life.config(), life.remote()),
 		l.checkShapes(t, random, life.config(), life.remote()),
 		l.checkSecrets(t, random),
 	)

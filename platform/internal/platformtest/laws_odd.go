@@ -52,8 +52,8 @@ func with(t testing.TB, doc computeattr.Blob, path, text string) computeattr.Blo
 
 // checkEcho lets a server rewrite, drop and add values at will. It keeps the
 // items of lists and their keys, since no echo explains a missing item.
-func checkEcho(t testing.TB, echoing computeattr.Rules, random *rand.Rand, config, remote computeattr.Blob) error {
-	var keys []string
+func (l Laws) checkEcho(t testing.TB, echoing computeattr.Rules, random *rand.Rand, config, remote computeattr.Blob) error {
+	keys := slices.Clone(l.Keys)
 	for _, rule := range echoing.All() {
 		for _, key := range rule.KeyedBy {
 			keys = append(keys, path.Base(key))
