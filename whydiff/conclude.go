@@ -16,7 +16,7 @@ func (s *search) report(openers, cures []*proposal, values []*finding) (Report, 
 		}
 	}
 	differing, cured := paths{}, paths{}
-	if !all(openers, func(p *proposal) bool { return p.remedy.embedded == "" }) {
+	if slices.ContainsFunc(openers, (*proposal).hasIncidental) {
 		for _, f := range values {
 			if differing.add(f.path); f.cured {
 				cured.add(f.path)
@@ -42,16 +42,19 @@ func (s *search) report(openers, cures []*proposal, values []*finding) (Report, 
 	}
 
 	report := Report{Differences: differencesOf(findings), Rules: rulesOf(needed)}
-	left := s.changes
 	if len(needed) < len(s.admitted) {
-		var err error
-		if left, err = s.plan(needed); err != nil {
+		left, err := s.plan(needed)
+		if err != nil {
 			return Report{}, err
 		}
+		report.addMissing(left)
 	}
-	report.addMissing(left)
 	slices.SortStableFunc(report.Differences, func(a, b Difference) int { return comparePaths(a.Path, b.Path) })
 	return report, nil
+}
+
+func (p *proposal) hasIncidental() bool {
+	return slices.ContainsFunc(p.findings, func(f *finding) bool { return f.incidental })
 }
 
 // comparePaths puts item 2 before item 10.
@@ -99,9 +102,6 @@ func (d *Difference) show(change computeattr.Change) {
 
 // addMissing lists the changes that no difference accounts for, so that none is lost.
 func (r *Report) addMissing(changes []computeattr.Change) {
-	if len(changes) == 0 {
-		return
-	}
 	listed := paths{}
 	for _, d := range r.Differences {
 		if !d.Cured {

@@ -3,6 +3,7 @@ package whydiff
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/computekit/computekit/computeattr"
 )
@@ -85,9 +86,9 @@ func (s *search) admit(findings []*finding) {
 
 // lost returns the paths of the changes that are gone although no rule was meant for them.
 func (s *search) lost(after []computeattr.Change, triggers map[*computeattr.Change]bool) (lost []string) {
-	remaining := pathsOf(after)
+	remaining := sync.OnceValue(func() paths { return pathsOf(after) })
 	for i := range s.changes {
-		if change := &s.changes[i]; !triggers[change] && !s.isRemoteOnly(change) && !remaining.touches(change.Path) {
+		if change := &s.changes[i]; !triggers[change] && !s.isRemoteOnly(change) && !remaining().touches(change.Path) {
 			lost = append(lost, change.Path)
 		}
 	}
@@ -128,9 +129,16 @@ func narrow(trial []*proposal, faults []string) (narrowed []*proposal) {
 // dropUseless takes out the findings whose change is still there. One that a
 // rule with a star failed gets a rule of its own.
 func dropUseless(trial []*proposal, after []computeattr.Change) (kept []*proposal, settled bool) {
-	remaining := make(map[string]*computeattr.Change, len(after))
+	remaining := map[string]*computeattr.Change{}
+	for _, p := range trial {
+		for _, f := range p.findings {
+			remaining[f.trigger.Path] = nil
+		}
+	}
 	for i := range after {
-		remaining[after[i].Path] = &after[i]
+		if _, isTrigger := remaining[after[i].Path]; isTrigger {
+			remaining[after[i].Path] = &after[i]
+		}
 	}
 	var retries []*finding
 	settled = true

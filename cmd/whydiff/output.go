@@ -71,6 +71,6 @@ func escaped(text string) string {
 }
 
 func toJSON[T whydiff.Report | map[string]resource](result T) (string, error) {
-	data, err := json.MarshalIndent(result, "", "  ")
+	data, err := json.Marshal(result)
 	return string(data) + "\n", err
 }

@@ -140,7 +140,7 @@ func Benchmark10MB(b *testing.B) {
 		rules                computeattr.Rules
 	}{
 		{name: "documents", config: string(large.Config), remote: string(large.Remote)},
-		// With no rule this list is one change, found at its first item, so the yardstick pairs the items.
+		// With no rule this list is one change, so the yardstick pairs the items.
 		{"every item respelt", list(sent), list(read), computeattr.MustRules(computeattr.Rule{Path: "/disks", KeyedBy: []string{"name"}})},
 	} {
 		b.Run(pair.name+"/plan", func(b *testing.B) {
