@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -81,7 +82,14 @@ func TestAccDomainSpellingsMakeNoDiff(t *testing.T) {
 	eachDomainKind(t, func(g *guest) {
 		g.create(cpuBlock(`arch = "amd64"`, `model = "Conroe"`, `features = { sse4_1 = "require" }`, `affinity = "0,0-1,^1"`, `pins = { 0 = "0-0" }`))
 		g.has("arch='x86_64'", "name='sse4.1'", "cpuset='0'>")
-		g.settled(cpuBlock(`arch = "x86_64"`, `model = "Conroe"`, `features = { "sse4.1" = "require" }`, `affinity = "0"`, `pins = { 0 = "0" }`))
+		respelled := cpuBlock(`arch = "x86_64"`, `model = "Conroe"`, `features = { "sse4.1" = "require" }`, `affinity = "0"`, `pins = { 0 = "0" }`)
+		if g.kind == "example_domain_framework" { // It may not plan another key than the configured one.
+			g.settled(strings.Replace(respelled, "sse4.1", "sse4_1", 1))
+			before := g.xml()
+			g.update(respelled)
+			assert.Equal(g, before, g.xml())
+		}
+		g.settled(respelled)
 	})
 }
 
@@ -213,5 +221,14 @@ func TestAccDomainRefusedAtPlanTime(t *testing.T) {
 		assert.Error(g, err)
 		assert.Contains(g, out, "the host has no online CPU 9999")
 		assert.False(g, g.exists())
+	})
+}
+
+func TestAccDomainUnknownFeatureUnderAnotherSpelling(t *testing.T) {
+	eachDomainKind(t, func(g *guest) {
+		g.create(cpuBlock(`model = "Conroe"`, `features = { "sse4.1" = "require" }`))
+		g.beside = "resource \"terraform_data\" \"late\" {\ninput = \"require\"\n}"
+		g.apply(cpuBlock(`model = "Conroe"`, `features = { sse4_1 = terraform_data.late.output }`), "1 added")
+		g.has("name='sse4.1'")
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +21,7 @@ const serveProvider = "EXAMPLE_TEST_SERVE_PROVIDER"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(serveProvider) != "" {
+		useTestRules()
 		main()
 		return
 	}
@@ -54,7 +56,7 @@ func (t terminal) write(name, text string) {
 // try returns everything printed, on one line and with single blanks.
 func (t terminal) try(config vmConfig, args ...string) (string, error) {
 	t.write("main.tf", t.hcl(config))
-	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("TF_ACC_TERRAFORM_PATH"), "terraform"), append(args, "-no-color")...)
+	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("TF_ACC_TERRAFORM_PATH"), "terraform"), slices.Insert(args, 1, "-no-color")...)
 	cmd.Dir, cmd.Env = t.dir, t.env
 	out, err := cmd.CombinedOutput()
 	return strings.Join(strings.Fields(string(out)), " "), err

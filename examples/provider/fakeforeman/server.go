@@ -40,6 +40,7 @@ type Server struct {
 	writes         []Write
 	failUpdates    bool
 	hypervisorDown bool
+	rewrite        func(name string, vm Document)
 }
 
 type host struct {
@@ -49,7 +50,7 @@ type host struct {
 
 // Start starts a server with no hosts on a free port. Hosts are numbered from 1.
 func Start() *Server {
-	s := &Server{hosts: map[string]*host{}}
+	s := &Server{hosts: map[string]*host{}, rewrite: func(string, Document) {}}
 	mux := http.NewServeMux()
 	mux.Handle("POST /api/hosts", s.handle(s.create))
 	mux.Handle("GET /api/hosts/{id}", s.handle(s.show))
@@ -83,6 +84,13 @@ func (s *Server) Edit(change func(vm Document)) bool {
 		change(h.vm)
 	}
 	return ok
+}
+
+// Rewrite lets habit alter the VM after every create and update.
+func (s *Server) Rewrite(habit func(name string, vm Document)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rewrite = habit
 }
 
 // FailUpdates makes every update fail, or work again.
@@ -156,6 +164,7 @@ func (s *Server) create(req request) (int, Document) {
 	req.id, req.host = strconv.Itoa(s.lastHost), &host{name: req.name}
 	req.host.vm = s.settle(Document{"uuid": fmt.Sprintf("42000000-0000-4000-8000-%012d", s.lastHost)}, req.attributes)
 	s.hosts[req.id] = req.host
+	s.rewrite(req.name, req.host.vm)
 	_, body := s.show(req)
 	return http.StatusCreated, body
 }
@@ -188,6 +197,7 @@ func (s *Server) update(req request) (int, Document) {
 	if req.attributes != nil {
 		req.host.vm = s.settle(req.host.vm, req.attributes)
 	}
+	s.rewrite(req.name, req.host.vm)
 	return s.show(req)
 }
 
