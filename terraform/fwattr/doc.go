@@ -3,8 +3,8 @@
 //
 // [Attribute] is a JSON attribute through which the user owns part of a remote
 // document: a plan shows only their keys, and a key that they delete is removed.
-// [CPUBlock] is a typed cpu block. [NodeSchema] and [StoreNode] make a data
-// source of a host's description.
+// [CPUBlock] is a typed cpu block, and [Machine] updates the two in one request.
+// [NodeSchema] and [StoreNode] make a data source of a host's description.
 //
 // Package sdkattr does the same for SDKv2, under the same names. Its merged
 // style has no counterpart here, because Terraform lets a Framework resource

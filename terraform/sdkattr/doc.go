@@ -9,8 +9,11 @@
 //     replace a hand-written merge with no change to the schema or the state.
 //
 // [CPUBlock] is a typed cpu block, and [ProxmoxCPUBlock] one that takes existing
-// Proxmox configurations. [NodeSchema] and [StoreNode] make a data source of a
-// host's description.
+// Proxmox configurations. [Machine] updates an Attribute and a CPUBlock in one
+// request. [NodeSchema] and [StoreNode] make a data source of a host's description.
+//
+// Where the rules differ between resources of one type, see [Attribute.With] and
+// [CustomizeDiffFor].
 //
 // The SDK has no warnings at plan time. Serve the provider through
 // [WithWarnings] to have them printed.

@@ -2,8 +2,11 @@ package sdkattr_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
+	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -11,6 +14,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/foremanattr"
+	"github.com/computekit/computekit/platform/proxmoxattr"
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
 
@@ -65,4 +70,47 @@ func ExampleAttribute() {
 func ExampleWithWarnings() {
 	provider := &schema.Provider{}
 	plugin.Serve(&plugin.ServeOpts{GRPCProviderFunc: sdkattr.WithWarnings(provider)})
+}
+
+func ExampleAttribute_With() {
+	attributes := sdkattr.Attribute{
+		Name: "compute_attributes",
+		RulesFor: func(_ context.Context, d *schema.ResourceDiff, _ any) (computeattr.Rules, error) {
+			if !d.NewValueKnown("flavor") {
+				return computeattr.Rules{}, errors.New("the flavor is not known yet")
+			}
+			return foremanattr.Flavor(d.Get("flavor").(string)).Rules(), nil
+		},
+	}
+	host := attributes.Wrap(&schema.Resource{
+		Schema: map[string]*schema.Schema{"flavor": {Type: schema.TypeString, Required: true, ForceNew: true}},
+		ReadContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			remote := computeattr.MustParse(`{"cpus":2}`)
+			return attributes.With(foremanattr.Flavor(d.Get("flavor").(string)).Rules()).Refresh(d, remote)
+		},
+	})
+	fmt.Println("hidden:", host.Schema["compute_attributes"].Sensitive)
+	// Output: hidden: true
+}
+
+// examples/provider has a whole resource.
+func ExampleMachine() {
+	remote := computeattr.MustParse(`{"cores":2,"vcpus":2}`) // what the API answers
+
+	vm := sdkattr.Machine{
+		Attribute: sdkattr.Attribute{Name: "config", Rules: proxmoxattr.Rules()},
+		CPU:       sdkattr.CPUBlock{Platform: proxmoxattr.CPU()},
+	}
+	resource := vm.Wrap(&schema.Resource{
+		UpdateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			plan, err := vm.Plan(d, remote)
+			if err != nil {
+				return diag.FromErr(err)
+			}
+			// Send proxmoxattr.UpdateRequest(plan), and read again.
+			return vm.Refresh(d, plan.Merged())
+		},
+	})
+	fmt.Println(slices.Sorted(maps.Keys(resource.Schema)))
+	// Output: [config config_all cpu cpu_all]
 }

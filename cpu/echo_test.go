@@ -1,0 +1,50 @@
+package cpu_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+)
+
+func TestDiffTellsEditsFromDriftAndRewrites(t *testing.T) {
+	platform := cpu.Platform{
+		Fields: map[cpu.Field]cpu.Support{cpu.FieldArch: {Effect: computeattr.Replace}, cpu.FieldRequest: {}, cpu.FieldShares: {}},
+	}
+	applied := cpu.Spec{Arch: new("x86_64"), Request: new(0.5)}
+	in := cpu.Input{
+		Previous: applied, Applied: applied, Echo: cpu.Spec{Arch: new("x86_64"), Request: new(2.0)},
+		Config: cpu.Spec{Arch: new("amd64"), Request: new(0.5), Shares: new(100)},
+		Remote: cpu.Spec{Arch: new("aarch64"), Request: new(2.0)},
+	}
+	plan, err := platform.Diff(in)
+	require.NoError(t, err)
+	require.Len(t, plan.Drift(), 1)
+	assert.Equal(t, "/arch", plan.Drift()[0].Path)
+	edit, err := platform.Edit(plan)
+	require.NoError(t, err)
+	assert.Equal(t, cpu.Edit{Set: cpu.Spec{Shares: new(100)}}, edit, "neither is written back")
+
+	in.Config.Arch = new("s390x")
+	plan, err = platform.Diff(in)
+	require.NoError(t, err)
+	assert.Equal(t, computeattr.Replace, plan.Effect())
+}
+
+func TestRefuse(t *testing.T) {
+	var refusal error = &cpu.FieldError{Field: cpu.FieldShares, Err: errors.New("set it on create")}
+	platform := cpu.Platform{Refuse: func(cpu.Input) error { return refusal }}
+	plan, err := platform.Diff(cpu.Input{Config: cpu.Spec{Shares: new(100)}})
+	require.NoError(t, err)
+	assert.Equal(t, computeattr.Refused, plan.Effect())
+	_, err = platform.Edit(plan)
+	assert.EqualError(t, err, "/shares: set it on create")
+
+	refusal = errors.New("names no field")
+	_, err = platform.Diff(cpu.Input{})
+	assert.Equal(t, refusal, err)
+}
