@@ -115,7 +115,7 @@ func (b Block) Applied(prior Record, config Values, remote *cpu.Spec) (string, [
 	wanted, held, err := b.documents(config, *cmp.Or(remote, &cpu.Spec{}))
 	prior.Created = prior.Created && (config.has(cpu.FieldModel) || !prior.Owns(cpu.FieldModel))
 	if remote == nil {
-		return lifecycle.Claim(prior.Record, wanted).String(), nil, err
+		return b.lifecycle(prior).Claim(prior.Record, wanted).String(), nil, err
 	}
 	next, warnings := b.lifecycle(prior).Applied(prior.Record, wanted, held)
 	return next.String(), warnings, err

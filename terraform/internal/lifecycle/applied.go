@@ -10,26 +10,26 @@ import (
 // Applied returns the record after config was applied and the document read
 // again. Every apply of the resource calls it, since any may change the echo.
 func (l Lifecycle) Applied(begun Record, config, after computeattr.Blob) (Record, []Diagnostic) {
-	next := Claim(begun, config)
 	if l.isAbsent(after) {
 		if begun.isBare(config) {
-			return next, nil
+			return l.Claim(begun, config), nil
 		}
-		return next, l.failedReadWarning()
+		return l.Claim(begun, config), l.failedReadWarning()
 	}
-	in := begun.input(config, *cmp.Or(begun.Before, begun.Remote, &computeattr.Blob{}))
+	begun, earlier := l.learn(begun, begun.Remote)
+	in := begun.input(config, *cmp.Or(begun.Remote, &computeattr.Blob{}))
 	if begun.holds(config) && in.Applied.IsEmpty() {
 		// Older state. Nothing was sent, so what differs already is drift.
 		in.Applied, in.Echo = config, config
 	}
-	next.Remote, next.Before = &after, nil
+	next := Record{Vouched: true, Created: begun.Created, Owned: config, Remote: &after, Applied: config}
 	outcome, err := l.Planner.Outcome(in, after)
 	if err != nil {
 		return next, l.Uncompared(err)
 	}
-	byRules, err := l.Planner.Refresh(computeattr.Input{Config: outcome.Applied, Remote: after})
-	next.Applied, next.Echo, next.Rewritten = outcome.Applied, outcome.Echo, err != nil || !byRules.Equal(outcome.Applied)
-
+	if next = l.withOutcome(next, outcome, after); next.Rewritten {
+		outcome.Adopted = append(outcome.Adopted, slices.DeleteFunc(earlier.Adopted, func(path string) bool { return slices.Contains(outcome.Adopted, path) })...)
+	}
 	// A value that went back to a default was removed as far as it can be.
 	outcome.Released = slices.DeleteFunc(outcome.Released, func(path string) bool {
 		was, _ := in.Remote.Get(path)
@@ -45,13 +45,41 @@ func (l Lifecycle) Applied(begun Record, config, after computeattr.Blob) (Record
 	return next, warnings
 }
 
-// Claim is [Lifecycle.Applied] without a read. It has no echo, so what the server
-// rewrites is a change once more, and the next apply learns it.
-func Claim(begun Record, config computeattr.Blob) Record {
-	if begun.Vouched && begun.holds(config) {
-		return begun
+func (l Lifecycle) withOutcome(r Record, outcome computeattr.Outcome, after computeattr.Blob) Record {
+	byRules, err := l.Planner.Refresh(computeattr.Input{Config: outcome.Applied, Remote: after})
+	r.Applied, r.Echo, r.Rewritten = outcome.Applied, outcome.Echo, err != nil || !byRules.Equal(outcome.Applied)
+	r.Attempted, r.Before = computeattr.Blob{}, nil
+	return r
+}
+
+// learn returns the record with the outcome of an update that no read followed,
+// taking a later read for that one. If the two cannot be compared it learns
+// nothing, and the caller's own use of the read says why.
+func (l Lifecycle) learn(r Record, later *computeattr.Blob) (Record, computeattr.Outcome) {
+	if r.Before == nil || later == nil {
+		return r, computeattr.Outcome{}
 	}
-	return Record{Vouched: true, Created: begun.Created, Owned: config, Applied: config}
+	outcome, err := l.Planner.Outcome(computeattr.Input{Config: r.Attempted, Remote: *r.Before, Applied: r.Applied, Echo: r.Echo}, *later)
+	if err != nil {
+		return r, computeattr.Outcome{}
+	}
+	return l.withOutcome(r, outcome, *later), outcome
+}
+
+// Claim is [Lifecycle.Applied] without a read. An update's outcome is left for a
+// later read to tell. What the server rewrites is a change until the next apply.
+func (l Lifecycle) Claim(begun Record, config computeattr.Blob) Record {
+	unchanged := begun.Vouched && begun.holds(config)
+	begun, _ = l.learn(begun, begun.Remote)
+	next := Record{Vouched: true, Created: begun.Created, Owned: config, Applied: config}
+	if unchanged {
+		next.Remote, next.Applied = begun.Remote, begun.Applied
+	}
+	if before := cmp.Or(begun.Before, begun.Remote); before != nil && !begun.Applied.IsEmpty() {
+		next.Applied, next.Echo, next.Rewritten = begun.Applied, begun.Echo, begun.Rewritten
+		next.Attempted, next.Before = config, before
+	}
+	return next
 }
 
 // Refresh returns the record after a read. It never fails: that would block the
@@ -62,6 +90,11 @@ func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Dia
 			return prior, nil
 		}
 		return prior, l.failedReadWarning()
+	}
+	// This late, a rewrite cannot be told from drift, so only an apply adopts one.
+	var warnings []Diagnostic
+	if learnt, outcome := l.learn(prior, &remote); prior.Attempted.Equal(prior.Owned) && len(outcome.Adopted) == 0 {
+		prior, warnings = learnt, l.outcomeWarnings(outcome)
 	}
 	next, err := l.catchUp(prior, remote)
 	owned := next.claimed()
@@ -76,7 +109,7 @@ func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Dia
 		return next, l.Uncompared(err)
 	}
 	if next.Owned = owned; prior.Applied.IsEmpty() {
-		return next, nil
+		return next, warnings
 	}
 	if !owned.Equal(prior.Owned) && l.isSettled(prior, owned, prior.Applied, remote) && l.isSettled(prior, prior.Applied, owned, remote) {
 		next.Owned = prior.Applied // The drift has gone, so the user's spelling comes back.
@@ -85,7 +118,7 @@ func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Dia
 	if err != nil {
 		return next, l.Uncompared(err)
 	}
-	return next, l.driftWarning(since)
+	return next, append(warnings, l.driftWarning(since)...)
 }
 
 // isSettled reports whether going from one configuration to another needs no change.
@@ -99,8 +132,8 @@ func (l Lifecycle) isSettled(prior Record, from, to, remote computeattr.Blob) bo
 // Renewed returns the stored record that a plan has promised, with the echo of
 // next if that is needed. SDKv2 shows the record to other resources.
 func Renewed(promised, next string) string {
-	record, owned, _ := open(promised) // Both were read or written just now.
-	renewed, _, _ := open(next)
+	record, owned, _ := open(promised) // It was read just now.
+	renewed := Peek(next)
 	if !record.Vouched || !record.Rewritten && !renewed.Rewritten || record.Echo.Equal(renewed.Echo) {
 		return promised
 	}

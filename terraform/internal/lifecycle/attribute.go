@@ -152,7 +152,7 @@ func (a Attribute) Applied(begun State, planned string, remote *computeattr.Blob
 		return begun.Record, nil, err // Under ignore_changes, inherited text is not the user's.
 	}
 	if remote == nil {
-		return Claim(prior, config).format(digest(planned)), nil, nil
+		return a.Lifecycle().Claim(prior, config).format(digest(planned)), nil, nil
 	}
 	next, warnings := a.Lifecycle().Applied(prior, config, *remote)
 	return next.format(digest(planned)), warnings, nil
@@ -164,6 +164,9 @@ func (a Attribute) Refresh(state State, remote computeattr.Blob) (State, []Diagn
 	prior, _, err := a.open(state, state.Text)
 	if err != nil {
 		return state, nil, err
+	}
+	if inherited, err := a.parse(state.Text); !prior.Vouched && state.Text != "" && err == nil && inherited.IsEmpty() {
+		prior.Vouched, state.Text = true, "" // The provider's earlier version saw no document either.
 	}
 	next, warnings := a.Lifecycle().Refresh(prior, remote)
 	if !next.Vouched && state.Text != "" {

@@ -36,11 +36,14 @@ type Record struct {
 	// Sent is the configuration of an unfinished update, without its secrets. Unsure
 	// has the effects, by path, of its changes that no read can confirm. Arrived is
 	// Owned with what an earlier one has sent, if no refresh came between the two.
-	// Before is the read before any of them changed the machine.
 	Sent    computeattr.Blob              `json:"sent,omitzero"`
 	Unsure  map[string]computeattr.Effect `json:"unsure,omitempty"`
 	Arrived computeattr.Blob              `json:"arrived,omitzero"`
-	Before  *computeattr.Blob             `json:"before,omitzero"`
+
+	// Attempted is the configuration of an update whose outcome is not known, since
+	// it failed or no read followed. Before is the read that came before it.
+	Attempted computeattr.Blob  `json:"attempted,omitzero"`
+	Before    *computeattr.Blob `json:"before,omitzero"`
 }
 
 // stored is a Record as text. Owned is the document, or the digest of a text that holds it.

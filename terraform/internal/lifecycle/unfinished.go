@@ -80,7 +80,7 @@ func (l Lifecycle) catchUp(prior Record, remote computeattr.Blob) (Record, error
 		return next, err
 	}
 	// Without this, a retry would look like an edit that the server ignores.
-	next.Before = cmp.Or(prior.Before, prior.Remote)
+	next.Attempted, next.Before = prior.Sent, cmp.Or(prior.Before, prior.Remote)
 
 	sent, ours := maps.Collect(Leaves(prior.Sent)), moved.Edit()
 	for path, value := range Leaves(moved) {

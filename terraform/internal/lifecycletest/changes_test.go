@@ -148,6 +148,10 @@ var changeScenarios = map[string]func(*core){
 		c.importVM()
 		assert.Contains(c, c.tryRefresh().warnings, "empty document")
 		c.refresh()
+
+		c.inherit("{}")
+		c.refresh()
+		c.converged(null)
 	},
 	"histories converge and touch only the user's keys": history,
 }

@@ -53,6 +53,16 @@ func (c *core) warns(text string) string {
 	return applied.warnings
 }
 
+// applyUnread applies text, and the read that follows is empty.
+func (c *core) applyUnread(text string) {
+	c.api.rewrite = func(old, request computeattr.Blob) computeattr.Blob {
+		c.api.blind = true
+		return c.rewrite(old, request)
+	}
+	c.apply(text)
+	c.api.blind, c.api.rewrite = false, c.rewrite
+}
+
 func (c *core) outside(path, value string) {
 	var err error
 	c.api.vm, err = c.api.vm.With(path, json.RawMessage(value))
@@ -169,6 +179,34 @@ var echoScenarios = map[string]func(*core){
 		c.apply(`{"mode":"770","firmware":"efi"}`)
 		c.tryRefresh()
 		assert.Equal(c, "none", c.plan(`{"mode":"770","firmware":"efi"}`).action)
+	},
+	"an ignored edit stays although the read after it was empty": func(c *core) {
+		c.apply(`{"fixed":"a","mode":"770"}`)
+		c.applyUnread(`{"fixed":"b","mode":"770"}`)
+		assert.Contains(c, c.tryRefresh().warnings, "the server ignored the change to /fixed")
+		assert.Contains(c, c.warns(`{"fixed":"b","mode":"770"}`), "ignored")
+		c.isDirty(`{"fixed":"b","mode":"770"}`)
+		c.converged(`{"fixed":"a","mode":"770"}`)
+	},
+	"after an empty read only an apply adopts a difference": func(c *core) {
+		const text = `{"mode":"770","note":"b"}`
+		c.apply(`{"mode":"700","note":"a"}`)
+		c.applyUnread(text)
+		c.outside("/note", `"drift"`)
+		c.isDirty(text)
+		c.apply(text)
+		c.vmIs(`{"uuid":"u","firmware":"bios","mode":"0770","note":"b"}`)
+		c.converged(text)
+		c.outside("/note", `"drift"`)
+		c.isDirty(text)
+	},
+	"an ignored revert of what a failed update sent stays in the plan": func(c *core) {
+		c.apply(`{"note":"a"}`)
+		c.fail(`{"note":"b"}`, true)
+		c.refresh()
+		c.api.rewrite = func(old, _ computeattr.Blob) computeattr.Blob { return old }
+		assert.Contains(c, c.warns(`{"note":"a"}`), "ignored the change to /note")
+		c.isDirty(`{"note":"a"}`)
 	},
 	"drift neither replaces nor blocks": func(c *core) {
 		const text = `{"firmware":"efi","size":20}`
