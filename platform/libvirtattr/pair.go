@@ -67,51 +67,106 @@ func (l list) byName(from, to []*item) pairs {
 	return p
 }
 
-// candidate is two items that could be one, by their places among the unpaired.
-type candidate struct{ from, to, lacked, extra, size int }
+// candidate is two items that could be one, by their places among the unnamed.
+type candidate struct{ from, to, weight int }
 
-// pair goes by name first. Then the items that differ least are paired, and
-// among equals those that say most, so that a vague item takes no other's match.
+// pairing is the state of pairing the items that no name has paired.
+type pairing struct {
+	list
+	relation
+	from, to           []*item
+	fromTaken, toTaken []bool
+	chosen             []candidate
+}
+
+// pair goes by name, then pairs an item with one that has all its values, and
+// last with the one that differs least.
 func (l list) pair(from, to []*item, r relation) pairs {
-	p := l.byName(from, to)
+	named := l.byName(from, to)
 	if !l.paired {
-		return p
+		return named
 	}
-	from, to = p.unpaired(from, to)
-	var candidates []candidate
-	for i, a := range from {
-		for j, b := range to {
-			c := candidate{from: i, to: j, lacked: a.values.lackedBy(b.values), size: len(a.values)}
-			if r == versions {
-				c.extra = b.values.lackedBy(a.values)
-			}
-			if l.couldBeOne(a, b, c.lacked, r) {
-				candidates = append(candidates, c)
-			}
-		}
-	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int {
-		byDistance := 0
-		if l.ordered {
-			byDistance = max(a.from-a.to, a.to-a.from) - max(b.from-b.to, b.to-b.from)
-		}
-		return cmp.Or(a.lacked+a.extra-b.lacked-b.extra, b.size-a.size, byDistance)
-	})
-
-	var chosen []candidate
-	fromTaken, toTaken := make([]bool, len(from)), make([]bool, len(to))
-	for _, c := range candidates {
-		if !fromTaken[c.from] && !toTaken[c.to] && (!l.ordered || c.lacked == 0 || !c.crosses(chosen) || len(from) == len(to) && r != versions) {
-			fromTaken[c.from], toTaken[c.to], chosen = true, true, append(chosen, c)
-		}
-	}
+	from, to = named.unpaired(from, to)
+	p := pairing{list: l, relation: r, from: from, to: to, fromTaken: make([]bool, len(from)), toTaken: make([]bool, len(to))}
+	p.pairFitting()
+	p.pairClosest()
 	if l.ordered {
-		chosen = l.uncross(chosen, from, to)
+		p.chosen = l.uncross(p.chosen, from, to)
 	}
-	for _, c := range chosen {
-		p[from[c.from]] = to[c.to]
+	for _, c := range p.chosen {
+		named[from[c.from]] = to[c.to]
 	}
-	return p
+	return named
+}
+
+func (p *pairing) isFree(i, j int) bool { return !p.fromTaken[i] && !p.toTaken[j] }
+
+func (p *pairing) take(i, j int) {
+	p.fromTaken[i], p.toTaken[j], p.chosen = true, true, append(p.chosen, candidate{from: i, to: j})
+}
+
+func (p *pairing) pairFitting() {
+	try := func(i, j int) {
+		a, b := p.from[i].values, p.to[j].values
+		if p.isFree(i, j) && (p.relation != versions || len(a) == len(b)) && a.areAllIn(b) {
+			p.take(i, j)
+		}
+	}
+	for i := 0; p.ordered && i < min(len(p.from), len(p.to)); i++ {
+		try(i, i)
+	}
+	// Those that say most go first, so that a vague item takes no other's match.
+	order := untaken(p.fromTaken)
+	slices.SortStableFunc(order, func(a, b int) int { return len(p.from[b].values) - len(p.from[a].values) })
+	for _, i := range order {
+		for j := 0; j < len(p.to) && !p.fromTaken[i]; j++ {
+			try(i, j)
+		}
+	}
+}
+
+func untaken(taken []bool) (places []int) {
+	for i, is := range taken {
+		if !is {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// reach is how many places an item that was edited can have moved, among those
+// that were. It keeps the number of candidates linear.
+const reach = 32
+
+func (p *pairing) pairClosest() {
+	var candidates []candidate
+	others := untaken(p.toTaken)
+	for rank, i := range untaken(p.fromTaken) {
+		near := others
+		if len(others) > 2*reach {
+			near = others[min(max(rank-reach, 0), len(others)-2*reach):][:2*reach]
+		}
+		for _, j := range near {
+			a, b := p.from[i], p.to[j]
+			weight := a.values.lackedBy(b.values)
+			if !p.couldBeOne(a, b, weight, p.relation) {
+				continue
+			}
+			if p.relation == versions {
+				weight += b.values.lackedBy(a.values)
+			}
+			candidates = append(candidates, candidate{i, j, weight})
+		}
+	}
+	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(a.weight-b.weight, a.from-b.from, a.to-b.to) })
+	// Between versions, one that goes and one that comes elsewhere are no edit.
+	mayCross := !p.ordered || len(p.from) == len(p.to) && p.relation != versions
+	fitting := p.chosen
+	for _, c := range candidates {
+		if p.isFree(c.from, c.to) && (mayCross || !c.crosses(fitting)) {
+			p.take(c.from, c.to)
+		}
+	}
 }
 
 func (c candidate) crosses(others []candidate) bool {
@@ -147,7 +202,7 @@ func (l list) couldBeOne(a, b *item, lacked int, r relation) bool {
 			return a.values[path] != "" && a.values[path] == b.values[path]
 		})
 	}
-	return lacked == 0 || r != strangers || l.implied
+	return r != strangers || l.implied
 }
 
 func differIn(path string, a, b *item) bool {

@@ -32,6 +32,8 @@ var rules = preset.Lazy(func() []computeattr.Rule {
 		each(forgotten, computeattr.Rule{Forget: true}),
 		each(runtimeOnly, computeattr.Rule{Ignore: true}),
 		[]computeattr.Rule{
+			{Path: "/devices/video/*/model/@ram", Equal: roundsUpTo},
+			{Path: "/devices/video/*/model/@vram", Equal: roundsUpTo},
 			{Path: "/devices/*/address", Forget: true},
 			{Path: "/devices/*/*/address", Forget: true},
 			{Path: "/devices/disk/*/**/backingStore/@index", Ignore: true},

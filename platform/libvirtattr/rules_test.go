@@ -202,8 +202,9 @@ func TestAWrongDocumentIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 	for text, want := range map[string]string{
-		`{"domain": {"name": {"#text": "web"}}}`: "/domain: the document is what lies inside <domain>",
-		`{"memory": 1024}`:                       "/memory: an element must be an object",
+		`{"domain": {"name": {"#text": "web"}}}`:        "/domain: the document is what lies inside <domain>",
+		`{"devices": {"interface": {"@type": "user"}}}`: "/devices/interface: an element that may repeat must be in an array",
+		`{"memory": 1024}`:                              "/memory: an element must be an object",
 	} {
 		_, err := libvirtattr.Rules().Plan(computeattr.Input{Config: xmlOf(t, "<title/>"), Remote: computeattr.MustParse(text)})
 		assert.ErrorContains(t, err, want)

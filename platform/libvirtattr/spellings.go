@@ -129,6 +129,11 @@ func powerOfTwo(text string) string {
 	return strconv.FormatUint(1<<bits.Len64(n-1), 10)
 }
 
+// roundsUpTo rounds one side only: what libvirt returns is rounded already.
+func roundsUpTo(config, remote computeattr.Value) bool {
+	return config.Equal(remote) || powerOfTwo(config.Text()) == remote.Text()
+}
+
 func idSet(text string) string {
 	if set, err := cpu.ParseSet(text); err == nil {
 		return set.String()

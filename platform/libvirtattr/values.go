@@ -86,4 +86,13 @@ func (v values) lackedBy(other values) int {
 	return weight
 }
 
+func (v values) areAllIn(other values) bool {
+	for path, text := range v {
+		if found, ok := other[path]; !ok || found != text {
+			return false
+		}
+	}
+	return true
+}
+
 func sameValues(a, b *node, at string) bool { return maps.Equal(valuesOf(a, at), valuesOf(b, at)) }

@@ -92,6 +92,10 @@ func (w *writer) element(name string, n *node, path, newline string) {
 	for _, child := range n.all() {
 		if attribute, ok := strings.CutPrefix(child.name, "@"); ok {
 			w.WriteString(" " + w.name(child, attribute) + `="` + valueEscaper.Replace(w.text(child)) + `"`)
+		} else if l, repeats := lists()[pathTo(path, child.name)]; repeats && !child.isList() {
+			w.fail(child, "an element that may repeat must be in an array")
+		} else if l.paired && len(child.all()) > maxItems {
+			w.fail(child, errTooMany.Error())
 		}
 	}
 	content := inOrder(n, path)

@@ -44,6 +44,8 @@ var freeText = []string{"/title", "/description", "/os/cmdline"}
 // maxItems bounds a list without keys, whose pairing takes quadratic time.
 const maxItems = 1024
 
+var errTooMany = fmt.Errorf("the element is repeated more often than the limit of %d times", maxItems)
+
 // reader turns elements into nodes. libvirt moves namespace declarations about,
 // so each goes to the outermost element that uses it.
 type reader struct {
@@ -172,7 +174,7 @@ func (r *reader) content(n *node, e *xmldoc.Node, path string) error {
 		items := groups[name]
 		l, repeats := lists()[pathTo(path, name)]
 		if l.paired && len(items) > maxItems {
-			return lineError(e, fmt.Errorf("<%s> is repeated more often than the limit of %d times", name, maxItems))
+			return lineError(e, fmt.Errorf("<%s>: %w", name, errTooMany))
 		}
 		if len(items) == 1 && !repeats {
 			n.children = append(n.children, items[0])

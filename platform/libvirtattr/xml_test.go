@@ -88,7 +88,7 @@ func TestBadXMLGivesItsLineAndNoSecret(t *testing.T) {
 		`<cookie>a<?xml encoding="hunter2"?></cookie>`:              "line 2: invalid XML",
 		`<hunter2:commandline/>`:                                    "line 2: a namespace prefix is not declared",
 		strings.Repeat("<a>", 300):                                  "line 2: elements are nested deeper than the limit of 250",
-		"<devices>" + strings.Repeat("<hub/>", 1025) + "</devices>": "line 2: <hub> is repeated more often than the limit of 1024",
+		"<devices>" + strings.Repeat("<hub/>", 1025) + "</devices>": "line 2: <hub>: the element is repeated more often than the limit of 1024",
 	} {
 		_, err := libvirtattr.ParseXML([]byte("<domain>\n" + body + "\n</domain>"))
 		require.ErrorContains(t, err, want)
