@@ -1,0 +1,158 @@
+package fakeproxmox
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+func oneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+
+const (
+	booleanKeys = "onboot numa kvm acpi tablet protection template allow-ksm localtime ciupgrade"
+	integerKeys = "sockets cores smp vcpus cpuunits balloon shares"
+	stringKeys  = `name description tags memory cpulimit affinity arch ostype bios scsihw hotplug vmgenid hookscript meta
+		ciuser cipassword sshkeys nameserver searchdomain`
+	nicModels = "virtio e1000 e1000e rtl8139 vmxnet3"
+	driveKeys = `file media size format cache aio discard iothread ssd ro queues product vendor backup replicate shared snapshot
+		serial wwn werror rerror mbps mbps_rd mbps_wr mbps_max iops iops_rd iops_wr iops_max import-from`
+)
+
+// format is a property string's schema.
+type format struct{ bare, keys string }
+
+var formats = map[string]format{
+	"scsi": {"file", driveKeys}, "virtio": {"file", driveKeys}, "sata": {"file", driveKeys}, "ide": {"file", driveKeys},
+	"efidisk":  {"file", "file size format efitype pre-enrolled-keys"},
+	"tpmstate": {"file", "file size format version"},
+	"unused":   {"file", "file"},
+	"net":      {"model", "model macaddr bridge tag trunks rate firewall link_down mtu queues"},
+	"ipconfig": {"", "ip gw ip6 gw6"},
+	"hostpci":  {"host", "host mapping pcie rombar"},
+	"usb":      {"host", "host mapping usb3"},
+	"smbios":   {"", "uuid serial product base64"},
+	"cpu":      {"cputype", "cputype flags hidden"},
+	"boot":     {"legacy", "legacy order"},
+	"agent":    {"enabled", "enabled fstrim_cloned_disks freeze-fs type"},
+	"machine":  {"type", "type viommu"},
+	"vga":      {"type", "type memory"},
+}
+
+var aliases = map[string]string{"volume": "file", "freeze-fs-on-backup": "freeze-fs"}
+
+// family is a key without its number.
+func family(key string) string { return strings.TrimRight(key, "0123456789") }
+
+func isDrive(key string) bool { return oneOf(family(key), "scsi virtio sata ide efidisk tpmstate") }
+
+func exists(key string) bool {
+	_, isString := formats[family(key)]
+	return isString || oneOf(key, booleanKeys+" "+integerKeys+" "+stringKeys)
+}
+
+// props is a property string, parsed.
+type props map[string]string
+
+func (p props) has(key string) bool { return p[key] != "" }
+
+func (p props) isCD() bool { return p["media"] == "cdrom" }
+
+func (p props) isCloudInit() bool { return strings.Contains(p["file"], "cloudinit") }
+
+func parse(key, text string) (props, error) {
+	f, p := formats[family(key)], props{}
+	for part := range strings.SplitSeq(text, ",") {
+		name, value, hasName := strings.Cut(part, "=")
+		switch {
+		case strings.TrimSpace(part) == "":
+			continue
+		case !hasName:
+			name, value = f.bare, part
+		case aliases[name] != "":
+			name = aliases[name]
+		case family(key) == "net" && oneOf(name, nicModels) && !p.has("model"):
+			p["model"], name = name, "macaddr"
+		case oneOf(name, "bps bps_rd bps_wr"): // the server converts whether it is defined, not its value
+			name, value = "m"+name, "0.000"
+		}
+		if !oneOf(name, f.keys) || value == "" || p.has(name) {
+			return nil, fmt.Errorf("%s: invalid format: unknown, empty or repeated property '%s'", key, name)
+		}
+		if oneOf(name, "iothread ssd ro backup replicate shared snapshot firewall link_down") {
+			value = boolean(value)
+		}
+		p[name] = value
+	}
+	if p.contradicts() || oneOf(f.bare, "file model cputype") && !p.has(f.bare) {
+		return nil, fmt.Errorf("%s: invalid format: a property is missing, or two exclude each other", key)
+	}
+	return p, nil
+}
+
+func (p props) contradicts() bool {
+	both := func(a, b string) bool { return p.has(a) && p.has(b) }
+	needs := func(a, b string) bool { return p.has(a) && !p.has(b) }
+	return both("mbps", "mbps_rd") || both("mbps", "mbps_wr") || both("iops", "iops_rd") || both("iops", "iops_wr") ||
+		needs("mbps_max", "mbps") || needs("gw", "ip") || needs("gw6", "ip6") || p.has("gw") && p["ip"] == "dhcp" ||
+		both("host", "mapping") || p.isCD() && (p.has("format") || p["snapshot"] == "1")
+}
+
+// stored parses a value that passed validation once, or is absent.
+func stored(key, text string) props {
+	p, _ := parse(key, text)
+	return p
+}
+
+func fileOf(key, text string) string { return stored(key, text)["file"] }
+
+// print writes the bare value first, and the rest in order of their keys.
+func (p props) print(key string) string {
+	rest, bare := maps.Clone(p), formats[family(key)].bare
+	parts := []string{p[bare]}
+	if delete(rest, bare); family(key) == "net" {
+		parts[0] += "=" + p["macaddr"]
+		delete(rest, "macaddr")
+	}
+	for _, name := range slices.Sorted(maps.Keys(rest)) {
+		parts = append(parts, name+"="+rest[name])
+	}
+	return strings.Join(parts, ",")
+}
+
+func boolean(text string) string {
+	switch text = strings.ToLower(text); {
+	case oneOf(text, "on yes true"):
+		return "1"
+	case oneOf(text, "off no false"):
+		return "0"
+	}
+	return text
+}
+
+var digits = regexp.MustCompile(`^\d+$`)
+
+// validate is the API's check of one parameter.
+func validate(key, text string) (err error) {
+	_, isString := formats[family(key)]
+	switch {
+	case !exists(key):
+		err = fmt.Errorf("%s: property is not defined in schema", key)
+	case key != "description" && strings.ContainsAny(text, "\r\n"):
+		err = fmt.Errorf("%s: property contains a line feed", key)
+	case oneOf(key, booleanKeys) && !oneOf(boolean(text), "0 1"), oneOf(key, integerKeys) && !digits.MatchString(text):
+		err = fmt.Errorf("%s: type check failed", key)
+	case oneOf(key, "sockets cores vcpus cpuunits") && text == "0":
+		err = fmt.Errorf("%s: value must have a minimum value of 1", key)
+	case key == "sshkeys" && strings.ContainsAny(text, " +/=@"):
+		err = fmt.Errorf("%s: invalid urlencoded string", key)
+	case isString:
+		_, err = parse(key, text)
+	}
+	return err
+}
+
+func list(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",; ", r) })
+}
