@@ -156,7 +156,11 @@ func (b bus) respell(p pve.Parts) pve.Parts {
 	}
 	for _, limit := range []string{"bps", "bps_rd", "bps_wr"} {
 		if bytes, err := strconv.ParseUint(p.Get(limit), 10, 63); err == nil {
-			p = p.With(limit, strconv.FormatFloat(float64(bytes)/(1<<20), 'f', 3, 64)).Renamed(limit, "m"+limit)
+			mbps := float64(bytes) / (1 << 20)
+			if bytes > 0 {
+				mbps = max(mbps, 0.001) // 0 is no limit
+			}
+			p = p.With(limit, strconv.FormatFloat(mbps, 'f', 3, 64)).Renamed(limit, "m"+limit)
 		}
 	}
 	return p

@@ -1,6 +1,7 @@
 package proxmoxattr
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ var coldOptions = strings.Fields("aio cache discard iothread product queues ro s
 
 // fixedOptions are chosen when a volume is made.
 var fixedOptions = strings.Fields("efitype pre-enrolled-keys version")
+
+// sizeWithUnit is an allocation that the server would take for the name of a volume.
+var sizeWithUnit = regexp.MustCompile(`(?i)^[^/:]+:\s*[\d.]+\s*([KMGT]i?B?)?\s*$`)
 
 // diskChange is a change of one part of a disk.
 type diskChange struct {
@@ -33,12 +37,15 @@ func (d diskChange) isRemoval() bool { return strings.TrimSpace(d.Wanted(d.Key))
 
 func (d diskChange) refusal() string {
 	owned := d.parse(d.Owned(d.Key))
-	switch {
-	case d.isRemoval():
-		if isOn(d.Held("protection")) {
-			return "the guest is protected, and the server checks that first: switch protection off in an apply of its own"
-		}
-		return ""
+	switch why := unreadable(d.Change, d.volumeKey()); {
+	case d.isRemoval() && d.name == "rootfs":
+		return "a container cannot do without it"
+	case d.isRemoval() && isOn(d.Held("protection")):
+		return "the guest is protected, and the server checks that first: switch protection off in an apply of its own"
+	case d.isRemoval() || why != "":
+		return why
+	case d.Part == d.volumeKey() && (sizeWithUnit.MatchString(d.wanted.volume) || d.held.volume != "" && allocation.MatchString(d.New.Text())):
+		return `write a disk as the string STORAGE:GiB, with no unit or blank, such as "local-lvm:32"`
 	case d.Part == secondSize && d.wanted.Get(secondSize) != "":
 		return "STORAGE:GiB and size= give two sizes: write only one"
 	case d.wanted.allocates() && d.held.volume != "" && !d.held.isImage():

@@ -20,10 +20,20 @@ func nicRules() []rule {
 			{Path: "/net*/trunks", Embedded: computeattr.List, Unordered: true},
 		},
 		pve.LiveIf("", "net*", isLiveNIC),
+		pve.RefuseIf("", "net*", func(c pve.Change) string { return unreadable(c, "model") }),
+		preset.Each("/net*", "model", rule{Forget: true}),
 		// Sent without its address, a NIC would get a new one.
 		preset.Each("/net*", "macaddr hwaddr", rule{FoldCase: true, Forget: true}),
 		preset.Each("/net*", "firewall link_down", preset.Flag(false)),
 	)
+}
+
+// unreadable refuses to overwrite a device whose volume or address cannot be found.
+func unreadable(c pve.Change, defaultKey string) string {
+	if _, err := properties.Parse(c.Held(c.Key), defaultKey); err != nil && c.Wanted(c.Key) != "" {
+		return "the server's value cannot be read, and sending another would lose what it holds: " + err.Error()
+	}
+	return ""
 }
 
 // isLiveNIC knows which changes the host makes without unplugging the NIC.

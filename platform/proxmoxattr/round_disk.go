@@ -35,8 +35,7 @@ func (r *round) sendDisk(b bus, s pve.Setting) error {
 	}
 	// The size of another volume shows only once it is attached.
 	if wanted.bytes() > 0 {
-		s.After = s.Wanted
-		s.Before = ""
+		s.Before, s.After = "", s.Wanted
 		r.postpone(s)
 	}
 	return r.setDisk(s.Key, after.Without("size", "import-from").With("format", wanted.Get("format")).Settled(wanted.Parts))
@@ -72,12 +71,14 @@ func (r *round) addDisk(b bus, s pve.Setting) error {
 		parts = parts.Without("media")
 	case match == nil && after.isImage() && after.bytes() > 0:
 		r.postpone(s)
-	case match != nil && !b.fixedSize && (parts.Get("import-from") != "" || bytesOf(match[2]+"G") == 0):
+	case match != nil && (parts.Get("import-from") != "" || bytesOf(match[2]+"G") == 0):
 		// An image is imported at its own size, and the server wants 0 for that.
 		parts = parts.With(b.volumeKey(), strings.TrimSuffix(match[0], match[2])+"0").Without("size")
-		if after.bytes() > 0 && r.isPending(s.Key) {
+		switch {
+		case b.fixedSize || after.bytes() == 0:
+		case r.isPending(s.Key):
 			r.postpone(s)
-		} else if after.bytes() > 0 {
+		default:
 			r.Resizes = append(r.Resizes, Resize{Disk: s.Key, Bytes: after.bytes()})
 		}
 	}

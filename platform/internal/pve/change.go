@@ -60,6 +60,9 @@ func RefuseIf(root, keys string, reason func(Change) string) []computeattr.Rule 
 		if why := unsendable(c.Key, wanted); why != "" {
 			return errors.New(why)
 		}
+		if c.Part != "" && c.New.String() == `""` {
+			return errors.New("Proxmox takes no part without a value: give it one, or drop it") //nolint:staticcheck // a name
+		}
 		if why := reason(c); why != "" {
 			return errors.New(why)
 		}

@@ -2,6 +2,7 @@ package pve
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,45 +22,59 @@ func StoredKey(key string) string { return cmp.Or(aliases[key], key) }
 // gives each key the name that the user has for it, and spells out in Remote the
 // defaults that are not those of [Rules].
 func Prepare(root string, in computeattr.Input) (_ computeattr.Input, err error) {
-	has := func(doc computeattr.Blob, key string) bool {
-		_, found := doc.Get(root + "/" + key)
-		return found
-	}
 	for _, alias := range []string{"cdrom", "smp"} {
-		name, other := aliases[alias], alias
-		switch {
-		case has(in.Config, alias) && has(in.Config, name):
-			return in, fault.At(root+"/"+alias, "this is another name for %s: set only one of them", name)
-		case has(in.Config, alias), !has(in.Config, name) && has(in.Previous, alias):
-			name, other = other, name
-		case !has(in.Config, name):
-			continue
-		}
-		for _, doc := range []*computeattr.Blob{&in.Previous, &in.Applied, &in.Remote, &in.Echo} {
-			if value, found := doc.Get(root + "/" + other); found {
-				e := doc.Edit()
-				if e.Remove(root + "/" + other); other != alias || !has(*doc, name) {
-					e.Set(root+"/"+name, value)
-				}
-				if *doc, err = e.Blob(); err != nil {
-					return in, err
-				}
-			}
+		if in, err = useOneName(in, root+"/"+alias, root+"/"+aliases[alias]); err != nil {
+			return in, err
 		}
 	}
 	for _, doc := range []*computeattr.Blob{&in.Remote, &in.Echo} {
 		for _, d := range otherDefaults(root, *doc) {
-			if err == nil && has(in.Config, d.key) && !has(*doc, d.key) && !isBlankAt(in.Config, root+"/"+d.key) {
-				*doc, err = doc.With(root+"/"+d.key, d.value)
+			if path := root + "/" + d.key; err == nil && isSet(in.Config, path) && !has(*doc, path) {
+				*doc, err = doc.With(path, d.value)
 			}
 		}
 	}
 	return in, err
 }
 
-func isBlankAt(doc computeattr.Blob, path string) bool {
-	_, isSet := scalar.Get(doc, path)
-	return !isSet
+func useOneName(in computeattr.Input, alias, stored string) (_ computeattr.Input, err error) {
+	name, other := stored, alias
+	switch {
+	case isSet(in.Config, alias) && isSet(in.Config, stored):
+		return in, fault.At(alias, "this is another name for %s: set only one of them", path.Base(stored))
+	case isSet(in.Config, alias), !has(in.Config, stored) && (has(in.Config, alias) || has(in.Previous, alias)):
+		name, other = alias, stored
+	case !has(in.Config, stored):
+		return in, nil
+	}
+	for _, doc := range []*computeattr.Blob{&in.Previous, &in.Applied, &in.Remote, &in.Echo} {
+		value, found := doc.Get(other)
+		if !found {
+			continue
+		}
+		e := doc.Edit()
+		switch e.Remove(other); {
+		case isSet(*doc, name):
+		case doc == &in.Remote && path.Base(name) == "cdrom" && !strings.Contains(value.Text(), "media="):
+			e.Set(name, value.Text()+",media=disk") // under this name it would pass for a CD
+		default:
+			e.Set(name, value)
+		}
+		if *doc, err = e.Blob(); err != nil {
+			break
+		}
+	}
+	return in, err
+}
+
+func has(doc computeattr.Blob, path string) bool {
+	_, found := doc.Get(path)
+	return found
+}
+
+func isSet(doc computeattr.Blob, path string) bool {
+	_, found := scalar.Get(doc, path)
+	return found
 }
 
 type setting struct{ key, value string }
@@ -71,8 +86,8 @@ func otherDefaults(root string, doc computeattr.Blob) (defaults []setting) {
 		value, _ := doc.Get(root + "/" + key)
 		return value.Text()
 	}
-	kvm, isSet := scalar.Bool(text("kvm"))
-	isEmulated, isARM := isSet && !kvm, text("arch") == "aarch64"
+	kvm, isBool := scalar.Bool(text("kvm"))
+	isEmulated, isARM := isBool && !kvm, text("arch") == "aarch64"
 	add := func(applies bool, settings ...setting) {
 		if applies {
 			defaults = append(defaults, settings...)

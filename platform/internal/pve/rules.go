@@ -18,7 +18,7 @@ func Rules(root string) []computeattr.Rule {
 		[]rule{
 			{Path: root, Echo: true, KeepDrift: true},
 			{Path: root + "/**", Loose: true},
-			{Path: root + "/*", Reset: json.RawMessage(`""`)},
+			{Path: root + "/*", Reset: json.RawMessage(`""`), TrimSpace: true},
 		},
 		effectRules(root),
 		settingRules(root),
@@ -32,7 +32,7 @@ func settingRules(root string) []rule {
 		preset.Each(root, "reboot acpi kvm tablet ciupgrade allow-ksm", preset.Flag(true)),
 		preset.Each(root, "cpulimit migrate_speed", rule{Equal: same.Number, Default: json.RawMessage(`0`)}),
 		preset.Each(root, "nameserver searchdomain", rule{Embedded: computeattr.List}),
-		preset.Each(root, "cipassword password", rule{WriteOnly: true}),
+		preset.Each(root, "cipassword password", rule{WriteOnly: true, Off: []string{"trim_space"}}),
 		preset.Each("/**", "cipassword password", rule{Sensitive: true}), // also in a document of the wrong shape
 		preset.Each(root, "unused* vmstate", rule{Forget: true}),
 		preset.Each(root, "sockets cores smp", rule{Default: json.RawMessage(`1`)}),
@@ -48,7 +48,6 @@ func settingRules(root string) []rule {
 			{Path: root + "/ostype", Default: json.RawMessage(`"other"`)},
 			{Path: root + "/scsihw", Default: json.RawMessage(`"lsi"`)},
 			{Path: root + "/hotplug", Equal: sameHotplug, Default: json.RawMessage(`"1"`)},
-			{Path: root + "/description", TrimSpace: true},
 			{Path: root + "/tags", Embedded: computeattr.List, Unordered: true},
 			{Path: root + "/tags/*", FoldCase: true},
 			{Path: root + "/sshkeys", Equal: sameSSHKeys},
@@ -79,12 +78,14 @@ func stringRules(root string) []rule {
 		[]rule{
 			{Path: root + "/numa", Off: []string{"embedded"}},
 			{Path: root + "/cpu", Default: json.RawMessage(`"kvm64"`)},
+			{Path: root + "/cpu/cputype", Forget: true}, // the other parts cannot stand alone
 			{Path: root + "/vga", Default: json.RawMessage(`"std"`)},
 			{Path: root + "/machine", Default: json.RawMessage(`"pc"`)},
 			{Path: root + "/agent", Embedded: computeattr.Properties, DefaultKey: "enabled", Expand: expandAgent, Default: json.RawMessage(`"0"`)},
 			{Path: root + "/agent/type", Default: json.RawMessage(`"virtio"`)},
 			// The server edits the boot order when a device comes or goes, which is no spelling of it.
-			{Path: root + "/boot", OneOf: []string{"legacy", "order"}, Off: []string{"echo"}},
+			// Without one, the guest would not start from its disk.
+			{Path: root + "/boot", OneOf: []string{"legacy", "order"}, Forget: true, Off: []string{"echo"}},
 			{Path: root + "/boot/order", Equal: sameOrder},
 			{Path: root + "/smbios1", ReadsAs: isBareUUID, Off: []string{"reset"}},
 			{Path: root + "/smbios1/uuid", Forget: true},
