@@ -64,7 +64,7 @@ func (d diskChange) refusal() string {
 		return "Proxmox cannot shrink a disk: write its present size, " + d.held.Get("size") + ", or more"
 	case d.Part == "import-from" && owned.Get(d.Part) != "", slices.Contains(fixedOptions, d.Part) && d.wanted.Get(d.Part) != d.held.Get(d.Part):
 		return "it is fixed when the volume is made: remove the disk, power cycle the guest, and add the disk again"
-	case (d.Part == "size" && grows || d.Part == d.volumeKey() && moves) && d.mustSettle():
+	case (d.Part == "size" && grows || d.Part == d.volumeKey() && moves) && mustSettle(d.running, d.held):
 		return "a change of this disk is still pending, and a move or a resize would undo it: power cycle the guest first"
 	case d.Part != "" && d.wanted.Index(d.Part) < 0 && (moves || grows && slices.Contains(coldOptions, d.Part)) && !knowsPending(d.Input.Remote):
 		return "it would have to wait for the disk to move or grow, and then be forgotten: drop it in an apply of its own"
@@ -74,9 +74,9 @@ func (d diskChange) refusal() string {
 
 // mustSettle reports whether what is pending could not be sent again from Config
 // alone: another volume, or the loss of an option.
-func (d diskChange) mustSettle() bool {
-	return d.running.volume != d.held.volume ||
-		slices.ContainsFunc(coldOptions, func(option string) bool { return d.running.Get(option) != "" && d.held.Get(option) == "" })
+func mustSettle(running, held disk) bool {
+	return running.volume != held.volume ||
+		slices.ContainsFunc(coldOptions, func(option string) bool { return running.Get(option) != "" && held.Get(option) == "" })
 }
 
 func (d diskChange) isLive() bool {

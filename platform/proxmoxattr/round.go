@@ -14,9 +14,9 @@ import (
 // round is the calls that can be made from one read of a guest.
 type round struct {
 	Request
-	remote computeattr.Blob
-	boot   string        // the user's boot order, if they have one
-	later  []pve.Setting // what Deferred names
+	remote, applied computeattr.Blob
+	boot            string        // the user's boot order, if they have one
+	later           []pve.Setting // what Deferred names
 }
 
 func updateRound(plan computeattr.Plan) (round, error) {
@@ -36,7 +36,7 @@ func updateRound(plan computeattr.Plan) (round, error) {
 			return round{}, fault.At(s.Path, "in an update this would destroy each disk that is detached")
 		}
 	}
-	return newRound(in.Remote, textOf(in.Config, "boot"), settings)
+	return round{remote: in.Remote, applied: in.Applied, boot: textOf(in.Config, "boot")}.with(settings)
 }
 
 // createRound sends even the values that are defaults: they override a backup's.
@@ -56,15 +56,16 @@ func createRound(config computeattr.Blob) (round, error) {
 		}
 		return s.After == ""
 	})
-	r, err := newRound(computeattr.Blob{}, "", settings)
+	r, err := round{}.with(settings)
 	for _, s := range disks {
 		r.postpone(s)
 	}
 	return r, err
 }
 
-func newRound(remote computeattr.Blob, boot string, settings []pve.Setting) (round, error) {
-	r := round{Request: Request{Params: url.Values{}}, remote: remote, boot: boot}
+// with returns the round that sends the settings.
+func (r round) with(settings []pve.Setting) (round, error) {
+	r.Params = url.Values{}
 	var deletes []string
 	for _, s := range settings {
 		b, isDisk := busOf(s.Key)
@@ -85,8 +86,8 @@ func newRound(remote computeattr.Blob, boot string, settings []pve.Setting) (rou
 	if r.Params.Has("revert") {
 		r.Params.Set("revert", strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Params["revert"]))), ","))
 	}
-	if boot != "" && r.disturbsBootOrder(deletes) {
-		r.postpone(pve.Setting{Key: "boot", After: cmp.Or(r.Params.Get("boot"), textOf(remote, "boot"), boot)})
+	if r.boot != "" && r.disturbsBootOrder(deletes) {
+		r.postpone(pve.Setting{Key: "boot", After: cmp.Or(r.Params.Get("boot"), textOf(r.remote, "boot"), r.boot)})
 	}
 	return r, nil
 }
@@ -121,7 +122,7 @@ func (r *round) next(remote computeattr.Blob) (round, error) {
 			settings = append(settings, s)
 		}
 	}
-	return newRound(remote, r.boot, settings)
+	return round{remote: remote, boot: r.boot}.with(settings)
 }
 
 func (r *round) isPending(key string) bool {

@@ -19,8 +19,7 @@ func (r *round) sendDisk(b bus, s pve.Setting) error {
 	before, after, wanted := b.parse(s.Before), b.parse(s.After), b.parse(s.Wanted)
 	switch {
 	case before.volume == "" && after.takesBack(b.parse(r.running(s.Key))):
-		r.takeBack(s)
-		return nil
+		return r.takeBack(b, s)
 	case cloudInit.MatchString(after.volume) && r.hasCloudInitBeside(s.Key):
 		r.postpone(s) // the server takes no second one, even while the first goes
 		return nil
@@ -43,12 +42,19 @@ func (r *round) sendDisk(b bus, s pve.Setting) error {
 
 // takeBack undoes the pending removal of a disk that is wanted again. A blank one
 // would otherwise take its place at the next start.
-func (r *round) takeBack(s pve.Setting) {
-	r.Params.Add("revert", s.Key)
+func (r *round) takeBack(b bus, s pve.Setting) error {
 	if r.boot == "" && slices.Contains(bootOrder(r.running("boot")), s.Key) && !slices.Contains(bootOrder(textOf(r.remote, "boot")), s.Key) {
 		r.Params.Add("revert", "boot")
 	}
-	r.postpone(s)
+	running, wanted, owned := b.parse(r.running(s.Key)), b.parse(s.After), b.parse(textOf(r.applied, s.Key))
+	if owned.volume == "" { // the removal was applied, and took all the options with it
+		owned = running
+	}
+	if wanted.moves(running) || wanted.bytes() > running.bytes() {
+		r.postpone(s)
+	}
+	options := running.Update(owned.Without(fixedOptions...).Without("ms-cert"), wanted.Parts).Settled(wanted.Parts)
+	return r.setDisk(s.Key, options.With(b.volumeKey(), running.volume).Without("size", "import-from"))
 }
 
 func (r *round) hasCloudInitBeside(key string) bool {
@@ -91,8 +97,8 @@ func (r *round) addDisk(b bus, s pve.Setting) error {
 func (r *round) updateDisk(b bus, s pve.Setting, before, after disk) error {
 	moves, grows := after.moves(before), !b.fixedSize && before.isImage() && after.bytes() > before.bytes()
 	options := after.With(b.volumeKey(), before.volume).With("size", before.Get("size")).Without("import-from").Settled(b.parse(s.Wanted).Parts)
-	if (moves || grows) && b.parse(r.running(s.Key)).volume != before.volume {
-		r.postpone(s) // they would work on the volume that is to go
+	if (moves || grows) && mustSettle(b.parse(r.running(s.Key)), before) {
+		r.postpone(s)
 		return nil
 	}
 	if moves {
