@@ -70,7 +70,7 @@ func stringRules(root string) []rule {
 	return slices.Concat(rules,
 		preset.Each(root, `cpu/hidden agent/enabled agent/fstrim_cloned_disks hostpci*/pcie hostpci*/x-vga usb*/usb3
 			smbios1/base64 spice_enhancements/foldersharing features/nesting features/keyctl features/fuse`, preset.Flag(false)),
-		preset.Each(root, "agent/freeze-fs agent/freeze-fs-on-backup hostpci*/rombar", preset.Flag(true)),
+		preset.Each(root, "agent/freeze-fs-on-backup hostpci*/rombar", preset.Flag(true)),
 		preset.Each(root, "ipconfig*/ip6 ipconfig*/gw6 smbios1/uuid", rule{FoldCase: true}),
 		preset.Each(root, "cpu/flags numa*/cpus numa*/hostnodes", rule{Embedded: computeattr.List, Unordered: true}),
 		preset.Each(root, "hostpci* usb*", rule{OneOf: []string{"host", "mapping"}}),
@@ -93,8 +93,9 @@ func stringRules(root string) []rule {
 	)
 }
 
+// expandAgent gives an option the one of its names that every release takes.
 func expandAgent(text string) string {
 	return Rewrite(text, "enabled", func(p Parts) Parts {
-		return p.Renamed("freeze-fs-on-backup", "freeze-fs").Renamed("guest-fsfreeze", "freeze-fs")
+		return p.Renamed("freeze-fs", "freeze-fs-on-backup").Renamed("guest-fsfreeze", "freeze-fs-on-backup")
 	})
 }
