@@ -132,7 +132,7 @@ func (b bus) withSize(p pve.Parts, allocated string) pve.Parts {
 }
 
 // collapse takes out what expand added and the server would not print or take.
-func collapse(text string) string {
+func (b bus) collapse(text string) string {
 	return pve.Rewrite(text, "file", func(p pve.Parts) pve.Parts {
 		if p.Get("cache") == unknownCache {
 			p = p.Without("cache")
@@ -140,7 +140,7 @@ func collapse(text string) string {
 		if storage, format, ok := strings.Cut(p.Get("file"), ":cloudinit."); ok {
 			return p.With("file", storage+":cloudinit").With("format", format).Without("media")
 		}
-		if p.Get("media") == "disk" {
+		if p.Get("media") == "disk" && b.name != "cdrom" {
 			return p.Without("media")
 		}
 		return p

@@ -46,8 +46,8 @@ func (d diskChange) refusal() string {
 		return why
 	case d.Part == d.volumeKey() && (sizeWithUnit.MatchString(d.wanted.volume) || d.held.volume != "" && allocation.MatchString(d.New.Text())):
 		return `write a disk as the string STORAGE:GiB, with no unit or blank, such as "local-lvm:32"`
-	case isCD(d.wanted.volume) && d.wanted.Get("media") == "disk":
-		return "an ISO, an empty drive or a cloud-init drive can only be a CD: drop media"
+	case (d.name == "cdrom" || isCD(d.wanted.volume)) && d.wanted.Get("media") == "disk":
+		return "cdrom, an ISO, an empty drive or a cloud-init drive can only be a CD: drop media"
 	case d.Part == secondSize && d.wanted.Get(secondSize) != "":
 		return "STORAGE:GiB and size= give two sizes: write only one"
 	case d.wanted.allocates() && d.held.volume != "" && !d.held.isImage():

@@ -34,7 +34,7 @@ func (b bus) rules() []rule {
 	return slices.Concat(
 		[]rule{
 			// An echo would take a change that was left for later for the server's spelling.
-			{Path: key, Embedded: computeattr.Properties, DefaultKey: b.volumeKey(), Expand: b.expand, Collapse: collapse, Off: []string{"echo"}},
+			{Path: key, Embedded: computeattr.Properties, DefaultKey: b.volumeKey(), Expand: b.expand, Collapse: b.collapse, Off: []string{"echo"}},
 			{Path: key + "/" + b.volumeKey(), Equal: sameVolume, Forget: true},
 			{Path: key + "/size", Quantity: quantity.Binary, ReadsAs: isRoundedUp, Forget: true, Ignore: b.fixedSize},
 			{Path: key + "/media", Default: json.RawMessage(`"disk"`), Forget: true},

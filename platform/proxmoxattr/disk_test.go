@@ -40,6 +40,10 @@ func TestAnyMixOfDiskParts(t *testing.T) {
 		}
 		plan, err := proxmoxattr.Rules().Plan(in)
 		require.NoError(t, err, "%+v", in)
+		projection, err := proxmoxattr.Rules().Project(in.Config, in.Remote)
+		require.NoError(t, err, "%+v", in)
+		require.Empty(t, planOf(t, projection.String(), projection.String(), remote).Changes(), "%+v gave %s", in, projection)
+
 		request, err := proxmoxattr.UpdateRequest(plan)
 		step := fmt.Sprintf("%+v\n%v\n%+v", in, plan, request)
 		require.Equal(t, plan.Effect() == computeattr.Refused, err != nil, step)

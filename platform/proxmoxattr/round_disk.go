@@ -37,7 +37,7 @@ func (r *round) sendDisk(b bus, s pve.Setting) error {
 		s.Before, s.After = "", s.Wanted
 		r.postpone(s)
 	}
-	return r.setDisk(s.Key, after.Without("size", "import-from").With("format", wanted.Get("format")).Settled(wanted.Parts))
+	return r.setDisk(b, s.Key, after.Without("size", "import-from").With("format", wanted.Get("format")).Settled(wanted.Parts))
 }
 
 // takeBack undoes the pending removal of a disk that is wanted again. A blank one
@@ -54,7 +54,7 @@ func (r *round) takeBack(b bus, s pve.Setting) error {
 		r.postpone(s)
 	}
 	options := running.Update(owned.Without(fixedOptions...).Without("ms-cert"), wanted.Parts).Settled(wanted.Parts)
-	return r.setDisk(s.Key, options.With(b.volumeKey(), running.volume).Without("size", "import-from"))
+	return r.setDisk(b, s.Key, options.With(b.volumeKey(), running.volume).Without("size", "import-from"))
 }
 
 func (r *round) hasCloudInitBeside(key string) bool {
@@ -88,7 +88,7 @@ func (r *round) addDisk(b bus, s pve.Setting) error {
 			r.Resizes = append(r.Resizes, Resize{Disk: s.Key, Bytes: after.bytes()})
 		}
 	}
-	return r.setDisk(s.Key, parts)
+	return r.setDisk(b, s.Key, parts)
 }
 
 // updateDisk splits the change of an existing disk into its options, which go
@@ -126,7 +126,7 @@ func (r *round) updateDisk(b bus, s pve.Setting, before, after disk) error {
 	}
 	switch known := knowsPending(r.remote); {
 	case !sameParts(now, before.Parts):
-		return r.setDisk(s.Key, now)
+		return r.setDisk(b, s.Key, now)
 	case wouldUndo, moves && !known:
 		r.Params.Add("revert", s.Key)
 	case grows && known: // it has the server measure the volume, which a resize to its true size does not
@@ -139,9 +139,9 @@ func sameParts(a, b pve.Parts) bool {
 	return len(a) == len(b) && !slices.ContainsFunc(a, func(part properties.Part) bool { return b.Get(part.Key) != part.Value })
 }
 
-func (r *round) setDisk(key string, parts pve.Parts) error {
-	text, err := properties.Format(parts)
-	r.Params.Set(key, collapse(text))
+func (r *round) setDisk(b bus, key string, parts pve.Parts) error {
+	text, err := properties.Format(parts.Without(secondSize))
+	r.Params.Set(key, b.collapse(text))
 	return err
 }
 
