@@ -63,6 +63,11 @@ func RefuseIf(root, keys string, reason func(Change) string) []computeattr.Rule 
 		if c.Part != "" && c.New.String() == `""` {
 			return errors.New("Proxmox takes no part without a value: give it one, or drop it") //nolint:staticcheck // a name
 		}
+		for alias, key := range aliases {
+			if StoredKey(c.Key) == key && isSet(t.Input.Config, root+"/"+alias) && isSet(t.Input.Config, root+"/"+key) {
+				return errors.New(alias + " is another name for " + key + ": set only one of them")
+			}
+		}
 		if why := reason(c); why != "" {
 			return errors.New(why)
 		}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
 	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
@@ -39,9 +38,10 @@ func Prepare(root string, in computeattr.Input) (_ computeattr.Input, err error)
 
 func useOneName(in computeattr.Input, alias, stored string) (_ computeattr.Input, err error) {
 	name, other := stored, alias
+	// A change of either is then refused. It is no error, since what the user owns
+	// after a rename that failed half way has both.
+	hasBoth := isSet(in.Config, alias) && isSet(in.Config, stored)
 	switch {
-	case isSet(in.Config, alias) && isSet(in.Config, stored):
-		return in, fault.At(alias, "this is another name for %s: set only one of them", path.Base(stored))
 	case isSet(in.Config, alias), !has(in.Config, stored) && (has(in.Config, alias) || has(in.Previous, alias)):
 		name, other = alias, stored
 	case !has(in.Config, stored):
@@ -53,7 +53,10 @@ func useOneName(in computeattr.Input, alias, stored string) (_ computeattr.Input
 			continue
 		}
 		e := doc.Edit()
-		switch e.Remove(other); {
+		if !hasBoth {
+			e.Remove(other)
+		}
+		switch {
 		case isSet(*doc, name):
 		case doc == &in.Remote && path.Base(name) == "cdrom" && !strings.Contains(value.Text(), "media="):
 			e.Set(name, value.Text()+",media=disk") // under this name it would pass for a CD
