@@ -18,12 +18,14 @@ import (
 type settings struct {
 	foremanURL    string
 	libvirtSocket string
+	proxmoxURL    string
 }
 
 // Muxed providers must declare the very same provider block.
 const (
 	foremanURLDescription    = "The address of the Foreman API, for the VM resources."
 	libvirtSocketDescription = "The unix socket of a session libvirtd, for the domain resources and the node data sources. It has no default."
+	proxmoxURLDescription    = "The address of a Proxmox node's API, up to /nodes/NAME, for the Proxmox VM resource."
 )
 
 func newSDKProvider() *schema.Provider {
@@ -31,6 +33,7 @@ func newSDKProvider() *schema.Provider {
 		Schema: map[string]*schema.Schema{
 			"foreman_url":    {Type: schema.TypeString, Optional: true, Description: foremanURLDescription},
 			"libvirt_socket": {Type: schema.TypeString, Optional: true, Description: libvirtSocketDescription},
+			"proxmox_url":    {Type: schema.TypeString, Optional: true, Description: proxmoxURLDescription},
 		},
 		ResourcesMap: map[string]*schema.Resource{
 			"example_vm_merged":       mergedVM(),
@@ -38,12 +41,14 @@ func newSDKProvider() *schema.Provider {
 			"example_compute_profile": profileResource(),
 			"example_vm_sdk":          sdkVM(),
 			"example_domain_sdk":      sdkDomain(),
+			"example_proxmox_vm":      proxmoxVM(),
 		},
 		DataSourcesMap: map[string]*schema.Resource{"example_node_info_sdk": sdkNode()},
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
 			return &settings{
 				foremanURL:    d.Get("foreman_url").(string),
 				libvirtSocket: d.Get("libvirt_socket").(string),
+				proxmoxURL:    d.Get("proxmox_url").(string),
 			}, nil
 		},
 	}
@@ -59,6 +64,7 @@ func (frameworkProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 	resp.Schema.Attributes = map[string]providerschema.Attribute{
 		"foreman_url":    providerschema.StringAttribute{Optional: true, Description: foremanURLDescription},
 		"libvirt_socket": providerschema.StringAttribute{Optional: true, Description: libvirtSocketDescription},
+		"proxmox_url":    providerschema.StringAttribute{Optional: true, Description: proxmoxURLDescription},
 	}
 }
 
