@@ -24,6 +24,9 @@ type Guest struct {
 
 var errNoGuests = errors.New("name a platform: each spells CPU and memory its own way")
 
+// anyKey gives a plan something to compare, without which a preset may not look at the answer.
+var anyKey = computeattr.MustParse(`{"computekit": "1"}`)
+
 // ParseGuest reads and validates the CPU and memory in a guest's document.
 func (p Platform) ParseGuest(data []byte) (Guest, error) {
 	if p.guests == nil {
@@ -31,7 +34,7 @@ func (p Platform) ParseGuest(data []byte) (Guest, error) {
 	}
 	// The preset knows an error's body or a wrapper, which would read as a guest that sets nothing.
 	if doc, err := p.Parse(data); err == nil {
-		if _, err := p.Rules.Plan(computeattr.Input{Remote: doc}); err != nil {
+		if _, err := p.Rules.Plan(computeattr.Input{Previous: anyKey, Remote: doc}); err != nil {
 			return Guest{}, err
 		}
 	}
