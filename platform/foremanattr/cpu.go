@@ -26,6 +26,9 @@ func (f Flavor) CPU() cpu.Platform {
 		platform = pve.CPU(string(Proxmox))
 	}
 	platform.Codec = cpu.Codec{Decode: f.DecodeCPU, Encode: f.EncodeCPU, Apply: f.ApplyCPU}
+	if lenient := platform; f == VSphere || f == Proxmox {
+		platform.Refuse = func(in cpu.Input) error { return errors.Join(vcpus.Rehearse(lenient, in, nil)...) }
+	}
 	return platform
 }
 

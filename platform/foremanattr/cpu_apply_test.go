@@ -65,6 +65,18 @@ func TestProxmoxCPUHistories(t *testing.T) {
 	}.Run(t)
 }
 
+func TestACPUPlanThatIsNotRefusedHasARequest(t *testing.T) {
+	for flavor, base := range map[foremanattr.Flavor]string{
+		foremanattr.VSphere: `{"cpus":6,"corespersocket":3}`,
+		foremanattr.Proxmox: `{"node_id":"a","config_attributes":{"sockets":2,"cores":4,"vcpus":7}}`,
+	} {
+		applying(flavor).CheckRefusals(t, blob(base), func(base, edited computeattr.Blob) error {
+			_, err := flavor.EditRequest(base, edited)
+			return err
+		})
+	}
+}
+
 func TestApplyCPUKeepsThePluginsKeys(t *testing.T) {
 	base := computeattr.MustParse(`{"config_attributes":{"cpu_type":"host","aes":"+1","pcid":"-1"}}`)
 	plan := applying(foremanattr.Proxmox).Diff(t, platformtest.Spec(t, `{"features":{"aes":"require"}}`), platformtest.Spec(t, `{}`), base)

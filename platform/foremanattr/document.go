@@ -15,10 +15,13 @@ func (f Flavor) prepare(in computeattr.Input) (computeattr.Input, error) {
 		return in, nil
 	}
 	err := cmp.Or(checkUnwrapped(in.Config, "the configuration"), checkAnswer(in.Remote), checkUnwrapped(in.Remote, "the remote document"))
-	if err != nil || f != Proxmox {
-		return in, err
+	switch {
+	case err == nil && f == VSphere:
+		return prepareVSphere(in)
+	case err == nil && f == Proxmox:
+		return prepareProxmox(in)
 	}
-	return prepareProxmox(in)
+	return in, err
 }
 
 func checkUnwrapped(doc computeattr.Blob, name string) error {

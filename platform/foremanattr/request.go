@@ -122,7 +122,7 @@ func (u update) generic() {
 
 // vsphere sends a removed setting as its default, since a missing key would keep its value.
 func (u update) vsphere() {
-	paths := slices.DeleteFunc(u.changedPaths(), func(path string) bool { return isUnmanaged(u.plan.Input().Config, path) })
+	paths := u.changedPaths()
 	u.send(paths)
 	for _, path := range paths {
 		switch path {

@@ -2,6 +2,7 @@ package foremanattr
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -40,6 +41,9 @@ func (f Flavor) compile(own func() []rule) func() computeattr.Rules {
 
 // ignores begins the advice for a change that no update carries.
 const ignores = "Foreman would accept this change and ignore it: "
+
+// refusal is the error for advice that starts with Foreman's name, and so with a capital.
+func refusal(advice string) error { return errors.New(advice) }
 
 // collections are the lists that may be arrays or {"0": …} objects.
 const (

@@ -2,7 +2,6 @@ package foremanattr
 
 import (
 	"encoding/json"
-	"errors"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
@@ -75,7 +74,7 @@ func checkFirstSeen(t computeattr.Transition) error {
 	if isTrusted {
 		return nil
 	}
-	return errors.New(libvirtCannotUpdate)
+	return refusal(libvirtCannotUpdate)
 }
 
 // hasMemory reports whether the VM was made with Config's memory.

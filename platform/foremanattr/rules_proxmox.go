@@ -83,7 +83,7 @@ func checkConfigIsObject(t computeattr.Transition) error {
 
 func checkNoDisk(t computeattr.Transition) error {
 	if isDiskKey(strings.Split(t.Path, "/")[2]) {
-		return errors.New(ignores + "in an update, its Proxmox plugin takes a disk only under volumes_attributes")
+		return refusal(ignores + "in an update, its Proxmox plugin takes a disk only under volumes_attributes")
 	}
 	return nil
 }

@@ -109,7 +109,7 @@ func checkVolumeEdit(field string, c itemChange) error {
 	case "_delete":
 		return checkNotDeleted(c)
 	default:
-		return errors.New(pluginIgnores)
+		return refusal(pluginIgnores)
 	}
 	if err := checkParts(c.path, c.after.fields); err != nil {
 		return err
@@ -179,9 +179,9 @@ func checkNICEdit(field string, c itemChange) error {
 	case scalar.IsBlank(stored) || !anyIf("")(c.after.get("id"), stored):
 		return fault.At(c.path+"/id", wrongNIC)
 	case !isNested && isOneOf(field, nicOptions):
-		return errors.New(ignores + "in an update, its Proxmox plugin reads this only under compute_attributes")
+		return refusal(ignores + "in an update, its Proxmox plugin reads this only under compute_attributes")
 	case !isOneOf(option, nicOptions+" id mac macaddr hwaddr _delete compute_attributes "+containerNICOptions):
-		return errors.New(ignores + "its Proxmox plugin does not pass this on; make the change in Proxmox")
+		return refusal(ignores + "its Proxmox plugin does not pass this on; make the change in Proxmox")
 	case c.before.text("compute_attributes/mtu")+c.before.text("compute_attributes/trunks") != "":
 		return fault.At(c.path, "the plugin would write this NIC anew without its mtu and trunks: make the change in Proxmox")
 	}

@@ -12,11 +12,14 @@ import (
 	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
+const vsphereIgnores = ignores + "on vSphere it updates only the name, CPUs, memory, hot-add and the size of an existing disk; make the change in vSphere"
+
 func vsphereRules() []rule {
 	return slices.Concat(
 		[]rule{
-			{Path: "/*", EffectOf: unlessUnmanaged, Advice: ignores + "on vSphere it updates only the name, CPUs, memory, hot-add " +
-				"and the size of an existing disk; make the change in vSphere"},
+			{Path: "/*", Effect: computeattr.Refused, Advice: vsphereIgnores},
+			{Path: volumes, Refuse: itemChecks{added: refuseOnVSphere}.refuse},
+			{Path: interfaces, Refuse: itemChecks{added: refuseOnVSphere}.refuse},
 			{Path: "/corespersocket", Default: json.RawMessage(`1`)},
 			{Path: "/nvme_controllers", Default: json.RawMessage(`[]`)},
 			{Path: "/annotation", Default: json.RawMessage(`""`), TrimSpace: true},
@@ -50,23 +53,24 @@ func vsphereRules() []rule {
 	)
 }
 
-// unlessUnmanaged refuses all but the loss of a whole collection, which asks nothing of Foreman.
-func unlessUnmanaged(t computeattr.Transition) computeattr.Effect {
-	if isUnmanaged(t.Input.Config, top(t.Path)) {
-		return computeattr.Live
+// prepareVSphere stops managing a collection that Config drops whole, which asks nothing of Foreman.
+func prepareVSphere(in computeattr.Input) (_ computeattr.Input, err error) {
+	for _, path := range []string{volumes, interfaces} {
+		if err == nil && !has(in.Config, path) && has(in.Previous, path) {
+			in.Previous, err = in.Previous.Without(path)
+		}
 	}
-	return computeattr.Refused
+	return in, err
 }
 
-func isUnmanaged(config computeattr.Blob, path string) bool {
-	return isCollection(path) && !has(config, path)
-}
+// refuseOnVSphere also covers an item whose own fields would be taken on trust.
+func refuseOnVSphere(itemChange) error { return refusal(vsphereIgnores) }
 
 func liveIfResized(t computeattr.Transition) computeattr.Effect {
 	if disk := t.Parent(); disk.Old.Kind() == computeattr.Object && disk.New.Kind() == computeattr.Object {
 		return computeattr.Live
 	}
-	return unlessUnmanaged(t)
+	return computeattr.Refused
 }
 
 func checkVSphereSize(t computeattr.Transition) error {
