@@ -10,6 +10,7 @@ import (
 type need struct {
 	effect Effect
 	advice string
+	blamed string // the path that the advice is about, if that is another
 	// isGuarded says that the harm lies under KeepDrift.
 	isGuarded bool
 	// keep puts the drift that stays into the value that is sent.
@@ -19,7 +20,7 @@ type need struct {
 // and returns the stronger need, or else the first.
 func (n need) and(other need) need {
 	if stronger(n.effect, other.effect) != n.effect {
-		n.effect, n.advice = other.effect, other.advice
+		n.effect, n.advice, n.blamed = other.effect, other.advice, other.blamed
 	}
 	n.isGuarded, n.keep = n.isGuarded || other.isGuarded, cmp.Or(n.keep, other.keep)
 	return n
@@ -59,6 +60,9 @@ func (e effects) ofDraft(v sides) need {
 	}
 	whole := d.op == OpReplace && (!d.unseen || at.WriteOnly) || !d.unseen && e.surelyChanges(at, cmp.Or(v.config, v.remote))
 	n := e.ofRule(at, v, whole)
+	if !whole { // something changes here, though perhaps nothing that the effect is about
+		n = e.refusal(at, v)
+	}
 	if !whole || !isScalar(v.config) || !isScalar(v.remote) || at.codec != nil || at.reaches(writeOnly|resettable) {
 		n = e.of(at, v).and(e.ofDropped(at, v)).and(n)
 	}
@@ -194,15 +198,8 @@ func (e effects) ofRule(at *scope, v sides, changes bool) need {
 		return need{}
 	}
 	n := need{effect: at.Effect}
-	var refusal error
-	if at.EffectOf != nil || at.Refuse != nil {
-		change := transitionAt(e.here(), v, e.input)
-		if at.EffectOf != nil {
-			n.effect = at.EffectOf(change)
-		}
-		if at.Refuse != nil {
-			refusal = at.Refuse(change)
-		}
+	if at.EffectOf != nil {
+		n.effect = at.EffectOf(transitionAt(e.here(), v, e.input))
 	}
 	switch {
 	case e.isFirstSeen && n.effect.harms():
@@ -210,9 +207,21 @@ func (e effects) ofRule(at *scope, v sides, changes bool) need {
 	case n.effect == Refused:
 		n.advice = at.Advice
 	}
-	if refusal != nil {
-		n = need{effect: Refused, advice: refusal.Error()}.and(n)
-	}
 	n.isGuarded = at.KeepDrift && n.effect.harms()
+	return e.refusal(at, v).and(n)
+}
+
+func (e effects) refusal(at *scope, v sides) need {
+	if at.Refuse == nil {
+		return need{}
+	}
+	err := at.Refuse(transitionAt(e.here(), v, e.input))
+	if err == nil {
+		return need{}
+	}
+	n := need{effect: Refused, advice: err.Error(), isGuarded: at.KeepDrift}
+	if placed, ok := err.(*Error); ok && placed.Err != nil { //nolint:errorlint // A wrapped one has more to say.
+		n.advice, n.blamed = placed.Err.Error(), placed.Path
+	}
 	return n
 }

@@ -72,6 +72,20 @@ func TestRefusalNamesThePathAndTheWayOut(t *testing.T) {
 	assert.NoError(t, computeattr.Plan{}.Refusal())
 }
 
+func TestRefuseIsAskedAboutAnItemOfSecrets(t *testing.T) {
+	rules := computeattr.MustRules(
+		computeattr.Rule{Path: "/l", Indexed: true, Refuse: func(t computeattr.Transition) error {
+			if t.Path != "/l/1" {
+				return nil
+			}
+			return &computeattr.Error{Path: "/l/1/id", Err: errors.New("it is missing")}
+		}},
+		computeattr.Rule{Path: "/l/*/pod", WriteOnly: true})
+	plan, err := rules.Plan(computeattr.Input{Config: blob(`{"l":[{},{"pod":"p"}]}`), Remote: blob(`{"l":[{}]}`)})
+	require.NoError(t, err)
+	assert.EqualError(t, plan.Refusal(), "/l/1/id: it is missing")
+}
+
 func TestPrepareComesFirst(t *testing.T) {
 	errWrapped := errors.New("still wrapped")
 	rules := computeattr.MustRules(computeattr.Rule{Prepare: func(in computeattr.Input) (computeattr.Input, error) {

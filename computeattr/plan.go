@@ -112,7 +112,7 @@ func (p Plan) Effect() Effect {
 func (p Plan) Refusal() error {
 	for _, d := range p.drafts {
 		if d.change.Effect == Refused {
-			return &Error{Path: Pointer(d.names()...), Err: errors.New(cmp.Or(d.change.Advice, "no update can make this change"))}
+			return &Error{Path: cmp.Or(d.blamed, Pointer(d.names()...)), Err: errors.New(cmp.Or(d.change.Advice, "no update can make this change"))}
 		}
 	}
 	return nil

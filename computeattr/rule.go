@@ -124,7 +124,8 @@ type Rule struct {
 	// Advice says why a change is [Refused], and what to do instead.
 	Advice string `json:"advice,omitempty" rule:"inherited"`
 	// Refuse refuses a change by returning the advice. It is asked at the change's
-	// path, and at each value that changes inside it.
+	// path, and at each value that changes inside it. An [*Error] gives
+	// [Plan.Refusal] its own path.
 	Refuse func(Transition) error `json:"-" rule:"inherited,effect,neighbours"`
 
 	// Prepare rewrites or refuses the documents before anything else sees them,

@@ -21,6 +21,7 @@ type draft struct {
 
 	settled bool
 	change  Change // without its Path
+	blamed  string
 	// isDrift is set if the change is not made, and drift has such parts of one that is.
 	isDrift bool
 	drift   []*draft
@@ -88,7 +89,7 @@ func (p *planner) describe(d *draft, v sides, n need) {
 	}
 	readings := p.readingsAt(d.path)
 	hideOld, hideNew := readings.hide(before, d.path == nil), readings.hide(after, d.path == nil)
-	d.settled, d.change = true, Change{
+	d.settled, d.blamed, d.change = true, n.blamed, Change{
 		Op: d.op, Old: Value{hideOld.Apply(before)}, New: Value{hideNew.Apply(after)},
 		Effect: n.effect, Advice: n.advice, Sensitive: hideOld != nil || hideNew != nil,
 	}
