@@ -121,6 +121,8 @@ func checkVolumeEdit(field string, c itemChange) error {
 		return fault.At(c.path, wrongVolume)
 	case field == "size":
 		return checkResize(c)
+	case field != "storage" && c.before.text("aio")+c.before.text("replicate")+c.before.text("shared")+c.before.text("snapshot") != "":
+		return fault.At(c.path, "the plugin would attach this disk anew without its aio, replicate, shared and snapshot: make the change in Proxmox")
 	}
 	return checkOneStep(field, c)
 }
