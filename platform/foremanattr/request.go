@@ -3,7 +3,6 @@ package foremanattr
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/fault"
@@ -25,9 +24,6 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	for _, change := range plan.Changes() {
 		if change.Effect == computeattr.Replace {
 			return computeattr.Blob{}, fault.At(change.Path, ignores+"it needs a new VM")
-		}
-		if path, why, ok := strings.Cut(change.Advice, ": "); ok && strings.HasPrefix(path, "/") { // a check blames another path
-			return computeattr.Blob{}, fault.At(path, "%s", why)
 		}
 	}
 	// What is left on libvirt is taken on trust, and needs nothing sent.
