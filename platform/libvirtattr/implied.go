@@ -35,6 +35,11 @@ var implied = map[string][]func(sent, read *node){
 var terminalName = []func(sent, read *node){discarded("source", when("@type", "pty")), discarded("@tty", when("@type", "pty"))}
 
 func writeImplied(s sides, path string) {
+	if path == "/cputune" { // a set of threads that is dropped or edited is one item too
+		for _, group := range implied[path] {
+			group(s.previous, s.remote)
+		}
+	}
 	if s.config == nil {
 		return
 	}

@@ -130,6 +130,10 @@ func TestWhatLibvirtDerivedGoesWithItsCause(t *testing.T) {
 	for _, c := range []struct{ previous, config, remote, want string }{
 		{`<memory>1</memory>`, `<memory>2</memory>`, `<memory>1</memory><currentMemory>1</currentMemory>`, `<memory>2</memory>`},
 		{`<memory>2</memory>`, `<memory>3</memory>`, `<memory>2</memory><currentMemory>1</currentMemory>`, `<memory>3</memory><currentMemory>1</currentMemory>`},
+		{
+			`<cputune><vcpusched vcpus='0-1' scheduler='idle'/></cputune>`, `<cputune><vcpusched vcpus='0' scheduler='idle'/></cputune>`,
+			`<cputune><vcpusched vcpus='0' scheduler='idle'/><vcpusched vcpus='1' scheduler='idle'/></cputune>`, `<cputune><vcpusched vcpus='0' scheduler='idle'/></cputune>`,
+		},
 		{`<name>a</name>`, `<cpu mode='host-model'/>`, `<cpu mode='custom' check='none'><model>qemu64</model></cpu>`, `<cpu mode='host-model'/>`},
 		{`|<graphics port='-1'/>`, `|<graphics port='5901'/>`, `|<graphics port='-1' autoport='yes' passwd='x'/>`, `|<graphics port='5901' passwd='x'/>`},
 		{`|<graphics listen='a'/>`, `|<graphics listen='b'/>`, `|<graphics listen='a'><listen address='a'/></graphics>`, `|<graphics listen='b'/>`},
@@ -137,6 +141,10 @@ func TestWhatLibvirtDerivedGoesWithItsCause(t *testing.T) {
 		{`|<disk><driver cache='none'/><target dev='vda'/></disk>`, `|<disk><target dev='vda'/></disk>`, `|<disk><driver type='qcow2' cache='none'/><target dev='vda'/></disk>`, `|<disk><driver type='qcow2'/><target dev='vda'/></disk>`},
 		{`|<disk><source><auth><secret uuid='1'/></auth></source><target dev='vda'/></disk>`, `|<disk><source><auth><secret uuid='1'/></auth></source><target dev='vda'/></disk>`, `|<disk><source><auth><secret usage='u'/></auth></source><target dev='vda'/></disk>`, `|<disk><source><auth><secret uuid='1'/></auth></source><target dev='vda'/></disk>`},
 		{`|<disk><backingStore type='file' index='1'/><target dev='vda'/></disk>`, `|<disk><target dev='vda'/></disk>`, `|<disk><backingStore type='file'/><target dev='vda'/></disk>`, `|<disk><target dev='vda'/></disk>`},
+		{
+			`|<disk><source dev='/dev/a'/><target dev='vda'/></disk>`, `|<disk><source dev='/dev/a'/><target dev='vda'/></disk>`,
+			`|<disk><source file='/a' startupPolicy='optional'/><target dev='vda'/></disk>`, `|<disk><source startupPolicy='optional' dev='/dev/a'/><target dev='vda'/></disk>`,
+		},
 		{`|<memballoon model='virtio'/><hub/>`, `|<hub/>`, `|<hub/><memballoon model='virtio'>` + pci + `</memballoon>`, `|<hub/>`},
 		{`<uuid>1</uuid>|<rng>` + pci + `</rng>`, `|<rng/>`, `<uuid>1</uuid>|<rng>` + pci + `</rng>`, `<uuid>1</uuid>|<rng>` + pci + `</rng>`},
 		{`|<console type='pty'/><hub/>`, `|<hub/>`, `|<serial type='pty'/><console type='pty'><target type='serial'/></console><hub/>`, `|<hub/>`},

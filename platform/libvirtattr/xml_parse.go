@@ -194,25 +194,31 @@ func (r *reader) content(n *node, e *xmldoc.Node, path string) error {
 // significant leaves out what libvirt does not keep: indentation, and comments
 // outside the metadata.
 func significant(e *xmldoc.Node, path string) []*xmldoc.Node {
-	var text strings.Builder
-	var markup []*xmldoc.Node
-	for _, child := range e.Children {
-		if child.Name == xmldoc.Text {
-			text.WriteString(child.Text)
-		} else if child.Name != xmldoc.Comment || isMetadata(path) {
-			markup = append(markup, child)
+	var children []*xmldoc.Node
+	var run strings.Builder
+	hasText, hasMarkup := false, false
+	endRun := func() {
+		if run.Len() > 0 {
+			children = append(children, &xmldoc.Node{Name: xmldoc.Text, Text: run.String()})
+			run.Reset()
 		}
 	}
-	blank := strings.Trim(text.String(), " \t\r\n") == ""
-	switch {
-	case len(markup) == 0 && (!blank || slices.Contains(freeText, path) || isMetadata(path) && text.Len() > 0):
-		return []*xmldoc.Node{{Name: xmldoc.Text, Text: text.String()}}
-	case blank:
-		return markup
+	for _, child := range e.Children {
+		if child.Name == xmldoc.Text {
+			run.WriteString(child.Text)
+			hasText = hasText || strings.Trim(child.Text, " \t\r\n") != ""
+		} else if child.Name != xmldoc.Comment || isMetadata(path) {
+			endRun()
+			children, hasMarkup = append(children, child), true
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(e.Children), func(child *xmldoc.Node) bool {
-		return child.Name == xmldoc.Comment && !isMetadata(path)
-	})
+	if !hasMarkup && slices.Contains(freeText, path) {
+		return []*xmldoc.Node{{Name: xmldoc.Text, Text: run.String()}}
+	}
+	if endRun(); hasText || !hasMarkup && isMetadata(path) {
+		return children
+	}
+	return slices.DeleteFunc(children, func(child *xmldoc.Node) bool { return child.Name == xmldoc.Text })
 }
 
 func lineError(e *xmldoc.Node, cause error) error { return fmt.Errorf("line %d: %w", e.Line, cause) }
