@@ -69,6 +69,7 @@ func TestProxmoxRequestHarmsNoVM(t *testing.T) {
 		"a NIC would lose its mtu":    {config: nics(`"1":{"compute_attributes":{"bridge":"b"}}`), refusal: "/interfaces_attributes/1: .*mtu"},
 		"a disk would lose an option": {config: disks(`"7":{"cache":"unsafe"}`), refusal: "/volumes_attributes/7: .*replicate"},
 		"an mtu is not passed on":     {config: nics(`"0":{"compute_attributes":{"mtu":1400}}`), refusal: "/interfaces_attributes/0/compute_attributes/mtu: Foreman would accept"},
+		"a NIC keeps its id":          {previous: nics(`"0":{"id":"net0"}`), config: nics(`"0":{}`), want: `{}`},
 		"no MAC":                      {config: nics(`"0":{"mac":"auto"}`), refusal: "/interfaces_attributes/0/mac: "},
 		"_delete of a NIC":            {config: nics(`"0":{"_delete":"1"}`), refusal: "/interfaces_attributes/0/_delete: "},
 		"a NIC over a disk":           {config: nics(`"2":{"id":"scsi0"}`), refusal: "/interfaces_attributes/2/id: "},

@@ -60,6 +60,7 @@ func proxmoxGuestRules() []rule {
 
 		// A VM is made with the host's own NICs, and the next update must set these.
 		preset.Each("", "interfaces_attributes", rule{Off: []string{"effect", "echo"}}),
+		preset.Each(nic, "id", rule{Forget: true}),
 		preset.Each(nic, "mac", rule{Equal: same.OrChosen(same.Folded), Forget: true}),
 		preset.Each(nic, "mac ip ip6", rule{Default: json.RawMessage(`""`)}),
 		preset.Each(nic, "compute_attributes/*", rule{Default: json.RawMessage(`""`)}),
