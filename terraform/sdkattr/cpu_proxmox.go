@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // ProxmoxCPUBlock is the cpu block of the bpg/proxmox provider's VM resource:
@@ -57,7 +58,12 @@ func (b ProxmoxCPUBlock) Plan(d *schema.ResourceData, remote computeattr.Blob) (
 	for _, f := range changed {
 		want[f.name] = after[f.name]
 	}
-	return planProxmox(want, b.sendable(d, changed, remote), remote)
+	in, err := proxmoxInput(want, b.sendable(d, changed, remote), remote)
+	if err != nil {
+		return computeattr.Plan{}, err
+	}
+	plan, _, err := proxmoxLifecycle().Update(lifecycle.Record{Owned: in.Previous}, in.Config, remote)
+	return plan, err
 }
 
 // Refresh stores what Read got from the server. Without a block in the state

@@ -81,8 +81,17 @@ func parseProxmoxValue(typ schema.ValueType, text string) (any, error) {
 }
 
 // planProxmox plans the keys of some fields, from a block that has every field.
-// The preset knows the server's defaults, and that "" asks for removal.
 func planProxmox(block proxmoxValues, fields []proxmoxField, remote computeattr.Blob) (computeattr.Plan, error) {
+	in, err := proxmoxInput(block, fields, remote)
+	if err != nil {
+		return computeattr.Plan{}, err
+	}
+	return proxmoxattr.Rules().Plan(in)
+}
+
+// proxmoxInput leaves it to the preset to know the server's defaults, and that ""
+// asks for removal.
+func proxmoxInput(block proxmoxValues, fields []proxmoxField, remote computeattr.Blob) (computeattr.Input, error) {
 	config, previous := map[string]any{}, map[string]any{}
 	for _, f := range fields {
 		switch value := block[f.name]; {
@@ -90,7 +99,7 @@ func planProxmox(block proxmoxValues, fields []proxmoxField, remote computeattr.
 			model, _ := block["type"].(string)
 			var err error
 			if config[f.key], err = (pvecpu.String{Type: model, Flags: flagsOf(block["flags"])}).Format(); err != nil {
-				return computeattr.Plan{}, fmt.Errorf("%s.%s: %w", proxmoxBlockName, f.name, err)
+				return computeattr.Input{}, fmt.Errorf("%s.%s: %w", proxmoxBlockName, f.name, err)
 			}
 			// The block owns every flag, and none of the key's other options.
 			held, err := readCPUString(remote)
@@ -98,7 +107,7 @@ func planProxmox(block proxmoxValues, fields []proxmoxField, remote computeattr.
 				previous[f.key], err = held.Format()
 			}
 			if err != nil {
-				return computeattr.Plan{}, err
+				return computeattr.Input{}, err
 			}
 		case value == 0:
 			config[f.key] = ""
@@ -112,10 +121,7 @@ func planProxmox(block proxmoxValues, fields []proxmoxField, remote computeattr.
 	var configErr, previousErr error
 	in.Config, configErr = computeattr.From(config)
 	in.Previous, previousErr = computeattr.From(previous)
-	if err := errors.Join(configErr, previousErr); err != nil {
-		return computeattr.Plan{}, err
-	}
-	return proxmoxattr.Rules().Plan(in)
+	return in, errors.Join(configErr, previousErr)
 }
 
 func (f proxmoxField) same(a, b any) bool {

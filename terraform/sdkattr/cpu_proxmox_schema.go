@@ -26,7 +26,9 @@ const (
 	unitsSet = "cpu_units_set"
 )
 
-var proxmoxLifecycle = lifecycle.Lifecycle{Name: proxmoxBlockName, Planner: proxmoxattr.Rules(), Empty: lifecycle.EmptyIsValid}
+func proxmoxLifecycle() lifecycle.Lifecycle {
+	return lifecycle.Lifecycle{Name: proxmoxBlockName, Planner: proxmoxattr.Rules(), Empty: lifecycle.EmptyIsValid}
+}
 
 // proxmoxField is one attribute of the block.
 type proxmoxField struct {
@@ -184,7 +186,7 @@ func (b ProxmoxCPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDi
 		pending = []string{"what differs from the guest"}
 	}
 	if d.Id() != "" && pending != nil {
-		warn(ctx, proxmoxLifecycle.EffectWarning(computeattr.PowerCycle, pending)...)
+		warn(ctx, proxmoxLifecycle().EffectWarning(computeattr.PowerCycle, pending)...)
 	}
 	return nil
 }

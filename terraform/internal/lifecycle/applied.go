@@ -99,7 +99,7 @@ func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Dia
 	next, err := l.catchUp(prior, remote)
 	owned := next.claimed()
 	next.Vouched, next.Arrived = true, computeattr.Blob{}
-	if len(next.Unsure) == 0 {
+	if len(next.Unsure) == 0 || err != nil {
 		next.Sent = computeattr.Blob{} // This read has told what arrived.
 	}
 	if err == nil {

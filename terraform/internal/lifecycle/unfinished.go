@@ -19,46 +19,47 @@ func (r Record) Unfinished() bool {
 	return !r.Sent.IsEmpty() || !r.Arrived.IsEmpty() || len(r.Unsure) > 0
 }
 
-// begin returns the record to keep if the update that carries out plan fails.
+// begin returns the record to keep if the update that carries out plan fails. What
+// the rules cannot read back, it leaves out: that is no reason to fail a valid update.
 func (l Lifecycle) begin(prior Record, plan computeattr.Plan, remote computeattr.Blob) (Record, error) {
 	begun, err := l.catchUp(prior, remote)
 	if err != nil || plan.IsEmpty() {
 		return begun, err
 	}
 	rules, isRules := l.Planner.(computeattr.Rules)
-	sent, err := withoutSecrets(rules, plan.Input().Config)
-	if err == nil {
-		begun.Sent, err = union(rules, sent, prior.Sent)
-	}
-	if err != nil || !isRules {
-		return begun, err
+	in := plan.Input()
+	begun.Sent = withoutSecrets(rules, in.Config)
+	if all, err := union(rules, begun.Sent, prior.Sent); err == nil {
+		begun.Sent = all
 	}
 	// What still differs from the merged document, no read will show.
-	in := plan.Input()
 	in.Remote = plan.Merged()
-	unseen, err := rules.Plan(in)
-	begun.Unsure = map[string]computeattr.Effect{}
-	maps.Copy(begun.Unsure, prior.Unsure)
-	for _, change := range unseen.Changes() {
-		begun.Unsure[change.Path] = change.Effect
+	if unseen, err := rules.Plan(in); isRules && err == nil {
+		begun.Unsure = map[string]computeattr.Effect{}
+		maps.Copy(begun.Unsure, prior.Unsure)
+		for _, change := range unseen.Changes() {
+			begun.Unsure[change.Path] = change.Effect
+		}
 	}
-	return begun, err
+	return begun, nil
 }
 
 // withoutSecrets returns config as a plan would print it, since the state does
 // not hold it yet. It leaves out a member that is then malformed.
-func withoutSecrets(rules computeattr.Rules, config computeattr.Blob) (computeattr.Blob, error) {
-	printed, err := rules.Plan(computeattr.Input{Config: config})
+func withoutSecrets(rules computeattr.Rules, config computeattr.Blob) computeattr.Blob {
+	printed, _ := rules.Plan(computeattr.Input{Config: config})
 	shown := computeattr.Blob{}.Edit()
-	shown.Fail(err)
 	for _, change := range printed.Changes() {
-		if member, err := (computeattr.Blob{}).With(change.Path, change.New); err == nil {
-			if _, err := rules.Initial(member); err == nil {
-				shown.Set(change.Path, change.New)
-			}
+		member, err := computeattr.Blob{}.With(change.Path, change.New)
+		if err == nil && change.Sensitive {
+			_, err = rules.Initial(member)
+		}
+		if err == nil {
+			shown.Set(change.Path, change.New)
 		}
 	}
-	return shown.Blob()
+	document, _ := shown.Blob()
+	return document
 }
 
 // catchUp returns the record with a new read, and with what that shows an
