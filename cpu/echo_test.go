@@ -42,7 +42,7 @@ func TestRefuse(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, computeattr.Refused, plan.Effect())
 	_, err = platform.Edit(plan)
-	assert.EqualError(t, err, "/shares: set it on create")
+	assert.EqualError(t, err, "shares: set it on create")
 
 	refusal = errors.New("names no field")
 	_, err = platform.Diff(cpu.Input{})

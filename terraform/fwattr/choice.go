@@ -70,7 +70,7 @@ func (b CPUBlock) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	b = b.With(platform)
 	b.report(&resp.Diagnostics, b.shared().Validate(planned), nil)
 	b.warnOfOverlap(ctx, req.Plan, &resp.Diagnostics)
-	if b.review(ctx, req.State, req.Private, planned, &resp.Diagnostics) {
+	if b.review(ctx, req.Plan, req.State, req.Private, planned, &resp.Diagnostics) {
 		resp.RequiresReplace.Append(b.path())
 	}
 }

@@ -73,7 +73,7 @@ func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectR
 	state := b.expand(ctx, req.StateValue, &resp.Diagnostics)
 	planned := b.expand(ctx, req.PlanValue, &resp.Diagnostics)
 	if !b.PerResource {
-		resp.RequiresReplace = b.review(ctx, req.State, req.Private, planned, &resp.Diagnostics)
+		resp.RequiresReplace = b.review(ctx, req.Plan, req.State, req.Private, planned, &resp.Diagnostics)
 	}
 	members := req.PlanValue.Attributes()
 	for name, stored := range req.StateValue.Attributes() {
@@ -85,7 +85,7 @@ func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectR
 }
 
 // review reports whether the planned block needs a new machine.
-func (b CPUBlock) review(ctx context.Context, state tfsdk.State, private privateState, planned cpublock.Values, diags *diag.Diagnostics) bool {
+func (b CPUBlock) review(ctx context.Context, plan tfsdk.Plan, state tfsdk.State, private privateState, planned cpublock.Values, diags *diag.Diagnostics) bool {
 	if state.Raw.IsNull() {
 		return false
 	}
@@ -94,7 +94,7 @@ func (b CPUBlock) review(ctx context.Context, state tfsdk.State, private private
 		return false
 	}
 	// While planning, ignore_changes has rewritten the configuration too.
-	review, err := b.shared().Review(prior, prior.Disown(planned, stored, nil))
+	review, err := b.shared().Beside(siblings(ctx, plan, diags)).Review(prior, prior.Disown(planned, stored, nil))
 	b.report(diags, review.Warnings, err)
 	return len(review.Replace) > 0
 }

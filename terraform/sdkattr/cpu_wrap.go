@@ -140,7 +140,7 @@ func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, met
 	if err := b.report(ctx, b.shared().Validate(config)); err != nil {
 		return err
 	}
-	review, err := b.shared().Review(prior, config)
+	review, err := b.shared().Beside(siblings(d.GetRawConfig())).Review(prior, config)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package cpublock
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -58,20 +59,22 @@ func (b Block) Join(rules computeattr.Rules, attribute computeattr.Plan, prior R
 	if len(config) == 0 && prior.Owned.IsEmpty() && !prior.Unfinished() {
 		return attribute, prior, nil // even if the CPU cannot be read
 	}
-	remote, err := b.Decode(in.Remote)
-	if err != nil {
+	remote, remoteErr := b.Decode(in.Remote)
+	moved, movedErr := b.Decode(merged)
+	if err := cmp.Or(remoteErr, movedErr); err != nil {
 		return computeattr.Plan{}, prior, err
 	}
-	plan, begun, err := b.Plan(prior, config, remote, in.Config)
+	first := b
+	if !moved.Equal(remote) {
+		first.Platform.Refuse = nil // That is for the CPU as the attribute leaves it.
+	}
+	plan, begun, err := first.Plan(prior, config, remote, in.Config)
+	if err == nil && !moved.Equal(remote) {
+		plan, err = b.replan(prior, config, plan, remote, moved)
+		err = b.wrap(cmp.Or(err, plan.Refusal()))
+	}
 	if err != nil {
 		return computeattr.Plan{}, prior, err
-	}
-	if moved, err := b.Decode(merged); err != nil {
-		return computeattr.Plan{}, prior, err
-	} else if !moved.Equal(remote) {
-		if plan, err = b.replan(prior, config, plan, remote, moved); err != nil {
-			return computeattr.Plan{}, prior, b.wrap(err)
-		}
 	}
 	if plan.IsEmpty() {
 		return attribute, begun, nil

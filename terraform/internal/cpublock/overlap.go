@@ -69,6 +69,28 @@ func (b Block) setBy(document computeattr.Blob) computeattr.Blob {
 	return set
 }
 
+// Beside returns the block for a review in which the platform refuses only what it
+// would once the JSON attributes, by name, have had their way.
+func (b Block) Beside(attributes map[string]computeattr.Blob) Block {
+	refuse := b.Platform.Refuse
+	if refuse == nil {
+		return b
+	}
+	b.Platform.Refuse = func(in cpu.Input) error {
+		for _, document := range attributes {
+			theirs, err := specOf(b.setBy(document))
+			if err == nil {
+				in.Remote, err = theirs.WithDefaults(in.Remote)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return refuse(in)
+	}
+	return b
+}
+
 // cede returns prior without what moves from the block into one of the attributes,
 // so that it is not removed.
 func (b Block) cede(prior, config computeattr.Blob, attributes []computeattr.Blob) (computeattr.Blob, error) {

@@ -71,7 +71,7 @@ func (g *guest) apply(doc, block string) Planned {
 var machineStories = map[string]func(*guest){
 	"counts that must change together do": func(g *guest) {
 		g.apply(`{"cores":2}`, `{"online":2}`)
-		g.apply(`{"cores":8}`, `{"online":6}`)
+		assert.NotContains(g, g.apply(`{"cores":8}`, `{"online":6}`).Warnings, "refused")
 		g.has(map[string]string{"cores": "8", "vcpus": "6"})
 		g.Doc = `{"cores":2}`
 		p := g.Plan(`{"online":6}`)
