@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
@@ -76,8 +75,8 @@ func (b CPUBlock) schemas() map[string]*schema.Schema {
 // of the field's type.
 func (b CPUBlock) validator(field cpu.Field) schema.SchemaValidateDiagFunc {
 	return func(plain any, path cty.Path) diag.Diagnostics {
-		document, err := computeattr.From(map[cpu.Field]any{field: plain})
-		return at(path, diagnostics(b.shared().ValidateField(field, b.shared().ValuesOf(document)), err))
+		config, err := b.shared().FromPlain(map[string]any{string(field): plain})
+		return at(path, diagnostics(b.shared().ValidateField(field, config), err))
 	}
 }
 

@@ -1,8 +1,9 @@
 package cpublock
 
 import (
-	"errors"
+	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -22,15 +23,28 @@ func (b Block) Expand(object tftypes.Value) (Values, error) {
 		return nil, err
 	}
 	plain, err := shape.Plain(object, nil)
-	if !object.IsKnown() {
-		fields := map[cpu.Field]any{}
-		for _, field := range b.Chosen() {
-			fields[field] = plain
-		}
-		plain = fields
+	if err != nil {
+		return nil, err
 	}
-	document, fromErr := computeattr.From(plain)
-	return b.ValuesOf(document), errors.Join(err, fromErr)
+	fields, isKnown := plain.(map[string]any)
+	if !isKnown {
+		fields = map[string]any{}
+		for _, field := range b.Chosen() {
+			fields[string(field)] = plain
+		}
+	}
+	return b.FromPlain(fields)
+}
+
+// FromPlain returns the fields whose values are as [shape.Plain] gives them.
+func (b Block) FromPlain(fields map[string]any) (Values, error) {
+	for name, value := range fields {
+		if number, ok := value.(float64); ok && math.IsInf(number, 0) {
+			fields[name] = json.Number("1e999") // JSON has no infinity, and validation refuses this too.
+		}
+	}
+	document, err := computeattr.From(fields)
+	return b.ValuesOf(document), err
 }
 
 // ValuesOf returns the chosen fields of a document.
