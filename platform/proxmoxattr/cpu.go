@@ -1,9 +1,12 @@
 package proxmoxattr
 
 import (
+	"errors"
+
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // CPU returns what Proxmox can do with a [cpu.Spec]. A model or flag that the
@@ -11,7 +14,18 @@ import (
 func CPU() cpu.Platform {
 	platform := pve.CPU("proxmox")
 	platform.Codec = cpu.Codec{Decode: DecodeCPU, Encode: EncodeCPU, Apply: ApplyCPU}
+	lenient := platform
+	platform.Refuse = func(in cpu.Input) error {
+		return errors.Join(append(vcpus.Rehearse(lenient, in, nil), flagsWithoutModel(in))...)
+	}
 	return platform
+}
+
+func flagsWithoutModel(in cpu.Input) error {
+	if len(in.Config.Features) == 0 || in.Config.Model != nil || in.Remote.Model != nil {
+		return nil
+	}
+	return vcpus.Refuse(cpu.FieldFeatures, "flags need a model on Proxmox: set model too")
 }
 
 // DecodeCPU returns what a config sets, without defaults. Proxmox's vcpus key is

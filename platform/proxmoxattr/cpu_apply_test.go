@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/platformtest"
 	"github.com/computekit/computekit/platform/proxmoxattr"
 )
@@ -61,4 +62,16 @@ func TestApplyCPUSendsOnlyTheUsersChange(t *testing.T) {
 			assert.Equal(t, c.want, request.Params.Encode())
 		})
 	}
+}
+
+func TestACPUPlanThatIsNotRefusedHasARequest(t *testing.T) {
+	for _, base := range []string{`{"cores":2}`, `{"sockets":2,"cores":3,"vcpus":5}`} {
+		applying.CheckRefusals(t, blob(base), func(base, edited computeattr.Blob) error {
+			_, err := proxmoxattr.EditRequest(base, edited)
+			return err
+		})
+	}
+	flags := platformtest.Spec(t, `{"features":{"aes":"require"}}`)
+	assert.ErrorContains(t, applying.Diff(t, cpu.Spec{}, flags, blob(`{"cores":2}`)).Refusal(), "flags need a model")
+	assert.Equal(t, computeattr.PowerCycle, applying.Diff(t, cpu.Spec{}, flags, blob(`{"cpu":"host"}`)).Effect())
 }
