@@ -26,8 +26,7 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 			return computeattr.Blob{}, fault.At(change.Path, ignores+"it needs a new VM")
 		}
 	}
-	// What is left on libvirt is taken on trust, and needs nothing sent.
-	if err := plan.Refusal(); err != nil || plan.IsEmpty() || f == Libvirt {
+	if err := plan.Refusal(); err != nil || plan.IsEmpty() {
 		return computeattr.Blob{}, err
 	}
 	in, err := f.prepare(plan.Input())
@@ -37,6 +36,8 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	switch u.body.Fail(cmp.Or(err, unmaskErr)); f {
 	case VSphere:
 		u.vsphere()
+	case Libvirt: // what the preset lets pass, it takes on trust
+		u.send(slices.DeleteFunc(u.changedPaths(), func(path string) bool { return isOneOf(path[1:], libvirtUnread+" firmware") }))
 	case Proxmox:
 		u.proxmox()
 	default:

@@ -66,6 +66,11 @@ func TestCallerMayDeclareAChangeLive(t *testing.T) {
 	})
 }
 
+func TestCallerMayDeclareALibvirtChangeLive(t *testing.T) {
+	rules := foremanattr.Libvirt.Rules().MustExtend(computeattr.Rule{Path: "/cpus", Off: []string{"effect"}})
+	runRequests(t, foremanattr.Libvirt, rules, `{"cpus":2}`, map[string]requestCase{"sent": {config: `{"cpus":4}`, want: `{"cpus":4}`}})
+}
+
 func TestLibvirtRequest(t *testing.T) {
 	const vm = `{"cpus":2,"memory":1073741824,"max_memory_size":2097152,"cpu":{},"autostart":false}`
 	runRequests(t, foremanattr.Libvirt, foremanattr.Libvirt.Rules(), vm, map[string]requestCase{

@@ -12,6 +12,10 @@ import (
 
 const libvirtCannotUpdate = ignores + "its libvirt compute resource cannot update a VM; undo the change, or make a new VM with -replace"
 
+// libvirtUnread are the keys whose answer says nothing about the VM. Memory follows
+// the balloon, and the rest come back as fog's defaults, whatever the domain has.
+const libvirtUnread = "memory memory_size cpu domain_type hugepages guest_agent video virtio_rng firmware_features persistent"
+
 // libvirtRules lists the paths that ask for a replacement one by one: under /**,
 // a key that Foreman never reads back would destroy the VM on every apply.
 func libvirtRules() []rule {
@@ -30,9 +34,7 @@ func libvirtRules() []rule {
 		preset.Each("", "cpus firmware display/type volumes_attributes/*/pool_name volumes_attributes/*/format_type", rule{Default: json.RawMessage(`""`)}),
 		// Foreman overwrites the first four, and the last grows as the guest writes.
 		preset.Each("", "name arch boot_order volumes_attributes/*/name volumes_attributes/*/allocation", rule{Ignore: true}),
-		// Memory follows the balloon. The rest come back as fog's defaults, whatever the domain has.
-		preset.Each("", `memory memory_size cpu domain_type hugepages guest_agent video virtio_rng
-			firmware_features persistent`, rule{WriteOnly: true, Effect: replace, Refuse: checkFirstSeen}),
+		preset.Each("", libvirtUnread, rule{WriteOnly: true, Effect: replace, Refuse: checkFirstSeen}),
 		preset.Each("", "memory memory_size", rule{EffectOf: replaceUnlessHeld}),
 		preset.Each("", "hugepages", preset.Flag(false)),
 		preset.Each("", "guest_agent persistent", preset.Flag(true)),
