@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/computekit/computekit/internal/properties"
 	"github.com/computekit/computekit/platform/internal/pve"
 )
 
@@ -78,7 +79,7 @@ func (d diskChange) refusal() string {
 // alone: another volume, or the loss of an option.
 func mustSettle(running, held disk) bool {
 	return running.volume != held.volume ||
-		slices.ContainsFunc(coldOptions, func(option string) bool { return running.Get(option) != "" && held.Get(option) == "" })
+		slices.ContainsFunc(running.Without("size"), func(part properties.Part) bool { return held.Index(part.Key) < 0 })
 }
 
 func (d diskChange) isLive() bool {
