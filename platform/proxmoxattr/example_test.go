@@ -34,13 +34,9 @@ func ExampleUpdateRequest() {
 
 // Guests whose hotplug setting lists cpu take more vCPUs at once.
 func ExampleRules() {
-	rules, err := proxmoxattr.Rules().Extend(computeattr.Rule{Path: "/vcpus", Off: []string{"effect"}})
-	if err != nil {
-		log.Fatal(err)
-	}
-	plan, err := rules.Plan(computeattr.Input{
+	plan, err := proxmoxattr.Rules().Plan(computeattr.Input{
 		Config: computeattr.MustParse(`{"vcpus": 4, "memory": 2048, "cpu": "cputype=host"}`),
-		Remote: computeattr.MustParse(`{"vcpus": 2, "memory": "2048", "cpu": "host", "cores": 8}`),
+		Remote: computeattr.MustParse(`{"vcpus": 2, "memory": "2048", "cpu": "host", "cores": 8, "hotplug": "cpu"}`),
 	})
 	if err != nil {
 		log.Fatal(err)
@@ -111,15 +107,15 @@ func ExampleApplyCPU() {
 
 func ExampleRules_extend() {
 	rules, err := proxmoxattr.Rules().Extend(
-		computeattr.Rule{Path: "/memory", Off: []string{"effect"}}, // these guests have memory hotplug
+		computeattr.Rule{Path: "/sshkeys", Off: []string{"effect"}}, // an agent in these guests fetches them
 		computeattr.Rule{Path: "/args", Sensitive: true},
 	)
 	if err != nil {
 		log.Fatal(err)
 	}
 	plan, err := rules.Plan(computeattr.Input{
-		Config: computeattr.MustParse(`{"memory": 4096}`),
-		Remote: computeattr.MustParse(`{"memory": "2048"}`),
+		Config: computeattr.MustParse(`{"sshkeys": "ssh-ed25519 BBB ops"}`),
+		Remote: computeattr.MustParse(`{"sshkeys": "ssh-ed25519%20AAA%20ops"}`),
 	})
 	if err != nil {
 		log.Fatal(err)
