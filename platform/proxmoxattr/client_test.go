@@ -46,6 +46,11 @@ func TestClientSendsOptionsAfterTheMove(t *testing.T) {
 		"POST /qemu/1/config digest=b&scsi0=local:1/vm-1-disk-0.qcow2,size=64G,backup=0,ssd=1",
 	}, s.calls)
 
+	s = script{reads: []string{`{"digest":"b","scsi0":"local:vm-1-disk-0,backup=0,size=64G","current":{}}`}}
+	require.NoError(t, proxmoxattr.Client(s.call).Update(t.Context(), "1", plan))
+	assert.Equal(t, []string{"POST /qemu/1/config digest=b&scsi0=local:vm-1-disk-0,size=64G,backup=0,ssd=1"}, s.calls[3:],
+		"a storage that lacks the format gets no second copy")
+
 	s = script{failing: "/qemu/1/move_disk"}
 	assert.EqualError(t, proxmoxattr.Client(s.call).Update(t.Context(), "1", plan), "VM 1, move_disk: no space left")
 	assert.Len(t, s.calls, 2)

@@ -119,8 +119,8 @@ func (r *round) updateDisk(b bus, s pve.Setting, before, after disk) error {
 		}
 	}
 	if wouldUndo || !sameParts(now, options) {
-		if moves { // the copy has a format of its own
-			s.After = pve.Rewrite(s.After, b.volumeKey(), func(p pve.Parts) pve.Parts { return p.Without("format") })
+		if moves { // the options are for the copy, whatever format the storage gave it
+			s.After = pve.Rewrite(s.After, b.volumeKey(), func(p pve.Parts) pve.Parts { return p.With(b.volumeKey(), ":*").Without("format") })
 		}
 		r.postpone(s)
 	}
