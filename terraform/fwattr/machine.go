@@ -61,8 +61,8 @@ func (m Machine) Plan(ctx context.Context, req resource.UpdateRequest, resp *res
 	prior, approved := m.CPU.approved(ctx, req, &resp.Diagnostics)
 	m.CPU.refuseOverlap(ctx, req.Plan, &resp.Diagnostics)
 	begun := prior
-	plan, _ := m.Attribute.plan(ctx, req, resp, remote, func(plan computeattr.Plan) (whole computeattr.Plan, err error) {
-		whole, begun, err = m.CPU.shared().Join(m.Attribute.Rules, plan, prior, approved)
+	plan, _ := m.Attribute.plan(ctx, req, resp, remote, func(rules computeattr.Rules, plan computeattr.Plan) (whole computeattr.Plan, err error) {
+		whole, begun, err = m.CPU.shared().Join(rules, plan, prior, approved)
 		return whole, err
 	})
 	return plan, begin(ctx, resp, m.CPU.shared().RecordKey(), begun.String())

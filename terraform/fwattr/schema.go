@@ -72,8 +72,8 @@ func (a Attribute) review(ctx context.Context, plan tfsdk.Plan, state tfsdk.Stat
 	}
 	shared := a.shared()
 	for b := range cpuBlocks(plan) {
-		shared.Join = func(own computeattr.Plan) (computeattr.Plan, error) {
-			whole, _, err := b.shared().Join(a.Rules, own, b.record(ctx, private, diags), b.values(ctx, plan, diags))
+		shared.Join = func(rules computeattr.Rules, own computeattr.Plan) (computeattr.Plan, error) {
+			whole, _, err := b.shared().Join(rules, own, b.record(ctx, private, diags), b.values(ctx, plan, diags))
 			return whole, err
 		}
 	}

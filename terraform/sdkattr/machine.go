@@ -29,8 +29,8 @@ func (m Machine) Wrap(resource *schema.Resource) *schema.Resource {
 }
 
 // plannedJoin adds the block's planned change to an attribute's plan.
-func (b CPUBlock) plannedJoin(ctx context.Context, d *schema.ResourceDiff, meta any, rules computeattr.Rules) lifecycle.Join {
-	return func(plan computeattr.Plan) (computeattr.Plan, error) {
+func (b CPUBlock) plannedJoin(ctx context.Context, d *schema.ResourceDiff, meta any) lifecycle.Join {
+	return func(rules computeattr.Rules, plan computeattr.Plan) (computeattr.Plan, error) {
 		prior, config, err := b.configured(d)
 		if err == nil && b.PlatformFor != nil {
 			var platform cpu.Platform
@@ -65,8 +65,8 @@ func (m Machine) Plan(d *schema.ResourceData, remote computeattr.Blob) (computea
 		return computeattr.Plan{}, err
 	}
 	begun := prior
-	plan, err := m.Attribute.plan(d, remote, func(plan computeattr.Plan) (whole computeattr.Plan, err error) {
-		whole, begun, err = m.CPU.shared().Join(m.Attribute.Rules, plan, prior, approved)
+	plan, err := m.Attribute.plan(d, remote, func(rules computeattr.Rules, plan computeattr.Plan) (whole computeattr.Plan, err error) {
+		whole, begun, err = m.CPU.shared().Join(rules, plan, prior, approved)
 		return whole, err
 	})
 	if err != nil {

@@ -136,7 +136,7 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, me
 	}
 	shared := a.shared()
 	if block != nil {
-		shared.Join = block.plannedJoin(ctx, d, meta, a.Rules)
+		shared.Join = block.plannedJoin(ctx, d, meta)
 	}
 	review, err := shared.Review(prior, planned)
 	if warn(ctx, review.Warnings...); err != nil || len(review.Replace) == 0 {

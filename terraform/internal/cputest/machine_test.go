@@ -135,6 +135,15 @@ var machineStories = map[string]func(*guest){
 		g.apply(`{"name":"web"}`, "")
 		g.has(map[string]string{"name": "web", "net1": "", "cipassword": "", "cpuunits": ""})
 	},
+	"a secret that a failed update changed is put back beside a change of the block": func(g *guest) {
+		g.apply(`{"cipassword":"a"}`, `{"shares":100}`)
+		g.Doc, g.failAfter = `{"cipassword":"b"}`, true
+		require.NotEmpty(g, g.TryApply(g.Plan(`{"shares":200}`)).Errors)
+		g.failAfter = false
+		require.Zero(g, g.Refresh())
+		g.apply(`{"cipassword":"a"}`, `{"shares":100}`)
+		g.has(map[string]string{"cipassword": "a", "cpuunits": "100"})
+	},
 	"a key that both set warns, and two values fail before anything is sent": func(g *guest) {
 		assert.Contains(g, g.apply(`{"cores":4}`, `{"cores":4}`).Warnings, "cpu: /cores is set in doc too")
 		for _, c := range []struct{ doc, block string }{

@@ -42,8 +42,8 @@ type Lifecycle struct {
 	Join Join
 }
 
-// Join grows a plan.
-type Join func(computeattr.Plan) (computeattr.Plan, error)
+// Join grows a plan, under the rules that made it.
+type Join func(computeattr.Rules, computeattr.Plan) (computeattr.Plan, error)
 
 // Review is what planning decides about an update.
 type Review struct {
@@ -59,7 +59,7 @@ func (l Lifecycle) Review(prior Record, config computeattr.Blob) (Review, error)
 	if prior.Remote == nil || prior.holds(config) {
 		return Review{}, nil
 	}
-	plan, err := l.plan(prior, config, *prior.Remote)
+	plan, _, err := l.plan(prior, config, *prior.Remote)
 	replace := paths(plan, computeattr.Replace)
 	if len(replace) > 0 && prior.Remote.IsEmpty() && l.Empty != EmptyIsValid {
 		return Review{Plan: plan, Warnings: l.guessWarning(replace)}, nil
@@ -74,14 +74,14 @@ func (l Lifecycle) Update(prior Record, config, remote computeattr.Blob) (comput
 		return computeattr.Plan{}, prior, l.Wrap(errors.New("the server returned an empty document, so there is nothing to merge the update into; " +
 			"apply again once it can see the machine"))
 	}
-	plan, err := l.plan(prior, config, remote)
+	plan, rules, err := l.plan(prior, config, remote)
 	if replace := paths(plan, computeattr.Replace); len(replace) > 0 {
 		err = fmt.Errorf("changing %s needs a new machine, but an update in place was planned from an older or empty read; "+
 			"plan again with a refresh, or with -replace", List(replace))
 	}
 	whole := plan
 	if err == nil && l.Join != nil {
-		whole, err = l.Join(plan)
+		whole, err = l.Join(rules, plan)
 	}
 	if err = cmp.Or(err, refusal(whole)); err != nil {
 		return computeattr.Plan{}, prior, l.Wrap(err)
@@ -90,7 +90,8 @@ func (l Lifecycle) Update(prior Record, config, remote computeattr.Blob) (comput
 	return whole, begun, l.Wrap(err)
 }
 
-func (l Lifecycle) plan(prior Record, config, remote computeattr.Blob) (computeattr.Plan, error) {
+// plan also returns the rules that it used, if the planner is rules.
+func (l Lifecycle) plan(prior Record, config, remote computeattr.Blob) (computeattr.Plan, computeattr.Rules, error) {
 	in := prior.input(config, remote)
 	planner, previous, err := l.resume(prior, remote)
 	in.Previous = previous
@@ -100,10 +101,12 @@ func (l Lifecycle) plan(prior Record, config, remote computeattr.Blob) (computea
 		in.Config, err = planner.Refresh(in)
 		in.Previous = in.Config
 	}
+	rules, _ := planner.(computeattr.Rules)
 	if err != nil {
-		return computeattr.Plan{}, err
+		return computeattr.Plan{}, rules, err
 	}
-	return planner.Plan(in)
+	plan, err := planner.Plan(in)
+	return plan, rules, err
 }
 
 func refusal(plan computeattr.Plan) error {

@@ -34,8 +34,8 @@ func (l Lifecycle) planWarnings(plan computeattr.Plan) []Diagnostic {
 		}
 		warnings = []Diagnostic{{Summary: l.Name + " changes: " + List(lines), Detail: "The plan hides this attribute's values, because it can hold secrets."}}
 	}
-	if plan.Effect() == computeattr.Refused && l.Join != nil {
-		if whole, err := l.Join(plan); err == nil { // The other part may be unknown yet, and reports its own faults.
+	if rules, ok := l.Planner.(computeattr.Rules); ok && plan.Effect() == computeattr.Refused && l.Join != nil {
+		if whole, err := l.Join(rules, plan); err == nil { // The other part may be unknown yet, and reports its own faults.
 			plan = whole
 		}
 	}
