@@ -36,9 +36,13 @@ func (f *family) compareConfigured(m member) {
 	if !f.claim(&m) {
 		f.p.fail(f.ambiguity("the configuration"))
 	}
-	if f.view(&m) {
-		mustExist := f.displaces(&m) || f.shape != object
-		f.keepInRemote(f.p.compareChild(m.at, m.sides, mustExist), &m)
+	if !f.view(&m) {
+		return
+	}
+	if rivals := f.rivalsOf(&m); rivals != nil {
+		f.keepInRemote(f.displace(&m, rivals), &m)
+	} else {
+		f.keepInRemote(f.p.compareChild(m.at, m.sides, f.shape != object), &m)
 	}
 }
 

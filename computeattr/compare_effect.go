@@ -55,8 +55,7 @@ func (e effects) ofDraft(v sides) need {
 	mayKeep := e.knowsApplied && at.reaches(keepsDrift) && !d.unseen
 	isUnedited := mayKeep && e.isUnedited(at, d.values)
 	if mayKeep && !isUnedited {
-		_, isItem := jsontree.Position(d.path.last())
-		e.sparesDrift, v.applied = v.remote.IsSet() || !isItem, e.literal(at, v.applied)
+		e.sparesDrift, v.applied = v.remote.IsSet() || !isPosition(d.path), e.literal(at, v.applied)
 	}
 	whole := d.op == OpReplace && (!d.unseen || at.WriteOnly) || !d.unseen && e.surelyChanges(at, cmp.Or(v.config, v.remote))
 	n := e.ofRule(at, v, whole)

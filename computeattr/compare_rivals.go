@@ -47,31 +47,53 @@ func (f *family) rivalsOf(m *member) (positions []int) {
 	return positions
 }
 
-// displaces notes m's rivals, and reports whether it has any.
-func (f *family) displaces(m *member) bool {
-	positions := f.rivalsOf(m)
-	for _, position := range positions {
-		if f.rivals == nil {
-			f.rivals = map[int]bool{}
+// swap is what a member of Config means for the rivals that it displaces.
+type swap struct {
+	isEdit bool
+	// isKept says that either half is drift that stays, and so both are.
+	isKept bool
+}
+
+func (f *family) swapOf(m *member, rivals []int) swap {
+	s := swap{isEdit: !f.p.isUnedited(m.at, m.sides)}
+	m.echo = node{} // beside another alternative, its absence is not the one that Echo saw
+	if !s.isEdit {
+		s.isKept = f.p.keeps(m.at, m.sides, true)
+		for i, rival := range f.remote.In.Children() {
+			s.isKept = s.isKept || slices.Contains(rivals, i) && effects{planner: f.p}.of(f.at.child(rival.Key()), sides{remote: rival}).isGuarded
 		}
-		f.rivals[position] = !f.p.isUnedited(m.at, m.sides)
 	}
-	if positions != nil {
-		m.echo = node{} // beside another alternative, its absence is not the one that Echo saw
+	return s
+}
+
+// displace compares a member that has rivals, and notes them.
+func (f *family) displace(m *member, rivals []int) *edit {
+	s := f.swapOf(m, rivals)
+	if f.rivals == nil {
+		f.rivals = map[int]swap{}
 	}
-	return positions != nil
+	for _, position := range rivals {
+		f.rivals[position] = s
+	}
+	e := f.p.compareChild(m.at, m.sides, true)
+	for _, d := range f.p.drafts[m.mark:] {
+		d.isDrift = d.isDrift || s.isKept
+	}
+	return e
 }
 
 // dropRivals removes them whole.
 func (f *family) dropRivals() {
 	for i, child := range f.remote.In.Children() {
-		if isEdit, ok := f.rivals[i]; ok {
+		if s, ok := f.rivals[i]; ok {
 			m := f.enter(&f.remote, i, child)
-			if m.config, m.applied = (node{}), (node{}); isEdit {
+			if m.config, m.applied = (node{}), (node{}); s.isEdit {
 				m.applied = child
 			}
 			if f.remote.take() {
-				f.keepInRemote(f.p.record(OpRemove, m.at, m.sides), &m)
+				e := f.p.record(OpRemove, m.at, m.sides)
+				f.p.drafts[m.mark].isDrift = s.isKept
+				f.keepInRemote(e, &m)
 			}
 			f.p.leave()
 		}

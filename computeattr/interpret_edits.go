@@ -23,9 +23,13 @@ func (p *planner) echoExplains(at *scope, v sides) bool {
 	if !v.echo.Exists() || v.config.Raw() == v.remote.Raw() || !at.covers(echoed, v.config) {
 		return false
 	}
-	// An object's members give the same verdict one by one. What is read from
-	// elsewhere gives its own.
-	if sh := at.shapeOf(v.config); sh == at.shapeOf(v.remote) && (sh == object && at.isShared(sh) || sh != scalar && at.reaches(readFrom&^at.Set)) {
+	// Members and declared items are judged one by one, so that an item which the
+	// server never took stays a change. So is what is read from elsewhere.
+	parts := v
+	if at.comparesInside(v) {
+		parts = at.insides(sides{config: v.config, remote: v.remote})
+	}
+	if sh, other := at.shapesOf(parts.config, parts.remote); sh == other && (at.isShared(sh) || sh != scalar && at.reaches(readFrom&^at.Set)) {
 		return false
 	}
 	return p.holdsEcho(at, v) && p.isUnedited(at, v)

@@ -28,6 +28,9 @@ func echoExplainsAnything(t testing.TB, c trial, _ computeattr.Plan) bool {
 	if err != nil || c.Config.IsEmpty() || c.Remote.IsEmpty() || created.Echo.IsEmpty() || c.readsInsideWriteOnly() || c.namesAKeyedPosition() {
 		return false
 	}
+	if len(created.Ignored) > 0 { // an item that the server did not take stays a change
+		return false
+	}
 	for _, last := range []computeattr.Outcome{{Applied: c.Config, Echo: c.Remote}, created} {
 		in := settled(c.Config, c.Remote, last)
 		plan, err := rules.Plan(in)

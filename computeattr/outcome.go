@@ -17,7 +17,8 @@ type Outcome struct {
 	// Adopted are the values that the server newly returns in a way that no rule
 	// but Echo explains. They are no change from now on, which is worth a warning.
 	Adopted []string
-	// Ignored are the edits that left the server's value as it was. They stay changes.
+	// Ignored are the edits that left the server's value as it was, and the list
+	// items that it did not take. They stay changes.
 	Ignored []string
 	// Released are the removals that left the value there, as a default would be.
 	// They are no longer the user's.
@@ -29,7 +30,7 @@ type Outcome struct {
 //
 // Whatever after holds is taken as the server's spelling of Config, except an
 // edit that the server ignored, and drift that was there before and still is.
-// Without in.Applied there is no telling, and everything is adopted.
+// Without in.Applied there is no telling, and all but a missing item is adopted.
 func (r Rules) Outcome(in Input, after Blob) (Outcome, error) {
 	var o outcome
 	var was, is sides
@@ -107,10 +108,12 @@ func (o *outcome) renewWhole(at *scope, was, is sides, isMissingItem bool) (echo
 	before, path := &o.before, o.after.here().pointer()
 	was.previous = was.config
 	isEdited := before.isEdited(at, was)
-	// An item that Echo lacks too was dropped by the server, not by drift.
-	mayBeDrift := o.knowsEcho && (was.echo.Exists() || !isMissingItem)
 	isAsBefore := before.knowsApplied && o.isAsBefore(at, was, is)
-	if !isAsBefore || !isEdited && !mayBeDrift && !before.keeps(at, was, isMissingItem) || !before.differs(at, was, isMissingItem) {
+	if isMissingItem && !isAsBefore && isPosition(o.after.here()) { // no echo explains it
+		o.Ignored = append(o.Ignored, path)
+		return nil, nil
+	}
+	if !isAsBefore || !isEdited && !o.knowsEcho && !isMissingItem && !before.keeps(at, was, isMissingItem) || !before.differs(at, was, isMissingItem) {
 		was.remote = is.remote
 		if isKnown := !isEdited && (before.holdsEcho(at, was) || isAsBefore && o.knowsEcho); at.Echo && !isKnown {
 			o.Adopted = append(o.Adopted, path)

@@ -120,6 +120,10 @@ func TestItemsThatTheServerIgnores(t *testing.T) {
 	assert.Equal(t, []string{"/l/1"}, m.last.Ignored)
 	m.plans(two, "add /l/1")
 
+	m = created(t, keyed, two, one)
+	assert.Equal(t, []string{"/l/1"}, m.last.Ignored)
+	m.plans(two, "add /l/1")
+
 	m = created(t, keyed, two, two)
 	m.apply(one, two)
 	assert.Equal(t, []string{"/l/1"}, m.last.Released)

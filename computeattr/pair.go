@@ -22,7 +22,7 @@ type family struct {
 	knowsEcho bool
 
 	isRenamed bool
-	rivals    map[int]bool  // Remote's members that give way, and whether to an edit
+	rivals    map[int]swap  // Remote's members that give way, by position
 	rewritten map[node]node // Echo's items by Applied's, where the keys differ
 	units     []string
 	edits     []*edit
@@ -199,7 +199,7 @@ func (f *family) keepInRemote(e *edit, m *member) {
 		return
 	case e.Remove && e.Quiet && f.shape != keyedList && f.remote.In.Kind() == jsontree.Array:
 		e = &edit{Value: jsontree.NullValue, Quiet: true} // the items after a mask keep their positions
-	case m.remote != m.target:
+	case m.remote != m.target || m.at.UnitFrom != "" && f.shape == object:
 		// An edit of a view becomes one of the whole child.
 		f.p.settle(m.mark, e)
 		if e.Quiet && !e.Remove && e.Apply(m.remote).Raw() == m.remote.Raw() {

@@ -195,6 +195,9 @@ func (s *scope) agreement(a, b node) int {
 }
 
 func (s *scope) sharedValues(a, b node) (shared int) {
+	if s.covers(writeOnly, a) {
+		return 0 // what the server shows there is no evidence
+	}
 	if a, b = s.opened(a), s.opened(b); isScalar(a) && isScalar(b) && (s.sameValue(a, b) || strings.EqualFold(a.Text(), b.Text())) {
 		return 1
 	}

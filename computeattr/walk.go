@@ -103,11 +103,12 @@ func (p *path) names(inPrevious bool) []string {
 	return names
 }
 
-func (p *path) last() string {
+func isPosition(p *path) bool {
 	if p == nil {
-		return ""
+		return false
 	}
-	return p.name
+	_, ok := jsontree.Position(p.name)
+	return ok
 }
 
 func (p *path) pointer() string { return Pointer(p.names(false)...) }

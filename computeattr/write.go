@@ -70,7 +70,7 @@ func (p *planner) complete(d *draft) {
 	n := effects{planner: p, draft: d}.ofDraft(sent)
 	d.edit.Value = sent.config
 	switch {
-	case n.isGuarded:
+	case n.isGuarded || d.isDrift:
 		kept := cmp.Or(p.keepWhole(d.at, d.values).Apply(sent.remote), sent.remote)
 		d.isDrift, d.edit.Value, d.edit.Remove, d.edit.Quiet = true, kept, false, true
 	case n.keep != nil:

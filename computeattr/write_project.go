@@ -123,12 +123,15 @@ func (p *planner) projectChildren(at *scope, v sides) *edit {
 }
 
 func (f *family) projectChild(m member) *edit {
-	switch {
+	switch rivals := f.rivalsOf(&m); {
 	case f.shape == undeclaredList && m.at.differsInNull(m.config, m.remote):
 		return &edit{Value: cmp.Or(f.p.dropMasks(m.at, m.remote).Apply(m.remote), jsontree.NullValue)}
 	case !m.config.IsSet():
 		return nil
-	case f.rivalsOf(&m) != nil && !f.p.keeps(m.at, m.sides, false):
+	case rivals != nil:
+		if f.swapOf(&m, rivals).isKept {
+			return nil
+		}
 		return &edit{Remove: true}
 	case f.shape != object && !m.remote.IsSet() && f.p.differs(m.at, m.sides, true) && !m.at.covers(writeOnly, m.config):
 		if f.p.keeps(m.at, m.sides, true) {

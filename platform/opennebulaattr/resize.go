@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/computekit/computekit/computeattr"
 )
@@ -80,6 +81,8 @@ func isEvenShare(t computeattr.Transition) bool {
 	nodes, total := int64(1), "MEMORY"
 	if isPinned(t.Input.Remote) {
 		nodes = whole(t.Input.Remote, "TOPOLOGY", "SOCKETS")
+	} else if lookup(t.Input.Remote, "TOPOLOGY").Kind() == computeattr.Absent {
+		nodes = int64(len(maps.Collect(t.Parent().Parent().Old.Items())))
 	}
 	if _, rest := namesOf(t.Path[len("/NUMA_NODE"):]); rest == "TOTAL_CPUS" {
 		total = "VCPU"
