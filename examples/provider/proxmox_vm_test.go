@@ -183,3 +183,20 @@ func TestProxmoxPlanWarnsOfADetachedDisk(t *testing.T) {
 	assert.Contains(t, strings.Join(p.warnings, "\n"), "scsi1 will be detached. Its volume, ceph:vm-100-disk-1, stays")
 	assert.Equal(t, "ceph:vm-100-disk-1", s.guest().Config["unused0"])
 }
+
+func TestProxmoxPasswordIsRevertedBesideTheCPU(t *testing.T) {
+	s := newProxmoxStory(t)
+	p := newResourceProgram(t, s.url)
+	before := wish{plain: map[string]string{"cipassword": "sample-one"}}
+	_, err := p.apply(before)
+	require.NoError(t, err)
+
+	s.node.Fail(2, true) // the write, after the refresh and the update's own read
+	_, err = p.apply(wish{plain: map[string]string{"cipassword": "sample-two"}, cores: 8})
+	require.ErrorContains(t, err, "injected failure")
+	require.Equal(t, "sample-two", s.guest().Next["cipassword"])
+
+	_, err = p.apply(before)
+	require.NoError(t, err)
+	assert.Equal(t, "sample-one", s.guest().Next["cipassword"])
+}
