@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-mux/tf5muxserver"
 
 	"github.com/computekit/computekit/terraform/sdkattr"
+	"github.com/computekit/computekit/terraform/typedattr"
 )
 
 func main() {
@@ -26,6 +27,17 @@ func main() {
 }
 
 func newServer() (tfprotov5.ProviderServer, error) {
+	server, err := newMux()
+	if err != nil {
+		return nil, err
+	}
+	return typedattr.Protocol5(server, typedattr.Resources{
+		"example_typed_sdk":       chosenRules(),
+		"example_typed_framework": chosenRules(),
+	}), nil
+}
+
+func newMux() (tfprotov5.ProviderServer, error) {
 	mux, err := tf5muxserver.NewMuxServer(context.Background(),
 		sdkattr.WithWarnings(newSDKProvider()),
 		providerserver.NewProtocol5(frameworkProvider{}),

@@ -42,6 +42,7 @@ func newSDKProvider() *schema.Provider {
 			"example_vm_sdk":          sdkVM(),
 			"example_domain_sdk":      sdkDomain(),
 			"example_proxmox_vm":      proxmoxVM(),
+			"example_typed_sdk":       sdkTyped(),
 		},
 		DataSourcesMap: map[string]*schema.Resource{"example_node_info_sdk": sdkNode()},
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
@@ -82,7 +83,7 @@ func (frameworkProvider) Configure(ctx context.Context, req provider.ConfigureRe
 }
 
 func (frameworkProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{newFrameworkVM, newFrameworkDomain, newXMLDomain}
+	return []func() resource.Resource{newFrameworkVM, newFrameworkDomain, newXMLDomain, newFrameworkTyped}
 }
 
 func (frameworkProvider) DataSources(context.Context) []func() datasource.DataSource {
