@@ -27,6 +27,7 @@ linters:
             - "$all"
             - "!**/terraform/sdkattr/**"
             - "!**/terraform/fwattr/**"
+            - "!**/terraform/typedattr/**"
             - "!**/terraform/internal/**"
             - "!**/examples/provider/**"
             - "!**/examples/tutorial/**"
@@ -109,6 +110,15 @@ linters:
               desc: neither adapter imports the other
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: a Framework provider compiles no SDKv2
+        typed-wrapper:
+          files:
+            - "**/terraform/typedattr/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/hashicorp/terraform-plugin-sdk
+              desc: the wrapper compiles neither SDK
+            - pkg: github.com/hashicorp/terraform-plugin-framework
+              desc: the wrapper compiles neither SDK
         production:
           files:
             - "$all"

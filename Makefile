@@ -1,14 +1,16 @@
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
-MODULES := . platform/kubevirtattr/apitest examples/provider
+MODULES := . terraform/typedattr platform/kubevirtattr/apitest examples/provider
 
-.PHONY: test kubevirt race libvirt acceptance demo lint fuzz bench growth install-check api-check
+.PHONY: test kubevirt race libvirt acceptance demo lint fuzz bench bench-typed growth install-check api-check
 
 test: ## Unit tests; needs only Go
 	go test ./...
+	go -C terraform/typedattr test ./...
 
 race: ## The same under the race detector; needs a C compiler
 	go test -race ./...
+	go -C terraform/typedattr test -race -run Concurrent .
 
 libvirt: ## Comparisons with real virsh and a private libvirtd
 	scripts/with-libvirtd go test -count=1 -tags libvirt ./nodeinfo/... ./platform/libvirtattr/... ./examples/nodeinfo/...
@@ -22,7 +24,7 @@ acceptance: ## The example provider on real Terraform and OpenTofu
 demo: ## A real apply, a clean plan and a one-line diff
 	scripts/demo
 
-lint: $(GOLANGCI) ## gofmt, the type check and golangci-lint, in both modules
+lint: $(GOLANGCI) ## gofmt, the type check and golangci-lint, in every module
 	@unformatted=$$(git ls-files -z '*.go' | xargs -0 gofmt -l) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	set -e; for module in $(MODULES); do \
 		(cd $$module && go mod tidy -diff && go vet -tags libvirt ./... && $(GOLANGCI) run --allow-parallel-runners ./...); \
@@ -34,11 +36,14 @@ fuzz: ## Every fuzz target, for FUZZTIME (5m) each and JOBS (1) at a time
 bench: ## The speed table of docs/performance.md
 	go run ./tools/bench
 
+bench-typed: ## The table of docs/typed.md
+	go -C terraform/typedattr test -run '^$$' -bench Overhead -benchtime 10x .
+
 growth: ## The growth table, under a cap of 4 GiB and five minutes
 	go build -o .cache/bench ./tools/bench
 	ulimit -v 4194304 && timeout 300 .cache/bench -growth
 
-install-check: ## A new module takes this one from git and from a zip, and runs the README's snippet
+install-check: ## A new module takes this one and typedattr from git and from a zip, and runs their examples
 	scripts/install-check
 
 api-check: ## The API of the last release is still there
