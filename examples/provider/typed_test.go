@@ -172,6 +172,7 @@ func TestAccTypedDomainShowsDriftAndTakesEdits(t *testing.T) {
 			{"/numa_cell/1/memory", "memory='32768' unit", "memory='65536' unit"},
 			{"/memory", "<memory unit='KiB'>131072", "<memory unit='KiB'>163840"},
 			{"/vcpus", ">2</vcpu>", ">3</vcpu>"},
+			{"/numa_cell/0/cpus", "cpus='0'", "cpus='0,2'"},
 		}} {
 			xml, want := applied, []string{}
 			for _, change := range drift {

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -18,11 +19,11 @@ import (
 // Both SDKs keep private state as a JSON object, and the Framework wants its
 // members to be JSON in base64. So the record is one such member, which a
 // provider without the wrapper ignores.
-const (
-	recordKey = "computekit_typedattr"
-	// verbatimKey has the provider's own bytes, if they are not what its members give.
-	verbatimKey = "computekit_typedattr_own"
-)
+const recordKey = "computekit_typedattr"
+
+// verbatim starts a record that has the provider's own bytes, because they are
+// not what its members give.
+const verbatim = `{"own":"`
 
 type members map[string]json.RawMessage
 
@@ -66,14 +67,9 @@ func join(own, record []byte) []byte {
 		joined = append(bytes.Clone(text[:len(text)-1]), ',')
 	}
 	if !bytes.Equal(text, own) {
-		quoted, _ := json.Marshal(own) // Bytes always encode.
-		joined = append(appendMember(joined, verbatimKey, quoted), ',')
+		record = slices.Concat(base64.StdEncoding.AppendEncode([]byte(verbatim), own), []byte(`",`), record[1:])
 	}
-	return append(appendMember(joined, recordKey, record), '}')
-}
-
-func appendMember(out []byte, name string, text []byte) []byte {
-	return append(base64.StdEncoding.AppendEncode(fmt.Appendf(out, `%q:"`, name), text), '"')
+	return append(base64.StdEncoding.AppendEncode(fmt.Appendf(joined, `%q:"`, recordKey), record), `"}`...)
 }
 
 // split is the reverse of join.
@@ -83,12 +79,16 @@ func split(private []byte) (own, record []byte, err error) {
 		return private, nil, nil
 	}
 	record, err = base64.StdEncoding.AppendDecode(nil, bytes.Trim(m[recordKey], `"`))
-	var quoted, verbatim []byte
-	hasVerbatim := json.Unmarshal(m[verbatimKey], &quoted) == nil && json.Unmarshal(quoted, &verbatim) == nil
 	delete(m, recordKey)
-	delete(m, verbatimKey)
-	if own = m.text(); hasVerbatim && bytes.Equal(membersOf(verbatim).text(), own) {
-		own = verbatim
+	own = m.text()
+	if rest, has := bytes.CutPrefix(record, []byte(verbatim)); has && err == nil {
+		encoded, rest, _ := bytes.Cut(rest, []byte(`",`))
+		var exact []byte
+		// The provider may have run without the wrapper since.
+		if exact, err = base64.StdEncoding.AppendDecode(nil, encoded); bytes.Equal(membersOf(exact).text(), own) {
+			own = exact
+		}
+		record = append([]byte{'{'}, rest...)
 	}
 	if err != nil {
 		err = fmt.Errorf("the private state is damaged: %w", err)

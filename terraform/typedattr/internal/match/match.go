@@ -19,7 +19,7 @@ type Evidence uint8
 const (
 	None      Evidence = iota
 	Position           // enough to compare the two, and never to move a value between them
-	Remaining          // each is the last one left
+	Remaining          // no other item is left on either side, but for equal ones
 	Values             // the item's values single its partner out
 )
 
@@ -187,8 +187,8 @@ func (m *matching) assign(g *group, candidates []int, evidence Evidence) {
 
 func (m *matching) guess(groups []*group, eager bool) {
 	open, free := m.left(groups)
-	if len(open) == 1 && len(free) == 1 {
-		m.partners[open[0]] = Partner{free[0], Remaining}
+	if last := slices.IndexFunc(groups, func(g *group) bool { return len(g.open) == len(open) }); last >= 0 && len(open) == len(free) {
+		m.assign(groups[last], free, Remaining)
 		return
 	}
 	eager = eager || len(open) == len(free)

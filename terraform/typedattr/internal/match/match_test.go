@@ -33,6 +33,7 @@ func TestItems(t *testing.T) {
 		"equal items are each other":    {"n=lan n=lan", "n=wan n=lan,id=1 n=lan,id=2", false, "1! 2!"},
 		"too many candidates":           {"n=lan", "n=wan n=lan,id=1 n=lan,id=2", false, "1?"},
 		"the last one left":             {"s=1G d=a", "d=a s=1024M", false, "1~ 0!"},
+		"equal ones left":               {"s=1G s=1G", "s=1024M,id=1 s=1024M,id=2", false, "0~ 1~"},
 		"all rewritten":                 {"s=1G s=2G", "s=2048M s=1024M", false, "0? 1?"},
 		"clues that disagree":           {"a=1,b=2 a=2,b=1", "a=1,b=1 a=2,b=2", false, "0? 1?"},
 		"two want one":                  {"a=1,b=x a=y,b=1", "a=1,b=1", false, "- -"},
