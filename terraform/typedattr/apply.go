@@ -21,26 +21,25 @@ func (w *wrapper) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyR
 	}
 	a := applying{codec: codec{resourceType: t}, req: req, inner: *req}
 	change := resource.Change{Config: a.decode(req.Config), Prior: a.decode(req.PriorState), Planned: a.decode(req.PlannedState)}
-	isDestroy := change.Planned == nil && a.err == nil
+	isDestroy := change.Planned == nil && !a.failed()
 	a.private = a.open(ctx, req.PlannedPrivate, change.Prior)
 	a.inner.PlannedPrivate, change.Record = a.private.own, a.private.record
 	if isDestroy {
 		return a.destroy(ctx)
 	}
-	if a.err == nil {
+	if !a.failed() {
 		a.Apply, a.err = t.Begin(change)
 	}
-	if a.err == nil && change.Prior != nil && !a.Idle {
+	if !a.failed() && change.Prior != nil && !a.Idle {
 		a.inner.PriorState, a.inner.PlannedState = a.encode(a.Request.Prior), a.encode(a.Request.Planned)
 		if a.Request.Config != nil {
 			a.inner.Config = a.encode(a.Request.Config)
 		}
 	}
-	resp := tfprotov6.ApplyResourceChangeResponse{
-		NewState: req.PriorState, Private: a.private.own, NewIdentity: req.PlannedIdentity, UnsafeToUseLegacyTypeSystem: change.Record.Legacy,
-	}
+	resp := tfprotov6.ApplyResourceChangeResponse{NewState: req.PriorState, Private: a.private.own, NewIdentity: req.PlannedIdentity}
+	resp.UnsafeToUseLegacyTypeSystem = change.Record.Legacy //nolint:staticcheck // It answers for SDKv2.
 	switch {
-	case a.err != nil:
+	case a.failed():
 		resp.Private, resp.Diagnostics = req.PlannedPrivate, report(nil, nil, a.err)
 		return &resp, nil
 	case a.Idle:
@@ -65,7 +64,7 @@ type applying struct {
 // destroy goes on even with a record that cannot be read.
 func (a *applying) destroy(ctx context.Context) (*tfprotov6.ApplyResourceChangeResponse, error) {
 	if a.private.record.Owns() {
-		if known := a.encode(a.Known(a.private.record)); a.err == nil {
+		if known := a.encode(a.Known(a.private.record)); !a.failed() {
 			a.inner.PriorState = known
 		}
 	}
@@ -74,7 +73,7 @@ func (a *applying) destroy(ctx context.Context) (*tfprotov6.ApplyResourceChangeR
 		return answer, err
 	}
 	resp := *answer
-	if left := a.decode(resp.NewState); left.Is(tree.Object) && a.err == nil {
+	if left := a.decode(resp.NewState); left.Is(tree.Object) && !a.failed() {
 		return a.finish(resp, a.Refresh(a.private.record, a.decode(a.req.PriorState), left)), nil
 	}
 	return &resp, nil
@@ -82,9 +81,9 @@ func (a *applying) destroy(ctx context.Context) (*tfprotov6.ApplyResourceChangeR
 
 // settle turns the provider's answer into the state.
 func (a *applying) settle(ctx context.Context, resp tfprotov6.ApplyResourceChangeResponse, isCreate bool) *tfprotov6.ApplyResourceChangeResponse {
-	after, failed := a.decode(resp.NewState), firstError(resp.Diagnostics) != nil
+	after, failed := a.decode(resp.NewState), hasError(resp.Diagnostics)
 	switch {
-	case failed && !isCreate && a.err == nil && (after != nil || resp.NewState == nil):
+	case failed && !isCreate && !a.failed() && (after != nil || resp.NewState == nil):
 		// After a failure the Framework returns the prior state and SDKv2 the planned
 		// one, unless the provider thought of it. Only a read tells what arrived.
 		if after == nil || after.HasUnknown() {
@@ -92,7 +91,7 @@ func (a *applying) settle(ctx context.Context, resp tfprotov6.ApplyResourceChang
 		}
 		read, _ := a.readAgain(ctx, &resp) // The failure is reported, and nil keeps the last read.
 		return a.finish(resp, a.Failed(read))
-	case a.err != nil || failed || !after.Is(tree.Object) || after.HasUnknown():
+	case a.failed() || failed || !after.Is(tree.Object) || after.HasUnknown():
 		// Terraform taints the resource or reports the provider. It counts as imported.
 		resp.Diagnostics = report(resp.Diagnostics, nil, a.err)
 		return &resp
@@ -128,7 +127,7 @@ func (a *applying) readAgain(ctx context.Context, after *tfprotov6.ApplyResource
 
 func (a *applying) finish(resp tfprotov6.ApplyResourceChangeResponse, result resource.Result) *tfprotov6.ApplyResourceChangeResponse {
 	// A state that cannot be written must not cost the user the machine's id.
-	if state := a.encode(result.State); a.err == nil {
+	if state := a.encode(result.State); !a.failed() {
 		resp.NewState, resp.Private = state, join(resp.Private, a.Store(result.Record, result.State))
 	}
 	resp.Diagnostics = report(resp.Diagnostics, result.Warnings, a.err)

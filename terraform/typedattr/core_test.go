@@ -254,7 +254,7 @@ func (c *core) carryOut(p plan) string {
 	if failure == "" || !state.IsNull() {
 		c.store(state, resp.Private)
 	}
-	if failure == "" && !resp.UnsafeToUseLegacyTypeSystem && !allows(p.planned, state) {
+	if failure == "" && !resp.UnsafeToUseLegacyTypeSystem && !allows(p.planned, state) { //nolint:staticcheck // Terraform reads it.
 		return fmt.Sprintf("inconsistent result after apply: %q", plan{prior: p.planned, planned: state}.diff())
 	}
 	return failure

@@ -30,20 +30,20 @@ func (w *wrapper) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	}
 	resp := *answer
 	change := resource.Change{Prior: prior, Planned: c.decode(resp.PlannedState), Record: private.record}
-	if resp.UnsafeToUseLegacyTypeSystem && !change.Record.Legacy {
+	if resp.UnsafeToUseLegacyTypeSystem && !change.Record.Legacy { //nolint:staticcheck // Only this tells SDKv2 from the rest.
 		change.Record.Legacy = true
 		private.text = t.Store(change.Record, prior)
 	}
 	resp.PlannedPrivate = join(resp.PlannedPrivate, private.text)
-	if !change.Planned.Is(tree.Object) || resp.Deferred != nil || firstError(resp.Diagnostics) != nil {
+	if !change.Planned.Is(tree.Object) || resp.Deferred != nil || hasError(resp.Diagnostics) {
 		return &resp, nil // Nothing is to stand in the way of a destroy.
 	}
 	change.Config = c.decode(req.Config)
-	if c.err == nil && t.MendZeros(change) {
+	if !c.failed() && t.MendZeros(change) {
 		resp.PlannedState = c.encode(change.Planned)
 	}
 	warnings := private.warnings
-	if c.err == nil && !tree.Equal(change.Planned, prior) {
+	if !c.failed() && !tree.Equal(change.Planned, prior) {
 		var more []lifecycle.Diagnostic
 		resp.RequiresReplace, more, c.err = t.Review(change, resp.RequiresReplace)
 		warnings = append(warnings, more...)

@@ -24,7 +24,7 @@ func (w *wrapper) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	if inner.Private = private.own; private.record.Owns() {
 		inner.CurrentState = c.encode(t.Known(private.record))
 	}
-	if c.err != nil {
+	if c.failed() {
 		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, NewIdentity: req.CurrentIdentity, Diagnostics: report(nil, nil, c.err)}, nil
 	}
 	answer, err := t.inner.ReadResource(ctx, &inner)
@@ -37,7 +37,7 @@ func (w *wrapper) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 		return &resp, nil // After an import everything is read.
 	}
 	switch read := c.decode(resp.NewState); {
-	case c.err != nil || resp.Deferred != nil || firstError(resp.Diagnostics) != nil:
+	case c.failed() || resp.Deferred != nil || hasError(resp.Diagnostics):
 		resp.NewState, resp.Private = req.CurrentState, req.Private
 	case read.Is(tree.Object) && !read.HasUnknown(): // Terraform reports the rest.
 		result := t.Refresh(private.record, current, read)
@@ -61,12 +61,12 @@ func (w *wrapper) MoveResourceState(ctx context.Context, req *tfprotov6.MoveReso
 	own, text, err := split(req.SourcePrivate)
 	c.fail(err)
 	stored, err := resource.Open(text)
-	if c.fail(err); c.err != nil {
+	if c.fail(err); c.failed() {
 		return &tfprotov6.MoveResourceStateResponse{Diagnostics: report(nil, nil, c.err)}, nil
 	}
 	inner.SourcePrivate = own
 	answer, err := t.inner.MoveResourceState(ctx, &inner)
-	if version, owns := stored.Schema(); err != nil || answer == nil || !owns || version != req.SourceSchemaVersion || firstError(answer.Diagnostics) != nil {
+	if version, owns := stored.Schema(); err != nil || answer == nil || !owns || version != req.SourceSchemaVersion || hasError(answer.Diagnostics) {
 		return answer, err
 	}
 	resp := *answer

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 	"github.com/computekit/computekit/terraform/typedattr/internal/resource"
@@ -99,12 +98,14 @@ func (c *codec) fail(err error) {
 	}
 }
 
+func (c *codec) failed() bool { return c.err != nil }
+
 func (c *codec) decode(wire *tfprotov6.DynamicValue) *tree.Value {
 	if wire == nil || len(wire.MsgPack)+len(wire.JSON) == 0 {
 		return nil
 	}
 	if len(wire.MsgPack) == 0 {
-		var typ tftypes.Type = c.schema.ValueType()
+		typ := c.schema.ValueType()
 		parsed, err := wire.Unmarshal(typ)
 		if c.fail(err); err != nil {
 			return nil
@@ -124,6 +125,8 @@ func (c *codec) encode(v *tree.Value) *tfprotov6.DynamicValue {
 	return &tfprotov6.DynamicValue{MsgPack: data}
 }
 
+func hasError(from diagnostics) bool { return firstError(from) != nil }
+
 type diagnostics = []*tfprotov6.Diagnostic
 
 func firstError(from diagnostics) error {
@@ -142,7 +145,7 @@ func report(to diagnostics, warnings []lifecycle.Diagnostic, err error) diagnost
 		to = append(to, &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: w.Summary, Detail: w.Detail})
 	}
 	if err != nil {
-		to = append(to, &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityError, Summary: "Cannot plan the resource", Detail: err.Error()})
+		to = append(to, &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityError, Summary: "Cannot reconcile the resource with its configuration", Detail: err.Error()})
 	}
 	return to
 }

@@ -100,14 +100,14 @@ func (o *operation) seenItems(s *shape, read *value, u outlook, settling bool) *
 
 func byTag(a, b *value) int { return cmp.Compare(a.Linked().Tag, b.Linked().Tag) }
 
-// refreshed returns the lifecycle's record after a read, which is given as seen.
-// It projects all that was applied, so a value that went and came back shows again.
-func (o *operation) refreshed(r Record, seen *value) (lifecycle.Record, []lifecycle.Diagnostic) {
+// recall returns the lifecycle's form of a record. It owns all that was applied,
+// and not what the last refresh left, so a value that went and came back shows again.
+func (o *operation) recall(r Record) lifecycle.Record {
 	prior := lifecycle.Record{Vouched: true, Applied: o.blob(r.applied), Echo: o.blob(r.echo)}
 	if prior.Owned = prior.Applied; r.arrived != nil {
 		prior.Owned = o.blob(r.owned(o.Shape))
 	}
-	return o.life.Refresh(prior, o.blob(seen))
+	return prior
 }
 
 // creditEdits changes the read before an apply where no read can show an edit. It

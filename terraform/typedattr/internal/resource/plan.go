@@ -46,9 +46,13 @@ func (t *Type) compare(c Change) (comparison, error) {
 	k.owned = r.owned(t.Shape)
 	if c.Prior != nil {
 		k.remote = o.seen(t.Shape, k.read, outlook{k.wanted, r.applied, k.owned, r.echo}, false)
-		k.prior, _ = o.refreshed(r, k.remote) // A refresh has given its warnings.
+		k.prior = o.recall(r)
+		k.prior.Remote = new(o.blob(k.remote))
 	}
-	k.config = o.blob(k.wanted)
+	if k.config = o.blob(k.wanted); c.Prior != nil && k.config.Equal(k.prior.Owned) {
+		// The lifecycle leaves drift alone unless it is in what the user owns.
+		k.prior, _ = t.life.Refresh(k.prior, *k.prior.Remote) // The refresh has given its warnings.
+	}
 	if isKnown && o.err == nil {
 		_, o.err = t.declared.Initial(k.config)
 	}

@@ -21,7 +21,8 @@ func (t *Type) Known(r Record) *tree.Value { return asked(t.Shape, r.read, r.app
 func (t *Type) Refresh(r Record, current, read *tree.Value) Result {
 	o := t.start(r)
 	o.track(t.Shape, read, history{owned: r.owned(t.Shape), last: r.read})
-	next, warnings := o.refreshed(r, o.seen(t.Shape, read, outlook{r.applied, r.applied, r.owned(t.Shape), r.echo}, false))
+	seen := o.seen(t.Shape, read, outlook{r.applied, r.applied, r.owned(t.Shape), r.echo}, false)
+	next, warnings := o.life.Refresh(o.recall(r), o.blob(seen))
 	if o.err != nil {
 		return Result{current, r, o.life.Uncompared(o.err)}
 	}
