@@ -220,7 +220,7 @@ func (m *matching) left(groups []*group) (open, free []int) {
 // Agrees reports whether found has no other value than item for any scalar that
 // both set, case aside.
 func Agrees(item, found *tree.Value) bool {
-	if item == nil || found == nil || found.IsZero() {
+	if item.Is(tree.Null) || found == nil || found.IsZero() {
 		return true
 	}
 	for name, member := range item.Members {
