@@ -41,14 +41,14 @@ func (s sides) name() string {
 
 // align prepares the documents for the rules, which see one value at a time. It
 //   - gives the items of a list without keys the positions that they have in Config,
-//   - writes out what libvirt implies (implied.go),
+//   - writes out what libvirt implies (implied.go), and what it dropped (resend.go),
 //   - takes out of Remote what libvirt derived from a value that changes (derived.go).
 func align(in computeattr.Input) (computeattr.Input, error) {
 	s := sides{treeOf(in.Config), treeOf(in.Previous), treeOf(in.Applied), treeOf(in.Remote), treeOf(in.Echo)}
 	if err := cmp.Or(checkForm(s.config), checkForm(s.remote)); err != nil {
 		return in, err
 	}
-	a := aligner{newItems: strangers}
+	a := aligner{newItems: strangers, isEdited: !in.Config.Equal(in.Applied)}
 	if in.Previous.IsEmpty() {
 		a.newItems = unknown
 	}
@@ -72,7 +72,10 @@ func checkForm(domain *node) error {
 	return err
 }
 
-type aligner struct{ newItems relation }
+type aligner struct {
+	newItems relation
+	isEdited bool
+}
 
 func (a aligner) element(s sides, path string) {
 	if s.config == nil && isOwnedWhole(s.previous, path) {
@@ -80,6 +83,9 @@ func (a aligner) element(s sides, path string) {
 		return
 	}
 	writeImplied(s, path)
+	if a.isEdited {
+		resend(s, path)
+	}
 	for _, member := range s.members() {
 		inner := pathTo(path, member.name())
 		switch l, repeats := lists()[inner]; {

@@ -24,7 +24,7 @@ func otherPrefixes(sent, read *node) {
 		if same == nil || same.name == element.name {
 			return false
 		}
-		if string(unprefixed(same).appendJSON(nil)) != string(unprefixed(element).appendJSON(nil)) || localName(same) != localName(element) {
+		if !unprefixed(same).equal(unprefixed(element)) || localName(same) != localName(element) {
 			return true
 		}
 		*element = *same.clone(same.name)

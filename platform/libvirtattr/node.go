@@ -175,6 +175,16 @@ func (n *node) put(path string, value *node) {
 	}
 }
 
+// equal reports whether the two are spelled alike, or are both absent.
+func (n *node) equal(other *node) bool {
+	if n == nil || other == nil {
+		return n == other
+	}
+	return n.kind == other.kind && n.text == other.text && slices.EqualFunc(n.children, other.children, func(a, b *node) bool {
+		return a.name == b.name && a.equal(b)
+	})
+}
+
 func (n *node) clone(name string) *node {
 	copied := &node{name: name, kind: n.kind, text: n.text}
 	for _, child := range n.children {

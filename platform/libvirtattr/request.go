@@ -103,7 +103,7 @@ func (e liveElement) callsBetween(before, after *node, stored computeattr.Blob) 
 	maps.Copy(union, later)
 	var calls []Call
 	for _, id := range slices.SortedFunc(maps.Keys(union), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {
-		if a, b := earlier[id], later[id]; a == nil || b == nil || string(a.appendJSON(nil)) != string(b.appendJSON(nil)) {
+		if a, b := earlier[id], later[id]; !a.equal(b) {
 			for _, call := range e.calls(a, b, stored) {
 				call.Path = strings.TrimSuffix(e.path, "/*")
 				calls = append(calls, call)

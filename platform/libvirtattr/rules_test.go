@@ -199,6 +199,29 @@ func TestWhatLibvirtDropsConvergesByItsEcho(t *testing.T) {
 	assert.Empty(t, summary(planOf(t, computeattr.Input{Previous: sent, Config: sent, Applied: outcome.Applied, Echo: outcome.Echo, Remote: read})))
 }
 
+func TestAnEditResendsWhatLibvirtOverruled(t *testing.T) {
+	const domain = `<memory>%d</memory><currentMemory unit='M'>2</currentMemory><os><type machine='q35'/></os>|<interface><model type='%s'/><driver queues='2'/></interface>`
+	sent, edited := xmlOf(t, fmt.Sprintf(domain, 1024, "e1000")), xmlOf(t, fmt.Sprintf(domain, 2048, "virtio"))
+	read := xmlOf(t, `<memory unit='KiB'>1024</memory><currentMemory unit='KiB'>1024</currentMemory><os><type machine='pc-q35-7.1'/></os>|<interface><model type='e1000'/></interface>`)
+	outcome, err := libvirtattr.Rules().Outcome(computeattr.Input{Config: sent}, read)
+	require.NoError(t, err)
+	in := computeattr.Input{Previous: sent, Config: sent, Applied: outcome.Applied, Echo: outcome.Echo, Remote: read}
+	assert.Empty(t, summary(planOf(t, in)))
+
+	in.Config = edited
+	plan := planOf(t, in)
+	assert.Equal(t, "replace /memory/#text power_cycle; replace /devices/interface/0/model/@type power_cycle", summary(plan))
+	for _, part := range []string{`<currentMemory unit="M">2<`, `queues="2"`, "pc-q35-7.1"} {
+		assert.Contains(t, formatXML(t, plan.Merged()), part)
+	}
+
+	// What libvirt drops again is still explained, with no second warning.
+	in.Config = with(t, sent, "/title/#text", "web")
+	outcome, err = libvirtattr.Rules().Outcome(in, with(t, read, "/title/#text", "web"))
+	require.NoError(t, err)
+	assert.Empty(t, append(outcome.Adopted, outcome.Ignored...))
+}
+
 func TestAWrongDocumentIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		`<network><name>default</name></network>`:    "the document is <network>, not <domain>",

@@ -102,7 +102,7 @@ func indented(name string, element *node, newline string) string {
 }
 
 func (s *splicer) element(from, to *node, name, path string) {
-	if bytes.Equal(from.appendJSON(nil), to.appendJSON(nil)) {
+	if from.equal(to) {
 		return
 	}
 	e := s.origins[from]
