@@ -15,13 +15,18 @@ func (f Flavor) prepare(in computeattr.Input) (computeattr.Input, error) {
 		return in, nil
 	}
 	err := cmp.Or(checkUnwrapped(in.Config, "the configuration"), checkAnswer(in.Remote), checkUnwrapped(in.Remote, "the remote document"))
-	switch {
-	case err == nil && f == VSphere:
-		return prepareVSphere(in)
-	case err == nil && f == Proxmox:
-		return prepareProxmox(in)
+	for _, step := range preparations[f] {
+		if err == nil {
+			in, err = step(in)
+		}
 	}
 	return in, err
+}
+
+var preparations = map[Flavor][]func(computeattr.Input) (computeattr.Input, error){
+	VSphere: {withoutUnmanaged, withFirmwareName},
+	Libvirt: {withSkippedVolumes, withFirmwareName},
+	Proxmox: {prepareProxmox},
 }
 
 func checkUnwrapped(doc computeattr.Blob, name string) error {

@@ -71,6 +71,24 @@ func TestCallerMayDeclareALibvirtChangeLive(t *testing.T) {
 	runRequests(t, foremanattr.Libvirt, rules, `{"cpus":2}`, map[string]requestCase{"sent": {config: `{"cpus":4}`, want: `{"cpus":4}`}})
 }
 
+func TestLibvirtVolumeMarkedForDeletion(t *testing.T) {
+	rules, remote := foremanattr.Libvirt.Rules(), blob(`{"volumes_attributes":{"0":{"capacity":5}}}`)
+	config := blob(`{"volumes_attributes":[{"capacity":"9G","_delete":"1"},{"capacity":"5G"}]}`)
+	outcome, err := rules.Outcome(computeattr.Input{Config: config}, remote)
+	require.NoError(t, err)
+	assert.Empty(t, append(outcome.Ignored, outcome.Adopted...))
+	state, err := rules.Refresh(computeattr.Input{Config: outcome.Applied, Applied: outcome.Applied, Echo: outcome.Echo, Remote: remote})
+	require.NoError(t, err)
+	assert.JSONEq(t, config.String(), state.String(), "Foreman skipped it, which is no diff")
+
+	exists := blob(`{"volumes_attributes":[{"capacity":"5G"}]}`)
+	plan, err := rules.Plan(computeattr.Input{
+		Previous: exists, Applied: exists, Config: blob(`{"volumes_attributes":[{"capacity":"5G","_delete":"1"}]}`), Remote: remote,
+	})
+	require.NoError(t, err)
+	assert.Equal(t, computeattr.Refused, plan.Effect())
+}
+
 func TestLibvirtRequest(t *testing.T) {
 	const vm = `{"cpus":2,"memory":1073741824,"max_memory_size":2097152,"cpu":{},"autostart":false}`
 	runRequests(t, foremanattr.Libvirt, foremanattr.Libvirt.Rules(), vm, map[string]requestCase{

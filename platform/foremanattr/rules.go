@@ -87,7 +87,6 @@ func anyIf(placeholders ...string) func(config, remote computeattr.Value) bool {
 
 // firmware is the rule for a value that Foreman resolves to the hypervisor's name for it.
 func firmware(effect computeattr.Effect) rule {
-	isUEFI := func(name computeattr.Value) bool { return name.Text() == "uefi" || name.Text() == "uefi_secure_boot" }
 	return rule{
 		Path: "/firmware", Equal: anyIf("", "automatic"),
 		ReadsAs: func(config, remote computeattr.Value) bool { return isUEFI(config) && remote.Text() == "efi" },

@@ -53,8 +53,8 @@ func vsphereRules() []rule {
 	)
 }
 
-// prepareVSphere stops managing a collection that Config drops whole, which asks nothing of Foreman.
-func prepareVSphere(in computeattr.Input) (_ computeattr.Input, err error) {
+// withoutUnmanaged stops managing a collection that Config drops whole, which asks nothing of Foreman.
+func withoutUnmanaged(in computeattr.Input) (_ computeattr.Input, err error) {
 	for _, path := range []string{volumes, interfaces} {
 		if err == nil && !has(in.Config, path) && has(in.Previous, path) {
 			in.Previous, err = in.Previous.Without(path)
