@@ -11,6 +11,9 @@
 //   - [github.com/computekit/computekit/terraform/sdkattr] and
 //     [github.com/computekit/computekit/terraform/fwattr] put all three into an
 //     SDKv2 or a Plugin Framework provider.
+//   - [github.com/computekit/computekit/terraform/typedattr] gives the same plans
+//     to a provider with typed schemas, by wrapping its server.
+//   - [github.com/computekit/computekit/whydiff] explains why a plan is dirty.
 //
 // The packages under platform have presets and codecs for Foreman, KubeVirt and
 // Harvester, libvirt, OpenNebula and Proxmox.
