@@ -3,6 +3,7 @@ package foremanattr
 import (
 	"cmp"
 	"maps"
+	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/fault"
@@ -25,8 +26,25 @@ func (f Flavor) prepare(in computeattr.Input) (computeattr.Input, error) {
 
 var preparations = map[Flavor][]func(computeattr.Input) (computeattr.Input, error){
 	VSphere: {withoutUnmanaged, withFirmwareName},
-	Libvirt: {withSkippedVolumes, withFirmwareName},
+	Libvirt: {withSkippedVolumes, withVolumeNumbers, withFirmwareName},
 	Proxmox: {prepareProxmox},
+}
+
+// withVolumeNumbers gives Remote's volumes the user's numbers, where no last apply
+// pairs them. No update adds a volume on libvirt, so as many are the same ones.
+func withVolumeNumbers(in computeattr.Input) (computeattr.Input, error) {
+	own, stored := itemsOf(valueAt(in.Config, volumes)), itemsOf(valueAt(in.Remote, volumes))
+	if !in.Applied.IsEmpty() || len(own) == 0 || len(own) != len(stored) || own[len(own)-1].position == stored[len(own)-1].position {
+		return in, nil
+	}
+	remote := in.Remote.Edit()
+	remote.Set(volumes, struct{}{})
+	for i, volume := range stored {
+		remote.Set(volumes+"/"+strconv.Itoa(own[i].position), volume.fields)
+	}
+	var err error
+	in.Remote, err = remote.Blob()
+	return in, err
 }
 
 func checkUnwrapped(doc computeattr.Blob, name string) error {
