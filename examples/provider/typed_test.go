@@ -102,8 +102,8 @@ func (g *guest) changedValues(body string) (paths []string) {
 			}
 		} `json:"resource_changes"`
 	}
-	shown := g.must(body, "show", "-json", "plan")
-	require.NoError(g, json.NewDecoder(strings.NewReader(shown[strings.Index(shown, "{"):])).Decode(&plan))
+	_, shown, _ := strings.Cut(g.must(body, "show", "-json", "plan"), "{")
+	require.NoError(g, json.NewDecoder(strings.NewReader("{"+shown)).Decode(&plan))
 	change := plan.ResourceChanges[0].Change
 	require.Equal(g, []string{"update"}, change.Actions)
 	var compare func(path string, before, after any)
