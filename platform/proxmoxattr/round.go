@@ -14,9 +14,10 @@ import (
 // round is the calls that can be made from one read of a guest.
 type round struct {
 	Request
-	remote, applied computeattr.Blob
-	boot            string        // the user's boot order, if they have one
-	later           []pve.Setting // what Deferred names
+	remote    computeattr.Blob
+	takenBack []string
+	boot      string        // the user's boot order, if they have one
+	later     []pve.Setting // what Deferred names
 }
 
 func updateRound(plan computeattr.Plan) (round, error) {
@@ -36,7 +37,7 @@ func updateRound(plan computeattr.Plan) (round, error) {
 			return round{}, fault.At(s.Path, "in an update this would destroy each disk that is detached")
 		}
 	}
-	return round{remote: in.Remote, applied: in.Applied, boot: textOf(in.Config, "boot")}.with(settings)
+	return round{remote: in.Remote, boot: textOf(in.Config, "boot")}.with(settings)
 }
 
 // createRound sends even the values that are defaults: they override a backup's.
@@ -84,9 +85,11 @@ func (r round) with(settings []pve.Setting) (round, error) {
 		r.Params.Set("delete", strings.Join(deletes, ","))
 	}
 	if r.Params.Has("revert") {
-		r.Params.Set("revert", strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Params["revert"]))), ","))
+		r.Params.Set("revert", strings.Join(r.Params["revert"], ","))
 	}
-	if r.boot != "" && r.disturbsBootOrder(deletes) {
+	if r.boot == "" {
+		r.restoreBootOrder(deletes)
+	} else if r.disturbsBootOrder(deletes) {
 		r.postpone(pve.Setting{Key: "boot", After: cmp.Or(r.Params.Get("boot"), textOf(r.remote, "boot"), r.boot)})
 	}
 	return r, nil

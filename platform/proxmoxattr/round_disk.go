@@ -41,20 +41,31 @@ func (r *round) sendDisk(b bus, s pve.Setting) error {
 }
 
 // takeBack undoes the pending removal of a disk that is wanted again. A blank one
-// would otherwise take its place at the next start.
+// would otherwise take its place at the next start. Of its old options it keeps only
+// those that identify it: the loss of any other may have been pending too.
 func (r *round) takeBack(b bus, s pve.Setting) error {
-	if r.boot == "" && slices.Contains(bootOrder(r.running("boot")), s.Key) && !slices.Contains(bootOrder(textOf(r.remote, "boot")), s.Key) {
-		r.Params.Add("revert", "boot")
-	}
-	running, wanted, owned := b.parse(r.running(s.Key)), b.parse(s.After), b.parse(textOf(r.applied, s.Key))
-	if owned.volume == "" { // the removal was applied, and took all the options with it
-		owned = running
-	}
-	if wanted.moves(running) || wanted.bytes() > running.bytes() {
+	running, wanted := b.parse(r.running(s.Key)), b.parse(s.After)
+	if r.takenBack = append(r.takenBack, s.Key); wanted.moves(running) || wanted.bytes() > running.bytes() {
 		r.postpone(s)
 	}
-	options := running.Update(owned.Without(fixedOptions...).Without("ms-cert"), wanted.Parts).Settled(wanted.Parts)
-	return r.setDisk(b, s.Key, options.With(b.volumeKey(), running.volume).Without("size", "import-from"))
+	options := wanted.With(b.volumeKey(), running.volume).Without("size", "import-from")
+	for _, option := range slices.Concat(fixedOptions, []string{"ms-cert", "serial", "wwn"}) {
+		options = options.With(option, cmp.Or(wanted.Get(option), running.Get(option)))
+	}
+	return r.setDisk(b, s.Key, options)
+}
+
+// restoreBootOrder puts the disks that are taken back in the order again. The server
+// refuses one that names a device which is gone.
+func (r *round) restoreBootOrder(deletes []string) {
+	order, pending := bootOrder(r.running("boot")), bootOrder(textOf(r.remote, "boot"))
+	if !slices.ContainsFunc(r.takenBack, func(key string) bool { return slices.Contains(order, key) && !slices.Contains(pending, key) }) {
+		return
+	}
+	order = slices.DeleteFunc(order, func(key string) bool {
+		return !r.Params.Has(key) && (textOf(r.remote, key) == "" || slices.Contains(deletes, key))
+	})
+	r.Params.Set("boot", "order="+strings.Join(order, ";"))
 }
 
 func (r *round) hasCloudInitBeside(key string) bool {
