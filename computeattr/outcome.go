@@ -81,8 +81,10 @@ func (o *outcome) renew(at *scope, was, is sides, trims bool) (echo, applied *ed
 	if hasParts && at.shapeOf(inner.config) == undeclaredList {
 		// Positions tell nothing in a list that the server sorts or adds to.
 		opened := was.each(at.opened)
-		hasParts = !at.isReordered(inner.config, inner.remote) && !at.isReordered(opened.applied, opened.echo) &&
-			(!opened.echo.IsSet() || opened.echo.Len() == opened.applied.Len())
+		var before, after family
+		before.init(&o.before, at, undeclaredList, opened)
+		after.init(&o.after, at, undeclaredList, inner)
+		hasParts = !before.isRenamed && !after.isRenamed && (!opened.echo.IsSet() || opened.echo.Len() == opened.applied.Len())
 	}
 	switch {
 	case !hasParts || at.ReadsAs != nil && o.after.readsAs(at, is):

@@ -75,6 +75,8 @@ func (f *family) init(p *planner, at *scope, sh shape, v sides) {
 	}
 	if sh == indexedList && at.Ranked {
 		f.rank()
+	} else if sh == undeclaredList && f.echo.In.Exists() && at.reaches(echoed) {
+		f.unsort()
 	}
 	if p.root.reaches(seesAround) {
 		f.around = &container{sides: v, at: at}
@@ -99,7 +101,7 @@ func (f *family) enter(lead *side, i int, child node) (m member) {
 	if lead.Found = i; f.shape == keyedList {
 		m.hash = lead.HashAt(i, f.at.hashItem)
 	} else if f.isRenamed {
-		m.oldName = lead.toOld[m.name]
+		m.oldName = lead.oldName(m.name)
 	}
 	find := func(in *side) (node, bool) {
 		if in == lead {
@@ -141,7 +143,7 @@ func (f *family) find(in *side, m *member, child node) (found node, ambiguous bo
 	case f.shape == object && f.at.FoldKeys:
 		return findFolded(&in.lookup, m.name)
 	case f.isRenamed:
-		return in.Child(in.fromOld[m.oldName]), false
+		return in.Child(in.ownName(m.oldName)), false
 	}
 	return in.Child(m.name), false
 }

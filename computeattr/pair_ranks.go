@@ -30,9 +30,23 @@ func itemsOf(list node) (items []item) {
 // match is two items that are one.
 type match struct{ old, now item }
 
-// renaming translates a side's names to the last apply's, and back. The zero
+// renaming translates a side's names to the last apply's, and back. A nil
 // renaming keeps them.
 type renaming struct{ toOld, fromOld map[string]string }
+
+func (r *renaming) oldName(own string) string {
+	if r == nil {
+		return own
+	}
+	return r.toOld[own]
+}
+
+func (r *renaming) ownName(old string) string {
+	if r == nil {
+		return old
+	}
+	return r.fromOld[old]
+}
 
 // isNew starts the name of an item that the last apply lacks.
 const isNew = "+"

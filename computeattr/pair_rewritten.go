@@ -1,9 +1,7 @@
 package computeattr
 
-import "slices"
-
 // maxCandidates is how far from its own place an item is looked for.
-const maxCandidates = 16
+const maxCandidates = 64
 
 // findRewritten finds an item of a keyed list under the key that the server gave
 // it in the last apply. Only an item that Echo has and Applied lacks can be it.
@@ -22,7 +20,7 @@ func (f *family) findItem(in *side, item node) (found node, ambiguous bool) {
 }
 
 func (f *family) matchRewritten() map[node]node {
-	without := func(list, other *side) (missing []node) {
+	missingIn := func(list, other *side) (missing []node) {
 		for _, item := range list.In.Children() {
 			_, hasKey := f.at.hashItem(item)
 			if found, _ := f.findItem(other, item); hasKey && !found.Exists() {
@@ -31,7 +29,7 @@ func (f *family) matchRewritten() map[node]node {
 		}
 		return missing
 	}
-	lost, spare := without(&f.applied, &f.echo), without(&f.echo, &f.applied)
+	lost, spare := missingIn(&f.applied, &f.echo), missingIn(&f.echo, &f.applied)
 	rewritten := map[node]node{}
 	for i, item := range lost {
 		best, most := -1, 0
@@ -45,25 +43,41 @@ func (f *family) matchRewritten() map[node]node {
 		}
 		if best >= 0 {
 			rewritten[item] = spare[best]
-			copy(spare[1:], spare[:best])
-			spare = spare[1:]
+			spare = without(spare, best)
 		}
 	}
 	return rewritten
 }
 
-// isReordered reports whether any item of a list is more like another's than its own.
-func (s *scope) isReordered(sent, returned node) bool {
-	items := itemsOf(returned)
-	for i, it := range itemsOf(sent) {
-		if i >= len(items) {
-			break
-		}
-		own := s.agreement(it.value, items[i].value)
-		near := items[max(0, i-maxCandidates):min(len(items), i+maxCandidates)]
-		if slices.ContainsFunc(near, func(other item) bool { return s.agreement(it.value, other.value) > own }) {
-			return true
-		}
+// unsort pairs the items of an undeclared list as the server sorted them in the
+// last apply. By position, drift could hide behind another item's value.
+func (f *family) unsort() {
+	sent, returned := itemsOf(f.applied.In), itemsOf(f.echo.In)
+	if len(sent) != len(returned) || len(sent) != f.remote.In.Len() || len(sent) != f.echo.In.Len() {
+		return
 	}
-	return false
+	toOld, fromOld := map[string]string{}, map[string]string{}
+	for _, it := range sent {
+		best, most := 0, -1
+		for j, candidate := range returned[:min(len(returned), maxCandidates)] {
+			shared := 2 * f.at.agreement(it.value, candidate.value)
+			if candidate.name == it.name {
+				shared++ // among equals, it has not moved
+			}
+			if shared > most {
+				best, most = j, shared
+			}
+		}
+		toOld[returned[best].name], fromOld[it.name] = it.name, returned[best].name
+		f.isRenamed = f.isRenamed || returned[best].name != it.name
+		returned = without(returned, best)
+	}
+	f.remote.renaming = &renaming{toOld, fromOld}
+	f.echo.renaming = f.remote.renaming
+}
+
+// without takes time by i, and not by the length.
+func without[T any](list []T, i int) []T {
+	copy(list[1:], list[:i])
+	return list[1:]
 }
