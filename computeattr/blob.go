@@ -93,7 +93,12 @@ func (b Blob) root() jsontree.Node {
 func (b Blob) String() string { return b.root().Raw() }
 
 // IsEmpty reports whether the Blob sets nothing.
-func (b Blob) IsEmpty() bool { return b.root().CountSet() == 0 }
+func (b Blob) IsEmpty() bool {
+	for range b.Members() {
+		return false
+	}
+	return true
+}
 
 // Equal reports whether the two mean the same. Key order, null members and the
 // spelling of numbers and escapes do not matter.

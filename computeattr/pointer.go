@@ -19,4 +19,4 @@ func Pointer(keys ...string) string {
 
 // SplitPointer returns the keys that a JSON Pointer is made of, such as those of
 // a [Change]'s path.
-func SplitPointer(pointer string) ([]string, error) { return jsontree.SplitPointer(pointer) }
+func SplitPointer(pointer string) ([]string, error) { return jsontree.AppendKeys(nil, pointer) }

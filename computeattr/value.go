@@ -45,7 +45,7 @@ func (v Value) Equal(other Value) bool { return jsontree.Equal(v.node, other.nod
 // Get returns the value at a JSON Pointer, such as "/volumes/0/size". A null
 // member is not found, and neither is anything at a malformed pointer.
 func (v Value) Get(pointer string) (Value, bool) {
-	names, err := jsontree.SplitPointer(pointer)
+	names, err := jsontree.AppendKeys(make([]string, 0, 4), pointer)
 	if err != nil {
 		return Value{}, false
 	}

@@ -2,7 +2,6 @@ package foremanattr
 
 import (
 	"cmp"
-	"maps"
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
@@ -15,7 +14,7 @@ func (f Flavor) prepare(in computeattr.Input) (computeattr.Input, error) {
 	if in.Config.IsEmpty() && in.Previous.IsEmpty() { // nothing is compared
 		return in, nil
 	}
-	err := cmp.Or(checkUnwrapped(in.Config, "the configuration"), checkAnswer(in.Remote), checkUnwrapped(in.Remote, "the remote document"))
+	err := cmp.Or(checkHash(in.Config, "the configuration", false), checkHash(in.Remote, "the remote document", true))
 	for _, step := range preparations[f] {
 		if err == nil {
 			in, err = step(in)
@@ -47,27 +46,37 @@ func withVolumeNumbers(in computeattr.Input) (computeattr.Input, error) {
 	return in, err
 }
 
-func checkUnwrapped(doc computeattr.Blob, name string) error {
-	wrappers := []string{"/compute_attributes", "/vm_attrs", "/results"}
-	if len(maps.Collect(doc.Members())) == 1 { // oVirt's VMs have a host too
-		wrappers = append(wrappers, "/host", "/data")
-	}
-	for _, path := range wrappers {
-		if valueAt(doc, path).Kind() >= computeattr.Array {
-			return fault.At(path, "%s is a whole host, profile or answer: pass only the hash of compute attributes", name)
+// checkHash looks at each key once, since every plan pays for it.
+func checkHash(doc computeattr.Blob, name string, isAnswer bool) error {
+	var wrapper, loneWrapper string
+	members := 0
+	for key, value := range doc.Members() {
+		members++
+		isContainer := value.Kind() >= computeattr.Array
+		switch key {
+		case "compute_attributes", "vm_attrs", "results":
+			if isContainer {
+				wrapper = cmp.Or(wrapper, key)
+			}
+		case "host", "data": // oVirt's VMs have a host too
+			if isContainer {
+				loneWrapper = key
+			}
+		case "error":
+			if isAnswer {
+				return fault.At("/error", "%s is Foreman's answer to a request that failed, not a VM's attributes", name)
+			}
+		case "compute_resource_id", "compute_resource_provider", "hostgroup_id", "operatingsystem_id", "certname":
+			if isAnswer {
+				return fault.At("/"+key, "%s is a whole host: read GET /api/hosts/:id/vm_compute_attributes instead", name)
+			}
 		}
 	}
-	return nil
-}
-
-func checkAnswer(remote computeattr.Blob) error {
-	if has(remote, "/error") {
-		return fault.At("/error", "the remote document is Foreman's answer to a request that failed, not a VM's attributes")
+	if members == 1 {
+		wrapper = cmp.Or(wrapper, loneWrapper)
 	}
-	for _, path := range []string{"/compute_resource_id", "/compute_resource_provider", "/hostgroup_id", "/operatingsystem_id", "/certname"} {
-		if has(remote, path) {
-			return fault.At(path, "the remote document is a whole host: read GET /api/hosts/:id/vm_compute_attributes instead")
-		}
+	if wrapper != "" {
+		return fault.At("/"+wrapper, "%s is a whole host, profile or answer: pass only the hash of compute attributes", name)
 	}
 	return nil
 }

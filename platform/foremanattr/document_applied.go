@@ -13,9 +13,11 @@ import (
 // when the user changes to one of those. That tells whether the VM has it already.
 func withFirmwareName(in computeattr.Input) (_ computeattr.Input, err error) {
 	wanted := valueAt(in.Config, "/firmware")
+	if in.Applied.IsEmpty() || !isUEFI(wanted) || wanted.Equal(valueAt(in.Applied, "/firmware")) {
+		return in, nil
+	}
 	isSecure, isShown := scalar.Bool(valueAt(in.Remote, "/secure_boot").Text())
-	if in.Applied.IsEmpty() || !isUEFI(wanted) || wanted.Equal(valueAt(in.Applied, "/firmware")) ||
-		!isShown || valueAt(in.Remote, "/firmware").Text() != "efi" {
+	if !isShown || valueAt(in.Remote, "/firmware").Text() != "efi" {
 		return in, nil
 	}
 	name := "uefi"

@@ -58,7 +58,7 @@ func (d *document) index() verdict {
 				escape = pos + len(before)
 			}
 			if escape < end {
-				hash = Hash(unquote(text[pos:end]))
+				hash, d.hasEscapedKey = Hash(unquote(text[pos:end])), true
 			} else {
 				hash = Hash(text[pos+1 : end-1])
 			}

@@ -4,8 +4,17 @@ import "math/bits"
 
 // Child returns the member or item that one segment of a JSON Pointer names.
 func (n Node) Child(name string) Node {
-	lookup := Lookup{In: n}
-	return lookup.Child(name)
+	if n.kind != Array {
+		return n.Member(name)
+	}
+	if position, ok := Position(name); ok {
+		for i, item := range n.Children() {
+			if i == position {
+				return item
+			}
+		}
+	}
+	return Node{}
 }
 
 // Member returns the object's member with that key.

@@ -39,6 +39,8 @@ type document struct {
 	text    string
 	indexed sync.Once
 	spans   []span
+	// hasEscapedKey is false in most documents, whose keys then need no decoding.
+	hasEscapedKey bool
 }
 
 // span locates one value. Spans are in document order, so a container's
@@ -143,7 +145,10 @@ func (n Node) Key() string {
 	if s.key == s.start {
 		return ""
 	}
-	return unquote(n.doc.text[s.key : s.start-1])
+	if n.doc.hasEscapedKey {
+		return unquote(n.doc.text[s.key : s.start-1])
+	}
+	return n.doc.text[s.key+1 : s.start-2]
 }
 
 // Children yields the members or items of a container, with their positions.

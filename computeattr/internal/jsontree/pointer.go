@@ -24,20 +24,22 @@ var (
 // EscapeSegment writes a key as one segment of a JSON Pointer.
 func EscapeSegment(key string) string { return segmentEscaper.Replace(key) }
 
-// SplitPointer returns the keys that a JSON Pointer (RFC 6901) is made of.
-func SplitPointer(pointer string) ([]string, error) {
-	if pointer == "" {
-		return nil, nil
-	}
-	if pointer[0] != '/' {
+// AppendKeys appends the keys that a JSON Pointer (RFC 6901) is made of.
+func AppendKeys(keys []string, pointer string) ([]string, error) {
+	if pointer != "" && pointer[0] != '/' {
 		return nil, errors.New("a JSON Pointer starts with /")
 	}
-	if strings.Count(pointer, "~") != strings.Count(pointer, "~0")+strings.Count(pointer, "~1") {
-		return nil, errors.New("in a JSON Pointer, ~ is written ~0")
-	}
-	keys := strings.Split(pointer[1:], "/")
-	for i, key := range keys {
-		keys[i] = segmentUnescaper.Replace(key)
+	for more := pointer != ""; more; {
+		var key string
+		key, _, more = strings.Cut(pointer[1:], "/")
+		pointer = pointer[1+len(key):]
+		if escapes := strings.Count(key, "~"); escapes > 0 {
+			if escapes != strings.Count(key, "~0")+strings.Count(key, "~1") {
+				return nil, errors.New("in a JSON Pointer, ~ is written ~0")
+			}
+			key = segmentUnescaper.Replace(key)
+		}
+		keys = append(keys, key)
 	}
 	return keys, nil
 }

@@ -154,6 +154,9 @@ func (s *State[T]) classify(name string) *word {
 	if s.Set&s.matcher.kinds.FoldKeys != 0 {
 		name = Fold(name)
 	}
+	if !s.words.mayName(name) {
+		return nil
+	}
 	if w := s.words.keys[name]; w != nil || !s.hasPrefix {
 		return w
 	}

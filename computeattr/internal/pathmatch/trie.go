@@ -1,6 +1,9 @@
 package pathmatch
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // ranks holds for each field the number, from 1, of an entry.
 type ranks [maxFields]int32
@@ -85,6 +88,12 @@ type vocabulary struct {
 	keys map[string]*word
 	// prefixes also has a nil for each start of one, so that a search can stop early.
 	prefixes map[string]*word
+	// lengths has, by first byte, a bit for each length that may match. It spares most keys the maps.
+	lengths [256]uint32
+}
+
+func (v *vocabulary) mayName(key string) bool {
+	return key == "" || v.lengths[key[0]]>>(len(key)%32)&1 == 1
 }
 
 func (t *trie) vocabulary(spell func(string) string) *vocabulary {
@@ -98,6 +107,11 @@ func (t *trie) vocabulary(spell func(string) string) *vocabulary {
 			for size := 1; size < len(text); size++ {
 				words[text[:size]] = v.prefixes[text[:size]]
 			}
+		}
+		if e.by.Kind != Key {
+			v.lengths[text[0]] = math.MaxUint32
+		} else if text != "" {
+			v.lengths[text[0]] |= 1 << (len(text) % 32)
 		}
 		if words[text] == nil {
 			words[text] = &word{targets: map[*node][]*node{}}
