@@ -9,6 +9,8 @@
 //
 // A [Plan] gives its changes, their strongest [Effect], and the request as a
 // whole document or as a patch. [Rules.Project] gives what to store after a read.
+// [Rules.Outcome] gives what to store after an apply, so that the next plan can
+// tell the user's edits from drift and from the server's own spelling.
 //
 // # Semantics
 //

@@ -107,7 +107,8 @@ func TestPrepareComesFirst(t *testing.T) {
 	_, planErr := rules.Plan(in)
 	_, refreshErr := rules.Refresh(in)
 	_, outcomeErr := rules.Outcome(computeattr.Input{Config: in.Config}, in.Remote)
-	for _, err := range []error{planErr, refreshErr, outcomeErr} {
+	_, beforeErr := rules.Outcome(in, blob(`{"a":2}`))
+	for _, err := range []error{planErr, refreshErr, outcomeErr, beforeErr} {
 		assert.ErrorIs(t, err, errWrapped)
 	}
 	_, err = computeattr.NewRules(computeattr.Rule{Path: "/a", Prepare: rules.At("").Prepare})

@@ -36,7 +36,11 @@ func (r Rules) Outcome(in Input, after Blob) (Outcome, error) {
 	var was, is sides
 	o.before, was = r.start(in)
 	o.after, is = r.start(Input{Previous: in.Config, Config: in.Config, Applied: in.Config, Remote: after, Echo: after})
-	o.before.err = nil // the read before a create is no document
+	if o.before.err != nil && !in.Remote.IsEmpty() {
+		return Outcome{}, o.before.err
+	} else if o.before.err != nil { // Prepare may refuse the read before a create, which is none
+		o.before, was = planner{root: o.before.root}, sides{config: is.config}
+	}
 	root := o.after.root
 	o.knowsEcho = was.echo.Exists()
 	o.trimsAll = !root.reaches(seesAround&^hasEffect|alternative) && root.Prepare == nil
@@ -56,6 +60,7 @@ func (r Rules) Outcome(in Input, after Blob) (Outcome, error) {
 			o.Released = append(o.Released, Pointer(d.names()...))
 		}
 	}
+	// What cannot be compared without the echo was adopted above, with its warning.
 	if err != nil && len(o.Adopted)+len(o.Ignored) == 0 {
 		return Outcome{}, err
 	}
