@@ -10,17 +10,36 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform"
 )
 
 // inputs are what every case starts from.
 type inputs struct {
-	Name, Why, Platform           string
-	Previous                      *computeattr.Blob
-	Applied, Echo, Config, Remote computeattr.Blob
+	Name, Why, Platform   string
+	Previous              *computeattr.Blob
+	Applied, Echo, Config computeattr.Blob
+	// Remote is a document, or a string that holds one in the platform's own syntax.
+	Remote json.RawMessage
 }
 
-func (c inputs) input() computeattr.Input {
-	return computeattr.Input{Previous: *cmp.Or(c.Previous, &c.Applied), Applied: c.Applied, Echo: c.Echo, Config: c.Config, Remote: c.Remote}
+func (c inputs) input(t *testing.T) computeattr.Input {
+	t.Helper()
+	in := computeattr.Input{Previous: *cmp.Or(c.Previous, &c.Applied), Applied: c.Applied, Echo: c.Echo, Config: c.Config}
+	if in.Applied.IsEmpty() && !in.Echo.IsEmpty() {
+		in.Applied = in.Previous
+	}
+	var text string
+	var err error
+	if json.Unmarshal(c.Remote, &text) == nil && text != "" {
+		var named platform.Platform
+		named, err = platform.Named(c.Platform)
+		require.NoError(t, err)
+		in.Remote, err = named.Parse([]byte(text))
+	} else {
+		in.Remote, err = computeattr.Parse(c.Remote)
+	}
+	require.NoError(t, err)
+	return in
 }
 
 // planCase has the form that testdata/README.md describes.
@@ -29,14 +48,18 @@ type planCase struct {
 	Want, Drift   []string
 	Error, Hidden string
 	Merged        json.RawMessage
+	MergedMatches string `json:"merged_matches"`
+	Unclear       bool
 	Effect        *computeattr.Effect
 }
 
 // RunPlanCases runs the planning cases of testdata/cases that name the platform
 // against its preset alone. It fails if there are none.
-func RunPlanCases(t *testing.T, platform string, preset computeattr.Rules) {
+// more names further files there.
+func RunPlanCases(t *testing.T, name string, preset computeattr.Rules, more ...string) {
 	t.Helper()
-	for _, c := range load(t, func(c planCase) bool { return c.Platform == platform }, "cases/plan.json", "cases/echo.json", "cases/safety.json") {
+	files := append([]string{"cases/plan.json", "cases/echo.json", "cases/safety.json"}, more...)
+	for _, c := range load(t, func(c planCase) bool { return c.Platform == name }, files...) {
 		t.Run(c.Name, func(t *testing.T) { c.run(t, preset) })
 	}
 }
@@ -59,7 +82,11 @@ func Changes(plan computeattr.Plan) []string {
 }
 
 func (c planCase) run(t *testing.T, rules computeattr.Rules) {
-	plan, err := rules.Plan(c.input())
+	plan, err := rules.Plan(c.input(t))
+	if c.Unclear {
+		require.Error(t, cmp.Or(err, plan.Refusal()))
+		return
+	}
 	if c.Error != "" {
 		require.ErrorContains(t, err, c.Error)
 		return
@@ -69,6 +96,7 @@ func (c planCase) run(t *testing.T, rules computeattr.Rules) {
 	if c.Merged != nil {
 		assert.JSONEq(t, string(c.Merged), plan.Merged().String())
 	}
+	assert.Regexp(t, c.MergedMatches, plan.Merged().String())
 	if c.Effect != nil {
 		assert.Equal(t, *c.Effect, plan.Effect())
 	}

@@ -19,9 +19,11 @@ type requestCase struct {
 
 // RunRequestCases runs the cases of testdata/cases/requests.json that name the
 // platform. It fails if there are none.
-func RunRequestCases(t *testing.T, platform string, preset computeattr.Rules, request Request) {
+// more names further files there.
+func RunRequestCases(t *testing.T, name string, preset computeattr.Rules, request Request, more ...string) {
 	t.Helper()
-	for _, c := range load(t, func(c requestCase) bool { return c.Platform == platform }, "cases/requests.json") {
+	files := append([]string{"cases/requests.json"}, more...)
+	for _, c := range load(t, func(c requestCase) bool { return c.Platform == name }, files...) {
 		t.Run(c.Name, func(t *testing.T) { c.run(t, preset, request) })
 	}
 }
@@ -37,7 +39,7 @@ func RunRequestFile(t *testing.T, path string, preset computeattr.Rules, request
 func (c requestCase) run(t *testing.T, rules computeattr.Rules, request Request) {
 	require.NotEmpty(t, c.Sends+c.Never+c.Refuses+c.Hidden+c.SendsOrRefuses, "the case expects nothing")
 	var sent string
-	plan, err := rules.Plan(c.input())
+	plan, err := rules.Plan(c.input(t))
 	if err == nil {
 		sent, err = request.text(plan)
 	}
