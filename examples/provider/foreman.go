@@ -15,7 +15,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 )
 
-// foreman is a client of the API that packages fakeforeman and foremansim serve.
+// foreman is a client of the API that package fakeforeman serves.
 type foreman struct{ url string }
 
 func foremanOf(meta any) foreman { return foreman{meta.(*settings).foremanURL} }

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/examples/provider/foremansim"
+	"github.com/computekit/computekit/examples/provider/fakeforeman"
 )
 
 func hostOn(resource int, attributes string) hostValues {
@@ -24,7 +24,7 @@ func createdHost(t *testing.T, config hostValues) *hostDriver {
 }
 
 func TestHostIsPlannedByItsOwnComputeResource(t *testing.T) {
-	for resource, action := range map[int]string{foremansim.VSphere: "update", foremansim.Libvirt: "replace"} {
+	for resource, action := range map[int]string{fakeforeman.VSphere: "update", fakeforeman.Libvirt: "replace"} {
 		h := createdHost(t, hostOn(resource, `{"cpus":2}`))
 		assert.Equal(t, action, h.plan(hostOn(resource, `{"cpus":4}`)).action)
 	}
@@ -32,25 +32,25 @@ func TestHostIsPlannedByItsOwnComputeResource(t *testing.T) {
 
 func TestHostWhoseComputeResourceIsUnknown(t *testing.T) {
 	h := newHostDriver(t)
-	config := hostOn(foremansim.Proxmox, `{"node_id":"a","config_attributes":{"cores":2,"description":""}}`)
+	config := hostOn(fakeforeman.Proxmox, `{"node_id":"a","config_attributes":{"cores":2,"description":""}}`)
 	config["compute_resource_id"] = tftypes.NewValue(tftypes.Number, tftypes.UnknownValue)
 	plan := h.plan(config)
 	require.Zero(t, plan.hostReply)
-	config["compute_resource_id"] = hostID(foremansim.Proxmox)
+	config["compute_resource_id"] = hostID(fakeforeman.Proxmox)
 	require.Zero(t, h.apply(h.plan(config)))
 	assert.Equal(t, "2", vmFacts(t, h.foreman, "web")["cores"])
 }
 
 func TestHostAfterAFailedLookup(t *testing.T) {
-	h := createdHost(t, hostOn(foremansim.Libvirt, `{"cpus":2}`))
-	h.foreman.Inject(foremansim.Faults{FailLookups: true})
-	assert.Equal(t, "none", h.plan(hostOn(foremansim.Libvirt, `{"cpus":2}`)).action)
-	assert.Contains(t, h.plan(hostOn(foremansim.Libvirt, `{"cpus":4}`)).errors, "/api/compute_resources/2")
+	h := createdHost(t, hostOn(fakeforeman.Libvirt, `{"cpus":2}`))
+	h.foreman.Inject(fakeforeman.Faults{FailLookups: true})
+	assert.Equal(t, "none", h.plan(hostOn(fakeforeman.Libvirt, `{"cpus":2}`)).action)
+	assert.Contains(t, h.plan(hostOn(fakeforeman.Libvirt, `{"cpus":4}`)).errors, "/api/compute_resources/2")
 }
 
 func TestHostMovesToAnotherComputeResource(t *testing.T) {
-	h := createdHost(t, hostOn(foremansim.Libvirt, `{"cpus":2,"display":{"password":"sample-secret"}}`))
-	moved := hostOn(foremansim.VSphere, `{"cpus":2,"memory_mb":4096}`)
+	h := createdHost(t, hostOn(fakeforeman.Libvirt, `{"cpus":2,"display":{"password":"sample-secret"}}`))
+	moved := hostOn(fakeforeman.VSphere, `{"cpus":2,"memory_mb":4096}`)
 	plan := h.plan(moved)
 	require.Equal(t, "replace", plan.action)
 	assert.NotContains(t, plan.warnings, "sample-secret")
@@ -61,11 +61,11 @@ func TestHostMovesToAnotherComputeResource(t *testing.T) {
 }
 
 func TestHostWarnsOfAMisspeltKey(t *testing.T) {
-	h := createdHost(t, hostOn(foremansim.VSphere, `{"cpus":2}`))
-	assert.Regexp(t, "memroy_mb.*memory_mb", h.plan(hostOn(foremansim.VSphere, `{"cpus":2,"memroy_mb":4096}`)).warnings)
+	h := createdHost(t, hostOn(fakeforeman.VSphere, `{"cpus":2}`))
+	assert.Regexp(t, "memroy_mb.*memory_mb", h.plan(hostOn(fakeforeman.VSphere, `{"cpus":2,"memroy_mb":4096}`)).warnings)
 
 	h = newHostDriver(t)
-	plan := h.plan(hostOn(foremansim.VSphere, `{"cpus":2,"memroy_mb":4096}`))
+	plan := h.plan(hostOn(fakeforeman.VSphere, `{"cpus":2,"memroy_mb":4096}`))
 	assert.Regexp(t, "memroy_mb.*memory_mb", plan.warnings+h.apply(plan).warnings)
 }
 
@@ -93,7 +93,7 @@ func TestStoreHostAlone(t *testing.T) {
 // On oVirt, Foreman adds each NIC that is sent without an id, reads none back with one, and ignores a disk's new size.
 func TestHostOnOVirt(t *testing.T) {
 	config := func(nics, size string) hostValues {
-		return hostOn(foremansim.OVirt, `{"cores":2,"interfaces_attributes":[`+nics+`],"volumes_attributes":[{"size_gb":"`+size+`"}]}`)
+		return hostOn(fakeforeman.OVirt, `{"cores":2,"interfaces_attributes":[`+nics+`],"volumes_attributes":[{"size_gb":"`+size+`"}]}`)
 	}
 	const twoNICs = `{"name":"nic1"},{"name":"back","network":"storage"}`
 	h := createdHost(t, config(`{"name":"nic1"}`, "5"))
@@ -108,7 +108,7 @@ func TestHostOnOVirt(t *testing.T) {
 	assert.Contains(t, h.apply(h.plan(config(twoNICs, "9"))).errors, "/volumes_attributes/0")
 	assert.Equal(t, before, vmFacts(t, h.foreman, "web"))
 
-	setFacts(t, h.foreman, "web", foremansim.Fields{"disk0.template": "yes"}) // Foreman now shows its id
+	setFacts(t, h.foreman, "web", fakeforeman.Fields{"disk0.template": "yes"}) // Foreman now shows its id
 	require.Empty(t, h.refresh().errors)
 	assert.Contains(t, h.apply(h.plan(config(twoNICs, "9"))).warnings, "/volumes_attributes/0/size_gb")
 	require.Empty(t, h.refresh().errors)

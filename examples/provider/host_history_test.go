@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/examples/provider/foremansim"
+	"github.com/computekit/computekit/examples/provider/fakeforeman"
 )
 
 // hostKnob is a value that a history edits, and that drifts.
@@ -49,7 +49,7 @@ type hostKind struct {
 
 var hostKinds = []hostKind{
 	{
-		name: "vsphere", resource: foremansim.VSphere,
+		name: "vsphere", resource: fakeforeman.VSphere,
 		base: `{"start":"1","firmware":"automatic","volumes_attributes":[{"name":"Hard disk"},{"thin":"true"}]}`,
 		knobs: []hostKnob{
 			{path: "/cpus", fact: "numCPUs", values: map[string]string{`2`: "2", `"4"`: "4", `8`: "8"}},
@@ -63,7 +63,7 @@ var hostKinds = []hostKind{
 		unmanaged: map[string][]string{"numCoresPerSocket": {"1", "2"}, "disk0.size": {"10", "15"}, "cluster": {"A", "B"}, "memoryHotAddEnabled": {"true", "false"}},
 	},
 	{
-		name: "libvirt", resource: foremansim.Libvirt,
+		name: "libvirt", resource: fakeforeman.Libvirt,
 		base: `{"start":"1","display":{"password":"sample-secret"},"volumes_attributes":{"1":{"allocation":"0G"},"3":{"capacity":"5G"}}}`,
 		knobs: []hostKnob{
 			{path: "/cpus", fact: "vcpu", values: map[string]string{`1`: "1", `"2"`: "2", `4`: "4"}, edit: newMachine},
@@ -75,7 +75,7 @@ var hostKinds = []hostKind{
 		unmanaged: map[string][]string{"currentMemory": {"524288", "786432"}, "disk0.allocation": {"1", "7"}, "state": {"running", "shutoff"}},
 	},
 	{
-		name: "proxmox", resource: foremansim.Proxmox,
+		name: "proxmox", resource: fakeforeman.Proxmox,
 		base: `{"node_id":"a","vmid":0,"config_attributes":{"cipassword":"sample-secret"},"interfaces_attributes":{"0":{"id":"net0"}},
 			"volumes_attributes":{"0":{"id":"scsi0","controller":"scsi","device":"0","storage":"tank"}}}`,
 		knobs: []hostKnob{
@@ -88,7 +88,7 @@ var hostKinds = []hostKind{
 		unmanaged: map[string][]string{"sockets": {"1", "2"}, "nic0.tag": {"7", "8"}, "disk0.cache": {"writeback", "none"}, "tags": {"x", "y"}},
 	},
 	{
-		name: "openstack", resource: foremansim.OpenStack,
+		name: "openstack", resource: fakeforeman.OpenStack,
 		base: `{"image_ref":"i","config_drive":"1","user_data":"sample-secret"}`,
 		knobs: []hostKnob{
 			{path: "/flavor_ref", fact: "flavor", values: map[string]string{`"small"`: "small", `"large"`: "large"}, edit: notHeeded, hidden: true},
@@ -148,9 +148,9 @@ func (h *hostHistory) run() {
 			h.setOutside(fact, h.pick(h.unmanaged[fact]))
 			h.comment++
 		case 5, 6:
-			h.terraform([]foremansim.Faults{{HypervisorAway: true}, {AwayAfterWrite: true}, {FailUpdates: true}, {FailLookups: true}}[h.random.IntN(4)])
+			h.terraform([]fakeforeman.Faults{{HypervisorAway: true}, {AwayAfterWrite: true}, {FailUpdates: true}, {FailLookups: true}}[h.random.IntN(4)])
 		default:
-			h.terraform(foremansim.Faults{})
+			h.terraform(fakeforeman.Faults{})
 		}
 	}
 	h.finish()
@@ -173,7 +173,7 @@ func (h *hostHistory) drift(knob hostKnob) {
 }
 
 func (h *hostHistory) setOutside(fact, value string) {
-	setFacts(h.T, h.foreman, "web", foremansim.Fields{fact: value})
+	setFacts(h.T, h.foreman, "web", fakeforeman.Fields{fact: value})
 	h.log = append(h.log, "outside "+fact+" "+value)
 }
 
@@ -197,30 +197,30 @@ func (h *hostHistory) isEdited(knob hostKnob) bool {
 }
 
 // impossible returns the edits that no update of this VM can make.
-func (h *hostHistory) impossible(facts foremansim.Fields) []hostKnob {
+func (h *hostHistory) impossible(facts fakeforeman.Fields) []hostKnob {
 	return slices.DeleteFunc(slices.Clone(h.knobs), func(knob hostKnob) bool {
 		want := knob.values[h.wrote[knob.path]]
 		return !h.isEdited(knob) || want == facts[knob.fact] || knob.edit < notPossible && !knob.shrinks(want, facts)
 	})
 }
 
-func (k hostKnob) shrinks(want string, facts foremansim.Fields) bool {
+func (k hostKnob) shrinks(want string, facts fakeforeman.Fields) bool {
 	to, _ := strconv.Atoi(want)
 	from, _ := strconv.Atoi(facts[k.fact])
 	return k.edit == growsOnly && to < from
 }
 
 // terraform refreshes, plans and applies, and judges what that did to the VM.
-func (h *hostHistory) terraform(faults foremansim.Faults) {
+func (h *hostHistory) terraform(faults fakeforeman.Faults) {
 	h.foreman.Inject(faults)
-	defer h.foreman.Inject(foremansim.Faults{})
+	defer h.foreman.Inject(fakeforeman.Faults{})
 	before := vmFacts(h.T, h.foreman, "web")
 	read := h.refresh()
 	require.Empty(h, read.errors)
 	plan := h.plan(h.config())
 	if plan.action == "replace" {
 		require.True(h, slices.ContainsFunc(h.knobs, func(k hostKnob) bool { return k.edit == newMachine && h.isEdited(k) }), "a replacement without an edit")
-		h.foreman.Inject(foremansim.Faults{AwayAfterWrite: faults.AwayAfterWrite})
+		h.foreman.Inject(fakeforeman.Faults{AwayAfterWrite: faults.AwayAfterWrite})
 	}
 	reply := h.apply(plan)
 	h.log = append(h.log, fmt.Sprintf("terraform %+v: %s %q %q %q", faults, plan.action, read, plan.hostReply, reply))
@@ -230,7 +230,7 @@ func (h *hostHistory) terraform(faults foremansim.Faults) {
 	switch {
 	case reply.errors != "":
 		require.Equal(h, before, after, "a failed apply changed the VM")
-		if h.seen["failed"]++; faults == (foremansim.Faults{}) {
+		if h.seen["failed"]++; faults == (fakeforeman.Faults{}) {
 			require.NotEmpty(h, impossible, "nothing was wrong")
 			require.Contains(h, plan.warnings, impossible[0].path, "the plan promised what the apply refused")
 			h.seen["refused"]++
@@ -249,7 +249,7 @@ func (h *hostHistory) terraform(faults foremansim.Faults) {
 		if !faults.AwayAfterWrite {
 			require.Contains(h, reply.warnings, impossible[0].path, "an edit was ignored in silence")
 		}
-		h.foreman.Inject(foremansim.Faults{})
+		h.foreman.Inject(fakeforeman.Faults{})
 		require.Empty(h, h.refresh().errors)
 		require.Equal(h, "update", h.plan(h.config()).action, "an edit that was ignored is lost")
 		h.seen["ignored"]++
@@ -264,7 +264,7 @@ func (h *hostHistory) revert(knobs []hostKnob) {
 	}
 }
 
-func (h *hostHistory) checkNewMachine(facts foremansim.Fields) {
+func (h *hostHistory) checkNewMachine(facts fakeforeman.Fields) {
 	for _, knob := range h.knobs {
 		if text := h.wrote[knob.path]; text != "" {
 			require.Equal(h, knob.values[text], facts[knob.fact], "the new VM's %s", knob.fact)
@@ -273,7 +273,7 @@ func (h *hostHistory) checkNewMachine(facts foremansim.Fields) {
 }
 
 // checkUpdate wants each edit made, the drift undone that an update can undo, and all else as it was.
-func (h *hostHistory) checkUpdate(before, after foremansim.Fields, impossible []hostKnob) {
+func (h *hostHistory) checkUpdate(before, after fakeforeman.Fields, impossible []hostKnob) {
 	want := maps.Clone(before)
 	for _, knob := range h.knobs {
 		text := h.wrote[knob.path]
@@ -293,7 +293,7 @@ func (h *hostHistory) checkUpdate(before, after foremansim.Fields, impossible []
 
 func (h *hostHistory) finish() {
 	h.revert(h.impossible(vmFacts(h.T, h.foreman, "web")))
-	h.terraform(foremansim.Faults{})
+	h.terraform(fakeforeman.Faults{})
 	require.Empty(h, h.refresh().errors)
 	require.Equal(h, "none", h.plan(h.config()).action, "the last plan")
 }

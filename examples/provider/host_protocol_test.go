@@ -8,13 +8,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/require"
 
-	"github.com/computekit/computekit/examples/provider/foremansim"
+	"github.com/computekit/computekit/examples/provider/fakeforeman"
 )
 
 // hostDriver plays Terraform for one example_host, over the plugin protocol.
 type hostDriver struct {
 	*testing.T
-	foreman *foremansim.Server
+	foreman *fakeforeman.Server
 	server  tfprotov5.ProviderServer
 	schema  *tfprotov5.Schema
 	state   hostValues // nil before create
@@ -49,7 +49,7 @@ type hostPlan struct {
 }
 
 func newHostDriver(t *testing.T) *hostDriver {
-	h := &hostDriver{T: t, foreman: foremansim.Start()}
+	h := &hostDriver{T: t, foreman: fakeforeman.Start()}
 	t.Cleanup(h.foreman.Close)
 	var err error
 	h.server, err = newServer()
@@ -159,14 +159,14 @@ func (h *hostDriver) apply(p hostPlan) hostReply {
 }
 
 // vmFacts returns what the hypervisor holds for the host of that name.
-func vmFacts(t *testing.T, foreman *foremansim.Server, name string) (facts foremansim.Fields) {
-	require.True(t, foreman.EditVM(name, func(vm *foremansim.VM) { facts = vm.Facts() }), "%s has no VM", name)
+func vmFacts(t *testing.T, foreman *fakeforeman.Server, name string) (facts fakeforeman.Fields) {
+	require.True(t, foreman.EditVM(name, func(vm *fakeforeman.VM) { facts = vm.Facts() }), "%s has no VM", name)
 	return facts
 }
 
 // setFacts changes a VM behind Terraform's back.
-func setFacts(t *testing.T, foreman *foremansim.Server, name string, facts foremansim.Fields) {
-	require.True(t, foreman.EditVM(name, func(vm *foremansim.VM) {
+func setFacts(t *testing.T, foreman *fakeforeman.Server, name string, facts fakeforeman.Fields) {
+	require.True(t, foreman.EditVM(name, func(vm *fakeforeman.VM) {
 		for key, value := range facts {
 			vm.Set(key, value)
 		}

@@ -16,24 +16,24 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/examples/provider/foremansim"
+	"github.com/computekit/computekit/examples/provider/fakeforeman"
 )
 
 // fleet is one configuration with a host on each of four compute resources.
 type fleet struct {
 	*testing.T
-	foreman    *foremansim.Server
+	foreman    *fakeforeman.Server
 	attributes map[string]computeattr.Blob // by host
 	beside     string                      // more blocks
 }
 
 var fleetResources = map[string]int{
-	"vsphere": foremansim.VSphere, "libvirt": foremansim.Libvirt, "proxmox": foremansim.Proxmox, "openstack": foremansim.OpenStack,
+	"vsphere": fakeforeman.VSphere, "libvirt": fakeforeman.Libvirt, "proxmox": fakeforeman.Proxmox, "openstack": fakeforeman.OpenStack,
 }
 
 func newFleet(t *testing.T) *fleet {
 	t.Parallel()
-	f := &fleet{T: t, foreman: foremansim.Start(), attributes: map[string]computeattr.Blob{
+	f := &fleet{T: t, foreman: fakeforeman.Start(), attributes: map[string]computeattr.Blob{
 		"vsphere": computeattr.MustParse(`{"cpus":"2","memory_mb":4096,"cpuHotAddEnabled":"1","firmware":"automatic","start":"1",
 			"cluster":"Site/Compute-B","volumes_attributes":[{"size_gb":"20","datastore":"ds-1"}]}`),
 		"libvirt": computeattr.MustParse(`{"cpus":"2","memory":"2147483648","cpu":{"mode":"maximum"},"start":"1",
@@ -48,7 +48,7 @@ func newFleet(t *testing.T) *fleet {
 	return f
 }
 
-var fleetAtFirst = map[string]foremansim.Fields{
+var fleetAtFirst = map[string]fakeforeman.Fields{
 	"vsphere":   {"numCPUs": "2", "memoryMB": "4096", "cpuHotAddEnabled": "true", "firmware": "bios", "cluster": "Compute-B", "disk0.size": "20"},
 	"libvirt":   {"vcpu": "2", "memory": "2097152", "cpu": "maximum", "disk0.size": "20", "state": "running"},
 	"proxmox":   {"cores": "2", "cpu": "cputype=host,flags=+aes", "cipassword": "sample-secret", "disk0.size": "8", "disk1.size": "1024"},
@@ -67,12 +67,12 @@ func (f *fleet) hcl() string {
 
 // fleetStep is one plan and apply. Terraform's plan must be empty afterwards, unless dirty is set.
 type fleetStep struct {
-	edits   map[string]any               // by "host/pointer"; nil drops the value
-	outside map[string]foremansim.Fields // set on the VMs before the plan
+	edits   map[string]any                // by "host/pointer"; nil drops the value
+	outside map[string]fakeforeman.Fields // set on the VMs before the plan
 
 	actions map[string]plancheck.ResourceActionType // by host; none by default
 	// changed is all that the apply changes on a VM that it keeps ("" is gone), and part of what a new VM holds.
-	changed map[string]foremansim.Fields
+	changed map[string]fakeforeman.Fields
 	dirty   bool
 	fails   string
 	also    resource.TestCheckFunc
@@ -93,7 +93,7 @@ func (f *fleet) step(s fleetStep) resource.TestStep {
 		f.attributes[name], err = e.Blob()
 		require.NoError(f, err)
 	}
-	before := map[string]foremansim.Fields{}
+	before := map[string]fakeforeman.Fields{}
 	step := resource.TestStep{
 		ProtoV5ProviderFactories: providers, Config: f.hcl(), ExpectNonEmptyPlan: s.dirty,
 		PreConfig: func() {
@@ -127,7 +127,7 @@ func (f *fleet) step(s fleetStep) resource.TestStep {
 	return step
 }
 
-func (f *fleet) checkVM(name string, action plancheck.ResourceActionType, before, changed foremansim.Fields) {
+func (f *fleet) checkVM(name string, action plancheck.ResourceActionType, before, changed fakeforeman.Fields) {
 	after := vmFacts(f.T, f.foreman, name)
 	if action == plancheck.ResourceActionCreate || action == plancheck.ResourceActionReplace {
 		assert.Subset(f, after, changed, name)
@@ -143,7 +143,7 @@ func TestHostsLiveTheirLives(t *testing.T) {
 	f := newFleet(t)
 	const update, replace = plancheck.ResourceActionUpdate, plancheck.ResourceActionReplace
 	type actions = map[string]plancheck.ResourceActionType
-	type facts = map[string]foremansim.Fields
+	type facts = map[string]fakeforeman.Fields
 	resource.Test(t, resource.TestCase{Steps: []resource.TestStep{
 		f.step(fleetStep{
 			actions: everyHost(plancheck.ResourceActionCreate), changed: fleetAtFirst,
@@ -200,9 +200,9 @@ func TestHostsAreImported(t *testing.T) {
 // afterTheFirstApply shows that hosts that came from elsewhere are now like any other.
 var afterTheFirstApply = fleetStep{
 	edits:   map[string]any{"vsphere/cpuHotAddEnabled": nil, "proxmox/config_attributes/description": nil},
-	outside: map[string]foremansim.Fields{"libvirt": {"disk0.size": "40"}},
+	outside: map[string]fakeforeman.Fields{"libvirt": {"disk0.size": "40"}},
 	actions: map[string]plancheck.ResourceActionType{"vsphere": plancheck.ResourceActionUpdate, "proxmox": plancheck.ResourceActionUpdate},
-	changed: map[string]foremansim.Fields{"vsphere": {"cpuHotAddEnabled": "false"}, "proxmox": {"description": ""}},
+	changed: map[string]fakeforeman.Fields{"vsphere": {"cpuHotAddEnabled": "false"}, "proxmox": {"description": ""}},
 }
 
 func TestHostsAreUpgradedFromMergo(t *testing.T) {
@@ -238,10 +238,10 @@ func TestHostOverAProfile(t *testing.T) {
 				compute_attributes  = jsonencode({ volumes_attributes = { 1 = { size_gb = %d } } })
 			}`, f.foreman.URL, vmAttrs, size)
 	}
-	holds := func(vm foremansim.Fields, profile string) resource.TestCheckFunc {
+	holds := func(vm fakeforeman.Fields, profile string) resource.TestCheckFunc {
 		return func(*terraform.State) error {
 			assert.Subset(t, vmFacts(t, f.foreman, "web"), vm)
-			assert.True(t, f.foreman.EditProfile("small", foremansim.VSphere, func(attrs map[string]any) {
+			assert.True(t, f.foreman.EditProfile("small", fakeforeman.VSphere, func(attrs map[string]any) {
 				stored, err := computeattr.From(attrs)
 				require.NoError(t, err)
 				assert.JSONEq(t, profile, stored.String())
@@ -252,17 +252,17 @@ func TestHostOverAProfile(t *testing.T) {
 	resource.Test(t, resource.TestCase{ProtoV5ProviderFactories: providers, Steps: []resource.TestStep{
 		{
 			Config: config("cpus = 2, memory_mb = 1024", 20),
-			Check: holds(foremansim.Fields{"numCPUs": "2", "disk0.size": "10", "disk1.size": "20"},
+			Check: holds(fakeforeman.Fields{"numCPUs": "2", "disk0.size": "10", "disk1.size": "20"},
 				`{"cpus":"2","memory_mb":"1024","volumes_attributes":{"0":{"size_gb":10}}}`),
 		},
 		{
 			PreConfig: func() {
-				f.foreman.EditProfile("small", foremansim.VSphere, func(attrs map[string]any) {
+				f.foreman.EditProfile("small", fakeforeman.VSphere, func(attrs map[string]any) {
 					attrs["cluster"], attrs["volumes_attributes"] = "B", map[string]any{"0": map[string]any{"size_gb": "10", "thin": "true"}}
 				})
 			},
 			Config: config("cpus = 4", 30),
-			Check: holds(foremansim.Fields{"numCPUs": "2", "disk0.size": "10", "disk1.size": "30"},
+			Check: holds(fakeforeman.Fields{"numCPUs": "2", "disk0.size": "10", "disk1.size": "30"},
 				`{"cpus":"4","cluster":"B","volumes_attributes":{"0":{"size_gb":"10","thin":"true"}}}`),
 		},
 	}})

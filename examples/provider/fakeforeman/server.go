@@ -1,24 +1,41 @@
-// Package fakeforeman imitates the part of Foreman's API that manages a host's
-// compute attributes, with the habits that give providers false diffs. It
-// shares no code with computekit, so that the tests can judge one by the other.
+// Package fakeforeman imitates Foreman and the compute resources behind it. It
+// follows the source of Foreman 3.13, its fog libraries and foreman_fog_proxmox,
+// and shares no code with computekit, so that tests can judge one by the other.
 //
-// Unlike Foreman, it takes an update as the whole new document, so a key that
-// the request lacks is removed or goes back to its default.
+// As in Foreman, compute attributes are written in one shape and read in
+// another, an update may answer success and change nothing, and a VM that
+// cannot be found reads as {}.
 package fakeforeman
 
 import (
 	"encoding/json"
-	"fmt"
-	"maps"
+	"errors"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strconv"
 	"sync"
 )
 
-// Document is a JSON object.
-type Document = map[string]any
+// The ids of the compute resources. Each also has a host group of that id.
+const (
+	VSphere = iota + 1
+	Libvirt
+	Proxmox
+	OpenStack
+	OVirt
+	// Plain is made up, for providers that write their own rules. It has the habits
+	// that give false diffs, and takes an update as the whole new document. A host
+	// that has compute attributes and names no compute resource is put on it.
+	Plain
+)
+
+// Faults are what goes wrong until they are set anew.
+type Faults struct {
+	HypervisorAway bool // every VM reads as {}
+	AwayAfterWrite bool // the next write sets HypervisorAway
+	FailUpdates    bool // an update of a host fails, and changes nothing
+	FailLookups    bool // host groups and compute resources cannot be read
+}
 
 // Write is a request that tried to change something.
 type Write struct {
@@ -32,31 +49,35 @@ type Server struct {
 	// URL is its address, always on the loopback interface.
 	URL string
 
-	http           *httptest.Server
-	mu             sync.Mutex
-	hosts          map[string]*host
-	lastHost       int
-	serial         int
-	writes         []Write
-	failUpdates    bool
-	hypervisorDown bool
-	rewrite        func(name string, vm Document)
-}
-
-type host struct {
-	name string
-	vm   Document
+	http     *httptest.Server
+	mu       sync.Mutex
+	hosts    map[int]*host
+	profiles map[int]*profile
+	lastID   int
+	faults   Faults
+	writes   []Write
+	rewrite  func(name string, vm Document)
 }
 
 // Start starts a server with no hosts on a free port. Hosts are numbered from 1.
 func Start() *Server {
-	s := &Server{hosts: map[string]*host{}, rewrite: func(string, Document) {}}
+	s := &Server{hosts: map[int]*host{}, profiles: map[int]*profile{}}
 	mux := http.NewServeMux()
-	mux.Handle("POST /api/hosts", s.handle(s.create))
-	mux.Handle("GET /api/hosts/{id}", s.handle(s.show))
-	mux.Handle("GET /api/hosts/{id}/vm_compute_attributes", s.handle(s.showAttributes))
-	mux.Handle("PUT /api/hosts/{id}", s.handle(s.update))
-	mux.Handle("DELETE /api/hosts/{id}", s.handle(s.destroy))
+	for route, action := range map[string]action{
+		"POST /api/hosts":                           s.createHost,
+		"GET /api/hosts/{id}":                       s.onHost(showHost),
+		"GET /api/hosts/{id}/vm_compute_attributes": s.onHost(s.showVM),
+		"PUT /api/hosts/{id}":                       s.onHost(s.updateHost),
+		"DELETE /api/hosts/{id}":                    s.onHost(s.destroyHost),
+		"GET /api/hostgroups/{id}":                  s.showHostGroup,
+		"GET /api/compute_resources/{id}":           s.showComputeResource,
+		"POST /api/compute_profiles":                s.createProfile,
+		"GET /api/compute_profiles/{id}":            s.showProfile,
+		"PUT /api/compute_profiles/{id}":            s.updateProfile,
+		"DELETE /api/compute_profiles/{id}":         s.destroyProfile,
+	} {
+		mux.Handle(route, s.handle(action))
+	}
 	s.http = httptest.NewServer(mux)
 	s.URL = s.http.URL
 	return s
@@ -64,6 +85,19 @@ func Start() *Server {
 
 // Close stops the server.
 func (s *Server) Close() { s.http.Close() }
+
+// Inject replaces the present faults.
+func (s *Server) Inject(faults Faults) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = faults
+}
+
+// FailUpdates makes every update fail, or work again.
+func (s *Server) FailUpdates(fail bool) { s.Inject(Faults{FailUpdates: fail}) }
+
+// LoseHypervisor makes every VM read back as {}, or as itself again.
+func (s *Server) LoseHypervisor(lost bool) { s.Inject(Faults{HypervisorAway: lost}) }
 
 // TakeWrites returns the writes since the last call, refused ones too.
 func (s *Server) TakeWrites() []Write {
@@ -74,134 +108,103 @@ func (s *Server) TakeWrites() []Write {
 	return writes
 }
 
-// Edit lets change read and alter the newest host's VM, as someone at the
-// hypervisor's console would. It reports whether there is such a host.
-func (s *Server) Edit(change func(vm Document)) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	h, ok := s.hosts[strconv.Itoa(s.lastHost)]
-	if ok {
-		change(h.vm)
-	}
-	return ok
-}
-
-// Rewrite lets habit alter the VM after every create and update.
+// Rewrite lets habit alter a VM on [Plain] after every create and update.
 func (s *Server) Rewrite(habit func(name string, vm Document)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.rewrite = habit
 }
 
-// FailUpdates makes every update fail, or work again.
-func (s *Server) FailUpdates(fail bool) {
+// Edit is [Server.EditVM] for the newest host, if that is on [Plain].
+func (s *Server) Edit(change func(vm Document)) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.failUpdates = fail
+	h, ok := s.hosts[s.lastID]
+	if !ok || h.resource != Plain {
+		return false
+	}
+	change(h.vm.document)
+	return true
 }
 
-// LoseHypervisor makes every VM read back as {}, or as itself again.
-func (s *Server) LoseHypervisor(lost bool) {
+// EditVM lets change read and alter the VM of the host of that name, as someone
+// at the hypervisor's console would. It reports whether there is such a VM.
+func (s *Server) EditVM(name string, change func(*VM)) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.hypervisorDown = lost
+	for _, h := range s.hosts {
+		if h.name == name && h.vm != nil {
+			change(h.vm)
+			return true
+		}
+	}
+	return false
 }
 
-type request struct {
-	id, name   string
-	host       *host
-	attributes Document // nil if the request has none
-}
+var (
+	errNotFound = errors.New("resource not found")
+	errInjected = errors.New("the compute resource did not answer")
+)
 
-func (s *Server) handle(action func(request) (status int, body Document)) http.HandlerFunc {
+// action answers one request, given the id in its path and its body.
+type action func(id int, body Document) (Document, error)
+
+func (s *Server) handle(act action) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		var status int
-		var body Document
-		switch req, err := s.read(r); {
-		case err != nil:
-			status, body = refuse(http.StatusBadRequest, err.Error())
-		case req.id != "" && req.host == nil:
-			status, body = refuse(http.StatusNotFound, "no such host")
-		default:
-			status, body = action(req)
+		var body, answer Document
+		var err error
+		if r.Method == http.MethodPost || r.Method == http.MethodPut {
+			err = json.NewDecoder(r.Body).Decode(&body)
+			defer func() { s.faults.HypervisorAway = s.faults.HypervisorAway || s.faults.AwayAfterWrite }()
+		}
+		if r.Method != http.MethodGet {
+			s.record(r.Method, object(body["host"])["compute_attributes"])
+		}
+		if err == nil {
+			answer, err = act(toInt(r.PathValue("id")), body)
+		}
+		status := http.StatusOK
+		if err != nil {
+			status, answer = http.StatusUnprocessableEntity, Document{"error": Document{"message": err.Error()}}
+		}
+		if errors.Is(err, errNotFound) {
+			status = http.StatusNotFound
+		} else if errors.Is(err, errInjected) {
+			status = http.StatusInternalServerError
 		}
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(body) // The client sees a failure here as a cut-off answer.
+		_ = json.NewEncoder(w).Encode(answer) // The client sees a failure here as a cut-off answer.
 	}
 }
 
-func (s *Server) read(r *http.Request) (request, error) {
-	var body struct {
-		Host struct {
-			Name       string          `json:"name"`
-			Attributes json.RawMessage `json:"compute_attributes"`
-		} `json:"host"`
+func (s *Server) record(method string, attributes any) {
+	var text []byte
+	if attributes != nil {
+		text, _ = json.Marshal(attributes) // It was JSON a moment ago.
 	}
-	if r.Method == http.MethodPost || r.Method == http.MethodPut {
-		if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
-			return request{}, err
-		}
-	}
-	if r.Method != http.MethodGet {
-		s.writes = append(s.writes, Write{r.Method, string(body.Host.Attributes)})
-	}
-	req := request{id: r.PathValue("id"), name: body.Host.Name, host: s.hosts[r.PathValue("id")]}
-	if body.Host.Attributes == nil {
-		return req, nil
-	}
-	return req, json.Unmarshal(body.Host.Attributes, &req.attributes)
+	s.writes = append(s.writes, Write{method, string(text)})
 }
 
-func refuse(status int, message string) (int, Document) {
-	return status, Document{"error": Document{"message": message}}
+func (s *Server) lookUp(id int) (computeResource, error) {
+	resource, ok := computeResources[id]
+	switch {
+	case s.faults.FailLookups:
+		return resource, errInjected
+	case !ok:
+		return resource, errNotFound
+	}
+	return resource, nil
 }
 
-func (s *Server) create(req request) (int, Document) {
-	s.lastHost++
-	req.id, req.host = strconv.Itoa(s.lastHost), &host{name: req.name}
-	req.host.vm = s.settle(Document{"uuid": fmt.Sprintf("42000000-0000-4000-8000-%012d", s.lastHost)}, req.attributes)
-	s.hosts[req.id] = req.host
-	s.rewrite(req.name, req.host.vm)
-	_, body := s.show(req)
-	return http.StatusCreated, body
+func (s *Server) showHostGroup(id int, _ Document) (Document, error) {
+	_, err := s.lookUp(id)
+	return Document{"id": id, "name": "group" + strconv.Itoa(id), "compute_resource_id": id}, err
 }
 
-func (s *Server) show(req request) (int, Document) {
-	return http.StatusOK, Document{"id": json.Number(req.id), "name": req.host.name}
-}
-
-func (s *Server) showAttributes(req request) (int, Document) {
-	if s.hypervisorDown {
-		return http.StatusOK, Document{}
-	}
-	vm := maps.Clone(req.host.vm)
-	if _, ok := vm["password"]; ok {
-		vm["password"] = "********"
-	}
-	if nics, ok := vm["interfaces"].([]any); ok {
-		nics = slices.Clone(nics)
-		slices.SortStableFunc(nics, byNameDescending)
-		vm["interfaces"] = nics
-	}
-	return http.StatusOK, numbersAsStrings(vm).(Document)
-}
-
-func (s *Server) update(req request) (int, Document) {
-	if s.failUpdates {
-		return refuse(http.StatusInternalServerError, "the hypervisor is busy")
-	}
-	req.host.name = req.name
-	if req.attributes != nil {
-		req.host.vm = s.settle(req.host.vm, req.attributes)
-	}
-	s.rewrite(req.name, req.host.vm)
-	return s.show(req)
-}
-
-func (s *Server) destroy(req request) (int, Document) {
-	delete(s.hosts, req.id)
-	return s.show(req)
+func (s *Server) showComputeResource(id int, _ Document) (Document, error) {
+	resource, err := s.lookUp(id)
+	return Document{"id": id, "provider": resource.provider}, err
 }

@@ -2,123 +2,73 @@ package fakeforeman
 
 import (
 	"fmt"
-	"maps"
-	"math"
 	"strconv"
 	"strings"
 )
 
-func defaults() Document {
-	return Document{
-		"cpus": 1.0, "corespersocket": 1.0, "memory_mb": 1024.0,
-		"cpuHotAddEnabled": true, "firmware": "bios", "cluster": "Compute-A",
-		"guest_id": "otherGuest64", "hardware_version": "vmx-19", "power_state": "poweredOn",
-		"boot_order":   []any{"network", "disk"},
-		"extra_config": Document{"svga.present": "TRUE"},
-	}
+// Fields are settings as a hypervisor holds them.
+type Fields map[string]string
+
+// VM is a machine as its hypervisor holds it. The names of its settings are the
+// hypervisor's, and sizes of disks are in GiB.
+type VM struct {
+	ID          int
+	Settings    Fields
+	Disks, NICs []Fields
+
+	document   Document // All that a VM on Plain holds.
+	lastDevice int
 }
 
-// settle returns the VM that a request makes of an old one.
-func (s *Server) settle(old, request Document) Document {
-	vm := defaults()
-	extra := vm["extra_config"].(Document)
-	maps.Copy(vm, request)
-	maps.Copy(extra, object(request["extra_config"]))
-	vm["extra_config"] = extra
-
-	delete(vm, "start") // It acts on create, and is never read back.
-	keep := func(key string) {
-		if value, ok := old[key]; ok {
-			vm[key] = value
+// Facts returns all that the VM holds, under keys such as "numCPUs",
+// "disk0.size" and "nic0.mac". The key "vm" tells one VM from another.
+func (vm *VM) Facts() Fields {
+	facts := Fields{"vm": strconv.Itoa(vm.ID)}
+	add := func(prefix string, fields Fields) {
+		for key, value := range fields {
+			if value != "" {
+				facts[prefix+key] = value
+			}
 		}
 	}
-	keep("uuid")
-	keep("firmware") // A change is accepted and ignored.
-	if _, sent := request["password"]; !sent {
-		keep("password")
+	add("", vm.Settings)
+	for i, disk := range vm.Disks {
+		add(fmt.Sprintf("disk%d.", i), disk)
 	}
-	vm["memory_mb"] = math.Ceil(number(vm["memory_mb"])/4) * 4
+	for i, nic := range vm.NICs {
+		add(fmt.Sprintf("nic%d.", i), nic)
+	}
+	return facts
+}
 
-	vm["volumes_attributes"] = s.settleVolumes(object(old["volumes_attributes"]), indexed(request["volumes_attributes"]))
-	nics, _ := request["interfaces"].([]any)
-	for _, item := range nics {
-		if nic := object(item); nic != nil && nic["mac"] == nil {
-			s.serial++
-			nic["mac"] = fmt.Sprintf("00:50:56:00:%02x:%02x", s.serial/256%256, s.serial%256)
+// Set changes one of the [VM.Facts]. A disk or NIC that it names must exist.
+func (vm *VM) Set(key, value string) {
+	fields := vm.Settings
+	if device, field, ok := strings.Cut(key, "."); ok {
+		if position, isDisk := strings.CutPrefix(device, "disk"); isDisk {
+			fields, key = vm.Disks[toInt(position)], field
+		} else {
+			fields, key = vm.NICs[toInt(strings.TrimPrefix(device, "nic"))], field
 		}
 	}
-	return vm
+	fields[key] = value
 }
 
-// settleVolumes changes an existing disk only if the request carries its id.
-func (s *Server) settleVolumes(old, request Document) Document {
-	volumes := Document{}
-	for index, item := range request {
-		sent, existing := object(item), object(old[index])
-		if existing != nil && sent["id"] != existing["id"] {
-			volumes[index] = existing
-			continue
-		}
-		volume := Document{"datastore": "ds-fast-01", "thin": true}
-		maps.Copy(volume, sent)
-		if existing == nil {
-			s.serial++
-			volume["id"] = fmt.Sprintf("disk-%d", s.serial)
-		}
-		volume["size_gb"] = math.Trunc(number(volume["size_gb"]))
-		volumes[index] = volume
+func (vm *VM) newID(prefix string) string {
+	vm.lastDevice++
+	return fmt.Sprintf("%s-%d-%d", prefix, vm.ID, vm.lastDevice)
+}
+
+func (vm *VM) newMAC() string {
+	vm.lastDevice++
+	return fmt.Sprintf("52:54:00:%02X:%02X:%02X", vm.ID/256%256, vm.ID%256, vm.lastDevice%256)
+}
+
+// byPosition returns devices as Foreman lists them: {"0": …, "1": …}.
+func byPosition(devices []Fields, show func(i int, device Fields) Document) Document {
+	listed := Document{}
+	for i, device := range devices {
+		listed[strconv.Itoa(i)] = show(i, device)
 	}
-	return volumes
-}
-
-func object(value any) Document {
-	document, _ := value.(Document)
-	return document
-}
-
-// indexed takes a list as an array or as {"0": …}, and returns the latter.
-func indexed(value any) Document {
-	items, ok := value.([]any)
-	if !ok {
-		return object(value)
-	}
-	document := Document{}
-	for i, item := range items {
-		document[strconv.Itoa(i)] = item
-	}
-	return document
-}
-
-// number is 0 for anything that does not spell one, like Ruby's to_f.
-func number(value any) float64 {
-	n, err := strconv.ParseFloat(fmt.Sprint(value), 64)
-	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
-		return 0
-	}
-	return n
-}
-
-func byNameDescending(a, b any) int {
-	return strings.Compare(fmt.Sprint(object(b)["name"]), fmt.Sprint(object(a)["name"]))
-}
-
-func numbersAsStrings(value any) any {
-	switch value := value.(type) {
-	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = numbersAsStrings(item)
-		}
-		return items
-	case Document:
-		members := Document{}
-		for key, member := range value {
-			members[key] = numbersAsStrings(member)
-		}
-		return members
-	default:
-		return value
-	}
+	return listed
 }

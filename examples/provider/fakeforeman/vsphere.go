@@ -1,4 +1,4 @@
-package foremansim
+package fakeforeman
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 
 var vsphereNetworks = map[string]string{"lab": "network-21", "storage": "dvportgroup-77"}
 
-func createVSphere(vm *VM, attrs hash, nics []hash) error {
+func createVSphere(vm *VM, attrs Document, nics []Document) error {
 	vm.Settings = Fields{
 		"numCPUs": "1", "numCoresPerSocket": "1", "memoryMB": "2048", "cpuHotAddEnabled": "false", "memoryHotAddEnabled": "false",
 		"guestId":    or(attrs["guest_id"], "otherGuest64"),
@@ -39,7 +39,7 @@ func createVSphere(vm *VM, attrs hash, nics []hash) error {
 }
 
 // reconfigure takes the only settings that fog sends in an update.
-func reconfigure(vm *VM, attrs hash) error {
+func reconfigure(vm *VM, attrs Document) error {
 	next := maps.Clone(vm.Settings)
 	next["name"] = or(attrs["name"], next["name"])
 	for key, setting := range map[string]string{"cpus": "numCPUs", "corespersocket": "numCoresPerSocket", "memory_mb": "memoryMB"} {
@@ -56,7 +56,7 @@ func reconfigure(vm *VM, attrs hash) error {
 }
 
 // updateVSphere resizes the disks that the request names by id, and neither adds nor removes one.
-func updateVSphere(vm *VM, attrs hash) error {
+func updateVSphere(vm *VM, attrs Document) error {
 	volumes, err := values(attrs["volumes_attributes"])
 	if err != nil {
 		return err
@@ -82,26 +82,26 @@ func updateVSphere(vm *VM, attrs hash) error {
 	return nil
 }
 
-func readVSphere(vm *VM) hash {
+func readVSphere(vm *VM) Document {
 	s := vm.Settings
-	return hash{
+	return Document{
 		"name": s["name"], "cpus": toInt(s["numCPUs"]), "corespersocket": toInt(s["numCoresPerSocket"]), "memory_mb": toInt(s["memoryMB"]),
 		"cpuHotAddEnabled": toBool(s["cpuHotAddEnabled"]), "memoryHotAddEnabled": toBool(s["memoryHotAddEnabled"]),
 		"guest_id": s["guestId"], "cluster": s["cluster"], "firmware": s["firmware"], "hardware_version": s["version"],
 		"annotation": s["annotation"], "power_state": s["powerState"], "mo_ref": "vm-" + strconv.Itoa(vm.ID),
 		"datacenter": "Lab", "path": "/Datacenters/Lab/vm", "resource_pool": "Resources", "secure_boot": false,
-		"boot_order": []string{"network", "disk"}, "extra_config": hash{"svga.present": "TRUE"},
-		"scsi_controllers": []hash{{"type": "VirtualLsiLogicController", "key": 1000, "shared_bus": "noSharing", "unit_number": 7}},
-		"nvme_controllers": []hash{},
-		"volumes_attributes": byPosition(vm.Disks, func(i int, disk Fields) hash {
-			return hash{
+		"boot_order": []string{"network", "disk"}, "extra_config": Document{"svga.present": "TRUE"},
+		"scsi_controllers": []Document{{"type": "VirtualLsiLogicController", "key": 1000, "shared_bus": "noSharing", "unit_number": 7}},
+		"nvme_controllers": []Document{},
+		"volumes_attributes": byPosition(vm.Disks, func(i int, disk Fields) Document {
+			return Document{
 				"id": disk["id"], "name": "Hard disk " + strconv.Itoa(i+1), "size_gb": toInt(disk["size"]), "size": toInt(disk["size"]) << 20,
 				"datastore": disk["datastore"], "thin": toBool(disk["thin"]), "eager_zero": nil, "mode": "persistent",
 				"key": 2000 + i, "unit_number": i, "controller_key": 1000,
 			}
 		}),
-		"interfaces_attributes": byPosition(vm.NICs, func(_ int, nic Fields) hash {
-			return hash{"mac": nic["mac"], "compute_attributes": hash{"network": nic["network"], "type": nic["type"]}}
+		"interfaces_attributes": byPosition(vm.NICs, func(_ int, nic Fields) Document {
+			return Document{"mac": nic["mac"], "compute_attributes": Document{"network": nic["network"], "type": nic["type"]}}
 		}),
 	}
 }

@@ -1,4 +1,4 @@
-package foremansim
+package fakeforeman
 
 import (
 	"cmp"
@@ -18,19 +18,19 @@ var proxmoxNumbers = strings.Fields("numa kvm vcpus cores onboot sockets shares 
 
 var proxmoxFlags = map[string]string{"aes": "aes", "pcid": "pcid", "spectre": "spec-ctrl", "ssbd": "ssbd", "md_clear": "md-clear"}
 
-func createProxmox(vm *VM, attrs hash, nics []hash) error {
+func createProxmox(vm *VM, attrs Document, nics []Document) error {
 	if toS(attrs["node_id"]) == "" {
 		return errors.New("no such node")
 	}
 	vm.Settings = Fields{"node": toS(attrs["node_id"]), "vmid": strconv.Itoa(cmp.Or(toInt(attrs["vmid"]), 100+vm.ID)), "name": toS(attrs["name"])}
 	for i, nic := range nics {
-		saveProxmoxNIC(vm, deepMerge(hash{"id": "net" + strconv.Itoa(i), "model": "virtio", "bridge": "vmbr0"}, nic))
+		saveProxmoxNIC(vm, deepMerge(Document{"id": "net" + strconv.Itoa(i), "model": "virtio", "bridge": "vmbr0"}, nic))
 	}
 	attrs["interfaces_attributes"] = nil
 	return updateProxmox(vm, attrs)
 }
 
-func updateProxmox(vm *VM, attrs hash) error {
+func updateProxmox(vm *VM, attrs Document) error {
 	if node := toS(attrs["node_id"]); node != vm.Settings["node"] {
 		if node == "" {
 			return errors.New("parameter verification failed: target is missing")
@@ -51,13 +51,13 @@ func updateProxmox(vm *VM, attrs hash) error {
 	for _, nic := range nics {
 		saveProxmoxNIC(vm, nic)
 	}
-	configureProxmox(vm, asHash(attrs["config_attributes"]))
+	configureProxmox(vm, object(attrs["config_attributes"]))
 	vm.Settings["pool"] = or(attrs["pool"], vm.Settings["pool"])
 	return nil
 }
 
 // configureProxmox drops empty values, and hands Proxmox the keys that the plugin does not know.
-func configureProxmox(vm *VM, config hash) {
+func configureProxmox(vm *VM, config Document) {
 	var flags []string
 	for _, key := range slices.Sorted(maps.Keys(config)) {
 		switch value := toS(config[key]); {
@@ -90,8 +90,8 @@ func deleteProxmoxKey(vm *VM, key string) {
 	}
 }
 
-func readProxmox(vm *VM) hash {
-	config := hash{}
+func readProxmox(vm *VM) Document {
+	config := Document{}
 	for key, value := range vm.Settings {
 		switch {
 		case key == "cipassword":
@@ -102,7 +102,7 @@ func readProxmox(vm *VM) hash {
 			config[key] = value
 		}
 	}
-	return hash{
+	return Document{
 		"vmid": toInt(vm.Settings["vmid"]), "node_id": vm.Settings["node"], "type": "qemu", "config_attributes": config,
 		"volumes_attributes": byPosition(vm.Disks, readProxmoxVolume), "interfaces_attributes": byPosition(vm.NICs, readProxmoxNIC),
 	}

@@ -1,4 +1,4 @@
-package foremansim
+package fakeforeman
 
 import (
 	"encoding/base64"
@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-func createOpenStack(vm *VM, attrs hash, _ []hash) error {
+func createOpenStack(vm *VM, attrs Document, _ []Document) error {
 	if toS(attrs["flavor_ref"]) == "" || toS(attrs["image_ref"]) == "" {
 		return errors.New("flavor_ref and image_ref are required for this operation")
 	}
@@ -22,11 +22,11 @@ func createOpenStack(vm *VM, attrs hash, _ []hash) error {
 }
 
 // readOpenStack has neither flavor_ref nor image_ref, which fog only writes.
-func readOpenStack(vm *VM) hash {
+func readOpenStack(vm *VM) Document {
 	s := vm.Settings
-	return hash{
-		"name": s["name"], "flavor": hash{"id": s["flavor"]}, "image": hash{"id": s["image"]}, "state": s["status"],
+	return Document{
+		"name": s["name"], "flavor": Document{"id": s["flavor"]}, "image": Document{"id": s["image"]}, "state": s["status"],
 		"availability_zone": s["availability_zone"], "key_name": s["key_name"], "config_drive": s["config_drive"],
-		"instance_name": "instance-" + strconv.Itoa(vm.ID), "addresses": hash{}, "progress": 0, "volumes_attributes": hash{},
+		"instance_name": "instance-" + strconv.Itoa(vm.ID), "addresses": Document{}, "progress": 0, "volumes_attributes": Document{},
 	}
 }

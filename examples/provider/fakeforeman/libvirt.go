@@ -1,4 +1,4 @@
-package foremansim
+package fakeforeman
 
 import (
 	"errors"
@@ -9,12 +9,12 @@ import (
 
 var libvirtCapacity = regexp.MustCompile(`^\d+G?$`)
 
-func createLibvirt(vm *VM, attrs hash, nics []hash) error {
+func createLibvirt(vm *VM, attrs Document, nics []Document) error {
 	kib := strconv.Itoa(toInt(or(attrs["memory"], "2147483648")) >> 10)
-	cpu, display := asHash(attrs["cpu"]), asHash(attrs["display"])
+	cpu, display := object(attrs["cpu"]), object(attrs["display"])
 	vm.Settings = Fields{
 		"name": toS(attrs["name"]), "vcpu": strconv.Itoa(toInt(or(attrs["cpus"], "1"))), "memory": kib, "currentMemory": kib,
-		"cpu":      or(cpu["mode"], or(asHash(cpu["model"])["name"], "host-passthrough")),
+		"cpu":      or(cpu["mode"], or(object(cpu["model"])["name"], "host-passthrough")),
 		"graphics": or(display["type"], "vnc"), "passwd": toS(display["password"]),
 		"image": toS(attrs["image_id"]), "autostart": strconv.FormatBool(toBool(attrs["autostart"])), "state": "shutoff",
 	}
@@ -36,23 +36,23 @@ func createLibvirt(vm *VM, attrs hash, nics []hash) error {
 	return nil
 }
 
-func readLibvirt(vm *VM) hash {
+func readLibvirt(vm *VM) Document {
 	s := vm.Settings
-	nics := []hash{}
+	nics := []Document{}
 	for _, nic := range vm.NICs {
-		nics = append(nics, hash{"type": "network", "network": nic["network"], "model": nic["model"], "mac": nic["mac"]})
+		nics = append(nics, Document{"type": "network", "network": nic["network"], "model": nic["model"], "mac": nic["mac"]})
 	}
-	return hash{
+	return Document{
 		"name": s["name"], "uuid": fmt.Sprintf("00000000-0000-4000-8000-%012d", vm.ID), "cpus": toInt(s["vcpu"]),
 		"memory": toInt(s["currentMemory"]) << 10, "memory_size": toInt(s["currentMemory"]), "max_memory_size": toInt(s["memory"]),
 		"state": s["state"], "active": s["state"] == "running", "autostart": toBool(s["autostart"]), "os_type": "hvm",
-		"display": hash{"type": s["graphics"], "port": "5900", "listen": "127.0.0.1"}, "boot_order": []string{"network", "hd"}, "nics": nics,
+		"display": Document{"type": s["graphics"], "port": "5900", "listen": "127.0.0.1"}, "boot_order": []string{"network", "hd"}, "nics": nics,
 		// These are fog's defaults, whatever the domain has.
-		"cpu": hash{}, "arch": "x86_64", "domain_type": "kvm", "hugepages": false, "guest_agent": true, "persistent": true,
-		"video": hash{"type": "virtio", "heads": 1}, "virtio_rng": hash{},
-		"volumes_attributes": byPosition(vm.Disks, func(_ int, disk Fields) hash {
+		"cpu": Document{}, "arch": "x86_64", "domain_type": "kvm", "hugepages": false, "guest_agent": true, "persistent": true,
+		"video": Document{"type": "virtio", "heads": 1}, "virtio_rng": Document{},
+		"volumes_attributes": byPosition(vm.Disks, func(_ int, disk Fields) Document {
 			path := "/pools/" + disk["pool"] + "/" + disk["name"]
-			return hash{
+			return Document{
 				"name": disk["name"], "capacity": toInt(disk["size"]), "allocation": toInt(disk["allocation"]), "pool_name": disk["pool"],
 				"format_type": disk["format"], "id": path, "key": path, "path": path, "persistent": true, "owner": nil, "group": nil,
 			}

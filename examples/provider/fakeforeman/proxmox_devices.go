@@ -1,4 +1,4 @@
-package foremansim
+package fakeforeman
 
 import (
 	"errors"
@@ -20,7 +20,7 @@ func attach(devices []Fields, device Fields) []Fields {
 
 // saveProxmoxVolume makes one change at most to a disk that it knows by id and
 // volid. It takes any other for a new one.
-func saveProxmoxVolume(vm *VM, volume hash) error {
+func saveProxmoxVolume(vm *VM, volume Document) error {
 	if _, isCD := volume["cdrom"]; isCD {
 		media := toS(volume["cdrom"])
 		if media != "none" && media != "cdrom" {
@@ -69,11 +69,11 @@ func proxmoxSize(disk Fields) string {
 	return disk["size"]
 }
 
-func readProxmoxVolume(_ int, disk Fields) hash {
+func readProxmoxVolume(_ int, disk Fields) Document {
 	if disk["media"] == "cdrom" {
-		return hash{"cdrom": disk["volid"]}
+		return Document{"cdrom": disk["volid"]}
 	}
-	volume := hash{"_delete": "0", "cache": nil, "backup": nil, "aio": nil, "replicate": nil}
+	volume := Document{"_delete": "0", "cache": nil, "backup": nil, "aio": nil, "replicate": nil}
 	for key, value := range disk {
 		if value != "" {
 			volume[key] = value
@@ -85,12 +85,12 @@ func readProxmoxVolume(_ int, disk Fields) hash {
 
 // saveProxmoxNIC builds the NIC from nothing but the request. It reads the
 // address from macaddr, although it shows it as mac.
-func saveProxmoxNIC(vm *VM, nic hash) {
+func saveProxmoxNIC(vm *VM, nic Document) {
 	if toInt(nic["_delete"]) == 1 {
 		deleteProxmoxKey(vm, toS(nic["id"]))
 		return
 	}
-	options := asHash(nic["compute_attributes"])
+	options := object(nic["compute_attributes"])
 	if len(options) == 0 {
 		options = nic
 	}
@@ -101,12 +101,12 @@ func saveProxmoxNIC(vm *VM, nic hash) {
 	vm.NICs = attach(vm.NICs, device)
 }
 
-func readProxmoxNIC(_ int, nic Fields) hash {
-	options := hash{"dhcp": "0", "dhcp6": "0"}
+func readProxmoxNIC(_ int, nic Fields) Document {
+	options := Document{"dhcp": "0", "dhcp6": "0"}
 	for key, value := range nic {
 		if value != "" && key != "id" && key != "mac" {
 			options[key] = value
 		}
 	}
-	return hash{"id": nic["id"], "mac": nic["mac"], "compute_attributes": options}
+	return Document{"id": nic["id"], "mac": nic["mac"], "compute_attributes": options}
 }
