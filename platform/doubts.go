@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"libvirt.org/go/libvirtxml"
-
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/cpu"
@@ -122,12 +120,12 @@ func kubevirtDoubts(flavor kubevirtattr.Flavor) func(computeattr.Blob, Guest) do
 	}
 }
 
-func libvirtDoubts(domain *libvirtxml.Domain, g Guest) (d doubts) {
+func libvirtDoubts(domain computeattr.Blob, g Guest) (d doubts) {
 	d.addIf(g.MemoryBytes == 0, "<memory> is missing, and libvirt defines no domain without it")
-	if domain.CPU != nil {
-		for _, feature := range domain.CPU.Features {
-			d.addSpelling(cpu.FieldFeatures, feature.Name, cpu.NormalizeFeature)
-		}
+	features, _ := domain.Get("/cpu/feature")
+	for _, feature := range features.Items() {
+		name, _ := feature.Get("/@name")
+		d.addSpelling(cpu.FieldFeatures, name.Text(), cpu.NormalizeFeature)
 	}
 	return d
 }

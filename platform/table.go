@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 
-	"libvirt.org/go/libvirtxml"
-
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/text"
 	"github.com/computekit/computekit/nodeinfo"
@@ -21,9 +19,9 @@ var table = map[string]Platform{
 	"libvirt": {
 		Rules: libvirtattr.Rules(), CPU: libvirtattr.CPU(),
 		parse: libvirtattr.ParseXML, format: formatDomain, parseNode: nodeinfo.Parse,
-		guests: codec[*libvirtxml.Domain]{
-			libvirtattr.Parse, (*libvirtxml.Domain).Marshal,
-			libvirtattr.DecodeCPU, libvirtattr.EncodeCPU, libvirtattr.DecodeMemory, libvirtattr.EncodeMemory, libvirtDoubts,
+		guests: codec[computeattr.Blob]{
+			libvirtattr.ParseXML, formatDomain,
+			libvirtattr.QEMU.DecodeCPU, libvirtattr.QEMU.EncodeCPU, libvirtattr.QEMU.DecodeMemory, libvirtattr.QEMU.EncodeMemory, libvirtDoubts,
 		},
 	},
 	"opennebula": {

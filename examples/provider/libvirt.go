@@ -48,26 +48,21 @@ func isGone(err error) bool {
 	return ok && libvirt.IsNotFound(cause)
 }
 
+// storedDomain is a domain's definition, with every element that libvirt returned.
+type storedDomain struct {
+	Name, Title string
+	document    computeattr.Blob
+}
+
 // read returns a domain's stored definition, and the CPU in it.
-func (l libvirtd) read(name string) (*libvirtxml.Domain, cpu.Spec, error) {
-	var text string
-	err := l.connected(func(conn *libvirt.Libvirt) error {
-		domain, err := conn.DomainLookupByName(name)
-		if err == nil {
-			// A running domain's XML spells host-model out as a model and flags.
-			text, err = conn.DomainGetXMLDesc(domain, libvirt.DomainXMLInactive|libvirt.DomainXMLSecure)
-		}
-		return err
-	})
+func (l libvirtd) read(name string) (storedDomain, cpu.Spec, error) {
+	document, _, err := l.readXML(name)
 	if err != nil {
-		return nil, cpu.Spec{}, err
+		return storedDomain{}, cpu.Spec{}, err
 	}
-	domain, err := libvirtattr.Parse([]byte(text))
-	if err != nil {
-		return nil, cpu.Spec{}, err
-	}
-	spec, err := libvirtattr.DecodeCPU(domain)
-	return domain, spec, err
+	title, _ := document.Get("/title/#text")
+	spec, err := libvirtattr.QEMU.DecodeCPU(document)
+	return storedDomain{name, title.Text(), document}, spec, err
 }
 
 func (l libvirtd) create(name, title string, spec cpu.Spec) error {
@@ -84,13 +79,19 @@ func (l libvirtd) create(name, title string, spec cpu.Spec) error {
 	return l.define(domain)
 }
 
-func (l libvirtd) update(domain *libvirtxml.Domain, title string, plan computeattr.Plan) error {
-	updated, err := libvirtattr.ApplyCPU(domain, plan)
+func (l libvirtd) update(domain storedDomain, title string, plan computeattr.Plan) error {
+	updated, err := libvirtattr.QEMU.ApplyCPU(domain.document, plan)
 	if err != nil {
 		return err
 	}
-	updated.Title = title
-	return l.define(updated)
+	if updated, err = updated.With("/title/#text", title); err != nil {
+		return err
+	}
+	text, err := libvirtattr.FormatXML(updated)
+	if err != nil {
+		return err
+	}
+	return l.defineXML(string(text))
 }
 
 func (l libvirtd) define(domain *libvirtxml.Domain) error {
@@ -98,6 +99,10 @@ func (l libvirtd) define(domain *libvirtxml.Domain) error {
 	if err != nil {
 		return err
 	}
+	return l.defineXML(text)
+}
+
+func (l libvirtd) defineXML(text string) error {
 	return l.connected(func(conn *libvirt.Libvirt) error {
 		_, err := conn.DomainDefineXML(text)
 		return err

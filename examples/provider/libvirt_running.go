@@ -69,10 +69,7 @@ func (l libvirtd) createXML(initial computeattr.Blob) (string, error) {
 	case !isGone(err):
 		return "", err
 	}
-	return name.Text(), l.connected(func(conn *libvirt.Libvirt) error {
-		_, err := conn.DomainDefineXML(string(text))
-		return err
-	})
+	return name.Text(), l.defineXML(string(text))
 }
 
 // setRunning starts the guest, or pulls its plug: these have no system to shut down.

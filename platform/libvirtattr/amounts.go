@@ -2,6 +2,7 @@ package libvirtattr
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 	"sync"
 
@@ -56,11 +57,22 @@ func amountRules() []computeattr.Rule {
 	return rules
 }
 
-// in returns the bytes that an element holds under name, or 0 and false.
-func (a amount) in(element *node, name string) (int64, bool) {
-	parsed, err := quantity.Libvirt.ParseIn(strings.TrimSpace(element.get(name)), cmp.Or(element.get("@unit"), a.unit))
-	if err != nil {
-		return 0, false
+// in returns the bytes that an element holds under name, or 0 if it has no such member.
+func (a amount) in(element *node, name string) (int64, error) {
+	if !element.has(name) {
+		return 0, nil
 	}
-	return parsed.RoundUp(a.roundUp).Int64()
+	text := strings.TrimSpace(element.get(name))
+	if err := atLeast(0)(text); err != nil {
+		return 0, err
+	}
+	parsed, err := quantity.Libvirt.ParseIn(text, cmp.Or(element.get("@unit"), a.unit))
+	if err != nil {
+		return 0, err
+	}
+	bytes, ok := parsed.RoundUp(a.roundUp).Int64()
+	if !ok {
+		return 0, errors.New("the size must be below 8 EiB")
+	}
+	return bytes, nil
 }

@@ -2,203 +2,224 @@ package libvirtattr
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
-	"libvirt.org/go/libvirtxml"
-
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
-// topology is <topology>, in which 0 is a count that is not given.
-type topology libvirtxml.DomainCPUTopology
+// topology has the counts of <topology>, whose attributes are named as the
+// fields of a Spec are. A count that is not given is absent.
+type topology map[cpu.Field]int
 
-// level pairs one count of a topology with the same count of a Spec.
-type level struct {
-	field cpu.Field
-	xml   *int
-	spec  **int
-}
+var (
+	levels         = []cpu.Field{cpu.FieldSockets, cpu.FieldDies, cpu.FieldClusters, cpu.FieldCores, cpu.FieldThreads}
+	requiredLevels = []cpu.Field{cpu.FieldSockets, cpu.FieldCores, cpu.FieldThreads}
+)
 
-func (t *topology) levels(spec *cpu.Spec) []level {
-	return []level{
-		{cpu.FieldSockets, &t.Sockets, &spec.Sockets},
-		{cpu.FieldDies, &t.Dies, &spec.Dies},
-		{cpu.FieldClusters, &t.Clusters, &spec.Clusters},
-		{cpu.FieldCores, &t.Cores, &spec.Cores},
-		{cpu.FieldThreads, &t.Threads, &spec.Threads},
+func levelPath(level cpu.Field) string { return "cpu/topology/@" + string(level) }
+
+func levelsOf(spec *cpu.Spec) map[cpu.Field]**int {
+	return map[cpu.Field]**int{
+		cpu.FieldSockets: &spec.Sockets, cpu.FieldDies: &spec.Dies, cpu.FieldClusters: &spec.Clusters,
+		cpu.FieldCores: &spec.Cores, cpu.FieldThreads: &spec.Threads,
 	}
 }
 
-func topologyOf(spec cpu.Spec) topology {
-	var t topology
-	t.load(spec)
+func topologySettings() (all []setting) {
+	for _, level := range levels {
+		all = append(all, setting{level, levelPath(level), atLeast(1)})
+	}
+	return all
+}
+
+func topologyIn(domain *node) topology {
+	t := topology{}
+	for _, level := range levels {
+		if count := domain.count(levelPath(level)); count > 0 {
+			t[level] = count
+		}
+	}
 	return t
 }
 
-func topologyIn(domain *libvirtxml.Domain) topology {
-	return topology(valueOf(valueOf(domain.CPU).Topology))
+// with returns a copy in which the counts that spec sets take precedence.
+func (t topology) with(spec cpu.Spec) topology {
+	t = maps.Clone(t)
+	for level, count := range levelsOf(&spec) {
+		if valueOf(*count) > 0 {
+			t[level] = **count
+		}
+	}
+	return t
 }
 
-// load takes the counts that spec sets.
-func (t *topology) load(spec cpu.Spec) {
-	for _, l := range t.levels(&spec) {
-		*l.xml = cmp.Or(valueOf(*l.spec), *l.xml)
+func (t topology) store(spec *cpu.Spec) {
+	for level, count := range t {
+		*levelsOf(spec)[level] = new(count)
 	}
 }
 
-// store sets the counts that t gives.
-func (t *topology) store(spec *cpu.Spec) {
-	for _, l := range t.levels(spec) {
-		if *l.xml != 0 {
-			*l.spec = new(*l.xml)
+func (t topology) write(domain *node) {
+	for _, level := range levels {
+		if count, ok := t[level]; ok {
+			domain.set(levelPath(level), decimal(count))
+		} else {
+			domain.remove(levelPath(level))
 		}
 	}
 }
 
-func (t *topology) isEmpty() bool { return *t == topology{} }
-
 // product multiplies the given counts, and stops far above any valid number.
-func (t *topology) product() int {
+func (t topology) product() int {
 	product := int64(1)
-	for _, l := range t.levels(&cpu.Spec{}) {
-		product = int64(clamp(product * int64(clamp(max(*l.xml, 1)))))
+	for _, count := range t {
+		product = min(product*int64(min(count, math.MaxInt32)), math.MaxInt32)
 	}
 	return int(product)
 }
 
-// clamp keeps an absurd number absurd, where a conversion might wrap it around.
-func clamp[T int | int64 | uint](n T) int { return int(min(n, math.MaxInt32)) }
-
 // complete fills in the three counts that libvirt demands, and returns the
 // maximum of vCPUs. total and online are 0 where unknown. Spare vCPUs become
 // sockets, as they do in a domain without a topology, or else cores.
-func (t *topology) complete(total, online int) int {
-	given := t.product()
-	if total == 0 {
+func (t topology) complete(total, online int) int {
+	if given := t.product(); total == 0 {
 		total = given
-		if (t.Sockets == 0 || t.Cores == 0) && online > given {
+		if !t.isWhole() && online > given {
 			total = (online + given - 1) / given * given
 		}
 	}
-	for _, count := range []*int{&t.Sockets, &t.Cores} {
-		*count = cmp.Or(*count, max(total/t.product(), 1))
-	}
-	t.Threads = cmp.Or(t.Threads, 1)
+	t[cpu.FieldSockets] = cmp.Or(t[cpu.FieldSockets], max(total/t.product(), 1))
+	t[cpu.FieldCores] = cmp.Or(t[cpu.FieldCores], max(total/t.product(), 1))
+	t[cpu.FieldThreads] = cmp.Or(t[cpu.FieldThreads], 1)
 	return total
 }
 
+// isWhole reports whether no count is left that could take up spare vCPUs.
+func (t topology) isWhole() bool { return t[cpu.FieldSockets] != 0 && t[cpu.FieldCores] != 0 }
+
 // maximumIn is 1 without <vcpu>, whatever the topology says.
-func maximumIn(domain *libvirtxml.Domain) int { return max(clamp(valueOf(domain.VCPU).Value), 1) }
+func maximumIn(domain *node) int { return max(domain.count("vcpu/#text"), 1) }
+
+func statesIn(domain *node) []*node { return domain.at("vcpus/vcpu").all() }
+
+func cellsIn(domain *node) []*node { return domain.at("cpu/numa/cell").all() }
 
 // onlineIn counts the running vCPUs. A list of states outranks <vcpu current>.
-func onlineIn(domain *libvirtxml.Domain) int {
-	states := valueOf(domain.VCPUs).VCPU
-	if len(states) == 0 {
-		return cmp.Or(clamp(valueOf(domain.VCPU).Current), maximumIn(domain))
+func onlineIn(domain *node) int {
+	if states := statesIn(domain); len(states) > 0 {
+		return countOf(states, isEnabled)
 	}
-	online := 0
-	for _, state := range states {
-		if state.Enabled == "yes" {
-			online++
-		}
-	}
-	return online
+	return cmp.Or(domain.count("vcpu/@current"), maximumIn(domain))
 }
 
-func decodeCounts(domain *libvirtxml.Domain, spec *cpu.Spec) error {
-	if domain.VCPU != nil {
-		if domain.VCPU.Value == 0 {
-			return vcpus.Refuse(cpu.FieldVCPUs, "<vcpu>: the minimum is 1")
-		}
-		spec.VCPUs = new(maximumIn(domain))
-	}
-	if valueOf(domain.VCPU).Current != 0 || len(valueOf(domain.VCPUs).VCPU) > 0 {
-		spec.Online = new(onlineIn(domain))
-	}
-	if online, maximum := max(onlineIn(domain), clamp(valueOf(domain.VCPU).Current)), maximumIn(domain); online > maximum {
-		return vcpus.Refuse(cpu.FieldOnline, "<vcpu current>: %d exceeds the maximum of %d vCPUs", online, maximum)
-	}
-	if valueOf(domain.CPU).Topology == nil {
-		return nil
-	}
-	layout := topologyIn(domain)
-	for _, l := range layout.levels(spec) {
-		if optional := l.field == cpu.FieldDies || l.field == cpu.FieldClusters; *l.xml < 0 || *l.xml == 0 && !optional {
-			return vcpus.Refuse(l.field, "<topology> needs %s, of at least 1", l.field)
-		}
-	}
-	layout.store(spec)
-	if domain.VCPU == nil && layout.product() != 1 {
-		return vcpus.Refuse(cpu.FieldVCPUs, "<vcpu> is missing, so it is 1, which differs from the topology's product, %d", layout.product())
-	}
-	return nil
-}
+func isEnabled(state *node) bool { return state.get("@enabled") == "yes" }
 
 // encodeCounts writes the counts that spec sets, and those that have to follow.
-func encodeCounts(domain *libvirtxml.Domain, spec cpu.Spec) {
+func encodeCounts(domain *node, spec cpu.Spec) {
 	before := maximumIn(domain)
-	present, total := clamp(valueOf(domain.VCPU).Value), valueOf(spec.VCPUs)
-	layout := topologyIn(domain)
-	layout.load(spec)
-	if !layout.isEmpty() {
-		switch isWhole := layout.Sockets != 0 && layout.Cores != 0; {
-		case total == 0 && !isWhole && present%layout.product() == 0:
-			total = present
-		case total == 0 || total == layout.product():
-		case spec.Sockets == nil:
-			layout.Sockets = 0
-		case spec.Cores == nil:
-			layout.Cores = 0
-		}
-		total = layout.complete(total, valueOf(spec.Online))
-		ensure(&domain.CPU).Topology = new(libvirtxml.DomainCPUTopology(layout))
-	}
-	total = cmp.Or(total, present, valueOf(spec.Online), 1)
-
-	element := ensure(&domain.VCPU)
-	online := cmp.Or(valueOf(spec.Online), clamp(element.Current), total)
-	if spec.Online == nil && domain.VCPUs != nil && onlineIn(domain) != before {
+	total := cmp.Or(encodeTopology(domain, spec), domain.count("vcpu/#text"), valueOf(spec.Online), 1)
+	online := total
+	if spec.Online != nil {
+		online = *spec.Online
+	} else if onlineIn(domain) != before {
 		online = onlineIn(domain)
 	}
-	element.Value, element.Current = uint(total), uint(online)
+	domain.set("vcpu/#text", decimal(total))
 	if online == total {
-		element.Current = 0 // as libvirt stores it
+		domain.remove("vcpu/@current") // libvirt stores it so.
+	} else {
+		domain.set("vcpu/@current", decimal(online))
 	}
-	if len(valueOf(domain.VCPUs).VCPU) > 0 && (total != before || online != onlineIn(domain)) {
-		domain.VCPUs.VCPU = resizeStates(domain.VCPUs.VCPU, total, online)
+	if states := statesIn(domain); len(states) > 0 && (total != before || online != onlineIn(domain)) {
+		domain.setList("vcpus/vcpu", resizeStates(states, total, online))
 	}
 	if cells := cellsIn(domain); len(cells) == 1 && total != before {
-		cells[0].CPUs = allVCPUs(total)
+		cells[0].set("@cpus", allVCPUs(total))
 	}
+}
+
+// encodeTopology returns the maximum of vCPUs, or 0 if neither spec nor a topology gives it.
+func encodeTopology(domain *node, spec cpu.Spec) int {
+	total, layout := valueOf(spec.VCPUs), topologyIn(domain).with(spec)
+	if len(layout) == 0 {
+		return total
+	}
+	present := domain.count("vcpu/#text")
+	switch mustFollow := total != 0 && total != layout.product(); {
+	case total == 0 && !layout.isWhole() && present%layout.product() == 0:
+		total = present
+	case mustFollow && spec.Sockets == nil:
+		delete(layout, cpu.FieldSockets)
+	case mustFollow && spec.Cores == nil:
+		delete(layout, cpu.FieldCores)
+	}
+	total = layout.complete(total, valueOf(spec.Online))
+	layout.write(domain)
+	return total
+}
+
+// removeCounts clears counts together, since those that stay have to follow.
+func removeCounts(domain *node, config cpu.Spec, removed []cpu.Field) {
+	layout := topologyIn(domain)
+	maps.DeleteFunc(layout, func(level cpu.Field, _ int) bool { return slices.Contains(removed, level) })
+	dropsLevel := len(layout) < len(topologyIn(domain))
+	dropsMaximum, dropsOnline := slices.Contains(removed, cpu.FieldVCPUs), slices.Contains(removed, cpu.FieldOnline)
+	switch {
+	case dropsLevel && layout.product() > 1:
+		layout.write(domain)
+	case dropsLevel:
+		domain.remove("cpu/topology")
+	case !dropsMaximum && !dropsOnline:
+		return
+	}
+	// With a topology in play, the maximum was only ever its product.
+	if config.VCPUs == nil && (dropsMaximum || dropsLevel) {
+		config.VCPUs = new(layout.with(config).complete(0, valueOf(config.Online)))
+	}
+	if dropsOnline {
+		encodeCounts(domain, config)
+		config.Online = new(maximumIn(domain))
+	}
+	encodeCounts(domain, config)
 }
 
 // resizeStates switches on the lowest vCPUs that are off, or off the highest
 // that are on. The order of hotplug no longer holds, so libvirt assigns it anew.
-func resizeStates(old []libvirtxml.DomainVCPUsVCPU, total, online int) []libvirtxml.DomainVCPUsVCPU {
-	states := make([]libvirtxml.DomainVCPUsVCPU, min(total, math.MaxUint16))
-	for id := range states {
-		states[id] = libvirtxml.DomainVCPUsVCPU{Id: new(uint(id)), Enabled: "no", Hotpluggable: "yes"}
-	}
-	surplus := -online
+func resizeStates(old []*node, total, online int) []*node {
+	states := make([]*node, min(total, math.MaxUint16))
 	for _, state := range old {
-		if id := clamp(valueOf(state.Id)); id < len(states) && state.Enabled == "yes" {
-			states[id].Enabled, states[id].Hotpluggable = "yes", state.Hotpluggable
-			surplus++
+		if id := state.count("@id"); id >= 0 && id < len(states) {
+			state.remove("@order")
+			states[id] = state
 		}
 	}
+	surplus := countOf(states, isEnabled) - online
 	for id, state := range states {
-		if surplus < 0 && state.Enabled == "no" {
-			states[id].Enabled = "yes"
+		if state == nil {
+			state = newObject("", newText("@id", decimal(id)), newText("@enabled", "no"), newText("@hotpluggable", "yes"))
+			states[id] = state
+		}
+		if surplus < 0 && !isEnabled(state) {
+			state.set("@enabled", "yes")
 			surplus++
 		}
 	}
-	for id, state := range slices.Backward(states) {
-		if surplus > 0 && state.Enabled == "yes" {
-			states[id].Enabled, states[id].Hotpluggable = "no", "yes"
+	for _, state := range slices.Backward(states) {
+		if surplus > 0 && isEnabled(state) {
+			state.set("@enabled", "no")
+			state.set("@hotpluggable", "yes")
 			surplus--
 		}
 	}
 	return states
+}
+
+// allVCPUs spells the list of a domain's vCPUs.
+func allVCPUs(count int) string {
+	if count == 1 {
+		return "0"
+	}
+	return "0-" + decimal(count-1)
 }

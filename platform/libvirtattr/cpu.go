@@ -10,6 +10,13 @@ import (
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
+// Driver has the CPU and memory functions for a document from [ParseXML], as the
+// other platforms have them for theirs. They keep every element that they do not know.
+type Driver string
+
+// QEMU is libvirt's driver for QEMU and KVM.
+const QEMU Driver = "qemu"
+
 // CPU returns what libvirt's QEMU driver can do with a [cpu.Spec]: every field
 // but Request and Dedicated.
 //
@@ -30,6 +37,7 @@ func CPU() cpu.Platform {
 			cpu.FieldPins:   {},
 		},
 		Defaults: cpu.Spec{VCPUs: new(1)},
+		Codec:    cpu.Codec{Decode: QEMU.DecodeCPU, Encode: QEMU.EncodeCPU, Apply: QEMU.ApplyCPU},
 		Derive:   derive,
 		Verify:   verify,
 	}
@@ -41,9 +49,9 @@ func derive(spec cpu.Spec) cpu.Spec {
 	if spec.Model == nil && valueOf(spec.Arch) == "x86_64" {
 		spec.Model = new("qemu64")
 	}
-	if layout := topologyOf(spec); !layout.isEmpty() {
+	if layout := (topology{}).with(spec); len(layout) > 0 {
 		spec.VCPUs = new(layout.complete(valueOf(spec.VCPUs), valueOf(spec.Online)))
-		layout.Dies = max(layout.Dies, 1)
+		layout[cpu.FieldDies] = max(layout[cpu.FieldDies], 1)
 		layout.store(&spec)
 	}
 	return spec

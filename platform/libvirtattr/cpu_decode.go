@@ -3,59 +3,62 @@ package libvirtattr
 import (
 	"cmp"
 	"errors"
+	"strings"
 
-	"libvirt.org/go/libvirtxml"
-
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // DecodeCPU returns what the domain sets, without defaults. A definition that
-// libvirt or its QEMU driver would refuse, or silently cut down, gives
-// [*cpu.FieldError]s. Warnings come from Validate on [CPU].
-func DecodeCPU(domain *libvirtxml.Domain) (cpu.Spec, error) {
-	domain = cmp.Or(domain, &libvirtxml.Domain{})
+// libvirt would refuse, or silently cut down, gives [*cpu.FieldError]s. If its
+// only fault is that the counts disagree, the Spec is returned as well.
+func (Driver) DecodeCPU(domain computeattr.Blob) (cpu.Spec, error) {
+	root, err := domainOf(domain)
+	if err != nil {
+		return cpu.Spec{}, err
+	}
+	return decodeCPU(root)
+}
+
+func decodeCPU(domain *node) (cpu.Spec, error) {
+	if err := checkSettings(domain); err != nil {
+		return cpu.Spec{}, err
+	}
 	var spec cpu.Spec
 	var problems []error
-	for _, decode := range []func(*libvirtxml.Domain, *cpu.Spec) error{
-		decodeArch, decodeModel, decodeFeatures, decodeCounts, decodeNUMA, decodeWeights, decodeAffinity, decodePins,
-	} {
+	for _, decode := range []func(*node, *cpu.Spec) error{decodeArch, decodeModel, decodeFeatures, decodeTuning} {
 		problems = append(problems, decode(domain, &spec))
 	}
-	problems = append(problems, checkUnmodelled(domain))
 	if err := errors.Join(problems...); err != nil {
 		return cpu.Spec{}, err
 	}
 	if spec.Features != nil && spec.Model == nil {
 		return cpu.Spec{}, errFeaturesNeedModel()
 	}
-	// A domain without <vcpu> has one, which its pins must respect.
-	counted := spec
-	counted.VCPUs = new(maximumIn(domain))
-	if _, err := CPU().Validate(counted); err != nil {
+	if _, err := CPU().Validate(spec); err != nil {
 		return cpu.Spec{}, err
 	}
-	return spec, nil
+	if err := decodePins(domain, &spec); err != nil {
+		return cpu.Spec{}, err
+	}
+	decodeCounts(domain, &spec)
+	return spec, checkCounts(domain, spec)
 }
 
-func decodeArch(domain *libvirtxml.Domain, spec *cpu.Spec) error {
-	arch := valueOf(valueOf(domain.OS).Type).Arch
+func decodeArch(domain *node, spec *cpu.Spec) error {
+	arch := domain.get("os/type/@arch")
 	if spelling := cpu.NormalizeArch(arch); spelling != arch {
 		return vcpus.Refuse(cpu.FieldArch, "<type arch>: libvirt spells %.64q as %.64q", arch, spelling)
 	}
-	if arch != "" {
-		spec.Arch = &arch
-	}
+	spec.Arch = vcpus.IfSet(arch)
 	return nil
 }
 
-func decodeModel(domain *libvirtxml.Domain, spec *cpu.Spec) error {
-	element := valueOf(domain.CPU)
-	mode, name := cmp.Or(element.Mode, "custom"), modelName(element)
+func decodeModel(domain *node, spec *cpu.Spec) error {
+	mode, name := cmp.Or(domain.get("cpu/@mode"), "custom"), strings.TrimSpace(domain.get("cpu/model/#text"))
 	switch {
-	case mode != "custom" && !vcpus.IsMode(mode):
-		return vcpus.Refuse(cpu.FieldModel, "<cpu mode>: unknown mode %.64q; use custom, host-model, host-passthrough or maximum", mode)
-	case element.Migratable != "" && !takesMigratable(mode):
+	case domain.has("cpu/@migratable") && !takesMigratable(mode):
 		return vcpus.Refuse(cpu.FieldModel, "<cpu migratable> needs the mode host-passthrough or maximum")
 	case vcpus.IsMode(mode):
 		spec.Model = &mode
@@ -63,66 +66,35 @@ func decodeModel(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 		return vcpus.Refuse(cpu.FieldModel, "<model>: %s is a mode, so write <cpu mode=%q>", name, name)
 	case name != "":
 		spec.Model = &name
-	case element.Model != nil:
+	case domain.has("cpu/model"):
 		return vcpus.Refuse(cpu.FieldModel, "<model> has no name")
+	case domain.has("cpu/vendor"):
+		return vcpus.Refuse(cpu.FieldModel, "<vendor> needs a <model>")
 	}
 	return nil
 }
 
 func takesMigratable(mode string) bool { return mode == cpu.HostPassthrough || mode == cpu.Maximum }
 
-func decodeFeatures(domain *libvirtxml.Domain, spec *cpu.Spec) error {
-	for _, feature := range valueOf(domain.CPU).Features {
-		name := cpu.NormalizeFeature(feature.Name)
-		if _, seen := spec.Features[name]; seen {
+func decodeFeatures(domain *node, spec *cpu.Spec) error {
+	for _, feature := range domain.at("cpu/feature").all() {
+		name := cpu.NormalizeFeature(feature.get("@name"))
+		if !addOnce(&spec.Features, name, cmp.Or(cpu.Policy(feature.get("@policy")), cpu.Require)) {
 			return vcpus.Refuse(cpu.FieldFeatures, "<feature>: %.64q is named twice, and may appear only once", name)
 		}
-		put(&spec.Features, name, cmp.Or(cpu.Policy(feature.Policy), cpu.Require))
 	}
 	return nil
 }
 
-func decodeNUMA(domain *libvirtxml.Domain, spec *cpu.Spec) error {
-	placed := map[int]bool{}
-	for _, cell := range cellsIn(domain) {
-		spec.NUMA = new(true)
-		if cell.CPUs == "" { // a cell of memory alone
-			continue
-		}
-		members, err := cpu.ParseSet(cell.CPUs)
-		if err != nil {
-			return vcpus.Refuse(cpu.FieldNUMA, "<cell cpus>: %w", err)
-		}
-		for vcpu := range members.All() {
-			if vcpu >= maximumIn(domain) {
-				return vcpus.Refuse(cpu.FieldNUMA, "<cell cpus>: there is no vCPU %d: the last is %d", vcpu, maximumIn(domain)-1)
-			}
-			if placed[vcpu] {
-				return vcpus.Refuse(cpu.FieldNUMA, "<cell cpus>: vCPU %d is in two cells", vcpu)
-			}
-			placed[vcpu] = true
-		}
-	}
-	return nil
-}
-
-func decodeWeights(domain *libvirtxml.Domain, spec *cpu.Spec) error {
-	if shares := valueOf(valueOf(domain.CPUTune).Shares).Value; shares != 0 { // 0 is the host's default
-		spec.Shares = new(clamp(shares))
-	}
-	limit, err := limitIn(domain)
-	if limit > 0 {
-		spec.Limit = &limit
-	}
-	return err
-}
-
-func decodeAffinity(domain *libvirtxml.Domain, spec *cpu.Spec) error {
-	element := valueOf(domain.VCPU)
-	if element.CPUSet == "" || element.Placement == "auto" { // with auto, libvirt drops the list
+func decodeTuning(domain *node, spec *cpu.Spec) error {
+	spec.NUMA = vcpus.IfSet(len(cellsIn(domain)) > 0)
+	spec.Shares = vcpus.IfSet(domain.count("cputune/shares/#text")) // 0 is the host's default.
+	spec.Limit = vcpus.IfSet(limitIn(domain))
+	// With automatic placement, libvirt drops the list.
+	if !domain.has("vcpu/@cpuset") || domain.get("vcpu/@placement") == "auto" {
 		return nil
 	}
-	set, err := cpu.ParseSet(element.CPUSet)
+	set, err := cpu.ParseSet(domain.get("vcpu/@cpuset"))
 	if err != nil {
 		return vcpus.Refuse(cpu.FieldAffinity, "<vcpu cpuset>: %w", err)
 	}
@@ -130,24 +102,35 @@ func decodeAffinity(domain *libvirtxml.Domain, spec *cpu.Spec) error {
 	return nil
 }
 
-func decodePins(domain *libvirtxml.Domain, spec *cpu.Spec) error {
-	for _, pin := range valueOf(domain.CPUTune).VCPUPin {
-		set, err := cpu.ParseSet(pin.CPUSet)
-		if err != nil {
-			return vcpus.Refuse(cpu.FieldPins, "<vcpupin cpuset> of vCPU %d: %w", pin.VCPU, err)
+func decodePins(domain *node, spec *cpu.Spec) error {
+	for _, pin := range domain.at("cputune/vcpupin").all() {
+		vcpu := pin.count("@vcpu")
+		switch set, err := cpu.ParseSet(pin.get("@cpuset")); {
+		case !pin.has("@vcpu"):
+			return vcpus.Refuse(cpu.FieldPins, "<vcpupin> needs the attribute vcpu")
+		case err != nil:
+			return vcpus.Refuse(cpu.FieldPins, "<vcpupin cpuset> of vCPU %d: %w", vcpu, err)
+		case !addOnce(&spec.Pins, vcpu, set):
+			return vcpus.Refuse(cpu.FieldPins, "<vcpupin>: vCPU %d is pinned twice", vcpu)
 		}
-		if _, seen := spec.Pins[clamp(pin.VCPU)]; seen {
-			return vcpus.Refuse(cpu.FieldPins, "<vcpupin>: vCPU %d is pinned twice", pin.VCPU)
-		}
-		put(&spec.Pins, clamp(pin.VCPU), set)
 	}
 	return nil
 }
 
-// put keeps a map nil, and so unset, until it has a key.
-func put[K comparable, V any](m *map[K]V, key K, value V) {
+func decodeCounts(domain *node, spec *cpu.Spec) {
+	spec.VCPUs = vcpus.IfSet(domain.count("vcpu/#text"))
+	if domain.has("vcpu/@current") || len(statesIn(domain)) > 0 {
+		spec.Online = new(onlineIn(domain))
+	}
+	topologyIn(domain).store(spec)
+}
+
+// addOnce reports whether the key is new. The map stays nil, and so unset, until it has one.
+func addOnce[K comparable, V any](m *map[K]V, key K, value V) bool {
 	if *m == nil {
 		*m = map[K]V{}
 	}
+	_, seen := (*m)[key]
 	(*m)[key] = value
+	return !seen
 }

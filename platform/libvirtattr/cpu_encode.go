@@ -1,146 +1,203 @@
 package libvirtattr
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 
-	"libvirt.org/go/libvirtxml"
-
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
-// EncodeCPU returns a copy of base with the fields that spec sets written into
-// it. Unset fields and settings that a Spec lacks stay, and the result is one
-// that [DecodeCPU] accepts; otherwise the error holds a [*cpu.FieldError].
+// EncodeCPU returns base with the fields that spec sets written into it. All
+// else stays. If libvirt would refuse the result, the error holds a [*cpu.FieldError].
 //
 //   - A model of "" removes the model and the mode.
 //   - Features and Pins each replace the domain's whole list. To change only
-//     the user's own, and to remove fields, use [ApplyCPU].
+//     the user's own, and to remove fields, use [Driver.ApplyCPU].
 //   - The topology has to multiply to the vCPUs. So an unset VCPUs follows the
 //     topology, and unset Sockets (or else Cores) follow VCPUs.
 //   - NUMA adds one cell with all vCPUs and memory, unless there are cells.
 //   - A new Limit is a quota for the whole domain, in place of one per vCPU.
-func EncodeCPU(base *libvirtxml.Domain, spec cpu.Spec) (*libvirtxml.Domain, error) {
-	if _, err := CPU().Validate(spec); err != nil {
-		return nil, err
+func (Driver) EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
+	return editDomain(base, func(domain *node) error { return encodeCPU(domain, spec) })
+}
+
+// ApplyCPU returns base with a plan from [cpu.Platform.Diff] carried out. base is
+// the domain that the plan's Remote was decoded from. Unlike [Driver.EncodeCPU], it
+// removes what the user dropped, and keeps the features and pins that the user never set.
+func (Driver) ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
+	edit, err := CPU().Edit(plan)
+	if err != nil {
+		return computeattr.Blob{}, err
 	}
-	domain, spec := clone(base), spec.Normalize()
-	if spec.Arch != nil {
-		if ensure(&domain.OS).Type == nil {
-			domain.OS.Type = &libvirtxml.DomainOSType{Type: "hvm"}
+	if plan.IsEmpty() {
+		return base, nil
+	}
+	return editDomain(base, func(domain *node) error {
+		if err := checkReset(domain, edit.Set); err != nil {
+			return err
 		}
-		domain.OS.Type.Arch = *spec.Arch
+		for _, field := range edit.Clear {
+			switch field {
+			case cpu.FieldArch:
+				domain.remove("os/type/@arch")
+			case cpu.FieldNUMA:
+				edit.Set.NUMA = new(false)
+			case cpu.FieldShares:
+				domain.remove("cputune/shares")
+			case cpu.FieldLimit:
+				edit.Set.Limit = new(0.0)
+			case cpu.FieldAffinity:
+				domain.remove("vcpu/@cpuset")
+			}
+		}
+		removeCounts(domain, edit.Set, edit.Clear)
+		return encodeCPU(domain, edit.Set)
+	})
+}
+
+// checkReset names the features that stand in the way of removing the model.
+// The user may never have set them.
+func checkReset(domain *node, set cpu.Spec) error {
+	if set.Model == nil || *set.Model != "" {
+		return nil
+	}
+	if set.Features == nil {
+		if err := decodeFeatures(domain, &set); err != nil {
+			return err
+		}
+	}
+	if len(set.Features) == 0 {
+		return nil
+	}
+	return vcpus.Refuse(cpu.FieldModel, "libvirt allows no <feature> without a model, and the domain would keep %.200s: "+
+		"set a model, such as host-model, or remove the features first (with virsh edit, if the configuration does not list them)",
+		strings.Join(slices.Sorted(maps.Keys(set.Features)), ", "))
+}
+
+func encodeCPU(domain *node, spec cpu.Spec) error {
+	if _, err := CPU().Validate(spec); err != nil {
+		return err
+	}
+	spec = spec.Normalize()
+	if spec.Arch != nil {
+		if !domain.has("os/type") {
+			domain.set("os/type/#text", "hvm")
+		}
+		domain.set("os/type/@arch", *spec.Arch)
 	}
 	if spec.Model != nil {
-		encodeModel(ensure(&domain.CPU), *spec.Model)
+		encodeModel(domain, *spec.Model)
 	}
 	if spec.Features != nil {
-		encodeFeatures(ensure(&domain.CPU), spec.Features)
+		encodeFeatures(domain, spec.Features)
 	}
+	setsCounts := len(topology{}.with(spec)) > 0 || spec.VCPUs != nil || spec.Online != nil
 	// An affinity is an attribute of <vcpu>, which needs a count.
-	if layout := topologyOf(spec); !layout.isEmpty() || spec.VCPUs != nil || spec.Online != nil || spec.Affinity != nil && domain.VCPU == nil {
+	if setsCounts || spec.Affinity != nil && !domain.has("vcpu") {
 		encodeCounts(domain, spec)
-	}
-	if spec.Affinity != nil {
-		domain.VCPU.Placement, domain.VCPU.CPUSet = "static", spec.Affinity.String()
 	}
 	if spec.NUMA != nil {
 		if err := encodeNUMA(domain, *spec.NUMA); err != nil {
-			return nil, err
+			return vcpus.Refuse(cpu.FieldNUMA, "NUMA cells hold the memory: %w", err)
 		}
 	}
 	encodeTuning(domain, spec)
-	prune(&domain.CPU, libvirtxml.DomainCPU{XMLName: valueOf(domain.CPU).XMLName})
-	prune(&domain.CPUTune, libvirtxml.DomainCPUTune{})
-	if _, err := DecodeCPU(domain); err != nil {
-		return nil, err
+	for _, name := range []string{"cpu", "cputune"} {
+		if domain.child(name).isEmpty() {
+			domain.remove(name)
+		}
 	}
-	return domain, nil
+	_, err := decodeCPU(domain)
+	return err
 }
 
 // encodeModel also drops the attributes that libvirt added for the old mode,
 // and would refuse under the new one.
-func encodeModel(element *libvirtxml.DomainCPU, model string) {
+func encodeModel(domain *node, model string) {
 	if !takesMigratable(model) {
-		element.Migratable = ""
+		domain.remove("cpu/@migratable")
 	}
 	switch {
-	case model != "" && !vcpus.IsMode(model):
-		element.Mode = "custom"
-		ensure(&element.Model).Value = model
-	case model == cpu.HostModel && element.Mode == model:
-	default:
-		vendorID := valueOf(element.Model).VendorID
-		element.Mode, element.Match, element.Model, element.Vendor = model, "", nil, ""
-		if model == cpu.HostModel && vendorID != "" {
-			element.Model = &libvirtxml.DomainCPUModel{VendorID: vendorID}
+	case model == "":
+		domain.remove("cpu/@mode", "cpu/@match", "cpu/model", "cpu/vendor")
+	case !vcpus.IsMode(model):
+		domain.set("cpu/@mode", "custom")
+		domain.set("cpu/model/#text", model)
+	case model != cpu.HostModel || domain.get("cpu/@mode") != model:
+		vendorID := domain.at("cpu/model/@vendor_id")
+		domain.remove("cpu/@match", "cpu/model", "cpu/vendor")
+		domain.set("cpu/@mode", model)
+		if model == cpu.HostModel {
+			domain.put("cpu/model/@vendor_id", vendorID)
 		}
 	}
 }
 
 // encodeFeatures keeps the order of the flags that stay, and sorts new ones.
-func encodeFeatures(element *libvirtxml.DomainCPU, features map[string]cpu.Policy) {
-	var order []string
-	for _, feature := range element.Features {
-		order = append(order, cpu.NormalizeFeature(feature.Name))
+func encodeFeatures(domain *node, features map[string]cpu.Policy) {
+	candidates := slices.Clone(domain.at("cpu/feature").all())
+	for _, name := range slices.Sorted(maps.Keys(features)) {
+		candidates = append(candidates, newObject("", newText("@name", name)))
 	}
-	unwritten := maps.Clone(features)
-	element.Features = nil
-	for _, name := range append(order, slices.Sorted(maps.Keys(features))...) {
-		if policy, ok := unwritten[name]; ok {
-			element.Features = append(element.Features, libvirtxml.DomainCPUFeature{Name: name, Policy: string(policy)})
-			delete(unwritten, name)
+	var elements []*node
+	var written map[string]bool
+	for _, element := range candidates {
+		name := cpu.NormalizeFeature(element.get("@name"))
+		if policy, ok := features[name]; ok && addOnce(&written, name, true) {
+			element.set("@name", name)
+			element.set("@policy", string(policy))
+			elements = append(elements, element)
 		}
 	}
+	domain.setList("cpu/feature", elements)
 }
 
-func encodeNUMA(domain *libvirtxml.Domain, on bool) error {
+func encodeNUMA(domain *node, on bool) error {
 	if on == (len(cellsIn(domain)) > 0) {
 		return nil
 	}
-	bytes, err := DecodeMemory(domain)
+	bytes, err := decodeMemory(domain)
 	if err != nil {
-		return vcpus.Refuse(cpu.FieldNUMA, "NUMA cells hold the memory: %w", err)
+		return err
 	}
-	ensure(&domain.CPU).Numa = nil
+	domain.remove("cpu/numa")
 	if on {
-		domain.CPU.Numa = &libvirtxml.DomainNuma{Cell: []libvirtxml.DomainCell{{ID: new(uint(0)), CPUs: allVCPUs(maximumIn(domain))}}}
+		domain.setList("cpu/numa/cell", []*node{newObject("", newText("@id", "0"), newText("@cpus", allVCPUs(maximumIn(domain))))})
 	}
 	if bytes == 0 {
-		return nil // EncodeMemory will size the cell
+		return nil // EncodeMemory will size the cell.
 	}
-	if err := writeMemory(domain, bytes); err != nil {
-		return vcpus.Refuse(cpu.FieldNUMA, "NUMA cells hold the memory: %w", err)
-	}
-	return nil
+	return encodeMemory(domain, bytes)
 }
 
-func encodeTuning(domain *libvirtxml.Domain, spec cpu.Spec) {
+func encodeTuning(domain *node, spec cpu.Spec) {
+	if spec.Affinity != nil {
+		domain.set("vcpu/@placement", "static")
+		domain.set("vcpu/@cpuset", spec.Affinity.String())
+	}
 	if spec.Shares != nil {
-		ensure(&domain.CPUTune).Shares = &libvirtxml.DomainCPUTuneShares{Value: uint(*spec.Shares)}
+		domain.set("cputune/shares/#text", decimal(*spec.Shares))
 	}
 	if spec.Limit != nil {
 		encodeLimit(domain, *spec.Limit)
 	}
-	if spec.Pins != nil {
-		tune := ensure(&domain.CPUTune)
-		tune.VCPUPin = nil
-		for _, vcpu := range slices.Sorted(maps.Keys(spec.Pins)) {
-			tune.VCPUPin = append(tune.VCPUPin, libvirtxml.DomainCPUTuneVCPUPin{VCPU: uint(vcpu), CPUSet: spec.Pins[vcpu].String()})
-		}
+	if spec.Pins == nil {
+		return
 	}
-}
-
-func cellsIn(domain *libvirtxml.Domain) []libvirtxml.DomainCell {
-	return valueOf(valueOf(domain.CPU).Numa).Cell
-}
-
-// allVCPUs spells the list of a domain's vCPUs.
-func allVCPUs(count int) string {
-	if count == 1 {
-		return "0"
+	present := map[int]*node{}
+	for _, pin := range domain.at("cputune/vcpupin").all() {
+		present[pin.count("@vcpu")] = pin
 	}
-	return "0-" + strconv.Itoa(count-1)
+	var pins []*node
+	for _, vcpu := range slices.Sorted(maps.Keys(spec.Pins)) {
+		pin := cmp.Or(present[vcpu], newObject(""))
+		pin.set("@vcpu", decimal(vcpu))
+		pin.set("@cpuset", spec.Pins[vcpu].String())
+		pins = append(pins, pin)
+	}
+	domain.setList("cputune/vcpupin", pins)
 }

@@ -176,13 +176,11 @@ func TestAResetNamesTheFeaturesInItsWay(t *testing.T) {
 	requireFault(t, err, cpu.FieldModel, "would keep hle: set a model, such as host-model, or remove the features first")
 }
 
-func randomConfig(t testing.TB, random *rand.Rand) cpu.Spec {
-	return platformtest.RandomSpec(t, random, [][]string{
-		{`{"model":""}`, `{"model":"EPYC"}`, `{"model":"host-model","features":{"aes":"require"}}`, `{"model":"maximum","features":{"hle":"disable"}}`},
-		{`{"vcpus":3}`, `{"vcpus":6,"online":2}`, `{"sockets":2,"cores":3}`, `{"sockets":1,"cores":2,"threads":2,"online":3}`, `{"sockets":2,"dies":2,"cores":2,"vcpus":8}`},
-		{`{"numa":true}`, `{"numa":false}`}, {`{"shares":50}`}, {`{"limit":0}`, `{"limit":1.25}`},
-		{`{"affinity":"0-3"}`, `{"affinity":"1"}`}, {`{"pins":{"0":"1"}}`, `{"pins":{"0":"2-3"}}`},
-	})
+var cpuGroups = [][]string{
+	{`{"model":""}`, `{"model":"EPYC"}`, `{"model":"host-model","features":{"aes":"require"}}`, `{"model":"maximum","features":{"hle":"disable"}}`},
+	{`{"vcpus":3}`, `{"vcpus":6,"online":2}`, `{"sockets":2,"cores":3}`, `{"sockets":1,"cores":2,"threads":2,"online":3}`, `{"sockets":2,"dies":2,"cores":2,"vcpus":8}`},
+	{`{"numa":true}`, `{"numa":false}`}, {`{"shares":50}`}, {`{"limit":0}`, `{"limit":1.25}`},
+	{`{"affinity":"0-3"}`, `{"affinity":"1"}`}, {`{"pins":{"0":"1"}}`, `{"pins":{"0":"2-3"}}`},
 }
 
 // runHistory edits a config at random. After each apply, the domain that store
@@ -192,7 +190,7 @@ func runHistory(t *testing.T, steps int, store func(*libvirtxml.Domain) *libvirt
 	empty := store(domain(t, `<memory>4096</memory>`))
 	remote, previous := empty, cpu.Spec{}
 	for range steps {
-		config := randomConfig(t, random)
+		config := platformtest.RandomSpec(t, random, cpuGroups)
 		applied, err := libvirtattr.ApplyCPU(remote, diff(t, previous, config, remote))
 		require.NoError(t, err, "%s to %s", text(t, previous), text(t, config))
 		remote = store(applied)

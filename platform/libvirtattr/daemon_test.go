@@ -43,8 +43,8 @@ func store(t *testing.T, name, text string) string {
 // generatedIn reads with libvirtxml, which shares nothing with the preset, the
 // UUID, and the MAC and PCI address of each device by what the generator never edits.
 func generatedIn(t *testing.T, text string) map[string]string {
-	var domain libvirtxml.Domain
-	require.NoError(t, domain.Unmarshal(text))
+	domain, err := libvirtattr.Parse([]byte(text))
+	require.NoError(t, err, text)
 	found := map[string]string{"uuid": domain.UUID}
 	note := func(device string, address *libvirtxml.DomainAddress) {
 		if address != nil && address.PCI != nil {

@@ -2,6 +2,7 @@ package libvirtattr
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"sync"
 
@@ -78,6 +79,8 @@ var shared = strings.Fields(`/os /features /cpu /clock /pm /perf /resource /meta
 	/devices/disk/driver /devices/disk/iotune /devices/disk/blockio /devices/controller/driver /devices/filesystem/driver
 	/devices/interface/driver /devices/interface/target /devices/interface/bandwidth /devices/interface/coalesce
 	/devices/interface/coalesce/rx /devices/video/driver /devices/video/model /devices/serial/target /devices/console/target`)
+
+func isContainer(path string) bool { return slices.Contains(shared, path) }
 
 func defaultRules() []computeattr.Rule {
 	var rules []computeattr.Rule

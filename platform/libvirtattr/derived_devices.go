@@ -10,7 +10,7 @@ import (
 // returns paths for disown.
 
 func staleResources(s sides) (stale []string) {
-	if s.changes("", "memory cpu/numa") && bytesAt(s.remote, "currentMemory") == bytesAt(s.remote, "memory") {
+	if s.changes("", "memory cpu/numa") && bytesAt(s.remote, balloonSize) == bytesAt(s.remote, bootSize) {
 		stale = append(stale, "currentMemory") // the guest would not get what was added
 	}
 	if s.remote.get("numatune/memory/@placement") == "auto" && s.changes("", "vcpu/@placement vcpu/@cpuset") {

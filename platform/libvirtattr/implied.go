@@ -118,18 +118,10 @@ func claimOnline(s sides) {
 	}
 }
 
-func bytesAt(domain *node, path string) int64 {
-	bytes, _ := kibibytes.in(domain.at(path), textKey)
-	return bytes
-}
-
 // memoryWithoutModules: with NUMA cells, libvirt adds the modules to <memory>.
 func memoryWithoutModules(sent, read *node) {
-	var modules int64
-	for _, module := range read.at("devices/memory").all() {
-		modules += bytesAt(module, "target/size")
-	}
-	if modules > 0 && read.at("cpu/numa") != nil && bytesAt(sent, "memory")+modules == bytesAt(read, "memory") {
+	modules := bytesAt(read, moduleSizes)
+	if modules > 0 && read.at("cpu/numa") != nil && bytesAt(sent, bootSize)+modules == bytesAt(read, bootSize) {
 		copyValue(sent, read, "memory")
 	}
 }

@@ -141,9 +141,9 @@ func countRemovable(states *node) (count int64) {
 }
 
 func setMemory(_, after *node, stored computeattr.Blob) []Call {
-	bytes, ok := kibibytes.in(after, textKey)
+	bytes, err := kibibytes.in(after, textKey)
 	maximum, _ := kibibytes.in(storedAt(stored, "/memory"), textKey)
-	if model := storedAt(stored, "/devices/memballoon").get("@model"); !ok || bytes == 0 || bytes > maximum || model == "" || model == "none" {
+	if model := storedAt(stored, "/devices/memballoon").get("@model"); err != nil || bytes == 0 || bytes > maximum || model == "" || model == "none" {
 		return nil
 	}
 	return []Call{{Kind: SetMemory, Value: bytes / 1024}}

@@ -1,159 +1,128 @@
 package libvirtattr
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
+	"path"
 
-	"libvirt.org/go/libvirtxml"
-
-	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/computeattr"
 )
 
 const kib = 1024
 
+// The sizes that make up a domain's memory.
+const (
+	bootSize    = "memory/#text"
+	balloonSize = "currentMemory/#text"
+	ceilingSize = "maxMemory/#text"
+	cellSizes   = "cpu/numa/cell/@memory"
+	moduleSizes = "devices/memory/target/size/#text"
+)
+
 // DecodeMemory returns the size at boot, rounded up to KiB as libvirt stores it,
 // or 0 if the domain does not say. Where there are NUMA cells, their sum and the
 // memory modules are the size, and the QEMU driver overwrites <memory> with it.
-func DecodeMemory(domain *libvirtxml.Domain) (bytes int64, err error) {
-	domain = cmp.Or(domain, &libvirtxml.Domain{})
-	if domain.Memory != nil {
-		if bytes, err = size("memory", domain.Memory.Value, domain.Memory.Unit); err != nil {
+func (Driver) DecodeMemory(domain computeattr.Blob) (bytes int64, err error) {
+	root, err := domainOf(domain)
+	if err != nil {
+		return 0, err
+	}
+	return decodeMemory(root)
+}
+
+func decodeMemory(domain *node) (int64, error) {
+	for _, size := range []string{bootSize, balloonSize, ceilingSize, cellSizes} {
+		if _, err := sumOf(domain, size); err != nil {
 			return 0, err
 		}
 	}
-	balloon, ceiling := valueOf(domain.CurrentMemory), valueOf(domain.MaximumMemory)
-	_, balloonErr := size("currentMemory", balloon.Value, balloon.Unit)
-	_, ceilingErr := size("maxMemory", ceiling.Value, ceiling.Unit)
-	cells, cellsErr := cellBytes(domain)
-	switch err := errors.Join(balloonErr, ceilingErr, cellsErr); {
-	case err != nil:
-		return 0, err
-	case cells > 0:
-		modules, err := moduleBytes(domain)
-		if err != nil {
-			return 0, err
-		}
-		return add(cells, modules)
-	case domain.Memory != nil && bytes == 0:
+	bytes := bytesAt(domain, bootSize)
+	switch {
+	case bytesAt(domain, cellSizes) > 0:
+		return sumOf(domain, cellSizes, moduleSizes)
+	case bytes == 0 && domain.has("memory"):
 		return 0, errors.New("<memory> must be above 0")
 	}
 	return bytes, nil
 }
 
-// EncodeMemory returns a copy of base with this size at boot, which must be a
-// whole number of KiB.
+// EncodeMemory returns base with this size at boot, which must be a whole number of KiB.
 //
 // <currentMemory> follows, unless the balloon had been set lower. NUMA cells of
 // one size share the memory equally; cells of several sizes are an error,
 // since libvirt would keep their sum.
-func EncodeMemory(base *libvirtxml.Domain, bytes int64) (*libvirtxml.Domain, error) {
+func (Driver) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
+	return editDomain(base, func(domain *node) error { return encodeMemory(domain, bytes) })
+}
+
+func encodeMemory(domain *node, bytes int64) error {
 	if bytes < 1 || bytes%kib != 0 {
-		return nil, fmt.Errorf("<memory>: %d bytes is not a positive whole number of KiB", bytes)
+		return fmt.Errorf("<memory>: %d bytes is not a positive whole number of KiB", bytes)
 	}
-	domain := clone(base)
-	if err := writeMemory(domain, bytes); err != nil {
-		return nil, err
-	}
-	return domain, nil
-}
-
-func writeMemory(domain *libvirtxml.Domain, bytes int64) error {
-	if ceiling := domain.MaximumMemory; ceiling != nil {
-		most, err := size("maxMemory", ceiling.Value, ceiling.Unit)
-		if err != nil {
+	for _, size := range []string{balloonSize, ceilingSize, cellSizes, moduleSizes} {
+		if _, err := sumOf(domain, size); err != nil {
 			return err
 		}
-		if bytes > most {
-			return fmt.Errorf("<memory>: %d KiB exceeds <maxMemory>, which is %d KiB", bytes/kib, most/kib)
-		}
 	}
-	if balloon := domain.CurrentMemory; balloon != nil {
-		current, err := size("currentMemory", balloon.Value, balloon.Unit)
-		if err != nil {
-			return err
-		}
-		// An old size that cannot be read is being replaced anyway.
-		if old, err := DecodeMemory(domain); err != nil || current >= min(old, bytes) {
-			balloon.Value, balloon.Unit = uint(bytes/kib), "KiB"
-		}
+	if ceiling := bytesAt(domain, ceilingSize); domain.has("maxMemory") && bytes > ceiling {
+		return fmt.Errorf("<memory>: %d KiB exceeds <maxMemory>, which is %d KiB", bytes/kib, ceiling/kib)
 	}
-	if err := resizeCells(domain, bytes); err != nil {
-		return err
+	old, _ := decodeMemory(domain) // An old size that cannot be read is being replaced anyway.
+	if domain.has("currentMemory") && bytesAt(domain, balloonSize) >= min(old, bytes) {
+		setSize(domain, balloonSize, bytes)
 	}
-	memory := ensure(&domain.Memory)
-	memory.Value, memory.Unit = uint(bytes/kib), "KiB"
-	return nil
-}
-
-func resizeCells(domain *libvirtxml.Domain, bytes int64) error {
-	modules, err := moduleBytes(domain)
-	if err != nil {
-		return err
-	}
-	if bytes -= modules; bytes <= 0 {
+	setSize(domain, bootSize, bytes)
+	modules := bytesAt(domain, moduleSizes)
+	if bytes <= modules {
 		return fmt.Errorf("<memory> must exceed the %d KiB of the domain's memory modules", modules/kib)
 	}
-	cells := cellsIn(domain)
-	present, err := cellBytes(domain)
-	if err != nil || len(cells) == 0 || present == bytes {
-		return err
-	}
+	return resizeCells(domain, bytes-modules)
+}
+
+func resizeCells(domain *node, bytes int64) error {
+	cells, present := cellsIn(domain), bytesAt(domain, cellSizes)
 	count := int64(len(cells))
+	if count == 0 || present == bytes {
+		return nil
+	}
 	if bytes/kib%count != 0 {
 		return fmt.Errorf("<memory>: %d KiB cannot be shared equally by %d NUMA cells", bytes/kib, count)
 	}
-	for i, cell := range cells {
-		if each, err := size("cell", cell.Memory, cell.Unit); err != nil || each != present/count {
+	for _, cell := range cells {
+		if bytesAt(cell, "@memory") != present/count {
 			return errors.New("<memory>: the NUMA cells differ in size, so set each <cell memory> instead")
 		}
-		cells[i].Memory, cells[i].Unit = uint(bytes/kib/count), "KiB"
+		setSize(cell, "@memory", bytes/count)
 	}
 	return nil
 }
 
-func cellBytes(domain *libvirtxml.Domain) (int64, error) {
-	return sum("cell", cellsIn(domain), func(cell libvirtxml.DomainCell) (uint, string) { return cell.Memory, cell.Unit })
+// setSize writes a size in KiB at a path, with its unit beside it.
+func setSize(element *node, size string, bytes int64) {
+	element.set(path.Join(path.Dir(size), "@unit"), "KiB")
+	element.set(size, decimal(bytes/kib))
 }
 
-func moduleBytes(domain *libvirtxml.Domain) (int64, error) {
-	return sum("size", valueOf(domain.Devices).Memorydevs, func(module libvirtxml.DomainMemorydev) (uint, string) {
-		size := valueOf(valueOf(module.Target).Size)
-		return size.Value, size.Unit
-	})
-}
-
-func sum[T any](element string, items []T, sizeOf func(T) (uint, string)) (total int64, err error) {
-	for _, item := range items {
-		value, unit := sizeOf(item)
-		bytes, err := size(element, value, unit)
-		if err != nil {
-			return 0, err
-		}
-		if total, err = add(total, bytes); err != nil {
-			return 0, err
+// sumOf adds up the sizes at these paths, which may lead through lists.
+func sumOf(element *node, sizes ...string) (total int64, err error) {
+	for _, size := range sizes {
+		for _, holder := range element.find(path.Dir(size)) {
+			bytes, err := kibibytes.in(holder, path.Base(size))
+			if err != nil {
+				return 0, fmt.Errorf("<%s unit=%.16q>: %w", path.Base(path.Dir(size)), holder.get("@unit"), err)
+			}
+			if total > math.MaxInt64-bytes {
+				return 0, errors.New("the memory must add up to less than 8 EiB")
+			}
+			total += bytes
 		}
 	}
 	return total, nil
 }
 
-func add(a, b int64) (int64, error) {
-	if a > math.MaxInt64-b {
-		return 0, errors.New("the memory must add up to less than 8 EiB")
-	}
-	return a + b, nil
-}
-
-func size(element string, value uint, unit string) (int64, error) {
-	amount, err := quantity.Libvirt.ParseIn(strconv.FormatUint(uint64(value), 10), cmp.Or(unit, "KiB"))
-	if err != nil {
-		return 0, fmt.Errorf("<%s unit=%.16q>: %w", element, unit, err)
-	}
-	bytes, ok := amount.RoundUp(kib).Int64()
-	if !ok {
-		return 0, fmt.Errorf("<%s> must be below 8 EiB", element)
-	}
-	return bytes, nil
+// bytesAt is sumOf where a size that cannot be read may count as 0.
+func bytesAt(element *node, size string) int64 {
+	bytes, _ := sumOf(element, size)
+	return bytes
 }

@@ -2,6 +2,7 @@ package libvirtattr
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +41,24 @@ func newObject(name string, children ...*node) *node {
 func treeOf(document computeattr.Blob) *node {
 	root, _ := document.Get("")
 	return nodeOf("", root)
+}
+
+// domainOf is treeOf for a document that may not be in the form of ParseXML.
+func domainOf(document computeattr.Blob) (*node, error) {
+	domain := treeOf(document)
+	return domain, checkForm(domain)
+}
+
+// editDomain returns a document as edit leaves it.
+func editDomain(document computeattr.Blob, edit func(domain *node) error) (computeattr.Blob, error) {
+	domain, err := domainOf(document)
+	if err == nil {
+		err = edit(domain)
+	}
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	return domain.blob()
 }
 
 func nodeOf(name string, value computeattr.Value) *node {
@@ -152,6 +171,86 @@ func (n *node) get(path string) string {
 		return found.text
 	}
 	return ""
+}
+
+func (n *node) has(path string) bool { return n.at(path) != nil }
+
+// isEmpty reports whether an element has no attribute, text or child.
+func (n *node) isEmpty() bool { return countOf(n.all(), isContent) == 0 }
+
+func isContent(member *node) bool { return !isNote(member.name) }
+
+// number returns the whole number at a path, or 0.
+func (n *node) number(path string) int64 {
+	number, _ := wholeNumber(n.get(path))
+	return number
+}
+
+// count is number as an int. An absurd one stays absurd, where a conversion might wrap it around.
+func (n *node) count(path string) int { return int(max(min(n.number(path), math.MaxInt32), -1)) }
+
+func decimal[T int | int64](number T) string { return strconv.FormatInt(int64(number), 10) }
+
+func countOf(nodes []*node, is func(*node) bool) (count int) {
+	for _, n := range nodes {
+		if is(n) {
+			count++
+		}
+	}
+	return count
+}
+
+// find is at for a path that leads through lists, or to one. It returns what each item has there.
+func (n *node) find(path string) []*node {
+	found := []*node{n}
+	if path == "." {
+		return found
+	}
+	for name := range strings.SplitSeq(path, "/") {
+		var next []*node
+		for _, element := range found {
+			next = append(next, element.child(name).items("")...)
+		}
+		found = next
+	}
+	return found
+}
+
+// walk visits all that lies beneath the element at a path, with paths that have no positions.
+func (n *node) walk(path string, visit func(path string, parent, value *node)) {
+	for _, member := range n.all() {
+		if inner := pathTo(path, member.name); isContent(member) {
+			for _, value := range member.items(inner) {
+				visit(inner, n, value)
+				value.walk(inner, visit)
+			}
+		}
+	}
+}
+
+// set stores a text at a path.
+func (n *node) set(path, text string) { n.put(path, newText("", text)) }
+
+// setList stores the elements of a list at a path. With none, it removes the list.
+func (n *node) setList(path string, items []*node) {
+	if len(items) == 0 {
+		n.remove(path)
+	} else {
+		n.put(path, newList("", items))
+	}
+}
+
+func newList(name string, items []*node) *node {
+	for i, item := range items {
+		item.name = decimal(i)
+	}
+	return &node{name: name, kind: computeattr.Array, children: items}
+}
+
+func (n *node) remove(paths ...string) {
+	for _, path := range paths {
+		n.put(path, nil)
+	}
 }
 
 // put stores a copy of value at a path, adding the elements above it. A nil

@@ -11,6 +11,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/preset"
 )
 
 // Request is an update of a domain. Define XML, which is all that a stopped
@@ -88,6 +89,16 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 	// What goes makes room for what comes: a slot, a boot order, an image's lock.
 	slices.SortStableFunc(request.Calls, func(a, b Call) int { return rank(a) - rank(b) })
 	return request, nil
+}
+
+// EditRequest returns the request that turns base, a domain as libvirt has it,
+// into edited: the result of [Driver.ApplyCPU] or [Driver.EncodeMemory], say.
+func EditRequest(base, edited computeattr.Blob) (Request, error) {
+	plan, err := preset.PlanEdit(Rules(), base, edited)
+	if err != nil {
+		return Request{}, err
+	}
+	return UpdateRequest(plan)
 }
 
 func rank(call Call) int {

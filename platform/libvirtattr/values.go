@@ -57,7 +57,7 @@ func (v values) collect(element, child *node, at, prefix string) {
 func canonical(element, value *node, at string) (text string, isDefault bool) {
 	name, text, full := value.name, value.text, at+"/"+value.name
 	if a, ok := amounts()[full]; ok {
-		if bytes, ok := a.in(element, name); ok {
+		if bytes, err := a.in(element, name); err == nil {
 			return strconv.FormatInt(bytes, 10), false
 		}
 	}
