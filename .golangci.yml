@@ -32,6 +32,7 @@ linters:
             - "!**/examples/provider/**"
             - "!**/examples/tutorial/**"
             - "!**/cmd/whydiff/**"
+            - "!**/internal/tftest/**"
           deny:
             - pkg: github.com/hashicorp
               desc: only the adapters import Terraform
@@ -58,6 +59,9 @@ linters:
         examples:
           files:
             - "**/examples/**"
+          list-mode: lax
+          allow:
+            - github.com/computekit/computekit/internal/tftest
           deny:
             - pkg: github.com/computekit/computekit/internal
               desc: an example uses only what its reader can

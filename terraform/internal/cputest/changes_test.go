@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/tftest"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
 )
 
@@ -76,7 +76,7 @@ var changeStories = map[string]func(*story){
 		const canonical = `{"arch":"x86_64","features":{"sse4.1":"require"},"affinity":"0-2","pins":{"0":"2-3"}}`
 		s.Apply(typed)
 		s.holds(canonical)
-		assert.Equal(s, tftypes.NewValue(tftypes.String, "0,1,2"), s.Stored("affinity"))
+		assert.Equal(s, "0,1,2", s.Stored("affinity"))
 		s.Settled(strings.Replace(canonical, "sse4.1", "sse4_1", 1))
 		if s.isFramework() { // It may not plan another key than the configured one.
 			s.update(canonical)
@@ -88,7 +88,7 @@ var changeStories = map[string]func(*story){
 		const config = `{"model":"big","shares":100,"affinity":"1","features":{"sse4_1":"require","aes":"require"}}`
 		s.Apply(config)
 		s.outside(`{"model":"small","shares":5000,"features":{"sse4.1":"disable","pcid":"force"}}`) // shares is out of range
-		assert.Equal(s, tftypes.NewValue(tftypes.String, "small"), s.Stored("model"))
+		assert.Equal(s, "small", s.Stored("model"))
 		s.update(config, "replace /model", "replace /shares", "add /affinity", "replace /features/sse4.1", "add /features/aes")
 	},
 	"the power cycle warning comes only with such a change": func(s *story) {
@@ -110,9 +110,11 @@ var changeStories = map[string]func(*story){
 		}
 		p := s.Plan(partly)
 		require.Equal(s, "update", p.Action, p.Errors)
-		for _, field := range []string{"threads", "model", "limit", "features"} {
-			assert.False(s, s.field(p.state, field).IsFullyKnown(), field)
+		planned := s.fields(p.Planned)
+		for _, field := range []string{"threads", "model", "limit"} {
+			assert.Equal(s, tftest.Unknown, planned[field], field)
 		}
+		assert.Contains(s, []string{planned["features"], planned["features/aes"]}, tftest.Unknown)
 	},
 	"an unknown value hides no other's warning": func(s *story) {
 		s.Apply(`{"model":"big","cores":2,"sockets":1,"features":{"aes":"require","pcid":"require"}}`)
@@ -124,14 +126,9 @@ var changeStories = map[string]func(*story){
 		s.Apply(`{"features":{"sse4.1":"require"},"pins":{"0":"0-1","1":"2"}}`)
 		first := s.Plan(`{"features":{"sse4_1":"?"},"pins":{"0":"1,0","1":"?"}}`)
 		final := s.Plan(`{"features":{"sse4_1":"require"},"pins":{"0":"1,0","1":"2"}}`)
-		for _, field := range []string{"features", "pins"} {
-			if !s.field(first.state, field).IsKnown() {
-				continue
-			}
-			entries := s.members(s.field(final.state, field))
-			for key, promised := range s.members(s.field(first.state, field)) {
-				require.Contains(s, entries, key)
-				assert.True(s, !promised.IsKnown() || promised.Equal(entries[key]), "%s[%s]", field, key)
+		for path, promised := range s.fields(first.Planned) {
+			if value, isKept := s.fields(final.Planned)[path]; strings.Contains(path, "/") {
+				assert.True(s, isKept && (promised == tftest.Unknown || promised == value), path)
 			}
 		}
 	},

@@ -46,7 +46,7 @@ var checkStories = map[string]func(*story){
 	},
 	"the provider chooses the fields": func(s *story) {
 		names := func() (all []string) {
-			for _, a := range s.schema.Block.BlockTypes[0].Block.Attributes {
+			for _, a := range s.Schema().Block.BlockTypes[0].Block.Attributes {
 				all = append(all, a.Name)
 			}
 			return all

@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/tftest"
 	"github.com/computekit/computekit/platform/proxmoxattr"
 	"github.com/computekit/computekit/terraform/fwattr"
 	"github.com/computekit/computekit/terraform/sdkattr"
@@ -60,7 +61,7 @@ func (g *guest) has(want map[string]string) {
 	}
 }
 
-func (g *guest) apply(doc, block string) Planned {
+func (g *guest) apply(doc, block string) tftest.Plan {
 	g.Helper()
 	g.Doc, g.requests = doc, 0
 	p := g.Apply(block)

@@ -22,7 +22,12 @@ func ReadNode(t *testing.T, server tfprotov5.ProviderServer, arguments map[strin
 	require.NoError(t, err)
 	require.Empty(t, schemas.Diagnostics)
 	typ := schemas.DataSourceSchemas[NodeTypeName].ValueType()
-	config, err := tfprotov5.NewDynamicValue(typ, typed(typ, arguments))
+	written, err := computeattr.From(arguments)
+	require.NoError(t, err)
+	config := tfprotov5.DynamicValue{JSON: []byte(written.String())}
+	value, err := config.Unmarshal(typ)
+	require.NoError(t, err)
+	config, err = tfprotov5.NewDynamicValue(typ, value)
 	require.NoError(t, err)
 	resp, err := server.ReadDataSource(t.Context(), &tfprotov5.ReadDataSourceRequest{TypeName: NodeTypeName, Config: &config})
 	require.NoError(t, err)

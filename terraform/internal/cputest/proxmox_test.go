@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/tftest"
 	"github.com/computekit/computekit/platform/proxmoxattr"
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
@@ -67,7 +67,7 @@ func (g *proxmoxGuest) document() computeattr.Blob {
 	return document
 }
 
-func (g *proxmoxGuest) update(block, sent string) Planned {
+func (g *proxmoxGuest) update(block, sent string) tftest.Plan {
 	g.Helper()
 	p := g.Apply(block)
 	assert.Equal(g, sent, g.sent)
@@ -148,8 +148,8 @@ func TestProxmoxCPUBlockMendsDrift(t *testing.T) {
 	g.Apply(config)
 	g.config = map[string]any{"cores": 2, "vcpus": 8, "cpulimit": "0.7", "cpuunits": 50} // it cannot boot
 	require.Zero(t, g.Refresh())
-	assert.Equal(t, tftypes.NewValue(tftypes.String, "kvm64"), g.Stored("type"))
-	assert.Equal(t, `tftypes.Number<"0.7">`, g.Stored("limit").String())
+	assert.Equal(t, "kvm64", g.Stored("type"))
+	assert.Equal(t, "0.7", g.Stored("limit"))
 	g.update(config, "cpu=host&cpulimit=0&delete=vcpus")
 
 	for _, limit := range []string{"NaN", "Inf"} {

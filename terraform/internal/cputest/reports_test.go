@@ -28,7 +28,7 @@ type Report struct {
 }
 
 // Reports returns the named cases, for a test in an adapter's directory.
-func Reports(t *testing.T, names string) []Report {
+func Reports(t testing.TB, names string) []Report {
 	data, err := os.ReadFile("../../../testdata/cases/cpu-reports.json")
 	require.NoError(t, err)
 	var all, chosen []Report
@@ -49,7 +49,7 @@ var asFields = strings.NewReplacer(`"type"`, `"model"`, `"units"`, `"shares"`, `
 	`"mode": "custom",`, "", `"mode"`, `"model"`)
 
 func (s *story) replay(block cpublock.Block, names string) {
-	for _, report := range Reports(s.T, names) {
+	for _, report := range Reports(s.TB, names) {
 		s.restart(block, &API{})
 		config := asFields.Replace(string(report.Input))
 		if report.Want.Valid != nil && !*report.Want.Valid {

@@ -76,31 +76,31 @@ var safetyStories = map[string]func(*story){
 	},
 	"ignore_changes changes nothing and claims nothing": func(s *story) {
 		s.Apply(`{"shares":100}`)
-		s.ignored = "cpu"
+		s.Ignored = "cpu"
 		s.outside(`{"shares":200,"model":"big","numa":true}`)
 		s.Settled(`{"shares":300}`)
 		s.Title = "renamed"
 		s.update(`{"shares":300,"model":"","cores":2}`)
-		s.ignored = ""
+		s.Ignored = ""
 		s.update(`{"shares":300}`, "replace /shares")
 		s.holds(`{"shares":300,"model":"big","numa":true}`)
 	},
 	"ignore_changes on a field holds back only that field": func(s *story) {
 		s.Apply(`{"shares":100,"cores":1}`)
 		s.outside(`{"shares":200,"cores":1}`)
-		s.ignored = "cpu/shares"
+		s.Ignored = "cpu/shares"
 		s.update(`{"shares":300,"cores":2}`, "replace /cores")
 		s.update(`{"cores":4}`, "replace /cores")
 		s.holds(`{"shares":200,"cores":4}`)
-		s.ignored = ""
+		s.Ignored = ""
 		s.update(`{"cores":4}`, "remove /shares")
 	},
 	"ignore_changes on a key holds back only that key": func(s *story) {
 		s.Apply(`{"features":{"aes":"require","pcid":"require","ssbd":"require"},"pins":{"0":"0","1":"1"}}`)
-		s.ignored = "cpu/features/pcid"
+		s.Ignored = "cpu/features/pcid"
 		const features = `"features":{"aes":"disable","pcid":"disable","sse4_1":"require"}`
 		s.update(`{`+features+`,"pins":{"0":"0","1":"1"}}`, "replace /features/aes", "add /features/sse4.1", "remove /features/ssbd")
-		s.ignored = "cpu/pins/1"
+		s.Ignored = "cpu/pins/1"
 		s.update(`{`+features+`,"pins":{"0":"2","1":"3"}}`, "replace /features/pcid", "replace /pins/0")
 	},
 }

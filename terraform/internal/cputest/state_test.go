@@ -78,19 +78,19 @@ var stateStories = map[string]func(*story){
 		const machine = `{"model":"big","shares":200,"cores":2}`
 		s.api.CPU = s.spec(machine)
 		s.Inherit(`{"model":"big","shares":100,"cores":2}`)
-		s.ignored, s.Title = "cpu", "renamed"
+		s.Ignored, s.Title = "cpu", "renamed"
 		require.Zero(s, s.TryApply(s.Plan(`{"cores":4}`)))
 		s.holds(machine)
-		s.ignored = ""
+		s.Ignored = ""
 		s.update(`{"cores":4}`, "replace /cores")
 	},
 	"inherited state outlives ignore_changes on a field": func(s *story) {
 		s.api.CPU = s.spec(`{"shares":200,"cores":2}`)
 		s.Inherit(`{"shares":100,"cores":2}`)
-		s.ignored = "cpu/shares"
+		s.Ignored = "cpu/shares"
 		require.Zero(s, s.TryApply(s.Plan(`{"cores":4}`)))
 		s.holds(`{"shares":200,"cores":4}`)
-		s.ignored = ""
+		s.Ignored = ""
 		s.update(`{"cores":8}`, "replace /cores")
 	},
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/tftest"
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
 )
@@ -100,7 +101,7 @@ func Run(t *testing.T, serve Serve) {
 	for _, stories := range []map[string]func(*story){changeStories, safetyStories, stateStories, echoStories, checkStories, choiceStories, reportStories} {
 		for name, tell := range stories {
 			t.Run(name, func(t *testing.T) {
-				s := &story{Core: &Core{T: t}, serve: serve}
+				s := &story{Core: &Core{Terraform: &tftest.Terraform{TB: t}}, serve: serve}
 				s.restart(cpublock.Block{Platform: platform()}, &API{})
 				tell(s)
 			})
@@ -109,7 +110,7 @@ func Run(t *testing.T, serve Serve) {
 }
 
 func (s *story) restart(block cpublock.Block, api *API) {
-	s.Core, s.api = NewCore(s.T, s.serve(block, api)), api
+	s.Core, s.api = NewCore(s.TB, s.serve(block, api)), api
 }
 
 func (s *story) spec(text string) cpu.Spec {
@@ -133,7 +134,7 @@ func (s *story) holds(text string) {
 }
 
 // update applies block, and checks what the server was asked to change.
-func (s *story) update(block string, sent ...string) Planned {
+func (s *story) update(block string, sent ...string) tftest.Plan {
 	s.Helper()
 	p := s.Apply(block)
 	require.Equal(s, "update", p.Action)

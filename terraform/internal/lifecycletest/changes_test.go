@@ -11,25 +11,26 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/tftest"
 )
 
 var changeScenarios = map[string]func(*core){
 	"invalid JSON is an error on the attribute": func(c *core) {
 		for _, text := range []string{`{"password": "hunter2",}`, `["hunter2"]`} {
-			diags := c.validate(text)
+			diags := c.Validate(c.config(text))
 			require.Len(c, diags, 1)
 			assert.Equal(c, tftypes.NewAttributePath().WithAttributeName(Name), diags[0].Attribute)
-			assert.Contains(c, outcomeOf(diags).errors, "line 1, column")
-			assert.NotContains(c, outcomeOf(diags).errors, "hunter2")
+			assert.Contains(c, diags[0].Detail, "line 1, column")
+			assert.NotContains(c, diags[0].Detail, "hunter2")
 		}
 		for _, text := range []string{null, unknown, "", "\ufeff{\r\n}"} {
-			assert.Empty(c, c.validate(text))
+			assert.Empty(c, c.Validate(c.config(text)))
 		}
 	},
 	"what the rules refuse fails the plan": func(c *core) {
-		assert.Contains(c, c.plan(`{"nics":[{}]}`).errors, "doc: /nics/0")
+		assert.Contains(c, c.plan(`{"nics":[{}]}`).Errors, "doc: /nics/0")
 		c.apply(`{}`)
-		assert.Contains(c, c.plan(`{"memory":"lots"}`).errors, "doc: /memory")
+		assert.Contains(c, c.plan(`{"memory":"lots"}`).Errors, "doc: /memory")
 	},
 	"the user's text is kept": func(c *core) {
 		const text = "{\n  \"cpus\": 2, \"memory\": \"1Gi\"\n}\n"
@@ -59,36 +60,36 @@ var changeScenarios = map[string]func(*core){
 	},
 	"a replace path is judged against the remote document": func(c *core) {
 		c.apply(`{"cpus":2}`)
-		assert.Equal(c, "update", c.plan(`{"cpus":2,"firmware":"bios"}`).action)
+		assert.Equal(c, "update", c.plan(`{"cpus":2,"firmware":"bios"}`).Action)
 		replaced := c.plan(`{"cpus":4,"firmware":"efi"}`)
-		assert.Equal(c, "replace", replaced.action)
-		assert.Regexp(c, `^doc: the change to /firmware needs a new machine: .*\n$`, replaced.warnings)
+		assert.Equal(c, "replace", replaced.Action)
+		assert.Regexp(c, `^doc: the change to /firmware needs a new machine: .*\n$`, replaced.Warnings)
 
 		c.apply(`{"firmware":"bios"}`)
-		assert.Equal(c, "replace", c.plan(null).action)
+		assert.Equal(c, "replace", c.plan(null).Action)
 	},
 	"an update never carries a change that needs a new machine": func(c *core) {
 		c.apply(`{"cpus":2,"firmware":"efi"}`)
 		update := c.plan(`{"cpus":4,"firmware":"efi"}`)
 		c.setVM(`{"cpus":2,"firmware":"bios"}`)
-		assert.Contains(c, c.tryApply(update).errors, "changing /firmware needs a new machine")
+		assert.Contains(c, c.tryApply(update).Errors, "changing /firmware needs a new machine")
 		c.vmIs(`{"cpus":2,"firmware":"bios"}`)
 		c.refresh()
-		assert.Equal(c, "replace", c.plan(`{"cpus":4,"firmware":"efi"}`).action)
+		assert.Equal(c, "replace", c.plan(`{"cpus":4,"firmware":"efi"}`).Action)
 	},
 	"an unknown value is an update": func(c *core) {
 		for _, prior := range []string{null, `{"firmware":"bios"}`} {
 			c.apply(prior)
 			p := c.plan(unknown)
-			assert.Equal(c, "update", p.action)
-			assert.False(c, p.state[Name].IsKnown())
+			assert.Equal(c, "update", p.Action)
+			assert.Equal(c, tftest.Unknown, tftest.Scalars(p.Planned)["/"+Name])
 		}
 	},
 	"a power cycle warns only when its field changes": func(c *core) {
-		assert.Empty(c, c.plan(`{"cpus":2}`).warnings)
+		assert.Empty(c, c.plan(`{"cpus":2}`).Warnings)
 		c.apply(`{"cpus":2}`)
-		assert.Empty(c, c.plan(`{"cpus":"2","note":"a"}`).warnings)
-		warnings := c.plan(`{"cpus":4321,"note":"a"}`).warnings
+		assert.Empty(c, c.plan(`{"cpus":"2","note":"a"}`).Warnings)
+		warnings := c.plan(`{"cpus":4321,"note":"a"}`).Warnings
 		assert.Regexp(c, `^doc: the change to /cpus takes effect after a power cycle: .*\n$`, warnings)
 		assert.NotContains(c, warnings, "4321")
 	},
@@ -107,7 +108,7 @@ var changeScenarios = map[string]func(*core){
 		c.apply(`{"note":"a","password":"p"}`)
 		for _, fault := range []*bool{&c.api.noRead, &c.api.blind, &c.api.failing} {
 			*fault = true
-			require.NotEmpty(c, c.tryApply(c.plan(`{"password":"q"}`)).errors)
+			require.NotEmpty(c, c.tryApply(c.plan(`{"password":"q"}`)).Errors)
 			*fault = false
 			c.refresh()
 		}
@@ -130,12 +131,12 @@ var changeScenarios = map[string]func(*core){
 		c.vmIs(`{"uuid":"u","memory":"1Gi","nics":[{"name":"a"}],"note":"a"}`)
 	},
 	"a misspelt key names the nearest known one": func(c *core) {
-		assert.Contains(c, c.plan(`{"memroy":"1Gi"}`).warnings, "doc: /memroy is not a known key; did you mean memory?")
+		assert.Contains(c, c.plan(`{"memroy":"1Gi"}`).Warnings, "doc: /memroy is not a known key; did you mean memory?")
 		c.api.rewrite = func(_, _ computeattr.Blob) computeattr.Blob { return computeattr.MustParse(`{"annotation":""}`) }
 		created := c.tryApply(c.plan(`{"anotation":"a","memroy":"1Gi"}`))
-		assert.Contains(c, created.warnings, "did you mean annotation?")
-		assert.NotContains(c, created.warnings, "memory", "the plan has said so")
-		assert.Contains(c, c.plan(`{"anotation":"b"}`).warnings, "did you mean annotation?")
+		assert.Contains(c, created.Warnings, "did you mean annotation?")
+		assert.NotContains(c, created.Warnings, "memory", "the plan has said so")
+		assert.Contains(c, c.plan(`{"anotation":"b"}`).Warnings, "did you mean annotation?")
 	},
 	"a host that has no document needs none": func(c *core) {
 		c.api.blind = true
@@ -143,10 +144,9 @@ var changeScenarios = map[string]func(*core){
 		c.name = "renamed"
 		assert.Zero(c, c.tryApply(c.plan(null)))
 		c.converged(null)
-		assert.Contains(c, c.tryApply(c.plan(`{"a":1}`)).errors, "empty document")
+		assert.Contains(c, c.tryApply(c.plan(`{"a":1}`)).Errors, "empty document")
 
-		c.importVM()
-		assert.Contains(c, c.tryRefresh().warnings, "empty document")
+		assert.Contains(c, c.Import("1").Warnings, "empty document")
 		c.refresh()
 
 		c.inherit("{}")
@@ -183,10 +183,10 @@ func history(c *core) {
 			c.refresh()
 		}
 		p := c.plan(encode(config))
-		if p.action == "none" {
+		if p.Action == "none" {
 			continue
 		}
-		if c.api.failing = random.IntN(4) == 0; c.tryApply(p).errors == "" {
+		if c.api.failing = random.IntN(4) == 0; c.tryApply(p).Errors == "" {
 			maps.DeleteFunc(want, func(key string, _ int) bool { _, was := owned[key]; return was })
 			maps.Copy(want, config)
 			owned = config
@@ -204,7 +204,7 @@ func history(c *core) {
 func hiddenAttribute(c *core) {
 	require.True(c, c.isHidden())
 	c.apply(`{"note":"hunter1","password":"hunter2"}`)
-	warnings := c.plan(`{"password":"hunter3","tag":"hunter4"}`).warnings
+	warnings := c.plan(`{"password":"hunter3","tag":"hunter4"}`).Warnings
 	assert.Contains(c, warnings, "doc changes: ~ /password, + /tag, - /note:")
 	assert.NotContains(c, warnings, "hunter")
 
@@ -212,7 +212,7 @@ func hiddenAttribute(c *core) {
 	for i := range 25 {
 		many = append(many, fmt.Sprintf(`"k%d":1`, i))
 	}
-	assert.Contains(c, c.plan("{"+strings.Join(many, ",")+"}").warnings, "+ /k19 and 5 more:")
+	assert.Contains(c, c.plan("{"+strings.Join(many, ",")+"}").Warnings, "+ /k19 and 5 more:")
 }
 
 func emptyDocument(c *core) {

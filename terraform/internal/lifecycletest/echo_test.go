@@ -49,8 +49,8 @@ func (c *core) rewrite(old, request computeattr.Blob) computeattr.Blob {
 func (c *core) warns(text string) string {
 	c.Helper()
 	applied := c.tryApply(c.plan(text))
-	require.Empty(c, applied.errors)
-	return applied.warnings
+	require.Empty(c, applied.Errors)
+	return applied.Warnings
 }
 
 // applyUnread applies text, and the read that follows is empty.
@@ -72,7 +72,7 @@ func (c *core) outside(path, value string) {
 func (c *core) isDirty(text string) {
 	c.Helper()
 	c.refresh()
-	require.Equal(c, "update", c.plan(text).action)
+	require.Equal(c, "update", c.plan(text).Action)
 }
 
 var echoScenarios = map[string]func(*core){
@@ -175,15 +175,15 @@ var echoScenarios = map[string]func(*core){
 		c.apply(`{"mode":"770","firmware":"efi"}`)
 		c.api.blind = false
 		c.outside("/firmware", `"bios"`)
-		assert.Contains(c, c.tryRefresh().warnings, "/firmware changed outside")
+		assert.Contains(c, c.Refresh().Warnings, "/firmware changed outside")
 		c.apply(`{"mode":"770","firmware":"efi"}`)
-		c.tryRefresh()
-		assert.Equal(c, "none", c.plan(`{"mode":"770","firmware":"efi"}`).action)
+		c.Refresh()
+		assert.Equal(c, "none", c.plan(`{"mode":"770","firmware":"efi"}`).Action)
 	},
 	"an ignored edit stays although the read after it was empty": func(c *core) {
 		c.apply(`{"fixed":"a","mode":"770"}`)
 		c.applyUnread(`{"fixed":"b","mode":"770"}`)
-		assert.Contains(c, c.tryRefresh().warnings, "the server ignored the change to /fixed")
+		assert.Contains(c, c.Refresh().Warnings, "the server ignored the change to /fixed")
 		assert.Contains(c, c.warns(`{"fixed":"b","mode":"770"}`), "ignored")
 		c.isDirty(`{"fixed":"b","mode":"770"}`)
 		c.converged(`{"fixed":"a","mode":"770"}`)
@@ -212,19 +212,19 @@ var echoScenarios = map[string]func(*core){
 		const text = `{"firmware":"efi","size":20}`
 		c.apply(text)
 		c.setVM(`{"firmware":"bios","size":100}`)
-		assert.Contains(c, c.tryRefresh().warnings, "doc: /firmware, /size changed outside Terraform, and is left as it is")
-		assert.Equal(c, "none", c.plan(text).action)
+		assert.Contains(c, c.Refresh().Warnings, "doc: /firmware, /size changed outside Terraform, and is left as it is")
+		assert.Equal(c, "none", c.plan(text).Action)
 		c.apply(`{"firmware":"efi","size":20,"note":"a"}`)
 		c.vmIs(`{"firmware":"bios","size":100,"note":"a"}`)
-		assert.Equal(c, "replace", c.plan(`{"firmware":"uboot","size":20}`).action)
+		assert.Equal(c, "replace", c.plan(`{"firmware":"uboot","size":20}`).Action)
 		c.apply(`{"firmware":"bios","size":100}`)
 		c.converged(`{"firmware":"bios","size":100}`)
 	},
 	"a refused edit warns, and its update fails before it sends": func(c *core) {
 		c.apply(`{"size":100}`)
 		p := c.plan(`{"size":20,"label":"a"}`)
-		assert.Regexp(c, `^doc: the change to /size will be refused: .*a disk cannot shrink.*-replace.*\n$`, p.warnings)
-		assert.Contains(c, c.tryApply(p).errors, "doc: /size: a disk cannot shrink")
+		assert.Regexp(c, `^doc: the change to /size will be refused: .*a disk cannot shrink.*-replace.*\n$`, p.Warnings)
+		assert.Contains(c, c.tryApply(p).Errors, "doc: /size: a disk cannot shrink")
 		c.vmIs(`{"uuid":"u","firmware":"bios","size":100}`)
 		c.converged(`{"size":100}`)
 	},

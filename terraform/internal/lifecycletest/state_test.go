@@ -3,7 +3,6 @@ package lifecycletest
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/stretchr/testify/assert"
@@ -51,17 +50,17 @@ var stateScenarios = map[string]func(*core){
 	"version 1 is read for a null attribute": func(c *core) {
 		c.inherit(null)
 		c.setRecord(`{"computekit":1,"owned":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","remote":{"firmware":"efi"}}`)
-		assert.Equal(c, "update", c.plan(`{"firmware":"efi"}`).action)
-		assert.Equal(c, "replace", c.plan(`{"firmware":"bios"}`).action)
+		assert.Equal(c, "update", c.plan(`{"firmware":"efi"}`).Action)
+		assert.Equal(c, "replace", c.plan(`{"firmware":"bios"}`).Action)
 	},
 	"state that newer rules refuse can be refreshed and mended": func(c *core) {
 		for _, text := range []string{`{"nics":[{"mac":"m"}],"note":"a"}`, `{"nics":[{"name":"a"},{"name":"a"}],"note":"a"}`} {
 			c.setVM(`{"memory":"1Gi","nics":[{"name":"a","mac":"m"}],"note":"a"}`)
 			c.inherit(text)
 			c.setRecord(fmt.Sprintf(`{"computekit":1,"owned":"%x"}`, sha256.Sum256([]byte(text))))
-			refreshed := c.tryRefresh()
-			require.Empty(c, refreshed.errors, text)
-			assert.Contains(c, refreshed.warnings, "cannot be compared with the server's document: /nics/")
+			refreshed := c.Refresh()
+			require.Empty(c, refreshed.Errors, text)
+			assert.Contains(c, refreshed.Warnings, "cannot be compared with the server's document: /nics/")
 			assert.Equal(c, text, c.stored())
 			const mended = `{"memory":"2Gi","nics":[{"name":"a"}]}`
 			c.apply(mended)
@@ -73,8 +72,8 @@ var stateScenarios = map[string]func(*core){
 		const text = `{"nics":[{"name":"a"}],"note":"a"}`
 		c.apply(text)
 		c.setVM(`{"nics":[{"name":"a"},{"name":"a"}],"note":"b"}`)
-		assert.Contains(c, c.tryRefresh().warnings, "drift goes unseen")
-		assert.Contains(c, c.plan(`{"nics":[{"name":"a"}]}`).errors, "doc: /nics")
+		assert.Contains(c, c.Refresh().Warnings, "drift goes unseen")
+		assert.Contains(c, c.plan(`{"nics":[{"name":"a"}]}`).Errors, "doc: /nics")
 		c.setVM(`{"nics":[{"name":"a"}],"note":"b"}`)
 		c.refresh()
 		c.apply(text)
@@ -82,17 +81,15 @@ var stateScenarios = map[string]func(*core){
 	},
 	"import": func(c *core) {
 		c.setVM(wholeVM)
-		c.importVM()
-		c.refresh()
+		require.Zero(c, c.Import("1"))
 		assert.Empty(c, c.stored())
-		assert.Equal(c, "replace", c.plan(`{"firmware":"bios"}`).action)
+		assert.Equal(c, "replace", c.plan(`{"firmware":"bios"}`).Action)
 		c.resize()
 	},
 	"import during an empty read": func(c *core) {
 		c.setVM(wholeVM)
 		c.api.blind = true
-		c.importVM()
-		assert.Contains(c, c.tryRefresh().warnings, "empty document")
+		assert.Contains(c, c.Import("1").Warnings, "empty document")
 		c.api.blind = false
 		c.resize()
 	},
@@ -107,7 +104,7 @@ var stateScenarios = map[string]func(*core){
 	"merged state, not refreshed": func(c *core) {
 		c.setVM(wholeVM)
 		c.inherit(wholeVM)
-		assert.Contains(c, c.plan(`{"cpus":4}`).warnings, "nothing will be removed")
+		assert.Contains(c, c.plan(`{"cpus":4}`).Warnings, "nothing will be removed")
 		c.resize()
 	},
 	"merged state, and no attribute in the configuration": func(c *core) {
@@ -121,9 +118,9 @@ var stateScenarios = map[string]func(*core){
 		c.setVM(wholeVM)
 		c.inherit(wholeVM)
 		c.api.blind = true
-		require.Empty(c, c.tryRefresh().errors)
+		require.Empty(c, c.Refresh().Errors)
 		c.api.blind, c.api.failing = false, true
-		require.NotEmpty(c, c.tryApply(c.plan(`{"cpus":4}`)).errors)
+		require.NotEmpty(c, c.tryApply(c.plan(`{"cpus":4}`)).Errors)
 		c.api.failing, c.name = false, "renamed"
 		c.apply(wholeVM) // Under ignore_changes the prior value is the configuration.
 		c.resize()
@@ -131,7 +128,7 @@ var stateScenarios = map[string]func(*core){
 	"merged state never plans a replacement, nor swallows one": func(c *core) {
 		c.setVM(wholeVM)
 		c.inherit(wholeVM)
-		assert.Contains(c, c.tryApply(c.plan(`{"firmware":"bios"}`)).errors, "needs a new machine")
+		assert.Contains(c, c.tryApply(c.plan(`{"firmware":"bios"}`)).Errors, "needs a new machine")
 		c.vmIs(wholeVM)
 	},
 	"state that is not JSON": func(c *core) {
@@ -149,7 +146,7 @@ var stateScenarios = map[string]func(*core){
 		c.apply(`{"cpus":2}`)
 		// An older provider refreshed the attribute, and left the record alone.
 		c.setVM(wholeVM)
-		c.state[Name] = str(wholeVM)
+		c.Set(Name, wholeVM)
 		c.resize()
 	},
 	"text that Terraform would normalise stays vouched for": func(c *core) {
@@ -171,25 +168,24 @@ var stateScenarios = map[string]func(*core){
 			c.setRecord(good)
 			update := c.plan(`{}`)
 			c.editRecord(damage.old, damage.with)
-			assert.Contains(c, c.tryRefresh().errors, damage.want)
-			assert.Contains(c, c.plan(`{"cpus":2}`).errors, damage.want)
-			update.private = c.private
-			assert.Contains(c, c.tryApply(update).errors, damage.want)
+			assert.Contains(c, c.Refresh().Errors, damage.want)
+			assert.Contains(c, c.plan(`{"cpus":2}`).Errors, damage.want)
+			update.Prior, update.Private = c.State(), c.Private
+			assert.Contains(c, c.tryApply(update).Errors, damage.want)
 		}
 	},
 	"an empty read keeps the state": func(c *core) {
 		c.apply(`{"firmware":"efi"}`)
-		state, record := maps.Clone(c.state), c.record()
+		stored := c.Instance
 		c.api.blind = true
-		assert.Contains(c, c.tryRefresh().warnings, "doc: the server returned an empty document")
-		assert.Equal(c, state, c.state)
-		assert.Equal(c, record, c.record())
+		assert.Contains(c, c.Refresh().Warnings, "doc: the server returned an empty document")
+		assert.Equal(c, stored, c.Instance)
 	},
 	"an empty read after create still records the owner": func(c *core) {
 		c.api.blind = true
 		created := c.tryApply(c.plan(`{"note":"a"}`))
-		require.Empty(c, created.errors)
-		assert.Contains(c, created.warnings, "empty document")
+		require.Empty(c, created.Errors)
+		assert.Contains(c, created.Warnings, "empty document")
 		c.api.blind = false
 		c.apply(`{"firmware":"bios"}`)
 		c.vmIs(`{"uuid":"u","firmware":"bios"}`)

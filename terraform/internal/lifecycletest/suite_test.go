@@ -9,6 +9,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/internal/tftest"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
@@ -81,15 +82,11 @@ func Run(t *testing.T, serve Serve) {
 	)
 	start := func(t *testing.T, attribute lifecycle.Attribute) *core {
 		attribute.Name = Name
-		c := &core{T: t, api: &API{rules: attribute.Rules}, name: "web"}
+		c := &core{api: &API{rules: attribute.Rules}, name: "web"}
 		if attribute.PerResource {
 			attribute.Rules = computeattr.Rules{}
 		}
-		c.server = serve(attribute, c.api)
-		resp, err := c.server.GetProviderSchema(t.Context(), &tfprotov5.GetProviderSchemaRequest{})
-		require.NoError(t, err)
-		require.Zero(t, outcomeOf(resp.Diagnostics))
-		c.schema = resp.ResourceSchemas[TypeName]
+		c.Terraform = tftest.New5(t, serve(attribute, c.api), TypeName)
 		return c
 	}
 	for _, scenarios := range []map[string]func(*core){changeScenarios, stateScenarios, unfinishedScenarios} {
@@ -121,7 +118,7 @@ func Run(t *testing.T, serve Serve) {
 }
 
 func (c *core) isHidden() bool {
-	for _, a := range c.schema.Block.Attributes {
+	for _, a := range c.Schema().Block.Attributes {
 		if a.Name == Name {
 			return a.Sensitive
 		}

@@ -24,7 +24,7 @@ func rewriteQuery(_ []byte, to computeattr.Blob) ([]byte, error) {
 }
 
 func anotherSyntax(c *core) {
-	assert.Contains(c, outcomeOf(c.validate("a=%")).errors, "Invalid document: invalid URL escape")
+	assert.Contains(c, c.plan("a=%").Errors, "Invalid document: invalid URL escape")
 	c.apply("b=2&a=1")
 	c.converged("a=1&b=2")
 	assert.Equal(c, "b=2&a=1", c.stored())
@@ -36,6 +36,6 @@ func anotherSyntax(c *core) {
 	c.vmIs(`{"a":["1"],"c":["3"]}`)
 
 	c.setVM(`{"a":7}`)
-	assert.Contains(c, c.tryRefresh().warnings, "drift goes unseen")
+	assert.Contains(c, c.Refresh().Warnings, "drift goes unseen")
 	assert.Equal(c, "a=1", c.stored())
 }

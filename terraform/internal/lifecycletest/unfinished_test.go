@@ -10,7 +10,7 @@ func (c *core) fail(text string, arrives bool) {
 	c.Helper()
 	stored := c.stored()
 	c.api.failing, c.api.failAfter = !arrives, arrives
-	require.NotEmpty(c, c.tryApply(c.plan(text)).errors)
+	require.NotEmpty(c, c.tryApply(c.plan(text)).Errors)
 	c.api.failing, c.api.failAfter = false, false
 	assert.Equal(c, stored, c.stored())
 }
@@ -30,7 +30,7 @@ var unfinishedScenarios = map[string]func(*core){
 		c.setVM(`{"nics":[{"name":"a"},{"name":"b","mac":"m"},{"name":"theirs"}],"note":"N","password":"***"}`)
 		c.refresh()
 		c.refresh()
-		assert.Contains(c, c.plan(before).warnings, "an update failed, and may have changed /password")
+		assert.Contains(c, c.plan(before).Warnings, "an update failed, and may have changed /password")
 		c.apply(before)
 		assert.ElementsMatch(c, []string{"remove /nics/1", "remove /note", "remove /password"}, c.sent())
 		c.vmIs(`{"nics":[{"name":"a"},{"name":"theirs"}]}`)
@@ -75,8 +75,8 @@ var unfinishedScenarios = map[string]func(*core){
 		c.apply(`{}`)
 		c.name = "renamed"
 		c.fail(`{"a":1}`, true)
-		assert.Equal(c, "web", c.text(c.state["name"]))
-		assert.Equal(c, "1", c.text(c.state["id"]))
+		assert.Equal(c, "web", c.Get("/name"))
+		assert.Equal(c, "1", c.Get("/id"))
 	},
 	"inherited state owns only what a failed update sent": func(c *core) {
 		c.setVM(wholeVM)

@@ -146,6 +146,7 @@ func (r frameworkAttribute) Read(ctx context.Context, req resource.ReadRequest, 
 
 func (r frameworkAttribute) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	plan, _ := r.Plan(ctx, req, resp, r.m.remote)
+	resp.State.Raw = req.Plan.Raw
 	_ = r.m.update(plan, nil)
 }
 
@@ -171,5 +172,6 @@ func (r frameworkCPU) Read(ctx context.Context, req resource.ReadRequest, resp *
 
 func (r frameworkCPU) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	plan, _ := r.Plan(ctx, req, resp, r.m.cpu())
+	resp.State.Raw = req.Plan.Raw
 	_ = r.m.update(plan, nil)
 }

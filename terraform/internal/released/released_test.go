@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/tftest"
 )
 
 var release = flag.String("record", "", "store what this code writes in testdata/`NAME`")
@@ -24,7 +25,7 @@ var release = flag.String("record", "", "store what this code writes in testdata
 type stored struct {
 	Name     string           `json:"name"`
 	Style    string           `json:"style"` // a key of servers
-	Instance instance         `json:"instance"`
+	Instance tftest.Instance  `json:"instance"`
 	Remote   computeattr.Blob `json:"remote"`
 	Plans    []plan           `json:"plans"`
 }
@@ -38,12 +39,21 @@ type plan struct {
 
 func (s stored) plan(t *testing.T, rules computeattr.Rules, config json.RawMessage, refresh bool) plan {
 	m := &machine{rules: rules, remote: s.Remote}
-	tf := start(t, servers[s.Style](m))
-	if tf.open(s.Instance); refresh {
-		tf.refresh()
+	tf := tftest.New5(t, servers[s.Style](m), typeName)
+	if tf.Instance = s.Instance; refresh {
+		require.Empty(t, tf.Refresh().Errors)
 	}
-	action := tf.apply(config)
+	action := apply(tf, string(config))
 	return plan{config, refresh, action, m.asked}
+}
+
+// apply returns the planned action, and carries it out unless it is a replacement.
+func apply(tf *tftest.Terraform, config string) string {
+	p := tf.Plan(config)
+	if p.Action != "replace" {
+		require.Empty(tf, tf.Apply(p).Errors)
+	}
+	return p.Action
 }
 
 func TestWhatWasStoredPlansAsItDid(t *testing.T) {
@@ -86,14 +96,14 @@ func TestAnUnchangedConfigurationPlansClean(t *testing.T) {
 	var all []stored
 	for _, h := range histories() {
 		m := &machine{rules: rules, remote: computeattr.MustParse(h.created)}
-		tf := start(t, servers[h.style](m))
-		tf.apply(json.RawMessage(h.configs[0]))
-		tf.refresh()
-		require.Equal(t, "none", tf.apply(json.RawMessage(h.configs[0])), h.style)
-		all = append(all, stored{Name: "applied", Style: h.style, Instance: tf.save(), Remote: m.remote})
+		tf := tftest.New5(t, servers[h.style](m), typeName)
+		apply(tf, h.configs[0])
+		require.Empty(t, tf.Refresh().Errors)
+		require.Equal(t, "none", apply(tf, h.configs[0]), h.style)
+		all = append(all, stored{Name: "applied", Style: h.style, Instance: tf.Instance, Remote: m.remote})
 		m.remote = computeattr.MustParse(h.drifted)
-		tf.refresh()
-		all = append(all, stored{Name: "drifted", Style: h.style, Instance: tf.save(), Remote: m.remote})
+		require.Empty(t, tf.Refresh().Errors)
+		all = append(all, stored{Name: "drifted", Style: h.style, Instance: tf.Instance, Remote: m.remote})
 		if *release == "" {
 			continue
 		}
