@@ -19,27 +19,56 @@ const ordinaryVCPUs = 240
 // result of [cpu.Platform.Effective]. No findings means that every one of those
 // checks passed. The findings come gravest first.
 func (i Info) Check(spec cpu.Spec) []Finding {
-	c := checker{host: i, spec: spec.Normalize(), arch: i.Arch}
-	if err := spec.Validate(); err != nil {
-		c.invalid(err)
-		return c.findings
+	guest, err := newGuestCPU(spec)
+	if err != nil {
+		return invalid(err)
 	}
-	switch {
-	case c.spec.Arch != nil:
-		c.arch = *c.spec.Arch
-	case i.Hypervisor != nil:
-		c.arch = i.Hypervisor.Arch
-	}
-	if c.isNative() {
-		c.flags = i.flagIndex()
-	}
+	return check(&i, i.flagIndex(), guest)
+}
 
+// guestCPU is a valid spec with what follows from it on any host.
+type guestCPU struct {
+	spec cpu.Spec
+	// maximum and online count its vCPUs. They are 0 if the spec sets no count.
+	maximum, online int
+}
+
+func newGuestCPU(spec cpu.Spec) (guestCPU, error) {
+	counts, err := cpu.Platform{}.Effective(spec)
+	if err != nil {
+		return guestCPU{}, err
+	}
+	guest := guestCPU{spec: spec.Normalize()}
+	if cmp.Or(spec.VCPUs, spec.Online, spec.Sockets, spec.Dies, spec.Clusters, spec.Cores, spec.Threads) != nil {
+		guest.maximum, guest.online = *counts.VCPUs, *counts.Online
+	}
+	return guest, nil
+}
+
+// invalid returns a finding for each problem that err joins.
+func invalid(err error) (findings []Finding) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			findings = append(findings, invalid(each)...)
+		}
+		return findings
+	}
+	var field cpu.Field
+	if fieldErr, ok := errors.AsType[*cpu.FieldError](err); ok {
+		field, err = fieldErr.Field, fieldErr.Err
+	}
+	return []Finding{{SeverityError, CodeInvalidSpec, field, err.Error()}}
+}
+
+func check(host *Info, flags flagIndex, guest guestCPU) []Finding {
+	c := newChecker(host, flags, guest)
 	if c.checkArch() {
 		c.checkModel()
 		c.checkFeatures()
+		c.checkTopoext()
 	}
 	c.checkVCPUs()
-	c.checkPlacement()
+	c.checkHostCPUs()
 
 	order := []Severity{SeverityError, SeverityWarning, SeverityUnverified}
 	slices.SortStableFunc(c.findings, func(a, b Finding) int {
@@ -48,30 +77,31 @@ func (i Info) Check(spec cpu.Spec) []Finding {
 	return c.findings
 }
 
+// checker collects the findings about one guest on one host.
 type checker struct {
-	host     Info
-	spec     cpu.Spec
+	guestCPU
+	host     *Info
 	arch     string    // the guest's
 	flags    flagIndex // knows nothing if the guest is of another family than the host
 	findings []Finding
 }
 
-func (c *checker) report(severity Severity, code Code, field cpu.Field, format string, args ...any) {
-	c.findings = append(c.findings, Finding{severity, code, field, fmt.Sprintf(format, args...)})
+func newChecker(host *Info, flags flagIndex, guest guestCPU) *checker {
+	c := &checker{guestCPU: guest, host: host, arch: host.Arch}
+	switch {
+	case guest.spec.Arch != nil:
+		c.arch = *guest.spec.Arch
+	case host.Hypervisor != nil:
+		c.arch = host.Hypervisor.Arch
+	}
+	if c.isNative() {
+		c.flags = flags
+	}
+	return c
 }
 
-func (c *checker) invalid(err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		for _, each := range joined.Unwrap() {
-			c.invalid(each)
-		}
-		return
-	}
-	var field cpu.Field
-	if fieldErr, ok := errors.AsType[*cpu.FieldError](err); ok {
-		field, err = fieldErr.Field, fieldErr.Err
-	}
-	c.report(SeverityError, CodeInvalidSpec, field, "%v", err)
+func (c *checker) report(severity Severity, code Code, field cpu.Field, format string, args ...any) {
+	c.findings = append(c.findings, Finding{severity, code, field, fmt.Sprintf(format, args...)})
 }
 
 // isNative reports whether the guest shares the host's models and flags.
@@ -87,9 +117,9 @@ func (c *checker) hypervisor() Hypervisor {
 	return Hypervisor{}
 }
 
-// ways reports whether the host lists a way to run the guest's architecture,
+// archSupport reports whether the host lists a way to run the guest's architecture,
 // and whether every such way is emulation.
-func (c *checker) ways() (listed, emulated bool) {
+func (c *checker) archSupport() (listed, emulated bool) {
 	if h := c.hypervisor(); h.Arch != "" && h.Arch == c.arch {
 		return true, h.Type == emulation
 	}
@@ -106,13 +136,15 @@ func (c *checker) checkArch() bool {
 	if c.spec.Arch == nil || c.arch == c.host.Arch {
 		return true
 	}
-	listed, emulated := c.ways()
+	listed, emulated := c.archSupport()
+	listsNoGuests := len(c.host.Guests) == 0
+	is32On64 := c.host.Arch == "x86_64" && c.arch == "i686"
 	switch {
 	case emulated:
 		c.report(SeverityWarning, CodeArchEmulated, cpu.FieldArch,
 			"this host runs %s guests only by emulation, which is many times slower; for speed, use a host of that architecture", c.arch)
-	case listed, len(c.host.Guests) == 0 && c.host.Arch == "x86_64" && c.arch == "i686":
-	case len(c.host.Guests) == 0 && c.isNative():
+	case listed, listsNoGuests && is32On64:
+	case listsNoGuests && c.isNative():
 		c.report(SeverityUnverified, CodeArchUnverified, cpu.FieldArch,
 			"the host's data does not say whether it runs %s guests; check that on the host", c.arch)
 	default:
@@ -125,15 +157,10 @@ func (c *checker) checkArch() bool {
 }
 
 func (c *checker) checkVCPUs() {
-	if s := c.spec; cmp.Or(s.VCPUs, s.Online, s.Sockets, s.Dies, s.Clusters, s.Cores, s.Threads) == nil {
+	maximum, online := c.maximum, c.online
+	if maximum == 0 {
 		return
 	}
-	counts, err := cpu.Platform{}.Effective(c.spec)
-	if err != nil {
-		c.invalid(err)
-		return
-	}
-	maximum, online := *counts.VCPUs, *counts.Online
 	onlineField := cpu.FieldVCPUs
 	if c.spec.Online != nil {
 		onlineField = cpu.FieldOnline
@@ -154,7 +181,7 @@ func (c *checker) checkVCPUs() {
 	case logical == nil:
 		c.report(SeverityUnverified, CodeVCPUsUnverified, onlineField,
 			"the host's data does not say how many CPUs it has; check that it has at least %d", online)
-	case online > *logical && c.spec.Dedicated != nil && *c.spec.Dedicated:
+	case online > *logical && orZero(c.spec.Dedicated):
 		c.report(SeverityError, CodeVCPUsOverHost, onlineField,
 			"%d dedicated vCPUs do not fit on the host's %d logical CPUs; use fewer, or a larger host", online, *logical)
 	case online > *logical:

@@ -67,3 +67,20 @@ func (c *checker) remedy(flag string) string {
 	}
 	return "check that on the host or, for libvirt, supply its CPU map or expanded CPU"
 }
+
+// topoext is the flag through which an AMD processor shows its threads.
+const topoext = "topoext"
+
+// hasAMDThreads reports whether the guest needs topoext to see its topology.
+func (c *checker) hasAMDThreads() bool {
+	isAMD := c.host.Vendor == "AMD" || c.host.Vendor == "Hygon"
+	return isAMD && c.isNative() && orZero(c.spec.Threads) > 1
+}
+
+func (c *checker) checkTopoext() {
+	turnsOn := []cpu.Policy{cpu.Require, cpu.Force, cpu.Optional}
+	if c.hasAMDThreads() && !slices.Contains(turnsOn, c.spec.Features[topoext]) {
+		c.report(SeverityWarning, CodeTopoextMissing, cpu.FieldThreads,
+			"on an AMD host a guest without the flag topoext takes its threads for cores; require the flag, or use one thread")
+	}
+}

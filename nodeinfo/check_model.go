@@ -21,7 +21,7 @@ func (c *checker) checkModel() {
 
 func (c *checker) checkMode(mode string) {
 	supported, stated := c.hypervisor().Modes[mode]
-	_, emulated := c.ways()
+	_, emulated := c.archSupport()
 	switch {
 	case stated && supported:
 	case stated:

@@ -167,10 +167,3 @@ func (i *Info) countFromSummary(summary *libvirtxml.CapsHostCPUTopology, listed 
 	i.TotalCores = new(sockets * dies * cores)
 	i.CountsFromSummary = true
 }
-
-func orZero(id *int) int {
-	if id == nil {
-		return 0
-	}
-	return *id
-}

@@ -71,6 +71,10 @@ func (l *featureList) add(name, policy string) {
 }
 
 func (i *Info) setFeatures(listed featureList) {
+	// KVM gives topoext only to a guest that asks for it, and so never lists it.
+	if i.describesHypervisor() && i.Hypervisor.Type != emulation && slices.Contains(i.Features, topoext) {
+		listed.present = append(listed.present, topoext)
+	}
 	i.AbsentFeatures = append([]string(nil), featureSet(listed.absent)...)
 	i.Features = without(featureSet(listed.present), i.AbsentFeatures)
 	i.FeaturesComplete = family(i.Arch) == "x86" && contains(i.Features, baseFlag)

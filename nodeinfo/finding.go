@@ -52,6 +52,8 @@ const (
 	CodeFeatureForbidden  Code = "feature_forbidden"  // the host has a forbidden flag
 	CodeFeatureUnknown    Code = "feature_unknown"    // the CPU map has no flag of this name
 	CodeFeatureUnverified Code = "feature_unverified" // the host's list of flags is incomplete
+	CodeTopoextMissing    Code = "topoext_missing"    // the guest cannot see its threads on an AMD host
+	CodeMemoryUnverified  Code = "memory_unverified"  // a placed guest's memory could not be counted
 	CodeModelUnusable     Code = "model_unusable"     // the host cannot provide the model or mode
 	CodeModelUnknown      Code = "model_unknown"      // the hypervisor has no model of this name
 	CodeModelUnverified   Code = "model_unverified"   // nothing says whether the model is usable

@@ -89,6 +89,14 @@ func known[T comparable](value T) *T {
 	return &value
 }
 
+// orZero returns the zero value for nil.
+func orZero[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
+	}
+	return value
+}
+
 // Cell is one NUMA node. It may have no CPUs, or no memory.
 type Cell struct {
 	ID int `json:"id"`

@@ -54,7 +54,7 @@ func (l layout) describe(set cpu.Set) string {
 	return some(cells)
 }
 
-func (c *checker) checkPlacement() {
+func (c *checker) checkHostCPUs() {
 	var fields []cpu.Field
 	if c.spec.Affinity != nil && c.spec.Affinity.Len() > 0 {
 		fields = append(fields, cpu.FieldAffinity)
@@ -87,7 +87,7 @@ func (c *checker) checkAffinity(host layout, affinity cpu.Set) {
 		c.report(SeverityError, CodeCPUMissing, cpu.FieldAffinity,
 			"the host has no online CPU %s; choose from %s", missing, host.online)
 	}
-	if host.straddles(affinity) && !c.guestHasNUMA() {
+	if host.straddles(affinity) && !orZero(c.spec.NUMA) {
 		c.report(SeverityWarning, CodeNUMAStraddle, cpu.FieldAffinity,
 			"CPUs %s span NUMA cells (%s), so some memory will be remote; keep to one cell, or give the guest NUMA",
 			affinity, host.describe(affinity))
@@ -116,7 +116,7 @@ func (c *checker) checkPins(host layout) {
 		c.report(SeverityWarning, CodeNUMAStraddle, cpu.FieldPins,
 			"the pin of vCPU %s spans NUMA cells (%s), so it can move away from its memory; keep each pin within one cell",
 			some(straddling), host.describe(union(straddled)))
-	case host.straddles(all) && !c.guestHasNUMA():
+	case host.straddles(all) && !orZero(c.spec.NUMA):
 		c.report(SeverityWarning, CodeNUMAStraddle, cpu.FieldPins,
 			"the pins together span NUMA cells (%s), so some memory will be remote; keep to one cell, or give the guest NUMA",
 			host.describe(all))
@@ -132,8 +132,4 @@ func union(sets []cpu.Set) cpu.Set {
 		return sets[0]
 	}
 	return union(sets[:len(sets)/2]).Union(union(sets[len(sets)/2:]))
-}
-
-func (c *checker) guestHasNUMA() bool {
-	return c.spec.NUMA != nil && *c.spec.NUMA
 }
