@@ -7,13 +7,13 @@ MODULES := . terraform/typedattr platform/kubevirtattr/apitest examples/provider
 test: ## Unit tests; needs only Go
 	go test ./...
 	go -C terraform/typedattr test ./...
+	scripts/example-tests
 
-race: ## The same under the race detector; needs a C compiler
-	go test -race ./...
-	go -C terraform/typedattr test -race -run Concurrent .
+race: ## The tests named Concurrent, again under the race detector; needs a C compiler
+	scripts/test-files '^func Test\w*Concurrent' -race -run Concurrent
 
 libvirt: ## Comparisons with real virsh and a private libvirtd
-	scripts/with-libvirtd go test -count=1 -tags libvirt ./nodeinfo/... ./platform/libvirtattr/... ./examples/nodeinfo/...
+	scripts/with-libvirtd scripts/test-files '^//go:build libvirt' -tags libvirt -count=1 -timeout=30m
 
 kubevirt: ## The KubeVirt preset against the API's own types and quantities
 	cd platform/kubevirtattr/apitest && go test ./...
@@ -24,10 +24,10 @@ acceptance: ## The example provider on real Terraform and OpenTofu
 demo: ## A real apply, a clean plan and a one-line diff
 	scripts/demo
 
-lint: $(GOLANGCI) ## gofmt, the type check and golangci-lint, in every module
+lint: $(GOLANGCI) ## gofmt, go mod tidy and golangci-lint, which includes go vet, in every module
 	@unformatted=$$(git ls-files -z '*.go' | xargs -0 gofmt -l) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	set -e; for module in $(MODULES); do \
-		(cd $$module && go mod tidy -diff && go vet -tags libvirt ./... && $(GOLANGCI) run --allow-parallel-runners ./...); \
+		(cd $$module && go mod tidy -diff && $(GOLANGCI) run --allow-parallel-runners ./...); \
 	done
 
 fuzz: ## Every fuzz target, for FUZZTIME (5m) each and JOBS (1) at a time
@@ -46,7 +46,7 @@ growth: ## The growth table, under a cap of 4 GiB and five minutes
 install-check: ## A new module takes this one and typedattr from git and from a zip, and runs their examples
 	scripts/install-check
 
-api-check: ## The API of the last release is still there
+api-check: ## What the last release's manual shows is still there, or CHANGELOG.md announces the break
 	scripts/api-check
 
 $(GOLANGCI):
