@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -102,6 +103,72 @@ func TestAccXMLDomainChangesLive(t *testing.T) {
 
 	g.must(g.body(), "destroy", "-auto-approve")
 	assert.False(t, g.exists())
+}
+
+func TestAccXMLDomainAttachesNoSourceTwice(t *testing.T) {
+	g := newXMLGuest(t)
+	shared := func(image, dev string) string {
+		return "<disk type='file'><driver type='raw'/><source file='" + g.images + image + "'/><target dev='" + dev + "'/><shareable/></disk>"
+	}
+	g.write("</devices>", shared("-b.img", "hda")+shared("-c.iso", "vdb")+"</devices>")
+	g.create(g.body())
+
+	// IDE cannot be unplugged, and this guest never answers the request for vdb.
+	g.write("dev='hda'", "dev='vdc'")
+	g.write("dev='vdb'", "dev='sda'")
+	assert.Contains(t, g.update(g.body()), "not attached, since the guest may still use its source")
+	g.has("dev='vdc'", "dev='sda'")
+	assert.NotRegexp(t, "dev='(vdc|sda)'", g.live())
+
+	// By now only the running guest has the IDE disk.
+	g.write(shared("-b.img", "vdc"), "")
+	g.update(g.body())
+	g.write("</devices>", shared("-b.img", "vdd")+"</devices>")
+	assert.Contains(t, g.update(g.body()), "power cycle")
+	assert.Equal(t, 1, strings.Count(g.live(), "-b.img"))
+}
+
+func TestAccXMLDomainFindsANICInAnotherSlot(t *testing.T) {
+	g := newXMLGuest(t)
+	g.create(g.body())
+
+	// The guest keeps the disk's slot, which the definition gives to the new NIC.
+	g.write("<disk type='file'><source file='"+g.images+"-a.img'/><target dev='vda'/></disk>", "")
+	g.write("</devices>", "<interface type='user'><model type='e1000'/></interface></devices>")
+	g.update(g.body())
+	slot := regexp.MustCompile(`(?s)e1000.*?slot='(\w+)'`)
+	require.NotEqual(t, slot.FindStringSubmatch(g.xml())[1], slot.FindStringSubmatch(g.live())[1])
+
+	g.write("<model type='e1000'/>", "<model type='e1000'/><link state='down'/>")
+	assert.NotContains(t, g.update(g.body()), "power cycle")
+	assert.Contains(t, g.live(), "<link state='down'")
+}
+
+func TestAccXMLDomainWithoutACPI(t *testing.T) {
+	g := newXMLGuest(t)
+	g.write("<features><acpi/></features>", "")
+	g.create(g.body())
+
+	g.write("</devices>", "<interface type='user'><model type='e1000'/></interface></devices>")
+	assert.Contains(t, g.must(g.body(), "plan"), "power cycle")
+	assert.NotContains(t, g.update(g.body()), "did not reach")
+
+	g.write("<target dev='hdc'/>", "<driver type='qcow2'/><source file='"+g.images+"-d.qcow2'/><target dev='hdc'/>")
+	require.NoError(t, os.WriteFile(g.images+"-d.qcow2", emptyQCOW2(), 0o644)) //nolint:gosec // The daemon's user reads it.
+	assert.NotContains(t, g.update(g.body()), "power cycle")
+	assert.Regexp(t, `(?s)type='qcow2'/>\s*<source file='[^']*-d.qcow2'`, g.live())
+}
+
+// emptyQCOW2 is an image of no size: a header, and the cluster of its reference counts.
+func emptyQCOW2() []byte {
+	const cluster = 1 << 16
+	image := make([]byte, 2*cluster)
+	copy(image, "QFI\xfb")
+	binary.BigEndian.PutUint32(image[4:], 2)        // the version
+	binary.BigEndian.PutUint32(image[20:], 16)      // the bits of a cluster
+	binary.BigEndian.PutUint64(image[48:], cluster) // the place of the reference counts
+	binary.BigEndian.PutUint32(image[56:], 1)       // their clusters
+	return image
 }
 
 func TestAccXMLDomainWarnsOfAPowerCycle(t *testing.T) {

@@ -94,9 +94,13 @@ func (l libvirtd) updateXML(name string, request libvirtattr.Request) (missed []
 		if _, err := d.conn.DomainDefineXML(request.XML); err != nil || !d.isRunning() {
 			return err
 		}
+		detachFailed := false
 		for _, call := range request.Calls {
-			if err := d.call(call); err != nil {
+			if call.AfterDetach && detachFailed {
+				missed = append(missed, call.Path+": not attached, since the guest may still use its source")
+			} else if err := d.call(call); err != nil {
 				missed = append(missed, fmt.Sprintf("%s: %v", call.Path, err))
+				detachFailed = detachFailed || call.Kind == libvirtattr.DetachDevice
 			}
 		}
 		return nil

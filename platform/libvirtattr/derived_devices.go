@@ -75,7 +75,7 @@ func dropAddresses(devices sides, buses ...string) {
 // staleAudio: libvirt sends sound to SPICE while there is such a display.
 func staleAudio(s sides) []string {
 	if s.remote.get("audio/0/@type") == "spice" && s.config.child("audio") == nil && s.changes("/devices", "graphics") &&
-		!slices.ContainsFunc(s.config.child("graphics").all(), when("@type", "spice")) {
+		!slices.ContainsFunc(s.config.child("graphics").all(), hasValue("@type", "spice")) {
 		return []string{"audio"}
 	}
 	return nil

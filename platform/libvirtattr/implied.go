@@ -21,8 +21,8 @@ var implied = map[string][]func(sent, read *node){
 	"/sysinfo/system/entry":    {systemUUID},
 	"/seclabel":                {generatedLabels},
 	"/devices/graphics":        {automaticPorts},
-	"/devices/graphics/listen": {discarded("@address", when("@type", "network"))},
-	"/devices/interface":       {generatedTap, discarded("source/@bridge", when("@type", "network"))},
+	"/devices/graphics/listen": {discarded("@address", hasValue("@type", "network"))},
+	"/devices/interface":       {generatedTap, discarded("source/@bridge", hasValue("@type", "network"))},
 	"/devices/disk":            {readOnlySnapshot, emptyDrive},
 	"/devices/disk/source":     {firstLUN},
 	"/devices/hostdev/source":  {firstLUN},
@@ -32,7 +32,7 @@ var implied = map[string][]func(sent, read *node){
 	"/devices/channel":         append(terminalName, generatedSocket),
 }
 
-var terminalName = []func(sent, read *node){discarded("source", when("@type", "pty")), discarded("@tty", when("@type", "pty"))}
+var terminalName = []func(sent, read *node){discarded("source", hasValue("@type", "pty")), discarded("@tty", hasValue("@type", "pty"))}
 
 func writeImplied(s sides, path string) {
 	if path == "/cputune" { // a set of threads that is dropped or edited is one item too
@@ -68,10 +68,6 @@ func copyValue(sent, read *node, path string) {
 	if value := sent.at(path); value != nil {
 		read.put(path, value)
 	}
-}
-
-func when(path, text string) func(*node) bool {
-	return func(element *node) bool { return element.get(path) == text }
 }
 
 // discarded is for a value that only a running domain has. libvirt does not
@@ -130,7 +126,7 @@ func memoryWithoutModules(sent, read *node) {
 func remainingVCPUs(sent, read *node) {
 	firstCell := func(domain *node) *node {
 		cells := domain.at("cpu/numa/cell").all()
-		if i := slices.IndexFunc(cells, when("@id", "0")); i >= 0 {
+		if i := slices.IndexFunc(cells, hasValue("@id", "0")); i >= 0 {
 			return cells[i]
 		}
 		return domain.at("cpu/numa/cell/0")

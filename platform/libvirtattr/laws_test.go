@@ -50,6 +50,10 @@ func FuzzLaws(f *testing.F) {
 		Secrets: []string{
 			`{"devices":{"graphics":[{"@type":"vnc","@passwd":"SECRET"}]}}`,
 			`{"devices":{"disk":[{"source":{"cookies":{"cookie":[{"@name":"a","#text":"SECRET"}]}},"target":{"@dev":"vda"}}]}}`,
+			`{"sysinfo":[{"@type":"smbios","oemStrings":{"entry":[{"#text":"SECRET"}]}}]}`,
+			`{"sysinfo":[{"@type":"fwcfg","entry":[{"@name":"opt/a","#text":"SECRET"}]}]}`,
+			`{"qemu:commandline":{"qemu:arg":[{"@value":"SECRET"}]}}`,
+			`{"qemu:commandline":{"qemu:env":[{"@name":"A","@value":"SECRET"}]}}`,
 		},
 		Wrappers: []string{"/domain"},
 		Keys:     []string{"@type"},

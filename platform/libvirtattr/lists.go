@@ -92,6 +92,11 @@ var lists = sync.OnceValue(func() map[string]list {
 	return all
 })
 
+func isRepeated(path string) bool {
+	_, repeats := lists()[path]
+	return repeats
+}
+
 // rulePath puts a wildcard after each list above the end of a path.
 func rulePath(path string) string {
 	var plain, pattern string

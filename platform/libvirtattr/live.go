@@ -1,8 +1,8 @@
 package libvirtattr
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -14,28 +14,36 @@ import (
 // the effects in the rules and the calls of a request come from this table.
 type liveElement struct {
 	path string // without positions
-	// parts are the members that can change while the element stays. Nil is all.
+	// parts are the paths in the element that a call can change. Nil is all of it.
 	parts []string
 	// always says that there is a call for any change.
 	always bool
-	// calls returns none for a change that has to wait for a power cycle.
-	// before or after is nil for an element that comes or goes.
-	calls func(before, after *node, stored computeattr.Blob) []Call
+	// call returns the zero Call for a change that has to wait for a power cycle.
+	call func(change) Call
 }
+
+// change is an element before and after an update. It is nil where it does not exist.
+type change struct {
+	before, after *node
+	in            computeattr.Input
+}
+
+// stored returns a part of the domain as it is before the update.
+func (c change) stored(pointer string) *node { return nodeAt(c.in.Remote, pointer) }
 
 // liveElements are in the order of the calls: vCPUs before their pins, and NICs
 // before disks, which is how libvirt hands out PCI slots in the definition.
 var liveElements = slices.Concat(
 	[]liveElement{
-		{path: "/title", always: true, calls: setText(SetTitle)},
-		{path: "/description", always: true, calls: setText(SetDescription)},
-		{path: "/metadata/*", always: true, calls: setMetadata},
-		{path: "/vcpu", parts: []string{"@current"}, calls: setVCPUs},
-		{path: "/currentMemory", calls: setMemory},
-		{path: "/cputune/vcpupin", calls: pin(PinVCPU)},
-		{path: "/cputune/emulatorpin", calls: pin(PinEmulator)},
-		{path: "/devices/interface", parts: []string{"link"}, calls: plug("interface", "link", func(*node) bool { return true })},
-		{path: "/devices/disk", parts: []string{"source"}, calls: plug("disk", "source", isHotPluggable)},
+		{path: "/title", always: true, call: setText(SetTitle)},
+		{path: "/description", always: true, call: setText(SetDescription)},
+		{path: "/metadata/*", always: true, call: setMetadata},
+		{path: "/vcpu", parts: []string{"@current"}, call: setVCPUs},
+		{path: "/currentMemory", call: setMemory},
+		{path: "/cputune/vcpupin", call: pin(PinVCPU)},
+		{path: "/cputune/emulatorpin", call: pin(PinEmulator)},
+		{path: "/devices/interface", parts: []string{"link"}, call: changeNIC},
+		{path: "/devices/disk", parts: mediumParts, call: changeDisk},
 	},
 	schedulerElements(),
 )
@@ -53,32 +61,57 @@ func liveRules() []computeattr.Rule {
 	return rules
 }
 
-// largestLive is many times any real device. effectOf reads an element once for
-// each value in it, and makes no promise for one past this many bytes.
-const largestLive = 8 << 10
+// largestElement is many times any real device. effectOf reads an element once
+// for each value that changes in it, and makes no promise for one past this many bytes.
+const largestElement = 8 << 10
 
+// effectOf is asked about the element, the list that holds it, and each value in it.
 func (e liveElement) effectOf(t computeattr.Transition) computeattr.Effect {
 	depth := strings.Count(e.path, "/")
-	if _, repeats := lists()[e.path]; repeats {
+	if isRepeated(e.path) {
 		depth++
 	}
 	if strings.Count(t.Path, "/") < depth {
-		return computeattr.Live // a list needs what its items do
+		return computeattr.Live // A list needs what its items do.
 	}
-	part := ""
-	for strings.Count(t.Path, "/") > depth {
-		part, t = t.Path[strings.LastIndexByte(t.Path, '/')+1:], t.Parent()
+	element := t
+	for strings.Count(element.Path, "/") > depth {
+		element = element.Parent()
 	}
-	if max(len(t.Old.String()), len(t.New.String())) > largestLive {
+	if max(len(element.Old.String()), len(element.New.String())) > largestElement {
 		return computeattr.PowerCycle
 	}
-	before, after := elementOf(t.Old), elementOf(t.New)
-	stays := before != nil && after != nil
-	if stays && e.parts != nil && !slices.Contains(e.parts, part) || len(e.calls(before, after, t.Input.Remote)) == 0 {
+	before, after := elementOf(element.Old), elementOf(element.New)
+	if before == nil && after == nil {
+		return computeattr.PowerCycle // It is no element.
+	}
+	if part := strings.TrimPrefix(t.Path, element.Path+"/"); before != nil && after != nil && !e.carries(part) {
+		return computeattr.PowerCycle
+	}
+	inherit(after, before, elementOf(element.Previous))
+	if e.call(change{before, after, t.Input}).Kind == "" {
 		return computeattr.PowerCycle
 	}
 	return computeattr.Live
 }
+
+// inherit adds to an element of Config what the user never set, and so stays.
+func inherit(config, remote, previous *node) {
+	for _, member := range remote.all() {
+		if own := config.child(member.name); own != nil {
+			inherit(own, member, previous.child(member.name))
+		} else if previous.child(member.name) == nil {
+			config.put(member.name, member)
+		}
+	}
+}
+
+// carries reports whether a path in the element is one of its parts, lies in one, or leads to one.
+func (e liveElement) carries(path string) bool {
+	return e.parts == nil || slices.ContainsFunc(e.parts, func(part string) bool { return isWithin(path, part) || isWithin(part, path) })
+}
+
+func isWithin(path, above string) bool { return strings.HasPrefix(path+"/", above+"/") }
 
 func elementOf(value computeattr.Value) *node {
 	if value.Kind() != computeattr.Object {
@@ -87,136 +120,83 @@ func elementOf(value computeattr.Value) *node {
 	return nodeOf("", value)
 }
 
-func storedAt(stored computeattr.Blob, pointer string) *node {
-	value, _ := stored.Get(pointer)
-	return elementOf(value)
+func setText(kind CallKind) func(change) Call {
+	return func(c change) Call { return Call{Kind: kind, Text: c.after.get(textKey)} }
 }
 
-func number(element *node, name string) (int64, bool) {
-	n, err := strconv.ParseInt(strings.TrimSpace(element.get(name)), 10, 64)
-	return n, err == nil
-}
-
-func setText(kind CallKind) func(_, _ *node, _ computeattr.Blob) []Call {
-	return func(_, after *node, _ computeattr.Blob) []Call { return []Call{{Kind: kind, Text: after.get(textKey)}} }
-}
-
-func setMetadata(before, after *node, _ computeattr.Blob) []Call {
-	if after == nil {
-		return []Call{{Kind: SetMetadata, Namespace: namespaceOf(before)}}
+func setMetadata(c change) Call {
+	if c.after == nil {
+		return Call{Kind: SetMetadata, Namespace: namespaceOf(c.before)}
 	}
-	return []Call{{Kind: SetMetadata, Name: prefixOf(after.name), Namespace: namespaceOf(after), Text: elementXML(localName(after), unprefixed(after))}}
+	text := elementXML(localName(c.after), unprefixed(c.after))
+	return Call{Kind: SetMetadata, Name: prefixOf(c.after.name), Namespace: namespaceOf(c.after), Text: text}
 }
 
 // online is how many vCPUs a <vcpu> starts.
-func online(vcpu *node) int64 {
-	count, ok := number(vcpu, "@current")
-	if !ok {
-		count, _ = number(vcpu, textKey)
-	}
-	return count
-}
+func online(vcpu *node) int { return cmp.Or(vcpu.count("@current"), vcpu.count(textKey)) }
 
 // setVCPUs cannot pass the running maximum, nor take a vCPU that the guest booted with.
-func setVCPUs(before, after *node, stored computeattr.Blob) []Call {
-	maximum, _ := number(before, textKey)
-	booted, known := number(before, runningKey+"/booted")
-	if !known {
-		booted = online(before) - countRemovable(storedAt(stored, "/vcpus"))
+func setVCPUs(c change) Call {
+	booted := cmp.Or(c.before.count(runningKey+"/booted"), online(c.before)-countRemovable(c.stored("/vcpus")))
+	from, to := online(c.before), online(c.after)
+	isInRange := max(booted, 1) <= to && to <= c.before.count(textKey)
+	if from == to || !isInRange || !c.plugsVCPUs(from, to) {
+		return Call{}
 	}
-	count := online(after)
-	if count > maximum || count < max(booted, 1) || count == online(before) {
-		return nil
-	}
-	return []Call{{Kind: SetVCPUs, Value: count}}
+	return Call{Kind: SetVCPUs, Value: int64(to)}
 }
 
-func countRemovable(states *node) (count int64) {
-	for _, state := range states.child("vcpu").all() {
-		if state.get("@enabled") == "yes" && state.get("@hotpluggable") == "yes" {
-			count++
-		}
+func (c change) plugsVCPUs(from, to int) bool {
+	board := c.stored("/os/type")
+	switch board.get("@arch") {
+	case "", "x86_64", "i686":
+		return hasHotplug(board)
+	case "ppc64", "ppc64le": // They come and go as whole cores.
+		return (to-from)%max(c.stored("/cpu/topology").count("@threads"), 1) == 0
+	case "s390x":
+		return to > from
 	}
-	return count
+	return false
 }
 
-func setMemory(_, after *node, stored computeattr.Blob) []Call {
-	bytes, err := kibibytes.in(after, textKey)
-	maximum, _ := kibibytes.in(storedAt(stored, "/memory"), textKey)
-	if model := storedAt(stored, "/devices/memballoon").get("@model"); err != nil || bytes == 0 || bytes > maximum || model == "" || model == "none" {
-		return nil
+func countRemovable(states *node) int {
+	return countOf(states.child("vcpu").all(), func(state *node) bool { return isEnabled(state) && state.get("@hotpluggable") == "yes" })
+}
+
+func setMemory(c change) Call {
+	bytes, model := bytesAt(c.after, textKey), c.stored("/devices/memballoon").get("@model")
+	hasBalloon := model != "" && model != "none"
+	if !hasBalloon || bytes == 0 || bytes > bytesAt(c.stored("/memory"), textKey) {
+		return Call{}
 	}
-	return []Call{{Kind: SetMemory, Value: bytes / 1024}}
+	return Call{Kind: SetMemory, Value: bytes / kib}
 }
 
 // pin has no call for a removal: libvirt can only pin a thread to every CPU.
-func pin(kind CallKind) func(_, _ *node, _ computeattr.Blob) []Call {
-	return func(_, after *node, _ computeattr.Blob) []Call {
-		set, err := cpu.ParseSet(after.get("@cpuset"))
+func pin(kind CallKind) func(change) Call {
+	return func(c change) Call {
+		set, err := cpu.ParseSet(c.after.get("@cpuset"))
 		if err != nil {
-			return nil
+			return Call{}
 		}
-		vcpu, _ := number(after, "@vcpu")
-		return []Call{{Kind: kind, Value: vcpu, CPUs: set}}
+		return Call{Kind: kind, Value: c.after.number("@vcpu"), CPUs: set}
 	}
 }
 
 func schedulerElements() []liveElement {
-	parameters := map[string]string{"shares": "cpu_shares", "period": "vcpu_period", "quota": "vcpu_quota"}
+	renamed := map[string]string{"shares": "cpu_shares", "period": "vcpu_period", "quota": "vcpu_quota"}
 	var elements []liveElement
 	for name := range strings.FieldsSeq("shares " + schedulerValues) {
-		parameter, renamed := parameters[name]
-		if !renamed {
-			parameter = name
-		}
-		elements = append(elements, liveElement{path: "/cputune/" + name, calls: func(_, after *node, _ computeattr.Blob) []Call {
-			value, _ := number(after, textKey)
+		elements = append(elements, liveElement{path: "/cputune/" + name, call: func(c change) Call {
+			value := c.after.number(textKey)
 			if value == 0 && strings.HasSuffix(name, "quota") {
-				value = -1 // to the call, 0 is no change
+				value = -1 // To the call, 0 is no change.
 			}
 			if value == 0 {
-				return nil // the kernel's default is not ours to guess
+				return Call{} // The kernel's default is not ours to guess.
 			}
-			return []Call{{Kind: SetScheduler, Name: parameter, Value: value}}
+			return Call{Kind: SetScheduler, Name: cmp.Or(renamed[name], name), Value: value}
 		}})
 	}
 	return elements
-}
-
-func isHotPluggable(disk *node) bool {
-	bus := disk.get("target/@bus")
-	if bus == "" {
-		bus = map[string]string{"vd": "virtio", "sd": "scsi"}[(disk.get("target/@dev") + "  ")[:2]]
-	}
-	return disk.get("@device") != "floppy" && (bus == "scsi" || bus == "usb" || bus == "virtio")
-}
-
-// plug attaches and detaches a device, or updates its one part that can change:
-// a NIC's link, and the medium of a drive.
-func plug(name, part string, canPlug func(*node) bool) func(_, _ *node, _ computeattr.Blob) []Call {
-	return func(before, after *node, _ computeattr.Blob) []Call {
-		switch {
-		case before == nil && after != nil && canPlug(after):
-			return []Call{{Kind: AttachDevice, Text: elementXML(name, after)}}
-		case after == nil && before != nil && canPlug(before):
-			return []Call{{Kind: DetachDevice, Text: elementXML(name, before)}}
-		case before == nil || after == nil || sameValues(before.child(part), after.child(part), "/devices/"+name+"/"+part):
-			return nil
-		case name == "disk" && (before.get("@device") != "cdrom" && before.get("@device") != "floppy" || differs(before, after, "@type")):
-			return nil
-		}
-		updated := before.clone(name)
-		updated.put(part, after.child(part))
-		return []Call{{Kind: UpdateDevice, Text: elementXML(name, updated)}}
-	}
-}
-
-func differs(before, after *node, name string) bool {
-	return after.at(name) != nil && before.get(name) != after.get(name)
-}
-
-// elementXML is for part of a document that FormatXML has taken.
-func elementXML(name string, element *node) string {
-	text, _ := formatElement(name, element)
-	return text
 }

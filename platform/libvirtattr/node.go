@@ -38,9 +38,14 @@ func newObject(name string, children ...*node) *node {
 	return &node{name: name, kind: computeattr.Object, children: children}
 }
 
-func treeOf(document computeattr.Blob) *node {
-	root, _ := document.Get("")
-	return nodeOf("", root)
+func treeOf(document computeattr.Blob) *node { return nodeAt(document, "") }
+
+func nodeAt(document computeattr.Blob, pointer string) *node {
+	value, ok := document.Get(pointer)
+	if !ok {
+		return nil
+	}
+	return nodeOf("", value)
 }
 
 // domainOf is treeOf for a document that may not be in the form of ParseXML.
@@ -174,6 +179,17 @@ func (n *node) get(path string) string {
 }
 
 func (n *node) has(path string) bool { return n.at(path) != nil }
+
+func hasValue(path, text string) func(*node) bool {
+	return func(element *node) bool { return element.get(path) == text }
+}
+
+func hasText(text string) func(*node) bool { return func(n *node) bool { return n.text == text } }
+
+// differs reports whether after has a value at a path, and before another one.
+func differs(before, after *node, path string) bool {
+	return after.has(path) && before.get(path) != after.get(path)
+}
 
 // isEmpty reports whether an element has no attribute, text or child.
 func (n *node) isEmpty() bool { return countOf(n.all(), isContent) == 0 }

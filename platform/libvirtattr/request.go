@@ -37,6 +37,10 @@ type Call struct {
 	Text            string
 	Value           int64
 	CPUs            cpu.Set
+	// AfterDetach marks a disk whose source an earlier call detaches. libvirt
+	// reports a detach as done once it has asked the guest, so look first, and
+	// skip this call unless that disk is gone. The guest would have it twice.
+	AfterDetach bool
 }
 
 // CallKind names a function of libvirt.
@@ -84,7 +88,7 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 		return Request{}, err
 	}
 	for _, e := range liveElements {
-		request.Calls = append(request.Calls, e.callsBetween(before, after, in.Remote)...)
+		request.Calls = append(request.Calls, e.callsBetween(before, after, in)...)
 	}
 	// What goes makes room for what comes: a slot, a boot order, an image's lock.
 	slices.SortStableFunc(request.Calls, func(a, b Call) int { return rank(a) - rank(b) })
@@ -108,14 +112,14 @@ func rank(call Call) int {
 	return 1
 }
 
-func (e liveElement) callsBetween(before, after *node, stored computeattr.Blob) []Call {
+func (e liveElement) callsBetween(before, after *node, in computeattr.Input) []Call {
 	earlier, later := e.elementsIn(before), e.elementsIn(after)
 	union := maps.Clone(earlier)
 	maps.Copy(union, later)
 	var calls []Call
 	for _, id := range slices.SortedFunc(maps.Keys(union), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {
 		if a, b := earlier[id], later[id]; !a.equal(b) {
-			for _, call := range e.calls(a, b, stored) {
+			if call := e.call(change{a, b, in}); call.Kind != "" {
 				call.Path = strings.TrimSuffix(e.path, "/*")
 				calls = append(calls, call)
 			}

@@ -28,6 +28,8 @@ var rules = preset.Lazy(func() []computeattr.Rule {
 			{Path: "/devices/**/secret", OneOf: []string{"@uuid", "@usage"}},
 		},
 		preset.Each("/**", "@passwd @password passwd cookies", computeattr.Rule{Sensitive: true}), // misspelt too
+		// People pass keys and Ignition files to a guest in these.
+		each(strings.Fields("/sysinfo/oemStrings /sysinfo/entry /qemu:commandline"), computeattr.Rule{Sensitive: true}),
 		listRules(), spellingRules(), amountRules(), defaultRules(), liveRules(),
 		each(forgotten, computeattr.Rule{Forget: true}),
 		each(runtimeOnly, computeattr.Rule{Ignore: true}),

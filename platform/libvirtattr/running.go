@@ -1,7 +1,6 @@
 package libvirtattr
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -9,15 +8,17 @@ import (
 
 // WithRunning returns a domain's inactive definition with a note of the vCPU
 // count, pins and scheduler values in its live XML. As Remote, it lets a plan see
-// what virsh setvcpus, vcpupin and schedinfo did to the running domain alone.
+// what virsh setvcpus, vcpupin and schedinfo did to the running domain alone. It
+// also notes the disks and MACs that only the running guest still has, so that
+// no call attaches them a second time.
 //
 // Other differences between the two are left out. They are stored changes that
 // wait for a power cycle, and no update could mend them.
 func WithRunning(inactive, live computeattr.Blob) (computeattr.Blob, error) {
 	stored, running := treeOf(inactive), treeOf(live)
 	if vcpu := running.child("vcpu"); vcpu != nil && vcpu.get(textKey) == stored.get("vcpu/#text") {
-		booted := online(vcpu) - countRemovable(running.child("vcpus"))
-		stored.put("vcpu/"+runningKey, newObject("", newNumber("@current", online(vcpu)), newNumber("booted", booted)))
+		stored.set("vcpu/"+runningKey+"/@current", decimal(online(vcpu)))
+		stored.set("vcpu/"+runningKey+"/booted", decimal(online(vcpu)-countRemovable(running.child("vcpus"))))
 	}
 	for _, e := range liveElements {
 		if strings.HasPrefix(e.path, "/cputune/") {
@@ -27,10 +28,23 @@ func WithRunning(inactive, live computeattr.Blob) (computeattr.Blob, error) {
 			}
 		}
 	}
+	known := map[string]bool{"": true}
+	for _, device := range pluggedIn(stored) {
+		known[resourceOf(device)] = true
+	}
+	var leftovers []*node
+	for _, device := range pluggedIn(running) {
+		if !known[resourceOf(device)] {
+			leftovers = append(leftovers, newText("", resourceOf(device)))
+		}
+	}
+	stored.setList("devices/"+runningKey, leftovers)
 	return stored.blob()
 }
 
-func newNumber(name string, n int64) *node { return newText(name, strconv.FormatInt(n, 10)) }
+func pluggedIn(domain *node) []*node {
+	return append(domain.find("devices/disk"), domain.find("devices/interface")...)
+}
 
 // preferRunning puts the running value in place of a stored one that is as the
 // user wants it, so that drift in either is a change.
@@ -40,7 +54,7 @@ func preferRunning(s sides, path string) {
 	case running == nil:
 	case path == "/vcpu":
 		// The vCPUs that a guest booted with stay until its power cycle.
-		booted, _ := number(running, "booted")
+		booted := running.count("booted")
 		if wanted := online(s.config); wanted == online(s.remote) && wanted != online(running) && wanted >= booted {
 			s.remote.put("@current", running.child("@current"))
 		}

@@ -1,7 +1,6 @@
 package libvirtattr
 
 import (
-	"maps"
 	"path"
 	"strconv"
 	"strings"
@@ -94,5 +93,3 @@ func (v values) areAllIn(other values) bool {
 	}
 	return true
 }
-
-func sameValues(a, b *node, at string) bool { return maps.Equal(valuesOf(a, at), valuesOf(b, at)) }

@@ -41,6 +41,12 @@ func formatElement(name string, n *node) (string, error) {
 	return w.String() + "\n", nil
 }
 
+// elementXML is for part of a document that FormatXML has taken.
+func elementXML(name string, element *node) string {
+	text, _ := formatElement(name, element)
+	return text
+}
+
 var (
 	xmlName = regexp.MustCompile(`^[\pL_][\pL\pN\pM_.·-]*(:[\pL_][\pL\pN\pM_.·-]*)?$`)
 	notXML  = regexp.MustCompile(`[\x00-\x08\x0B\x0C\x0E-\x1F\x{FFFE}\x{FFFF}]`)
