@@ -144,7 +144,7 @@ const (
 )
 
 func pinPolicyOf(value computeattr.Value) pinPolicy {
-	if policy := pinPolicy(strings.ToUpper(value.Text())); policy.isDedicated() || policy == pinShared {
+	if policy := pinPolicy(strings.ToUpper(trimmed(value))); policy.isDedicated() || policy == pinShared {
 		return policy
 	}
 	return pinNone

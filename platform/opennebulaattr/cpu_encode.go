@@ -58,8 +58,11 @@ type writer struct{ *computeattr.Editor }
 func (w writer) set(text string, names ...string) {
 	if text != "" {
 		w.Set(locate(w, names...), text)
-	} else if w.Remove(locate(w, names...)); len(names) > 1 && isEmptySection(lookup(w, names[0])) {
-		w.set("", names[0])
+		return
+	}
+	w.Remove(locate(w, names...))
+	if lookup(w, names[0]).String() == "{}" {
+		w.Remove(locate(w, names[0]))
 	}
 }
 

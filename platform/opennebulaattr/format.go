@@ -1,13 +1,8 @@
 package opennebulaattr
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"iter"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -21,8 +16,8 @@ import (
 //
 // A value that OpenNebula could not store as it is gives a [*computeattr.Error]:
 // one that holds ]]>, a carriage return, or another control character than tab
-// and newline, or a $ in a password of CONTEXT. So does one that ends in a
-// backslash, which only [FormatXML] can write.
+// and newline, or a $ in CONTEXT that names no attribute or user input of doc. So
+// does one that ends in a backslash, which only [FormatXML] can write.
 func Format(doc computeattr.Blob) (string, error) {
 	attributes, err := templateOf(doc)
 	if err != nil {
@@ -110,77 +105,30 @@ func templateOf(doc computeattr.Blob) (template, error) {
 		if err != nil {
 			return nil, err
 		}
-		if attributes, err = attributes.with(name, path, value); err != nil {
-			return nil, err
-		}
-	}
-	for i := range attributes {
-		if err := attributes[i].spell(doc); err != nil {
-			return nil, err
+		for _, each := range itemsOf(value) {
+			a, err := attributeOf(name, path+each.position, each.Value)
+			if err == nil {
+				err = a.spell(computeattr.Input{Config: doc})
+			}
+			if err != nil {
+				return nil, err
+			}
+			attributes = append(attributes, a)
 		}
 	}
 	return attributes, nil
 }
 
 // spell does [spell] for each of an attribute's values.
-func (a *attribute) spell(scope ...computeattr.Blob) (err error) {
-	a.text, _ = spell("", a.pair) // only a CONTEXT value is ever refused
+func (a *attribute) spell(in computeattr.Input) (err error) {
+	a.text, _ = spell("", a.pair, in) // Only a CONTEXT value is ever refused.
 	for i, p := range a.pairs {
-		if a.pairs[i].text, err = spell(a.name, p, scope...); err != nil {
+		if a.pairs[i].text, err = spell(a.name, p, in); err != nil {
 			return &computeattr.Error{Path: a.pathOf(p), Err: err}
 		}
 	}
 	return nil
 }
-
-// with appends the attribute, or the repeated attributes, that value stands for.
-func (t template) with(name, path string, value computeattr.Value) (template, error) {
-	for position, item := range repetitions(value) {
-		a, err := attributeOf(name, path+position, item)
-		if err != nil {
-			return nil, err
-		}
-		t = append(t, a)
-	}
-	return t, nil
-}
-
-// repetitions yields a list's items with their path segments, or else the value
-// itself. A list may also be spelled {"0": {...}}.
-func repetitions(value computeattr.Value) iter.Seq2[string, computeattr.Value] {
-	return func(yield func(string, computeattr.Value) bool) {
-		switch {
-		case value.Kind() == computeattr.Array:
-			for i, item := range value.Items() {
-				if item.Kind() != computeattr.Null && !yield("/"+strconv.Itoa(i), item) {
-					return
-				}
-			}
-		case hasPositions(value):
-			// Encoders sort keys as text, which puts "10" before "2".
-			items := maps.Collect(value.Members())
-			for _, key := range slices.SortedFunc(maps.Keys(items), byPosition) {
-				if !yield(computeattr.Pointer(key), items[key]) {
-					return
-				}
-			}
-		default:
-			yield("", value)
-		}
-	}
-}
-
-// hasPositions tells {"1": {...}} from a section, whose values are texts.
-func hasPositions(value computeattr.Value) bool {
-	for key, member := range value.Members() {
-		if _, err := strconv.Atoi(key); err == nil && member.Kind() == computeattr.Object {
-			return true
-		}
-	}
-	return false
-}
-
-func byPosition(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 
 func attributeOf(name, path string, value computeattr.Value) (attribute, error) {
 	if value.Kind() != computeattr.Object {

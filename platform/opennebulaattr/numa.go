@@ -4,10 +4,8 @@ import "slices"
 
 // numaNodes returns the number under key in each NUMA_NODE, 0 where it has none.
 func numaNodes(doc document, key string) (shares []int64, total int64) {
-	if nodes, ok := doc.Get(locateAll(doc, "NUMA_NODE")); ok {
-		for _, node := range repetitions(nodes) {
-			shares, total = append(shares, whole(node, key)), total+whole(node, key)
-		}
+	for _, node := range itemsOf(lookupAll(doc, "NUMA_NODE")) {
+		shares, total = append(shares, whole(node, key)), total+whole(node, key)
 	}
 	return shares, total
 }
@@ -23,8 +21,7 @@ func getsNodes(doc document) bool {
 
 // hasEvenNodes reports whether the NUMA_NODEs are alike, with no distances of their own.
 func hasEvenNodes(doc document) bool {
-	nodes, _ := doc.Get(locateAll(doc, "NUMA_NODE"))
-	for _, node := range repetitions(nodes) {
+	for _, node := range itemsOf(lookupAll(doc, "NUMA_NODE")) {
 		if lookup(node, "DISTANCE").Text() != "" {
 			return false
 		}

@@ -17,7 +17,8 @@ import (
 // Parse reads template text, or XML whose root is TEMPLATE, USER_TEMPLATE, VM
 // (from one.vm.info) or VMTEMPLATE (from one.template.info). Of the last two it
 // returns what a creation template would hold: NAME, TEMPLATE, the BACKUP_CONFIG
-// of BACKUPS, and USER_TEMPLATE in one object.
+// of BACKUPS, and USER_TEMPLATE in one object. A setting such as CPU_MODEL does
+// nothing in a VM's USER_TEMPLATE, so it is left out.
 //
 // Names become upper case, and every value is a string. A section is an object,
 // and a repeated name an array. DISK, NIC, NIC_ALIAS, NUMA_NODE, PCI,
@@ -50,6 +51,15 @@ type element struct {
 	XMLName  xml.Name
 	Text     string    `xml:",chardata"`
 	Children []element `xml:",any"`
+}
+
+func (e element) child(name string) element {
+	for _, child := range e.Children {
+		if child.XMLName.Local == name {
+			return child
+		}
+	}
+	return element{}
 }
 
 func (e element) pair() pair { return pair{strings.ToUpper(e.XMLName.Local), e.Text} }
@@ -88,31 +98,27 @@ func parseXML(data []byte) (template, error) {
 
 // attributes returns the elements of a root that make up its template. A name
 // comes from the first part that has it.
-func (e element) attributes() []element {
+func (e element) attributes() (attributes []element) {
 	if !strings.HasPrefix(e.XMLName.Local, "VM") {
 		return e.Children
 	}
-	var attributes []element
-	partOf := map[string]string{}
-	for _, part := range []string{"NAME", "TEMPLATE", "BACKUPS", "USER_TEMPLATE"} {
-		for _, child := range e.Children {
-			if child.XMLName.Local != part {
-				continue
-			}
-			if part == "NAME" {
-				child.Children = []element{child}
-			}
-			for _, a := range child.Children {
-				name := a.XMLName.Local
-				if part == "BACKUPS" && (name != backupSection || a.Children == nil) {
-					continue
-				}
-				if partOf[name] == "" || partOf[name] == part {
-					partOf[name] = part
-					attributes = append(attributes, a)
-				}
-			}
+	seen := names{}
+	add := func(part ...element) {
+		part = slices.DeleteFunc(part, func(a element) bool { return a.XMLName.Local == "" || seen[a.XMLName.Local] })
+		for _, a := range part {
+			seen[a.XMLName.Local] = true
 		}
+		attributes = append(attributes, part...)
 	}
+	add(e.child("NAME"))
+	add(e.child("TEMPLATE").Children...)
+	if backup := e.child("BACKUPS").child("BACKUP_CONFIG"); backup.Children != nil {
+		add(backup)
+	}
+	add(slices.DeleteFunc(e.child("USER_TEMPLATE").Children, isIdleCopy)...)
 	return attributes
 }
+
+// isIdleCopy reports whether a user attribute only looks like a setting of the VM.
+// The server itself leaves a 0 there, as for MEMORY_SLOTS, which rightly says "none".
+func isIdleCopy(a element) bool { return isAmong(a.XMLName.Local, settingNames) && a.Text != "0" }

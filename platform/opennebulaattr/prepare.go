@@ -1,6 +1,7 @@
 package opennebulaattr
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -8,20 +9,45 @@ import (
 )
 
 // prepare refuses what is no template, in which every attribute would seem
-// absent, and knows the one rewrite that depends on another value.
+// absent, and allows for the values that depend on others.
 func prepare(in computeattr.Input) (computeattr.Input, error) {
 	if isErrorBody(in.Remote) {
 		return in, fault.At("", "the remote document is the API's error, not a template")
 	}
-	for _, doc := range []computeattr.Blob{in.Config, in.Remote} {
-		if err := checkUnwrapped(doc); err != nil {
+	if err := cmp.Or(checkUnwrapped(in.Config), checkUnwrapped(in.Remote)); err != nil {
+		return in, err
+	}
+	var passwordErr, consoleErr error
+	if password := lookup(in.Config, "GRAPHICS", "PASSWD"); isCut(trimmed(password), in) {
+		in.Remote, passwordErr = in.Remote.With(locate(in.Remote, "GRAPHICS", "PASSWD"), password)
+	}
+	// A console that the user drops goes whole, with the port and password that the server gave it.
+	if has(in.Previous, "GRAPHICS", "TYPE") && !has(in.Config, "GRAPHICS") {
+		in.Previous, consoleErr = in.Previous.With(locateAll(in.Previous, "GRAPHICS"), lookupAll(in.Remote, "GRAPHICS"))
+	}
+	in, err := forgetWrongExpansions(in)
+	return in, cmp.Or(passwordErr, consoleErr, err)
+}
+
+// forgetWrongExpansions stops the last apply from explaining a value of CONTEXT
+// that lost a $, or whose variable the user has edited. The server expands a
+// value only when it is sent, so the second must be sent again.
+func forgetWrongExpansions(in computeattr.Input) (computeattr.Input, error) {
+	for key, value := range lookup(in.Config, "CONTEXT").Members() {
+		if !strings.Contains(value.Text(), "$") {
+			continue
+		}
+		var previousErr, echoErr error
+		isOutdated := !in.Applied.IsEmpty() && hasEditedVariable(value.Text(), in)
+		if isOutdated { // A password is compared with Previous.
+			in.Previous, previousErr = in.Previous.Without(locate(in.Previous, "CONTEXT", key))
+		}
+		if isOutdated || checkContextText(pair{strings.ToUpper(key), value.Text()}, in) != nil {
+			in.Echo, echoErr = in.Echo.Without(locate(in.Echo, "CONTEXT", key))
+		}
+		if err := cmp.Or(previousErr, echoErr); err != nil {
 			return in, err
 		}
-	}
-	if password := lookup(in.Config, "GRAPHICS", "PASSWD"); isCut(password.Text(), in) {
-		var err error
-		in.Remote, err = in.Remote.With(locate(in.Remote, "GRAPHICS", "PASSWD"), password)
-		return in, err
 	}
 	return in, nil
 }

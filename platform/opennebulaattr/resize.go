@@ -4,89 +4,123 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/computekit/computekit/computeattr"
 )
 
-// size returns a number, such as VCPU, before and after a plan.
-func size(in computeattr.Input, name string) (before, after int64) {
-	before = whole(in.Remote, name)
-	return before, cmp.Or(whole(in.Config, name), before)
+// sizeAfter returns a number, such as VCPU, once a plan is carried out. A blank keeps the VM's.
+func sizeAfter(in computeattr.Input, names ...string) int64 {
+	return cmp.Or(whole(in.Config, names...), whole(in.Remote, names...))
 }
 
-// isResized reports whether a plan has the server work out the cores and nodes again.
-func isResized(in computeattr.Input) bool {
-	vcpusBefore, vcpus := size(in, "VCPU")
-	memoryBefore, memory := size(in, "MEMORY")
-	return vcpus != vcpusBefore || memory != memoryBefore
+func isResized(in computeattr.Input, name string) bool {
+	return sizeAfter(in, name) != whole(in.Remote, name)
+}
+
+// vcpusPerCore is what each of CORES adds to VCPU, since a resize keeps the sockets and threads.
+func vcpusPerCore(vm computeattr.Blob) int64 {
+	count := func(key string) int64 { return min(max(whole(vm, "TOPOLOGY", key), 1), maxCount) }
+	return count("SOCKETS") * count("THREADS")
 }
 
 func refuseResize(t computeattr.Transition) error {
 	name, key := namesOf(t.Path)
-	count := func(key string) int64 { return max(whole(t.Input.Remote, "TOPOLOGY", key), 1) }
-	_, vcpus := size(t.Input, "VCPU")
-	_, ceiling := size(t.Input, "VCPU_MAX")
-	switch step, pinned := count("SOCKETS")*count("THREADS"), isPinned(t.Input.Remote); {
+	in, size := t.Input, whole(t.New)
+	ceiling, sockets := sizeAfter(in, name+"_MAX"), max(whole(in.Remote, "TOPOLOGY", "SOCKETS"), 1)
 	// To a resize, a number that it cannot read means "keep".
+	switch {
 	case name == "CPU" && (key != "" || !isShare(t.New)):
 		return errShare
 	case name != "CPU" && (key != "" || !isDigits(t.New)):
 		return errors.New("must be a whole number above 0, in digits alone: a resize cannot unset it, and MEMORY is in MiB with no suffix")
-	case name == "VCPU" && (step < 1 || vcpus%step != 0):
-		return fmt.Errorf("a resize keeps SOCKETS and THREADS, so this must be a multiple of %d; or change them too, which replaces the VM", step)
-	case name == "VCPU" && ceiling != 0 && vcpus > ceiling:
-		return fmt.Errorf("the VM would not start with more than its VCPU_MAX of %d: raise that too, which replaces the VM", ceiling)
-	case name == "MEMORY" && pinned && whole(t.New)%count("SOCKETS") != 0:
-		return fmt.Errorf("a resize spreads it over the NUMA nodes, so this must be a multiple of %d", count("SOCKETS"))
+	case ceiling != 0 && size > ceiling:
+		return fmt.Errorf("this is more than the VM's %s_MAX of %d: raise that too, which replaces the VM", name, ceiling)
+	}
+	if name == "VCPU" {
+		if err := checkCores(in, size); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !isPinned(in.Remote):
+		return nil
+	case name == "MEMORY" && size%sockets != 0:
+		return fmt.Errorf("a resize spreads it over the NUMA nodes, so this must be a multiple of %d", sockets)
 	// With no last apply this may be how the VM was made, and one resize lets the echo explain it.
-	case name == "CPU" && pinned && whole(t.New) != vcpus && !t.Input.Applied.IsEmpty():
+	case name == "CPU" && size != sizeAfter(in, "VCPU") && !in.Applied.IsEmpty():
 		return errors.New("on a pinned VM, OpenNebula overwrites CPU with VCPU: give them the same value, or leave CPU out")
-	case pinned && levelsNodes(t.Input):
-		return errors.New("a resize would level this VM's NUMA nodes, to one alike for each socket: write them so, or replace the VM")
+	}
+	return checkNodes(in, name)
+}
+
+// checkCores refuses a VCPU from which the server would work out other cores than the user's.
+func checkCores(in computeattr.Input, vcpus int64) error {
+	step, cores := vcpusPerCore(in.Remote), whole(in.Config, "TOPOLOGY", "CORES")
+	switch {
+	case vcpus%step != 0:
+		return fmt.Errorf("a resize keeps SOCKETS and THREADS, so this must be a multiple of %d; or change them too, which replaces the VM", step)
+	case cores != 0 && has(in.Remote, "TOPOLOGY") && cores != vcpus/step:
+		return fmt.Errorf("a resize would overwrite TOPOLOGY/CORES with %d: set it to that, or leave it out", vcpus/step)
 	}
 	return nil
 }
 
-// refuseCores allows the CORES that the server's own sum gives.
+// refuseCores allows the CORES that a resize works out.
 func refuseCores(t computeattr.Transition) error {
-	count := func(key string) int64 { return whole(t.Input.Remote, "TOPOLOGY", key) }
-	if before, after := size(t.Input, "VCPU"); count("CORES") != 0 && after != before && after == count("SOCKETS")*whole(t.New)*count("THREADS") {
+	in := t.Input
+	followsResize := isResized(in, "VCPU") && sizeAfter(in, "VCPU") == whole(t.New)*vcpusPerCore(in.Remote)
+	if followsResize && has(in.Remote, "TOPOLOGY", "CORES") {
 		return nil
 	}
 	return errors.New("the cores change only when a resize works them out from VCPU: change both, or replace the VM")
 }
 
-// levelsNodes reports whether a resize would lose a layout that the user has not given up.
-func levelsNodes(in computeattr.Input) bool {
+// checkNodes refuses a resize of a pinned VM that would lose a layout that the
+// user has not given up, or that contradicts the user's own nodes.
+func checkNodes(in computeattr.Input, name string) error {
 	nodes, _ := numaNodes(in.Remote, "MEMORY")
-	wanted, total := numaNodes(in.Config, "MEMORY")
-	isGivenUp := total > 0 && len(wanted) == len(nodes) && hasEvenNodes(in.Config)
-	return nodes != nil && !hasAutomaticNodes(in.Remote) && !isGivenUp
+	wanted, memory := numaNodes(in.Config, "MEMORY")
+	_, vcpus := numaNodes(in.Config, "TOTAL_CPUS")
+	setsAllNodes := len(wanted) == len(nodes)
+	isLevelledByUser := setsAllNodes && memory > 0 && hasEvenNodes(in.Config)
+	sum := map[string]int64{"MEMORY": memory, "VCPU": vcpus}[name]
+	switch {
+	case nodes != nil && !hasAutomaticNodes(in.Remote) && !isLevelledByUser:
+		return errors.New("a resize would level this VM's NUMA nodes, to one alike for each socket: write them so, or replace the VM")
+	case setsAllNodes && sum != 0 && sum != sizeAfter(in, name):
+		return errors.New("a resize would overwrite the NUMA nodes, which do not add up to this: change them too, or leave them out")
+	}
+	return nil
 }
 
 func nodeEffect(t computeattr.Transition) computeattr.Effect {
-	in, comes, goes := t.Input, t.Old.Kind() == computeattr.Absent, t.New.Kind() == computeattr.Absent
+	in := t.Input
+	isAdded, isRemoved := t.Old.Kind() == computeattr.Absent, t.New.Kind() == computeattr.Absent
+	isLeftToServer := isRemoved && !has(in.Config, "NUMA_NODE") && hasAutomaticNodes(in.Remote)
+	isRebuilt := isResized(in, "VCPU") || isResized(in, "MEMORY")
 	switch {
-	case isResized(in) && (goes && lookup(in.Config, "NUMA_NODE").Kind() == computeattr.Absent && hasAutomaticNodes(in.Remote) || !comes && !goes && isEvenShare(t)):
-		return computeattr.PowerCycle // a resize makes them again
-	case comes || goes || lookup(in.Remote, "TOPOLOGY").Kind() == computeattr.Object && !isPinned(in.Remote):
-		return computeattr.Refused // a new VM might not keep them either
+	case isRebuilt && isLeftToServer:
+		return computeattr.PowerCycle
+	case isAdded || isRemoved:
+		return computeattr.Refused
+	case isRebuilt && isEvenShare(t):
+		return computeattr.PowerCycle
+	case has(in.Remote, "TOPOLOGY") && !isPinned(in.Remote):
+		return computeattr.Refused // A new VM would not keep them either.
 	}
 	return computeattr.Replace
 }
 
 // isEvenShare reports whether a node's new value is the one that a resize gives it.
 func isEvenShare(t computeattr.Transition) bool {
-	nodes, total := int64(1), "MEMORY"
-	if isPinned(t.Input.Remote) {
-		nodes = whole(t.Input.Remote, "TOPOLOGY", "SOCKETS")
-	} else if lookup(t.Input.Remote, "TOPOLOGY").Kind() == computeattr.Absent {
-		nodes = int64(len(maps.Collect(t.Parent().Parent().Old.Items())))
+	vm, nodes, total := t.Input.Remote, int64(1), sizeAfter(t.Input, "MEMORY")
+	if isPinned(vm) {
+		nodes = whole(vm, "TOPOLOGY", "SOCKETS")
+	} else if !has(vm, "TOPOLOGY") {
+		nodes = int64(len(itemsOf(lookupAll(vm, "NUMA_NODE"))))
 	}
-	if _, rest := namesOf(t.Path[len("/NUMA_NODE"):]); rest == "TOTAL_CPUS" {
-		total = "VCPU"
+	if _, key := namesOf(t.Path[len("/NUMA_NODE"):]); key == "TOTAL_CPUS" {
+		total = sizeAfter(t.Input, "VCPU")
 	}
-	_, after := size(t.Input, total)
-	return after != 0 && whole(t.New)*nodes == after
+	return total != 0 && whole(t.New)*nodes == total
 }

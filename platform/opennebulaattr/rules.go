@@ -33,12 +33,12 @@ func valueRules() []rule {
 	return slices.Concat(
 		[]rule{
 			{Path: "", Prepare: prepare, Echo: true},
-			{Path: "/**", FoldKeys: true, Loose: true, Aliases: map[string]string{"true": "YES", "false": "NO"}},
+			{Path: "/**", FoldKeys: true, Loose: true, TrimSpace: true, Aliases: map[string]string{"true": "YES", "false": "NO"}},
 			{Path: "/CONTEXT/*", Equal: sameText},
 		},
-		preset.Each("", strings.Join(listSections, " "), rule{Indexed: true}),
-		preset.Each("", "DISK NIC NIC_ALIAS PCI", rule{Indexed: true, Ranked: true}),
-		preset.Each("", resizedNames+" "+fixedNames+" TOPOLOGY NUMA_NODE OS/UUID", rule{Forget: true}),
+		preset.Each("", listNames, rule{Indexed: true}),
+		preset.Each("", deviceNames, rule{Ranked: true, Indexed: true}),
+		preset.Each("", keptNames, rule{Forget: true}),
 		preset.Each("", fixedNames+" CPU_MODEL/MODEL CPU_MODEL/FEATURES", rule{Reset: empty}),
 		preset.Each("", "VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS TOPOLOGY/* NUMA_NODE/*/TOTAL_CPUS NUMA_NODE/*/MEMORY", rule{Equal: same.Number}),
 		preset.Each("", "CPU_MODEL/FEATURES NIC*/*/SECURITY_GROUPS", rule{Embedded: computeattr.List, Unordered: true}),
@@ -46,16 +46,39 @@ func valueRules() []rule {
 		preset.Each("", `FEATURES/* GRAPHICS/TYPE VIDEO/TYPE RAW/TYPE IOMMU/MODEL IOMMU/MODE DISK/*/TYPE NIC*/*/NETWORK_MODE
 			BACKUP_CONFIG/FS_FREEZE BACKUP_CONFIG/MODE BACKUP_CONFIG/INCREMENT_MODE`, rule{FoldCase: true}),
 		preset.Each("", switches, rule{Equal: sameSwitch}),
-		preset.Each("", "NIC*/*/IP NIC*/*/MAC DISK/*/TARGET OS/UUID", rule{Equal: same.OrChosen(same.Folded), Default: empty}),
+		preset.Each("", "NIC*/*/IP NIC*/*/MAC DISK/*/TARGET OS/UUID", rule{Equal: same.OrChosen(sameFolded), Default: empty}),
 		preset.Each("/TOPOLOGY", "SOCKETS CORES THREADS", rule{Equal: same.OrChosen(same.Number), Off: []string{"reset"}}),
 		preset.Each("/TOPOLOGY", "SOCKETS THREADS", rule{Default: json.RawMessage(`"1"`)}),
 		[]rule{
+			{Path: "/SUBMIT_ON_HOLD", Ignore: true},
 			{Path: "/CPU", Equal: sameShare},
 			{Path: "/MEMORY_RESIZE_MODE", FoldCase: true, Default: json.RawMessage(`"BALLOONING"`)},
 			{Path: "/TOPOLOGY/PIN_POLICY", Equal: samePinPolicy, Default: json.RawMessage(`"NONE"`), Off: []string{"reset"}},
 			{Path: "/TOPOLOGY/MEMORY_ACCESS", FoldCase: true, Off: []string{"equal"}},
 			{Path: "/NUMA_NODE/*/TOTAL_CPUS", ReadsAs: isUnreported},
 			{Path: "/NUMA_NODE/*/MEMORY", ReadsAs: readsInKiB},
+		},
+	)
+}
+
+// effectRules say what each change needs, or why no call can make it. The request follows from them.
+func effectRules() []rule {
+	return slices.Concat(
+		[]rule{{Path: "", KeepDrift: true}},
+		preset.Each("", resizedNames, rule{Effect: computeattr.PowerCycle, Refuse: refuseResize}),
+		preset.Each("", createOnlyNames, rule{
+			Effect: computeattr.Refused, Advice: "OpenNebula reads this only when it creates a VM: undo the change, or replace the VM",
+		}),
+		preset.Each("", fixedNames, rule{Effect: computeattr.Replace}),
+		preset.Each("", erasedNames, rule{Effect: computeattr.PowerCycle, Refuse: refuseSection}),
+		preset.Each("", "DISK NIC", rule{Refuse: refuseDetach}),
+		[]rule{
+			{Path: "/BACKUP_CONFIG", Refuse: refuseSection},
+			{Path: "/CONTEXT", Refuse: refuseContext, EffectOf: contextEffect},
+			{Path: "/TOPOLOGY/CORES", Effect: computeattr.PowerCycle, Refuse: refuseCores},
+			{Path: "/NUMA_NODE", EffectOf: nodeEffect,
+				Advice: "no call adds or removes a NUMA node, and the server makes those of an unpinned VM: undo the change, or replace the VM"},
+			{Path: "/DISK/*/SIZE", Refuse: refuseShrinking},
 		},
 	)
 }
@@ -96,13 +119,20 @@ func readsInKiB(config, remote computeattr.Value) bool {
 // sameSwitch takes any spelling, since a request has YES or NO. But a VM that
 // holds "true" has the switch off, so YES is a change to it.
 func sameSwitch(config, remote computeattr.Value) bool {
-	return same.Folded(config, remote) || same.Bool(config, remote) && !strings.EqualFold(config.Text(), "YES")
+	return sameFolded(config, remote) || same.Bool(config, remote) && !strings.EqualFold(config.Text(), "YES")
 }
 
 // sameText is for values that reach the guest, to which "true" is not "YES".
 func sameText(config, remote computeattr.Value) bool {
 	if config.Kind() == computeattr.Bool {
-		return strings.EqualFold(textOf(config), textOf(remote))
+		return strings.EqualFold(trimmed(config), trimmed(remote))
 	}
-	return textOf(config) == textOf(remote) || config.Text() == remote.Text()
+	return trimmed(config) == trimmed(remote) || config.Text() == remote.Text()
 }
+
+func sameFolded(config, remote computeattr.Value) bool {
+	return strings.EqualFold(trimmed(config), trimmed(remote))
+}
+
+// trimmed returns a value as the server stores it, which is without white space around it.
+func trimmed(value computeattr.Value) string { return strings.TrimSpace(textOf(value)) }

@@ -3,7 +3,6 @@ package opennebulaattr
 import (
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,29 +22,22 @@ const switches = `SUBMIT_ON_HOLD OS/FIRMWARE_SECURE GRAPHICS/RANDOM_PASSWD VIDEO
 var switchNames = strings.Fields(strings.ReplaceAll(switches, "/*", ""))
 
 // spell returns the text to send for a value that the user wrote, so that the
-// server reads what was meant. The documents are where a variable may be defined.
-func spell(section string, p pair, scope ...computeattr.Blob) (string, error) {
-	switch on, isBool := scalar.Bool(p.text); {
-	case isBool && slices.Contains(switchNames, strings.TrimPrefix(section+"/"+p.name, "/")) && !strings.EqualFold(p.text, yesOrNo(on)):
+// server reads what was meant.
+func spell(section string, p pair, in computeattr.Input) (string, error) {
+	on, isBool := scalar.Bool(strings.TrimSpace(p.text))
+	isSwitch := isBool && slices.Contains(switchNames, strings.TrimPrefix(section+"/"+p.name, "/"))
+	switch {
+	case isSwitch && !strings.EqualFold(p.text, yesOrNo(on)):
 		return yesOrNo(on), nil
-	case section != contextSection:
-	case strings.Contains(p.text, "@^_^@"):
-		return "", errors.New("OpenNebula splits a CONTEXT value at @^_^@; encode it, as in START_SCRIPT_BASE64")
-	case strings.Contains(p.name, "PASSW") && strings.Contains(p.text, "$") && !isVariable(p.text, scope):
-		return "", errors.New("OpenNebula takes $ in a CONTEXT value for a variable, and has no escape for it; " +
-			"encode the password, as in PASSWORD_BASE64 or CRYPTED_PASSWORD_BASE64")
+	case section == "CONTEXT":
+		return p.text, checkContextText(p, in)
 	}
 	return p.text, nil
 }
 
-var variable = regexp.MustCompile(`^\$(?:[A-Z_]+\[[^\]]+\]|([A-Z0-9_]+))$`)
-
-// isVariable reports whether a whole text is $SECTION[KEY], or the $NAME of an attribute or a user input.
-func isVariable(text string, scope []computeattr.Blob) bool {
-	found := variable.FindStringSubmatch(text)
-	return found != nil && (found[1] == "" || slices.ContainsFunc(scope, func(doc computeattr.Blob) bool {
-		return !scalar.IsBlank(lookup(doc, found[1])) || !scalar.IsBlank(lookup(doc, "USER_INPUTS", found[1]))
-	}))
+func isOn(value computeattr.Value) bool {
+	on, _ := scalar.Bool(trimmed(value))
+	return on
 }
 
 func yesOrNo(on bool) string {
@@ -88,12 +80,6 @@ func checkStorable(text string) error {
 		return errors.New("OpenNebula cannot store a control character")
 	}
 	return nil
-}
-
-// whole returns a number of a template, or 0.
-func whole(doc document, names ...string) int64 {
-	n, _ := scalar.Whole(lookup(doc, names...).Text())
-	return n
 }
 
 // isDigits reports whether the server reads a value as a whole number above 0.

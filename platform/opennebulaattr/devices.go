@@ -1,0 +1,85 @@
+package opennebulaattr
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/scalar"
+)
+
+// bootDevices returns what OS/BOOT will name, such as DISK0 and NIC1. The
+// numbers are ids, which do not move up when a device is detached.
+func bootDevices(in computeattr.Input) []string {
+	order := trimmed(valueAfter(in, "OS", "BOOT"))
+	return strings.FieldsFunc(strings.ToUpper(order), func(r rune) bool { return r == ',' })
+}
+
+// checkBoot refuses a boot order that would make the server fail any updateconf.
+func checkBoot(in computeattr.Input) error {
+	for _, device := range bootDevices(in) {
+		kind := strings.TrimRight(device, "0123456789")
+		// Without VMID, Remote is only a part of a VM, which may leave out its devices.
+		areDevicesKnown := has(in.Remote, "VMID") || has(in.Remote, kind)
+		if areDevicesKnown && !slices.Contains(devicesAfter(in, kind), device) {
+			return errors.New("one.vm.updateconf fails while OS/BOOT names a device that the VM lacks: set OS/BOOT to the ids of its disks and NICs, as in disk0,nic0")
+		}
+	}
+	return nil
+}
+
+// devicesAfter returns the disks or NICs that the VM has, and those that the
+// user adds, which get the next ids.
+func devicesAfter(in computeattr.Input, kind string) (devices []string) {
+	if kind != "DISK" && kind != "NIC" {
+		return nil
+	}
+	next := int64(0)
+	// The context takes an id of the disks, and an alias one of the NICs.
+	for _, name := range []string{kind, "CONTEXT", "NIC_ALIAS"} {
+		for _, device := range itemsOf(lookupAll(in.Remote, name)) {
+			if has(device, kind+"_ID") {
+				next = max(next, whole(device, kind+"_ID")+1)
+			}
+			if name == kind {
+				devices = append(devices, kind+lookup(device, kind+"_ID").Text())
+			}
+		}
+	}
+	before := in.Previous
+	if before.IsEmpty() {
+		before = in.Remote
+	}
+	for i := range len(itemsOf(lookupAll(in.Config, kind))) - len(itemsOf(lookupAll(before, kind))) {
+		devices = append(devices, fmt.Sprint(kind, next+int64(i)))
+	}
+	return devices
+}
+
+func refuseDetach(t computeattr.Transition) error {
+	if t.New.Kind() != computeattr.Absent {
+		return nil
+	}
+	kind, _ := namesOf(t.Path)
+	for _, old := range itemsOf(t.Old) {
+		if device := kind + lookup(old, kind+"_ID").Text(); slices.Contains(bootDevices(t.Input), device) {
+			return fmt.Errorf("OS/BOOT names this device, so every later one.vm.updateconf would fail: set OS/BOOT without %s", strings.ToLower(device))
+		}
+	}
+	return nil
+}
+
+func refuseShrinking(t computeattr.Transition) error {
+	if whole(t.New) == 0 || whole(t.New) >= whole(t.Old) {
+		return nil
+	}
+	disk := t.Parent()
+	for _, key := range []string{"IMAGE", "IMAGE_ID"} {
+		if image := lookup(disk.New, key); !scalar.IsBlank(image) && image.Text() != lookup(disk.Old, key).Text() {
+			return nil // It is another disk.
+		}
+	}
+	return errors.New("one.vm.diskresize only grows a disk: give the size that it has, or replace the VM")
+}

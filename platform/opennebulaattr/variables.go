@@ -1,0 +1,102 @@
+package opennebulaattr
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/internal/scalar"
+)
+
+// variable is $NAME, $NAME[KEY] or $NAME[KEY, BY_KEY="by value"] in a value of
+// CONTEXT. The server puts its value there, or nothing if it has none.
+type variable struct {
+	name, key, byKey, byValue string
+	// written is the variable as the user wrote it, and rest is the text after it.
+	written, rest string
+}
+
+var (
+	// variablePattern also matches escapes, since the server keeps \$ as it is.
+	variablePattern = regexp.MustCompile(`(?s)\\.|\$(\w*)(?:\[ *(\w+)(?: *, *(\w+) *= *("[^"]*"|[[:alnum:]]+))? *\])?`)
+	// unreadableRest matches what the server fails on, or misreads, straight after a variable.
+	unreadableRest = regexp.MustCompile(`^(\n|\[|\\\$|[ \t]*[=,\]])`)
+)
+
+func variablesIn(text string) (found []variable) {
+	text = strings.TrimSpace(text)
+	for _, at := range variablePattern.FindAllStringSubmatchIndex(text, -1) {
+		if text[at[0]] != '$' {
+			continue
+		}
+		group := func(template string) string { return string(variablePattern.ExpandString(nil, template, text, at)) }
+		found = append(found, variable{
+			name: strings.ToUpper(group("$1")), key: group("$2"), byKey: group("$3"), byValue: strings.Trim(group("$4"), `"`),
+			written: group("$0"), rest: text[at[1]:],
+		})
+	}
+	return found
+}
+
+// isDefined reports whether the server will have a value for the variable. What
+// a user, a network or an image holds cannot be seen here, so it is taken on trust.
+func (v variable) isDefined(in computeattr.Input) bool {
+	if v.key != "" {
+		return isAmong(v.name, settingNames+" USER NETWORK IMAGE")
+	}
+	kind := valueAfter(in, v.name).Kind()
+	isAttribute := kind != computeattr.Absent && kind != computeattr.Object
+	return isAttribute || isSetAfter(in, "USER_INPUTS", v.name) || isAmong(v.name, "NAME VMID UID UNAME GID GNAME TEMPLATE")
+}
+
+func (v variable) valueIn(doc computeattr.Blob) computeattr.Value {
+	if v.key == "" {
+		return lookup(doc, v.name)
+	}
+	for _, section := range itemsOf(lookupAll(doc, v.name)) {
+		if v.byKey == "" || lookup(section, v.byKey).Text() == v.byValue {
+			return lookup(section, v.key)
+		}
+	}
+	return computeattr.Value{}
+}
+
+// isEdited reports whether the user has given the variable another value than
+// it had after the last apply.
+func (v variable) isEdited(in computeattr.Input) bool {
+	wanted := v.valueIn(in.Config)
+	isLeftToServer := wanted.Kind() == computeattr.Absent || v.key != "" && scalar.IsBlank(wanted)
+	isSame := func(old computeattr.Value) bool {
+		return old.Kind() != computeattr.Absent && (sameText(wanted, old) || same.Number(wanted, old))
+	}
+	return !isLeftToServer && !isSame(v.valueIn(in.Applied)) && !isSame(v.valueIn(in.Echo))
+}
+
+func hasEditedVariable(text string, in computeattr.Input) bool {
+	return slices.ContainsFunc(variablesIn(text), func(v variable) bool { return v.isEdited(in) })
+}
+
+// checkContextText refuses a value of CONTEXT that would not reach the guest as the user means it.
+func checkContextText(p pair, in computeattr.Input) error {
+	const encode = "; to keep the text as it is, encode it, as in START_SCRIPT_BASE64, PASSWORD_BASE64 or CRYPTED_PASSWORD_BASE64"
+	if strings.Contains(p.text, "@^_^@") {
+		return errors.New("OpenNebula splits a CONTEXT value at @^_^@" + encode)
+	}
+	if p.name == "FILES_DS" {
+		return nil // It has a syntax of its own.
+	}
+	for _, v := range variablesIn(p.text) {
+		isInsidePassword := strings.Contains(p.name, "PASSW") && v.written != strings.TrimSpace(p.text)
+		isShellVariable := strings.Contains(p.name, "SCRIPT") && !strings.HasPrefix(v.written, "$"+v.name)
+		switch {
+		case isInsidePassword || isShellVariable || !v.isDefined(in):
+			return errors.New("OpenNebula takes $ in a CONTEXT value for one of the VM's attributes, and erases a name that it does not know" + encode)
+		case unreadableRest.MatchString(v.rest):
+			return errors.New(`OpenNebula cannot read a variable that is followed by a line break or any of , = [ ] \$` + encode)
+		}
+	}
+	return nil
+}
