@@ -8,5 +8,5 @@
 // [DecodeCPU] and [EncodeCPU] convert to and from a [cpu.Spec], [ApplyCPU] and
 // [EditRequest] update it, and [ParseNode] reads a host.
 //
-// The package follows OpenNebula's source. It has not been run against a server.
+// The package is tested against the recorded answers of a real oned 7.4.0.
 package opennebulaattr

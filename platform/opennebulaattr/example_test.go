@@ -46,6 +46,29 @@ func ExampleUpdateRequest() {
 	// updateconf: OS=[ARCH="x86_64"]
 }
 
+func ExampleRequest_Calls() {
+	plan, err := opennebulaattr.Rules().Plan(computeattr.Input{
+		Config: computeattr.MustParse(`{"features": {"acpi": true}, "vcpu": 4}`),
+		Remote: computeattr.MustParse(`{"VCPU": "2"}`),
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	request, err := opennebulaattr.UpdateRequest(plan)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, call := range request.Calls() {
+		fmt.Print(call.Method, " ", call.Template)
+		fmt.Println("wait while LCM_STATE is", call.WaitWhile)
+	}
+	// Output:
+	// one.vm.resize VCPU="4"
+	// wait while LCM_STATE is 66
+	// one.vm.updateconf FEATURES=[ACPI="YES"]
+	// wait while LCM_STATE is 17
+}
+
 // The server substitutes variables in CONTEXT. What it returned right after the
 // last apply explains that.
 func ExampleRules_variables() {

@@ -24,9 +24,10 @@ var templates = map[string]string{
 	"\n<TEMPLATE>\n <a>x &lt; y</a>\n <DISK><SIZE><![CDATA[ 1]]></SIZE></DISK>\n <CPU_MODEL/>\n</TEMPLATE>": `{"A":"x < y","DISK":[{"SIZE":" 1"}],"CPU_MODEL":{}}`,
 	"<VM><ID>7</ID><NAME>web</NAME><USER_TEMPLATE><CPU>9</CPU><ROLE>db</ROLE></USER_TEMPLATE><TEMPLATE><CPU>1</CPU></TEMPLATE>" +
 		"<HISTORY_RECORDS><HISTORY><SEQ>0</SEQ></HISTORY></HISTORY_RECORDS></VM>": `{"NAME":"web","CPU":"1","ROLE":"db"}`,
-	"<VM><BACKUPS><BACKUP_CONFIG><MODE>FULL</MODE></BACKUP_CONFIG><BACKUP_IDS><ID>1</ID></BACKUP_IDS></BACKUPS></VM>": `{"BACKUP_CONFIG":{"MODE":"FULL"}}`,
-	"<VM><NAME>web</NAME><BACKUPS><BACKUP_CONFIG/></BACKUPS></VM>":                                                    `{"NAME":"web"}`,
-	"<VMTEMPLATE><TEMPLATE><NIC><IP>1</IP></NIC><NIC><IP>2</IP></NIC></TEMPLATE></VMTEMPLATE>":                        `{"NIC":[{"IP":"1"},{"IP":"2"}]}`,
+	"<VM><BACKUPS><BACKUP_CONFIG><MODE>FULL</MODE></BACKUP_CONFIG><BACKUP_IDS><ID>1</ID></BACKUP_IDS></BACKUPS></VM>":              `{"BACKUP_CONFIG":{"MODE":"FULL"}}`,
+	"<VM><USER_TEMPLATE><OS><BOOT>a</BOOT></OS><DISK><A/></DISK><VCPU>2</VCPU><MEMORY_SLOTS>0</MEMORY_SLOTS></USER_TEMPLATE></VM>": `{"MEMORY_SLOTS":"0"}`,
+	"<VM><NAME>web</NAME><BACKUPS><BACKUP_CONFIG/></BACKUPS></VM>":                                                                 `{"NAME":"web"}`,
+	"<VMTEMPLATE><TEMPLATE><NIC><IP>1</IP></NIC><NIC><IP>2</IP></NIC></TEMPLATE></VMTEMPLATE>":                                     `{"NIC":[{"IP":"1"},{"IP":"2"}]}`,
 }
 
 func TestParseHoweverSaved(t *testing.T) {
@@ -117,6 +118,25 @@ func TestFormatRefuses(t *testing.T) {
 	}
 	_, err := opennebulaattr.Format(computeattr.MustParse(`{"A":"C:\\"}`))
 	assert.ErrorContains(t, err, "ends in a backslash")
+}
+
+func TestFormatChecksVariables(t *testing.T) {
+	format := func(key, text string) error {
+		doc, err := computeattr.From(map[string]any{"db": "shop", "owner": map[string]string{"team": "a"}, "context": map[string]string{key: text}})
+		require.NoError(t, err)
+		_, err = opennebulaattr.Format(doc)
+		return err
+	}
+	for _, text := range []string{"$NAME.lan", "$DB$VMID\n", `\$1`, "$USER[SSH_PUBLIC_KEY]", `$NIC[IP, NETWORK="a b"]/24`, "$UNAME and $GID"} {
+		assert.NoError(t, format("start_script", text), text)
+	}
+	assert.NoError(t, format("host", "$db"))
+	for _, text := range []string{"$HOME", "${DB}", "$(date)", "$1", "$$", "5$", `\\$F`, "$name", "$LIST[0]", "$OWNER", "$OWNER[TEAM]"} {
+		assert.ErrorContains(t, format("start_script", text), "/CONTEXT/START_SCRIPT: OpenNebula takes $", text)
+	}
+	for _, text := range []string{"$NAME\nls", "$NAME,b", "$DB = 1", "[ $DB ]", "$DB[", `$DB\$F`} {
+		assert.ErrorContains(t, format("start_script", text), "cannot read a variable that is followed by", text)
+	}
 }
 
 // FuzzTemplate uses its input both as a template and as one value.

@@ -33,21 +33,20 @@ func prepare(in computeattr.Input) (computeattr.Input, error) {
 // that lost a $, or whose variable the user has edited. The server expands a
 // value only when it is sent, so the second must be sent again.
 func forgetWrongExpansions(in computeattr.Input) (computeattr.Input, error) {
+	if in.Applied.IsEmpty() {
+		return in, nil
+	}
 	for key, value := range lookup(in.Config, "CONTEXT").Members() {
-		if !strings.Contains(value.Text(), "$") {
+		if !isWronglyExpanded(pair{strings.ToUpper(key), value.Text()}, in) {
 			continue
 		}
-		var previousErr, echoErr error
-		isOutdated := !in.Applied.IsEmpty() && hasEditedVariable(value.Text(), in)
-		if isOutdated { // A password is compared with Previous.
-			in.Previous, previousErr = in.Previous.Without(locate(in.Previous, "CONTEXT", key))
-		}
-		if isOutdated || checkContextText(pair{strings.ToUpper(key), value.Text()}, in) != nil {
-			in.Echo, echoErr = in.Echo.Without(locate(in.Echo, "CONTEXT", key))
-		}
+		// A password is compared with Previous, and any other value with Echo.
+		previous, previousErr := in.Previous.Without(locate(in.Previous, "CONTEXT", key))
+		echo, echoErr := in.Echo.Without(locate(in.Echo, "CONTEXT", key))
 		if err := cmp.Or(previousErr, echoErr); err != nil {
 			return in, err
 		}
+		in.Previous, in.Echo = previous, echo
 	}
 	return in, nil
 }

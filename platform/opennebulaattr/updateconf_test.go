@@ -1,7 +1,6 @@
 package opennebulaattr_test
 
 import (
-	"encoding/json"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -18,33 +17,17 @@ type sections map[string]map[string]string
 
 // keys are a few of each section. updateconf reads all but the last.
 var keys = map[string][]string{
-	"OS": {"ARCH", "BOOT", "FIRMWARE_SECURE"}, "FEATURES": {"IOTHREADS", "GIC", "OTHER"},
+	"OS": {"ARCH", "ROOT", "FIRMWARE_SECURE"}, "FEATURES": {"IOTHREADS", "GIC", "OTHER"},
 	"GRAPHICS": {"TYPE", "LISTEN", "RANDOM_PASSWD"}, "CONTEXT": {"A", "B", "TARGET"},
 }
 
-// updateconf is the server's replace mode, from its source.
-func (vm sections) updateconf(t *testing.T, template string) {
-	var sent sections
-	require.NoError(t, json.Unmarshal([]byte(parse(t, template).String()), &sent))
-	for name, all := range keys {
-		readable, fixed := all[:len(all)-1], all[len(all)-1]
-		section := sent[name]
-		if name != "CONTEXT" {
-			maps.DeleteFunc(section, func(key, value string) bool { return value == "" || !slices.Contains(readable, key) })
-		}
-		switch {
-		case name == "CONTEXT" && section == nil:
-		case name != "CONTEXT" && len(section) == 0:
-			delete(vm, name)
-		default:
-			require.False(t, name == "CONTEXT" && vm[name] == nil, "the server refuses a first CONTEXT")
-			delete(section, fixed)
-			if value, ok := vm[name][fixed]; ok {
-				section[fixed] = value
-			}
-			vm[name] = section
-		}
+// oned returns an imitated VM with these sections.
+func (vm sections) oned() *oned {
+	o := &oned{template: attributes{}}
+	for name, values := range vm {
+		o.template[name] = []section{values}
 	}
+	return o
 }
 
 func randomSections(random *rand.Rand, values ...string) sections {
@@ -82,11 +65,12 @@ func TestUpdateConfDoesWhatWasPlannedAndNoMore(t *testing.T) {
 			continue
 		}
 		sent++
-		vm.updateconf(t, request.UpdateConf)
+		server := vm.oned()
+		require.NoError(t, server.call(t, "one.vm.updateconf", request.UpdateConf, "0"))
 		for name, all := range keys {
 			for _, key := range all {
 				want, _ := plan.Merged().Get("/" + name + "/" + key)
-				require.Equal(t, want.Text(), vm[name][key], "%s/%s after %s for %+v", name, key, strings.TrimSpace(request.UpdateConf), in)
+				require.Equal(t, want.Text(), server.template.first(name)[key], "%s/%s after %s for %+v", name, key, strings.TrimSpace(request.UpdateConf), in)
 			}
 		}
 	}

@@ -27,6 +27,9 @@ var (
 )
 
 func variablesIn(text string) (found []variable) {
+	if !strings.Contains(text, "$") {
+		return nil
+	}
 	text = strings.TrimSpace(text)
 	for _, at := range variablePattern.FindAllStringSubmatchIndex(text, -1) {
 		if text[at[0]] != '$' {
@@ -75,8 +78,9 @@ func (v variable) isEdited(in computeattr.Input) bool {
 	return !isLeftToServer && !isSame(v.valueIn(in.Applied)) && !isSame(v.valueIn(in.Echo))
 }
 
-func hasEditedVariable(text string, in computeattr.Input) bool {
-	return slices.ContainsFunc(variablesIn(text), func(v variable) bool { return v.isEdited(in) })
+func isWronglyExpanded(p pair, in computeattr.Input) bool {
+	isEdited := func(v variable) bool { return v.isEdited(in) }
+	return slices.ContainsFunc(variablesIn(p.text), isEdited) || checkContextText(p, in) != nil
 }
 
 // checkContextText refuses a value of CONTEXT that would not reach the guest as the user means it.
