@@ -1,6 +1,7 @@
 package opennebulaattr
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -43,17 +44,18 @@ func CPU() cpu.Platform {
 		Codec:    cpu.Codec{Decode: DecodeCPU, Encode: EncodeCPU, Apply: ApplyCPU},
 	}
 	lenient := platform
-	platform.Refuse = func(in cpu.Input) error { return refuse(lenient, in) }
+	platform.Refuse = func(in cpu.Input) error {
+		refusals := vcpus.Rehearse(lenient, in, func(base, edited computeattr.Blob) error {
+			_, err := EditRequest(base, edited)
+			return err
+		})
+		return errors.Join(append(refusals, errNUMA())...)
+	}
 	return platform
 }
 
-func refuse(lenient cpu.Platform, in cpu.Input) error {
-	refusals := vcpus.Rehearse(lenient, in, func(base, edited computeattr.Blob) error {
-		_, err := EditRequest(base, edited)
-		return err
-	})
-	return errors.Join(append(refusals,
-		vcpus.Refuse(cpu.FieldNUMA, "a VM has NUMA nodes only by its pinning, huge pages or node affinity: set dedicated, or leave numa out"))...)
+func errNUMA() error {
+	return vcpus.Refuse(cpu.FieldNUMA, "OpenNebula gives NUMA nodes only to a VM with pinning, huge pages or a node affinity: set dedicated, or leave numa out")
 }
 
 // derive leaves a guest without a topology as it is, and completes any other as
@@ -76,15 +78,16 @@ func hasTopology(spec cpu.Spec) bool {
 	return spec.Sockets != nil || spec.Cores != nil || spec.Threads != nil && *spec.Threads > 1
 }
 
+func hasCounts(spec cpu.Spec) bool {
+	return spec.VCPUs != nil || spec.Online != nil || hasTopology(spec)
+}
+
 func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 	var errs []error
-	if spec.Model != nil && *spec.Model != "" {
-		switch model := *spec.Model; model {
-		case cpu.HostModel, cpu.Maximum:
-			errs = append(errs, vcpus.Refuse(cpu.FieldModel, "OpenNebula has no %s; use host-passthrough or a named model", model))
-		default:
-			errs = append(errs, vcpus.CheckModelName(model))
-		}
+	if model := modelOf(spec); model == cpu.HostModel || model == cpu.Maximum {
+		errs = append(errs, vcpus.Refuse(cpu.FieldModel, "OpenNebula has no %s; use host-passthrough or a named model", model))
+	} else if model != "" {
+		errs = append(errs, vcpus.CheckModelName(model))
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Features)) {
 		if policy := spec.Features[name]; policy != cpu.Require {
@@ -94,11 +97,15 @@ func verify(spec cpu.Spec) ([]cpu.Warning, error) {
 	if spec.Request != nil && *spec.Request == 0 {
 		errs = append(errs, vcpus.Refuse(cpu.FieldRequest, "OpenNebula needs CPU above 0"))
 	}
-	if whole, err := (cpu.Platform{}).Effective(spec); err == nil && *whole.Online < *whole.VCPUs && (hasTopology(spec) || vcpus.IsTrue(spec.Dedicated)) {
+	effective, err := cpu.Platform{}.Effective(spec)
+	hasOfflineVCPUs := err == nil && *effective.Online < *effective.VCPUs
+	if hasOfflineVCPUs && (hasTopology(spec) || vcpus.IsTrue(spec.Dedicated)) {
 		errs = append(errs, errHotplugTopology())
 	}
 	return warnings(spec), errors.Join(errs...)
 }
+
+func modelOf(spec cpu.Spec) string { return *cmp.Or(spec.Model, new("")) }
 
 func errHotplugTopology() error {
 	return vcpus.Refuse(cpu.FieldOnline, "TOPOLOGY and VCPU_MAX exclude each other: with sockets, cores, threads or pinning, all vCPUs are online")
@@ -111,24 +118,19 @@ func warnings(spec cpu.Spec) []cpu.Warning {
 			found = append(found, cpu.Warning{Field: field, Message: message})
 		}
 	}
-	model := ""
-	if spec.Model != nil {
-		model = *spec.Model
-	}
-	if model != cpu.HostPassthrough && slices.Contains([]string{"host", "max", cpu.HostPassthrough}, strings.ToLower(model)) {
-		found = append(found, vcpus.Warn(cpu.FieldModel, "only the exact text host-passthrough passes the host's CPU through; anything else is taken as a libvirt model name"))
+	model, isDedicated := modelOf(spec), vcpus.IsTrue(spec.Dedicated)
+	if model != cpu.HostPassthrough && isAmong(strings.ToLower(model), "host max "+cpu.HostPassthrough) {
+		warnIf(true, cpu.FieldModel, "only the exact text host-passthrough passes the host's CPU through; anything else is taken as a libvirt model name")
 	} else {
 		found = append(found, vcpus.ModelWarnings(spec)...)
 	}
-	warnIf(len(spec.Features) > 0 && model == "",
-		cpu.FieldFeatures, "without a model, features only choose the host, and do not reach the guest")
-	warnIf(vcpus.IsTrue(spec.Dedicated) && spec.NUMA != nil && !*spec.NUMA, cpu.FieldNUMA, "OpenNebula gives every pinned VM NUMA nodes")
-	// Not an error: a stored template that the VM is made from may supply it.
-	warnIf(spec.Request == nil && !vcpus.IsTrue(spec.Dedicated) && (spec.VCPUs != nil || spec.Online != nil || hasTopology(spec)),
+	warnIf(len(spec.Features) > 0 && model == "", cpu.FieldFeatures, "without a model, features only choose the host, and do not reach the guest")
+	warnIf(isDedicated && spec.NUMA != nil && !*spec.NUMA, cpu.FieldNUMA, "OpenNebula gives every pinned VM NUMA nodes")
+	// This is no error, since a stored template that the VM is made from may supply CPU.
+	warnIf(spec.Request == nil && !isDedicated && hasCounts(spec),
 		cpu.FieldRequest, "CPU is missing: a VM needs CPU above 0 (the host CPUs to reserve), and VCPU does not supply it")
-	if whole, err := (cpu.Platform{}).Effective(spec); err == nil && spec.Request != nil {
-		warnIf(vcpus.IsTrue(spec.Dedicated) && *spec.Request != float64(*whole.Online),
-			cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU")
+	if effective, err := (cpu.Platform{}).Effective(spec); err == nil && isDedicated && spec.Request != nil {
+		warnIf(*spec.Request != float64(*effective.Online), cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU")
 	}
 	return found
 }

@@ -19,16 +19,16 @@ func ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, e
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	r := &reader{doc: base}
-	now := r.counts()
 	w := writer{base.Edit()}
-	w.Fail(r.err)
+	now, set := w.counts(), &edit.Set
 	if edit.Clears(cpu.FieldArch) {
 		w.set("", "OS", "ARCH")
 	}
-	switch set, shrinks := &edit.Set, edit.Clears(cpu.FieldVCPUs) || edit.Clears(cpu.FieldCores); {
+	dropsSize := edit.Clears(cpu.FieldVCPUs) || edit.Clears(cpu.FieldCores)
+	setsSize := cmp.Or(set.VCPUs, set.Cores, set.Online) != nil
+	switch {
 	case now.hasTopology:
-		if layout, err := now.layout(); err == nil && shrinks && set.VCPUs == nil && set.Cores == nil && set.Online == nil {
+		if layout, err := now.layout(); err == nil && dropsSize && !setsSize {
 			set.VCPUs = new(*cmp.Or(set.Sockets, &layout.Sockets) * *cmp.Or(set.Threads, &layout.Threads))
 		}
 	case edit.Clears(cpu.FieldVCPUs):

@@ -24,6 +24,11 @@ import (
 // a refresh can go on.
 func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 	r := &reader{doc: doc}
+	for _, name := range []string{"OS", "CPU_MODEL"} {
+		if section := lookup(doc, name); section.Kind() != computeattr.Object && !scalar.IsBlank(section) {
+			r.fail(locate(doc, name), "must be a section: %s=[...]", name)
+		}
+	}
 	spec := cpu.Spec{Arch: r.text("OS", "ARCH"), Model: r.text("CPU_MODEL", "MODEL"), Request: r.share()}
 	if features := r.text("CPU_MODEL", "FEATURES"); features != nil {
 		spec.Features = map[string]cpu.Policy{}
@@ -69,7 +74,7 @@ type counts struct {
 
 // reader collects the faults of a template.
 type reader struct {
-	doc computeattr.Blob
+	doc document
 	err error
 }
 
@@ -78,14 +83,11 @@ func (r *reader) fail(path, format string, args ...any) {
 }
 
 func (r *reader) text(section, key string) *string {
-	if value := lookup(r.doc, section); value.Kind() != computeattr.Object && !scalar.IsBlank(value) && key != "FEATURES" {
-		r.fail(locate(r.doc, section), "must be a section: %s=[%s=...]", section, key)
+	value := lookup(r.doc, section, key)
+	if kind := value.Kind(); kind != computeattr.Absent && kind != computeattr.String && kind != computeattr.Number {
+		r.fail(locate(r.doc, section, key), "must be a string, not a JSON %v", kind)
 	}
-	text, err := scalar.Text(r.doc, locate(r.doc, section, key))
-	if r.err = errors.Join(r.err, err); text == "" {
-		return nil
-	}
-	return &text
+	return vcpus.IfSet(trimmed(value))
 }
 
 func (r *reader) share() *float64 {

@@ -29,7 +29,7 @@ func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 	if spec.Request != nil {
 		w.set(strconv.FormatFloat(*spec.Request, 'f', -1, 64), "CPU")
 	}
-	w.writeCounts(&reader{doc: base}, spec)
+	w.writeCounts(spec)
 	if spec.Arch != nil {
 		w.set(*spec.Arch, "OS", "ARCH")
 	}
@@ -41,12 +41,13 @@ func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 	}
 	doc, err := w.Blob()
 	w.Fail(err)
-	now, err := DecodeCPU(doc) // what stays of base must agree with spec
-	if w.Fail(err); spec.Request != nil && *spec.Request != *cmp.Or(now.Request, spec.Request) {
+	now, err := DecodeCPU(doc) // What stays of base must agree with spec.
+	w.Fail(err)
+	if spec.Request != nil && now.Request != nil && *spec.Request != *now.Request {
 		w.Fail(vcpus.Refuse(cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU, which is %v", *now.Request))
 	}
 	if vcpus.IsTrue(spec.NUMA) && !vcpus.IsTrue(now.NUMA) {
-		w.Fail(vcpus.Refuse(cpu.FieldNUMA, "OpenNebula gives NUMA nodes only to a VM with pinning, huge pages or a node affinity: set dedicated"))
+		w.Fail(errNUMA())
 	}
 	return w.Blob()
 }
@@ -68,18 +69,24 @@ func (w writer) set(text string, names ...string) {
 
 func (w writer) setCount(count int, names ...string) { w.set(strconv.Itoa(count), names...) }
 
-func (w writer) writeCounts(r *reader, spec cpu.Spec) {
-	now := r.counts()
-	if w.Fail(r.err); r.err != nil {
-		return
-	}
+// counts returns those that the template has so far. A bad one fails the writer.
+func (w writer) counts() counts {
+	r := reader{doc: w}
+	c := r.counts()
+	w.Fail(r.err)
+	return c
+}
+
+func (w writer) writeCounts(spec cpu.Spec) {
+	now := w.counts()
+	setsThreads := spec.Threads != nil && now.hasTopology
 	if spec.Dedicated != nil && *spec.Dedicated != now.pinning.isDedicated() {
 		now.pinning, now.hasTopology = pinNone, true
 		if *spec.Dedicated {
 			now.pinning = pinThread // a whole host thread for each vCPU
 		}
 		w.set(string(now.pinning), "TOPOLOGY", "PIN_POLICY")
-	} else if !hasTopology(spec) && spec.VCPUs == nil && spec.Online == nil && (spec.Threads == nil || !now.hasTopology) {
+	} else if !hasCounts(spec) && !setsThreads {
 		return
 	}
 	if now.hasTopology || hasTopology(spec) {
@@ -93,8 +100,9 @@ func (w writer) writeFlat(now counts, spec cpu.Spec) {
 	maximum, online := now.ceiling, now.online
 	if spec.VCPUs != nil {
 		maximum = *spec.VCPUs
-		if now.ceiling <= now.online || now.online == 0 || now.online > maximum {
-			online = maximum // there is no headroom to keep
+		hasHeadroom := 0 < now.online && now.online < now.ceiling
+		if !hasHeadroom || now.online > maximum {
+			online = maximum
 		}
 	}
 	if spec.Online != nil {
@@ -132,7 +140,8 @@ func (w writer) writeTopology(now counts, spec cpu.Spec) {
 	if all || spec.Cores != nil || now.cores != 0 {
 		w.setCount(layout.Cores, "TOPOLOGY", "CORES")
 	}
-	if all || spec.Threads != nil && now.pinning != pinNone || now.threads != 0 {
+	pinsThreads := spec.Threads != nil && now.pinning != pinNone
+	if all || pinsThreads || now.threads != 0 {
 		w.setCount(layout.Threads, "TOPOLOGY", "THREADS")
 	}
 }

@@ -1,9 +1,10 @@
 package opennebulaattr
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/fault"
@@ -60,26 +61,21 @@ func (t template) xml() (string, error) {
 	for _, a := range t {
 		var elements strings.Builder
 		for _, p := range a.leaves() {
-			if startsWithDigit(p.name) {
-				return "", fault.At(a.pathOf(p), "%w", errDigitName)
-			}
 			fmt.Fprintf(&elements, "<%s><![CDATA[%s]]></%[1]s>", p.name, p.text)
 		}
-		switch {
-		case startsWithDigit(a.name):
-			return "", fault.At("/"+a.name, "%w", errDigitName)
-		case a.isSection:
+		for _, p := range append([]pair{a.pair}, a.pairs...) {
+			if unicode.IsDigit(rune(p.name[0])) {
+				return "", fault.At("/"+a.name, "in XML a name cannot start with a digit")
+			}
+		}
+		if a.isSection {
 			fmt.Fprintf(&out, "<%s>%s</%[1]s>", a.name, &elements)
-		default:
+		} else {
 			out.WriteString(elements.String())
 		}
 	}
 	return "<TEMPLATE>" + out.String() + "</TEMPLATE>", nil
 }
-
-var errDigitName = errors.New("in XML a name cannot start with a digit")
-
-func startsWithDigit(name string) bool { return '0' <= name[0] && name[0] <= '9' }
 
 func (p pair) needsXML() bool { return strings.HasSuffix(p.text, `\`) }
 
@@ -101,12 +97,12 @@ func templateOf(doc computeattr.Blob) (template, error) {
 	var attributes template
 	seen := names{}
 	for key, value := range doc.Members() {
-		name, path, err := seen.add("", key)
-		if err != nil {
+		path := computeattr.Pointer(key)
+		if err := seen.add(path, key); err != nil {
 			return nil, err
 		}
 		for _, each := range itemsOf(value) {
-			a, err := attributeOf(name, path+each.position, each.Value)
+			a, err := attributeOf(strings.ToUpper(key), path+each.position, each.Value)
 			if err == nil {
 				err = a.spell(computeattr.Input{Config: doc})
 			}
@@ -137,12 +133,9 @@ func attributeOf(name, path string, value computeattr.Value) (attribute, error) 
 	}
 	section, seen := attribute{pair: pair{name: name}, isSection: true}, names{}
 	for key, member := range value.Members() {
-		memberName, memberPath, err := seen.add(path, key)
-		if err != nil {
-			return attribute{}, err
-		}
-		p, err := pairOf(memberName, memberPath, member)
-		if err != nil {
+		memberPath := path + computeattr.Pointer(key)
+		p, err := pairOf(strings.ToUpper(key), memberPath, member)
+		if err := cmp.Or(seen.add(memberPath, key), err); err != nil {
 			return attribute{}, err
 		}
 		section.pairs = append(section.pairs, p)
@@ -161,14 +154,14 @@ func pairOf(name, path string, value computeattr.Value) (pair, error) {
 // names are those seen so far in one object, in upper case.
 type names map[string]bool
 
-func (seen names) add(parent, key string) (name, path string, err error) {
-	name, path = strings.ToUpper(key), parent+computeattr.Pointer(key)
+func (seen names) add(path, key string) error {
+	name := strings.ToUpper(key)
 	switch {
 	case !isName(key):
-		return "", "", &computeattr.Error{Path: path, Err: errName}
+		return &computeattr.Error{Path: path, Err: errName}
 	case seen[name]:
-		return "", "", fault.At(path, "the name is there twice, in different case")
+		return fault.At(path, "the name is there twice, in different case")
 	}
 	seen[name] = true
-	return name, path, nil
+	return nil
 }

@@ -171,7 +171,7 @@ func (o *oned) writeNetworkContext(context section) {
 var (
 	contextVariable = regexp.MustCompile(`\\.|\$(\w*)(?:\[(\w+)\])?`)
 	contextFile     = regexp.MustCompile(`\$FILE\[IMAGE_ID=(\d)\] ?`)
-	errParsing      = errors.New("Error parsing")
+	errParsing      = errors.New("Error parsing") //nolint:staticcheck // These are the words of the server.
 )
 
 func (o *oned) expand(key, text string) (expanded string, err error) {
