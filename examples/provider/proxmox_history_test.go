@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,6 +54,7 @@ func TestProxmoxHistories(t *testing.T) {
 			for seed := range *historyCount {
 				t.Run(fmt.Sprint("seed_", seed), func(t *testing.T) {
 					node = fakeproxmox.New()
+					node.CaseSensitiveTags = true
 					h := &history{t: t, node: node, random: rand.New(rand.NewPCG(seed, 0)), met: met, seen: map[int]bool{}}
 					t.Cleanup(func() {
 						if met["histories"]++; t.Failed() {
@@ -121,17 +124,25 @@ func (h *history) run(p program) {
 	}
 }
 
-// converge does what a user would: it heeds the plan's advice on sizes, power
-// cycles the guest, and applies until nothing is left.
+// converge does what a user would: it heeds the plan's advice on sizes, NUMA and the spare
+// disk, power cycles the guest, and applies until nothing is left.
 func (h *history) converge(p program, w wish) wish {
-	for range 5 {
+	for range 6 {
 		h.restart()
 		w.disks = maps.Clone(w.disks)
 		for key, d := range w.disks {
 			d.gib = max(d.gib, h.guest().Disks[key].Bytes>>30)
 			w.disks[key] = d
 		}
+		if w.numaCPUs > max(w.cores, 1) {
+			w.numaCPUs = 0
+		}
 		wasEmpty, err := h.applyOnce(p, w)
+		if err != nil && spareAdvice.MatchString(err.Error()) {
+			without := w
+			without.spareKey = ""
+			_, _ = h.applyOnce(p, without) // The next round sees what is left.
+		}
 		if wasEmpty && err == nil {
 			return w
 		}
@@ -144,9 +155,9 @@ func (h *history) apply(p program, w wish) (sent bool, err error) {
 	before := h.met["calls that write"]
 	_, err = h.applyOnce(p, w)
 	if guest := h.guest(); h.blind {
-		for _, key := range diskKeys {
+		for _, key := range slices.Concat(diskKeys, spareKeys, nicKeys) {
 			if partsOf(guest.Config[key])[0] != partsOf(guest.Next[key])[0] {
-				h.restart() // nothing that it reads says which volume the guest has
+				h.restart() // nothing that it reads says which volume or address the guest has
 				break
 			}
 		}
@@ -156,6 +167,9 @@ func (h *history) apply(p program, w wish) (sent bool, err error) {
 
 // expected are the failures that no request could have avoided.
 var expected = regexp.MustCompile(`injected failure|hotplug problem|disk '\w+' does not exist|cloud-init drive is already attached|cloudinit' already exists|shrinking disks`)
+
+// spareAdvice is in the refusals to give the spare disk another key.
+var spareAdvice = regexp.MustCompile(`shut it down first|detach it in one apply|the boot order has`)
 
 func (h *history) applyOnce(p program, w wish) (wasEmpty bool, err error) {
 	config := w.config()
@@ -171,7 +185,7 @@ func (h *history) applyOnce(p program, w wish) (wasEmpty bool, err error) {
 		h.met["injected failure"]++
 	case !wrote:
 		h.met["refusal"]++
-		require.Regexp(h.t, "cannot shrink|power cycle the guest first|in an apply of its own", err.Error())
+		require.Regexp(h.t, "cannot shrink|power cycle the guest first|in an apply of its own|could not start|"+spareAdvice.String(), err.Error())
 	default:
 		h.met["server error"]++
 		require.Regexp(h.t, expected, err.Error())
@@ -237,13 +251,16 @@ func (h *history) guest() fakeproxmox.Guest {
 
 var uuid = regexp.MustCompile(`uuid=[^,]+`)
 
-// check holds after every step: no data is lost or stale, and each disk, address and
+// check holds after every step: no data is lost, stale or attached twice, and each disk, address and
 // id is what it was, unless the user dropped it and it is really gone.
 func (h *history) check() {
 	guest := h.guest()
 	now := map[string]string{"the UUID": uuid.FindString(guest.Next["smbios1"]), "the generation": guest.Next["vmgenid"]}
 	for _, key := range nicKeys {
-		now[key] = macOf(guest.Next[key])
+		now[key] = macOf(cmp.Or(guest.Next[key], guest.Config[key])) // the running guest may still have it
+	}
+	for _, section := range []map[string]string{guest.Config, guest.Next} {
+		require.LessOrEqual(h.t, strings.Count(fmt.Sprint(section), fakeproxmox.Spare), 1, "a volume is attached twice: %v", section)
 	}
 	for _, key := range diskKeys {
 		if volume, found := guest.Disks[key]; found {

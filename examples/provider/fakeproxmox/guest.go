@@ -15,13 +15,18 @@ import (
 // Archive is a backup of a guest with 2 cores, a NIC and an 8 GiB disk at scsi0.
 const Archive = "local:backup/vzdump-qemu-900.vma.zst"
 
+// BrokenArchive is a backup whose restore fails half way.
+const BrokenArchive = "local:backup/vzdump-qemu-901.vma.zst"
+
+const defaultMemory = "512"
+
 // guest is a config file: its main section, and the values and removals that wait.
 type guest struct {
 	*Server
-	id            string
+	id, node      string
 	conf, pending map[string]string
 	doomed        map[string]bool // true where the removal is forced
-	running       bool
+	running, isHA bool
 }
 
 func sorted[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
@@ -40,7 +45,10 @@ func (g *guest) digest() string {
 	return fmt.Sprintf("%.20x", sha256.Sum256(fmt.Append(nil, g.conf, g.pending, g.doomed)))
 }
 
-func (g *guest) checkDigest(form url.Values) error {
+func (g *guest) checkWritable(form url.Values) error {
+	if lock := g.conf["lock"]; lock != "" {
+		return fmt.Errorf("VM is locked (%s)", lock)
+	}
 	if form.Has("digest") && form.Get("digest") != g.digest() {
 		return errors.New("checksum mismatch (file change by other user?)")
 	}
@@ -114,10 +122,19 @@ func (s *Server) create(_ *guest, form url.Values) error {
 	if !digits.MatchString(id) || s.guests[id] != nil {
 		return errors.New("vmid: it is missing, or the VM already exists")
 	}
-	g := &guest{Server: s, id: id, conf: map[string]string{}, pending: map[string]string{}, doomed: map[string]bool{}}
-	params, err := g.parameters(form, "vmid node pool archive storage start unique force")
+	g := &guest{Server: s, id: id, node: Node, isHA: form.Get("ha-managed") == "1", conf: map[string]string{}, pending: map[string]string{}, doomed: map[string]bool{}}
+	params, err := g.parameters(form, "vmid node pool archive storage start unique force ha-managed import-working-storage")
 	if err != nil {
 		return err
+	}
+	for _, key := range []string{"force", "unique"} {
+		if form.Has(key) && !form.Has("archive") {
+			return badParameter{"archive", "missing property - '" + key + "' requires this property"}
+		}
+	}
+	if form.Get("archive") == BrokenArchive {
+		s.guests[id] = g // nothing cleans up after a restore
+		return errors.New("error before or during data restore")
 	}
 	if form.Has("archive") {
 		if form.Get("archive") != Archive || slices.ContainsFunc(sorted(params), isDrive) {
@@ -130,7 +147,8 @@ func (s *Server) create(_ *guest, form url.Values) error {
 	for _, key := range sorted(params) {
 		if g.conf[key] = params[key]; isDrive(key) {
 			if g.conf[key], err = g.provide(key, params[key], form.Get("storage")); err != nil {
-				return cmp.Or(g.destroy(nil), err)
+				g.erase()
+				return err
 			}
 		}
 	}
@@ -180,34 +198,4 @@ func pinned(machine, ostype string) string {
 		return version + "-10.1"
 	}
 	return machine
-}
-
-func (g *guest) destroy(url.Values) error {
-	if g.running || g.conf["protection"] == "1" {
-		return errors.New("the VM is running or protected")
-	}
-	maps.DeleteFunc(g.volumes, func(name string, _ *Volume) bool { return strings.Contains(name, "vm-"+g.id+"-") })
-	delete(g.guests, g.id)
-	return nil
-}
-
-func (g *guest) count(key string) int {
-	n, _ := strconv.Atoi(g.conf[key])
-	return max(n, 1)
-}
-
-func (g *guest) start() error {
-	if g.running {
-		return errors.New("the VM is already running")
-	}
-	if g.applyPending(); g.count("vcpus") > g.count("sockets")*g.count("cores") {
-		return errors.New("start failed: maxcpus must be equal to or greater than smp")
-	}
-	g.running = true
-	return nil
-}
-
-func (g *guest) stop() {
-	g.running = false
-	g.applyPending()
 }

@@ -30,6 +30,15 @@ func (s *Server) Guest(vmid string) (Guest, bool) {
 	return seen, true
 }
 
+// Migrate moves a guest to [OtherNode].
+func (s *Server) Migrate(vmid string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if g, found := s.guests[vmid]; found {
+		g.node = OtherNode
+	}
+}
+
 // Holds reports whether some volume has the newest form of the data.
 func (s *Server) Holds(data int) bool {
 	s.mu.Lock()

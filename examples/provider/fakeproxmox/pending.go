@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -106,7 +105,7 @@ func differ(a, b props, keys string) bool {
 func (g *guest) hotplug(key, old, text string) error {
 	before, after := stored(key, old), stored(key, text)
 	switch {
-	case oneOf(key, "description hookscript name onboot protection shares tags cpuunits cpulimit ciuser cipassword ciupgrade sshkeys nameserver searchdomain"):
+	case oneOf(key, "description hookscript lock name onboot protection shares tags cpuunits cpulimit ciuser cipassword ciupgrade sshkeys nameserver searchdomain"):
 		return nil
 	case key == "tablet":
 		return waitUnless(g.hotplugs("usb"))
@@ -115,7 +114,7 @@ func (g *guest) hotplug(key, old, text string) error {
 	case key == "memory":
 		return waitUnless(g.hotplugs("memory"))
 	case key == "vcpus":
-		if n, _ := strconv.Atoi(text); g.hotplugs("cpu") && n > g.count("sockets")*g.count("cores") {
+		if g.hotplugs("cpu") && number(text) > g.count("sockets")*g.count("cores") {
 			return errors.New("you can't add more vcpus than maxcpus")
 		}
 		return waitUnless(g.hotplugs("cpu"))

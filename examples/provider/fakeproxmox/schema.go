@@ -1,7 +1,6 @@
 package fakeproxmox
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,10 +12,10 @@ func oneOf(word, words string) bool { return slices.Contains(strings.Fields(word
 const (
 	booleanKeys = "onboot numa kvm acpi tablet protection template allow-ksm localtime ciupgrade"
 	integerKeys = "sockets cores smp vcpus cpuunits balloon shares"
-	stringKeys  = `name description tags memory cpulimit affinity arch ostype bios scsihw hotplug vmgenid hookscript meta
+	stringKeys  = `name description tags memory cpulimit affinity arch ostype bios scsihw hotplug vmgenid hookscript lock hugepages
 		ciuser cipassword sshkeys nameserver searchdomain`
 	nicModels = "virtio e1000 e1000e rtl8139 vmxnet3"
-	driveKeys = `file media size format cache aio discard iothread ssd ro queues product vendor backup replicate shared snapshot
+	driveKeys = `file media size format cache aio discard iothread ssd ro queues product vendor backup replicate shared snapshot detect_zeroes
 		serial wwn werror rerror mbps mbps_rd mbps_wr mbps_max iops iops_rd iops_wr iops_max import-from`
 )
 
@@ -32,6 +31,7 @@ var formats = map[string]format{
 	"ipconfig": {"", "ip gw ip6 gw6"},
 	"hostpci":  {"host", "host mapping pcie rombar"},
 	"usb":      {"host", "host mapping usb3"},
+	"numa":     {"", "cpus memory hostnodes policy"},
 	"smbios":   {"", "uuid serial product base64"},
 	"cpu":      {"cputype", "cputype flags hidden"},
 	"boot":     {"legacy", "legacy order"},
@@ -78,15 +78,15 @@ func parse(key, text string) (props, error) {
 			name, value = "m"+name, "0.000"
 		}
 		if !oneOf(name, f.keys) || value == "" || p.has(name) {
-			return nil, fmt.Errorf("%s: invalid format: unknown, empty or repeated property '%s'", key, name)
+			return nil, badParameter{key, "invalid format: unknown, empty or repeated property '" + name + "'"}
 		}
-		if oneOf(name, "iothread ssd ro backup replicate shared snapshot firewall link_down") {
+		if oneOf(name, "iothread ssd ro backup replicate shared snapshot detect_zeroes firewall link_down") {
 			value = boolean(value)
 		}
 		p[name] = value
 	}
 	if p.contradicts() || oneOf(f.bare, "file model cputype") && !p.has(f.bare) {
-		return nil, fmt.Errorf("%s: invalid format: a property is missing, or two exclude each other", key)
+		return nil, badParameter{key, "invalid format: a property is missing, or two exclude each other"}
 	}
 	return p, nil
 }
@@ -133,24 +133,39 @@ func boolean(text string) string {
 
 var digits = regexp.MustCompile(`^\d+$`)
 
-// validate is the API's check of one parameter.
+// badParameter is the failure of a call whose form does not fit the API's schema.
+type badParameter struct{ key, reason string }
+
+func (e badParameter) Error() string { return e.key + ": " + e.reason }
+
+// validate is the API's check of one setting.
 func validate(key, text string) (err error) {
 	_, isString := formats[family(key)]
 	switch {
 	case !exists(key):
-		err = fmt.Errorf("%s: property is not defined in schema", key)
+		err = badParameter{key, "property is not defined in schema"}
 	case key != "description" && strings.ContainsAny(text, "\r\n"):
-		err = fmt.Errorf("%s: property contains a line feed", key)
-	case oneOf(key, booleanKeys) && !oneOf(boolean(text), "0 1"), oneOf(key, integerKeys) && !digits.MatchString(text):
-		err = fmt.Errorf("%s: type check failed", key)
+		err = badParameter{key, "property contains a line feed"}
+	case oneOf(key, booleanKeys):
+		err = validateBoolean(key, text)
+	case oneOf(key, integerKeys) && !digits.MatchString(text):
+		err = badParameter{key, "type check ('integer') failed"}
 	case oneOf(key, "sockets cores vcpus cpuunits") && text == "0":
-		err = fmt.Errorf("%s: value must have a minimum value of 1", key)
+		err = badParameter{key, "value must have a minimum value of 1"}
 	case key == "sshkeys" && strings.ContainsAny(text, " +/=@"):
-		err = fmt.Errorf("%s: invalid urlencoded string", key)
+		err = badParameter{key, "invalid urlencoded string"}
 	case isString:
 		_, err = parse(key, text)
 	}
 	return err
+}
+
+// validateBoolean takes no word, unlike a property string.
+func validateBoolean(key, text string) error {
+	if !oneOf(text, "0 1") {
+		return badParameter{key, "type check ('boolean') failed"}
+	}
+	return nil
 }
 
 func list(text string) []string {

@@ -21,6 +21,7 @@ func call(t *testing.T, node *fakeproxmox.Server, request string) string {
 	var answer struct {
 		Data    any
 		Message string
+		Errors  map[string]string
 	}
 	require.NoError(t, json.Unmarshal(recorder.Body.Bytes(), &answer))
 	switch data := answer.Data.(type) {
@@ -30,6 +31,9 @@ func call(t *testing.T, node *fakeproxmox.Server, request string) string {
 		if exit, _ := data["exitstatus"].(string); exit != "OK" {
 			return exit
 		}
+	}
+	for key, reason := range answer.Errors {
+		return key + ": " + reason
 	}
 	return answer.Message
 }
@@ -72,6 +76,18 @@ func TestCarelessRequestsDoHarm(t *testing.T) {
 				return before.Next["net0"] != after.Next["net0"]
 			},
 		},
+		"a volume attached twice": {
+			[]string{put + "scsi2=ceph:vm-1-disk-1"},
+			func(_ *fakeproxmox.Server, _, after guest) bool {
+				return after.Config["scsi2"] == after.Config["scsi1"]
+			},
+		},
+		"a format that the storage lacks": {
+			[]string{"POST /qemu/1/move_disk?disk=scsi1&storage=ceph&format=qcow2"},
+			func(_ *fakeproxmox.Server, _, after guest) bool {
+				return after.Disks["scsi1"].Name == "ceph:vm-1-disk-2"
+			},
+		},
 		"cdrom deleted": {[]string{put + "delete=cdrom", reboot}, func(_ *fakeproxmox.Server, _, after guest) bool { return after.Config["ide2"] == "" }},
 		"smp":           {[]string{put + "smp=2", reboot}, func(_ *fakeproxmox.Server, _, after guest) bool { return after.Config["cores"] == "" }},
 	} {
@@ -97,10 +113,13 @@ func start(t *testing.T) *fakeproxmox.Server {
 
 func TestRefusals(t *testing.T) {
 	for query, cause := range map[string]string{
-		"":                               "no options",
-		"cores=4&digest=00":              "checksum mismatch",
-		"cores=4&delete=cores":           "at the same time",
-		"pool=p":                         "not defined",
+		"":                     "no options",
+		"cores=4&digest=00":    "checksum mismatch",
+		"cores=4&delete=cores": "at the same time",
+		"pool=p":               "not defined",
+		"onboot=true":          "type check",
+		"balloon=1024":         "balloon value too large",
+		"scsi2=ceph:0,import-from=" + fakeproxmox.Appliance: "working storage",
 		"name=a%0Ab":                     "line feed",
 		"delete=scsi0":                   "can't unplug bootdisk",
 		"ide0=" + fakeproxmox.ISO:        "media=cdrom",
@@ -108,6 +127,25 @@ func TestRefusals(t *testing.T) {
 		"scsi2=ceph:8,import-from=a:b/c": "import-from",
 	} {
 		assert.Contains(t, call(t, start(t), "PUT /qemu/1/config?"+query), cause)
+	}
+}
+
+func TestLaterCallsFail(t *testing.T) {
+	const put, reboot = "PUT /qemu/1/config?", "POST /qemu/1/status/reboot"
+	for _, c := range []struct{ first, then, cause string }{
+		{put + "lock=backup", put + "delete=lock", "locked"},
+		{put + "memory=4096&balloon=4096", put + "memory=2048&delete=balloon", "balloon value too large"},
+		{put + "numa=1&numa0=cpus=0-2,memory=512", reboot, "CPU index"},
+		{put + "numa=1&numa0=cpus=0-1,memory=256", reboot, "total memory"},
+		{put + "hugepages=2", reboot, "numa needs"},
+		{"POST /qemu?vmid=2&ha-managed=1", "DELETE /qemu/2", "purge"},
+		{"POST /qemu?vmid=2&start=1&tpmstate0=ceph:1", "POST /qemu/2/move_disk?disk=tpmstate0&storage=local", "while VM is running"},
+		{"POST /qemu?vmid=2", "POST /qemu?vmid=3&meta=ctime=1", "not defined"},
+		{"POST /qemu?vmid=2", "POST /qemu?vmid=3&unique=0", "requires"},
+	} {
+		node := start(t)
+		require.Empty(t, call(t, node, c.first))
+		assert.Contains(t, call(t, node, c.then), c.cause)
 	}
 }
 

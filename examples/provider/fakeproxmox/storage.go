@@ -14,9 +14,11 @@ import (
 
 // The files that a new node has.
 const (
-	ISO      = "local:iso/a.iso"
-	OtherISO = "local:iso/b.iso"
-	Image    = "local:import/cloud.qcow2" // of 2 GiB
+	ISO       = "local:iso/a.iso"
+	OtherISO  = "local:iso/b.iso"
+	Image     = "local:import/cloud.qcow2"         // of 2 GiB
+	Appliance = "local:import/cloud.ova/disk.vmdk" // of 2 GiB, and needs a working storage
+	Spare     = "ceph:vm-999-disk-0"               // of 4 GiB, for a guest to attach by name
 )
 
 // Volume is a disk image.
@@ -58,13 +60,15 @@ func (g *guest) allocate(storage, name, format string, bytes int64) (*Volume, er
 }
 
 // checkDrive is what the server asks of a drive before it changes anything.
-func checkDrive(key string, drive props) error {
+func checkDrive(key string, drive props, form url.Values) error {
 	if oneOf(drive["file"], "none cdrom") && !drive.has("media") {
 		drive["media"] = "cdrom"
 	}
 	switch match := newDisk.FindStringSubmatch(drive["file"]); {
 	case drive.has("import-from") && (match == nil || match[2] != "0"):
 		return fmt.Errorf("%s: 'import-from' needs <storage ID>:0", key)
+	case drive["import-from"] == Appliance && !form.Has("import-working-storage"):
+		return badParameter{key, "import working storage does not support 'images' content type"}
 	case strings.Contains(drive["file"], ":iso/") && !drive.isCD():
 		return fmt.Errorf("%s: explicit 'media=cdrom' is required for iso images", key)
 	}
@@ -165,7 +169,7 @@ func (g *guest) release(drive props) {
 func (g *guest) attached(form url.Values) (props, *Volume, error) {
 	key := form.Get("disk")
 	drive := stored(key, g.conf[key])
-	switch err := g.checkDigest(form); {
+	switch err := g.checkWritable(form); {
 	case err != nil:
 		return nil, nil, err
 	case !isDrive(key) || drive == nil:
@@ -180,6 +184,9 @@ func (g *guest) move(form url.Values) error {
 	drive, source, err := g.attached(form)
 	if err != nil {
 		return err
+	}
+	if g.running && form.Get("disk") == "tpmstate0" {
+		return errors.New("cannot move TPM state while VM is running")
 	}
 	storage, format := form.Get("storage"), cmp.Or(form.Get("format"), formatOf(source.Name))
 	if strings.HasPrefix(source.Name, storage+":") && format == formatOf(source.Name) {

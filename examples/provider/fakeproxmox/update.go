@@ -16,6 +16,9 @@ func (g *guest) parameters(form url.Values, others string) (map[string]string, e
 	for _, key := range sorted(form) {
 		text := form.Get(key)
 		if oneOf(key, others) {
+			if err := validateBoolean(key, text); err != nil && oneOf(key, "start force unique ha-managed") {
+				return nil, err
+			}
 			continue
 		}
 		if key == "cdrom" {
@@ -28,7 +31,7 @@ func (g *guest) parameters(form url.Values, others string) (map[string]string, e
 		}
 		if isDrive(key) {
 			drive := stored(key, text)
-			if err := checkDrive(key, drive); err != nil {
+			if err := checkDrive(key, drive, form); err != nil {
 				return nil, err
 			}
 			text = drive.print(key)
@@ -47,14 +50,14 @@ func (g *guest) respell(key, text string) string {
 	case key == "vmgenid" && text == "1":
 		return g.uuid()
 	case key == "cpuunits":
-		weight, _ := strconv.Atoi(text)
-		return strconv.Itoa(min(weight, 10000))
+		return strconv.Itoa(min(number(text), 10000))
 	case key == "tags":
-		return strings.Join(slices.Compact(slices.Sorted(slices.Values(list(strings.ToLower(text))))), ";")
+		if !g.CaseSensitiveTags {
+			text = strings.ToLower(text)
+		}
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(list(text)))), ";")
 	case key == "description":
 		return strings.TrimRight(text, "\n") + "\n"
-	case oneOf(key, booleanKeys):
-		return boolean(text)
 	}
 	return text
 }
@@ -62,8 +65,8 @@ func (g *guest) respell(key, text string) string {
 // update writes every change to the pending section, and then applies what it can.
 // Like the server, it keeps what it had written before an error.
 func (g *guest) update(form url.Values) error {
-	params, err := g.parameters(form, "delete revert digest force")
-	if err := cmp.Or(err, g.checkDigest(form)); err != nil {
+	params, err := g.parameters(form, "delete revert digest force import-working-storage")
+	if err := cmp.Or(err, g.checkWritable(form), g.checkBalloon(params)); err != nil {
 		return err
 	}
 	deletes := list(strings.ReplaceAll(form.Get("delete"), "cdrom", "ide2"))
@@ -102,6 +105,20 @@ func (g *guest) update(form url.Values) error {
 		return g.hotplugPending(append(u.modified, "boot"))
 	}
 	g.applyPending()
+	return nil
+}
+
+// checkBalloon compares the memory with the balloon as it is before any removal.
+// A pending balloon of 0 does not count.
+func (g *guest) checkBalloon(params map[string]string) error {
+	balloon := cmp.Or(number(g.pending["balloon"]), number(g.conf["balloon"]))
+	if params["balloon"] != "" {
+		balloon = number(params["balloon"])
+	}
+	memory := number(cmp.Or(params["memory"], g.pending["memory"], g.conf["memory"], defaultMemory))
+	if params["memory"]+params["balloon"] != "" && balloon > memory {
+		return errors.New("balloon value too large (must be smaller than assigned memory)")
+	}
 	return nil
 }
 
