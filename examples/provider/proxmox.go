@@ -26,42 +26,85 @@ func proxmoxOf(meta any) proxmoxattr.Client {
 
 var errNoSuchVM = errors.New("no such VM")
 
-// call is a [proxmoxattr.Client]: it waits for the task that an answer names.
+// call is a [proxmoxattr.Client]. A node knows only its own VMs, so before it takes
+// one for deleted, it asks the cluster whether the VM has migrated.
 func (n proxmoxNode) call(ctx context.Context, method, path string, form url.Values) ([]byte, error) {
+	body, err := n.await(ctx, method, path, form)
+	if !errors.Is(err, errNoSuchVM) {
+		return body, err
+	}
+	root, _, _ := strings.Cut(n.url, "/nodes/")
+	var cluster struct {
+		Data []struct {
+			VMID int
+			Node string
+		}
+	}
+	if err := (proxmoxNode{root, n.http}).get(ctx, "/cluster/resources?type=vm", &cluster); err != nil {
+		return nil, err
+	}
+	for _, vm := range cluster.Data {
+		if strings.HasPrefix(path+"/", fmt.Sprintf("/qemu/%d/", vm.VMID)) {
+			n.url = root + "/nodes/" + url.PathEscape(vm.Node)
+			if body, err = n.await(ctx, method, path, form); errors.Is(err, errNoSuchVM) {
+				err = fmt.Errorf("VM %d is moving between nodes: try again", vm.VMID)
+			}
+			break
+		}
+	}
+	return body, err
+}
+
+// await makes a call, and waits for the task that its answer names.
+func (n proxmoxNode) await(ctx context.Context, method, path string, form url.Values) ([]byte, error) {
 	body, err := n.send(ctx, method, path, form)
 	var task struct{ Data string }
 	if err != nil || json.Unmarshal(body, &task) != nil || !strings.HasPrefix(task.Data, "UPID:") {
 		return body, err
 	}
-	for {
+	return body, poll(ctx, func() (bool, error) {
 		var status struct {
 			Data struct{ Status, ExitStatus string }
 		}
-		answer, err := n.send(ctx, http.MethodGet, "/tasks/"+url.PathEscape(task.Data)+"/status", nil)
-		if err == nil {
-			err = json.Unmarshal(answer, &status)
+		err := n.get(ctx, "/tasks/"+url.PathEscape(task.Data)+"/status", &status)
+		isDone, exit := status.Data.Status == "stopped", status.Data.ExitStatus
+		if isDone && exit != "OK" && !strings.HasPrefix(exit, "WARNINGS") {
+			err = errors.New(exit)
 		}
-		switch exit := status.Data.ExitStatus; {
-		case err != nil:
-			return nil, err
-		case exit == "OK" || strings.HasPrefix(exit, "WARNINGS"):
-			return body, nil
-		case status.Data.Status == "stopped":
-			return nil, errors.New(exit)
+		return isDone, err
+	})
+}
+
+func poll(ctx context.Context, isDone func() (bool, error)) error {
+	for {
+		if done, err := isDone(); done || err != nil {
+			return err
 		}
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return ctx.Err()
 		case <-time.After(time.Second):
 		}
 	}
+}
+
+func (n proxmoxNode) get(ctx context.Context, path string, answer any) error {
+	body, err := n.send(ctx, http.MethodGet, path, nil)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(body, answer)
 }
 
 func (n proxmoxNode) send(ctx context.Context, method, path string, form url.Values) ([]byte, error) {
 	if n.url == "" {
 		return nil, errors.New("set proxmox_url in the provider block")
 	}
-	req, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(n.url, "/")+path, strings.NewReader(form.Encode()))
+	address, content := strings.TrimSuffix(n.url, "/")+path, form.Encode()
+	if method == http.MethodDelete { // The server takes no body with it.
+		address, content = address+"?"+content, ""
+	}
+	req, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(content))
 	if err != nil {
 		return nil, err
 	}
@@ -75,9 +118,10 @@ func (n proxmoxNode) send(ctx context.Context, method, path string, form url.Val
 	if err != nil || resp.StatusCode == http.StatusOK {
 		return body, err
 	}
-	var failure struct{ Message string }
-	if json.Unmarshal(body, &failure) == nil && strings.Contains(failure.Message, ".conf' does not exist") {
+	// The reason for a 400 is in the body's errors. An older server has its message only in the status line.
+	reason := resp.Status + " " + strings.TrimSpace(string(body))
+	if strings.Contains(reason, ".conf' does not exist") {
 		return nil, errNoSuchVM
 	}
-	return nil, fmt.Errorf("%s %s: %s: %s", method, path, resp.Status, strings.TrimSpace(failure.Message))
+	return nil, fmt.Errorf("%s %s: %s", method, path, reason)
 }

@@ -138,9 +138,9 @@ func (h *history) converge(p program, w wish) wish {
 			w.numaCPUs = 0
 		}
 		wasEmpty, err := h.applyOnce(p, w)
-		if err != nil && spareAdvice.MatchString(err.Error()) {
+		if err != nil && twoApplies.MatchString(err.Error()) {
 			without := w
-			without.spareKey = ""
+			without.spareKey, without.numaCPUs = "", 0
 			_, _ = h.applyOnce(p, without) // The next round sees what is left.
 		}
 		if wasEmpty && err == nil {
@@ -168,8 +168,8 @@ func (h *history) apply(p program, w wish) (sent bool, err error) {
 // expected are the failures that no request could have avoided.
 var expected = regexp.MustCompile(`injected failure|hotplug problem|disk '\w+' does not exist|cloud-init drive is already attached|cloudinit' already exists|shrinking disks`)
 
-// spareAdvice is in the refusals to give the spare disk another key.
-var spareAdvice = regexp.MustCompile(`shut it down first|detach it in one apply|the boot order has`)
+// twoApplies is in the refusals that a user gets around by first dropping the spare disk and the NUMA node.
+var twoApplies = regexp.MustCompile(`shut it down first|detach it in one apply|the boot order has|drop the balloon`)
 
 func (h *history) applyOnce(p program, w wish) (wasEmpty bool, err error) {
 	config := w.config()
@@ -185,7 +185,7 @@ func (h *history) applyOnce(p program, w wish) (wasEmpty bool, err error) {
 		h.met["injected failure"]++
 	case !wrote:
 		h.met["refusal"]++
-		require.Regexp(h.t, "cannot shrink|power cycle the guest first|in an apply of its own|could not start|"+spareAdvice.String(), err.Error())
+		require.Regexp(h.t, "cannot shrink|power cycle the guest first|in an apply of its own|could not start|"+twoApplies.String(), err.Error())
 	default:
 		h.met["server error"]++
 		require.Regexp(h.t, expected, err.Error())
@@ -220,7 +220,9 @@ func (h *history) meddle() {
 	case 2:
 		h.outside(http.MethodPut, "/resize", url.Values{"disk": {pick(h.random, diskKeys...)}, "size": {"+1G"}})
 	case 3:
-		h.outside(http.MethodPut, "/config", url.Values{"memory": {"8192"}})
+		if h.guest().Next["numa0"] == "" { // otherwise it would be this that keeps the guest from starting
+			h.outside(http.MethodPut, "/config", url.Values{"memory": {"8192"}})
+		}
 	}
 }
 

@@ -71,7 +71,11 @@ func (p *threeCalls) send(method, path string, request proxmoxattr.Request) (err
 	}
 	call(method, path, request.Params)
 	for _, move := range request.Moves {
-		call(http.MethodPost, "/qemu/"+vmid+"/move_disk", url.Values{"disk": {move.Disk}, "storage": {move.Storage}})
+		form := url.Values{"disk": {move.Disk}, "storage": {move.Storage}}
+		if move.Format != "" {
+			form.Set("format", move.Format)
+		}
+		call(http.MethodPost, "/qemu/"+vmid+"/move_disk", form)
 	}
 	for _, resize := range request.Resizes {
 		call(http.MethodPut, "/qemu/"+vmid+"/resize", url.Values{"disk": {resize.Disk}, "size": {strconv.FormatInt(resize.Bytes, 10)}})
@@ -81,12 +85,13 @@ func (p *threeCalls) send(method, path string, request proxmoxattr.Request) (err
 
 // resourceProgram drives example_proxmox_vm as Terraform does, without its start-up time.
 type resourceProgram struct {
-	t        *testing.T
-	server   tfprotov5.ProviderServer
-	schema   *tfprotov5.Schema
-	state    *tfprotov5.DynamicValue
-	private  []byte
-	warnings []string // those of the last plan
+	t             *testing.T
+	server        tfprotov5.ProviderServer
+	schema        *tfprotov5.Schema
+	state         *tfprotov5.DynamicValue
+	private       []byte
+	warnings      []string // those of the last plan
+	stateWarnings []string // those of the last refresh and apply
 }
 
 const proxmoxType = "example_proxmox_vm"
@@ -139,6 +144,7 @@ func (p *resourceProgram) apply(w wish) (wasEmpty bool, err error) {
 			return false, err
 		}
 		p.state, p.private = read.NewState, read.Private
+		p.stateWarnings = texts(read.Diagnostics)
 	}
 	config := p.configOf(w)
 	prior, priorMembers := p.decode(p.state)
@@ -155,10 +161,7 @@ func (p *resourceProgram) apply(w wish) (wasEmpty bool, err error) {
 	require.NoError(p.t, err)
 	require.NoError(p.t, failure(plan.Diagnostics))
 	require.True(p.t, prior.IsNull() || len(plan.RequiresReplace) == 0, "it would replace the guest")
-	p.warnings = nil
-	for _, warning := range plan.Diagnostics {
-		p.warnings = append(p.warnings, warning.Summary+": "+warning.Detail)
-	}
+	p.warnings = texts(plan.Diagnostics)
 	if planned, _ := p.decode(plan.PlannedState); planned.Equal(prior) {
 		return true, nil
 	}
@@ -167,7 +170,15 @@ func (p *resourceProgram) apply(w wish) (wasEmpty bool, err error) {
 	})
 	require.NoError(p.t, err)
 	p.state, p.private = applied.NewState, applied.Private
+	p.stateWarnings = append(p.stateWarnings, texts(applied.Diagnostics)...)
 	return false, failure(applied.Diagnostics)
+}
+
+func texts(diagnostics []*tfprotov5.Diagnostic) (all []string) {
+	for _, d := range diagnostics {
+		all = append(all, d.Summary+": "+d.Detail)
+	}
+	return all
 }
 
 func failure(diagnostics []*tfprotov5.Diagnostic) (err error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
@@ -80,13 +81,36 @@ func updateProxmoxVM(ctx context.Context, d *schema.ResourceData, meta any) diag
 }
 
 func deleteProxmoxVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-	call, vm := proxmoxOf(meta), "/qemu/"+url.PathEscape(d.Id())
-	_, err := call(ctx, http.MethodPost, vm+"/status/stop", nil)
-	if err == nil {
-		_, err = call(ctx, http.MethodDelete, vm, nil)
+	if err := destroyVM(ctx, proxmoxOf(meta), d.Id()); !errors.Is(err, errNoSuchVM) {
+		return diag.FromErr(err)
 	}
-	if errors.Is(err, errNoSuchVM) {
-		return nil
+	return nil
+}
+
+func destroyVM(ctx context.Context, call proxmoxattr.Client, vmid string) error {
+	config, err := call.Read(ctx, vmid)
+	if err != nil {
+		return err
 	}
-	return diag.FromErr(err)
+	// The server would refuse too, but only once the VM had been stopped.
+	if protection, _ := config.Get("/protection"); protection.Text() == "1" {
+		return errors.New("the VM is protected: switch protection off first")
+	}
+	vm := "/qemu/" + url.PathEscape(vmid)
+	if _, err := call(ctx, http.MethodPost, vm+"/status/stop", nil); err != nil {
+		return err
+	}
+	// For a VM under HA, the task only asks for the stop.
+	err = poll(ctx, func() (bool, error) {
+		var status struct{ Data struct{ Status string } }
+		body, err := call(ctx, http.MethodGet, vm+"/status/current", nil)
+		if err == nil {
+			err = json.Unmarshal(body, &status)
+		}
+		return status.Data.Status == "stopped", err
+	})
+	if err == nil { // Without purge, a VM under HA or with a replication job is refused.
+		_, err = call(ctx, http.MethodDelete, vm, url.Values{"purge": {"1"}})
+	}
+	return err
 }

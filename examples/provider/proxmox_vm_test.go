@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -199,4 +201,88 @@ func TestProxmoxPasswordIsRevertedBesideTheCPU(t *testing.T) {
 	_, err = p.apply(before)
 	require.NoError(t, err)
 	assert.Equal(t, "sample-one", s.guest().Next["cipassword"])
+}
+
+func TestProxmoxFollowsAMigratedVM(t *testing.T) {
+	s := newProxmoxStory(t)
+	p := newResourceProgram(t, s.url)
+	_, err := p.apply(wish{plain: map[string]string{"ha-managed": "true"}})
+	require.NoError(t, err)
+	s.node.Migrate(vmid)
+	_, err = p.apply(wish{plain: map[string]string{"ha-managed": "true", "name": "web"}})
+	require.NoError(t, err)
+	assert.Equal(t, "web", s.guest().Config["name"])
+
+	client := proxmoxOf(&settings{proxmoxURL: s.url})
+	require.NoError(t, destroyVM(t.Context(), client, vmid))
+	_, err = client.Read(t.Context(), vmid)
+	assert.ErrorIs(t, err, errNoSuchVM)
+}
+
+func TestProxmoxLeavesAProtectedVMRunning(t *testing.T) {
+	s := newProxmoxStory(t)
+	_, err := newResourceProgram(t, s.url).apply(wish{plain: map[string]string{"protection": "on"}})
+	require.NoError(t, err)
+	require.ErrorContains(t, destroyVM(t.Context(), proxmoxOf(&settings{proxmoxURL: s.url}), vmid), "protected")
+	assert.True(t, s.guest().Running)
+}
+
+func TestProxmoxCreateSaysWhatWentWrong(t *testing.T) {
+	s := newProxmoxStory(t)
+	_, err := newResourceProgram(t, s.url).apply(wish{plain: map[string]string{"balloon": "some"}})
+	require.ErrorContains(t, err, `"balloon":"type check`)
+
+	_, err = newResourceProgram(t, s.url).apply(wish{plain: map[string]string{"archive": fakeproxmox.BrokenArchive}})
+	require.ErrorContains(t, err, "VM 100 may exist")
+	assert.False(t, s.guest().Running)
+}
+
+func TestProxmoxCopiesADiskOnceForAFormatThatTheStorageLacks(t *testing.T) {
+	s := newProxmoxStory(t)
+	p := newResourceProgram(t, s.url)
+	_, err := p.apply(wish{disks: map[string]wishedDisk{"scsi0": {storage: "local", gib: 8, isQcow2: true}}})
+	require.NoError(t, err)
+	for round := range 3 {
+		wasEmpty, err := p.apply(wish{disks: map[string]wishedDisk{"scsi0": {storage: "ceph", gib: 8, isQcow2: true}}})
+		require.NoError(t, err)
+		assert.Equal(t, round > 0, wasEmpty)
+	}
+	assert.Equal(t, "ceph:vm-100-disk-0", s.guest().Disks["scsi0"].Name)
+}
+
+func TestProxmoxKnowsADeletedVMOnAnOldServer(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		status := "500 Configuration file 'nodes/pve/qemu-server/100.conf' does not exist"
+		if strings.HasSuffix(r.URL.Path, "/cluster/resources") {
+			status = "200 OK"
+		}
+		// A handler has no other way to write a status line of its own.
+		connection, _, err := http.NewResponseController(w).Hijack()
+		if assert.NoError(t, err) {
+			_, err = fmt.Fprintf(connection, "HTTP/1.0 %s\r\n\r\n{\"data\":null}", status)
+			assert.NoError(t, errors.Join(err, connection.Close()))
+		}
+	}))
+	defer server.Close()
+	_, err := proxmoxOf(&settings{proxmoxURL: server.URL + nodePath}).Read(t.Context(), vmid)
+	assert.ErrorIs(t, err, errNoSuchVM)
+}
+
+func TestProxmoxDefaultsAndRespellingsStaySilent(t *testing.T) {
+	s := newProxmoxStory(t)
+	p := newResourceProgram(t, s.url)
+	w := wish{plain: map[string]string{"name": "web"}}
+	for _, edit := range []map[string]string{
+		{}, {"tags": "web"}, {"tags": "Web"}, {"tags": "Web;db;web"}, {"cpuunits": "20000"}, {"vmgenid": "1"}, {"description": "a"}, {"arch": "x86_64"},
+		{"ostype": "win11", "machine": "pc"}, {"efidisk0": "ceph:1"}, {"cipassword": "sample"}, {"sshkeys": "ssh-rsa A b"}, {"net0": "virtio"},
+	} {
+		maps.Copy(w.plain, edit)
+		_, err := p.apply(w)
+		require.NoError(t, err)
+		assert.Empty(t, p.stateWarnings, edit)
+		wasEmpty, err := p.apply(w)
+		require.NoError(t, err)
+		assert.True(t, wasEmpty, edit)
+		assert.Empty(t, append(p.warnings, p.stateWarnings...), edit)
+	}
 }

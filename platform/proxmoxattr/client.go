@@ -2,6 +2,7 @@ package proxmoxattr
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/fault"
 )
 
 // Client makes the calls for the VMs of one node, in a safe order, through your own
@@ -26,8 +28,9 @@ func (c Client) Read(ctx context.Context, vmid string) (computeattr.Blob, error)
 	return Parse(answer)
 }
 
-// Create makes a VM from a config that has a vmid, and grows its imported images. It
-// returns the vmid as soon as the VM exists, even with an error from a later call.
+// Create makes a VM from a config that has a vmid, and grows its imported images. Once
+// the create call has succeeded it returns the vmid, even with an error from a later
+// call. Before that it gives none, since a VM with that id may be someone else's.
 func (c Client) Create(ctx context.Context, config computeattr.Blob) (vmid string, err error) {
 	r, err := createRound(config)
 	if err != nil {
@@ -42,7 +45,8 @@ func (c Client) Create(ctx context.Context, config computeattr.Blob) (vmid strin
 		r.Params.Del("start")
 	}
 	if _, err := c(ctx, http.MethodPost, "/qemu", r.Params); err != nil {
-		return "", err
+		return "", fmt.Errorf("%w\nVM %s may exist all the same, since a task outlives its caller and a failed restore is not cleaned up. "+
+			"If it is this one, import or destroy it before you try again", err, vmid)
 	}
 	r.Params = nil
 	if err = c.finish(ctx, vmid, r); err == nil && startsLater {
@@ -52,17 +56,33 @@ func (c Client) Create(ctx context.Context, config computeattr.Blob) (vmid strin
 }
 
 // Update carries out a plan made from [Client.Read]. It fails, before it changes
-// anything, if the config has changed since. Where [Request] would defer a change,
+// anything, if the config has changed since, or if a volume gets another key that only
+// a stopped guest can give it. Where [Request] would defer a change,
 // it reads the VM again and sends the rest. It never restarts the VM: see [Pending].
 func (c Client) Update(ctx context.Context, vmid string, plan computeattr.Plan) error {
 	if plan.Input().Remote.IsEmpty() {
 		return errors.New("the plan was made from an empty document, so it would allocate each disk again")
 	}
 	r, err := updateRound(plan)
+	if err == nil && r.needsShutdown != "" {
+		err = c.requireStopped(ctx, vmid, r.needsShutdown)
+	}
 	if err != nil {
 		return err
 	}
 	return c.finish(ctx, vmid, r)
+}
+
+func (c Client) requireStopped(ctx context.Context, vmid, path string) error {
+	var status struct{ Data struct{ Status string } }
+	answer, err := c(ctx, http.MethodGet, vmPath(vmid)+"/status/current", nil)
+	if err == nil {
+		err = json.Unmarshal(answer, &status)
+	}
+	if err == nil && status.Data.Status != "stopped" {
+		return fault.At(path, "the running guest cannot let go of this volume's old key, and would next start without the disk: shut it down first")
+	}
+	return err
 }
 
 // maxRounds allows for a removal that is taken back, a move, the options and the boot order.

@@ -75,7 +75,22 @@ func TestClientNamesTheVMOnlyOnceItExists(t *testing.T) {
 		vmid, err := proxmoxattr.Client(s.call).Create(t.Context(), blob(`{"vmid":7,"scsi0":"tank:16,import-from=a:import/a"}`))
 		require.ErrorContains(t, err, "no space left")
 		assert.Equal(t, want, vmid)
+		assert.Equal(t, want == "", strings.Contains(err.Error(), "VM 7 may exist"))
 	}
+}
+
+func TestClientGivesTheBootDiskAnotherKey(t *testing.T) {
+	plan := planOf(t, `{"scsi0":"tank:32"}`, `{"virtio0":"tank:vm-1-disk-0","boot":"order=virtio0"}`,
+		`{"scsi0":"tank:vm-1-disk-0,size=32G","boot":"order=scsi0","current":{}}`)
+	assert.Equal(t, []string{"scsi0 will be detached, and its volume, tank:vm-1-disk-0, attached as virtio0."}, proxmoxattr.Warnings(plan))
+
+	s := script{reads: []string{`{"data":{"status":"running"}}`}}
+	require.ErrorContains(t, proxmoxattr.Client(s.call).Update(t.Context(), "1", plan), "shut it down first")
+	assert.Empty(t, s.calls)
+
+	s = script{reads: []string{`{"data":{"status":"stopped"}}`, `{"unused0":"tank:vm-1-disk-0","boot":" ","current":{}}`}}
+	require.NoError(t, proxmoxattr.Client(s.call).Update(t.Context(), "1", plan))
+	assert.Equal(t, []string{"POST /qemu/1/config delete=scsi0", "POST /qemu/1/config boot=order=virtio0&virtio0=tank:vm-1-disk-0"}, s.calls)
 }
 
 func TestClientRefusesBeforeItSends(t *testing.T) {

@@ -3,9 +3,7 @@ package proxmoxattr
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/pve"
@@ -41,10 +39,20 @@ func Volumes(config computeattr.Blob) map[string]string {
 // by putting something else there.
 func Warnings(plan computeattr.Plan) []string {
 	settings, _ := pve.Changed(plan, "") // such a plan is never sent
+	sent := map[string]string{}
+	for _, s := range settings {
+		sent[s.Key] = s.After
+	}
 	var warnings []string
 	for _, s := range settings {
 		b, isDisk := busOf(s.Key)
-		if held := b.parse(s.Before); isDisk && held.isImage() && !held.isCD() && (s.After == "" || !b.parse(s.After).keeps(held)) {
+		held := b.parse(s.Before)
+		if !isDisk || !held.isImage() || held.isCD() || s.After != "" && b.parse(s.After).keeps(held) {
+			continue
+		}
+		if key := keyOf(held, s.Key, func(key string) string { return sent[key] }); key != "" {
+			warnings = append(warnings, s.Key+" will be detached, and its volume, "+held.volume+", attached as "+key+".")
+		} else {
 			warnings = append(warnings, s.Key+" will be detached. Its volume, "+held.volume+", stays as an unused disk until the guest is destroyed.")
 		}
 	}
@@ -66,20 +74,6 @@ func Pending(config computeattr.Blob) []string {
 func knowsPending(config computeattr.Blob) bool {
 	current, _ := config.Get("/" + pve.Current)
 	return current.Kind() == computeattr.Object
-}
-
-// driveKeys are all the places for a CD.
-var driveKeys = sync.OnceValue(func() (keys []string) {
-	for name, count := range map[string]int{"ide": 4, "sata": 6, "scsi": 31} {
-		for i := range count {
-			keys = append(keys, name+strconv.Itoa(i))
-		}
-	}
-	return keys
-})
-
-func isCloudInit(drive string) bool {
-	return cloudInit.MatchString(pve.Split(drive, "file").Get("file"))
 }
 
 func textOf(doc computeattr.Blob, keys ...string) string {

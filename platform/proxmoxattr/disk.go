@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/platform/internal/pve"
@@ -15,15 +16,45 @@ import (
 // bus is a family of disk keys, such as scsi0 to scsi30.
 type bus struct {
 	name      string
+	slots     int // 0 for a key without a number
 	hotplug   bool
 	fixedSize bool // the server chooses the size, whatever is asked for
 	container bool
 }
 
 var buses = []bus{
-	{name: "scsi", hotplug: true}, {name: "virtio", hotplug: true}, {name: "ide"}, {name: "sata"}, {name: "cdrom"},
-	{name: "efidisk", fixedSize: true}, {name: "tpmstate", fixedSize: true},
-	{name: "rootfs", container: true}, {name: "mp", container: true},
+	{name: "scsi", slots: 31, hotplug: true}, {name: "virtio", slots: 16, hotplug: true},
+	{name: "ide", slots: 4}, {name: "sata", slots: 6}, {name: "cdrom"},
+	{name: "efidisk", slots: 1, fixedSize: true}, {name: "tpmstate", slots: 1, fixedSize: true},
+	{name: "rootfs", container: true}, {name: "mp", slots: 256, container: true},
+}
+
+// diskKeys are all the places for a disk.
+var diskKeys = sync.OnceValue(func() (keys []string) {
+	for _, b := range buses {
+		if b.slots == 0 {
+			keys = append(keys, b.name)
+		}
+		for i := range b.slots {
+			keys = append(keys, b.name+strconv.Itoa(i))
+		}
+	}
+	return keys
+})
+
+// keyOf returns the key, other than except, at which a config has the same volume
+// or host device as d, or "". A CD or a container's host folder may be shared.
+func keyOf(d disk, except string, config func(key string) string) string {
+	isExclusive := d.isImage() || strings.HasPrefix(d.Get("file"), "/")
+	if !isExclusive || d.isCD() || d.allocates() {
+		return ""
+	}
+	for _, key := range diskKeys() {
+		if b, _ := busOf(key); key != except && b.parse(config(key)).volume == d.volume {
+			return key
+		}
+	}
+	return ""
 }
 
 func busOf(key string) (bus, bool) {
@@ -167,6 +198,10 @@ func (b bus) respell(p pve.Parts) pve.Parts {
 }
 
 var cloudInit = regexp.MustCompile(`^([^/:]+):(?:(?:.*/)?vm-\d+-)?cloudinit(\.\w+)?$`)
+
+func isCloudInit(drive string) bool {
+	return cloudInit.MatchString(pve.Split(drive, "file").Get("file"))
+}
 
 func isCD(volume string) bool {
 	return volume == "none" || volume == "cdrom" || strings.Contains(volume, ":iso/") || path.Ext(volume) == ".iso" || cloudInit.MatchString(volume)

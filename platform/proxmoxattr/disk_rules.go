@@ -21,6 +21,7 @@ func diskRules() []rule {
 	return slices.Concat(rules, []rule{
 		{Path: "/efidisk*/efitype", Default: json.RawMessage(`"2m"`), Forget: true},
 		{Path: "/efidisk*/pre-enrolled-keys", Equal: same.Bool, Default: json.RawMessage(`"0"`), Forget: true},
+		{Path: "/efidisk*/ms-cert", Default: json.RawMessage(`"2011"`), Forget: true},
 		{Path: "/tpmstate*/version", Default: json.RawMessage(`"v1.2"`), Forget: true},
 		// These only begin like disks.
 		{Path: "/scsihw", Echo: true, Off: []string{"embedded", "default_key", "expand", "collapse"}},
@@ -42,9 +43,10 @@ func (b bus) rules() []rule {
 			{Path: key + "/discard", Default: json.RawMessage(`"ignore"`)},
 			{Path: key + "/mbps*", Equal: same.Number},
 		},
-		preset.Each(key, "import-from", preset.CreateOnly(computeattr.Live)),
-		preset.Each(key, "iothread ssd ro snapshot shared scsiblock", preset.Flag(false)),
-		preset.Each(key, "replicate", preset.Flag(true)),
+		preset.Each(key, "import-from", unshown),
+		preset.Each(key, "iothread ssd ro snapshot shared scsiblock quota keepattrs", preset.Flag(false)),
+		preset.Each(key, "replicate detect_zeroes", preset.Flag(true)),
+		preset.Each(key, "acl", rule{Equal: same.Bool}),
 		preset.Each(key, "backup", preset.Flag(b.name != "mp")),
 		pve.LiveIf("", b.name+"*", func(c pve.Change) bool {
 			d, isDisk := diskChangeOf(c)
@@ -77,8 +79,7 @@ const unknownCache = "default"
 
 // markUnknownCaches is for a CD, and for btrfs, whose volumes are named like the raw
 // files of a directory. There, a cache mode of none must be sent.
-func markUnknownCaches(in computeattr.Input) (computeattr.Blob, error) {
-	var e *computeattr.Editor
+func markUnknownCaches(in computeattr.Input, remote *computeattr.Editor) {
 	for key, value := range in.Config.Members() {
 		b, isDisk := busOf(key)
 		if !isDisk || !strings.Contains(value.Text(), "cache=none") {
@@ -86,14 +87,7 @@ func markUnknownCaches(in computeattr.Input) (computeattr.Blob, error) {
 		}
 		text := textOf(in.Remote, key)
 		if held := b.parse(text); held.Get("cache") == "" && (held.isCD() || path.Ext(held.volume) == ".raw") {
-			if e == nil {
-				e = in.Remote.Edit()
-			}
-			e.Set(computeattr.Pointer(key), text+",cache="+unknownCache)
+			remote.Set(computeattr.Pointer(key), text+",cache="+unknownCache)
 		}
 	}
-	if e == nil {
-		return in.Remote, nil
-	}
-	return e.Blob()
 }

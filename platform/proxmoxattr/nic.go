@@ -1,9 +1,9 @@
 package proxmoxattr
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/properties"
@@ -25,6 +25,7 @@ func nicRules() []rule {
 		// Sent without its address, a NIC would get a new one.
 		preset.Each("/net*", "macaddr hwaddr", rule{FoldCase: true, Forget: true}),
 		preset.Each("/net*", "firewall link_down", preset.Flag(false)),
+		preset.Each("/net*", "host-managed host-tunnel", rule{Equal: same.Bool}),
 	)
 }
 
@@ -39,7 +40,20 @@ func unreadable(c pve.Change, defaultKey string) string {
 // isLiveNIC knows which changes the host makes without unplugging the NIC.
 func isLiveNIC(c pve.Change) bool {
 	stays := c.Wanted(c.Key) != "" && pve.Split(c.Running(c.Key), "model").Get("bridge") != "" && (c.Part != "bridge" || c.New.Text() != "")
-	return c.Hotplugs("network") || stays && slices.Contains(strings.Fields("bridge tag trunks firewall rate link_down"), c.Part)
+	return c.Hotplugs("network") || stays && isOneOf(c.Part, "bridge tag trunks firewall rate link_down")
+}
+
+// withAddressOf gives a NIC the address of an earlier one, unless it has its own.
+func withAddressOf(earlier, nic string) string {
+	if earlier == "" {
+		return nic
+	}
+	return collapseNIC(pve.Rewrite(expandNIC(nic), "model", func(p pve.Parts) pve.Parts {
+		for _, key := range []string{"macaddr", "hwaddr"} {
+			p = p.With(key, cmp.Or(p.Get(key), pve.Split(expandNIC(earlier), "model").Get(key)))
+		}
+		return p
+	}))
 }
 
 var macAddress = regexp.MustCompile(`^[[:xdigit:]]{2}(:[[:xdigit:]]{2}){5}$`)

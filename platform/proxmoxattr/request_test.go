@@ -69,7 +69,7 @@ func TestUpdateRequest(t *testing.T) {
 func request(plan computeattr.Plan) (any, error) { return proxmoxattr.UpdateRequest(plan) }
 
 func TestRequestCases(t *testing.T) {
-	platformtest.RunRequestCases(t, "proxmox", proxmoxattr.Rules(), request)
+	platformtest.RunRequestCases(t, "proxmox", proxmoxattr.Rules(), request, "cases/server-requests.json")
 	platformtest.RunRequestFile(t, "testdata/requests.json", proxmoxattr.Rules(), request)
 }
 
@@ -132,7 +132,7 @@ func TestUpdateRequestRefuses(t *testing.T) {
 		{``, `{"delete":"scsi0"}`, "/delete", "parameter"},
 		{``, `{"a,scsi0":1}`, "/a,scsi0", "letters"},
 		{``, `{"args":["a"]}`, "/args", "array"},
-		{`{"node":"a"}`, `{"node":"b"}`, "/node", "another node"},
+		{`{"node":"a"}`, `{"node":"b"}`, "/node", "only the create call"},
 		{`{"vmid":1}`, `{"vmid":2}`, "/vmid", "new guest"},
 	} {
 		_, err := proxmoxattr.UpdateRequest(planOf(t, c.previous, c.config, guest))

@@ -14,10 +14,10 @@ import (
 // round is the calls that can be made from one read of a guest.
 type round struct {
 	Request
-	remote    computeattr.Blob
-	takenBack []string
-	boot      string        // the user's boot order, if they have one
-	later     []pve.Setting // what Deferred names
+	config, remote computeattr.Blob
+	deletes        []string
+	later          []pve.Setting // what Deferred names
+	needsShutdown  string        // the path of a volume whose old key a running guest would keep
 }
 
 func updateRound(plan computeattr.Plan) (round, error) {
@@ -31,82 +31,58 @@ func updateRound(plan computeattr.Plan) (round, error) {
 	}
 	for _, s := range settings {
 		switch {
-		case slices.Contains(strings.Fields(originKeys), s.Key):
+		case isOneOf(s.Key, sourceKeys+" vmid"):
 			return round{}, fault.At(s.Path, "a change needs a new guest")
 		case s.Key == "force":
 			return round{}, fault.At(s.Path, "in an update this would destroy each disk that is detached")
 		}
 	}
-	return round{remote: in.Remote, boot: textOf(in.Config, "boot")}.with(settings)
-}
-
-// createRound sends even the values that are defaults: they override a backup's.
-func createRound(config computeattr.Blob) (round, error) {
-	checked, planErr := Rules().Plan(computeattr.Input{Config: config})
-	initial, initialErr := Rules().Initial(config)
-	everything, everythingErr := computeattr.Rules{}.Plan(computeattr.Input{Config: initial})
-	settings, err := pve.Changed(everything, "")
-	if err := cmp.Or(planErr, initialErr, everythingErr, err, checked.Refusal()); err != nil {
-		return round{}, err
-	}
-	var disks []pve.Setting
-	settings = slices.DeleteFunc(settings, func(s pve.Setting) bool {
-		if _, isDisk := busOf(s.Key); isDisk && textOf(config, "archive") != "" {
-			disks = append(disks, s) // a restore takes none
-			return true
-		}
-		return s.After == ""
-	})
-	r, err := round{}.with(settings)
-	for _, s := range disks {
-		r.postpone(s)
-	}
-	return r, err
+	return round{config: in.Config, remote: in.Remote}.with(settings)
 }
 
 // with returns the round that sends the settings.
 func (r round) with(settings []pve.Setting) (round, error) {
 	r.Params = url.Values{}
-	var deletes []string
 	for _, s := range settings {
 		b, isDisk := busOf(s.Key)
 		switch {
 		case s.After == "":
-			deletes = append(deletes, s.Key)
+			r.deletes = append(r.deletes, s.Key)
 		case isDisk:
 			if err := r.sendDisk(b, s); err != nil {
 				return round{}, &computeattr.Error{Path: s.Path, Err: err}
 			}
+		case strings.HasPrefix(s.Key, "net") && s.Before == "":
+			r.Params.Set(s.Key, withAddressOf(r.running(s.Key), s.After)) // Its removal may be pending.
 		default:
 			r.Params.Set(s.Key, s.After)
 		}
 	}
-	if len(deletes) > 0 {
-		r.Params.Set("delete", strings.Join(deletes, ","))
+	r.passBalloonCheck()
+	r.keepBootOrder()
+	if len(r.deletes) > 0 {
+		r.Params.Set("delete", strings.Join(r.deletes, ","))
 	}
 	if r.Params.Has("revert") {
 		r.Params.Set("revert", strings.Join(r.Params["revert"], ","))
 	}
-	if r.boot == "" {
-		r.restoreBootOrder(deletes)
-	} else if r.disturbsBootOrder(deletes) {
-		r.postpone(pve.Setting{Key: "boot", After: cmp.Or(r.Params.Get("boot"), textOf(r.remote, "boot"), r.boot)})
-	}
 	return r, nil
 }
 
-// disturbsBootOrder knows that the server adds each CD that it is sent to the running
-// guest's boot order, and takes out each device that goes, over whatever was pending.
-func (r *round) disturbsBootOrder(deletes []string) bool {
-	order := bootOrder(r.running("boot"))
-	for key := range r.Params {
-		if b, isDisk := busOf(key); isDisk && len(order) > 0 && !slices.Contains(order, key) {
-			if sent := b.parse(r.Params.Get(key)); sent.isCD() && !cloudInit.MatchString(sent.volume) {
-				return true
-			}
-		}
+// passBalloonCheck knows that the server compares new memory with the old balloon,
+// unless the same call sets another. It overlooks a removal, and a pending 0.
+func (r *round) passBalloonCheck() {
+	memory, balloon := r.Params.Get("memory"), r.held("balloon")
+	exceedsMemory := func(text string) bool { return text != "" && pve.MemoryMiB(text) > pve.MemoryMiB(memory) }
+	if memory == "" || r.Params.Has("balloon") || !exceedsMemory(balloon) && !exceedsMemory(r.running("balloon")) {
+		return
 	}
-	return r.isPending("boot") && slices.ContainsFunc(deletes, func(key string) bool { return slices.Contains(order, key) })
+	if balloon == "0" && !slices.Contains(r.deletes, "balloon") {
+		r.Params.Set("balloon", balloon)
+	} else if slices.Contains(r.deletes, "balloon") {
+		r.Params.Del("memory")
+		r.postpone(pve.Setting{Key: "memory", After: memory})
+	}
 }
 
 func (r *round) postpone(s pve.Setting) {
@@ -125,7 +101,7 @@ func (r *round) next(remote computeattr.Blob) (round, error) {
 			settings = append(settings, s)
 		}
 	}
-	return round{remote: remote, boot: r.boot}.with(settings)
+	return round{config: r.config, remote: remote}.with(settings)
 }
 
 func (r *round) isPending(key string) bool {
@@ -133,9 +109,11 @@ func (r *round) isPending(key string) bool {
 	return pending
 }
 
+func (r *round) held(key string) string { return textOf(r.remote, key) }
+
 func (r *round) running(key string) string {
 	if r.isPending(key) {
 		return textOf(r.remote, pve.Current, key)
 	}
-	return textOf(r.remote, key)
+	return r.held(key)
 }

@@ -17,7 +17,14 @@ func (r *round) sendDisk(b bus, s pve.Setting) error {
 		return err
 	}
 	before, after, wanted := b.parse(s.Before), b.parse(s.After), b.parse(s.Wanted)
+	former := cmp.Or(keyOf(after, s.Key, r.running), keyOf(after, s.Key, r.held))
 	switch {
+	case former != "" && after.volume != before.volume:
+		if !unplugs(former, r.running) {
+			r.needsShutdown = s.Path
+		}
+		r.postpone(s) // the server would attach it while the removal of its old key is still pending
+		return nil
 	case before.volume == "" && after.takesBack(b.parse(r.running(s.Key))):
 		return r.takeBack(b, s)
 	case cloudInit.MatchString(after.volume) && r.hasCloudInitBeside(s.Key):
@@ -45,7 +52,7 @@ func (r *round) sendDisk(b bus, s pve.Setting) error {
 // those that identify it: the loss of any other may have been pending too.
 func (r *round) takeBack(b bus, s pve.Setting) error {
 	running, wanted := b.parse(r.running(s.Key)), b.parse(s.After)
-	if r.takenBack = append(r.takenBack, s.Key); wanted.moves(running) || wanted.bytes() > running.bytes() {
+	if wanted.moves(running) || wanted.bytes() > running.bytes() {
 		r.postpone(s)
 	}
 	options := wanted.With(b.volumeKey(), running.volume).Without("size", "import-from")
@@ -55,26 +62,10 @@ func (r *round) takeBack(b bus, s pve.Setting) error {
 	return r.setDisk(b, s.Key, options)
 }
 
-// restoreBootOrder puts the disks that are taken back in the order again. The server
-// refuses one that names a device which is gone.
-func (r *round) restoreBootOrder(deletes []string) {
-	order, pending := bootOrder(r.running("boot")), bootOrder(textOf(r.remote, "boot"))
-	if !slices.ContainsFunc(r.takenBack, func(key string) bool { return slices.Contains(order, key) && !slices.Contains(pending, key) }) {
-		return
-	}
-	order = slices.DeleteFunc(order, func(key string) bool {
-		return !r.Params.Has(key) && (textOf(r.remote, key) == "" || slices.Contains(deletes, key))
-	})
-	r.Params.Set("boot", "order="+strings.Join(order, ";"))
-}
-
 func (r *round) hasCloudInitBeside(key string) bool {
-	for _, other := range driveKeys() {
-		if other != key && (isCloudInit(r.running(other)) || isCloudInit(textOf(r.remote, other))) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(diskKeys(), func(other string) bool {
+		return other != key && (isCloudInit(r.running(other)) || isCloudInit(r.held(other)))
+	})
 }
 
 // addDisk sends a new disk as it was written, but for what the server would refuse or ignore.
@@ -91,6 +82,9 @@ func (r *round) addDisk(b bus, s pve.Setting) error {
 	case match != nil && (parts.Get("import-from") != "" || bytesOf(match[2]+"G") == 0):
 		// An image is imported at its own size, and the server wants 0 for that.
 		parts = parts.With(b.volumeKey(), strings.TrimSuffix(match[0], match[2])+"0").Without("size")
+		if storage := textOf(r.config, "import-working-storage"); storage != "" {
+			r.Params.Set("import-working-storage", storage)
+		}
 		switch {
 		case b.fixedSize || after.bytes() == 0:
 		case r.isPending(s.Key):
@@ -125,8 +119,10 @@ func (r *round) updateDisk(b bus, s pve.Setting, before, after disk) error {
 	if moves || wouldUndo {
 		now = before.Parts
 	} else if grows {
-		for _, option := range coldOptions {
-			now = now.With(option, before.Get(option))
+		for _, option := range slices.Concat(before.Parts, options) {
+			if b.isCold(option.Key) {
+				now = now.With(option.Key, before.Get(option.Key))
+			}
 		}
 	}
 	if wouldUndo || !sameParts(now, options) {

@@ -2,12 +2,12 @@ package proxmoxattr
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/preset"
 	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
 type rule = computeattr.Rule
@@ -24,7 +24,7 @@ type rule = computeattr.Rule
 func Rules() computeattr.Rules { return compiled() }
 
 var compiled = preset.Lazy(func() []computeattr.Rule {
-	return slices.Concat([]rule{{Prepare: prepare}}, pve.Rules(""), nicRules(), diskRules(), requestRules(), containerRules())
+	return slices.Concat([]rule{{Prepare: prepare}}, pve.Rules(""), nicRules(), diskRules(), creationRules(), guestRules())
 })
 
 func prepare(in computeattr.Input) (_ computeattr.Input, err error) {
@@ -34,37 +34,35 @@ func prepare(in computeattr.Input) (_ computeattr.Input, err error) {
 	if in, err = pve.Prepare("", in); err != nil {
 		return in, err
 	}
-	in.Remote, err = markUnknownCaches(in)
-	return in, err
+	remote, previous := in.Remote.Edit(), in.Previous.Edit()
+	recallCreation(in, remote, previous)
+	markUnknownCaches(in, remote)
+	markBlankResolvers(in, remote)
+	var remoteErr error
+	in.Remote, remoteErr = remote.Blob()
+	in.Previous, err = previous.Blob()
+	return in, cmp.Or(remoteErr, err)
 }
 
-// originKeys say which guest is made, and from what.
-const originKeys = "vmid archive ostemplate"
-
-// requestRules are for the parameters that a config never shows.
-func requestRules() []rule {
-	return slices.Concat(
-		preset.Each("", `start unique force storage bwlimit live-restore ha-managed import-working-storage
-			restore ignore-unpack-errors skiplock background_delay digest meta`, rule{Ignore: true}),
-		preset.Each("", "node pool", preset.CreateOnly(computeattr.Refused)),
-		preset.Each("", "node pool", rule{Advice: "an update of the config cannot move a guest to another node or pool; move it there yourself, and drop the key"}),
-		preset.Each("", originKeys, preset.CreateOnly(computeattr.Replace)),
-	)
+// markBlankResolvers tells a stored blank from no value where the user asks for none.
+// A container takes the host's resolver only if the key is absent.
+func markBlankResolvers(in computeattr.Input, remote *computeattr.Editor) {
+	for _, path := range []string{"/nameserver", "/searchdomain"} {
+		held, isHeld := in.Remote.Get(path)
+		wanted, isWanted := in.Config.Get(path)
+		if isHeld && isWanted && scalar.IsBlank(held) && wanted.String() == `""` {
+			remote.Set(path, "(blank)")
+		}
+	}
 }
 
-func containerRules() []rule {
-	const fixed = "a container takes this only when it is made: put the old value back, or replace the container"
+func guestRules() []rule {
 	return slices.Concat(
-		preset.Each("", "password ssh-public-keys", preset.CreateOnly(computeattr.Refused)),
-		preset.Each("", "password ssh-public-keys", rule{Advice: fixed}),
-		preset.Each("", "unprivileged debug", preset.Flag(false)),
-		preset.Each("", "console", preset.Flag(true)),
-		pve.RefuseIf("", "unprivileged", func(c pve.Change) string { return map[bool]string{true: fixed}[c.IsContainer()] }),
-		[]rule{
-			{Path: "/unprivileged", Forget: true},
-			{Path: "/swap", Default: json.RawMessage(`512`)},
-			{Path: "/tty", Default: json.RawMessage(`2`)},
-			{Path: "/cmode", Default: json.RawMessage(`"tty"`)},
-		},
+		pve.StartRules(),
+		pve.RefuseIf("", "lock", pve.Always("a locked guest takes no update, not even the removal of the lock: use protection to guard it, and unlock it on its node")),
+		pve.RefuseIf("", "template", onceMade("an update sets only the flag, and leaves the volumes as they are: take the edit back, and convert or clone the guest yourself")),
+		pve.RefuseIf("", "unprivileged", onceMade(fixedAtCreation)),
+		pve.Defaults("", map[string]string{"swap": "512", "tty": "2", "cmode": "tty", "entrypoint": "/sbin/init"}),
+		[]rule{{Path: "/unprivileged", Forget: true}},
 	)
 }

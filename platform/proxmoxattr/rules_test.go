@@ -21,7 +21,9 @@ func planOf(t testing.TB, previous, config, remote string) computeattr.Plan {
 	return plan
 }
 
-func TestSharedCases(t *testing.T) { platformtest.RunPlanCases(t, "proxmox", proxmoxattr.Rules()) }
+func TestSharedCases(t *testing.T) {
+	platformtest.RunPlanCases(t, "proxmox", proxmoxattr.Rules(), "cases/servers.json", "cases/losses.json", "cases/items.json")
+}
 
 func TestPreset(t *testing.T) { platformtest.RunPlanFile(t, "testdata/plan.json", proxmoxattr.Rules()) }
 

@@ -37,6 +37,9 @@ func (c Change) isTooLong() bool {
 	})
 }
 
+// Always returns a reason for [RefuseIf] that holds for every change.
+func Always(reason string) func(Change) string { return func(Change) string { return reason } }
+
 // LiveIf returns the rules by which a change of some keys, of the config at the
 // pointer root, needs a power cycle unless live says otherwise.
 func LiveIf(root, keys string, live func(Change) bool) []computeattr.Rule {
@@ -89,6 +92,15 @@ func (c Change) Wanted(key string) string { return FormValue(c.value(c.Input.Con
 // Owned returns a key's text in Previous.
 func (c Change) Owned(key string) string { return FormValue(c.value(c.Input.Previous, key)) }
 
+// After returns a key's text once the plan is carried out: the user's if they have
+// or had one, and else the server's.
+func (c Change) After(key string) string {
+	if c.value(c.Input.Config, key).Kind() == computeattr.Absent && c.Owned(key) == "" {
+		return c.Held(key)
+	}
+	return c.Wanted(key)
+}
+
 // Running returns the text that the guest runs with, as far as Remote tells.
 func (c Change) Running(key string) string {
 	if value := c.value(c.Input.Remote, Current, StoredKey(key)); value.Kind() != computeattr.Absent {
@@ -102,10 +114,11 @@ func (c Change) IsContainer() bool { return c.Held("rootfs") != "" }
 
 // Hotplugs reports whether the guest's hotplug setting lists a feature.
 func (c Change) Hotplugs(feature string) bool {
-	return slices.Contains(hotplugFeatures(c.Running("hotplug")), feature)
+	return slices.Contains(HotplugFeatures(c.Running("hotplug")), feature)
 }
 
-func hotplugFeatures(text string) []string {
+// HotplugFeatures reads the hotplug key.
+func HotplugFeatures(text string) []string {
 	switch on, isBool := scalar.Bool(text); {
 	case on || text == "":
 		return []string{"disk", "network", "usb"}

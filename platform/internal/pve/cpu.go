@@ -33,7 +33,7 @@ func CPU(name string) cpu.Platform {
 			cpu.FieldAffinity: pending,
 		},
 		// No default for shares: it is 100 or 1024, by the host's cgroup version.
-		Defaults: cpu.Spec{Model: new(defaultModel("")), Sockets: new(1), Cores: new(1), Threads: new(1), NUMA: new(false)},
+		Defaults: cpu.Spec{Arch: new("x86_64"), Model: new(defaultModel("")), Sockets: new(1), Cores: new(1), Threads: new(1), NUMA: new(false)},
 		Derive:   derive,
 		Verify:   verify,
 	}

@@ -1,6 +1,8 @@
 package pve
 
 import (
+	"encoding/json"
+
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/scalar"
@@ -26,7 +28,7 @@ func (c Config) EncodeCPU(spec cpu.Spec) (computeattr.Blob, error) {
 		e.Fail(c.writeCounts(e, spec))
 	}
 	if spec.NUMA != nil {
-		e.Set(c.path(cpu.FieldNUMA), map[bool]int{true: 1}[*spec.NUMA])
+		e.Set(c.path(cpu.FieldNUMA), json.Number(formBool(*spec.NUMA)))
 	}
 	set(e, c.path(cpu.FieldShares), spec.Shares)
 	set(e, c.path(cpu.FieldLimit), spec.Limit)

@@ -1,11 +1,9 @@
 package pve
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
@@ -14,7 +12,7 @@ func effectRules(root string) []rule {
 	return slices.Concat(
 		// Proxmox leaves pending whatever it does not know how to hotplug.
 		LiveIf(root, "*", func(Change) bool { return false }),
-		LiveIf(root, `name hostname description tags onboot startup protection lock hookscript vmstatestorage
+		LiveIf(root, `name hostname description tags onboot startup protection hookscript vmstatestorage
 			migrate_speed migrate_downtime cpulimit cpuunits shares`, func(Change) bool { return true }),
 		LiveIf(root, "balloon", func(c Change) bool { return isZero(c.Running(c.Key)) == isZero(c.Wanted(c.Key)) }),
 		LiveIf(root, "memory", func(c Change) bool { return c.Hotplugs("memory") || c.IsContainer() }),
@@ -32,40 +30,17 @@ func effectRules(root string) []rule {
 			return c.Running(c.Key) != "" && !isZero(c.Running(c.Key)) && c.Wanted(c.Key) != ""
 		}),
 
-		RefuseIf(root, "*", func(Change) string { return "" }),
-		RefuseIf(root, "sockets smp cores vcpus", cannotBoot),
+		RefuseIf(root, "*", Always("")),
+		RefuseIf(root, "sockets smp cores vcpus", tooManyOnline),
 		RefuseIf(root, "ipconfig*", func(c Change) string {
 			wanted := Split(c.Wanted(c.Key), "")
 			return Split(c.Held(c.Key), "").Update(Split(c.Owned(c.Key), ""), wanted).Settled(wanted).Conflict(c.Part)
 		}),
-		RefuseIf(root, "unused* vmstate", func(Change) string {
-			return "this is the server's record of a volume, and to clear it would destroy the data: drop the key from the configuration"
-		}),
+		RefuseIf(root, "unused* vmstate", Always("this is the server's record of a volume, and to clear it would destroy the data: drop the key from the configuration")),
 	)
 }
 
 func isZero(text string) bool {
 	n, ok := scalar.Whole(text)
 	return ok && n == 0
-}
-
-// cannotBoot refuses what the server would store, and then fail to start.
-func cannotBoot(c Change) string {
-	after := func(key string) string {
-		if c.value(c.Input.Config, key).Kind() == computeattr.Absent && c.Owned(key) == "" {
-			return c.Held(key)
-		}
-		return c.Wanted(key)
-	}
-	boots := func(text func(key string) string) bool {
-		count := func(text string) float64 {
-			n, _ := scalar.Whole(text)
-			return float64(max(n, 1))
-		}
-		return count(text("vcpus")) <= count(cmp.Or(text("smp"), text("sockets")))*count(text("cores"))
-	}
-	if c.Held("cores") != "" && boots(c.Held) && !boots(after) {
-		return "the guest could not start with more vcpus than sockets x cores: change them together"
-	}
-	return ""
 }

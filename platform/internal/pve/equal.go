@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/properties"
 	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
@@ -15,7 +14,7 @@ func sameOrder(config, remote computeattr.Value) bool {
 }
 
 func sameHotplug(config, remote computeattr.Value) bool {
-	return slices.Equal(hotplugFeatures(config.Text()), hotplugFeatures(remote.Text()))
+	return slices.Equal(HotplugFeatures(config.Text()), HotplugFeatures(remote.Text()))
 }
 
 func sameAffinity(config, remote computeattr.Value) bool {
@@ -25,16 +24,17 @@ func sameAffinity(config, remote computeattr.Value) bool {
 }
 
 func sameMemory(config, remote computeattr.Value) bool {
-	mib := func(value computeattr.Value) (int64, bool) {
-		parts, err := properties.Parse(value.Text(), "current")
-		if err != nil || len(parts) != 1 || !isCurrent(parts[0]) {
-			return 0, false
-		}
-		return scalar.Whole(parts[0].Value)
+	isAmount := func(value computeattr.Value) bool {
+		parts := Split(value.Text(), "current")
+		return len(parts) == 1 && number(parts.Get("current")) > 0
 	}
-	a, aOK := mib(config)
-	b, bOK := mib(remote)
-	return aOK && bOK && a == b || config.Text() == remote.Text()
+	return config.Text() == remote.Text() || isAmount(config) && isAmount(remote) && MemoryMiB(config.Text()) == MemoryMiB(remote.Text())
+}
+
+// isLowerCased knows that tags are stored in lower case, unless the datacenter says otherwise.
+func isLowerCased(config, remote computeattr.Value) bool {
+	set := func(tags string) []string { return slices.Compact(slices.Sorted(slices.Values(Words(tags)))) }
+	return slices.Equal(set(strings.ToLower(config.Text())), set(remote.Text()))
 }
 
 // isClamped knows that a host clamps cpuunits before storing it: cgroup v2 from

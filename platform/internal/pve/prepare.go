@@ -100,6 +100,6 @@ func otherDefaults(root string, doc computeattr.Blob) (defaults []setting) {
 	add(isARM, setting{"cpu", "host"}, setting{"machine", "virt"}, setting{"vga", "virtio"})
 	add(isEmulated, setting{"cpu", "qemu64"})
 	add(slices.Contains(strings.Fields("wxp w2k w2k3"), text("ostype")), setting{"vga", "cirrus"})
-	add(text("rootfs") != "", setting{"cores", ""}) // a container has all of the host's
+	add(text("rootfs") != "", setting{"arch", "amd64"}, setting{"cores", ""}) // a container has all of the host's cores
 	return defaults
 }

@@ -88,11 +88,14 @@ func unsendable(key string, value computeattr.Value) string {
 // would lose by it.
 func (s Setting) wireText(merged string) string {
 	isBlank := strings.TrimSpace(merged) == ""
+	on, isBool := scalar.Bool(merged)
 	switch uuid := Split(s.Before, "").Get("uuid"); {
 	case isBlank && s.Key == "smbios1" && uuid != "": // the server would make no new one
 		return "uuid=" + uuid
 	case isBlank:
 		return ""
+	case isBool && slices.Contains(switchKeys, s.Key): // only a property string takes a word such as "on"
+		return formBool(on)
 	case s.Key == "sshkeys":
 		return encodeSSHKeys(merged)
 	case strings.HasPrefix(s.Key, "ipconfig"):
@@ -106,11 +109,18 @@ func FormValue(value computeattr.Value) string {
 	text := value.Text()
 	switch value.Kind() {
 	case computeattr.Bool:
-		return map[string]string{"true": "1", "false": "0"}[text]
+		return formBool(text == "true")
 	case computeattr.Number:
 		if n, ok := scalar.Whole(text); ok {
 			return strconv.FormatInt(n, 10)
 		}
 	}
 	return text
+}
+
+func formBool(on bool) string {
+	if on {
+		return "1"
+	}
+	return "0"
 }

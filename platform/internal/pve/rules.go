@@ -2,7 +2,10 @@ package pve
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/preset"
@@ -26,30 +29,45 @@ func Rules(root string) []computeattr.Rule {
 	)
 }
 
+// The keys that are booleans, by their default.
+const (
+	offByDefault = "onboot autostart numa tdf template protection freeze keephugepages unprivileged debug ha-managed"
+	onByDefault  = "reboot acpi kvm tablet ciupgrade allow-ksm console"
+)
+
+var switchKeys = strings.Fields(offByDefault + " " + onByDefault + " localtime start force unique live-restore restore ignore-unpack-errors")
+
+// Defaults returns the rules for the values, by their paths beneath parent, that the server leaves out.
+func Defaults(parent string, values map[string]string) []computeattr.Rule {
+	var rules []rule
+	for _, path := range slices.Sorted(maps.Keys(values)) {
+		rules = append(rules, rule{Path: parent + "/" + path, Default: json.RawMessage(strconv.Quote(values[path]))})
+	}
+	return rules
+}
+
 func settingRules(root string) []rule {
 	return slices.Concat(
-		preset.Each(root, "onboot autostart numa tdf template protection freeze keephugepages", preset.Flag(false)),
-		preset.Each(root, "reboot acpi kvm tablet ciupgrade allow-ksm", preset.Flag(true)),
-		preset.Each(root, "cpulimit migrate_speed", rule{Equal: same.Number, Default: json.RawMessage(`0`)}),
+		preset.Each(root, offByDefault, preset.Flag(false)),
+		preset.Each(root, onByDefault, preset.Flag(true)),
+		preset.Each(root, "localtime machine/enable-s3 machine/enable-s4 intel-tdx/attestation", rule{Equal: same.Bool}),
+		preset.Each(root, "cpulimit cpuunits migrate_speed migrate_downtime", rule{Equal: same.Number}),
 		preset.Each(root, "nameserver searchdomain", rule{Embedded: computeattr.List}),
 		preset.Each(root, "cipassword password", rule{WriteOnly: true, Off: []string{"trim_space"}}),
 		preset.Each("/**", "cipassword password", rule{Sensitive: true}), // also in a document of the wrong shape
 		preset.Each(root, "unused* vmstate", rule{Forget: true}),
 		preset.Each(root, "sockets cores smp", rule{Default: json.RawMessage(`1`)}),
+		Defaults(root, map[string]string{
+			"arch": "x86_64", "bios": "seabios", "cpulimit": "0", "hotplug": "1", "memory": "512", "migrate_downtime": "0.1",
+			"migrate_speed": "0", "ostype": "other", "scsihw": "lsi", "shares": "1000", "startdate": "now",
+		}),
 		[]rule{
 			{Path: root + "/vcpus", Reset: json.RawMessage(`0`), Default: json.RawMessage(`""`)}, // both ask for all vCPUs
-			{Path: root + "/cpuunits", Equal: same.Number, ReadsAs: isClamped},
+			{Path: root + "/cpuunits", ReadsAs: isClamped},
 			{Path: root + "/affinity", Equal: sameAffinity},
-			{Path: root + "/memory", Equal: sameMemory, Default: json.RawMessage(`512`)},
-			{Path: root + "/shares", Default: json.RawMessage(`1000`)},
-			{Path: root + "/migrate_downtime", Equal: same.Number, Default: json.RawMessage(`0.1`)},
-			{Path: root + "/localtime", Equal: same.Bool},
-			{Path: root + "/bios", Default: json.RawMessage(`"seabios"`)},
-			{Path: root + "/ostype", Default: json.RawMessage(`"other"`)},
-			{Path: root + "/scsihw", Default: json.RawMessage(`"lsi"`)},
-			{Path: root + "/hotplug", Equal: sameHotplug, Default: json.RawMessage(`"1"`)},
-			{Path: root + "/tags", Embedded: computeattr.List, Unordered: true},
-			{Path: root + "/tags/*", FoldCase: true},
+			{Path: root + "/memory", Equal: sameMemory},
+			{Path: root + "/hotplug", Equal: sameHotplug},
+			{Path: root + "/tags", Embedded: computeattr.List, Unordered: true, ReadsAs: isLowerCased},
 			{Path: root + "/sshkeys", Equal: sameSSHKeys},
 			{Path: root + "/vmgenid", FoldCase: true, ReadsAs: isGenerated, Forget: true},
 		},
@@ -63,26 +81,29 @@ func stringRules(root string) []rule {
 		{"cpu", "cputype"}, {"boot", "legacy"}, {"startup", "order"}, {"vga", "type"},
 		{"machine", "type"}, {"watchdog", "model"}, {"amd-sev", "type"}, {"intel-tdx", "type"}, {"hostpci*", "host"},
 		{"usb*", "host"}, {"rng*", "source"}, {"virtiofs*", "dirid"}, {"ipconfig*", ""}, {"numa*", ""}, {"audio*", ""},
-		{"smbios1", ""}, {"cicustom", ""}, {"ivshmem", ""}, {"spice_enhancements", ""}, {"features", ""},
+		{"smbios1", ""}, {"cicustom", ""}, {"ivshmem", ""}, {"spice_enhancements", ""}, {"features", ""}, {"dev*", "path"},
 	} {
 		rules = append(rules, rule{Path: root + "/" + s.key, Embedded: computeattr.Properties, DefaultKey: s.defaultKey})
 	}
 	return slices.Concat(rules,
 		preset.Each(root, `cpu/hidden agent/enabled agent/fstrim_cloned_disks hostpci*/pcie hostpci*/x-vga usb*/usb3
-			smbios1/base64 spice_enhancements/foldersharing features/nesting features/keyctl features/fuse`, preset.Flag(false)),
-		preset.Each(root, "agent/freeze-fs-on-backup hostpci*/rombar", preset.Flag(true)),
+			smbios1/base64 spice_enhancements/foldersharing features/nesting features/keyctl features/fuse
+			features/mknod features/force_rw_sys dev*/deny-write hostpci*/legacy-igd amd-sev/kernel-hashes amd-sev/no-debug
+			amd-sev/no-key-sharing virtiofs*/direct-io virtiofs*/expose-acl virtiofs*/expose-xattr`, preset.Flag(false)),
+		preset.Each(root, "agent/freeze-fs-on-backup hostpci*/rombar amd-sev/allow-smt", preset.Flag(true)),
+		Defaults(root, map[string]string{
+			"agent": "0", "agent/type": "virtio", "audio*/driver": "spice", "cpu": "kvm64", "hostpci*/driver": "vfio",
+			"intel-tdx/vsock-cid": "2", "intel-tdx/vsock-port": "4050", "machine": "pc", "rng*/max_bytes": "1024", "rng*/period": "1000",
+			"spice_enhancements/videostreaming": "off", "vga": "std",
+		}),
 		preset.Each(root, "ipconfig*/ip6 ipconfig*/gw6 smbios1/uuid", rule{FoldCase: true}),
 		preset.Each(root, "cpu/flags numa*/cpus numa*/hostnodes", rule{Embedded: computeattr.List, Unordered: true}),
 		preset.Each(root, "hostpci* usb*", rule{OneOf: []string{"host", "mapping"}}),
 		preset.Each(root, "machine machine/type", rule{ReadsAs: isPinned}),
 		[]rule{
 			{Path: root + "/numa", Off: []string{"embedded"}},
-			{Path: root + "/cpu", Default: json.RawMessage(`"kvm64"`)},
 			{Path: root + "/cpu/cputype", Forget: true}, // the other parts cannot stand alone
-			{Path: root + "/vga", Default: json.RawMessage(`"std"`)},
-			{Path: root + "/machine", Default: json.RawMessage(`"pc"`)},
-			{Path: root + "/agent", Embedded: computeattr.Properties, DefaultKey: "enabled", Expand: expandAgent, Default: json.RawMessage(`"0"`)},
-			{Path: root + "/agent/type", Default: json.RawMessage(`"virtio"`)},
+			{Path: root + "/agent", Embedded: computeattr.Properties, DefaultKey: "enabled", Expand: expandAgent},
 			// The server edits the boot order when a device comes or goes, which is no spelling of it.
 			// Without one, the guest would not start from its disk.
 			{Path: root + "/boot", OneOf: []string{"legacy", "order"}, Forget: true, Off: []string{"echo"}},

@@ -1,0 +1,110 @@
+package pve
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/scalar"
+)
+
+// The server stores the configs that this file refuses, and then fails to start them.
+
+// guestConfig gives the text of a key, or "".
+type guestConfig func(key string) string
+
+func number(text string) float64 {
+	n, _ := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return n
+}
+
+func (text guestConfig) maxVCPUs() float64 {
+	return max(number(cmp.Or(text("smp"), text("sockets"))), 1) * max(number(text("cores")), 1)
+}
+
+func tooManyOnline(c Change) string {
+	fits := func(text guestConfig) bool { return number(text("vcpus")) <= text.maxVCPUs() }
+	if c.Held("cores") != "" && fits(c.Held) && !fits(c.After) {
+		return "the guest could not start with more vcpus than sockets x cores: change them together"
+	}
+	return ""
+}
+
+// StartRules returns the rules that also refuse a bad layout of memory. They need
+// a Remote that shows every key, which Foreman's does not.
+func StartRules() []computeattr.Rule {
+	return slices.Concat(
+		RefuseIf("", "numa* hugepages hotplug", badLayout),
+		RefuseIf("", "memory", func(c Change) string { return cmp.Or(badLayout(c), splitFromNodes(c)) }),
+		RefuseIf("", "sockets smp cores", func(c Change) string { return cmp.Or(tooManyOnline(c), badLayout(c)) }),
+	)
+}
+
+// badLayout spares a guest that cannot start
+// already, which the change may be a step to mend, and one that a backup has yet to fill in.
+func badLayout(c Change) string {
+	isRestored := c.Wanted("archive") != "" && c.Input.Remote.IsEmpty()
+	if why := guestConfig(c.After).layoutFault(); why != "" && !isRestored && guestConfig(c.Held).layoutFault() == "" {
+		return "the guest could not start: " + why
+	}
+	return ""
+}
+
+// splitFromNodes refuses memory that would wait for the balloon to go while its NUMA nodes do not.
+func splitFromNodes(c Change) string {
+	balloon := max(number(c.Held("balloon")), number(c.Running("balloon")))
+	if c.After("numa0") != "" && c.After("balloon") == "" && balloon > MemoryMiB(c.After("memory")) {
+		return "the server checks it against the old balloon: drop the balloon in an apply of its own"
+	}
+	return ""
+}
+
+func (text guestConfig) layoutFault() string {
+	hotplugsMemory := slices.Contains(HotplugFeatures(text("hotplug")), "memory")
+	if hasNUMA, _ := scalar.Bool(text("numa")); !hasNUMA {
+		if hotplugsMemory || text("hugepages") != "" {
+			return "hugepages and the hotplug of memory need numa = 1"
+		}
+		return ""
+	}
+	var inNodes float64
+	for i := range numaNodes {
+		key := "numa" + strconv.Itoa(i)
+		if node := Split(text(key), ""); len(node) > 0 {
+			if why := text.nodeFault(node); why != "" {
+				return key + " " + why
+			}
+			inNodes += number(node.Get("memory"))
+		}
+	}
+	switch memory := MemoryMiB(text("memory")); {
+	case inNodes > 0 && hotplugsMemory:
+		return "memory cannot be hotplugged beside NUMA nodes of your own"
+	case inNodes > 0 && inNodes != memory:
+		return fmt.Sprintf("its NUMA nodes have %.0f MiB together, and memory is %.0f", inNodes, memory)
+	}
+	return ""
+}
+
+func (text guestConfig) nodeFault(node Parts) string {
+	isLacking := func(id string) bool { return number(id) >= text.maxVCPUs() }
+	switch hasHostNodes := node.Get("hostnodes") != ""; {
+	case slices.ContainsFunc(Words(strings.ReplaceAll(node.Get("cpus"), "-", ";")), isLacking):
+		return fmt.Sprintf("lists a vCPU beyond the %.0f of sockets x cores", text.maxVCPUs())
+	case number(node.Get("memory")) == 0:
+		return "needs memory"
+	case hasHostNodes && node.Get("policy") == "":
+		return "needs a policy for its hostnodes"
+	case !hasHostNodes && text("hugepages") != "":
+		return "needs hostnodes for hugepages"
+	}
+	return ""
+}
+
+// MemoryMiB reads the memory key, whose default is 512.
+func MemoryMiB(text string) float64 {
+	return number(cmp.Or(Split(text, "current").Get("current"), "512"))
+}

@@ -1,0 +1,118 @@
+package proxmoxattr
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/internal/same"
+)
+
+// No config shows these keys.
+const (
+	// sourceKeys say what the guest is made from.
+	sourceKeys = "archive ostemplate"
+	// fixedKeys are settings that only the create call takes.
+	fixedKeys = "vmid node pool ha-managed password ssh-public-keys"
+	// callOptions say how a call does its work, and are no setting.
+	callOptions = "start unique force storage bwlimit live-restore import-working-storage restore ignore-unpack-errors"
+)
+
+// neverSent are the keys that a pasted config or call may have, and the create call lacks.
+const neverSent = "digest meta parent snaptime runningmachine runningcpu running-nets-host-mtu skiplock background_delay"
+
+const fixedAtCreation = "a guest takes this only when it is made: put the old value back, or replace the guest"
+
+func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+
+// unshown is the rule for a value that only the create call sees. To blank it is to drop it.
+var unshown = rule{WriteOnly: true, Forget: true, Equal: same.OrChosen(same.Scalar), Off: []string{"reset"}}
+
+func creationRules() []rule {
+	return slices.Concat(
+		preset.Each("", callOptions+" "+neverSent, rule{Ignore: true}),
+		preset.Each("", fixedKeys, unshown),
+		preset.Each("", sourceKeys, rule{Forget: true, Equal: unshown.Equal, Off: []string{"reset", "echo"}}),
+		preset.Each("", sourceKeys+" vmid", rule{EffectOf: func(t computeattr.Transition) computeattr.Effect {
+			if t.Old.Kind() == computeattr.Absent && t.Input.Remote.IsEmpty() {
+				return computeattr.Live
+			}
+			return computeattr.Replace
+		}}),
+		pve.RefuseIf("", "password ssh-public-keys", pve.Always(fixedAtCreation)),
+		pve.RefuseIf("", "node pool ha-managed", pve.Always("only the create call takes this: make the change in Proxmox, and drop the key")),
+		pve.RefuseIf("", "vmid", func(c pve.Change) string {
+			if c.Owned(c.Key) == "" {
+				return "the guest has its id already, and no config shows it: drop the key"
+			}
+			return ""
+		}),
+	)
+}
+
+// onceMade returns a reason for refusing a change that the create call would take.
+func onceMade(reason string) func(pve.Change) string {
+	return func(c pve.Change) string {
+		if c.Input.Remote.IsEmpty() {
+			return ""
+		}
+		return reason
+	}
+}
+
+// recallCreation fills in what the guest was made with, which only the last apply
+// tells. Without one, as after an import, the first value seen is taken on trust.
+func recallCreation(in computeattr.Input, remote, previous *computeattr.Editor) {
+	isFirstApply := in.Applied.IsEmpty()
+	for key, wanted := range in.Config.Members() {
+		path, owned := computeattr.Pointer(key), textOf(in.Previous, key)
+		b, isDisk := busOf(key)
+		switch {
+		case isDisk:
+			// The last apply says nothing about a disk that a failed update has made since.
+			isNew := isFirstApply || textOf(in.Applied, key)+textOf(in.Echo, key) == ""
+			if image := b.parse(wanted.Text()).Get("import-from"); image != "" && isNew && b.parse(owned).Get("import-from") == "" {
+				previous.Set(path, strings.TrimPrefix(owned+",import-from="+image, ","))
+			}
+		case isOneOf(key, fixedKeys):
+			if isFirstApply && owned == "" {
+				previous.Set(path, wanted)
+			}
+		case isOneOf(key, sourceKeys) && !in.Remote.IsEmpty():
+			// Shown in Remote, because a write-only value that is new would never replace a guest.
+			if source := cmp.Or(textOf(in.Applied, key), owned); source != "" {
+				remote.Set(path, source)
+			} else if isFirstApply || wanted.Text() == "" {
+				remote.Set(path, wanted)
+			}
+		}
+	}
+}
+
+// createRound sends even the values that are defaults: they override a backup's.
+func createRound(config computeattr.Blob) (round, error) {
+	checked, planErr := Rules().Plan(computeattr.Input{Config: config})
+	initial, initialErr := Rules().Initial(config)
+	everything, everythingErr := computeattr.Rules{}.Plan(computeattr.Input{Config: initial})
+	settings, err := pve.Changed(everything, "")
+	if err := cmp.Or(planErr, initialErr, everythingErr, err, checked.Refusal()); err != nil {
+		return round{}, err
+	}
+	isRestore, isContainer := textOf(config, "archive") != "", textOf(config, "ostemplate") != ""
+	r := round{config: config}
+	var now []pve.Setting
+	for _, s := range settings {
+		switch _, isDisk := busOf(s.Key); {
+		case s.After == "" || isOneOf(s.Key, neverSent):
+		case isOneOf(s.Key, "force unique") && (s.After == "0" || !isRestore && !isContainer): // The server takes them only with a source.
+		case isDisk && isRestore: // A restore takes no disk.
+			r.postpone(s)
+		default:
+			now = append(now, s)
+		}
+	}
+	return r.with(now)
+}

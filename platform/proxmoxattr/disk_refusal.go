@@ -1,0 +1,122 @@
+package proxmoxattr
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// refusal says why no request carries the change, or "".
+func (d diskChange) refusal() string {
+	switch {
+	case d.isRemoval() && d.name == "rootfs":
+		return "a container cannot do without it"
+	case d.isRemoval() && isOn(d.Held("protection")):
+		return "the guest is protected, and the server checks that first: switch protection off in an apply of its own"
+	case d.isRemoval():
+		return ""
+	}
+	why := cmp.Or(unreadable(d.Change, d.volumeKey()), d.refusalOfText())
+	if !d.wanted.keeps(d.held) {
+		return cmp.Or(why, d.refusalToAttach())
+	}
+	return cmp.Or(why, d.refusalToMove(), d.refusalToAlter())
+}
+
+// sizeWithUnit is an allocation that the server would take for the name of a volume.
+var sizeWithUnit = regexp.MustCompile(`(?i)^[^/:]+:\s*[\d.]+\s*([KMGT]i?B?)?\s*$`)
+
+// refusalOfText is about a string that makes no sense at this key.
+func (d diskChange) refusalOfText() string {
+	isBareNumber := d.held.volume != "" && allocation.MatchString(d.New.Text())
+	switch {
+	case d.Part == d.volumeKey() && (isBareNumber || sizeWithUnit.MatchString(d.wanted.volume)):
+		return `write a disk as the string STORAGE:GiB, with no unit or blank, such as "local-lvm:32"`
+	case (d.name == "cdrom" || isCD(d.wanted.volume)) && d.wanted.Get("media") == "disk":
+		return "cdrom, an ISO, an empty drive or a cloud-init drive can only be a CD: drop media"
+	case d.Part == secondSize && d.wanted.Get(secondSize) != "":
+		return "STORAGE:GiB and size= give two sizes: write only one"
+	case d.wanted.allocates() && d.held.volume != "" && !d.held.isImage():
+		return "it holds a CD, a cloud-init drive or a host device; remove that before a disk is allocated there"
+	case d.Part == "size" && d.wanted.Get("size") != "" && d.wanted.bytes() == 0:
+		return "a size must be above 0 and below 8 EiB"
+	}
+	return d.held.Update(d.parse(d.Owned(d.Key)).Parts, d.wanted.Parts).Settled(d.wanted.Parts).Conflict(d.Part)
+}
+
+// refusalToAttach keeps a volume from being at two keys, which the server does not check.
+func (d diskChange) refusalToAttach() string {
+	if d.Part != "" && d.Part != d.volumeKey() {
+		return ""
+	}
+	former := d.formerKey()
+	if other := keyOf(d.wanted, d.Key, d.Wanted); other != "" {
+		return other + " has the same volume, and the guest would write to it through two devices: name it at one key"
+	}
+	if former == "" {
+		if other := keyOf(d.wanted, d.Key, d.Running); other != "" {
+			return "the running guest still has this volume at " + other + ": power cycle the guest first"
+		}
+		return ""
+	}
+	// Only a read of what is pending shows when the former key is really gone.
+	if strings.TrimSpace(d.After(former)) != "" || !knowsPending(d.Input.Remote) {
+		return "this volume is at " + former + ": detach it in one apply, power cycle the guest, and attach it in the next"
+	}
+	// An order that only the server has would be lost if the update stopped half way.
+	order := bootOrder(cmp.Or(d.Wanted("boot"), d.Held("boot")))
+	if len(order) == 0 && d.After("bootdisk") == former {
+		order = []string{former}
+	}
+	if at := slices.Index(order, former); at >= 0 && !slices.Contains(order, d.Key) {
+		order[at] = d.Key
+		return fmt.Sprintf(`the boot order has %s, and the server would only take that out: also set boot = "order=%s"`, former, strings.Join(order, ";"))
+	}
+	return ""
+}
+
+// refusalToMove is about another storage or format for an existing volume.
+func (d diskChange) refusalToMove() string {
+	switch {
+	case d.Part != d.volumeKey() || !d.wanted.moves(d.held):
+		return ""
+	case d.container || d.name == "tpmstate":
+		return "Proxmox moves this volume only while the guest is off: shut the guest down, and move it yourself"
+	case d.storageLacksFormat():
+		return "its storage is not known to hold that format, and would copy the disk into the one that it has: drop format, or name another storage"
+	}
+	return ""
+}
+
+// storageLacksFormat reports whether a move is for the format alone, on a storage whose
+// volumes are plain block devices or on which the last apply asked for it in vain.
+func (d diskChange) storageLacksFormat() bool {
+	storage, _, _ := volumePattern(d.wanted.volume)
+	applied, echo := d.parse(textOf(d.Input.Applied, d.Key)), d.parse(textOf(d.Input.Echo, d.Key))
+	wasTried := applied.volume == d.wanted.volume && echo.volume == d.held.volume
+	return isVolume(storage+":*", d.held.volume) && (wasTried || path.Ext(d.held.volume) == "")
+}
+
+// refusalToAlter is about the size and the options of an existing volume.
+func (d diskChange) refusalToAlter() string {
+	moves, grows := d.wanted.moves(d.held), !d.fixedSize && d.wanted.bytes() > d.held.bytes()
+	needsOwnCall := d.Part == "size" && grows || d.Part == d.volumeKey() && moves
+	isDropped := d.Part != "" && d.wanted.Index(d.Part) < 0
+	waits := moves || grows && d.isCold(d.Part)
+	switch {
+	case d.Part == "size" && !d.held.isImage():
+		return "only a volume on a storage can be resized: drop the size"
+	case d.Part == "size" && d.wanted.bytes() < d.held.bytes():
+		return "Proxmox cannot shrink a disk: write its present size, " + d.held.Get("size") + ", or more"
+	case d.Part == "import-from", slices.Contains(fixedOptions, d.Part) && d.wanted.Get(d.Part) != d.held.Get(d.Part):
+		return "it is fixed when the volume is made: remove the disk, power cycle the guest, and add the disk again"
+	case needsOwnCall && mustSettle(d.running, d.held):
+		return "a change of this disk is still pending, and a move or a resize would undo it: power cycle the guest first"
+	case isDropped && waits && !knowsPending(d.Input.Remote):
+		return "it would have to wait for the disk to move or grow, and then be forgotten: drop it in an apply of its own"
+	}
+	return ""
+}
