@@ -125,7 +125,7 @@ func TestVectors(t *testing.T) {
 // unsaid holds what a field means on a platform that is silent on it.
 var unsaid = map[cpu.Field]string{
 	cpu.FieldSockets: "1", cpu.FieldDies: "1", cpu.FieldClusters: "1", cpu.FieldCores: "1", cpu.FieldThreads: "1",
-	cpu.FieldNUMA: "false", cpu.FieldDedicated: "false",
+	cpu.FieldNUMA: "false", cpu.FieldDedicated: "false", cpu.FieldArch: `"x86_64"`,
 }
 
 func TestEveryConversionKeepsTheMeaningOrNamesAField(t *testing.T) {

@@ -87,11 +87,11 @@ func TestProxmoxCPUBlockCreates(t *testing.T) {
 		{config: "", wants: `{"cpu":"qemu64"}`},
 		{config: `{}`, wants: `{"cpu":"qemu64"}`},
 		{config: `{"architecture":"","affinity":"","flags":[],"hotplugged":0,"limit":0,"numa":false}`, wants: `{"cpu":"qemu64"}`},
-		{config: wholeProxmoxBlock, wants: `{"arch":"x86_64","cores":4,"cpu":"host,flags=+aes;-pcid","vcpus":2,"cpulimit":1.5,"numa":1,
+		{config: wholeProxmoxBlock, wants: `{"cores":4,"cpu":"host,flags=+aes;-pcid","vcpus":2,"cpulimit":1.5,"numa":1,
 			"sockets":2,"cpuunits":200,"affinity":"2,0,1"}`},
 		{olderProxmox, "", `{"cpu":"qemu64","cpuunits":1024}`},
 		{olderProxmox, `{"flags":["+aes"]}`, `{"cpu":"qemu64,flags=+aes","cpuunits":1024}`},
-		{olderProxmox, `{"architecture":"x86_64"}`, `{"arch":"x86_64","cpu":"qemu64","cpuunits":1024}`},
+		{olderProxmox, `{"architecture":"x86_64"}`, `{"cpu":"qemu64","cpuunits":1024}`}, // only root may send arch
 	} {
 		g := newProxmoxGuest(t, test.block, `{}`)
 		assert.Empty(t, g.Apply(test.config).Warnings)
@@ -139,7 +139,7 @@ func TestProxmoxCPUBlockSendsOnlyWhatChanges(t *testing.T) {
 	g.update(`{"architecture":"x86_64","cores":4,"type":"host"}`, "cpu=host,hidden=1&cpulimit=0&delete=affinity,cpuunits,vcpus&numa=0&sockets=1")
 	g.config["cpuunits"] = 50
 	g.Settled(`{"architecture":"x86_64","cores":4,"type":"host"}`)
-	g.update("", "cores=1&cpu=qemu64,hidden=1&delete=arch,cpuunits")
+	g.update("", "cores=1&cpu=qemu64,hidden=1&delete=cpuunits")
 }
 
 func TestProxmoxCPUBlockMendsDrift(t *testing.T) {
