@@ -46,6 +46,7 @@ linters:
           allow:
             - github.com/computekit/computekit/internal
             - github.com/computekit/computekit/computeattr/internal
+            - github.com/computekit/computekit/computeattr/quantity
           deny:
             - pkg: github.com/computekit/computekit
               desc: what lies under the core imports nothing above it

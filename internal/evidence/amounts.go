@@ -1,0 +1,253 @@
+package evidence
+
+import (
+	"math"
+	"math/big"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/internal/decimal"
+)
+
+// amount is a number and what follows it, such as 4 and GiB.
+type amount struct {
+	digits, suffix string
+	number         *big.Rat
+}
+
+// The bounds keep the arithmetic quick. A longer number is compared as text.
+var amountSyntax = regexp.MustCompile(`^(?:(0[xX][0-9a-fA-F]{1,32}|0o[0-7]{1,32})|([-+]?(?:\d{1,64}(?:\.\d{0,64})?|\.\d{1,64})(?:[eE][-+]?\d{1,2})?) ?([\pL%/]{0,8}))$`)
+
+func startsLikeAmount(text string) bool {
+	return text != "" && len(text) < 160 && strings.IndexByte("0123456789+-.", text[0]) >= 0
+}
+
+func amountOf(text string) (_ amount, ok bool) {
+	if !startsLikeAmount(text) {
+		return amount{}, false
+	}
+	parts := amountSyntax.FindStringSubmatch(text)
+	if parts == nil {
+		return amount{}, false
+	}
+	a := amount{digits: parts[1] + parts[2], suffix: parts[3]}
+	a.number, ok = new(big.Rat).SetString(a.digits)
+	return a, ok
+}
+
+// IsAmount reports whether a text is a number, with or without a unit.
+func IsAmount(text string) bool {
+	return startsLikeAmount(text) && (decimal.IsNumber(text) || amountSyntax.MatchString(text))
+}
+
+// amountForm spells a number or a size in base units.
+func amountForm(text string) (_ string, ok bool) {
+	if startsLikeAmount(text) && decimal.IsNumber(text) {
+		return decimal.Canonical(text), true
+	}
+	a, ok := amountOf(text)
+	if !ok {
+		return "", false
+	}
+	size, ok := a.in(quantity.Binary)
+	if !ok {
+		return "", false
+	}
+	decimals, _ := size.FloatPrec()
+	return decimal.Canonical(size.FloatString(decimals)), true
+}
+
+// in returns the amount in base units, if the dialect has its suffix.
+func (a amount) in(dialect quantity.Dialect) (_ *big.Rat, ok bool) {
+	unit, err := dialect.Parse("1" + a.suffix)
+	if err != nil {
+		return nil, false
+	}
+	scale, _ := new(big.Rat).SetString(unit.String()) // An amount prints as a decimal.
+	return scale.Mul(scale, a.number), true
+}
+
+// mayBeMilliAndMega is true for 500m and 500M, which Kubernetes tells apart.
+func mayBeMilliAndMega(a, b string) bool {
+	x, xIsAmount := amountOf(a)
+	y, yIsAmount := amountOf(b)
+	return xIsAmount && yIsAmount && (x.suffix+y.suffix == "mM" || x.suffix+y.suffix == "Mm")
+}
+
+func findInAmounts(sentText, gotText string) (_ Kind, areAmounts bool) {
+	if !startsLikeAmount(sentText) || !startsLikeAmount(gotText) {
+		return Other, false
+	}
+	sent, sentIsAmount := amountOf(sentText)
+	got, gotIsAmount := amountOf(gotText)
+	switch {
+	case !sentIsAmount || !gotIsAmount:
+		return findInDurations(sentText, gotText)
+	case mayBeMilliAndMega(sentText, gotText):
+		return Other, true
+	case strings.EqualFold(sent.suffix, got.suffix):
+		return findInNumbers(sent, got), true
+	}
+	if kind, ok := findInSizes(sent, got); ok {
+		return kind, true
+	}
+	return findInDurations(sentText, gotText)
+}
+
+// findInNumbers compares two amounts in one unit.
+func findInNumbers(sent, got amount) Kind {
+	isEqual := sent.number.Cmp(got.number) == 0
+	switch {
+	case isEqual && sent.digits == got.digits:
+		return Blanks
+	case isEqual && sent.number.IsInt() && decimal.IsNumber(sent.digits) && decimal.IsNumber(got.digits):
+		return Type
+	case isEqual || sent.isOctalFor(got) || got.isOctalFor(sent):
+		return Notation
+	}
+	return findInMagnitudes(sent.number, got.number)
+}
+
+// isOctalFor is true for 0770 and 504.
+func (a amount) isOctalFor(other amount) bool {
+	octal, ok := new(big.Int).SetString(a.digits, 8)
+	return ok && a.digits[0] == '0' && other.digits[0] != '0' && new(big.Rat).SetInt(octal).Cmp(other.number) == 0
+}
+
+// findInSizes tries each reading of two suffixes. One in which the amounts are
+// equal settles it, and otherwise the one in which they are closest does.
+func findInSizes(sent, got amount) (_ Kind, ok bool) {
+	var closestSent, closestGot *big.Rat
+	least := math.Inf(1)
+	for _, dialect := range Dialects(sent.suffix, got.suffix) {
+		for _, bare := range bareUnits(dialect, sent.suffix, got.suffix) {
+			x, y := sent.orIn(bare, dialect), got.orIn(bare, dialect)
+			if x.Cmp(y) == 0 {
+				return Unit, true
+			}
+			if distance := ordersApart(x, y); closestSent == nil || distance < least {
+				closestSent, closestGot, least = x, y, distance
+			}
+		}
+	}
+	if closestSent == nil {
+		return Other, false
+	}
+	return findInMagnitudes(closestSent, closestGot), true
+}
+
+// orIn returns the amount in base units, and gives a bare number the unit bare.
+func (a amount) orIn(bare string, dialect quantity.Dialect) *big.Rat {
+	if a.suffix == "" {
+		a.suffix = bare
+	}
+	size, _ := a.in(dialect) // Dialects and bareUnits return only what parses.
+	return size
+}
+
+func ordersApart(a, b *big.Rat) float64 {
+	x, _ := a.Float64()
+	y, _ := b.Float64()
+	return math.Abs(math.Log(x / y))
+}
+
+// Dialects returns the dialects in which two suffixes can be read, the likeliest
+// first. A suffix that gives its dialect away rules out the others, so that 1G
+// is not 1024Mi.
+func Dialects(a, b string) (dialects []quantity.Dialect) {
+	eitherEndsIn := func(end string) bool { return strings.HasSuffix(a, end) || strings.HasSuffix(b, end) }
+	for _, dialect := range [...]quantity.Dialect{quantity.Kubernetes, quantity.Libvirt, quantity.Binary} {
+		_, errA := dialect.Parse("1" + a)
+		_, errB := dialect.Parse("1" + b)
+		isMilli := a+b == "m"
+		switch {
+		case errA != nil || errB != nil:
+		case dialect == quantity.Kubernetes && (eitherEndsIn("i") || isMilli), dialect == quantity.Libvirt && eitherEndsIn("iB"):
+			return []quantity.Dialect{dialect}
+		default:
+			dialects = append([]quantity.Dialect{dialect}, dialects...)
+		}
+	}
+	return dialects
+}
+
+// bareUnits returns the units that a number without a suffix may have. A bare
+// size may be in any, but a count is not: 500 is not 500m.
+func bareUnits(dialect quantity.Dialect, a, b string) []string {
+	switch {
+	case a != "" && b != "", a+b == "m", a+b == "k":
+		return []string{""}
+	case dialect == quantity.Kubernetes:
+		return []string{"", "Ki", "Mi", "Gi", "Ti"}
+	}
+	return []string{"", "K", "M", "G", "T"}
+}
+
+func findInDurations(sentText, gotText string) (_ Kind, ok bool) {
+	sent, sentErr := time.ParseDuration(sentText)
+	got, gotErr := time.ParseDuration(gotText)
+	switch {
+	case sentErr != nil || gotErr != nil:
+		return Other, false
+	case sent == got:
+		return Unit, true
+	case got < sent:
+		return Smaller, true
+	}
+	return Other, true
+}
+
+// findInMagnitudes compares two different numbers.
+func findInMagnitudes(sent, got *big.Rat) Kind {
+	switch {
+	case isRoundedAtDecimal(sent, got) || isRoundedUp(sent, got):
+		return Rounding
+	case got.Cmp(sent) < 0:
+		return Smaller
+	}
+	return Other
+}
+
+// isRoundedAtDecimal keeps at least one decimal, since 1.4 stored as 1 is a loss.
+func isRoundedAtDecimal(sent, got *big.Rat) bool {
+	decimals, _ := got.FloatPrec()
+	half, _ := new(big.Rat).SetString("0." + strings.Repeat("0", max(decimals, 1)) + "5")
+	distance := new(big.Rat).Sub(sent, got)
+	return got.Sign() != 0 && distance.Abs(distance).Cmp(half) <= 0
+}
+
+// isRoundedUp reports whether got is the next multiple of a power of two or ten,
+// and less than twice sent. So 100 and 101 are two numbers.
+func isRoundedUp(sent, got *big.Rat) bool {
+	gain := new(big.Rat).Sub(got, sent)
+	if gain.Sign() <= 0 || gain.Cmp(sent) >= 0 {
+		return false
+	}
+	for _, base := range [...]int64{2, 10} {
+		step := big.NewRat(1, 1)
+		if base == 10 {
+			step = big.NewRat(1, 1000)
+		}
+		for step.Cmp(gain) <= 0 {
+			step.Mul(step, big.NewRat(base, 1))
+		}
+		if step.Quo(got, step).IsInt() {
+			return true
+		}
+	}
+	return false
+}
+
+// UnitHolder reports whether a member's name says that it holds a unit, and of
+// which sibling: memory_unit is that of memory. A name such as "unit" is that of
+// any sibling, for which amountName is "".
+func UnitHolder(name string) (amountName string, ok bool) {
+	name = strings.TrimSuffix(name, "s")
+	start := len(name) - len("unit")
+	if start < 0 || !strings.EqualFold(name[start:], "unit") {
+		return "", false
+	}
+	return strings.TrimRight(name[:start], "_-@"), true
+}

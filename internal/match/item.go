@@ -1,0 +1,153 @@
+package match
+
+import (
+	"hash/maphash"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computekit/computekit/internal/evidence"
+)
+
+// Item is what the matcher knows of one list item. Set its fields, and then add
+// its scalars.
+type Item struct {
+	// Number is the item's position, or the key that a list spelt as an object gives it.
+	Number int
+	// Kind is a declared value in which an item never differs from itself.
+	Kind string
+	// Name is the declared key, or "" if the item has none.
+	Name string
+
+	values []value
+	// sum is the same for items with the same values. outline is the same for
+	// items that differ only in amounts.
+	sum, outline uint64
+}
+
+type value struct {
+	path, hash uint64
+	text       string
+	isID       bool // Its member is named like an id.
+	isGiven    bool // The server gave it, and the user did not.
+}
+
+// Path is the place of a value inside an item.
+type Path struct {
+	hash uint64
+	// list is the list's name in the singular, at the top of an item only.
+	list  string
+	isTop bool
+	isID  bool
+}
+
+var seed = maphash.MakeSeed()
+
+func mix(hash uint64, text string) uint64 {
+	return maphash.Comparable(seed, hash) ^ maphash.String(seed, text)
+}
+
+// Top returns the path of an item itself, in the list of that name.
+func Top(list string) Path {
+	return Path{list: strings.TrimSuffix(strings.ToLower(list), "s"), isTop: true}
+}
+
+// Member returns the path of an object's member. The items of a nested list
+// have the path of that list, since their order may change.
+func (p Path) Member(name string) Path {
+	return Path{hash: mix(p.hash, name), isID: p.isID || p.isTop && namesAnID(p.list, name)}
+}
+
+// namesAnID is true for id and mac, and for DISK_ID in the list DISK. IMAGE_ID
+// there is the id of something else.
+func namesAnID(list, member string) bool {
+	switch strings.Trim(strings.TrimPrefix(strings.ToLower(member), list), "_-@") {
+	case "id", "uid", "uuid", "guid", "serial", "wwn", "mac", "macaddr", "macaddress", "mac_address":
+		return true
+	}
+	return false
+}
+
+// Add notes a scalar: a string's contents, or the JSON text of a number or boolean.
+func (it *Item) Add(path Path, text string) {
+	v := value{path: path.hash, hash: mix(path.hash, evidence.Form(text)), text: text, isID: path.isID}
+	it.values, it.sum = append(it.values, v), it.sum+v.hash
+	if evidence.IsAmount(text) && !v.isID {
+		it.outline += v.path
+	} else {
+		it.outline += v.hash
+	}
+}
+
+// MarkGiven notes as the server's own each value at a path where sent, the item
+// as the user wrote it, has nothing or a placeholder. Call it on the earlier of
+// two reads. sent is the zero Item for one that the user never sent.
+func (it *Item) MarkGiven(sent Item) {
+	texts := make(map[uint64]string, len(sent.values))
+	for _, v := range sent.values {
+		texts[v.path] = v.text
+	}
+	for i, v := range it.values {
+		it.values[i].isGiven = v.text != "" && (texts[v.path] == "" || evidence.Find(texts[v.path], v.text) == evidence.Filled)
+	}
+}
+
+// isOrdinal reports whether an id merely counts the items, from 0 or from 1.
+func (it *Item) isOrdinal(v value) bool {
+	return v.isID && (v.text == strconv.Itoa(it.Number) || v.text == strconv.Itoa(it.Number+1))
+}
+
+// hashes returns those of the values that keep accepts, each once and sorted.
+func (it *Item) hashes(keep func(value) bool) []uint64 {
+	hashes := make([]uint64, 0, len(it.values)+1)
+	for _, v := range it.values {
+		if keep(v) {
+			hashes = append(hashes, v.hash)
+		}
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
+}
+
+func (it *Item) allValues() []uint64 { return it.hashes(func(value) bool { return true }) }
+
+// valuesAndOutline lets an item that was resized resemble its old self.
+func (it *Item) valuesAndOutline() []uint64 { return append(it.allValues(), ^it.outline) }
+
+// tokens finds a text inside the longer one that the server made of it.
+func (it *Item) tokens() (hashes []uint64) {
+	for _, v := range it.values {
+		for _, token := range evidence.Tokens(v.text) {
+			hashes = append(hashes, mix(v.path, evidence.Form(token)))
+		}
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
+}
+
+// lacks counts the item's values that other does not have.
+func (it *Item) lacks(other *Item) (count int) {
+	held := other.allValues()
+	for _, v := range it.values {
+		if _, found := slices.BinarySearch(held, v.hash); !found {
+			count++
+		}
+	}
+	return count
+}
+
+// hasAnotherID reports whether the server gave the two different ids, and no equal one.
+func (it *Item) hasAnotherID(later *Item) (differs bool) {
+	for _, v := range it.values {
+		if !v.isID || !v.isGiven {
+			continue
+		}
+		for _, other := range later.values {
+			if other.hash == v.hash {
+				return false
+			}
+			differs = differs || other.path == v.path && other.text != ""
+		}
+	}
+	return differs
+}

@@ -1,0 +1,191 @@
+package match
+
+import (
+	"math"
+	"slices"
+)
+
+// followStore finds what the server made of each item that it was sent.
+func (m *matching) followStore() {
+	if !m.hasBothSides() || m.pairsInPlace(Equal, func(a, b *Item) bool { return a.lacks(b) == 0 }) {
+		return
+	}
+	m.byEqual(sumOf)
+	m.byShared(Shared, (*Item).allValues, (*Item).allValues)
+	m.guessAmongBest(func(g *group) bool { return g.isWhole })
+	m.byShared(Shared, (*Item).tokens, (*Item).tokens)
+	m.byRespelling()
+	m.guessAmongBest(func(*group) bool { return true })
+	if m.hasBothSides() && len(m.open) != len(m.free) {
+		m.byNumber(Position, anyPair)
+	}
+	m.byOrder()
+}
+
+// pairsInPlace pairs first with first, if the lists are as long and every pair fits.
+func (m *matching) pairsInPlace(by Evidence, fits func(earlier, later *Item) bool) bool {
+	allFit := slices.EqualFunc(m.open, m.free, func(i, j int) bool { return fits(&m.Earlier[i], &m.Later[j]) && m.mayPair(i, j) })
+	if allFit {
+		for k, i := range m.open {
+			m.pair(i, m.free[k], by)
+		}
+	}
+	return allFit
+}
+
+// byRespelling asks the caller. Each search starts where the last one ended, so
+// a list that kept its order costs one question an item.
+func (m *matching) byRespelling() {
+	if m.IsRespelt == nil || !m.hasBothSides() || len(m.open) == 1 && len(m.free) == 1 {
+		return
+	}
+	const costOfAsking = 64
+	next := 0
+	for _, i := range m.open {
+		for tried := 0; tried < len(m.free) && m.work > 0 && m.Partners[i].Index < 0; tried++ {
+			j := m.free[next%len(m.free)]
+			if next, m.work = next+1, m.work-costOfAsking; m.mayPair(i, j) && m.IsRespelt(i, j) {
+				m.pair(i, j, Equal)
+			}
+		}
+	}
+}
+
+// followReads finds each item again in a later read.
+func (m *matching) followReads() {
+	if !m.hasBothSides() {
+		return
+	}
+	if m.ignoresIDs = m.seemsRenumbered(); m.ignoresIDs {
+		m.byEqual(sumWithoutOrdinals)
+	}
+	m.byShared(ID, m.ownValues(func(v value) bool { return v.isID }), (*Item).allValues)
+	// A small number that one item alone has is as likely its position as its id.
+	m.byShared(ID, m.ownValues(func(v value) bool { return len(v.text) > 2 && v.text != "true" && v.text != "false" }), (*Item).allValues)
+	m.byEqual(sumOf)
+	m.byShared(Shared, (*Item).valuesAndOutline, (*Item).valuesAndOutline)
+	// Where the counts differ, a guess could take somebody else's item for the user's.
+	if m.hasBothSides() && len(m.open) == len(m.free) {
+		m.byOrder()
+	}
+}
+
+// seemsRenumbered reports whether items went, and yet the ids still count the
+// items with no gap. Either the last ones went, or the ids are only positions.
+func (m *matching) seemsRenumbered() bool {
+	hasTrueID := func(it Item) bool {
+		return slices.ContainsFunc(it.values, func(v value) bool { return v.isID && !it.isOrdinal(v) })
+	}
+	return len(m.Later) < len(m.Earlier) && !slices.ContainsFunc(m.Earlier, hasTrueID) && !slices.ContainsFunc(m.Later, hasTrueID)
+}
+
+func sumWithoutOrdinals(it *Item) uint64 {
+	sum := it.sum
+	for _, v := range it.values {
+		if it.isOrdinal(v) {
+			sum -= v.hash
+		}
+	}
+	return sum
+}
+
+// ownValues selects the values that the server gave, and that at most one item has in each list.
+func (m *matching) ownValues(accept func(value) bool) func(*Item) []uint64 {
+	if !m.hasBothSides() {
+		return nil
+	}
+	isShared := m.repeatedValues()
+	return func(it *Item) []uint64 {
+		return it.hashes(func(v value) bool { return v.isGiven && accept(v) && !isShared[v.hash] })
+	}
+}
+
+// repeatedValues returns the values that two items of one list have.
+func (m *matching) repeatedValues() map[uint64]bool {
+	repeated := map[uint64]bool{}
+	for _, items := range [...][]Item{m.Earlier, m.Later} {
+		holders := make(map[uint64]int, len(items))
+		for i, it := range items {
+			for _, v := range it.values {
+				if holder, seen := holders[v.hash]; seen && holder != i {
+					repeated[v.hash] = true
+				}
+				holders[v.hash] = i
+			}
+		}
+	}
+	return repeated
+}
+
+// followEdit finds which items the user kept, edited, added and removed.
+func (m *matching) followEdit() {
+	if !m.hasBothSides() || m.isOnlyResized() {
+		return
+	}
+	all := slices.Clone(m.open)
+	m.byEqual(sumOf)
+	m.byShared(Shared, (*Item).valuesAndOutline, (*Item).valuesAndOutline)
+	if m.hasBothSides() && m.leavesAGap() {
+		m.byNumber(Key, anyPair)
+	}
+	if m.hasBothSides() {
+		m.IsUnclear = m.IsUnclear || len(m.open) > len(m.free)
+		m.byOrder()
+	}
+	m.doubtMoves(all)
+}
+
+// isOnlyResized pairs in place if only amounts changed, and did not just change
+// places. Growing 10 and 20 to 20 and 30 must not delete the first disk.
+func (m *matching) isOnlyResized() bool {
+	var difference uint64
+	for k := range min(len(m.open), len(m.free)) {
+		difference += m.Earlier[m.open[k]].sum - m.Later[m.free[k]].sum
+	}
+	return difference != 0 && m.pairsInPlace(Shared, func(a, b *Item) bool { return a.outline == b.outline })
+}
+
+// leavesAGap reports whether the user numbers the items, and did not close the
+// gap that a removal made. The numbers then say which item went.
+func (m *matching) leavesAGap() bool {
+	kept := m.Earlier[:min(len(m.Earlier), len(m.Later))]
+	return len(m.Later) < len(m.Earlier) && !slices.EqualFunc(kept, m.Later, func(a, b Item) bool { return a.Number == b.Number })
+}
+
+// doubtMoves takes apart a pair that has no value of its own in common, if it
+// also changes places with a sure one: one item went, and another came
+// elsewhere. If the two differ only in amounts, there is no telling.
+func (m *matching) doubtMoves(all []int) {
+	var repeated map[uint64]bool
+	isSure := func(i int) bool {
+		partner := m.Partners[i]
+		if partner.Evidence != Shared {
+			return partner.Evidence > Shared
+		}
+		if repeated == nil {
+			repeated = m.repeatedValues()
+		}
+		own := Item{values: slices.DeleteFunc(slices.Clone(m.Earlier[i].values), func(v value) bool { return repeated[v.hash] })}
+		return own.lacks(&m.Later[partner.Index]) < len(own.values)
+	}
+	// leastAfter[k] is the first place that a sure item from all[k] on goes to.
+	leastAfter, sure := make([]int, len(all)+1), make([]bool, len(all))
+	leastAfter[len(all)] = math.MaxInt
+	for k, i := range slices.Backward(all) {
+		if sure[k], leastAfter[k] = isSure(i), leastAfter[k+1]; sure[k] {
+			leastAfter[k] = min(leastAfter[k], m.Partners[i].Index)
+		}
+	}
+	greatestBefore := -1
+	for k, i := range all {
+		switch j := m.Partners[i].Index; {
+		case sure[k]:
+			greatestBefore = max(greatestBefore, j)
+		case j < 0 || greatestBefore < j && j < leastAfter[k]:
+		case m.Earlier[i].outline == m.Later[j].outline:
+			m.IsUnclear = true
+		default:
+			m.Partners[i] = Partner{Index: -1}
+		}
+	}
+}
