@@ -26,6 +26,9 @@ var domainXML = fwattr.Attribute{
 	Description: "The part of the domain's XML that is yours. Pass a password in as a sensitive value.",
 }
 
+// domainMachine lets a cpu block stand beside the XML, with one request for both.
+var domainMachine = fwattr.Machine{Attribute: domainXML, CPU: fwattr.CPUBlock{Platform: libvirtattr.CPU()}}
+
 // xmlDomain is example_domain_xml: a libvirt domain whose user writes XML, and
 // owns only that part of it.
 type xmlDomain struct{ api libvirtd }
@@ -35,6 +38,7 @@ func newXMLDomain() resource.Resource { return &xmlDomain{} }
 type xmlDomainModel struct {
 	ID      types.String `tfsdk:"id"`
 	XML     types.String `tfsdk:"xml"`
+	CPU     types.Object `tfsdk:"cpu"`
 	Running types.Bool   `tfsdk:"running"`
 }
 
@@ -51,6 +55,7 @@ func (*xmlDomain) Schema(_ context.Context, _ resource.SchemaRequest, resp *reso
 			Description: "Whether the guest runs. false powers it off at once.",
 		},
 	}
+	resp.Schema.Blocks = map[string]schema.Block{"cpu": domainMachine.CPU.Schema()}
 }
 
 func (r *xmlDomain) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
@@ -60,7 +65,7 @@ func (r *xmlDomain) Configure(_ context.Context, req resource.ConfigureRequest, 
 func (r *xmlDomain) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var model xmlDomainModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
-	initial, ok := domainXML.Initial(ctx, req, resp)
+	initial, ok := domainMachine.Initial(ctx, req, resp)
 	if !ok {
 		return
 	}
@@ -77,7 +82,7 @@ func (r *xmlDomain) Create(ctx context.Context, req resource.CreateRequest, resp
 	if libvirtFailed(&resp.Diagnostics, err) {
 		return
 	}
-	domainXML.Created(ctx, req, resp, remote)
+	domainMachine.Created(ctx, req, resp, remote)
 }
 
 func (r *xmlDomain) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -91,8 +96,8 @@ func (r *xmlDomain) Read(ctx context.Context, req resource.ReadRequest, resp *re
 	if libvirtFailed(&resp.Diagnostics, err) {
 		return
 	}
-	model.XML, model.Running = domainXML.Refresh(ctx, req, resp, remote), types.BoolValue(running)
-	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("running"), running)...)
+	domainMachine.Refresh(ctx, req, resp, remote)
 }
 
 func (r *xmlDomain) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -103,7 +108,7 @@ func (r *xmlDomain) Update(ctx context.Context, req resource.UpdateRequest, resp
 	if libvirtFailed(&resp.Diagnostics, err) {
 		return
 	}
-	plan, ok := domainXML.Plan(ctx, req, resp, remote)
+	plan, ok := domainMachine.Plan(ctx, req, resp, remote)
 	if !ok {
 		return
 	}
@@ -132,7 +137,7 @@ func (r *xmlDomain) Update(ctx context.Context, req resource.UpdateRequest, resp
 		model.Running = types.BoolValue(running)
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
-	domainXML.Updated(ctx, req, resp, remote)
+	domainMachine.Updated(ctx, req, resp, remote)
 	libvirtFailed(&resp.Diagnostics, startErr)
 }
 

@@ -171,6 +171,32 @@ func emptyQCOW2() []byte {
 	return image
 }
 
+func TestAccXMLDomainBesideACPUBlock(t *testing.T) {
+	g := newXMLGuest(t)
+	g.write("<vcpu current='1'>3</vcpu>", "")
+	g.more = cpuBlock("vcpus = 3", "online = 1", `model = "Nehalem"`, `features = { aes = "disable" }`)
+	g.create(g.body())
+	id := g.id()
+
+	g.write("<os>", "<title>web</title><os>")
+	g.more = cpuBlock("vcpus = 3", "online = 2", `model = "Nehalem"`, `features = { aes = "disable" }`, `pins = { "0" = "0" }`)
+	assert.NotContains(t, g.update(g.body()), "power cycle")
+	for _, part := range []string{"current='2'", "<title>web<", "<vcpupin vcpu='0' cpuset='0'"} {
+		assert.Contains(t, g.live(), part)
+	}
+
+	g.more = cpuBlock("vcpus = 4", "online = 2", `model = "Nehalem"`, `pins = { "1" = "0" }`)
+	assert.Contains(t, g.update(g.body()), "power cycle")
+	g.has("current='2'>4<", "<vcpupin vcpu='1'")
+	g.lacks("aes", "<vcpupin vcpu='0'")
+
+	g.more = cpuBlock("sockets = 2", "cores = 2", `model = "host-model"`, "numa = true")
+	g.update(g.body())
+	g.has("'static'>4<", "sockets='2'", "host-model", "cpus='0-3' memory='65536'")
+	g.lacks("vcpupin", "Nehalem")
+	assert.Equal(t, id, g.id())
+}
+
 func TestAccXMLDomainWarnsOfAPowerCycle(t *testing.T) {
 	g := newXMLGuest(t)
 	g.create(g.body())

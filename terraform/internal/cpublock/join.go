@@ -133,5 +133,18 @@ func withEdit(rules computeattr.Rules, attribute computeattr.Plan, edited comput
 	if err = errors.Join(err, configErr, previousErr); err != nil {
 		return computeattr.Plan{}, err
 	}
+	plan, err := rules.Plan(in)
+	if err != nil {
+		return computeattr.Plan{}, err
+	}
+	// One value can imply another, as libvirt's <vcpu>4</vcpu> says that all four are
+	// online. What the edit left alone, and the plan would move, must then be set too.
+	moved, err := lifecycle.Changed(plan.Merged(), edited)
+	if err != nil || moved.IsEmpty() {
+		return plan, err
+	}
+	if in.Config, err = computeattr.Overlay(in.Config, moved); err != nil {
+		return computeattr.Plan{}, err
+	}
 	return rules.Plan(in)
 }
