@@ -10,16 +10,22 @@ import (
 
 // foremanHost is a host as Foreman's API takes and shows it.
 type foremanHost struct {
-	ID                int    `json:"id,omitempty"`
-	Name              string `json:"name,omitempty"`
-	Comment           string `json:"comment"`
-	HostgroupID       int    `json:"hostgroup_id,omitempty"`
-	ComputeResourceID int    `json:"compute_resource_id,omitempty"`
-	ComputeProfileID  int    `json:"compute_profile_id,omitempty"`
+	ID                int                `json:"id,omitempty"`
+	Name              string             `json:"name,omitempty"`
+	Comment           string             `json:"comment"`
+	HostgroupID       int                `json:"hostgroup_id,omitempty"`
+	ComputeResourceID int                `json:"compute_resource_id,omitempty"`
+	ComputeProfileID  int                `json:"compute_profile_id,omitempty"`
+	Interfaces        []foremanInterface `json:"interfaces_attributes,omitempty"`
 	// Provider is Foreman's name for the kind of compute resource. It is only read.
 	Provider string `json:"compute_resource_provider,omitempty"`
 	// Attributes are written with the host, and read from an endpoint of their own.
 	Attributes computeattr.Blob `json:"compute_attributes,omitzero"`
+}
+
+// foremanInterface is Foreman's own record of a NIC.
+type foremanInterface struct {
+	Attributes map[string]any `json:"compute_attributes,omitempty"`
 }
 
 // host makes a call that Foreman answers with a host, and adds its VM's attributes.

@@ -3,13 +3,13 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/foremanattr"
 )
 
@@ -68,13 +68,17 @@ func updateForemanHost(ctx context.Context, d *schema.ResourceData, meta any) di
 }
 
 func buildHost(d *schema.ResourceData) *foremanHost {
-	return &foremanHost{
+	host := &foremanHost{
 		Name:              d.Get("name").(string),
 		Comment:           d.Get("comment").(string),
 		HostgroupID:       d.Get("hostgroup_id").(int),
 		ComputeResourceID: d.Get("compute_resource_id").(int),
 		ComputeProfileID:  d.Get("compute_profile_id").(int),
 	}
+	for i := range d.Get("interfaces_attributes.#").(int) {
+		host.Interfaces = append(host.Interfaces, foremanInterface{d.Get(nicAttributes(i)).(map[string]any)})
+	}
+	return host
 }
 
 // storeHost stores any answer of Foreman's: to a create, a read or an update.
@@ -86,7 +90,7 @@ func storeHost(d *schema.ResourceData, host *foremanHost) diag.Diagnostics {
 		d.Set("hostgroup_id", host.HostgroupID),
 		d.Set("compute_resource_id", host.ComputeResourceID),
 		d.Set("compute_profile_id", host.ComputeProfileID),
-		storeInterfaces(d, host.Attributes),
+		storeInterfaces(d, host),
 	)
 	if err != nil {
 		return diag.FromErr(err)
@@ -94,21 +98,26 @@ func storeHost(d *schema.ResourceData, host *foremanHost) diag.Diagnostics {
 	return hostAttributes.With(foremanattr.ForProvider(host.Provider).Rules()).Refresh(d, host.Attributes)
 }
 
+func nicAttributes(i int) string {
+	return fmt.Sprintf("interfaces_attributes.%d.compute_attributes", i)
+}
+
 // storeInterfaces reads the NICs out of the whole document, whatever part of it the user manages.
-func storeInterfaces(d *schema.ResourceData, attributes computeattr.Blob) error {
-	if attributes.IsEmpty() && !d.IsNewResource() {
-		return nil
-	}
-	var blocks []map[string]any
-	nics, _ := attributes.Get("/interfaces_attributes")
+func storeInterfaces(d *schema.ResourceData, host *foremanHost) error {
+	var macs []string
+	nics, _ := host.Attributes.Get("/interfaces_attributes")
 	for _, nic := range nics.Members() {
 		mac, _ := nic.Get("/mac")
-		options, _ := nic.Get("/compute_attributes")
-		texts := map[string]string{}
-		for key, value := range options.Members() {
-			texts[key] = value.Text()
-		}
-		blocks = append(blocks, map[string]any{"mac": mac.Text(), "compute_attributes": texts})
+		macs = append(macs, mac.Text())
+	}
+	if len(macs) == 0 { // The hypervisor is away, or Foreman does not show its NICs.
+		return d.Set("interfaces_attributes", d.Get("interfaces_attributes"))
+	}
+	var blocks []map[string]any
+	for i, mac := range macs {
+		before, after := d.GetChange(nicAttributes(i))
+		options := foremanattr.ForProvider(host.Provider).ProjectNIC(before.(map[string]any), after.(map[string]any), host.Attributes, mac)
+		blocks = append(blocks, map[string]any{"mac": mac, "compute_attributes": options})
 	}
 	return d.Set("interfaces_attributes", blocks)
 }

@@ -1,81 +1,118 @@
 package main
 
 import (
+	"encoding/json"
+	"fmt"
+	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/examples/provider/fakeforeman"
+	"github.com/computekit/computekit/internal/tftest"
 )
 
-func hostOn(resource int, attributes string) hostValues {
-	return hostValues{"name": hostText("web"), "compute_resource_id": hostID(resource), "compute_attributes": hostText(attributes)}
+// hostDriver plays Terraform for one example_host.
+type hostDriver struct {
+	*tftest.Terraform
+	foreman *fakeforeman.Server
 }
 
-func createdHost(t *testing.T, config hostValues) *hostDriver {
+func newHostDriver(t *testing.T) *hostDriver {
+	server, err := newServer()
+	require.NoError(t, err)
+	h := &hostDriver{tftest.New5(t, server, "example_host"), fakeforeman.Start()}
+	t.Cleanup(h.foreman.Close)
+	h.Configure(fmt.Sprintf(`{"foreman_url":%q}`, h.foreman.URL))
+	return h
+}
+
+func marshalConfig(t testing.TB, config map[string]any) string {
+	text, err := json.Marshal(config)
+	require.NoError(t, err)
+	return string(text)
+}
+
+// vmFacts returns what the hypervisor holds for the host of that name.
+func vmFacts(t testing.TB, foreman *fakeforeman.Server, name string) (facts fakeforeman.Fields) {
+	require.True(t, foreman.EditVM(name, func(vm *fakeforeman.VM) { facts = vm.Facts() }), "%s has no VM", name)
+	return facts
+}
+
+// setFacts changes a VM behind Terraform's back.
+func setFacts(t testing.TB, foreman *fakeforeman.Server, name string, facts fakeforeman.Fields) {
+	require.True(t, foreman.EditVM(name, func(vm *fakeforeman.VM) {
+		for key, value := range facts {
+			vm.Set(key, value)
+		}
+	}), "%s has no VM", name)
+}
+
+func hostOn(resource int, attributes string) string {
+	return fmt.Sprintf(`{"name":"web","compute_resource_id":%d,"compute_attributes":%q}`, resource, attributes)
+}
+
+func createdHost(t *testing.T, config string) *hostDriver {
 	h := newHostDriver(t)
-	require.Empty(t, h.apply(h.plan(config)).errors)
-	require.Empty(t, h.refresh().errors)
+	require.Empty(t, h.Apply(h.Plan(config)).Errors)
+	require.Empty(t, h.Refresh().Errors)
 	return h
 }
 
 func TestHostIsPlannedByItsOwnComputeResource(t *testing.T) {
 	for resource, action := range map[int]string{fakeforeman.VSphere: "update", fakeforeman.Libvirt: "replace"} {
 		h := createdHost(t, hostOn(resource, `{"cpus":2}`))
-		assert.Equal(t, action, h.plan(hostOn(resource, `{"cpus":4}`)).action)
+		assert.Equal(t, action, h.Plan(hostOn(resource, `{"cpus":4}`)).Action)
 	}
 }
 
 func TestHostWhoseComputeResourceIsUnknown(t *testing.T) {
 	h := newHostDriver(t)
 	config := hostOn(fakeforeman.Proxmox, `{"node_id":"a","config_attributes":{"cores":2,"description":""}}`)
-	config["compute_resource_id"] = tftypes.NewValue(tftypes.Number, tftypes.UnknownValue)
-	plan := h.plan(config)
-	require.Zero(t, plan.hostReply)
-	config["compute_resource_id"] = hostID(fakeforeman.Proxmox)
-	require.Zero(t, h.apply(h.plan(config)))
+	plan := h.Plan(strings.Replace(config, `"compute_resource_id":3`, `"compute_resource_id":"?"`, 1))
+	require.Zero(t, plan.Outcome)
+	require.Zero(t, h.Apply(h.Plan(config)))
 	assert.Equal(t, "2", vmFacts(t, h.foreman, "web")["cores"])
 }
 
 func TestHostAfterAFailedLookup(t *testing.T) {
 	h := createdHost(t, hostOn(fakeforeman.Libvirt, `{"cpus":2}`))
 	h.foreman.Inject(fakeforeman.Faults{FailLookups: true})
-	assert.Equal(t, "none", h.plan(hostOn(fakeforeman.Libvirt, `{"cpus":2}`)).action)
-	assert.Contains(t, h.plan(hostOn(fakeforeman.Libvirt, `{"cpus":4}`)).errors, "/api/compute_resources/2")
+	assert.Equal(t, "none", h.Plan(hostOn(fakeforeman.Libvirt, `{"cpus":2}`)).Action)
+	assert.Contains(t, h.Plan(hostOn(fakeforeman.Libvirt, `{"cpus":4}`)).Errors, "/api/compute_resources/2")
 }
 
 func TestHostMovesToAnotherComputeResource(t *testing.T) {
 	h := createdHost(t, hostOn(fakeforeman.Libvirt, `{"cpus":2,"display":{"password":"sample-secret"}}`))
 	moved := hostOn(fakeforeman.VSphere, `{"cpus":2,"memory_mb":4096}`)
-	plan := h.plan(moved)
-	require.Equal(t, "replace", plan.action)
-	assert.NotContains(t, plan.warnings, "sample-secret")
-	require.Zero(t, h.apply(plan))
+	plan := h.Plan(moved)
+	require.Equal(t, "replace", plan.Action)
+	assert.NotContains(t, plan.Warnings, "sample-secret")
+	require.Zero(t, h.Apply(plan))
 	assert.Equal(t, "4096", vmFacts(t, h.foreman, "web")["memoryMB"])
-	require.Zero(t, h.refresh())
-	assert.Equal(t, "none", h.plan(moved).action)
+	require.Zero(t, h.Refresh())
+	assert.Equal(t, "none", h.Plan(moved).Action)
 }
 
 func TestHostWarnsOfAMisspeltKey(t *testing.T) {
 	h := createdHost(t, hostOn(fakeforeman.VSphere, `{"cpus":2}`))
-	assert.Regexp(t, "memroy_mb.*memory_mb", h.plan(hostOn(fakeforeman.VSphere, `{"cpus":2,"memroy_mb":4096}`)).warnings)
+	assert.Regexp(t, "memroy_mb.*memory_mb", h.Plan(hostOn(fakeforeman.VSphere, `{"cpus":2,"memroy_mb":4096}`)).Warnings)
 
 	h = newHostDriver(t)
-	plan := h.plan(hostOn(fakeforeman.VSphere, `{"cpus":2,"memroy_mb":4096}`))
-	assert.Regexp(t, "memroy_mb.*memory_mb", plan.warnings+h.apply(plan).warnings)
+	plan := h.Plan(hostOn(fakeforeman.VSphere, `{"cpus":2,"memroy_mb":4096}`))
+	assert.Regexp(t, "memroy_mb.*memory_mb", plan.Warnings+h.Apply(plan).Warnings)
 }
 
 func TestHostOnBareMetal(t *testing.T) {
 	h := newHostDriver(t)
 	for _, comment := range []string{"a", "b"} {
-		config := hostValues{"name": hostText("web"), "comment": hostText(comment)}
-		require.Zero(t, h.apply(h.plan(config)))
-		require.Zero(t, h.refresh())
-		assert.Equal(t, "none", h.plan(config).action)
+		config := `{"name":"web","comment":"` + comment + `"}`
+		require.Zero(t, h.Apply(h.Plan(config)))
+		require.Zero(t, h.Refresh())
+		assert.Equal(t, "none", h.Plan(config).Action)
 	}
 }
 
@@ -92,25 +129,25 @@ func TestStoreHostAlone(t *testing.T) {
 
 // On oVirt, Foreman adds each NIC that is sent without an id, reads none back with one, and ignores a disk's new size.
 func TestHostOnOVirt(t *testing.T) {
-	config := func(nics, size string) hostValues {
+	config := func(nics, size string) string {
 		return hostOn(fakeforeman.OVirt, `{"cores":2,"interfaces_attributes":[`+nics+`],"volumes_attributes":[{"size_gb":"`+size+`"}]}`)
 	}
 	const twoNICs = `{"name":"nic1"},{"name":"back","network":"storage"}`
 	h := createdHost(t, config(`{"name":"nic1"}`, "5"))
-	require.Empty(t, h.apply(h.plan(config(twoNICs, "5"))).errors)
-	require.Empty(t, h.refresh().errors)
-	assert.Equal(t, "none", h.plan(config(twoNICs, "5")).action)
+	require.Empty(t, h.Apply(h.Plan(config(twoNICs, "5"))).Errors)
+	require.Empty(t, h.Refresh().Errors)
+	assert.Equal(t, "none", h.Plan(config(twoNICs, "5")).Action)
 	before := vmFacts(t, h.foreman, "web")
 	assert.Equal(t, "id-of-storage", before["nic1.network"])
 	assert.NotContains(t, before, "nic2.mac")
 
-	assert.Contains(t, h.apply(h.plan(config(`{"name":"front"},{"name":"back","network":"storage"}`, "5"))).errors, "/interfaces_attributes/0")
-	assert.Contains(t, h.apply(h.plan(config(twoNICs, "9"))).errors, "/volumes_attributes/0")
+	assert.Contains(t, h.Apply(h.Plan(config(`{"name":"front"},{"name":"back","network":"storage"}`, "5"))).Errors, "/interfaces_attributes/0")
+	assert.Contains(t, h.Apply(h.Plan(config(twoNICs, "9"))).Errors, "/volumes_attributes/0")
 	assert.Equal(t, before, vmFacts(t, h.foreman, "web"))
 
 	setFacts(t, h.foreman, "web", fakeforeman.Fields{"disk0.template": "yes"}) // Foreman now shows its id
-	require.Empty(t, h.refresh().errors)
-	assert.Contains(t, h.apply(h.plan(config(twoNICs, "9"))).warnings, "/volumes_attributes/0/size_gb")
-	require.Empty(t, h.refresh().errors)
-	assert.Equal(t, "update", h.plan(config(twoNICs, "9")).action, "an ignored edit stays in the plan")
+	require.Empty(t, h.Refresh().Errors)
+	assert.Contains(t, h.Apply(h.Plan(config(twoNICs, "9"))).Warnings, "/volumes_attributes/0/size_gb")
+	require.Empty(t, h.Refresh().Errors)
+	assert.Equal(t, "update", h.Plan(config(twoNICs, "9")).Action, "an ignored edit stays in the plan")
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -25,6 +26,8 @@ type hostKnob struct {
 	edit   hostOutcome
 	// hidden is set where Foreman does not show the fact, so drift is not undone.
 	hidden bool
+	// first is the JSON to create the host with. Without it, any value will do.
+	first string
 }
 
 // hostOutcome is what an edit of a knob takes.
@@ -42,6 +45,7 @@ type hostKind struct {
 	name     string
 	resource int
 	base     string
+	nic      map[string]string // The compute attributes of the host's own interface.
 	knobs    []hostKnob
 	// unmanaged facts drift too, and no configuration names them.
 	unmanaged map[string][]string
@@ -76,16 +80,41 @@ var hostKinds = []hostKind{
 	},
 	{
 		name: "proxmox", resource: fakeforeman.Proxmox,
-		base: `{"node_id":"a","vmid":0,"config_attributes":{"cipassword":"sample-secret"},"interfaces_attributes":{"0":{"id":"net0"}},
-			"volumes_attributes":{"0":{"id":"scsi0","controller":"scsi","device":"0","storage":"tank"}}}`,
+		base: `{"node_id":"a","vmid":0,"config_attributes":{"cipassword":"sample-secret","bios":"ovmf","is_secure_boot":"1"},
+			"efidisk_attributes":{"id":"0","volid":"tank:0","efitype":"4m","pre_enrolled_keys":"1"},
+			"interfaces_attributes":{"0":{"id":"net0"}},
+			"volumes_attributes":{"0":{"id":"scsi0","controller":"scsi","device":"0","storage":"tank"},
+				"1":{"id":"scsi1","storage":"tank","size":4,"discard":"on"},"2":{"controller":"scsi","device":"2","storage":"tank","size":4}}}`,
+		nic: map[string]string{"bridge": "br-lan"},
 		knobs: []hostKnob{
 			{path: "/config_attributes/cores", fact: "cores", values: map[string]string{`2`: "2", `"4"`: "4", ``: ""}},
 			{path: "/config_attributes/description", fact: "description", values: map[string]string{`"a, b"`: "a, b", `"c"`: "c", `""`: "", ``: ""}},
 			{path: "/config_attributes/cpu_type", fact: "cpu", values: map[string]string{`"host"`: "cputype=host", `"EPYC"`: "cputype=EPYC"}, hidden: true},
 			{path: "/volumes_attributes/0/size", fact: "disk0.size", values: map[string]string{`8`: "8", `"16"`: "16", `32`: "32"}, edit: growsOnly},
-			{path: "/interfaces_attributes/0/compute_attributes/bridge", fact: "nic0.bridge", values: map[string]string{`"vmbr0"`: "vmbr0", `"vmbr1"`: "vmbr1"}},
+			{path: "/volumes_attributes/2/backup", fact: "disk2.backup", values: map[string]string{`"1"`: "1", `false`: "0"}},
+			{path: "/config_attributes/tags", fact: "tags", values: map[string]string{`"x"`: "x", `"y"`: "y", ``: ""}, hidden: true},
+			{path: "/config_attributes/tpmstate0", fact: "tpmstate0", values: map[string]string{`"tank:vm-9"`: "tank:vm-9", `"bulk:vm-9"`: "bulk:vm-9"}, edit: notPossible, hidden: true},
+			{path: "/volumes_attributes/1/iothread", fact: "disk1.iothread", values: map[string]string{`"1"`: "1", `"0"`: "0"}, edit: notPossible, hidden: true},
+			{
+				path: "/interfaces_attributes/0/compute_attributes/bridge", fact: "nic0.bridge", first: `"br-lan"`,
+				values: map[string]string{`"br-lan"`: "br-lan", `"vmbr1"`: "vmbr1"}, edit: notPossible, hidden: true,
+			},
 		},
-		unmanaged: map[string][]string{"sockets": {"1", "2"}, "nic0.tag": {"7", "8"}, "disk0.cache": {"writeback", "none"}, "tags": {"x", "y"}},
+		unmanaged: map[string][]string{"sockets": {"1", "2"}, "disk0.cache": {"writeback", "none"}, "disk2.cache": {"unsafe", "none"}, "tablet": {"0", "1"}},
+	},
+	{
+		name: "container", resource: fakeforeman.Proxmox,
+		base: `{"node_id":"a","type":"lxc","config_attributes":{"arch":"amd64"},
+			"volumes_attributes":[{"id":"rootfs","storage":"tank"},{"id":"mp0","storage":"tank","size":2,"mp":"/srv/my-data"},{"id":"mp1","storage":"tank","size":2}]}`,
+		nic: map[string]string{"name": "eth0", "dhcp": "1"},
+		knobs: []hostKnob{
+			{path: "/config_attributes/swap", fact: "swap", values: map[string]string{`512`: "512", `"1024"`: "1024", ``: ""}},
+			{path: "/config_attributes/arch", fact: "arch", values: map[string]string{`"amd64"`: "amd64", `"i386"`: "i386"}, edit: notPossible},
+			{path: "/volumes_attributes/0/size", fact: "disk2.size", values: map[string]string{`8`: "8", `"16"`: "16"}, edit: growsOnly},
+			{path: "/volumes_attributes/1/backup", fact: "disk0.backup", values: map[string]string{`"1"`: "1", `"0"`: "0"}},
+			{path: "/volumes_attributes/2/mp", fact: "disk1.mp", values: map[string]string{`"/a"`: "/a", `"/b-c"`: "/b-c", `"/b-d"`: "/b-d", `"/b"`: "/b"}, hidden: true},
+		},
+		unmanaged: map[string][]string{"cores": {"1", "2"}},
 	},
 	{
 		name: "openstack", resource: fakeforeman.OpenStack,
@@ -110,9 +139,11 @@ type hostHistory struct {
 	seen           map[string]int
 }
 
+var hostHistories = flag.Uint64("host-histories", 200, "how many histories of a Foreman host to run")
+
 func TestHostHistories(t *testing.T) {
 	seen := map[string]int{}
-	for seed := range uint64(200) {
+	for seed := range *hostHistories {
 		kind := hostKinds[seed%uint64(len(hostKinds))]
 		t.Run(fmt.Sprint(kind.name, seed), func(t *testing.T) {
 			h := hostHistory{hostDriver: newHostDriver(t), hostKind: kind, random: rand.New(rand.NewPCG(seed, 1)), wrote: map[string]string{}, seen: seen}
@@ -132,9 +163,11 @@ func TestHostHistories(t *testing.T) {
 
 func (h *hostHistory) run() {
 	for _, knob := range h.knobs {
-		h.edit(knob)
+		if h.edit(knob); knob.first != "" {
+			h.wrote[knob.path] = knob.first
+		}
 	}
-	require.Empty(h, h.apply(h.plan(h.config())).errors)
+	require.Empty(h, h.Apply(h.Plan(h.config())).Errors)
 	h.applied = maps.Clone(h.wrote)
 	h.log = append(h.log, fmt.Sprint("create ", h.wrote))
 	for range 16 {
@@ -173,11 +206,11 @@ func (h *hostHistory) drift(knob hostKnob) {
 }
 
 func (h *hostHistory) setOutside(fact, value string) {
-	setFacts(h.T, h.foreman, "web", fakeforeman.Fields{fact: value})
+	setFacts(h, h.foreman, "web", fakeforeman.Fields{fact: value})
 	h.log = append(h.log, "outside "+fact+" "+value)
 }
 
-func (h *hostHistory) config() hostValues {
+func (h *hostHistory) config() string {
 	document := computeattr.MustParse(h.base).Edit()
 	for _, knob := range h.knobs {
 		if text := h.wrote[knob.path]; text != "" {
@@ -186,10 +219,10 @@ func (h *hostHistory) config() hostValues {
 	}
 	attributes, err := document.Blob()
 	require.NoError(h, err)
-	return hostValues{
-		"name": hostText("web"), "comment": hostText(strconv.Itoa(h.comment)), "hostgroup_id": hostID(h.resource),
-		"compute_attributes": hostText(attributes.String()),
-	}
+	return marshalConfig(h, map[string]any{
+		"name": "web", "comment": strconv.Itoa(h.comment), "hostgroup_id": h.resource,
+		"compute_attributes": attributes.String(), "interfaces_attributes": []any{map[string]any{"compute_attributes": h.nic}},
+	})
 }
 
 func (h *hostHistory) isEdited(knob hostKnob) bool {
@@ -214,44 +247,44 @@ func (k hostKnob) shrinks(want string, facts fakeforeman.Fields) bool {
 func (h *hostHistory) terraform(faults fakeforeman.Faults) {
 	h.foreman.Inject(faults)
 	defer h.foreman.Inject(fakeforeman.Faults{})
-	before := vmFacts(h.T, h.foreman, "web")
-	read := h.refresh()
-	require.Empty(h, read.errors)
-	plan := h.plan(h.config())
-	if plan.action == "replace" {
+	before := vmFacts(h, h.foreman, "web")
+	read := h.Refresh()
+	require.Empty(h, read.Errors)
+	plan := h.Plan(h.config())
+	if plan.Action == "replace" {
 		require.True(h, slices.ContainsFunc(h.knobs, func(k hostKnob) bool { return k.edit == newMachine && h.isEdited(k) }), "a replacement without an edit")
 		h.foreman.Inject(fakeforeman.Faults{AwayAfterWrite: faults.AwayAfterWrite})
 	}
-	reply := h.apply(plan)
-	h.log = append(h.log, fmt.Sprintf("terraform %+v: %s %q %q %q", faults, plan.action, read, plan.hostReply, reply))
+	reply := h.Apply(plan)
+	h.log = append(h.log, fmt.Sprintf("terraform %+v: %s %q %q %q", faults, plan.Action, read, plan.Outcome, reply))
 	require.NotContains(h, h.log[len(h.log)-1], "sample-secret")
-	after, impossible := vmFacts(h.T, h.foreman, "web"), h.impossible(before)
+	after, impossible := vmFacts(h, h.foreman, "web"), h.impossible(before)
 
 	switch {
-	case reply.errors != "":
+	case reply.Errors != "":
 		require.Equal(h, before, after, "a failed apply changed the VM")
 		if h.seen["failed"]++; faults == (fakeforeman.Faults{}) {
 			require.NotEmpty(h, impossible, "nothing was wrong")
-			require.Contains(h, plan.warnings, impossible[0].path, "the plan promised what the apply refused")
+			require.Contains(h, plan.Warnings, impossible[0].path, "the plan promised what the apply refused")
 			h.seen["refused"]++
 			h.revert(impossible)
 		}
 		return
-	case plan.action == "replace":
+	case plan.Action == "replace":
 		h.checkNewMachine(after)
-	case faults.HypervisorAway && plan.action == "none":
+	case faults.HypervisorAway && plan.Action == "none":
 		return // nothing was compared
 	default:
 		h.checkUpdate(before, after, impossible)
 	}
-	h.seen[plan.action]++
-	if plan.action == "update" && len(impossible) > 0 {
+	h.seen[plan.Action]++
+	if plan.Action == "update" && len(impossible) > 0 {
 		if !faults.AwayAfterWrite {
-			require.Contains(h, reply.warnings, impossible[0].path, "an edit was ignored in silence")
+			require.Contains(h, reply.Warnings, impossible[0].path, "an edit was ignored in silence")
 		}
 		h.foreman.Inject(fakeforeman.Faults{})
-		require.Empty(h, h.refresh().errors)
-		require.Equal(h, "update", h.plan(h.config()).action, "an edit that was ignored is lost")
+		require.Empty(h, h.Refresh().Errors)
+		require.Equal(h, "update", h.Plan(h.config()).Action, "an edit that was ignored is lost")
 		h.seen["ignored"]++
 		h.revert(impossible)
 	}
@@ -292,8 +325,8 @@ func (h *hostHistory) checkUpdate(before, after fakeforeman.Fields, impossible [
 }
 
 func (h *hostHistory) finish() {
-	h.revert(h.impossible(vmFacts(h.T, h.foreman, "web")))
+	h.revert(h.impossible(vmFacts(h, h.foreman, "web")))
 	h.terraform(fakeforeman.Faults{})
-	require.Empty(h, h.refresh().errors)
-	require.Equal(h, "none", h.plan(h.config()).action, "the last plan")
+	require.Empty(h, h.Refresh().Errors)
+	require.Equal(h, "none", h.Plan(h.config()).Action, "the last plan")
 }

@@ -53,7 +53,7 @@ func storeWholeHost(method string) func(context.Context, *schema.ResourceData, a
 		d.SetId(strconv.Itoa(host.ID))
 		return diag.FromErr(errors.Join(
 			d.Set("compute_attributes", host.Attributes.String()), d.Set("hostgroup_id", host.HostgroupID), d.Set("compute_profile_id", 0),
-			d.Set("compute_resource_id", host.ComputeResourceID), storeInterfaces(d, host.Attributes),
+			d.Set("compute_resource_id", host.ComputeResourceID), storeInterfaces(d, host),
 		))
 	}
 }

@@ -18,9 +18,9 @@ func hostSchema() map[string]*schema.Schema {
 		"hostgroup_id":        inherited(),
 		"compute_resource_id": inherited(),
 		"compute_profile_id":  inherited(),
-		"interfaces_attributes": {Type: schema.TypeList, Computed: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+		"interfaces_attributes": {Type: schema.TypeList, Optional: true, Computed: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 			"mac":                {Type: schema.TypeString, Computed: true},
-			"compute_attributes": {Type: schema.TypeMap, Computed: true, Elem: &schema.Schema{Type: schema.TypeString}},
+			"compute_attributes": {Type: schema.TypeMap, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}},
 		}}},
 	}
 }

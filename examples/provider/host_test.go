@@ -147,15 +147,15 @@ func TestHostsLiveTheirLives(t *testing.T) {
 	resource.Test(t, resource.TestCase{Steps: []resource.TestStep{
 		f.step(fleetStep{
 			actions: everyHost(plancheck.ResourceActionCreate), changed: fleetAtFirst,
-			also: resource.TestCheckResourceAttr("example_host.vsphere", "interfaces_attributes.0.compute_attributes.network", "network-21"),
+			also: resource.TestMatchResourceAttr("example_host.vsphere", "interfaces_attributes.0.mac", regexp.MustCompile("^52:54:00:")),
 		}),
 		f.step(fleetStep{ // Foreman cannot update on OpenStack, so that edit stays in the plan.
 			edits: map[string]any{
 				"vsphere/memory_mb": 8192, "vsphere/volumes_attributes/0/size_gb": 30, "libvirt/cpus": 4, "openstack/flavor_ref": "large",
-				"proxmox/config_attributes/cores": 4, "proxmox/interfaces_attributes/0/compute_attributes/bridge": "vmbr1",
+				"proxmox/config_attributes/cores": 4, "proxmox/volumes_attributes/0/size": 12,
 			},
 			actions: actions{"vsphere": update, "libvirt": replace, "proxmox": update, "openstack": update},
-			changed: facts{"vsphere": {"memoryMB": "8192", "disk0.size": "30"}, "libvirt": {"vcpu": "4"}, "proxmox": {"cores": "4", "nic0.bridge": "vmbr1"}},
+			changed: facts{"vsphere": {"memoryMB": "8192", "disk0.size": "30"}, "libvirt": {"vcpu": "4"}, "proxmox": {"cores": "4", "disk0.size": "12"}},
 			dirty:   true,
 		}),
 		f.step(fleetStep{

@@ -27,6 +27,11 @@ func (i item) get(field string) computeattr.Value {
 
 func (i item) text(field string) string { return i.get(field).Text() }
 
+// hasAny reports whether any of the blank-separated fields has a value.
+func (i item) hasAny(fields string) bool {
+	return slices.ContainsFunc(strings.Fields(fields), func(field string) bool { return i.text(field) != "" })
+}
+
 func (i item) isDeleted() bool {
 	deleted, _ := scalar.Bool(i.text("_delete"))
 	return deleted

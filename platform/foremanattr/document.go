@@ -3,6 +3,7 @@ package foremanattr
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/fault"
@@ -15,6 +16,9 @@ func (f Flavor) prepare(in computeattr.Input) (computeattr.Input, error) {
 		return in, nil
 	}
 	err := cmp.Or(checkHash(in.Config, "the configuration", false), checkHash(in.Remote, "the remote document", true))
+	if err == nil {
+		in, err = withAddedSources(in)
+	}
 	for _, step := range preparations[f] {
 		if err == nil {
 			in, err = step(in)
@@ -24,9 +28,30 @@ func (f Flavor) prepare(in computeattr.Input) (computeattr.Input, error) {
 }
 
 var preparations = map[Flavor][]func(computeattr.Input) (computeattr.Input, error){
-	VSphere: {withoutUnmanaged, withFirmwareName},
+	VSphere: {withoutUnmanaged(volumes), withoutUnmanaged(interfaces), withFirmwareName},
 	Libvirt: {withSkippedVolumes, withVolumeNumbers, withFirmwareName},
-	Proxmox: {prepareProxmox},
+	Proxmox: {withoutUnmanaged(interfaces), withUncut(volumes, "mp"), withUncut(interfaces, "compute_attributes/bridge"), prepareProxmox},
+}
+
+// withAddedSources makes an edit of a [madeFrom] value that the last apply lacks. Only
+// with no last apply, as after an import, is such a value taken on trust.
+func withAddedSources(in computeattr.Input) (_ computeattr.Input, err error) {
+	for key := range strings.FieldsSeq(madeFromKeys) {
+		if path := "/" + key; err == nil && !in.Applied.IsEmpty() && has(in.Config, path) && !has(in.Applied, path) {
+			in.Previous, err = in.Previous.With(path, "")
+		}
+	}
+	return in, err
+}
+
+// withoutUnmanaged stops managing a collection that Config drops whole, which asks nothing of Foreman.
+func withoutUnmanaged(path string) func(computeattr.Input) (computeattr.Input, error) {
+	return func(in computeattr.Input) (_ computeattr.Input, err error) {
+		if !has(in.Config, path) && has(in.Previous, path) {
+			in.Previous, err = in.Previous.Without(path)
+		}
+		return in, err
+	}
 }
 
 // withVolumeNumbers gives Remote's volumes the user's numbers, where no last apply

@@ -1,8 +1,6 @@
 package foremanattr
 
 import (
-	"cmp"
-	"maps"
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
@@ -10,40 +8,53 @@ import (
 )
 
 func prepareProxmox(in computeattr.Input) (_ computeattr.Input, err error) {
-	for _, path := range []string{volumes, interfaces} {
-		if in.Remote.IsEmpty() { // a create has no changes to refuse
-			for _, change := range wholeItems(computeattr.Transition{Path: path, New: valueAt(in.Config, path)}) {
-				err = cmp.Or(err, checkParts(change.path, change.after.fields))
+	if in.Remote.IsEmpty() { // A create has no changes to refuse.
+		for _, volume := range itemsAt(in.Config, volumes) {
+			if err := checkParts(volumes+"/"+strconv.Itoa(volume.position), volume.fields); err != nil {
+				return in, err
 			}
 		}
-		if !in.Applied.IsEmpty() {
-			in = alignBySlot(in, path)
-		}
 	}
-	if err == nil {
-		in.Remote, err = withUnreported(in.Remote, in.Applied)
-	}
-	if err != nil {
-		return in, err
+	if !in.Applied.IsEmpty() {
+		in = alignBySlot(alignBySlot(in, volumes), interfaces)
 	}
 	return pve.Prepare(proxmoxConfig, in)
 }
 
-// reportedSettings are the keys of a guest's config that fog reads back.
-const reportedSettings = `agent arch balloon bios boot bootdisk bwlimit cicustom cipassword citype ciuser cmode console cores cpu
-	cpulimit cpuunits description force hostname keyboard kvm lock memory name nameserver numa onboot ostype password pool scsihw
-	searchdomain shares smbios1 sockets sshkeys startup storage swap template tty unprivileged vcpus vga`
-
-// withUnreported gives remote the last applied value of each other key, such as
-// tags. The plugin sends those, so they can be edited and dropped, but never shows them.
-func withUnreported(remote, applied computeattr.Blob) (computeattr.Blob, error) {
-	e, shown := remote.Edit(), maps.Collect(valueAt(remote, proxmoxConfig).Members())
-	for key, value := range valueAt(applied, proxmoxConfig).Members() {
-		if _, isShown := shown[key]; len(shown) > 0 && !isShown && !isCPUKey(key) && !isDiskKey(key) && !isOneOf(pve.StoredKey(key), reportedSettings) {
-			e.Set(proxmoxConfig+computeattr.Pointer(key), value)
+// withUncut restores in Remote a field that fog cut short, where the user has now written
+// just that short text. An edit from /srv/my-data to /srv/my would look done otherwise.
+func withUncut(collection, field string) func(computeattr.Input) (computeattr.Input, error) {
+	return func(in computeattr.Input) (_ computeattr.Input, err error) {
+		applied, wanted := itemsBySlot(in.Applied, collection), itemsBySlot(in.Config, collection)
+		for slot, device := range itemsBySlot(in.Remote, collection) {
+			shown, full := device.text(field), applied[slot].text(field)
+			if err == nil && full != shown && cutByFog(full) == shown && wanted[slot].text(field) == shown {
+				in.Remote, err = in.Remote.With(collection+"/"+strconv.Itoa(device.position)+"/"+field, full)
+			}
 		}
+		return in, err
 	}
-	return e.Blob()
+}
+
+func itemsBySlot(doc computeattr.Blob, collection string) map[string]item {
+	bySlot := map[string]item{}
+	for _, device := range itemsAt(doc, collection) {
+		bySlot[slotOf(device)] = device
+	}
+	return bySlot
+}
+
+func identityOf(i item) string {
+	switch {
+	case isCloudInit(i):
+		return "cloudinit"
+	case isCD(i):
+		return cdSlot
+	}
+	if slot := slotOf(i); isDiskSlot(slot) || len(slot) > 3 && busOf(slot) == "net" {
+		return slot
+	}
+	return ""
 }
 
 // slotNumbers gives each of Proxmox's devices one number in all documents of a

@@ -2,8 +2,8 @@ package foremanattr
 
 import "strings"
 
-// Flavor is a kind of compute resource. A value other than the constants
-// behaves as [Generic].
+// Flavor is a kind of compute resource. [ForProvider] finds it by Foreman's name.
+// A value other than the constants makes every plan and request fail.
 type Flavor string
 
 // The flavors.
@@ -39,4 +39,5 @@ const (
 	volumes       = "/volumes_attributes"
 	interfaces    = "/interfaces_attributes"
 	proxmoxConfig = "/config_attributes"
+	efiDisk       = proxmoxConfig + "/efidisk"
 )

@@ -40,8 +40,10 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 		u.send(slices.DeleteFunc(u.changedPaths(), func(path string) bool { return isOneOf(path[1:], libvirtUnread+" firmware") }))
 	case Proxmox:
 		u.proxmox()
-	default:
+	case Generic:
 		u.generic()
+	default:
+		u.body.Fail(f.unknown())
 	}
 	return u.body.Blob()
 }

@@ -19,18 +19,35 @@ func (u update) proxmox() {
 		u.body.Fail(fault.At("/node_id", "the remote document names no node, and without one the plugin tries to migrate the VM"))
 	}
 	u.send(slices.DeleteFunc(append(u.changedPaths(), "/node_id"), func(path string) bool {
-		return path == proxmoxConfig || path == volumes || path == interfaces
+		return path == proxmoxConfig || path == volumes
 	}))
 	// It is always there: without it the plugin takes the whole hash for the config.
 	u.body.Set(proxmoxConfig, computeattr.Blob{})
 	// The plugin drops empty values, but hands Proxmox the keys that it does not
 	// know, and so also its delete. Unlike _delete, that keeps a disk's data.
-	isContainer := valueAt(u.merged, "/type").Text() == "lxc"
-	deletes := slices.Concat(u.sendConfig(), u.sendDevices(volumes, u.sendVolume),
-		u.sendDevices(interfaces, func(change itemChange) { u.sendNIC(change, isContainer) }))
-	if len(deletes) > 0 {
+	if deletes := append(u.sendConfig(), u.sendVolumes()...); len(deletes) > 0 {
 		u.body.Set(proxmoxConfig+"/delete", strings.Join(deletes, ","))
 	}
+	// Without its type, a container's NICs are written as a VM's. With "qemu", the plugin demands more keys.
+	if isContainer(u.remote) {
+		u.body.Set("/type", "lxc")
+	}
+	if disk := (item{fields: valueAt(u.remote, efiDisk)}); disk.exists() {
+		u.keepEFIDisk(disk)
+	}
+}
+
+// keepEFIDisk names the EFI disk, since the plugin detaches one that a request does not name.
+func (u update) keepEFIDisk(disk item) {
+	if disk.text("volid") == "" {
+		u.body.Fail(fault.At(efiDisk, "the remote document lacks the EFI disk's volid, so the plugin would detach it"))
+	}
+	u.setTexts("/efidisk_attributes", map[string]string{
+		"id":                "0",
+		"volid":             disk.text("volid"),
+		"efitype":           cmp.Or(disk.text("efitype"), "2m"), // That is Proxmox's default, and the plugin's is 4m.
+		"pre_enrolled_keys": cmp.Or(pve.FormValue(disk.get("pre_enrolled_keys")), "0"),
+	})
 }
 
 func (u update) sendConfig() (deletes []string) {
@@ -82,82 +99,69 @@ func (u update) setTexts(path string, texts map[string]string) {
 	}
 }
 
-// sendDevices sends a collection's new and changed items, and returns the keys of those that go.
-func (u update) sendDevices(path string, send func(itemChange)) (deletes []string) {
-	configured, taken := map[string]bool{}, map[string]int{}
-	for _, device := range itemsAt(u.plan.Input().Config, path) {
-		configured[slotOf(device)] = true
+// sendVolumes sends the new and changed volumes, and returns the slots of those that go.
+func (u update) sendVolumes() (deletes []string) {
+	configured := map[string]item{}
+	for _, volume := range itemsAt(u.plan.Input().Config, volumes) {
+		slot := slotOf(volume)
+		if isCD(volume) && !isCloudInit(volume) {
+			slot = cmp.Or(slot, cdSlot)
+		}
+		if configured[slot].exists() && slot != "" && slices.Contains(u.changedPaths(), volumes) {
+			u.body.Fail(fault.At(volumes, "two items name the slot %s, so one would be displaced", slot))
+		}
+		configured[slot] = volume
 	}
-	for _, device := range itemsAt(u.merged, path) {
-		taken[identityOf(device)]++
-	}
-	for _, change := range changedItems(u.remote, u.merged, path) {
-		switch id := change.before.text("id"); {
-		case change.after.exists() && taken[identityOf(change.after)] > 1 && identityOf(change.after) != "":
-			u.body.Fail(fault.At(change.path, "a new item names this device's slot, so it would be displaced: give that item this position"))
+	for _, change := range changedItems(u.remote, u.merged, volumes) {
+		switch slot := cmp.Or(change.before.text("id"), slotOf(change.after)); {
+		case isCD(change.after):
+			u.setTexts(change.path, cdFields(change.after))
 		case change.after.exists():
-			send(change)
-		case configured[id] || !deviceKey.MatchString(id):
+			u.sendDisk(change, slot, configured[slot].text("mp"))
+		case configured[slot].exists() || !isDiskSlot(slot):
 			u.body.Fail(fault.At(change.path, unnamed))
 		default:
-			deletes = append(deletes, id)
+			deletes = append(deletes, slot)
 		}
 	}
 	return deletes
 }
 
-// sendNIC also sends the addresses under the names that the plugin reads, which are
-// not those that it shows. Without them the NIC would get a new MAC, and lose its IP.
-func (u update) sendNIC(change itemChange, isContainer bool) {
-	nic, macKey := change.after, "/macaddr"
-	u.body.Set(change.path, nic.fields)
-	options := change.path
-	if nic.get("compute_attributes").Kind() == computeattr.Object {
-		options += "/compute_attributes"
+// cdFields returns a CD as the plugin's own form would post it.
+func cdFields(cd item) map[string]string {
+	fields := map[string]string{"id": cdSlot, "storage_type": "cdrom", "cdrom": cd.text("cdrom")}
+	switch fields["cdrom"] {
+	case "none":
+	case "cdrom", "physical":
+		fields["cdrom"] = "cdrom"
+	default:
+		fields["cdrom"], fields["volid"] = "image", imageOf(cd)
+		fields["storage"], _, _ = strings.Cut(fields["volid"], ":")
 	}
-	for _, key := range []string{"firewall", "link_down"} {
-		if value, _ := u.body.Get(options + "/" + key); value.Kind() == computeattr.Bool {
-			u.body.Set(options+"/"+key, pve.FormValue(value))
-		}
-	}
-	if isContainer {
-		macKey = "/hwaddr"
-		for _, key := range []string{"ip", "ip6"} {
-			if nic.text(key) != "" {
-				u.body.Set(options+"/"+key, nic.get(key))
-			}
-		}
-	}
-	if isMAC(nic.text("mac")) {
-		u.body.Set(change.path+macKey, nic.get("mac"))
-	}
+	return fields
 }
 
-// sendVolume sends an item as the plugin's own form would post it: all text.
-func (u update) sendVolume(change itemChange) {
+// sendDisk sends the fields that the plugin reads, as text. The mount path is the
+// user's, since the one that Foreman shows may be cut short.
+func (u update) sendDisk(change itemChange, slot, mountPath string) {
 	before, after := change.before, change.after
-	fields := map[string]string{"cache": "", "backup": ""} // the plugin fails on their absence
-	for key, value := range after.fields.Members() {
-		fields[key] = pve.FormValue(value)
+	fields := map[string]string{"id": slot}
+	for _, key := range []string{"storage", "size", "cache", "backup"} {
+		fields[key] = pve.FormValue(after.get(key))
 	}
 	if gib, isWhole := gibOf(after); isWhole && !after.get("size").Equal(before.get("size")) {
 		fields["size"] = strconv.FormatInt(gib, 10)
 	}
-	switch slot := deviceKey.FindStringSubmatch(slotOf(after)); {
-	case fields["cdrom"] != "":
-		// Foreman reports the image's volume, but takes the word image.
-		if strings.Contains(fields["cdrom"], ":") {
-			fields["volid"], fields["cdrom"] = cmp.Or(fields["volid"], fields["cdrom"]), "image"
-		}
-		if fields["cdrom"] == "image" {
-			fields["storage"], _, _ = strings.Cut(fields["volid"], ":")
-		}
-		fields["id"], fields["storage_type"] = cmp.Or(slotOf(after), "ide2"), "cdrom"
-	case !before.exists() && slot != nil:
-		fields["id"], fields["controller"], fields["device"] = slot[0], slot[1], slot[2]
-		fields["storage_type"] = cmp.Or(fields["storage_type"], "hard_disk")
+	if mountPath != "" {
+		fields["mp"] = mountPath
+	}
+	switch {
+	case !before.exists():
+		fields["storage_type"], fields["controller"], fields["device"] = "hard_disk", busOf(slot), strings.TrimPrefix(slot, busOf(slot))
 	case before.text("id") == "" || before.text("volid") == "":
 		u.body.Fail(fault.At(change.path, "the remote document lacks this volume's id or volid, so the plugin would attach a new disk"))
+	default:
+		fields["volid"] = before.text("volid")
 	}
 	u.setTexts(change.path, fields)
 }

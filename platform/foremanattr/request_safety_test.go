@@ -17,7 +17,7 @@ var flavors = append([]foremanattr.Flavor{foremanattr.Generic}, concrete...)
 
 func TestSharedRequestCases(t *testing.T) {
 	for _, flavor := range []foremanattr.Flavor{foremanattr.Generic, foremanattr.Proxmox} {
-		platformtest.RunRequestCases(t, string(flavor), flavor.Rules(), requestOf(flavor))
+		platformtest.RunRequestCases(t, string(flavor), flavor.Rules(), requestOf(flavor), "cases/server-requests.json")
 	}
 }
 
@@ -46,58 +46,6 @@ func TestGenericRequestHarmsNoOVirtVM(t *testing.T) {
 	runRequests(t, foremanattr.Generic, foremanattr.Generic.Rules(), `{}`, map[string]requestCase{
 		"hypervisor away": {config: disks(`[{"size_gb":3}]`), refusal: "/volumes_attributes/0: .*empty"},
 	})
-}
-
-func TestProxmoxRequestHarmsNoVM(t *testing.T) {
-	vm := func(kind string) string {
-		return `{"node_id":"a","type":"` + kind + `","config_attributes":{"cores":1},"volumes_attributes":{"0":{"id":"scsi0","volid":"t:d0","storage":"t","size":"8"},"1":{"cdrom":"none"},
-				"7":{"id":"scsi7","volid":"t:d7","replicate":"0"}},
-			"interfaces_attributes":{"0":{"id":"net0","mac":"BC:24:11:00:00:0A","ip":"dhcp","compute_attributes":{"bridge":"a"}},
-				"1":{"id":"net1","compute_attributes":{"bridge":"a","mtu":"9000"}}}}`
-	}
-	disks := func(items string) string { return `{"volumes_attributes":{` + items + `}}` }
-	nics := func(items string) string { return `{"interfaces_attributes":{` + items + `}}` }
-	sentNIC := func(fields string) string {
-		return `{"node_id":"a","config_attributes":{},"interfaces_attributes":{"0":{"id":"net0","mac":"BC:24:11:00:00:0A","ip":"dhcp",` + fields + `}}}`
-	}
-	const joined = ": the plugin joins this"
-	runRequests(t, foremanattr.Proxmox, foremanattr.Proxmox.Rules(), vm("qemu"), map[string]requestCase{
-		"a NIC keeps its MAC": {
-			config: nics(`"0":{"compute_attributes":{"firewall":true}}`),
-			want:   sentNIC(`"macaddr":"BC:24:11:00:00:0A","compute_attributes":{"bridge":"a","firewall":"1"}`),
-		},
-		"a NIC would lose its mtu":    {config: nics(`"1":{"compute_attributes":{"bridge":"b"}}`), refusal: "/interfaces_attributes/1: .*mtu"},
-		"a disk would lose an option": {config: disks(`"7":{"cache":"unsafe"}`), refusal: "/volumes_attributes/7: .*replicate"},
-		"an mtu is not passed on":     {config: nics(`"0":{"compute_attributes":{"mtu":1400}}`), refusal: "/interfaces_attributes/0/compute_attributes/mtu: Foreman would accept"},
-		"a NIC keeps its id":          {previous: nics(`"0":{"id":"net0"}`), config: nics(`"0":{}`), want: `{}`},
-		"no MAC":                      {config: nics(`"0":{"mac":"auto"}`), refusal: "/interfaces_attributes/0/mac: "},
-		"_delete of a NIC":            {config: nics(`"0":{"_delete":"1"}`), refusal: "/interfaces_attributes/0/_delete: "},
-		"a NIC over a disk":           {config: nics(`"2":{"id":"scsi0"}`), refusal: "/interfaces_attributes/2/id: "},
-		"a NIC over a NIC":            {config: nics(`"2":{"id":"net0"}`), refusal: "/interfaces_attributes/0: .*displaced"},
-		"a disk over a disk":          {config: disks(`"2":{"id":"scsi0","storage":"t","size":1}`), refusal: "/volumes_attributes/0: .*displaced"},
-		"a disk over a setting":       {config: disks(`"2":{"id":"args","storage":"t","size":1}`), refusal: "/volumes_attributes/2: a new volume needs"},
-		"a disk with no size":         {config: disks(`"2":{"id":"scsi1","storage":"t"}`), refusal: "/volumes_attributes/2/size: "},
-		"comma in a storage":          {config: disks(`"0":{"storage":"b,x=1"}`), refusal: "/volumes_attributes/0/storage" + joined},
-		"equals in a storage":         {config: disks(`"0":{"storage":"file=b"}`), refusal: "/volumes_attributes/0/storage" + joined},
-		"newline in a cache":          {config: disks(`"0":{"cache":"none\nargs: x"}`), refusal: "/volumes_attributes/0/cache" + joined},
-		"comma in an image":           {config: disks(`"1":{"cdrom":"local:a.iso,media=disk"}`), refusal: "/volumes_attributes/1/cdrom" + joined},
-		"comma in a new disk":         {config: disks(`"2":{"id":"scsi1","storage":"t","size":1,"backup":"0,ro=1"}`), refusal: "/volumes_attributes/2/backup" + joined},
-		"comma in a bridge":           {config: nics(`"0":{"compute_attributes":{"bridge":"b,tag=7"}}`), refusal: "/interfaces_attributes/0/compute_attributes/bridge" + joined},
-		"comma in a new NIC":          {config: nics(`"2":{"id":"net2","bridge":"b,tag=7"}`), refusal: "/interfaces_attributes/2/bridge" + joined},
-		"newline in a setting":        {config: `{"config_attributes":{"ciuser":"a\nargs: x"}}`, refusal: "/config_attributes/ciuser: "},
-		"a disk among the settings":   {config: `{"config_attributes":{"scsi1":"t:8"}}`, refusal: "/config_attributes/scsi1: Foreman would accept"},
-		"a setting like a disk":       {config: `{"config_attributes":{"scsihw":"pvscsi"}}`, want: `{"node_id":"a","config_attributes":{"scsihw":"pvscsi"}}`},
-		"text for the config":         {config: `{"config_attributes":"cores=2"}`, refusal: "/config_attributes: "},
-	})
-	runRequests(t, foremanattr.Proxmox, foremanattr.Proxmox.Rules(), vm("lxc"), map[string]requestCase{
-		"a container's NIC keeps its addresses": {
-			config: nics(`"0":{"compute_attributes":{"bridge":"b"}}`),
-			want:   sentNIC(`"hwaddr":"BC:24:11:00:00:0A","compute_attributes":{"bridge":"b","ip":"dhcp"}`),
-		},
-	})
-
-	_, err := foremanattr.Proxmox.Rules().Initial(blob(disks(`"0":{"id":"scsi0","storage":"t","size":8,"cache":"none,ro=1"}`)))
-	assert.ErrorContains(t, err, "/volumes_attributes/0/cache"+joined)
 }
 
 func TestWrongDocumentsAreNamed(t *testing.T) {
@@ -137,16 +85,16 @@ func TestEveryFlavorHidesEverySecret(t *testing.T) {
 	}
 }
 
-func BenchmarkDropProxmoxNICs(b *testing.B) {
+func BenchmarkDropProxmoxDisks(b *testing.B) {
 	for _, count := range []int{1000, 4000, 16000} {
-		nics := make([]string, count)
-		for i := range nics {
-			nics[i] = fmt.Sprintf(`"%[1]d":{"id":"net%[1]d"}`, i)
+		disks := make([]string, count)
+		for i := range disks {
+			disks[i] = fmt.Sprintf(`"%[1]d":{"id":"scsi%[1]d"}`, i)
 		}
-		with := func(nics []string) computeattr.Blob {
-			return blob(`{"node_id":"a","interfaces_attributes":{` + strings.Join(nics, ",") + `}}`)
+		with := func(disks []string) computeattr.Blob {
+			return blob(`{"node_id":"a","volumes_attributes":{` + strings.Join(disks, ",") + `}}`)
 		}
-		in := computeattr.Input{Previous: with(nics), Config: with(nics[:count/2]), Remote: with(nics)}
+		in := computeattr.Input{Previous: with(disks), Config: with(disks[:count/2]), Remote: with(disks)}
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
 				plan, err := foremanattr.Proxmox.Rules().Plan(in)

@@ -3,6 +3,7 @@ package foremanattr
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -25,7 +26,14 @@ func (f Flavor) Rules() computeattr.Rules {
 	if rules, ok := presets[f]; ok {
 		return rules()
 	}
-	return presets[Generic]()
+	// The common rules still hide the secrets.
+	return computeattr.MustRules(append(commonRules(), rule{Path: "", Prepare: func(in computeattr.Input) (computeattr.Input, error) {
+		return in, f.unknown()
+	}})...)
+}
+
+func (f Flavor) unknown() error {
+	return fmt.Errorf("unknown Foreman flavor %q: use %s, %s, %s or %s", string(f), Generic, VSphere, Libvirt, Proxmox)
 }
 
 var presets = map[Flavor]func() computeattr.Rules{
@@ -73,8 +81,26 @@ func commonRules() []rule {
 		// Foreman acts on the first once, overwrites the next two, and drops its forms' templates.
 		preset.Each("", `start provision_method firmware_type
 			volumes_attributes/new_volumes interfaces_attributes/new_interfaces nics_attributes/new_nics`, rule{Ignore: true}),
-		preset.Each("", "image_id add_cdrom", preset.CreateOnly(computeattr.Live)),
+		preset.Each("", "image_id add_cdrom", madeFrom(computeattr.Live)),
 	)
+}
+
+var blank = json.RawMessage(`""`)
+
+// madeFromKeys are the members that have the rule [madeFrom] in some flavor.
+const madeFromKeys = "image_id add_cdrom ostemplate ostemplate_storage ostemplate_file templated full_clone efidisk_attributes"
+
+// madeFrom is the rule for a value that a VM is made from, and that Foreman never shows.
+// To give one to a VM that was made without it is refused, and never costs the VM.
+func madeFrom(effect computeattr.Effect) rule {
+	r := preset.CreateOnly(computeattr.Live)
+	r.EffectOf = func(t computeattr.Transition) computeattr.Effect {
+		if t.Old.String() == `""` {
+			return computeattr.Refused
+		}
+		return effect
+	}
+	return r
 }
 
 // anyIf returns an equivalence under which a value among the placeholders, by

@@ -1,7 +1,6 @@
 package foremanattr
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
@@ -15,7 +14,7 @@ func genericRules() []rule {
 	return slices.Concat(
 		[]rule{
 			{Path: "/*", EffectOf: unlessRemoved, Advice: ignores + "what an update leaves out keeps its value, so write the value that you want"},
-			{Path: volumes + "/*/id", Equal: anyIf(""), Default: json.RawMessage(`""`)},
+			{Path: volumes + "/*/id", Equal: anyIf(""), Default: blank},
 		},
 		preset.Each("", collections, rule{Refuse: itemChecks{added: checkGenericAddition, edited: checkGenericEdit}.refuse}),
 		readNested("name network interface vnic_profile"),

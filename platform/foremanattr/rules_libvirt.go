@@ -29,9 +29,10 @@ func libvirtRules() []rule {
 			{Path: "/cpu", Default: json.RawMessage(`{"mode":"host-passthrough"}`), Off: []string{"forget"}},
 			{Path: "/cpu/model/fallback", Default: json.RawMessage(`"allow"`)},
 		},
-		preset.Each("", "cpus image_id volumes_attributes/*/capacity volumes_attributes/*/pool_name", rule{Effect: replace}),
+		preset.Each("", "cpus volumes_attributes/*/capacity volumes_attributes/*/pool_name", rule{Effect: replace}),
+		preset.Each("", "image_id", madeFrom(replace)),
 		preset.Each("", "cpus volumes_attributes/*/pool_name", rule{Equal: anyIf("")}),
-		preset.Each("", "cpus firmware display/type volumes_attributes/*/pool_name volumes_attributes/*/format_type", rule{Default: json.RawMessage(`""`)}),
+		preset.Each("", "cpus firmware display/type volumes_attributes/*/pool_name volumes_attributes/*/format_type", rule{Default: blank}),
 		// Foreman overwrites the first four, and the last grows as the guest writes.
 		preset.Each("", "name arch boot_order volumes_attributes/*/name volumes_attributes/*/allocation", rule{Ignore: true}),
 		preset.Each("", libvirtUnread, rule{WriteOnly: true, Effect: replace, Refuse: checkFirstSeen}),

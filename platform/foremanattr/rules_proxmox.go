@@ -1,9 +1,11 @@
 package foremanattr
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +17,33 @@ import (
 	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
-const pluginIgnores = ignores + "its Proxmox plugin uses this only when it makes the VM; undo the change, or make a new VM with -replace"
+// The Proxmox plugin's update loses much of what it is sent, and rewrites some of what
+// it is not. So the preset lists what an update is known to carry: the node, the pool,
+// carriedSettings, and the changes of volumes in checkVolumeEdit and checkNewVolume.
+const (
+	notCarried = "Foreman's Proxmox plugin does not carry this change safely: make it in Proxmox, or make a new VM with -replace"
+	nicAdvice  = "Foreman's Proxmox plugin takes NICs only from the host's own interfaces: change those, and drop interfaces_attributes here"
+)
+
+// carriedSettings are the keys of a guest's config that the plugin passes on as they
+// are. None names a volume or a NIC. A * stands for a number.
+const carriedSettings = `acpi affinity agent allow-ksm amd-sev args audio* autostart balloon bios boot bootdisk cicustom cipassword
+	citype ciupgrade ciuser cmode console cores cpulimit cpuunits description dev* features freeze hookscript hostpci* hotplug
+	hugepages intel-tdx ipconfig* ivshmem keephugepages keyboard kvm localtime machine memory migrate_downtime migrate_speed
+	nameserver numa numa* onboot ostype parallel* protection reboot rng* scsihw searchdomain serial* shares smbios1 smp sockets
+	spice_enhancements sshkeys startdate startup swap tablet tags tdf timezone tty usb* vcpus vga virtiofs* vmgenid
+	vmstatestorage watchdog`
+
+var isCarriedSetting = regexp.MustCompile(`^(` + strings.ReplaceAll(strings.Join(strings.Fields(carriedSettings), "|"), "*", `\d+`) + `)$`).MatchString
+
+// What fog reads back of a guest's config, of a volume and of a NIC. All else is write-only.
+const (
+	shownSettings = `agent arch balloon bios boot bootdisk cicustom citype ciuser cmode console cores cpu cpulimit cpuunits
+		description efidisk hostname keyboard kvm lock memory name nameserver numa onboot ostype scsihw searchdomain shares
+		smbios1 smp sockets sshkeys startup swap template tty unprivileged vcpus vga`
+	shownVolumeFields = "id volid storage size cdrom cache backup mp aio replicate shared snapshot _delete"
+	nicOptions        = "model bridge tag rate queues firewall link_down name gw gw6"
+)
 
 func proxmoxRules() []rule {
 	return append(proxmoxGuestRules(), rule{Path: "/node_id", Refuse: checkMigration})
@@ -23,55 +51,89 @@ func proxmoxRules() []rule {
 
 var proxmoxGuestPreset = Proxmox.compile(proxmoxGuestRules)
 
+// proxmoxGuestRules are for all but a migration.
 func proxmoxGuestRules() []rule {
-	const volume, nic = volumes + "/*", interfaces + "/*"
-	// The plugin's forms post "" for what is not set.
-	field := rule{Default: json.RawMessage(`""`), Forget: true}
+	rules := slices.Concat(
+		[]rule{
+			{Path: "/*", Effect: computeattr.Refused, Advice: notCarried},
+			{Path: "/node_id", Forget: true, Off: []string{"effect"}},
+			{Path: "/pool", WriteOnly: true, Forget: true, Default: blank, Off: []string{"effect"}},
+			{Path: "/pool", Refuse: checkNICsSurvive},
+			{Path: "/vmid", Equal: anyIf("", "0"), Forget: true, Effect: computeattr.Replace},
+			{Path: "/type", Equal: anyIf(""), Forget: true, Effect: computeattr.Replace},
+		},
+		preset.Each("", "name start_after_create", rule{Ignore: true}),
+		preset.Each("", "image_id ostemplate ostemplate_storage ostemplate_file", madeFrom(computeattr.Replace)),
+		preset.Each("", "templated full_clone efidisk_attributes", madeFrom(computeattr.Refused)),
+		proxmoxVolumeRules(),
+		proxmoxNICRules(),
+	)
+	// A rule's Refuse takes the place of an earlier one, so each of these must make the plugin's checks too.
+	for _, r := range proxmoxSettingRules() {
+		if own := r.Refuse; own != nil {
+			r.Refuse = func(t computeattr.Transition) error { return cmp.Or(checkSetting(t), own(t), checkNICsSurvive(t)) }
+		}
+		rules = append(rules, r)
+	}
+	return rules
+}
+
+func proxmoxSettingRules() []rule {
+	flags := strings.Join(flagKeys(), " ")
 	return slices.Concat(
-		[]rule{{Path: "/*", Effect: computeattr.Refused, Advice: pluginIgnores}},
-		preset.Each("", "config_attributes volumes_attributes", rule{Effect: computeattr.PowerCycle}),
-		[]rule{{Path: proxmoxConfig, Refuse: checkConfigIsObject}},
+		[]rule{
+			{Path: proxmoxConfig, Effect: computeattr.PowerCycle, Refuse: checkConfigIsObject},
+			{Path: proxmoxConfig + "/*", WriteOnly: true, Forget: true},
+		},
+		preset.Each(proxmoxConfig, shownSettings, rule{Off: []string{"write_only"}}),
+		preset.Each(proxmoxConfig, carriedSettings+" cpu cpu_type "+flags, rule{Off: []string{"forget"}}),
 		pve.Rules(proxmoxConfig),
 		[]rule{
 			{Path: proxmoxConfig + "/balloon", Equal: sameBalloon},
-			{Path: proxmoxConfig + "/cpu_type", WriteOnly: true}, // with the flags, it comes back inside cpu
-			{Path: "/node_id", Forget: true, Off: []string{"effect"}},
-			{Path: "/pool", WriteOnly: true, Forget: true, Default: json.RawMessage(`""`), Off: []string{"effect"}},
-			{Path: "/vmid", Equal: anyIf("", "0")},
-			{Path: "/type", Equal: anyIf("")},
+			{Path: proxmoxConfig + "/bios", Aliases: map[string]string{"uefi_secure_boot": "ovmf"}},
 		},
-		preset.Each(proxmoxConfig, strings.Join(flagKeys(), " "), rule{WriteOnly: true, Default: json.RawMessage(`"0"`)}),
-		preset.Each("", "name start_after_create", rule{Ignore: true}),
-		preset.Each("", "vmid type", rule{Forget: true, Effect: computeattr.Replace}),
-		preset.Each("", "image_id ostemplate ostemplate_storage ostemplate_file", preset.CreateOnly(computeattr.Replace)),
-		preset.Each("", "templated full_clone efidisk_attributes", preset.CreateOnly(computeattr.Refused)),
+		preset.Each(proxmoxConfig, flags, rule{Default: json.RawMessage(`"0"`)}),
+		preset.Each(proxmoxConfig, "cpu_type "+flags, rule{Refuse: checkCPUKeys}),
+	)
+}
 
-		preset.Each("", "volumes_attributes interfaces_attributes", rule{Off: []string{"ranked"}}), // see alignBySlot
-		preset.Each(volume, "*", field),
-		preset.Each(volume, "size", rule{Quantity: quantity.Binary, Unit: "G"}),
-		preset.Each(volume, "volid", rule{Equal: anyIf(""), ReadFrom: volume + "/cdrom"}),
-		preset.Each(volume, "cache", rule{Default: json.RawMessage(`"none"`), Equal: sameCache}),
-		preset.Each(volume, "cdrom", rule{Equal: sameCD}),
+func proxmoxVolumeRules() []rule {
+	const volume = volumes + "/*"
+	checks := itemChecks{checkNewVolume, checkVolumeEdit, checkDetach}
+	return slices.Concat(
+		[]rule{
+			{Path: volumes, Effect: computeattr.PowerCycle, Off: []string{"ranked"}}, // see alignBySlot
+			{Path: volume + "/*", WriteOnly: true, Forget: true, Default: blank},     // The plugin's forms post "" for what is not set.
+		},
+		preset.Each(volume, shownVolumeFields, rule{Off: []string{"write_only"}}),
+		[]rule{
+			{Path: volume + "/size", Quantity: quantity.Binary, Unit: "G"},
+			{Path: volume + "/volid", Equal: anyIf(""), ReadFrom: volume + "/cdrom"},
+			{Path: volume + "/cache", Default: json.RawMessage(`"none"`), Equal: sameCache},
+			{Path: volume + "/cdrom", Equal: sameCD},
+			{Path: volume + "/mp", ReadsAs: isCutByFog},
+			{Path: volume + "/_delete", Default: json.RawMessage(`"0"`)},
+		},
 		preset.Each(volume, "backup", preset.Flag(true)),
-		preset.Each(volume, "_delete", rule{Default: json.RawMessage(`"0"`)}),
-		preset.Each(volume, "id storage", preset.Unreported(anyIf(""), computeattr.Live)), // a CD drive has neither
+		preset.Each(volume, "id storage", preset.Unreported(anyIf(""), computeattr.Live)), // A CD drive has neither.
 		preset.Each(volume, "controller device storage_type", preset.CreateOnly(computeattr.PowerCycle)),
 		preset.Each(volume, "size storage backup cdrom", preset.Live()),
+		[]rule{{Path: volumes, Refuse: func(t computeattr.Transition) error { return cmp.Or(checks.refuse(t), checkNICsSurvive(t)) }}},
+	)
+}
 
-		// A VM is made with the host's own NICs, and the next update must set these.
-		preset.Each("", "interfaces_attributes", rule{Off: []string{"effect", "echo"}}),
-		preset.Each(nic, "id", rule{Forget: true}),
-		preset.Each(nic, "mac", rule{Equal: same.OrChosen(same.Folded), Forget: true}),
-		preset.Each(nic, "mac ip ip6", rule{Default: json.RawMessage(`""`)}),
-		preset.Each(nic, "compute_attributes/*", rule{Default: json.RawMessage(`""`)}),
+// proxmoxNICRules only compare, since every change is refused.
+func proxmoxNICRules() []rule {
+	const nic = interfaces + "/*"
+	refuse := func(itemChange) error { return refusal(nicAdvice) }
+	return slices.Concat(
+		[]rule{{Path: interfaces, Advice: nicAdvice, Refuse: itemChecks{added: refuse}.refuse, Off: []string{"ranked"}}},
+		readNested(nicOptions),
+		preset.Each(nic, "* compute_attributes/*", rule{Default: blank, Forget: true, ReadsAs: isCutByFog}),
+		[]rule{{Path: nic + "/compute_attributes", Off: []string{"default", "readsas"}}},
+		preset.Each(nic, "mac", rule{Equal: same.OrChosen(same.Folded)}),
+		preset.Each(nic, "firewall link_down", preset.Flag(false)),
 		preset.Each(nic+"/compute_attributes", "firewall link_down dhcp dhcp6", preset.Flag(false)),
-		// On an update the plugin reads these only under compute_attributes.
-		preset.Each(nic, nicOptions, preset.CreateOnly(computeattr.PowerCycle)),
-
-		preset.Each(proxmoxConfig, "cpu_type "+strings.Join(flagKeys(), " "), rule{Refuse: checkCPUKeys}),
-		preset.Each(proxmoxConfig, "scsi* sata* virtio* ide* mp* rootfs", rule{Refuse: checkNoDisk}),
-		preset.Each("", "volumes_attributes", rule{Refuse: itemChecks{checkNewVolume, checkVolumeEdit, checkDetach}.refuse}),
-		preset.Each("", "interfaces_attributes", rule{Refuse: itemChecks{checkNewNIC, checkNICEdit, checkDetach}.refuse}),
 	)
 }
 
@@ -82,9 +144,31 @@ func checkConfigIsObject(t computeattr.Transition) error {
 	return nil
 }
 
-func checkNoDisk(t computeattr.Transition) error {
-	if isDiskKey(strings.Split(t.Path, "/")[2]) {
-		return refusal(ignores + "in an update, its Proxmox plugin takes a disk only under volumes_attributes")
+// checkSetting refuses a change of a config's key, unless the plugin carries it.
+func checkSetting(t computeattr.Transition) error {
+	rest, isSetting := strings.CutPrefix(t.Path, proxmoxConfig+"/")
+	key, _, _ := strings.Cut(rest, "/")
+	switch {
+	case key == "bios" && has(t.Input.Remote, efiDisk):
+		return errors.New("the plugin would change the EFI disk's secure boot keys too: change the firmware in Proxmox")
+	case key == "bios" && t.New.Text() == "uefi_secure_boot":
+		return refusal(notCarried)
+	case !isSetting || isCarriedSetting(key) || isCPUKey(key):
+		return nil
+	case isDiskSlot(key):
+		return errors.New("in an update, the plugin takes a disk only under volumes_attributes")
+	case strings.HasPrefix(key, "net"):
+		return refusal(nicAdvice)
+	}
+	return refusal(notCarried)
+}
+
+// checkNICsSurvive refuses every update of a guest whose NICs have an option that
+// the plugin cannot write, since each update writes the NICs anew.
+func checkNICsSurvive(t computeattr.Transition) error {
+	nics := itemsAt(t.Input.Remote, interfaces)
+	if slices.ContainsFunc(nics, func(nic item) bool { return nic.hasAny("compute_attributes/mtu compute_attributes/trunks") }) {
+		return errors.New("with any update, the plugin would write the NICs anew without their mtu and trunks: make the change in Proxmox")
 	}
 	return nil
 }
@@ -110,6 +194,10 @@ func checkMigration(t computeattr.Transition) (err error) {
 	return err
 }
 
+func isCutByFog(config, remote computeattr.Value) bool {
+	return remote.Text() != "" && cutByFog(config.Text()) == remote.Text()
+}
+
 // sameBalloon knows that the plugin takes a large number as bytes.
 func sameBalloon(config, remote computeattr.Value) bool {
 	sent, _ := scalar.Whole(config.Text())
@@ -122,7 +210,13 @@ func sameCache(config, remote computeattr.Value) bool {
 	return config.Equal(remote) || isNone(config) && isNone(remote)
 }
 
-// sameCD knows that "image" comes back as the image's volume.
+// sameCD knows that "image" comes back as the image's volume, and "physical" as "cdrom".
 func sameCD(config, remote computeattr.Value) bool {
-	return config.Equal(remote) || config.Text() == "image" && strings.Contains(remote.Text(), ":")
+	switch config.Text() {
+	case "image":
+		return remote.Text() == "image" || strings.Contains(remote.Text(), ":")
+	case "physical":
+		return isOneOf(remote.Text(), "physical cdrom")
+	}
+	return config.Equal(remote)
 }

@@ -26,7 +26,7 @@ func planOf(t testing.TB, rules computeattr.Rules, previous, config, remote stri
 
 func TestSharedCases(t *testing.T) {
 	for _, flavor := range concrete {
-		platformtest.RunPlanCases(t, string(flavor), flavor.Rules())
+		platformtest.RunPlanCases(t, string(flavor), flavor.Rules(), "cases/servers.json", "cases/losses.json", "cases/items.json")
 	}
 }
 
@@ -35,8 +35,18 @@ func TestPresets(t *testing.T) {
 		name := strings.TrimPrefix(string(flavor), "foreman-")
 		t.Run(name, func(t *testing.T) { platformtest.RunPlanFile(t, "testdata/"+name+".json", flavor.Rules()) })
 	}
-	for _, flavor := range []foremanattr.Flavor{foremanattr.Generic, "foreman-ovirt"} {
-		t.Run(string(flavor), func(t *testing.T) { platformtest.RunPlanFile(t, "testdata/generic.json", flavor.Rules()) })
+	t.Run("generic", func(t *testing.T) { platformtest.RunPlanFile(t, "testdata/generic.json", foremanattr.Generic.Rules()) })
+}
+
+func TestUnknownFlavorIsAnError(t *testing.T) {
+	for _, flavor := range []foremanattr.Flavor{"vsphere", "foreman-ovirt", ""} {
+		const advice = "unknown Foreman flavor .*foreman-vsphere"
+		_, err := flavor.Rules().Plan(computeattr.Input{Config: blob(`{"cpus":4}`), Remote: blob(`{"cpus":2}`)})
+		assert.Regexp(t, advice, err)
+		_, err = flavor.Rules().Initial(blob(`{"cpus":4}`))
+		assert.Regexp(t, advice, err)
+		_, err = flavor.UpdateRequest(planOf(t, foremanattr.Generic.Rules(), "", `{"cpus":4}`, `{"cpus":2}`))
+		assert.Regexp(t, advice, err)
 	}
 }
 

@@ -22,7 +22,7 @@ func vsphereRules() []rule {
 			{Path: interfaces, Refuse: itemChecks{added: refuseOnVSphere}.refuse},
 			{Path: "/corespersocket", Default: json.RawMessage(`1`)},
 			{Path: "/nvme_controllers", Default: json.RawMessage(`[]`)},
-			{Path: "/annotation", Default: json.RawMessage(`""`), TrimSpace: true},
+			{Path: "/annotation", Default: blank, TrimSpace: true},
 			firmware(computeattr.Refused),
 			{Path: "/hardware_version", Equal: anyIf("", "Default")},
 			{Path: "/path", Equal: sameFolder},
@@ -37,7 +37,7 @@ func vsphereRules() []rule {
 		// A clone is made without hot-add, and the next update must set it.
 		preset.Each("", "cpuHotAddEnabled memoryHotAddEnabled", rule{Off: []string{"echo"}}),
 		readNested("type"),
-		preset.Each(interfaces+"/*", "type", rule{Equal: anyIf(""), Default: json.RawMessage(`""`), ReadsAs: isUnreported}),
+		preset.Each(interfaces+"/*", "type", rule{Equal: anyIf(""), Default: blank, ReadsAs: isUnreported}),
 		// A network comes back as its id, which says nothing about its name.
 		preset.Each("", "scsi_controller_type volumes_attributes/*/storage_pod interfaces_attributes/*/network", preset.CreateOnly(computeattr.Live)),
 		preset.Each("", "name", preset.Live()),
@@ -45,22 +45,12 @@ func vsphereRules() []rule {
 		preset.Each("", "memory_mb cpuHotAddEnabled memoryHotAddEnabled", rule{Effect: computeattr.PowerCycle, Refuse: checkVSphereSetting}),
 		preset.Each("", "cpus corespersocket memory_mb guest_id", rule{Equal: anyIf("")}),
 		// Not guest_id or firmware: a clone has its image's, and so would every replacement.
-		preset.Each("", "image_id", rule{Effect: computeattr.Replace}),
+		preset.Each("", "image_id", madeFrom(computeattr.Replace)),
 		// A VM cannot be without these, and Foreman has no way to reset them.
 		preset.Each("", `name cpus memory_mb guest_id firmware secure_boot virtual_tpm hardware_version annotation
 			datacenter cluster resource_pool path boot_order scsi_controllers nvme_controllers
 			volumes_attributes/*/* interfaces_attributes/*/*`, rule{Forget: true}),
 	)
-}
-
-// withoutUnmanaged stops managing a collection that Config drops whole, which asks nothing of Foreman.
-func withoutUnmanaged(in computeattr.Input) (_ computeattr.Input, err error) {
-	for _, path := range []string{volumes, interfaces} {
-		if err == nil && !has(in.Config, path) && has(in.Previous, path) {
-			in.Previous, err = in.Previous.Without(path)
-		}
-	}
-	return in, err
 }
 
 // refuseOnVSphere also covers an item whose own fields would be taken on trust.

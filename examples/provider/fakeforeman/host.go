@@ -105,6 +105,11 @@ func (s *Server) updateHost(h *host, params Document) (Document, error) {
 	if s.faults.FailUpdates {
 		return nil, errInjected
 	}
+	for i, nic := range nested(params["interfaces_attributes"]) {
+		if h.vm != nil && i < len(h.vm.hostNICs) { // The VM gets it with its next update.
+			h.vm.hostNICs[i] = deepMerge(h.vm.hostNICs[i], object(nic["compute_attributes"]))
+		}
+	}
 	read, err := s.showVM(h, nil)
 	resource, attrs := computeResources[h.resource], object(params["compute_attributes"])
 	if attrs != nil && resource.update != nil && resource.needsUpdate(read, attrs) {

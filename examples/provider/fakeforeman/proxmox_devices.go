@@ -2,10 +2,14 @@ package fakeforeman
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
+
+// fogReads matches as much of an option's value as fog reads. It stops at a dash.
+var fogReads = regexp.MustCompile(`^[\w/.:]*`)
 
 func hasID(id string) func(Fields) bool {
 	return func(device Fields) bool { return device["id"] == id }
@@ -18,32 +22,54 @@ func attach(devices []Fields, device Fields) []Fields {
 	return devices
 }
 
+// createProxmoxVolume passes every option on, as only a create does.
+func createProxmoxVolume(vm *VM, volume Document) {
+	id := or(volume["id"], toS(volume["controller"])+toS(volume["device"]))
+	switch storage := toS(volume["storage"]); {
+	case volume["cdrom"] != nil:
+		saveProxmoxCD(vm, volume)
+	case volume["storage_type"] == "cloud_init":
+		vm.Disks = attach(vm.Disks, Fields{"id": id, "volid": storage + ":vm-cloudinit", "media": "cdrom"})
+	default:
+		disk := Fields{}
+		for key, value := range volume {
+			if !slices.Contains([]string{"controller", "device", "storage_type", "_delete"}, key) {
+				disk[key] = toS(value)
+			}
+		}
+		disk["backup"] = oneOrZero(toBool(or(volume["backup"], "1")))
+		disk["id"], disk["volid"], disk["size"] = id, vm.newID(storage+":vm"), strconv.Itoa(toInt(volume["size"]))
+		vm.Disks = attach(vm.Disks, disk)
+	}
+}
+
+// saveProxmoxCD puts the CD at ide2, whatever its id and whatever is there.
+func saveProxmoxCD(vm *VM, volume Document) {
+	media := toS(volume["cdrom"])
+	if media != "none" && media != "cdrom" {
+		media = or(volume["volid"], "none")
+	}
+	vm.Disks = attach(vm.Disks, Fields{"id": "ide2", "volid": media, "media": "cdrom"})
+}
+
 // saveProxmoxVolume makes one change at most to a disk that it knows by id and
 // volid. It takes any other for a new one.
 func saveProxmoxVolume(vm *VM, volume Document) error {
-	if _, isCD := volume["cdrom"]; isCD {
-		media := toS(volume["cdrom"])
-		if media != "none" && media != "cdrom" {
-			media = toS(volume["volid"])
-		}
-		vm.Disks = attach(vm.Disks, Fields{"id": "ide2", "volid": media, "media": "cdrom"})
+	if volume["cdrom"] != nil {
+		saveProxmoxCD(vm, volume)
 		return nil
 	}
 	storage, size := toS(volume["storage"]), toInt(volume["size"])
-	withOptions := func(disk Fields) Fields {
-		return Fields{
-			"id": disk["id"], "volid": disk["volid"], "storage": disk["storage"], "size": disk["size"],
-			"cache": toS(volume["cache"]), "backup": or(volume["backup"], "1"),
-		}
-	}
 	at := slices.IndexFunc(vm.Disks, hasID(toS(volume["id"])))
 	if at < 0 || toS(volume["volid"]) == "" {
 		id := toS(volume["controller"]) + toS(volume["device"])
-		if id == "" || storage == "" || size == 0 {
+		if vm.isContainer() {
+			id = "mp" + toS(volume["device"])
+		}
+		if volume["device"] == nil || storage == "" || size == 0 {
 			return errors.New("parameter verification failed: invalid drive")
 		}
-		vm.Disks = attach(vm.Disks, withOptions(Fields{"id": id, "volid": vm.newID(storage + ":vm"), "storage": storage, "size": strconv.Itoa(size)}))
-		return nil
+		return attachWithOptions(vm, Fields{"id": id, "volid": vm.newID(storage + ":vm"), "storage": storage, "size": strconv.Itoa(size)}, volume)
 	}
 	disk := vm.Disks[at]
 	switch growth := size - toInt(proxmoxSize(disk)); {
@@ -56,8 +82,23 @@ func saveProxmoxVolume(vm *VM, volume Document) error {
 	case storage != "" && storage != disk["storage"]:
 		disk["storage"], disk["volid"] = storage, vm.newID(storage+":vm")
 	default:
-		vm.Disks[at] = withOptions(disk)
+		return attachWithOptions(vm, Fields{"id": disk["id"], "volid": disk["volid"], "storage": disk["storage"], "size": disk["size"]}, volume)
 	}
+	return nil
+}
+
+// attachWithOptions gives a disk the only options that an update passes on.
+func attachWithOptions(vm *VM, disk Fields, volume Document) error {
+	switch {
+	case !vm.isContainer():
+		disk["cache"], disk["backup"] = toS(volume["cache"]), or(volume["backup"], "1")
+	case disk["id"] == "rootfs":
+	case toS(volume["mp"]) == "":
+		return errors.New("parameter verification failed: mp is missing")
+	default:
+		disk["mp"], disk["backup"] = toS(volume["mp"]), or(volume["backup"], "1")
+	}
+	vm.Disks = attach(vm.Disks, disk)
 	return nil
 }
 
@@ -73,40 +114,46 @@ func readProxmoxVolume(_ int, disk Fields) Document {
 	if disk["media"] == "cdrom" {
 		return Document{"cdrom": disk["volid"]}
 	}
-	volume := Document{"_delete": "0", "cache": nil, "backup": nil, "aio": nil, "replicate": nil}
-	for key, value := range disk {
-		if value != "" {
-			volume[key] = value
+	volume := Document{"_delete": "0", "id": disk["id"], "volid": disk["volid"], "storage": disk["storage"], "size": proxmoxSize(disk)}
+	for _, key := range strings.Fields("cache replicate format shared snapshot backup aio mp") {
+		if volume[key] = nil; disk[key] != "" {
+			volume[key] = fogReads.FindString(disk[key])
 		}
 	}
-	volume["size"] = proxmoxSize(disk)
 	return volume
 }
 
-// saveProxmoxNIC builds the NIC from nothing but the request. It reads the
-// address from macaddr, although it shows it as mac.
-func saveProxmoxNIC(vm *VM, nic Document) {
-	if toInt(nic["_delete"]) == 1 {
-		deleteProxmoxKey(vm, toS(nic["id"]))
-		return
+// writeHostNICs writes each NIC anew from Foreman's own record, and not from the
+// request. A container that passes for a VM gets neither its MAC nor DHCP.
+func writeHostNICs(vm *VM, kind string) {
+	for _, record := range vm.hostNICs {
+		nic := Fields{}
+		for _, key := range strings.Fields("id mac model name bridge tag rate queues firewall link_down") {
+			nic[key] = toS(record[key])
+		}
+		if kind != vm.Settings["type"] {
+			nic["mac"] = vm.newMAC()
+		} else if kind == "lxc" && toBool(record["dhcp"]) {
+			nic["ip"] = "dhcp"
+		}
+		vm.NICs = attach(vm.NICs, nic)
 	}
-	options := object(nic["compute_attributes"])
-	if len(options) == 0 {
-		options = nic
-	}
-	device := Fields{"id": toS(nic["id"]), "mac": or(nic["macaddr"], vm.newMAC())}
-	for _, key := range strings.Fields("model bridge tag rate queues firewall link_down") {
-		device[key] = toS(options[key])
-	}
-	vm.NICs = attach(vm.NICs, device)
 }
 
 func readProxmoxNIC(_ int, nic Fields) Document {
 	options := Document{"dhcp": "0", "dhcp6": "0"}
+	shown := Document{"compute_attributes": options}
 	for key, value := range nic {
-		if value != "" && key != "id" && key != "mac" {
-			options[key] = value
+		switch {
+		case value == "":
+		case key == "id" || key == "mac" || key == "ip":
+			shown[key] = value
+		default:
+			options[key] = fogReads.FindString(value)
 		}
 	}
-	return Document{"id": nic["id"], "mac": nic["mac"], "compute_attributes": options}
+	if nic["ip"] == "dhcp" {
+		options["dhcp"] = "1"
+	}
+	return shown
 }

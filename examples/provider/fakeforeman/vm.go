@@ -16,7 +16,8 @@ type VM struct {
 	Settings    Fields
 	Disks, NICs []Fields
 
-	document   Document // All that a VM on Plain holds.
+	hostNICs   []Document // Foreman's own record of the NICs, on Proxmox.
+	document   Document   // All that a VM on Plain holds.
 	lastDevice int
 }
 

@@ -1,0 +1,246 @@
+package foremanattr
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/scalar"
+)
+
+const (
+	wrongVolume = "this is another volume than the one that Foreman lists at this position: reorder the list, or key it by id"
+	unnamed     = "a position does not tell which disk is to go: give each item its id, and key the list by it"
+	// namingFields say which volume an item is. Its other fields are options.
+	namingFields = "id controller device storage_type storage size volid _delete"
+	cdSlot       = "ide2"
+)
+
+// diskSlot matches a config key such as scsi0, as its bus and its number.
+var diskSlot = regexp.MustCompile(`^(?:(scsi|sata|virtio|ide|mp)(0|[1-9]\d*)|rootfs)$`)
+
+func isDiskSlot(key string) bool { return diskSlot.MatchString(key) }
+
+func busOf(slot string) string { return strings.TrimRight(slot, "0123456789") }
+
+// slotOf returns the config key that an item names.
+func slotOf(i item) string {
+	if i.text("id") == "" && i.text("controller") != "" && i.text("device") != "" {
+		return i.text("controller") + i.text("device")
+	}
+	return i.text("id")
+}
+
+func isCD(i item) bool { return i.text("cdrom") != "" }
+
+func isCloudInit(i item) bool {
+	return i.text("storage_type") == "cloud_init" || strings.Contains(i.text("cdrom"), "cloudinit")
+}
+
+func isContainer(doc computeattr.Blob) bool { return valueAt(doc, "/type").Text() == "lxc" }
+
+// carriedOptions returns the only options that an update gives the disk in a slot.
+func carriedOptions(slot string) string {
+	switch busOf(slot) {
+	case "rootfs":
+		return ""
+	case "mp":
+		return "mp backup"
+	}
+	return "cache backup"
+}
+
+// gibOf returns a volume's size. It is whole if the plugin can be told it.
+func gibOf(volume item) (gib int64, isWhole bool) {
+	size, err := quantity.Binary.ParseIn(volume.text("size"), "G")
+	bytes, fits := size.Int64()
+	return bytes >> 30, err == nil && fits && bytes%(1<<30) == 0
+}
+
+// checkParts refuses a text that would not stay one part of the property string
+// that the plugin joins a volume into.
+func checkParts(path string, fields computeattr.Value) (err error) {
+	for key, value := range fields.Members() {
+		at, separators := path+computeattr.Pointer(key), ","
+		if isOneOf(key, "storage volid cdrom") { // These come first in the string, with no key.
+			separators = ",="
+		}
+		text := key + value.Text()
+		isOneValue := value.Kind() < computeattr.Array && !strings.ContainsAny(text, separators) && !strings.ContainsFunc(text, unicode.IsControl)
+		if key == "options" && value.Kind() == computeattr.Object {
+			err = cmp.Or(err, checkParts(at, value))
+		} else if !isOneValue {
+			err = cmp.Or(err, fault.At(at, "the plugin joins this into a property string, so it must be one value, with none of %q and no line break", separators))
+		}
+	}
+	return err
+}
+
+func checkNotDeleted(c itemChange) error {
+	if c.after.isDeleted() {
+		return fault.At(c.path+"/_delete", "would destroy whichever disk is at this position, on every apply: drop the item instead")
+	}
+	return nil
+}
+
+func checkNewVolume(c itemChange) error {
+	if err := cmp.Or(checkNotDeleted(c), checkParts(c.path, c.after.fields)); err != nil {
+		return err
+	}
+	slot := slotOf(c.after)
+	_, isWhole := gibOf(c.after)
+	switch {
+	case isCD(c.after):
+		return checkCD(c)
+	case isCloudInit(c.after), slot == "rootfs", c.after.text("volid") != "":
+		return fault.At(c.path, notCarried)
+	case !isDiskSlot(slot) || c.after.text("storage") == "":
+		return fault.At(c.path, "a new volume needs a storage, and an id such as scsi1 or a controller and a device")
+	case (busOf(slot) == "mp") != isContainer(c.input.Remote):
+		return fault.At(c.path, "a container's new volume needs an id such as mp0, and a VM's one such as scsi1")
+	case !isWhole:
+		return fault.At(c.path+"/size", "must be a whole number of GiB")
+	}
+	return cmp.Or(checkSlotIsFree(c, slot), checkOptions(c, slot))
+}
+
+// checkSlotIsFree knows that Foreman shows a CD or a cloud-init drive without its slot.
+// They are on the IDE bus as a rule, but Foreman lists the drives bus by bus.
+func checkSlotIsFree(c itemChange, slot string) error {
+	bus := "ide"
+	for _, drive := range itemsAt(c.input.Remote, volumes) {
+		switch {
+		case slotOf(drive) == slot:
+			return fault.At(c.path, "the disk that is in this slot would be displaced: choose a free slot, or give this item that disk's position")
+		case !isCD(drive):
+			bus = busOf(slotOf(drive))
+		case busOf(slot) == "ide", busOf(slot) == bus && isCloudInit(drive):
+			return fault.At(c.path, "a CD or cloud-init drive may be in this slot, since Foreman does not show where they are: choose another bus")
+		}
+	}
+	return nil
+}
+
+// checkCD knows that the plugin puts every CD at ide2, in place of whatever is there.
+func checkCD(c itemChange) error {
+	drives := itemsAt(c.input.Remote, volumes)
+	isElsewhere := func(i item) bool { return isCloudInit(i) && isDiskSlot(slotOf(i)) && slotOf(i) != cdSlot }
+	mayHitCloudInit := slices.ContainsFunc(drives, isCloudInit) && !slices.ContainsFunc(itemsAt(c.input.Config, volumes), isElsewhere)
+	others := slices.DeleteFunc(drives, func(i item) bool { return isCloudInit(i) || i.fields.Equal(c.before.fields) })
+	switch media := c.after.text("cdrom"); {
+	case c.after.text("size") != "":
+		return fault.At(c.path, "a CD has no size")
+	case isContainer(c.input.Remote), isCloudInit(c.before), isCloudInit(c.after):
+		return fault.At(c.path, notCarried)
+	case !isOneOf(media, "none cdrom physical") && !strings.Contains(imageOf(c.after), ":"):
+		return fault.At(c.path, "a CD needs its image's volid, such as local:iso/debian.iso")
+	case cmp.Or(slotOf(c.after), cdSlot) != cdSlot:
+		return fault.At(c.path, "the plugin puts every CD at ide2, whatever its id: drop the id, or make the change in Proxmox")
+	case mayHitCloudInit, slices.ContainsFunc(others, func(i item) bool { return isCD(i) || slotOf(i) == cdSlot }):
+		return fault.At(c.path, "the plugin puts every CD at ide2, which another drive of this VM may hold: make the change in Proxmox")
+	}
+	return nil
+}
+
+// imageOf returns a CD's image, which Foreman shows in cdrom but takes in volid.
+func imageOf(cd item) string {
+	if strings.Contains(cd.text("cdrom"), ":") {
+		return cmp.Or(cd.text("volid"), cd.text("cdrom"))
+	}
+	return cd.text("volid")
+}
+
+// checkOptions is for a disk that the plugin attaches, which it also does to change an option.
+func checkOptions(c itemChange, slot string) error {
+	carried := carriedOptions(slot)
+	for _, volume := range []item{c.after, c.before} {
+		for key, value := range volume.fields.Members() {
+			if !isOneOf(key, namingFields+" "+carried) && !scalar.IsBlank(value) && value.Kind() != computeattr.Null {
+				return fault.At(c.path, "the plugin would attach this disk without its %s: make the change in Proxmox", key)
+			}
+		}
+	}
+	if busOf(slot) == "mp" && (c.after.text("mp") == "" || slotOf(c.after) == "") {
+		return fault.At(c.path, "the plugin needs this volume's mount path, which Foreman does not show in full: write its id and its mp")
+	}
+	return nil
+}
+
+func checkVolumeEdit(field string, c itemChange) error {
+	slot := c.before.text("id")
+	isOtherSlot := slot != "" && cmp.Or(slotOf(c.after), slot) != slot
+	switch err := cmp.Or(checkNotDeleted(c), checkParts(c.path, c.after.fields)); {
+	case err != nil:
+		return err
+	case isCD(c.before) && c.after.text("size") == "" && isOneOf(field, "cdrom volid"):
+		return checkCD(c)
+	case isOtherSlot, isCD(c.before) != isCD(c.after), field == "volid":
+		return fault.At(c.path, wrongVolume)
+	case field == "size":
+		return checkResize(c)
+	case field == "storage":
+		return checkOneStep(field, c)
+	case !isCD(c.before) && isOneOf(field, carriedOptions(slot)):
+		return cmp.Or(checkOptions(c, slot), checkOneStep(field, c))
+	}
+	return refusal(notCarried)
+}
+
+func checkResize(c itemChange) error {
+	from, _ := gibOf(c.before)
+	_, hasNoSuffix := scalar.Whole(c.before.text("size"))
+	switch to, isWhole := gibOf(c.after); {
+	case !isWhole:
+		return errors.New("must be a whole number of GiB")
+	case to < from:
+		return errors.New("a disk cannot shrink on Proxmox: write its present size, or a larger one")
+	case !hasNoSuffix:
+		return errors.New("the plugin reads the present size without its suffix, and would grow the disk by the wrong amount: resize it in Proxmox")
+	}
+	return nil
+}
+
+// checkOneStep lets a disk grow, or else move, or else change its options. Where its
+// storage has only drifted, the options go first.
+func checkOneStep(field string, c itemChange) error {
+	from, _ := gibOf(c.before)
+	to, _ := gibOf(c.after)
+	moves := !anyIf("")(c.after.get("storage"), c.before.get("storage"))
+	hasDrifted := c.after.get("storage").Equal(valueAt(c.input.Applied, c.path+"/storage"))
+	mustWait := moves && !hasDrifted
+	if field == "storage" {
+		mustWait = hasDrifted && changesOptions(c)
+	}
+	if to > from || mustWait {
+		return fault.At(c.path, "the plugin changes only one of a disk's size, storage and options in an update: apply them in turn")
+	}
+	return nil
+}
+
+func changesOptions(c itemChange) bool {
+	hasBackup := func(volume item) bool {
+		isOn, isSet := scalar.Bool(volume.text("backup"))
+		return isOn || !isSet
+	}
+	cache := c.after.get("cache").Kind() != computeattr.Absent && !sameCache(c.after.get("cache"), c.before.get("cache"))
+	mount := c.after.hasAny("mp") && !c.after.get("mp").Equal(valueAt(c.input.Applied, c.path+"/mp"))
+	backup := c.after.hasAny("backup") && hasBackup(c.after) != hasBackup(c.before)
+	return cache || mount || backup
+}
+
+// checkDetach lets a disk go only if the user had named it.
+func checkDetach(c itemChange) error {
+	switch slot := c.before.text("id"); {
+	case isCD(c.before), slot == "rootfs":
+		return fault.At(c.path, notCarried)
+	case !isDiskSlot(slot) || slotOf(c.previous) != slot:
+		return fault.At(c.path, unnamed)
+	}
+	return nil
+}
