@@ -40,7 +40,8 @@ func (c Client) Create(ctx context.Context, config computeattr.Blob) (vmid strin
 		return "", &computeattr.Error{Path: "/vmid", Err: errors.New("a new VM needs one")}
 	}
 	// A guest that has started would leave pending what follows, and not see its disks grow.
-	startsLater := isOn(r.Params.Get("start")) && !isOn(r.Params.Get("live-restore")) && len(r.Resizes)+len(r.Deferred) > 0
+	hasMoreCalls := len(r.Resizes)+len(r.Deferred) > 0
+	startsLater := hasMoreCalls && isOn(r.Params.Get("start")) && !isOn(r.Params.Get("live-restore"))
 	if startsLater {
 		r.Params.Del("start")
 	}

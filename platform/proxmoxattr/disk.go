@@ -99,7 +99,7 @@ func bytesOf(size string) int64 {
 	return bytes
 }
 
-// keeps reports whether wanted asks for held's data, perhaps on another storage.
+// keeps reports whether d asks for held's data, perhaps on another storage.
 func (d disk) keeps(held disk) bool {
 	return held.volume != "" && (d.volume == "" || d.allocates() || isVolume(d.volume, held.volume))
 }
@@ -137,18 +137,16 @@ func (b bus) expand(text string) string {
 		} else if match := allocation.FindStringSubmatch(volume); match != nil {
 			p = b.withSize(p.With(b.volumeKey(), match[1]+":*"+extension).Without("format"), match[2]+"G")
 		}
-		switch {
-		case volume == "" || b.container || b.fixedSize:
+		if volume == "" || b.container || b.fixedSize {
 			return p
-		case b.name == "cdrom" || isCD(volume):
+		}
+		if b.name == "cdrom" || isCD(volume) {
 			p = p.With("media", cmp.Or(p.Get("media"), "cdrom"))
-		default:
-			p = p.With("media", cmp.Or(p.Get("media"), "disk"))
 		}
 		if p.Get("media") == "cdrom" {
 			return p.Without("size")
 		}
-		return p
+		return p.With("media", cmp.Or(p.Get("media"), "disk"))
 	})
 }
 

@@ -35,9 +35,9 @@ func diskChangeOf(c pve.Change) (d diskChange, isDisk bool) {
 
 func (d diskChange) isRemoval() bool { return strings.TrimSpace(d.Wanted(d.Key)) == "" }
 
-// mustSettle reports whether what is pending could not be sent again from Config
+// cannotResend reports whether what is pending could not be sent again from Config
 // alone: another volume, or the loss of an option.
-func mustSettle(running, held disk) bool {
+func cannotResend(running, held disk) bool {
 	return running.volume != held.volume ||
 		slices.ContainsFunc(running.Without("size"), func(part properties.Part) bool { return held.Index(part.Key) < 0 })
 }
@@ -50,7 +50,8 @@ func (d diskChange) isLive() bool {
 	case d.formerKey() != "":
 		return d.hotplug && d.running.volume == "" && unplugs(d.formerKey(), d.Running)
 	case d.container:
-		return d.Part == "size" && d.wanted.keeps(d.running) || d.name == "mp" && d.running.volume == ""
+		isResize, isNewMount := d.Part == "size" && d.wanted.keeps(d.running), d.name == "mp" && d.running.volume == ""
+		return isResize || isNewMount
 	case isSameKind && d.wanted.keeps(d.running):
 		return isLiveOption(d.Part) || d.Part == "file"
 	case d.running.volume == "":

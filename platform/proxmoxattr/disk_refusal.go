@@ -113,7 +113,7 @@ func (d diskChange) refusalToAlter() string {
 		return "Proxmox cannot shrink a disk: write its present size, " + d.held.Get("size") + ", or more"
 	case d.Part == "import-from", slices.Contains(fixedOptions, d.Part) && d.wanted.Get(d.Part) != d.held.Get(d.Part):
 		return "it is fixed when the volume is made: remove the disk, power cycle the guest, and add the disk again"
-	case needsOwnCall && mustSettle(d.running, d.held):
+	case needsOwnCall && cannotResend(d.running, d.held):
 		return "a change of this disk is still pending, and a move or a resize would undo it: power cycle the guest first"
 	case isDropped && waits && !knowsPending(d.Input.Remote):
 		return "it would have to wait for the disk to move or grow, and then be forgotten: drop it in an apply of its own"

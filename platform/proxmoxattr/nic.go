@@ -39,8 +39,9 @@ func unreadable(c pve.Change, defaultKey string) string {
 
 // isLiveNIC knows which changes the host makes without unplugging the NIC.
 func isLiveNIC(c pve.Change) bool {
-	stays := c.Wanted(c.Key) != "" && pve.Split(c.Running(c.Key), "model").Get("bridge") != "" && (c.Part != "bridge" || c.New.Text() != "")
-	return c.Hotplugs("network") || stays && isOneOf(c.Part, "bridge tag trunks firewall rate link_down")
+	hasBridge := pve.Split(c.Running(c.Key), "model").Get("bridge") != ""
+	losesBridge := c.Wanted(c.Key) == "" || c.Part == "bridge" && c.New.Text() == ""
+	return c.Hotplugs("network") || hasBridge && !losesBridge && isOneOf(c.Part, "bridge tag trunks firewall rate link_down")
 }
 
 // withAddressOf gives a NIC the address of an earlier one, unless it has its own.

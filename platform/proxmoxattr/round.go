@@ -72,16 +72,16 @@ func (r round) with(settings []pve.Setting) (round, error) {
 // passBalloonCheck knows that the server compares new memory with the old balloon,
 // unless the same call sets another. It overlooks a removal, and a pending 0.
 func (r *round) passBalloonCheck() {
-	memory, balloon := r.Params.Get("memory"), r.held("balloon")
-	exceedsMemory := func(text string) bool { return text != "" && pve.MemoryMiB(text) > pve.MemoryMiB(memory) }
-	if memory == "" || r.Params.Has("balloon") || !exceedsMemory(balloon) && !exceedsMemory(r.running("balloon")) {
-		return
-	}
-	if balloon == "0" && !slices.Contains(r.deletes, "balloon") {
-		r.Params.Set("balloon", balloon)
-	} else if slices.Contains(r.deletes, "balloon") {
+	memory := r.Params.Get("memory")
+	isAbove := func(balloon string) bool { return balloon != "" && pve.MemoryMiB(balloon) > pve.MemoryMiB(memory) }
+	wouldFail := isAbove(r.held("balloon")) || isAbove(r.running("balloon"))
+	switch {
+	case memory == "" || r.Params.Has("balloon") || !wouldFail:
+	case slices.Contains(r.deletes, "balloon"):
 		r.Params.Del("memory")
 		r.postpone(pve.Setting{Key: "memory", After: memory})
+	case r.held("balloon") == "0":
+		r.Params.Set("balloon", "0")
 	}
 }
 

@@ -34,7 +34,7 @@ func (r *round) sendDisk(b bus, s pve.Setting) error {
 		return r.addDisk(b, s)
 	case after.keeps(before) && after.isCD() == before.isCD():
 		return r.updateDisk(b, s, before, after)
-	case after.keeps(before):
+	case after.keeps(before): // The same volume turns from a CD into a disk, or back.
 		after = disk{Parts: wanted.With(b.volumeKey(), before.volume)}
 	case after.isCD() != before.isCD():
 		after = wanted // the old medium's options are not the new one's
@@ -102,7 +102,7 @@ func (r *round) addDisk(b bus, s pve.Setting) error {
 func (r *round) updateDisk(b bus, s pve.Setting, before, after disk) error {
 	moves, grows := after.moves(before), !b.fixedSize && before.isImage() && after.bytes() > before.bytes()
 	options := after.With(b.volumeKey(), before.volume).With("size", before.Get("size")).Without("import-from").Settled(b.parse(s.Wanted).Parts)
-	if (moves || grows) && mustSettle(b.parse(r.running(s.Key)), before) {
+	if (moves || grows) && cannotResend(b.parse(r.running(s.Key)), before) {
 		r.postpone(s)
 		return nil
 	}
@@ -115,31 +115,37 @@ func (r *round) updateDisk(b bus, s pve.Setting, before, after disk) error {
 		r.Resizes = append(r.Resizes, Resize{Disk: s.Key, Bytes: after.bytes()})
 	}
 
-	now, wouldUndo := options, (moves || grows) && r.isPending(s.Key)
-	if moves || wouldUndo {
+	undoesPending := (moves || grows) && r.isPending(s.Key)
+	now := options
+	if moves || undoesPending {
 		now = before.Parts
 	} else if grows {
-		for _, option := range slices.Concat(before.Parts, options) {
-			if b.isCold(option.Key) {
-				now = now.With(option.Key, before.Get(option.Key))
-			}
-		}
+		now = b.withColdOptionsOf(before.Parts, options)
 	}
-	if wouldUndo || !sameParts(now, options) {
-		if moves { // the options are for the copy, whatever format the storage gave it
+	if undoesPending || !sameParts(now, options) {
+		if moves { // The options are for the copy, whatever format the storage gives it.
 			s.After = pve.Rewrite(s.After, b.volumeKey(), func(p pve.Parts) pve.Parts { return p.With(b.volumeKey(), ":*").Without("format") })
 		}
 		r.postpone(s)
 	}
-	switch known := knowsPending(r.remote); {
-	case !sameParts(now, before.Parts):
+	if !sameParts(now, before.Parts) {
 		return r.setDisk(b, s.Key, now)
-	case wouldUndo, moves && !known:
-		r.Params.Add("revert", s.Key)
-	case grows && known: // it has the server measure the volume, which a resize to its true size does not
+	}
+	mayBePending := undoesPending || moves && !knowsPending(r.remote)
+	// A revert also has the server measure the volume, which a resize to its true size does not.
+	if mayBePending || grows && knowsPending(r.remote) {
 		r.Params.Add("revert", s.Key)
 	}
 	return nil
+}
+
+func (b bus) withColdOptionsOf(before, options pve.Parts) pve.Parts {
+	for _, option := range slices.Concat(before, options) {
+		if b.isCold(option.Key) {
+			options = options.With(option.Key, before.Get(option.Key))
+		}
+	}
+	return options
 }
 
 func sameParts(a, b pve.Parts) bool {

@@ -32,9 +32,7 @@ func changeOf(root string, t computeattr.Transition) Change {
 }
 
 func (c Change) isTooLong() bool {
-	return c.Part != "" && slices.ContainsFunc([]computeattr.Blob{c.Input.Previous, c.Input.Config, c.Input.Remote}, func(doc computeattr.Blob) bool {
-		return len(c.value(doc, c.Key).String()) > maxString
-	})
+	return c.Part != "" && max(len(c.Owned(c.Key)), len(c.Wanted(c.Key)), len(c.Held(c.Key))) > maxString
 }
 
 // Always returns a reason for [RefuseIf] that holds for every change.
@@ -57,7 +55,7 @@ func RefuseIf(root, keys string, reason func(Change) string) []computeattr.Rule 
 	return preset.Each(root, keys, rule{Refuse: func(t computeattr.Transition) error {
 		c := changeOf(root, t)
 		wanted := c.value(t.Input.Config, c.Key)
-		if c.isTooLong() && wanted.Kind() != computeattr.Array && wanted.Kind() != computeattr.Object {
+		if c.isTooLong() {
 			return fmt.Errorf("a property string is limited to %d bytes", maxString)
 		}
 		if why := unsendable(c.Key, wanted); why != "" {

@@ -36,13 +36,15 @@ func Prepare(root string, in computeattr.Input) (_ computeattr.Input, err error)
 	return in, err
 }
 
+// useOneName renames a key, in all documents but Config, to the name that the user has for it.
 func useOneName(in computeattr.Input, alias, stored string) (_ computeattr.Input, err error) {
 	name, other := stored, alias
 	// A change of either is then refused. It is no error, since what the user owns
 	// after a rename that failed half way has both.
 	hasBoth := isSet(in.Config, alias) && isSet(in.Config, stored)
+	dropsAlias := !has(in.Config, stored) && (has(in.Config, alias) || has(in.Previous, alias))
 	switch {
-	case isSet(in.Config, alias), !has(in.Config, stored) && (has(in.Config, alias) || has(in.Previous, alias)):
+	case isSet(in.Config, alias), dropsAlias:
 		name, other = alias, stored
 	case !has(in.Config, stored):
 		return in, nil

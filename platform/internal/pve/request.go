@@ -69,6 +69,7 @@ var keyName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 // unsendable says why a value would not reach the server as one setting, or "".
 func unsendable(key string, value computeattr.Value) string {
 	isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\t' }
+	takesLines := slices.Contains([]string{"description", "sshkeys", "ssh-public-keys"}, key)
 	switch kind := value.Kind(); {
 	case key == "delete" || key == "revert":
 		return "this is a parameter of the request, not a setting; to remove a key, drop it from the configuration"
@@ -78,7 +79,7 @@ func unsendable(key string, value computeattr.Value) string {
 		return fmt.Sprintf("Proxmox takes a string, a number or a boolean, not a JSON %v", kind)
 	case strings.TrimSpace(value.Text()) == mask:
 		return "this is the server's mask, not a value: set the real one, or drop the key"
-	case key != "description" && key != "sshkeys" && key != "ssh-public-keys" && !scalar.IsBlank(value) && strings.ContainsFunc(value.Text(), isControl):
+	case !takesLines && !scalar.IsBlank(value) && strings.ContainsFunc(value.Text(), isControl):
 		return "Proxmox keeps a setting on one line, and this holds a line break or another control character"
 	}
 	return ""
