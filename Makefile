@@ -15,8 +15,8 @@ race: ## The tests named Concurrent, again under the race detector; needs a C co
 libvirt: ## Comparisons with real virsh and a private libvirtd
 	scripts/with-libvirtd scripts/test-files '^//go:build libvirt' -tags libvirt -count=1 -timeout=30m
 
-kubevirt: ## The KubeVirt preset against the API's own types and quantities
-	cd platform/kubevirtattr/apitest && go test ./...
+kubevirt: ## The KubeVirt preset against a private API server, and the API's own types
+	scripts/with-kubernetes go -C platform/kubevirtattr/apitest test -count=1 ./...
 
 acceptance: ## The example provider on real Terraform and OpenTofu
 	scripts/acceptance

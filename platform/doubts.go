@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/foremanattr"
 	"github.com/computekit/computekit/platform/kubevirtattr"
@@ -99,7 +98,7 @@ func foremanDoubts(flavor foremanattr.Flavor) func(computeattr.Blob, Guest) doub
 var kubevirtCPUKeys = strings.Fields("sockets maxSockets cores threads model features dedicatedCpuPlacement isolateEmulatorThread numa realtime")
 
 func kubevirtDoubts(flavor kubevirtattr.Flavor) func(computeattr.Blob, Guest) doubts {
-	return func(doc computeattr.Blob, g Guest) doubts {
+	return func(doc computeattr.Blob, _ Guest) doubts {
 		d := foreignKeys(string(flavor), doc)
 		settings, _ := doc.Get("/domain/cpu")
 		for key := range settings.Members() {
@@ -109,12 +108,6 @@ func kubevirtDoubts(flavor kubevirtattr.Flavor) func(computeattr.Blob, Guest) do
 		for _, feature := range features.Items() {
 			name, _ := feature.Get("/name")
 			d.addSpelling(cpu.FieldFeatures, name.Text(), cpu.NormalizeFeature)
-		}
-		ceiling, _ := doc.Get("/domain/memory/maxGuest")
-		if most, err := quantity.Kubernetes.Parse(ceiling.Text()); err == nil {
-			d.addIf(most.Cmp(quantity.FromInt(g.MemoryBytes)) < 0, "/domain/memory/maxGuest is below the guest's memory")
-		} else {
-			d.addIf(strings.TrimSpace(ceiling.Text()) != "", "/domain/memory/maxGuest: %v", err)
 		}
 		return d
 	}

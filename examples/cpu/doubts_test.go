@@ -62,6 +62,10 @@ func TestWhatTheServerRefusesIsAnError(t *testing.T) {
 			domainWith(`<currentMemory unit="Gi">1</currentMemory>`):                            "<currentMemory",
 			domainWith(`<maxMemory unit="Gi">1</maxMemory>`):                                    "<maxMemory",
 		},
+		"kubevirt": {
+			`{"domain":{"memory":{"guest":"4Gi","maxGuest":"2Gi"}}}`:  "exceeds maxGuest",
+			`{"domain":{"memory":{"guest":"4Gi","maxGuest":"8GiB"}}}`: "maxGuest: not a",
+		},
 		"harvester": {`{"domain":{"resources":{"limits":{"memory":"8Mi"}}}}`: "10Mi"},
 		"foreman-libvirt": {
 			`{"memory":500}`: "0 KiB",
@@ -99,14 +103,12 @@ func TestALikelyMistakeIsAWarning(t *testing.T) {
 			template + "TOPOLOGY=[MEMORY_ACCESS=x]":                  "shared or private",
 		},
 		"kubevirt": {
-			`{"cores":2}`:                                             "another platform's",
-			`{"name":"web"}`:                                          "no key for CPU or memory",
-			`{"domain":{"cpu":{"dies":2}}}`:                           `"dies"`,
-			`{"domain":{"cpu":{"model":"x86-64-v2-AES"}}}`:            "not an x86 model",
-			`{"domain":{"cpu":{"features":[{"name":"sse4_1"}]}}}`:     `as "sse4.1"`,
-			`{"domain":{"cpu":{"features":[{"name":"hv-evmcs"}]}}}`:   "no CPU flag",
-			`{"domain":{"memory":{"guest":"4Gi","maxGuest":"2Gi"}}}`:  "maxGuest is below",
-			`{"domain":{"memory":{"guest":"4Gi","maxGuest":"8GiB"}}}`: "maxGuest: not a",
+			`{"cores":2}`:                                           "another platform's",
+			`{"name":"web"}`:                                        "no key for CPU or memory",
+			`{"domain":{"cpu":{"dies":2}}}`:                         `"dies"`,
+			`{"domain":{"cpu":{"model":"x86-64-v2-AES"}}}`:          "not an x86 model",
+			`{"domain":{"cpu":{"features":[{"name":"sse4_1"}]}}}`:   `as "sse4.1"`,
+			`{"domain":{"cpu":{"features":[{"name":"hv-evmcs"}]}}}`: "no CPU flag",
 		},
 		"foreman-vsphere": {
 			`{"corespersocket":2}`:            "/cpus is missing",

@@ -1,6 +1,7 @@
 package kubevirtattr
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -23,14 +24,14 @@ func (f Flavor) CPU() cpu.Platform {
 		Defaults: cpu.Spec{
 			Model: new(cpu.HostModel), Sockets: new(1), Cores: new(1), Threads: new(1), NUMA: new(false), Dedicated: new(false),
 		},
-		Forget: []cpu.Field{cpu.FieldArch}, // the cluster would write one in again
+		Forget: []cpu.Field{cpu.FieldArch}, // The cluster would write one in again.
 		Derive: f.derive,
 		Verify: f.verify,
 		Codec:  cpu.Codec{Decode: f.DecodeCPU, Encode: f.EncodeCPU, Apply: f.ApplyCPU},
 	}
 	if f == Harvester {
 		platform.Name = string(Harvester)
-		platform.Forget = append(platform.Forget, cpu.FieldRequest) // and so would the webhook
+		platform.Forget = append(platform.Forget, cpu.FieldRequest) // The webhook derives one.
 	}
 	for _, field := range []cpu.Field{
 		cpu.FieldArch, cpu.FieldModel, cpu.FieldFeatures, cpu.FieldSockets, cpu.FieldCores, cpu.FieldThreads,
@@ -80,18 +81,16 @@ func (f Flavor) verify(spec cpu.Spec) ([]cpu.Warning, error) {
 			errs = append(errs, vcpus.Refuse(field, "%s", message))
 		}
 	}
-	model, threads := "", 1
-	if spec.Model != nil {
-		model = *spec.Model
-	}
-	if spec.Threads != nil {
-		threads = *spec.Threads
+	model, threads := *cmp.Or(spec.Model, new("")), *cmp.Or(spec.Threads, new(1))
+	mostDedicatedThreads := 2
+	if isARM(spec) {
+		mostDedicatedThreads = 1
 	}
 	refuseIf(spec.Arch != nil && goArches[*spec.Arch] == "", cpu.FieldArch, "KubeVirt runs x86_64, aarch64 and s390x guests only")
 	refuseIf(model == cpu.Maximum, cpu.FieldModel, "KubeVirt has no maximum; use host-passthrough, host-model or a named model")
 	refuseIf(isARM(spec) && model != "" && model != cpu.HostPassthrough, cpu.FieldModel, "arm64 allows only host-passthrough")
 	refuseIf(vcpus.IsTrue(spec.NUMA) && spec.Dedicated != nil && !*spec.Dedicated, cpu.FieldNUMA, needsForNUMA)
-	refuseIf(vcpus.IsTrue(spec.Dedicated) && (threads > 2 || threads > 1 && isARM(spec)), cpu.FieldThreads, "dedicated placement allows 2 threads, and 1 on arm64")
+	refuseIf(vcpus.IsTrue(spec.Dedicated) && threads > mostDedicatedThreads, cpu.FieldThreads, "dedicated placement allows 2 threads, and 1 on arm64")
 	if spec.Cores != nil && spec.Online != nil && spec.Validate() == nil {
 		_, err := vcpus.One.With(spec, vcpus.BySockets)
 		errs = append(errs, err)

@@ -16,7 +16,7 @@ import (
 // takes the sockets from the CPU limit or request, and so does the result.
 // A document that the cluster would refuse is an error.
 func (f Flavor) DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
-	d := newDocument(doc)
+	d := sizedDocument(doc)
 	if spec := f.decodeCPU(d); d.Err() == nil {
 		return spec.Normalize(), nil
 	}
@@ -118,7 +118,7 @@ func (f Flavor) checkPlacement(d document, spec cpu.Spec, layout vcpus.Layout) {
 	if spec.Limit != nil && !d.cpus(cpuLimitPath).Equal(online) {
 		d.refuse(cpu.FieldLimit, cpuLimitPath, mustMatch, layout.Online())
 	}
-	if f == Harvester { // its webhook sets the requests to the limits
+	if f == Harvester { // Its webhook sets the requests to the limits.
 		return
 	}
 	if spec.Request != nil && !d.cpus(cpuRequestPath).Equal(online) {

@@ -29,7 +29,7 @@ func (f Flavor) encode(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, 
 		return computeattr.Blob{}, err
 	}
 	spec := edit.Set.Normalize()
-	d := newDocument(base)
+	d := sizedDocument(base)
 	before := f.counts(d)
 	if spec.Arch != nil {
 		put(d, archPath, goArches[*spec.Arch])
@@ -52,7 +52,7 @@ func (f Flavor) encode(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, 
 	if f == Harvester {
 		followSize(d, spec, before.layout().Online(), f.counts(d).layout().Online())
 	}
-	f.decodeCPU(d) // what stays of base must agree with spec
+	f.decodeCPU(d) // What stays of base must agree with spec.
 	return d.Blob()
 }
 
@@ -97,7 +97,7 @@ func (d document) writeCPUs(field cpu.Field, path string, cpus *float64) {
 func (f Flavor) writeCounts(d document, before counts, spec cpu.Spec) {
 	was := before.layout()
 	if !before.hasTopology() && spec.Cores != nil && before.maxSockets == 0 {
-		was = vcpus.One // the resources stop counting once there is a topology
+		was = vcpus.One // The resources stop counting once there is a topology.
 	}
 	layout, err := was.With(spec, f.growth(was))
 	if d.Fail(err); d.Err() != nil {
@@ -109,8 +109,10 @@ func (f Flavor) writeCounts(d document, before counts, spec cpu.Spec) {
 	if spec.Threads != nil || layout.Threads != was.Threads {
 		d.Set(threadsPath, layout.Threads)
 	}
-	sized := spec.VCPUs != nil || spec.Online != nil
-	if now := f.counts(d); spec.Sockets != nil || now.layout().OnlineSockets != layout.OnlineSockets || sized && !now.hasTopology() {
+	setsSize := spec.VCPUs != nil || spec.Online != nil
+	now := f.counts(d)
+	wouldFollowResources := setsSize && !now.hasTopology()
+	if spec.Sockets != nil || now.layout().OnlineSockets != layout.OnlineSockets || wouldFollowResources {
 		d.Set(socketsPath, layout.OnlineSockets)
 	}
 	if before.maxSockets != 0 || layout.OnlineSockets < layout.Sockets {
@@ -120,10 +122,13 @@ func (f Flavor) writeCounts(d document, before counts, spec cpu.Spec) {
 
 // followSize keeps Harvester's limit from capping a VM that has grown.
 func followSize(d document, spec cpu.Spec, was, now int) {
-	if spec.Limit == nil && was != now && d.cpus(cpuLimitPath).Equal(quantity.FromInt(int64(was))) {
+	limitWasSize := d.cpus(cpuLimitPath).Equal(quantity.FromInt(int64(was)))
+	if spec.Limit == nil && was != now && limitWasSize {
 		d.Set(cpuLimitPath, strconv.Itoa(now))
 	}
-	if limit := d.cpus(cpuLimitPath); spec.Request == nil && !limit.Equal(quantity.Amount{}) && d.cpus(cpuRequestPath).Cmp(limit) > 0 {
-		d.Remove(cpuRequestPath) // the webhook works out a new one
+	limit := d.cpus(cpuLimitPath)
+	requestIsAboveLimit := !limit.Equal(quantity.Amount{}) && d.cpus(cpuRequestPath).Cmp(limit) > 0
+	if spec.Request == nil && requestIsAboveLimit {
+		d.Remove(cpuRequestPath) // The webhook works out a new one.
 	}
 }

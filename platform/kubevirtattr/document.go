@@ -15,9 +15,13 @@ import (
 // absent one are the same.
 type document struct{ *computeattr.Editor }
 
-func newDocument(doc computeattr.Blob) document {
+// sizedDocument is for reading or writing CPU and memory.
+func sizedDocument(doc computeattr.Blob) document {
 	d := document{doc.Edit()}
 	d.Fail(checkIsSpec(doc))
+	if path := vmPath + "/spec/instancetype"; d.has(path) {
+		d.fail(path, "the instancetype owns this VM's CPU and memory; choose another one, or read the VM through its expand-spec subresource")
+	}
 	return d
 }
 
@@ -33,6 +37,16 @@ func (d document) refuse(field cpu.Field, path, format string, args ...any) {
 func (d document) has(path string) bool {
 	_, ok := d.Get(path)
 	return ok
+}
+
+func holds(doc computeattr.Blob, path string) bool {
+	_, ok := doc.Get(path)
+	return ok
+}
+
+func (d document) value(path string) computeattr.Value {
+	value, _ := d.Get(path)
+	return value
 }
 
 // get returns the value at path if it is of the kind.

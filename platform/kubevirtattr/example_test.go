@@ -9,10 +9,18 @@ import (
 	"github.com/computekit/computekit/platform/kubevirtattr"
 )
 
+// answer is a VirtualMachine as the API returns it.
+var answer = []byte(`{"kind": "VirtualMachine", "metadata": {"name": "web", "resourceVersion": "812", "generation": 3},
+	"spec": {"template": {"spec": {"domain": {"cpu": {"cores": 2, "model": "EPYC"}, "memory": {"guest": "4Gi"}}}}}}`)
+
 func ExampleFlavor_UpdateRequest() {
+	remote, err := kubevirtattr.Parse(answer)
+	if err != nil {
+		log.Fatal(err)
+	}
 	plan, err := kubevirtattr.KubeVirt.Rules().Plan(computeattr.Input{
 		Config: computeattr.MustParse(`{"domain": {"cpu": {"cores": 4, "model": ""}, "memory": {"guest": "4096Mi"}}}`),
-		Remote: computeattr.MustParse(`{"domain": {"cpu": {"cores": 2, "model": "EPYC"}, "memory": {"guest": "4Gi"}}}`),
+		Remote: remote,
 	})
 	if err != nil {
 		log.Fatal(err)
@@ -22,7 +30,39 @@ func ExampleFlavor_UpdateRequest() {
 		log.Fatal(err)
 	}
 	fmt.Println(plan.Effect(), patch)
-	// Output: power_cycle {"spec":{"template":{"spec":{"domain":{"cpu":{"cores":4,"model":null}}}}}}
+	// Output: power_cycle {"metadata":{"resourceVersion":"812"},"spec":{"template":{"spec":{"domain":{"cpu":{"cores":4,"model":null}}}}}}
+}
+
+func ExampleJSONPatch() {
+	remote, err := kubevirtattr.Parse(answer)
+	if err != nil {
+		log.Fatal(err)
+	}
+	edited, err := kubevirtattr.KubeVirt.EncodeMemory(remote, 8<<30)
+	if err != nil {
+		log.Fatal(err)
+	}
+	request, err := kubevirtattr.KubeVirt.EditRequest(remote, edited)
+	if err != nil {
+		log.Fatal(err)
+	}
+	patch, err := kubevirtattr.JSONPatch(remote, request)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(string(patch))
+	// Output: [{"op":"test","path":"/metadata/generation","value":3},{"op":"add","path":"/spec/template/spec/domain/memory/guest","value":"8Gi"}]
+}
+
+func ExampleFlavor_CreateRequest() {
+	vm, err := kubevirtattr.KubeVirt.CreateRequest("web", computeattr.MustParse(`{
+		"domain": {"resources": {"requests": {"cpu": 0.5, "memory": "1Gi"}}},
+		"virtualMachine": {"spec": {"runStrategy": "Always"}}}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(vm)
+	// Output: {"spec":{"runStrategy":"Always","template":{"spec":{"domain":{"resources":{"requests":{"cpu":"0.5","memory":"1Gi"}},"devices":{}}}}},"metadata":{"name":"web"},"apiVersion":"kubevirt.io/v1","kind":"VirtualMachine"}
 }
 
 func ExampleFlavor_EncodeCPU() {

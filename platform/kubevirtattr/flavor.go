@@ -27,8 +27,17 @@ const (
 	numaPath       = cpuPath + "/numa/guestMappingPassthrough"
 
 	guestPath         = "/domain/memory/guest"
+	maxGuestPath      = "/domain/memory/maxGuest"
+	pageSizePath      = "/domain/memory/hugepages/pageSize"
 	cpuRequestPath    = "/domain/resources/requests/cpu"
 	cpuLimitPath      = "/domain/resources/limits/cpu"
 	memoryRequestPath = "/domain/resources/requests/memory"
 	memoryLimitPath   = "/domain/resources/limits/memory"
+
+	devicesPath = "/domain/devices"
+	disksPath   = devicesPath + "/disks"
+	volumesPath = "/volumes"
+
+	// vmPath holds what a VirtualMachine has outside spec.template.spec.
+	vmPath = "/virtualMachine"
 )

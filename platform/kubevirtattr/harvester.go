@@ -2,7 +2,9 @@ package kubevirtattr
 
 import (
 	"encoding/json"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -56,56 +58,60 @@ func sameOwnRequirements(config, remote computeattr.Value) bool {
 	return config.Kind() == remote.Kind() && slices.EqualFunc(requirements(config, isOwn), requirements(remote, isOwn), computeattr.Value.Equal)
 }
 
-// mendForHarvester adds to a patch of remote what the webhook needs with it.
-func mendForHarvester(patch document, remote computeattr.Blob, merged document) {
-	// The ceiling is the webhook's, unless the user edits it, and must not hold the sockets back.
-	if patch.has(socketsPath) && !patch.has(maxSocketsPath) {
-		if sockets, ceiling := merged.count(socketsPath), merged.count(maxSocketsPath); ceiling != 0 && sockets > ceiling {
-			patch.Set(maxSocketsPath, sockets)
-		}
+// hasHarvesterHotplug reads the annotation. A document without annotations has
+// hotplug if it has a ceiling for memory, which Harvester sets for nothing else.
+func (d document) hasHarvesterHotplug() bool {
+	const annotations = vmPath + "/metadata/annotations"
+	if !d.has(annotations) {
+		return d.has(maxGuestPath)
 	}
-	before, _ := remote.Get(termsPath)
-	if after, _ := merged.Get(termsPath); !after.Equal(before) {
-		keepCPUManager(patch, remote, after)
+	return strings.EqualFold(d.text(annotations+"/harvesterhci.io~1enableCPUAndMemoryHotplug"), "true")
+}
+
+// raiseMaxSockets keeps the ceiling that the webhook wrote from holding the
+// sockets back. The plan has refused sockets above a ceiling of the user's own.
+func (p patch) raiseMaxSockets() {
+	if p.has(socketsPath) {
+		after := document{p.after.Edit()}
+		p.makeRoomFor(after.count(socketsPath), after.count(maxSocketsPath))
+		p.Fail(after.Err())
 	}
 }
 
-// keepCPUManager puts remote's cpumanager requirements in place of those in the
-// new terms. The webhook rejects an update that has one more or fewer, and
-// itself spreads them over the terms.
-func keepCPUManager(patch document, remote computeattr.Blob, newTerms computeattr.Value) {
-	var theirs []computeattr.Value
-	oldTerms, _ := remote.Get(termsPath)
-	for _, term := range oldTerms.Items() {
-		expressions, _ := term.Get("/matchExpressions")
-		theirs = append(theirs, requirements(expressions, isCPUManager)...)
+func (d document) makeRoomFor(sockets, ceiling int) {
+	if ceiling != 0 && sockets > ceiling {
+		d.Set(maxSocketsPath, sockets)
 	}
-	var terms []map[string]any
-	mended := theirs != nil
-	for _, term := range newTerms.Items() {
-		members := map[string]any{}
-		for key, value := range term.Members() {
-			members[key] = value
-		}
-		expressions, _ := term.Get("/matchExpressions")
-		if mended = mended || requirements(expressions, isCPUManager) != nil; mended {
-			members["matchExpressions"] = append(requirements(expressions, func(key string) bool { return !isCPUManager(key) }), theirs...)
-		}
-		terms, theirs = append(terms, members), nil
-	}
-	if theirs != nil {
-		terms = append(terms, map[string]any{"matchExpressions": theirs})
-	}
-	if !mended {
+}
+
+// keepCPUManager gives new node selector terms exactly the cpumanager
+// requirements of the old ones. The webhook rejects an update that has one more
+// or fewer, and itself spreads them over the terms.
+func (p patch) keepCPUManager() {
+	before, _ := p.before.Get(termsPath)
+	after, _ := p.after.Get(termsPath)
+	held := cpuManagerRequirements(before)
+	if before.Equal(after) || held == nil && cpuManagerRequirements(after) == nil {
 		return
 	}
-	// A parent that the patch removes must stay now, so its members go one by one.
-	for _, path := range parents(termsPath) {
-		if parent, existed := remote.Get(path); existed && !patch.has(path) {
-			for key := range parent.Members() {
-				patch.Set(path+computeattr.Pointer(key), nil)
-			}
-		}
+	p.keepObject(path.Dir(termsPath))
+	p.Set(termsPath, []computeattr.Value{})
+	for i, term := range after.Items() {
+		expressions, _ := term.Get("/matchExpressions")
+		own := requirements(expressions, func(key string) bool { return !isCPUManager(key) })
+		p.Set(termsPath+"/-", term)
+		p.Set(termsPath+"/"+strconv.Itoa(i)+"/matchExpressions", append(own, held...))
+		held = nil
 	}
-	patch.Set(termsPath, terms)
+	if held != nil {
+		p.Set(termsPath+"/-", map[string][]computeattr.Value{"matchExpressions": held})
+	}
+}
+
+func cpuManagerRequirements(terms computeattr.Value) (all []computeattr.Value) {
+	for _, term := range terms.Items() {
+		expressions, _ := term.Get("/matchExpressions")
+		all = append(all, requirements(expressions, isCPUManager)...)
+	}
+	return all
 }

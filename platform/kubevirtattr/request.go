@@ -1,42 +1,126 @@
 package kubevirtattr
 
 import (
-	"cmp"
+	"strconv"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/preset"
 )
 
+// CreateRequest returns the VirtualMachine to post for a configuration. It holds
+// secrets as they are.
+func (f Flavor) CreateRequest(name string, config computeattr.Blob) (computeattr.Blob, error) {
+	initial, err := f.Rules().Initial(config)
+	d := document{initial.Edit()}
+	d.Fail(err)
+	if !d.has(devicesPath) { // The API requires it, even if it is empty.
+		d.Set(devicesPath, computeattr.Blob{})
+	}
+	vm := d.forAPI()
+	vm.Remove(versionPath)
+	vm.Remove(generationPath)
+	vm.Set("/metadata/name", name)
+	vm.Set("/apiVersion", "kubevirt.io/v1")
+	vm.Set("/kind", "VirtualMachine")
+	return vm.Blob()
+}
+
 // UpdateRequest returns a plan as a JSON merge patch of the VirtualMachine, to
 // send as application/merge-patch+json. It is empty if the plan is, and holds
 // secrets as they are.
 //
-// A merge patch replaces a list whole, so a changed list includes the items that
-// the user does not own. To have the API refuse the patch if those changed
-// after the read, add /metadata/resourceVersion with [computeattr.Blob.With].
+// If the plan's Remote is what [Parse] made of a whole VirtualMachine, the patch
+// names its resourceVersion. The API then answers 409 Conflict if the VM has
+// changed since that read, so no other client's edit is lost. See also [JSONPatch].
 func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	if err := plan.Refusal(); err != nil || plan.IsEmpty() {
 		return computeattr.Blob{}, err
 	}
 	changes, err := computeattr.Parse(plan.MergePatch())
-	merged, patch := newDocument(plan.Merged()), document{changes.Edit()}
-	if f == Harvester {
-		mendForHarvester(patch, plan.Input().Remote, merged)
-	}
-	patch.Fail(cmp.Or(err, merged.Err()))
-	if changes, err = patch.Blob(); err != nil {
+	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	return computeattr.Blob{}.With(specPath, changes)
+	in := plan.Input()
+	p := patch{document: document{changes.Edit()}, before: in.Remote, after: plan.Merged()}
+	p.keepObject(devicesPath) // The API requires it, even if it is empty.
+	if plansVM(in) {
+		p.keepObject(vmPath + "/metadata")
+		p.keepObject(vmPath + "/spec/template")
+	}
+	if f == Harvester {
+		p.raiseMaxSockets()
+		p.keepCPUManager()
+	}
+	if version, ok := in.Remote.Get(vmPath + versionPath); ok {
+		p.Set(vmPath+versionPath, version)
+	}
+	return p.forAPI().Blob()
 }
 
 // EditRequest returns the request that turns base, a document as the server has
 // it, into edited: the result of [Flavor.ApplyCPU] or [Flavor.EncodeMemory], say. It sends and
 // refuses as [Flavor.UpdateRequest] does.
 func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, error) {
+	d := document{edited.Edit()}
+	if vm, ok := base.Get(vmPath); ok && !d.has(vmPath) {
+		d.Set(vmPath, vm) // A plan's merged document may leave it out, which removes nothing.
+	}
+	if ceiling, _ := base.Get(maxSocketsPath); f == Harvester && ceiling.Equal(d.value(maxSocketsPath)) {
+		d.makeRoomFor(d.count(socketsPath), d.count(maxSocketsPath))
+	}
+	edited, err := d.Blob()
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
 	plan, err := preset.PlanEdit(f.Rules(), base, edited)
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
 	return f.UpdateRequest(plan)
+}
+
+// patch is a merge patch that turns one document into another.
+type patch struct {
+	document
+	before, after computeattr.Blob
+}
+
+// keepObject makes the patch empty the object at path, and those above it, where
+// it would remove them.
+func (p patch) keepObject(path string) {
+	for _, object := range append(parents(path), path) {
+		old, existed := p.before.Get(object)
+		if !existed || holds(p.after, object) {
+			continue
+		}
+		p.Set(object, computeattr.Blob{})
+		for key := range old.Members() {
+			p.Set(object+computeattr.Pointer(key), nil)
+		}
+	}
+}
+
+// forAPI returns the document as a VirtualMachine, in spellings that the API takes.
+func (d document) forAPI() *computeattr.Editor {
+	d.quoteFractions("", d.value(""))
+	doc, err := d.Blob()
+	vm := wrap(doc)
+	vm.Fail(err)
+	return vm
+}
+
+// quoteFractions writes a quantity such as 0.5 as a string. The only numbers
+// that the API takes are integers.
+func (d document) quoteFractions(path string, value computeattr.Value) {
+	isFraction := value.Kind() == computeattr.Number && strings.ContainsAny(value.Text(), ".eE")
+	if isFraction && KubeVirt.Rules().At(path).Quantity != "" {
+		d.Set(path, value.Text())
+	}
+	for key, member := range value.Members() {
+		d.quoteFractions(path+computeattr.Pointer(key), member)
+	}
+	for i, item := range value.Items() {
+		d.quoteFractions(path+"/"+strconv.Itoa(i), item)
+	}
 }

@@ -25,7 +25,7 @@ func updateRequest(f kubevirtattr.Flavor) platformtest.Request {
 
 func TestRequestCases(t *testing.T) {
 	for _, f := range flavors {
-		platformtest.RunRequestCases(t, string(f), f.Rules(), updateRequest(f))
+		platformtest.RunRequestCases(t, string(f), f.Rules(), updateRequest(f), "cases/server-requests.json")
 		platformtest.RunRequestFile(t, "testdata/requests.json", f.Rules(), updateRequest(f))
 	}
 	platformtest.RunRequestFile(t, "testdata/requests-harvester.json", harvester.Rules(), updateRequest(harvester))
@@ -75,4 +75,37 @@ func TestUpdateRequest(t *testing.T) {
 	patch, err := kubeVirt.UpdateRequest(computeattr.Plan{})
 	require.NoError(t, err)
 	assert.True(t, patch.IsEmpty())
+}
+
+const savedVM = `{"apiVersion":"kubevirt.io/v1","kind":"VirtualMachine","status":{"ready":true},
+	"metadata":{"name":"web","resourceVersion":"7","generation":2,"labels":{"tier":"web"},
+		"annotations":{"kubectl.kubernetes.io/last-applied-configuration":"hunter2"}},
+	"spec":{"runStrategy":"Always","template":{"metadata":{"creationTimestamp":null},"spec":{"domain":{"cpu":{"sockets":1,"maxSockets":1}}}}}}`
+
+func TestParseKeepsTheRestOfAVirtualMachine(t *testing.T) {
+	doc, err := kubevirtattr.Parse([]byte(savedVM))
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"domain":{"cpu":{"sockets":1,"maxSockets":1}},"virtualMachine":{
+		"metadata":{"resourceVersion":"7","generation":2,"labels":{"tier":"web"}},"spec":{"runStrategy":"Always"}}}`, doc.String())
+	again, err := kubevirtattr.Parse([]byte(doc.String()))
+	require.NoError(t, err)
+	assert.True(t, again.Equal(doc))
+
+	request, err := kubeVirt.CreateRequest("copy", doc)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"apiVersion":"kubevirt.io/v1","kind":"VirtualMachine","metadata":{"name":"copy","labels":{"tier":"web"}},
+		"spec":{"runStrategy":"Always","template":{"spec":{"domain":{"cpu":{"sockets":1,"maxSockets":1},"devices":{}}}}}}`, request.String())
+}
+
+func TestEditRequestOfAPlainSpecRemovesNothingAroundIt(t *testing.T) {
+	base, err := kubevirtattr.Parse([]byte(savedVM))
+	require.NoError(t, err)
+	request, err := harvester.EditRequest(base, domain(`"cpu":{"sockets":2,"maxSockets":1}`))
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"metadata":{"resourceVersion":"7"},"spec":{"template":{"spec":{"domain":{"cpu":{"sockets":2,"maxSockets":2}}}}}}`, request.String())
+}
+
+func TestJSONPatchNeedsAGeneration(t *testing.T) {
+	_, err := kubevirtattr.JSONPatch(domain(`"devices":{}`), computeattr.Blob{})
+	assert.ErrorContains(t, err, "give kubevirtattr.Parse the whole VirtualMachine")
 }

@@ -18,15 +18,16 @@ func omittedRules() []rule {
 		preset.Each(cpuPath, "sockets cores threads maxSockets", zero),
 		preset.Each(cpuPath, "threads", absentIs(`1`)),
 		preset.Each(featuresPath, "*/policy", absentIs(`"require"`)),
-		preset.Each(nic, "acpiIndex", zero),
-		preset.Each("", `hostname subdomain dnsPolicy priorityClassName schedulerName dnsConfig/options/*/name
-			networks/*/pod/vmNetworkCIDR networks/*/pod/vmIPv6NetworkCIDR`, reset),
+		preset.Each(devicesPath, "interfaces/*/acpiIndex disks/*/blockSize/custom/logical disks/*/blockSize/custom/physical", zero),
+		preset.Each("", `hostname subdomain dnsPolicy priorityClassName schedulerName serviceAccountName dnsConfig/options/*/name
+			networks/*/pod/vmNetworkCIDR networks/*/pod/vmIPv6NetworkCIDR networks/*/resourceClaim/*`, reset),
 		preset.Each("/tolerations/*", "key operator value effect", reset),
 		preset.Each("/domain", `cpu/model cpu/features/*/policy cpu/realtime/mask memory/hugepages/pageSize chassis/*
 			clock/timer/*/tickPolicy clock/timer/rtc/track features/hyperv/vendorid/vendorid launchSecurity/sev/session launchSecurity/sev/dhCert`, reset),
 		preset.Each("/domain/firmware", `acpi/* kernelBoot/kernelArgs kernelBoot/container/imagePull*
 			kernelBoot/container/kernelPath kernelBoot/container/initrdPath`, reset),
-		preset.Each(devices, `gpus/*/deviceName gpus/*/tag hostDevices/*/deviceName hostDevices/*/tag inputs/*/bus
+		preset.Each(devicesPath, `gpus/*/deviceName gpus/*/claimName gpus/*/requestName gpus/*/tag inputs/*/bus
+			hostDevices/*/deviceName hostDevices/*/claimName hostDevices/*/requestName hostDevices/*/tag
 			sound/model video/type watchdog/*/action`, reset),
 		preset.Each(disk, "cache io serial tag */pciAddress cdrom/tray", reset),
 		preset.Each(nic, "pciAddress tag state ports/*/name ports/*/protocol dhcpOptions/bootFileName dhcpOptions/tftpServerName", reset),
@@ -38,21 +39,21 @@ func omittedRules() []rule {
 		preset.Each("/domain", `cpu/dedicatedCpuPlacement cpu/isolateEmulatorThread resources/overcommitGuestOverhead
 			devices/disableHotplug features/kvm/hidden features/apic/endOfInterrupt`, absentIs(`false`)),
 		preset.Each(disk, "disk/readonly lun/readonly lun/reservation", absentIs(`false`)),
-		preset.Each(volume, "*/hotpluggable */readOnly ephemeral/persistentVolumeClaim/readOnly", absentIs(`false`)),
-		preset.Each("/networks/*", "multus/default", absentIs(`false`)),
-		preset.Each(devices, "autoattachPodInterface autoattachGraphicsDevice autoattachSerialConsole autoattachMemBalloon", absentIs(`true`)),
+		preset.Each(volume, "*/hotpluggable persistentVolumeClaim/readOnly memoryDump/readOnly ephemeral/persistentVolumeClaim/readOnly", absentIs(`false`)),
+		preset.Each("", "networks/*/multus/default utilityVolumes/*/readOnly", absentIs(`false`)),
+		preset.Each(devicesPath, "autoattachPodInterface autoattachGraphicsDevice autoattachSerialConsole autoattachMemBalloon", absentIs(`true`)),
 
 		preset.Each("", "nodeSelector domain/resources/limits domain/resources/requests", absentIs(`{}`)),
-		preset.Each("", `tolerations accessCredentials topologySpreadConstraints resourceClaims domain/devices/panicDevices
+		preset.Each("", `tolerations accessCredentials topologySpreadConstraints domain/devices/panicDevices
 			dnsConfig/* volumes/*/downwardAPI/fields affinity/*/preferred* affinity/pod*/required*`, absentIs(`[]`)),
-		preset.Each(nic, "ports dhcpOptions/ntpServers dhcpOptions/privateOptions", absentIs(`[]`)),
+		preset.Each(nic, "ports portRanges dhcpOptions/ntpServers dhcpOptions/privateOptions", absentIs(`[]`)),
 		preset.Each("/affinity/**", "matchExpressions matchFields matchLabelKeys mismatchLabelKeys namespaces match*/*/values", absentIs(`[]`)),
 		preset.Each("/topologySpreadConstraints/**", "matchExpressions matchLabelKeys match*/*/values", absentIs(`[]`)),
 		preset.Each("", "affinity/**/matchLabels topologySpreadConstraints/**/matchLabels", absentIs(`{}`)),
 
 		// These ask for something by being there, so they are added even if they hold only zeros.
-		preset.Each(disk, "lun cdrom", absentIs(`false`)),
-		preset.Each("", "networks/*/pod volumes/*/cloudInit* volumes/*/downwardAPI", absentIs(`false`)),
+		preset.Each(disk, "lun cdrom blockSize/custom", absentIs(`false`)),
+		preset.Each("", "networks/*/pod networks/*/resourceClaim volumes/*/cloudInit* volumes/*/downwardAPI", absentIs(`false`)),
 		preset.Each("/domain", `cpu/realtime clock/timer/* features/apic features/hyperv/vendorid launchSecurity/sev
 			devices/watchdog/i6300esb devices/watchdog/diag288`, absentIs(`false`)),
 

@@ -58,6 +58,9 @@ func TestEveryEditIsSent(t *testing.T) {
 func TestRulesNameRealFields(t *testing.T) {
 	all := fields()
 	for _, rule := range kubevirtattr.Harvester.Rules().All() {
+		if strings.HasPrefix(rule.Path, "/virtualMachine") {
+			continue // TestRulesFitTheCRD has these.
+		}
 		// A map's keys are not fields.
 		pattern := strings.NewReplacer("/requests/cpu", "/requests/*", "/requests/memory", "/requests/*").Replace(rule.Path)
 		matches := regexp.MustCompile("^" + strings.NewReplacer("/**", ".*", "*", "[^/]*").Replace(pattern) + "$").MatchString

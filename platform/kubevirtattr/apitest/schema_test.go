@@ -91,8 +91,10 @@ func fields() []field {
 			for name, typ := range types {
 				inner(name, typ, func(value any) any {
 					object := map[string]any{name: value}
-					if strings.HasSuffix(f.path, "/*") && name != "name" && types["name"] != nil {
-						object["name"] = "item"
+					for _, key := range []string{"name", "topologyKey", "whenUnsatisfiable"} {
+						if strings.HasSuffix(f.path, "/*") && name != key && types[key] != nil {
+							object[key] = "item"
+						}
 					}
 					return object
 				})

@@ -67,7 +67,8 @@ func generate(t *testing.T, random *rand.Rand, all []field) computeattr.Blob {
 	for range 25 {
 		f := all[random.IntN(len(all))]
 		values := f.values()
-		if values == nil {
+		limitsMemory := strings.HasSuffix(f.path, "/pageSize") || strings.HasSuffix(f.path, "/maxGuest")
+		if values == nil || limitsMemory { // Random amounts would not fit those.
 			continue
 		}
 		more, err := computeattr.Overlay(spec, f.document(t, values[random.IntN(len(values))]))
