@@ -76,7 +76,8 @@ func buildHost(d *schema.ResourceData) *foremanHost {
 		ComputeProfileID:  d.Get("compute_profile_id").(int),
 	}
 	for i := range d.Get("interfaces_attributes.#").(int) {
-		host.Interfaces = append(host.Interfaces, foremanInterface{d.Get(nicAttributes(i)).(map[string]any)})
+		options := d.Get(fmt.Sprintf("interfaces_attributes.%d.compute_attributes", i)).(map[string]any)
+		host.Interfaces = append(host.Interfaces, foremanInterface{options})
 	}
 	return host
 }
@@ -98,10 +99,6 @@ func storeHost(d *schema.ResourceData, host *foremanHost) diag.Diagnostics {
 	return hostAttributes.With(foremanattr.ForProvider(host.Provider).Rules()).Refresh(d, host.Attributes)
 }
 
-func nicAttributes(i int) string {
-	return fmt.Sprintf("interfaces_attributes.%d.compute_attributes", i)
-}
-
 // storeInterfaces reads the NICs out of the whole document, whatever part of it the user manages.
 func storeInterfaces(d *schema.ResourceData, host *foremanHost) error {
 	var macs []string
@@ -111,11 +108,15 @@ func storeInterfaces(d *schema.ResourceData, host *foremanHost) error {
 		macs = append(macs, mac.Text())
 	}
 	if len(macs) == 0 { // The hypervisor is away, or Foreman does not show its NICs.
-		return d.Set("interfaces_attributes", d.Get("interfaces_attributes"))
+		for _, block := range d.Get("interfaces_attributes").([]any) {
+			nic, _ := block.(map[string]any)
+			mac, _ := nic["mac"].(string)
+			macs = append(macs, mac)
+		}
 	}
 	var blocks []map[string]any
 	for i, mac := range macs {
-		before, after := d.GetChange(nicAttributes(i))
+		before, after := d.GetChange(fmt.Sprintf("interfaces_attributes.%d.compute_attributes", i))
 		options := foremanattr.ForProvider(host.Provider).ProjectNIC(before.(map[string]any), after.(map[string]any), host.Attributes, mac)
 		blocks = append(blocks, map[string]any{"mac": mac, "compute_attributes": options})
 	}

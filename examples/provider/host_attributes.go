@@ -11,7 +11,11 @@ import (
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
 
-var hostAttributes = sdkattr.Attribute{Name: "compute_attributes", RulesFor: hostRules[*schema.ResourceDiff], Visible: showAttributes}
+var hostAttributes = sdkattr.Attribute{
+	Name:     "compute_attributes",
+	RulesFor: hostRules[*schema.ResourceDiff],
+	Visible:  showAttributes,
+}
 
 func hostRules[D interface{ Get(string) any }](ctx context.Context, d D, meta any) (_ computeattr.Rules, err error) {
 	id, group, provider := d.Get("compute_resource_id").(int), d.Get("hostgroup_id").(int), ""

@@ -15,16 +15,18 @@ import (
 	"github.com/computekit/computekit/internal/tftest"
 )
 
-// hostDriver plays Terraform for one example_host.
+// hostDriver plays Terraform for one resource, against a Foreman of its own.
 type hostDriver struct {
 	*tftest.Terraform
 	foreman *fakeforeman.Server
 }
 
-func newHostDriver(t *testing.T) *hostDriver {
+func newHostDriver(t *testing.T) *hostDriver { return newForemanDriver(t, "example_host") }
+
+func newForemanDriver(t *testing.T, resource string) *hostDriver {
 	server, err := newServer()
 	require.NoError(t, err)
-	h := &hostDriver{tftest.New5(t, server, "example_host"), fakeforeman.Start()}
+	h := &hostDriver{tftest.New5(t, server, resource), fakeforeman.Start()}
 	t.Cleanup(h.foreman.Close)
 	h.Configure(fmt.Sprintf(`{"foreman_url":%q}`, h.foreman.URL))
 	return h
@@ -150,4 +152,44 @@ func TestHostOnOVirt(t *testing.T) {
 	assert.Contains(t, h.Apply(h.Plan(config(twoNICs, "9"))).Warnings, "/volumes_attributes/0/size_gb")
 	require.Empty(t, h.Refresh().Errors)
 	assert.Equal(t, "update", h.Plan(config(twoNICs, "9")).Action, "an ignored edit stays in the plan")
+}
+
+func TestHostsOwnInterfacesAreClean(t *testing.T) {
+	config := func(resource int, options string) string {
+		return strings.TrimSuffix(hostOn(resource, `{"node_id":"a"}`), "}") + `,"interfaces_attributes":[{"compute_attributes":` + options + `}]}`
+	}
+	for resource, options := range map[int]string{
+		fakeforeman.VSphere: `{"model":"VirtualVmxnet3","network":"lab"}`,
+		fakeforeman.Libvirt: `{"network":"lab"}`,
+		fakeforeman.Proxmox: `{"bridge":"br-lab","firewall":"0"}`,
+	} {
+		h := createdHost(t, config(resource, options))
+		assert.Equal(t, "none", h.Plan(config(resource, options)).Action, options)
+
+		edited := config(resource, strings.Replace(options, "lab", "storage", 1))
+		if resource == fakeforeman.Proxmox {
+			edited = config(resource, `{"bridge":"vmbr1"}`)
+		}
+		require.Empty(t, h.Apply(h.Plan(edited)).Errors)
+		require.Empty(t, h.Refresh().Errors)
+		assert.Equal(t, "update", h.Plan(edited).Action, "Foreman has not applied the edit of %s", options)
+	}
+}
+
+// The older state has every key that Foreman stored, so it does not say which are the user's.
+func TestProfileKeepsTheWebFormsKeysAfterAnUpgrade(t *testing.T) {
+	h := newForemanDriver(t, "example_compute_profile")
+	config := func(attrs string) string {
+		return `{"id":null,"name":"small","compute_attributes":[{"compute_resource_id":1,"vm_attrs":` + attrs + `}]}`
+	}
+	require.Zero(t, h.Apply(h.Plan(config(`{"cpus":"2","cluster":"from the web form"}`))))
+	h.SchemaVersion = 0
+
+	require.Zero(t, h.Refresh())
+	require.Zero(t, h.Apply(h.Plan(config(`{"cpus":"4"}`))))
+	require.Zero(t, h.Refresh())
+	assert.Equal(t, "none", h.Plan(config(`{"cpus":"4"}`)).Action)
+	assert.True(t, h.foreman.EditProfile("small", fakeforeman.VSphere, func(attrs map[string]any) {
+		assert.Equal(t, map[string]any{"cpus": "4", "cluster": "from the web form"}, attrs)
+	}))
 }

@@ -16,7 +16,7 @@ import (
 // profileResource is example_compute_profile, which has a block for each compute
 // resource, with vm_attrs as a map of strings.
 func profileResource() *schema.Resource {
-	return &schema.Resource{
+	profile := &schema.Resource{
 		Schema: map[string]*schema.Schema{
 			"id":   {Type: schema.TypeString, Computed: true},
 			"name": {Type: schema.TypeString, Required: true},
@@ -36,6 +36,18 @@ func profileResource() *schema.Resource {
 		},
 		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
 	}
+	profile.SchemaVersion = 1
+	profile.StateUpgraders = []schema.StateUpgrader{{Type: profile.CoreConfigSchema().ImpliedType(), Upgrade: disownVMAttrs}}
+	return profile
+}
+
+// disownVMAttrs empties vm_attrs in older state, which held the web form's keys beside the user's.
+func disownVMAttrs(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
+	blocks, _ := state["compute_attributes"].([]any)
+	for _, block := range blocks {
+		delete(block.(map[string]any), "vm_attrs")
+	}
+	return state, nil
 }
 
 func readProfile(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
@@ -48,9 +60,9 @@ func readProfile(ctx context.Context, d *schema.ResourceData, meta any) diag.Dia
 		return diag.FromErr(err)
 	}
 	var blocks []map[string]any
-	for _, stored := range found.Attributes {
-		id := stored.ComputeResourceID
-		owned, err := foremanattr.ProjectVMAttrs(vmAttrs(d.Get("compute_attributes"), id), stored.VMAttrs)
+	for _, attributes := range found.Attributes {
+		id, stored := attributes.ComputeResourceID, attributes.VMAttrs
+		owned, err := foremanattr.ProjectVMAttrs(vmAttrs(d.Get("compute_attributes"), id), stored)
 		if err != nil {
 			return diag.FromErr(err)
 		}
@@ -70,15 +82,16 @@ func updateProfile(ctx context.Context, d *schema.ResourceData, meta any) diag.D
 
 // writeProfile keeps what others have set in found, since Foreman replaces vm_attrs whole.
 func writeProfile(ctx context.Context, d *schema.ResourceData, meta any, method string, found foremanProfile) error {
-	stored := map[int]computeattr.Blob{}
+	byResource := map[int]computeattr.Blob{}
 	for _, attributes := range found.Attributes {
-		stored[attributes.ComputeResourceID] = attributes.VMAttrs
+		byResource[attributes.ComputeResourceID] = attributes.VMAttrs
 	}
 	profile := foremanProfile{Name: d.Get("name").(string)}
 	before, after := d.GetChange("compute_attributes")
 	for _, block := range after.([]any) {
 		id := block.(map[string]any)["compute_resource_id"].(int)
-		merged, err := foremanattr.MergeVMAttrs(vmAttrs(before, id), vmAttrs(after, id), stored[id])
+		stored := byResource[id]
+		merged, err := foremanattr.MergeVMAttrs(vmAttrs(before, id), vmAttrs(after, id), stored)
 		if err != nil {
 			return err
 		}
@@ -91,6 +104,7 @@ func writeProfile(ctx context.Context, d *schema.ResourceData, meta any, method 
 	return err
 }
 
+// vmAttrs returns the vm_attrs of one compute resource, out of the blocks of a state or a plan.
 func vmAttrs(blocks any, resourceID int) map[string]any {
 	for _, block := range blocks.([]any) {
 		if block := block.(map[string]any); block["compute_resource_id"] == resourceID {

@@ -111,3 +111,33 @@ func ExampleMergeVMAttrs() {
 	fmt.Println(foremanattr.MergeVMAttrs(map[string]any{"cpus": "2"}, map[string]any{"cpus": "4"}, stored))
 	// Output: {"cpus":"4","cluster":"A"} <nil>
 }
+
+// A client that parses each string of vm_attrs as JSON must get each value as its JSON text.
+func ExampleMergeVMAttrs_textClient() {
+	stored := computeattr.MustParse(`{"start": "1"}`)
+	merged, err := foremanattr.MergeVMAttrs(nil, map[string]any{"volumes_attributes": `[{"size_gb":10}]`}, stored)
+	if err != nil {
+		log.Fatal(err)
+	}
+	attrs := map[string]any{}
+	for key, value := range merged.Members() {
+		attrs[key] = value.String()
+	}
+	fmt.Println(attrs)
+	// Output: map[start:"1" volumes_attributes:{"0":{"size_gb":10}}]
+}
+
+// Foreman shows the network by its id, and no model. Somebody has changed the NIC's type.
+func ExampleFlavor_ProjectNIC() {
+	attributes := computeattr.MustParse(`{"interfaces_attributes": {"0": {
+		"mac": "00:50:56:00:00:01", "compute_attributes": {"network": "network-21", "type": "VirtualE1000"}}}}`)
+	state := map[string]any{"network": "lab", "model": "virtio", "type": "VirtualVmxnet3"}
+	fmt.Println(foremanattr.VSphere.ProjectNIC(state, state, attributes, "00:50:56:00:00:01"))
+
+	// An older state holds the id, and the apply puts the user's name in its place.
+	older := map[string]any{"network": "network-21"}
+	fmt.Println(foremanattr.VSphere.ProjectNIC(older, map[string]any{"network": "lab"}, attributes, "00:50:56:00:00:01"))
+	// Output:
+	// map[model:virtio network:lab type:VirtualE1000]
+	// map[network:lab]
+}
