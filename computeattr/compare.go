@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
+	"github.com/computekit/computekit/internal/evidence"
 )
 
 // Stage Compare: is it a change, and what does it need?
@@ -19,7 +20,12 @@ func (p *planner) compare(at *scope, v sides) *edit {
 		return p.dropMasks(at, v.remote)
 	case p.isUnseen(at, v.config):
 		return p.compareWriteOnly(at, v)
-	case p.explains(at, v):
+	}
+	if kind, ok := p.echoEvidence(at, v); ok && kind.Verdict() != evidence.Loss {
+		return p.acceptEcho(at, v, kind)
+	}
+	switch {
+	case p.readsAs(at, v):
 		return p.replaceUnless(true, at, v)
 	case at.isReset(v.config):
 		if at.resetIsDone(v.remote) {
@@ -72,24 +78,41 @@ func (p *planner) replaceUnless(same bool, at *scope, v sides) *edit {
 // compareUndeclared replaces a list whole if any item differs, so that a
 // server's id never moves to another item.
 func (p *planner) compareUndeclared(at *scope, v sides) *edit {
-	if v.config.Len() != v.remote.Len() {
+	var f family
+	if !f.initUndeclared(p, at, v) || f.anyDiffersInNull() {
 		return p.record(OpReplace, at, v)
 	}
-	mark, inRemote := len(p.drafts), lookup{In: v.remote}
-	for i, item := range v.config.Children() {
-		if name := nameOf(v.config, i, item); at.child(name).differsInNull(item, inRemote.Child(name)) {
-			return p.record(OpReplace, at, v)
-		}
-	}
-	byPosition := v
-	if v.echo.Exists() && p.isEdited(at, v) {
-		byPosition.echo = node{} // if the server sorts the list, the edit may meet another item's value
-	}
-	merged := p.compareChildren(at, undeclaredList, byPosition)
+	mark := len(p.drafts)
+	merged := f.compare(v)
 	if len(p.drafts) > mark {
 		return p.collapse(mark, OpReplace, at, v)
 	}
 	return merged
+}
+
+// initUndeclared pairs the items of an undeclared list, and reports whether all
+// of them have a partner. If the last apply does not account for the list, only
+// their positions can.
+func (f *family) initUndeclared(p *planner, at *scope, v sides) bool {
+	if f.init(p, at, undeclaredList, v); f.lineup != nil && f.lineup.hasOnlyUsersItems() {
+		return true
+	}
+	if f.lineup != nil {
+		f.lineup, f.echo.In, f.knowsEcho = nil, node{}, false
+	}
+	return v.config.Len() == v.remote.Len()
+}
+
+func (f *family) anyDiffersInNull() bool {
+	if f.config.In.CountSet() == f.config.In.Len() && f.remote.In.CountSet() == f.remote.In.Len() {
+		return false
+	}
+	for m := range f.union(&f.config, &side{}) {
+		if m.at.differsInNull(m.config, m.remote) {
+			return true
+		}
+	}
+	return false
 }
 
 // differsInNull is for an undeclared list, where null is a value. It also stands
@@ -183,10 +206,10 @@ func (p *planner) keeps(at *scope, v sides, isItem bool) bool {
 
 // rehearse compares a value, judges the drafts since mark, and forgets them.
 func (p *planner) rehearse(at *scope, v sides, isItem bool, judge func(mark int) bool) bool {
-	err, mark := p.err, len(p.drafts)
+	err, mark, unexplained := p.err, len(p.drafts), len(p.unexplained)
 	p.err = nil
 	p.compareChild(at, v, isItem)
 	verdict := judge(mark)
-	p.err, p.drafts = err, p.drafts[:mark]
+	p.err, p.drafts, p.unexplained = err, p.drafts[:mark], p.unexplained[:unexplained]
 	return verdict
 }

@@ -27,7 +27,7 @@ func (p *planner) check(at *scope, config node) {
 	}
 	if sh != scalar {
 		var f family
-		f.init(p, at, sh, sides{config: config})
+		f.open(p, at, sh, sides{config: config})
 		f.configured(func(m member) {
 			if f.rivalsOf(&m); f.view(&m) {
 				p.check(m.at, m.config)

@@ -7,6 +7,18 @@ import "github.com/computekit/computekit/computeattr/internal/jsontree"
 func (p *planner) compareChildren(at *scope, sh shape, v sides) *edit {
 	var f family
 	f.init(p, at, sh, v)
+	return f.compare(v)
+}
+
+const unclearAdvice = "there is no telling which item goes and which one changes: remove the item in one apply, and make the other changes in the next"
+
+func (f *family) compare(v sides) *edit {
+	p, mark := f.p, len(f.p.drafts)
+	if f.shape == indexedList && f.lineup != nil && f.lineup.isUnclear {
+		e := p.record(OpReplace, f.at, v)
+		p.drafts[mark].refusal = unclearAdvice
+		return e
+	}
 	f.configured(f.compareConfigured)
 	if f.rivals != nil {
 		f.dropRivals()
@@ -17,16 +29,24 @@ func (p *planner) compareChildren(at *scope, sh shape, v sides) *edit {
 			p.leave()
 		}
 	}
-	if !p.blind && at.reaches(writeOnly) {
+	if !p.blind && f.at.reaches(writeOnly) {
 		f.dropUnclaimedMasks()
 	}
 	switch f.carryUnits(&f.remote, &f.config); {
-	case (sh == keyedList || f.isRenamed) && v.remote.Kind() == jsontree.Object:
+	case f.picksOwnKeys():
 		numberNewItems(f.edits, v.remote)
-	case sh == indexedList && !f.isRenamed && v.remote.Kind() == jsontree.Array:
-		p.fail(orderByPosition(at, f.edits, v))
+	case f.shape == indexedList && f.lineup == nil && v.remote.Kind() == jsontree.Array:
+		p.fail(orderByPosition(f.at, f.edits, v))
+	}
+	if f.watchesOrder() && v.config.IsSet() {
+		return f.arrange(v, mark)
 	}
 	return jsontree.Within(f.edits)
+}
+
+// picksOwnKeys is true for a list that Remote spells as an object, and whose keys say nothing.
+func (f *family) picksOwnKeys() bool {
+	return (f.shape == keyedList || f.lineup != nil) && f.remote.In.Kind() == jsontree.Object
 }
 
 func (f *family) compareConfigured(m member) {
@@ -41,15 +61,27 @@ func (f *family) compareConfigured(m member) {
 	}
 	if rivals := f.rivalsOf(&m); rivals != nil {
 		f.keepInRemote(f.displace(&m, rivals), &m)
-	} else {
-		f.keepInRemote(f.p.compareChild(m.at, m.sides, f.shape != object), &m)
+		return
+	}
+	e := f.p.compareChild(m.at, m.sides, f.shape != object)
+	if f.keepInRemote(e, &m); e == nil || m.remote.IsSet() {
+		return
+	}
+	if e.Quiet {
+		f.dropStandIns(&m)
+	}
+	if f.watchesOrder() {
+		if f.additions == nil {
+			f.additions = map[node]*edit{}
+		}
+		f.additions[m.config] = e
 	}
 }
 
 // compareChild adds an item, or an alternative, even if all its members are
-// defaults: that it exists is the point.
+// defaults: that it exists is the point. No echo explains its absence.
 func (p *planner) compareChild(at *scope, v sides, isItem bool) *edit {
-	if !isItem || v.remote.IsSet() || at.covers(ignored|writeOnly, v.config) || at.isReset(v.config) || p.explains(at, v) {
+	if !isItem || v.remote.IsSet() || at.covers(ignored|writeOnly, v.config) || at.isReset(v.config) || p.readsAs(at, v) {
 		return p.compare(at, v)
 	}
 	return p.record(OpAdd, at, v)

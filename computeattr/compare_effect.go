@@ -2,6 +2,7 @@ package computeattr
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
@@ -58,8 +59,10 @@ func (e effects) ofDraft(v sides) need {
 		e.sparesDrift, v.applied = v.remote.IsSet() || !isPosition(d.path), e.literal(at, v.applied)
 	}
 	whole := d.op == OpReplace && (!d.unseen || at.WriteOnly) || !d.unseen && e.surelyChanges(at, cmp.Or(v.config, v.remote))
-	n := e.ofRule(at, v, whole)
-	if !whole { // something changes here, though perhaps nothing that the effect is about
+	var n need
+	if whole {
+		n = e.ofRule(at, v)
+	} else { // Something changes here, though perhaps nothing that the effect is about.
 		n = e.refusal(at, v)
 	}
 	if !whole || !isScalar(v.config) || !isScalar(v.remote) || at.codec != nil || at.reaches(writeOnly|resettable) {
@@ -71,7 +74,7 @@ func (e effects) ofDraft(v sides) need {
 
 // ofPart is of for a part of a change. If it is drift that stays, it needs nothing.
 func (e effects) ofPart(at *scope, v sides, isItem bool) need {
-	if e.explains(at, v) {
+	if isMissingItem := isItem && !v.remote.IsSet(); !isMissingItem && e.echoExplains(at, v) || e.readsAs(at, v) {
 		v.remote = v.config // write-only values inside may still differ
 	}
 	isUnedited := e.sparesDrift && e.isUnedited(at, v)
@@ -136,15 +139,15 @@ func (e effects) ofDifference(at *scope, v sides) need {
 	var n need
 	switch {
 	case after == scalar && before == scalar:
-		return e.ofRule(at, v, !at.readsBackAs(v.config, v.remote))
+		return e.ofRuleIf(!at.readsBackAs(v.config, v.remote), at, v)
 	case after == unorderedList && before == unorderedList:
 		differs := !hasOnlyScalars(v.config) || !at.anyChild().sameMultiset(v.config, v.remote)
-		return e.ofRule(at, v, differs).and(e.ofRule(at.anyChild(), v, differs))
+		return e.ofRuleIf(differs, at, v).and(e.ofRuleIf(differs, at.anyChild(), v))
 	case after == before:
 		n = e.ofChildren(at, after, v)
 	default: // what comes or goes with members carries their effects, which may be weaker
 		isBare := func(n node) bool { return n.IsSet() && n.CountSet() == 0 }
-		n = e.ofRule(at, v, isBare(v.config) || isBare(v.remote)).and(e.ofChildren(at, after, v)).and(e.ofChildren(at, before, v))
+		n = e.ofRuleIf(isBare(v.config) || isBare(v.remote), at, v).and(e.ofChildren(at, after, v)).and(e.ofChildren(at, before, v))
 	}
 	n.keep = e.rewrap(at, n.keep, v.config, sent)
 	return n
@@ -191,11 +194,21 @@ func (e effects) ofDropped(at *scope, v sides) (n need) {
 	return n
 }
 
-// ofRule returns what the rules at one path ask for, if its value changes.
-func (e effects) ofRule(at *scope, v sides, changes bool) need {
+func (e effects) ofRuleIf(changes bool, at *scope, v sides) need {
 	if !changes {
 		return need{}
 	}
+	return e.ofRule(at, v)
+}
+
+var forbiddenAdvice = map[Effect]string{
+	Live:       "changes are forbidden here",
+	PowerCycle: "it takes a power cycle, and that is forbidden",
+	Replace:    "it takes a new machine, and that is forbidden",
+}
+
+// ofRule returns what the rules at one path ask for when its value changes.
+func (e effects) ofRule(at *scope, v sides) need {
 	n := need{effect: at.Effect}
 	if at.EffectOf != nil {
 		n.effect = at.EffectOf(transitionAt(e.here(), v, e.input))
@@ -205,6 +218,8 @@ func (e effects) ofRule(at *scope, v sides, changes bool) need {
 		n.effect = Live
 	case n.effect == Refused:
 		n.advice = at.Advice
+	case slices.Contains(at.Forbid, n.effect):
+		n.effect, n.advice = Refused, forbiddenAdvice[n.effect]
 	}
 	n.isGuarded = at.KeepDrift && n.effect.harms()
 	return e.refusal(at, v).and(n)

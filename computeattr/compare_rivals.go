@@ -82,6 +82,16 @@ func (f *family) displace(m *member, rivals []int) *edit {
 	return e
 }
 
+// dropStandIns takes out of the request what the server made of an alternative,
+// since the user's own goes in again.
+func (f *family) dropStandIns(m *member) {
+	for _, name := range f.alternativesTo(m) {
+		if standIn := f.alternative(&f.remote, name); standIn.Exists() && f.p.echoExplains(m.at, m.sides) {
+			f.keep(&edit{Remove: true, Quiet: true}, standIn, name)
+		}
+	}
+}
+
 // dropRivals removes them whole.
 func (f *family) dropRivals() {
 	for i, child := range f.remote.In.Children() {

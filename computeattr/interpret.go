@@ -12,7 +12,7 @@ import (
 // without those that known lacks. It is for a provider that stores the whole
 // remote document, and must remember what it sent in place of a mask.
 func (r Rules) Unmask(known, remote Blob) (Blob, error) {
-	p := planner{root: r.rootScope()}
+	p := planner{root: r.rootScope(), err: r.err}
 	return p.result(p.restore(p.root, writeOnly, known.root(), remote.root()), remote.root())
 }
 
@@ -130,7 +130,10 @@ func (p *planner) restore(at *scope, t fields, known, remote node) *edit {
 		return nil
 	}
 	var f family
-	f.init(p, at, sh, sides{config: known, remote: remote})
+	f.open(p, at, sh, sides{config: known, remote: remote})
+	if sh == undeclaredList || sh == indexedList && at.Ranked {
+		f.lineup = f.lineUpAsSent() // A secret follows its item, and never the position.
+	}
 	for m := range f.union(&f.remote, &f.config) {
 		// An item that Remote lacks is gone, and its secrets with it.
 		if m.remote.IsSet() || sh == object {

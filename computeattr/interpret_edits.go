@@ -5,7 +5,7 @@ import "github.com/computekit/computekit/computeattr/internal/jsontree"
 // Applied tells what the user edited, and Echo how the server spelt the rest.
 // An Echo that is null is known to lack a member; an absent one says nothing.
 
-var echoed, explaining, keepsDrift = named("echo"), named("echo", "readsas"), named("keep_drift")
+var echoed, serverDecides, keepsDrift = named("echo"), named("server_decides"), named("keep_drift")
 
 // isEdited is false without a last apply to go by, and so is isUnedited.
 func (p *planner) isEdited(at *scope, v sides) bool { return p.knowsApplied && !p.isUnedited(at, v) }
@@ -15,25 +15,7 @@ func (p *planner) isUnedited(at *scope, v sides) bool {
 }
 
 // explains reports whether Remote counts as Config here, whatever it holds.
-func (p *planner) explains(at *scope, v sides) bool {
-	return at.Set&explaining != 0 && !p.blind && v.config.IsSet() && (p.echoExplains(at, v) || p.readsAs(at, v))
-}
-
-func (p *planner) echoExplains(at *scope, v sides) bool {
-	if !v.echo.Exists() || v.config.Raw() == v.remote.Raw() || !at.covers(echoed, v.config) {
-		return false
-	}
-	// Members and declared items are judged one by one, so that an item which the
-	// server never took stays a change. So is what is read from elsewhere.
-	parts := v
-	if at.comparesInside(v) {
-		parts = at.insides(sides{config: v.config, remote: v.remote})
-	}
-	if sh, other := at.shapesOf(parts.config, parts.remote); sh == other && (at.isShared(sh) || sh != scalar && at.reaches(readFrom&^at.Set)) {
-		return false
-	}
-	return p.holdsEcho(at, v) && p.isUnedited(at, v)
-}
+func (p *planner) explains(at *scope, v sides) bool { return p.echoExplains(at, v) || p.readsAs(at, v) }
 
 func (p *planner) holdsEcho(at *scope, v sides) bool {
 	return v.echo.Exists() && p.same(at, ignored|writeOnly, v.remote, v.echo)
@@ -44,7 +26,7 @@ func (p *planner) holdsEcho(at *scope, v sides) bool {
 // machine has left that value already and doubt would destroy or block it.
 // Nor does it explain drift from a value that the server had stored as it was sent.
 func (p *planner) readsAs(at *scope, v sides) bool {
-	if at.ReadsAs == nil || !at.ReadsAs(Value{v.config}, Value{setOrAbsent(v.remote)}) {
+	if at.ReadsAs == nil || p.blind || !v.config.IsSet() || !at.ReadsAs(Value{v.config}, Value{setOrAbsent(v.remote)}) {
 		return false
 	}
 	if p.isEdited(at, v) {
@@ -66,7 +48,7 @@ func (p *planner) holdsApplied(at *scope, v sides) bool {
 }
 
 func (p *planner) wouldHarm(at *scope, v sides) bool {
-	return effects{planner: p}.ofRule(at, v, true).effect.harms()
+	return effects{planner: p}.ofRule(at, v).effect.harms()
 }
 
 // same reports whether two values are spellings of one under the equivalences
@@ -94,9 +76,10 @@ func (p *planner) same(at *scope, skipped fields, a, b node) bool {
 		return hasOnlyScalars(a) && at.anyChild().sameMultiset(a, b) && at.anyChild().sameMultiset(b, a)
 	}
 	var f family
-	f.init(p, at, sh, sides{config: a, previous: b})
+	f.open(p, at, sh, sides{config: a, previous: b})
 	for m := range f.union(&f.config, &f.previous) {
-		if f.view(&m) && !p.same(m.at, skipped, m.config, m.previous) {
+		hasMoved := sh == keyedList && at.Ordered && f.config.Found != f.previous.Found
+		if hasMoved || f.view(&m) && !p.same(m.at, skipped, m.config, m.previous) {
 			return false
 		}
 	}

@@ -2,11 +2,13 @@ package computeattr_test
 
 import (
 	"hash/crc32"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/evidence"
 )
 
 func FuzzEchoExplainsAnything(f *testing.F)      { law(echoExplainsAnything).fuzz(f) }
@@ -21,11 +23,11 @@ func settled(config, remote computeattr.Blob, last computeattr.Outcome) computea
 	return computeattr.Input{Previous: config, Config: config, Remote: remote, Applied: last.Applied, Echo: last.Echo}
 }
 
-// echoExplainsAnything takes Remote, however unlike Config, for the server's spelling of it.
+// echoExplainsAnything takes Remote, however unlike Config, for the server's decision.
 func echoExplainsAnything(t testing.TB, c trial, _ computeattr.Plan) bool {
-	rules := c.rules.MustExtend(echoEverywhere)
+	rules := c.rules.MustExtend(echoEverywhere, computeattr.Rule{ServerDecides: true})
 	created, err := rules.Outcome(computeattr.Input{Config: c.Config}, c.Remote)
-	if err != nil || c.Config.IsEmpty() || c.Remote.IsEmpty() || created.Echo.IsEmpty() || c.readsInsideWriteOnly() || c.namesAKeyedPosition() {
+	if err != nil || c.Config.IsEmpty() || c.Remote.IsEmpty() || c.readsInsideWriteOnly() || c.namesAKeyedPosition() {
 		return false
 	}
 	if len(created.Ignored) > 0 { // an item that the server did not take stays a change
@@ -36,6 +38,7 @@ func echoExplainsAnything(t testing.TB, c trial, _ computeattr.Plan) bool {
 		plan, err := rules.Plan(in)
 		require.NoError(t, err, "%v", c)
 		require.Empty(t, summary(plan), "%v\necho %v", c, last.Echo)
+		require.Empty(t, plan.Drift(), "%v\necho %v", c, last.Echo)
 		projected, err := rules.Refresh(in)
 		require.NoError(t, err, "%v", c)
 		require.Equal(t, c.Config.String(), projected.String(), "%v\necho %v", c, last.Echo)
@@ -75,9 +78,16 @@ func outcomeAdoptsNoDifference(t testing.TB, c trial, _ computeattr.Plan) bool {
 		require.NoError(t, err, "%v", c)
 		after, err := rules.Plan(settled(c.Config, c.Remote, outcome))
 		require.NoError(t, err, "%v", c)
-		require.Equal(t, before.IsEmpty(), after.IsEmpty(), "%v\napplied %v\n%+v\n%v\n%v", c, applied, outcome, before, after)
+		isExcused := after.IsEmpty() && len(after.Drift()) == 0 && !slices.ContainsFunc(before.Changes(), isDoubtful)
+		require.True(t, before.IsEmpty() == after.IsEmpty() || isExcused, "%v\napplied %v\n%+v\n%v\n%v", c, applied, outcome, before, after)
 	}
 	return true
+}
+
+// isDoubtful is true for a scalar that may not be the one that the server holds.
+func isDoubtful(change computeattr.Change) bool {
+	areScalars := change.New.Kind() < computeattr.Array && change.Old.Kind() < computeattr.Array && !change.Sensitive
+	return change.Op != computeattr.OpRemove && areScalars && !evidence.Find(change.New.Text(), change.Old.Text()).IsBeyondDoubt()
 }
 
 // pairingRules meet values that they were not made for.

@@ -144,6 +144,9 @@ func unmanagedUntouched(t testing.TB, c trial, _ computeattr.Plan) bool {
 	if err != nil {
 		return false
 	}
+	if c.hasRule(func(r computeattr.Rule) bool { return r.Ordered }) {
+		return false // Items move whole, so the fields come in another order.
+	}
 	want := serverField.FindAllString(c.Remote.String(), -1)
 	for _, change := range plan.Changes() {
 		want = slices.DeleteFunc(want, func(field string) bool { return strings.Contains(change.Old.String(), field) })

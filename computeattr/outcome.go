@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
+	"github.com/computekit/computekit/internal/evidence"
 )
 
 // Outcome is what an apply leaves for the next plan. Its paths are as in a [Change].
@@ -14,9 +15,12 @@ type Outcome struct {
 	// Echo is the next [Input.Echo]. It has no mask.
 	Echo Blob
 
-	// Adopted are the values that the server newly returns in a way that no rule
-	// but Echo explains. They are no change from now on, which is worth a warning.
+	// Adopted are the values that are newly [Unexplained]. They are no change from
+	// now on, which is worth a warning.
 	Adopted []string
+	// Lost are the values of which the server newly holds less than it was sent.
+	// They stay changes; see [Loss].
+	Lost []string
 	// Ignored are the edits that left the server's value as it was, and the list
 	// items that it did not take. They stay changes.
 	Ignored []string
@@ -28,9 +32,10 @@ type Outcome struct {
 // Outcome says what to store after an apply. in is what the apply was planned
 // from; on create it has only Config. after is the read that followed it.
 //
-// Whatever after holds is taken as the server's spelling of Config, except an
-// edit that the server ignored, and drift that was there before and still is.
-// Without in.Applied there is no telling, and all but a missing item is adopted.
+// What after holds is taken as the server's answer to Config, on which the next
+// plan reaches its verdicts. The exceptions are an edit that the server ignored,
+// and drift that was there before and still is. Without in.Applied neither can be
+// told, so the apply is judged as a create.
 func (r Rules) Outcome(in Input, after Blob) (Outcome, error) {
 	var o outcome
 	var was, is sides
@@ -47,21 +52,19 @@ func (r Rules) Outcome(in Input, after Blob) (Outcome, error) {
 
 	echo, applied := o.renew(root, was, is, true)
 	kept := cmp.Or(echo.Apply(is.remote), jsontree.EmptyObject)
-	if kept.CountSet() == 0 {
-		kept = is.remote // an empty Echo would be none
-	}
 	o.Applied, o.Echo = Blob{applied.Apply(is.config)}, Blob{o.after.dropMasks(root, kept).Apply(kept)}
 	if o.after.err != nil {
 		return Outcome{}, o.after.err
 	}
-	left, err := r.Plan(Input{Previous: in.Previous, Config: in.Config, Remote: after})
+	in.Remote = after
+	left, err := r.Plan(in)
 	for _, d := range left.drafts {
-		if d.op == OpRemove && !d.unseen && !d.values.config.IsSet() && d.values.previous.IsSet() {
+		if isStillThere := d.op == OpRemove && !d.unseen && !d.values.config.IsSet() && d.values.previous.IsSet(); isStillThere {
 			o.Released = append(o.Released, Pointer(d.names()...))
 		}
 	}
 	// What cannot be compared without the echo was adopted above, with its warning.
-	if err != nil && len(o.Adopted)+len(o.Ignored) == 0 {
+	if err != nil && len(o.Adopted)+len(o.Lost)+len(o.Ignored) == 0 {
 		return Outcome{}, err
 	}
 	return o.Outcome, nil
@@ -83,21 +86,23 @@ func (o *outcome) renew(at *scope, was, is sides, trims bool) (echo, applied *ed
 		return nil, nil
 	}
 	inner, hasParts := at.partsOf(is)
-	if hasParts && at.shapeOf(inner.config) == undeclaredList {
-		// Positions tell nothing in a list that the server sorts or adds to.
-		opened := was.each(at.opened)
-		var before, after family
-		before.init(&o.before, at, undeclaredList, opened)
-		after.init(&o.after, at, undeclaredList, inner)
-		hasParts = !before.isRenamed && !after.isRenamed && (!opened.echo.IsSet() || opened.echo.Len() == opened.applied.Len())
-	}
+	isWhollyAbsent := !is.remote.IsSet() && !o.before.knowsApplied && !at.reaches(readFrom)
 	switch {
-	case !hasParts || at.ReadsAs != nil && o.after.readsAs(at, is):
-		return o.renewWhole(at, was, is, false)
+	case !hasParts || isWhollyAbsent || o.after.readsAs(at, is):
+		return o.renewWhole(at, was, is)
 	case o.before.echoExplains(at, was) && o.isAsBefore(at, was, is):
 		return nil, nil
 	}
-	echo, applied = o.renewChildren(at, was.each(at.opened), inner, trims && inner == is)
+	var g generations
+	if g.init(o, at, was.each(at.opened), inner); g.after.shape == undeclaredList {
+		switch {
+		case g.isListIgnored(o.isAsBefore(at, was, is)):
+			return o.holdBack(at, was, is)
+		case !at.isJudgedInParts(inner) || o.before.knowsApplied && !g.before.applied.In.Exists():
+			return o.renewWhole(at, was, is)
+		}
+	}
+	echo, applied = o.renewChildren(&g, trims && inner == is)
 	if inner != is {
 		return o.after.rewrap(at, echo, inner.remote, is.remote, is.config), o.after.rewrap(at, applied, inner.config, is.config)
 	}
@@ -105,38 +110,80 @@ func (o *outcome) renew(at *scope, was, is sides, trims bool) (echo, applied *ed
 }
 
 func (o *outcome) isAsBefore(at *scope, was, is sides) bool {
-	return o.after.same(at, ignored|writeOnly, was.remote, is.remote)
+	return o.before.knowsApplied && o.after.same(at, ignored|writeOnly, was.remote, is.remote)
 }
 
-func (o *outcome) renewWhole(at *scope, was, is sides, isMissingItem bool) (echo, applied *edit) {
-	if is.echo = (node{}); !o.after.differs(at, is, isMissingItem) {
+// renewWhole is renew for a value that is not taken in parts. The read after the
+// apply becomes the echo, unless the server did not act on a change.
+func (o *outcome) renewWhole(at *scope, was, is sides) (echo, applied *edit) {
+	if is.echo = (node{}); !o.after.differs(at, is, false) {
 		return nil, nil
 	}
-	before, path := &o.before, o.after.here().pointer()
 	was.previous = was.config
-	isEdited := before.isEdited(at, was)
-	isAsBefore := before.knowsApplied && o.isAsBefore(at, was, is)
-	if isMissingItem && !isAsBefore && isPosition(o.after.here()) { // no echo explains it
-		o.Ignored = append(o.Ignored, path)
+	if o.isAsBefore(at, was, is) && o.before.differs(at, was, false) && !o.isTaken(at, was) {
+		return o.holdBack(at, was, is)
+	}
+	was.remote = is.remote
+	isKnown := o.before.isUnedited(at, was) && o.before.holdsEcho(at, was)
+	switch verdict := at.judge(is.config, is.remote).Verdict(); {
+	case !at.Echo || isKnown:
+	case verdict == evidence.Unexplained:
+		o.Adopted = append(o.Adopted, o.after.here().pointer())
+	case verdict == evidence.Loss:
+		o.Lost = append(o.Lost, o.after.here().pointer())
+	}
+	return nil, nil
+}
+
+// isTaken reports whether a change counts as made, although the server holds
+// what it held before.
+func (o *outcome) isTaken(at *scope, was sides) bool {
+	now := at.judgeStrictly(was.config, was.remote)
+	if !o.before.isEdited(at, was) {
+		// With no earlier echo, this read is the first. Drift that was kept was never sent, though.
+		return !o.before.keeps(at, was, false) && (!o.knowsEcho || now.IsBeyondDoubt())
+	}
+	before := evidence.Same
+	if was.applied.IsSet() && o.before.holdsEcho(at, was) {
+		before = at.judgeStrictly(was.applied, was.remote)
+	}
+	return at.Echo && evidence.TookEdit(now, before, at.judgeStrictly(was.applied, was.config))
+}
+
+// renewMissing is renew for an item, or an alternative, that the read lacks. No
+// echo explains that, so it stays a change.
+func (o *outcome) renewMissing(at *scope, was, is sides) (echo, applied *edit) {
+	if is.echo = (node{}); !o.after.differs(at, is, true) {
 		return nil, nil
 	}
-	if !isAsBefore || !isEdited && !o.knowsEcho && !isMissingItem && !before.keeps(at, was, isMissingItem) || !before.differs(at, was, isMissingItem) {
-		was.remote = is.remote
-		if isKnown := !isEdited && (before.holdsEcho(at, was) || isAsBefore && o.knowsEcho); at.Echo && !isKnown {
-			o.Adopted = append(o.Adopted, path)
-		}
-		return nil, nil
+	was.previous = was.config
+	switch {
+	case o.isAsBefore(at, was, is) && o.before.differs(at, was, true):
+		return o.holdBack(at, was, is)
+	case isPosition(o.after.here()) || isScalar(is.config):
+		o.Ignored = append(o.Ignored, o.after.here().pointer())
+	case at.Echo && !at.ServerDecides: // The server made another alternative of it.
+		o.Adopted = append(o.Adopted, o.after.here().pointer())
 	}
+	return nil, nil
+}
+
+// holdBack keeps the old Applied and Echo of a value, so that it stays a change,
+// and taking the edit back is none.
+func (o *outcome) holdBack(at *scope, was, is sides) (echo, applied *edit) {
+	isEdited := o.before.isEdited(at, was)
 	if isEdited {
-		o.Ignored = append(o.Ignored, path)
+		o.Ignored = append(o.Ignored, o.after.here().pointer())
 	}
-	// The old pair stays if it can. It may not keep a secret that the state no longer has.
-	holdsSecret := at.hide(was.applied) != nil || at.hide(was.echo) != nil || before.dropMasks(at, was.applied) != nil
-	if !was.applied.IsSet() || isEdited && holdsSecret {
+	// Where there is no old pair, or it has a secret that the state no longer has,
+	// the edit counts as stored. Remote has then drifted from it.
+	visible := o.before.dropMasks(at, was.applied).Apply(was.applied)
+	holdsSecret := at.hide(visible) != nil || at.hide(was.echo) != nil
+	if !visible.IsSet() || isEdited && holdsSecret {
 		return &edit{Value: is.config}, nil
 	}
 	if isEdited {
-		applied = &edit{Value: was.applied}
+		applied = &edit{Value: o.before.restore(at, writeOnly, is.config, was.applied).Apply(was.applied)}
 	}
 	return &edit{Value: cmp.Or(was.echo, was.applied)}, applied
 }

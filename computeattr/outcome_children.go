@@ -15,16 +15,25 @@ const heldBack = "~held"
 // Applied gather in the first, and those that make Echo in the second.
 type generations struct{ before, after family }
 
-func (o *outcome) renewChildren(at *scope, was, is sides, trims bool) (echo, applied *edit) {
+func (g *generations) init(o *outcome, at *scope, was, is sides) {
 	sh, _ := at.shapesOf(is.config, is.remote)
-	var g generations
 	g.before.init(&o.before, at, sh, was)
 	g.after.init(&o.after, at, sh, is)
+	for name, amount := range g.before.amounts {
+		g.after.addAmount(name, amount)
+	}
+	if sh == indexedList && g.before.lineup != nil {
+		g.followItems()
+	}
+}
+
+func (o *outcome) renewChildren(g *generations, trims bool) (echo, applied *edit) {
+	at, sh := g.after.at, g.after.shape
 	trims = trims && sh == object
 	g.after.configured(func(now member) {
 		g.after.claim(&now)
 		if child := g.before.config.Child(now.name); child.Exists() {
-			o.renewChild(&g, g.before.enter(&g.before.config, g.before.config.Found, child), now, trims)
+			o.renewChild(g, g.before.enter(&g.before.config, g.before.config.Found, child), now, trims)
 			o.before.leave()
 		}
 	})
@@ -34,8 +43,8 @@ func (o *outcome) renewChildren(at *scope, was, is sides, trims bool) (echo, app
 			g.after.keep(&edit{Remove: true}, child, name)
 		}
 	}
-	if is.remote.Kind() == jsontree.Object && (sh == keyedList || g.after.isRenamed) {
-		numberNewItems(g.after.edits, is.remote)
+	if g.after.picksOwnKeys() {
+		numberNewItems(g.after.edits, g.after.remote.In)
 	}
 	// Members may share an alternative, which is held back once.
 	isEdited := map[string]bool{}
@@ -70,8 +79,8 @@ func (o *outcome) renewChild(g *generations, then, now member, trims bool) {
 	if isDisplaced {
 		then.echo = then.config
 	}
-	if !now.remote.IsSet() && (after.shape != object || isDisplaced) {
-		echo, applied = o.renewWhole(now.at, then.sides, now.sides, true)
+	if !now.remote.IsSet() && (after.shape != object || isDisplaced || after.isBareWord(now.config)) {
+		echo, applied = o.renewMissing(now.at, then.sides, now.sides)
 	} else {
 		echo, applied = o.renew(now.at, then.sides, now.sides, trims && now.remote == now.target)
 	}

@@ -1,6 +1,7 @@
 package computeattr_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,13 +45,71 @@ func (m *resource) plans(config string, want ...string) {
 	assert.Equal(m.t, want, summary(plan), "%+v", m.last)
 }
 
-func TestRewriteIsAdoptedOnce(t *testing.T) {
-	m := created(t, "", `{"mode":"770","n":1}`, `{"mode":"0770","n":1,"uuid":"u"}`)
-	assert.Equal(t, []string{"/mode"}, m.last.Adopted)
-	assert.Equal(t, `{"mode":"0770","n":1}`, m.last.Echo.String())
-	m.apply(`{"mode":"770","n":2}`, `{"mode":"0770","n":2,"uuid":"u"}`)
-	assert.Empty(t, m.last.Adopted)
-	m.plans(`{"mode":"770","n":2}`)
+func TestOutcomeTellsEachVerdictOnce(t *testing.T) {
+	m := created(t, "", `{"mode":"770","net":"lan","cpus":16,"n":1}`, `{"mode":"0770","net":"id-7","cpus":4,"n":1,"uuid":"u"}`)
+	assert.Equal(t, []string{"/net"}, m.last.Adopted)
+	assert.Equal(t, []string{"/cpus"}, m.last.Lost)
+	assert.Equal(t, `{"mode":"0770","net":"id-7","cpus":4,"n":1}`, m.last.Echo.String())
+	const edited = `{"mode":"770","net":"lan","cpus":16,"n":2}`
+	m.apply(edited, `{"mode":"0770","net":"id-7","cpus":4,"n":2,"uuid":"u"}`)
+	assert.Empty(t, slices.Concat(m.last.Adopted, m.last.Lost, m.last.Ignored))
+	m.plans(edited, "replace /cpus")
+}
+
+// In each row the server holds the same before and after the edit.
+func TestEditsThatChangeNothingOnTheServer(t *testing.T) {
+	for name, c := range map[string]struct{ rules, config, held, edit, change string }{
+		"an empty text":             {``, `{"n":1}`, `{"n":1}`, `{"n":1,"description":""}`, ""},
+		"upper case":                {``, `{"mac":"aa:bb"}`, `{"mac":"aa:bb"}`, `{"mac":"AA:BB"}`, ""},
+		"upper case in a list":      {``, `{"l":[{"mac":"aa"},{"mac":"bb"}]}`, `{"l":[{"mac":"aa","id":1},{"mac":"bb","id":2}]}`, `{"l":[{"mac":"AA"},{"mac":"bb"}]}`, ""},
+		"another unit":              {``, `{"m":"4096M"}`, `{"m":"4096M"}`, `{"m":"4G"}`, ""},
+		"another unit in a sibling": {``, `{"m":1024,"m_unit":"MiB"}`, `{"m":1048576,"m_unit":"KiB"}`, `{"m":1,"m_unit":"GiB"}`, ""},
+		"a mask again":              {``, `{"pw":"one"}`, `{"pw":"****"}`, `{"pw":"two"}`, ""},
+		"it rounds alike":           {``, `{"vram":9000}`, `{"vram":16384}`, `{"vram":10000}`, ""},
+		"it is sorted again":        {``, `{"l":["c","b","a"]}`, `{"l":["a","b","c"]}`, `{"l":["b","c","a"]}`, ""},
+
+		"it may round, or not":  {``, `{"vram":16384}`, `{"vram":16384}`, `{"vram":10000}`, "replace /vram"},
+		"back to the default":   {``, `{"cache":"none"}`, `{"cache":"none"}`, `{"cache":"default"}`, "replace /cache"},
+		"a secret's case":       {`[{"path":"/pw","sensitive":true}]`, `{"pw":"abc"}`, `{"pw":"abc"}`, `{"pw":"ABC"}`, "replace /pw"},
+		"the server decides":    {`[{"path":"","server_decides":true}]`, `{"net":"lan"}`, `{"net":"id-7"}`, `{"net":"dmz"}`, "replace /net"},
+		"an item that stays":    {``, `{"l":["a","b"]}`, `{"l":["a","b","x"]}`, `{"l":["a"]}`, "replace /l"},
+		"a word that stays":     {``, `{"tags":"a,b"}`, `{"tags":"a,b,x"}`, `{"tags":"a"}`, "replace /tags"},
+		"an item that is new":   {``, `{"l":["a"]}`, `{"l":["a","x"]}`, `{"l":["a","b"]}`, "replace /l"},
+		"a swap":                {``, `{"l":["a","b"]}`, `{"l":["a","b"]}`, `{"l":["b","a"]}`, "replace /l"},
+		"an amount beside unit": {``, `{"m":128,"unit":"MiB"}`, `{"m":131072,"unit":"KiB"}`, `{"m":64,"unit":"MiB"}`, "replace /m"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := created(t, c.rules, c.config, c.held)
+			m.plans(c.config)
+			m.apply(c.edit, c.held)
+			if c.change == "" {
+				assert.Empty(t, append(m.last.Ignored, m.last.Adopted...))
+				m.plans(c.edit)
+			} else {
+				assert.Len(t, m.last.Ignored, 1)
+				m.plans(c.edit, c.change)
+			}
+		})
+	}
+}
+
+func TestEachEditInAListIsJudgedByItself(t *testing.T) {
+	m := created(t, "", `{"l":[{"n":"a","gb":1},{"n":"b","gb":8}]}`, `{"l":[{"n":"a","gb":1},{"n":"b","gb":8}]}`)
+	const edited = `{"l":[{"n":"a","gb":2},{"n":"b","gb":7}]}`
+	m.apply(edited, `{"l":[{"n":"a","gb":2},{"n":"b","gb":8}]}`)
+	assert.Equal(t, []string{"/l/1/gb"}, m.last.Ignored)
+	m.plans(edited, "replace /l")
+	m.plans(`{"l":[{"n":"a","gb":2},{"n":"b","gb":8}]}`)
+}
+
+func TestNewItemIsNotItsOlderTwin(t *testing.T) {
+	const root = `{"id":0,"gb":8}`
+	m := created(t, `[{"path":"/l","indexed":true,"ranked":true}]`, `{"n":1}`, `{"n":1,"l":[`+root+`]}`)
+	m.plans(`{"n":1,"l":[{"gb":8}]}`, "add /l/0")
+	m.apply(`{"n":1,"l":[{"gb":8}]}`, `{"n":1,"l":[`+root+`,{"id":1,"gb":8}]}`)
+	plan, err := m.rules.Plan(m.input(`{"n":1,"l":[]}`))
+	require.NoError(t, err)
+	assert.Equal(t, `{"n":1,"l":[`+root+`]}`, plan.Merged().String())
 }
 
 func TestEditThatRewritesAnotherValue(t *testing.T) {

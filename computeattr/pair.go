@@ -9,8 +9,8 @@ import (
 // Stage Pair: which value on each side is the same thing?
 
 // family pairs the children of one container across the documents: by key in an
-// object, by KeyedBy in a keyed list, and by position in any other. Every walk
-// goes down through one, and leaves its edits of the children there.
+// object, by KeyedBy in a keyed list, and by position or by what they hold in any
+// other. Every walk goes down through one, and leaves its edits of the children there.
 type family struct {
 	p      *planner
 	at     *scope
@@ -18,20 +18,23 @@ type family struct {
 	around *container
 
 	previous, config, remote, applied, echo side
-	// knowsEcho says that a member which Echo lacks was not there.
+	// knowsEcho says that a child which Echo lacks was not there.
 	knowsEcho bool
 
-	isRenamed bool
+	// lineup is set where items are paired by what they hold.
+	lineup    *lineup
 	rivals    map[int]swap  // Remote's members that give way, by position
 	rewritten map[node]node // Echo's items by Applied's, where the keys differ
 	units     []string
+	amounts   map[string]*scope // the members whose unit was guessed
+	additions map[node]*edit    // by Config's item, where the order matters
 	edits     []*edit
 }
 
 // side is one document's container. It holds nothing if that has another shape.
 type side struct {
 	lookup
-	*renaming
+	document document
 	// The positions that are spoken for: the first 64, and the rest.
 	takenFirst uint64
 	takenLater []bool
@@ -62,27 +65,38 @@ type member struct {
 	target    node
 	ambiguous bool   // Remote has two
 	hash      uint32 // of its key in a keyed list
-	oldName   string // in a ranked list
+	row       *row   // in a lineup
 	mark      int    // the number of drafts before it
 }
 
+func (f *family) sides() [documents]*side {
+	return [...]*side{&f.previous, &f.config, &f.remote, &f.applied, &f.echo}
+}
+
+// init pairs the children of the five documents' containers.
 func (f *family) init(p *planner, at *scope, sh shape, v sides) {
+	if f.open(p, at, sh, v); sh > keyedList && f.followsItems() {
+		f.lineup = f.lineUpByHistory()
+	}
+}
+
+// open is init for documents that have no history. It pairs items without keys by position.
+func (f *family) open(p *planner, at *scope, sh shape, v sides) {
 	f.p, f.at, f.shape = p, at, sh
+	f.config.document, f.remote.document, f.applied.document, f.echo.document = inConfig, inRemote, inApplied, inEcho
 	f.previous.In, f.config.In, f.remote.In = f.admit(v.previous), f.admit(v.config), f.admit(v.remote)
 	if v.applied.Exists() || v.echo.Exists() {
 		f.applied.In, f.echo.In = f.admit(v.applied), f.admit(v.echo)
-		f.knowsEcho = sh == object && (f.echo.In.Exists() || v.echo.Kind() == jsontree.Null)
-	}
-	if sh == indexedList && at.Ranked {
-		f.rank()
-	} else if sh == undeclaredList && f.echo.In.Exists() && at.reaches(echoed) {
-		f.unsort()
+		f.knowsEcho = f.echo.In.Exists() || v.echo.Kind() == jsontree.Null
 	}
 	if p.root.reaches(seesAround) {
 		f.around = &container{sides: v, at: at}
 	}
 	if sh == object && at.reaches(unitFrom) {
 		f.findUnits()
+	}
+	if sh == object && at.Echo && f.echo.In.Exists() {
+		f.guessAmounts()
 	}
 }
 
@@ -97,11 +111,11 @@ func (f *family) admit(n node) node {
 // counterparts. The caller leaves it.
 func (f *family) enter(lead *side, i int, child node) (m member) {
 	m.name, m.mark = nameOf(lead.In, i, child), len(f.p.drafts)
-	m.at = f.at.child(m.name)
+	m.at = f.child(m.name)
 	if lead.Found = i; f.shape == keyedList {
 		m.hash = lead.HashAt(i, f.at.hashItem)
-	} else if f.isRenamed {
-		m.oldName = lead.oldName(m.name)
+	} else if f.lineup != nil {
+		m.row = f.lineup.byPosition[lead.document][i].row
 	}
 	find := func(in *side) (node, bool) {
 		if in == lead {
@@ -117,10 +131,11 @@ func (f *family) enter(lead *side, i int, child node) (m member) {
 	m.applied, _ = find(&f.applied)
 	if m.echo, _ = find(&f.echo); !m.echo.IsSet() {
 		m.echo = node{}
-		if f.knowsEcho {
-			m.echo = jsontree.NullValue
-		} else if f.shape == keyedList && m.at.Echo && m.applied.Exists() && !m.remote.Exists() && f.echo.In.Exists() {
+		if f.shape == keyedList && m.at.Echo && m.applied.Exists() && !m.remote.Exists() && f.echo.In.Exists() {
 			f.findRewritten(&m)
+		}
+		if f.knowsEcho && !m.echo.Exists() && (f.shape == object || !m.remote.IsSet()) && !f.isBareWord(m.config) {
+			m.echo = jsontree.NullValue
 		}
 	}
 	m.target = m.remote
@@ -142,10 +157,25 @@ func (f *family) find(in *side, m *member, child node) (found node, ambiguous bo
 		return in.Search(m.hash, f.at.hashItem, func(other node) bool { return child == other || f.at.sameItem(child, other) })
 	case f.shape == object && f.at.FoldKeys:
 		return findFolded(&in.lookup, m.name)
-	case f.isRenamed:
-		return in.Child(in.ownName(m.oldName)), false
+	case f.lineup != nil && m.row.has(in.document):
+		in.Found = m.row[in.document].position
+		return m.row[in.document].value, false
+	case f.lineup != nil:
+		return node{}, false
 	}
 	return in.Child(m.name), false
+}
+
+// isBareWord is true for a flag in a property string. Its value is "", but unlike
+// an empty text it says something by being there, so no echo explains its absence.
+func (f *family) isBareWord(value node) bool {
+	return f.at.Embedded == Properties && f.at.DefaultKey == "" && !f.at.ServerDecides && value.Raw() == `""`
+}
+
+// findItem is find for an item of a keyed list that is not being entered.
+func (f *family) findItem(in *side, item node) (found node, ambiguous bool) {
+	hash, _ := f.at.hashItem(item)
+	return f.find(in, &member{hash: hash}, item)
 }
 
 // union enters the children of first, then those that only second has.

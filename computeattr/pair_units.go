@@ -51,7 +51,7 @@ func (f *family) carryUnits(into, from *side) {
 		var carried, removed *edit
 		edited := map[node]bool{}
 		for _, e := range f.edits {
-			if at := f.at.child(e.Key); at.UnitFrom != unit {
+			if at := f.child(e.Key); at.UnitFrom != unit {
 				continue
 			} else if edited[e.Target] = true; e.Remove {
 				removed = e
@@ -63,7 +63,7 @@ func (f *family) carryUnits(into, from *side) {
 		old, next := f.at.member(into.In, unit), setOrAbsent(f.at.member(from.In, unit))
 		respells := carried != nil && !jsontree.Equal(setOrAbsent(old), next)
 		for _, other := range into.In.Children() {
-			if at := f.at.child(other.Key()); at.UnitFrom == unit && isScalar(other) && !edited[other] {
+			if at := f.child(other.Key()); at.UnitFrom == unit && isScalar(other) && !edited[other] {
 				if removed = nil; respells {
 					f.keep(&edit{Value: at.inUnit(f.joined(at, into, other), next, other), Quiet: carried.Quiet}, other, other.Key())
 				}
@@ -99,7 +99,7 @@ func (s *scope) inUnit(amount, unit, like node) node {
 func (f *family) keepUnits() {
 	respelt := make([]node, len(f.edits))
 	for i, e := range f.edits {
-		if at := f.at.child(e.Key); at.UnitFrom != "" && !e.Remove {
+		if at := f.child(e.Key); at.UnitFrom != "" && !e.Remove {
 			respelt[i] = at.inUnit(e.Value, f.at.member(f.config.In, at.UnitFrom), e.Target)
 			if respelt[i] == e.Target || strings.Contains(respelt[i].Text(), ".") {
 				f.carryUnits(&f.config, &f.remote)

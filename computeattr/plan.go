@@ -7,8 +7,8 @@ import (
 
 // Input is what a plan is made from.
 type Input struct {
-	// Previous is the configuration last applied, or its projection. It is empty
-	// on create and after an import.
+	// Previous is the configuration last applied, or its projection. If it is the
+	// zero Blob, Applied stands for it. Both are zero on create and after an import.
 	Previous Blob
 	// Config is what the user wrote.
 	Config Blob
@@ -22,6 +22,13 @@ type Input struct {
 	// Echo is what the API returned right after that apply: the server's own
 	// spelling of Applied. [Rules.Outcome] gives both.
 	Echo Blob
+}
+
+func (in Input) withDefaults() Input {
+	if !in.Previous.node.Exists() {
+		in.Previous = in.Applied
+	}
+	return in
 }
 
 // Op is what a [Change] does.
@@ -45,6 +52,8 @@ type Change struct {
 	Old    Value  `json:"old"`
 	New    Value  `json:"new"`
 	Effect Effect `json:"effect"`
+	// Verdict is set if the server answered the last apply with Old.
+	Verdict Verdict `json:"verdict,omitempty"`
 	// Advice is that of the rule by which the change is [Refused].
 	Advice string `json:"advice,omitempty"`
 	// Sensitive says that "(sensitive value)" stands for all or part of Old or New.
@@ -71,8 +80,10 @@ func (r Rules) Plan(in Input) (Plan, error) {
 	if p.settle(0, merged); p.err != nil {
 		return Plan{}, p.err
 	}
+	p.describeUnexplained()
 	plan := Plan{input: in, remote: p.input.Remote, edit: merged}
 	plan.drafts, plan.drift = partDrift(p.drafts)
+	plan.drift = append(plan.drift, p.unexplained...)
 	return plan, nil
 }
 
@@ -86,8 +97,9 @@ func (p Plan) IsEmpty() bool { return len(p.drafts) == 0 }
 // the removal of what Config dropped comes last.
 func (p Plan) Changes() []Change { return changesOf(p.drafts) }
 
-// Drift returns the changes that are not planned, under [Rule.KeepDrift]: the
-// user edited nothing there, and they would replace the machine or be refused.
+// Drift returns the differences that are not planned. The user edited nothing
+// there, and either they are [Unexplained] or, under [Rule.KeepDrift], mending
+// them would replace the machine or be refused.
 func (p Plan) Drift() []Change { return changesOf(p.drift) }
 
 func changesOf(drafts []*draft) []Change {
@@ -120,7 +132,8 @@ func (p Plan) Refusal() error {
 
 // Merged returns Remote with the changes made: the body for an API that takes
 // the whole document. What the user does not own keeps its order and spelling.
-// Write-only values are Config's, changed or not, and secrets are as they are.
+// Write-only values are Config's, changed or not, and so are those that the server
+// masked, filled in or rewrote with no explanation. Secrets are as they are.
 func (p Plan) Merged() Blob { return Blob{p.edit.Apply(p.remote.root())} }
 
 // MergePatch returns the changes as an RFC 7386 merge patch of Remote, with

@@ -39,7 +39,7 @@ func planCases(t testing.TB) []json.RawMessage {
 	t.Helper()
 	var all []json.RawMessage
 	for _, name := range []string{"../testdata/cases/plan.json", "../testdata/cases/echo.json", "../testdata/cases/safety.json",
-		"testdata/edges.json", "testdata/edits.json", "testdata/pairs.json"} {
+		"../testdata/cases/losses.json", "../testdata/cases/items.json", "testdata/edges.json", "testdata/edits.json", "testdata/pairs.json"} {
 		data, err := os.ReadFile(name)
 		require.NoError(t, err)
 		var cases []json.RawMessage

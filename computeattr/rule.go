@@ -10,9 +10,9 @@ import (
 // applies, and where two set the same field the later wins. A field that does
 // not fit a value's type, such as FoldCase on a number, has no effect there.
 //
-// WriteOnly, Ignore, Forget, Sensitive, Echo, KeepDrift and the fields about
-// effects also hold for everything beneath the path. A rule's functions must be
-// safe for concurrent use.
+// WriteOnly, Ignore, Forget, Sensitive, Echo, ServerDecides, Shared, KeepDrift and
+// the fields about effects also hold for everything beneath the path. A rule's
+// functions must be safe for concurrent use.
 type Rule struct {
 	// Path is a JSON Pointer in which * is any one segment, net* is any segment
 	// with that prefix, ** is any number of segments (none too), and ~2 is a
@@ -21,17 +21,29 @@ type Rule struct {
 
 	// KeyedBy matches a list's items by these members, or by pointers into the
 	// item such as "/target/dev", under the members' own
-	// Loose and FoldCase. Order is ignored, and items that the user did not
-	// declare are left alone.
+	// Loose and FoldCase. Order is ignored, unless Ordered is set, and items that
+	// the user did not declare are left alone.
 	KeyedBy []string `json:"keyed_by,omitempty" rule:"checked"`
 	// Indexed lets a list be spelled as an array or as {"0": …}, and keeps
 	// Remote's spelling. Items are matched by position, unless KeyedBy is set.
 	// An object of scalars under other keys is a list of that one item.
 	Indexed bool `json:"indexed,omitempty" rule:"checked"`
-	// Ranked says that the server renumbers an Indexed list, so the last apply
-	// tells which item is which: dropping a middle one is one removal, and items
-	// that the user numbers from 1 are found from 0.
+	// Ranked says that the server renumbers an Indexed list, so its items are
+	// matched by what they hold, and by the ids that the server gave them. Dropping
+	// a middle item is one removal. An edit is refused if there is no telling which
+	// item goes and which changes.
 	Ranked bool `json:"ranked,omitempty"`
+	// Identify tells what identifies an item of a Ranked list. Items of two kinds
+	// are never the same. A name is a key that an item may lack, such as a MAC
+	// address. Either may be "".
+	Identify func(item Value) (kind, name string) `json:"-"`
+	// Implied says that the server adds items to a Ranked list where the user has
+	// none, such as a video card. An item that the user adds takes such a one's place.
+	Implied bool `json:"implied,omitempty"`
+	// Ordered makes the order of the user's own items a value, in a list that is
+	// KeyedBy or Ranked. A new item goes where the user put it, and the items of
+	// others keep their places. Moving an item is one change, at the list.
+	Ordered bool `json:"ordered,omitempty"`
 	// Unordered makes a list a multiset of scalars, replaced whole when it differs.
 	// Loose, FoldCase and TrimSpace in the same rule apply to its items, as they
 	// do for an embedded [List].
@@ -80,8 +92,14 @@ type Rule struct {
 	// although the machine no longer has the value last applied.
 	ReadsAs func(config, remote Value) bool `json:"-"`
 	// Echo makes an unedited value no change while Remote holds what
-	// [Input.Echo] held, however the server rewrote it.
+	// [Input.Echo] held, unless that is a [Loss].
 	Echo bool `json:"echo,omitempty" rule:"inherited"`
+	// ServerDecides gives the server the last word. Echo then accepts any value in
+	// silence, and an update sends the user's text.
+	ServerDecides bool `json:"server_decides,omitempty" rule:"inherited"`
+	// Shared makes the typed wrapper leave alone the members that the user does not
+	// set. A plan of JSON documents always does.
+	Shared bool `json:"shared,omitempty" rule:"inherited"`
 
 	// Embedded says that a string holds a document. Paths, rules and changes
 	// continue inside it, and the merged string keeps the server's parts.
@@ -121,6 +139,8 @@ type Rule struct {
 	// KeepDrift lets only the user's own edit replace or be refused. Drift that
 	// would is left as it is, and [Plan.Drift] lists it.
 	KeepDrift bool `json:"keep_drift,omitempty" rule:"inherited"`
+	// Forbid turns the changes that have one of these effects into refusals. See [Rules.Forbid].
+	Forbid []Effect `json:"forbid,omitempty" rule:"inherited,effect"`
 	// Advice says why a change is [Refused], and what to do instead.
 	Advice string `json:"advice,omitempty" rule:"inherited"`
 	// Refuse refuses a change by returning the advice. It is asked at the change's

@@ -13,7 +13,7 @@ import (
 // exclusiveFields are pairs that contradict each other in one rule.
 var exclusiveFields = []fields{
 	named("atomic", "keyed_by"), named("atomic", "indexed"), named("atomic", "unordered"),
-	named("unordered", "keyed_by"), named("unordered", "indexed"),
+	named("unordered", "keyed_by"), named("unordered", "indexed"), named("unordered", "ordered"),
 	named("ranked", "keyed_by"), named("embedded", "quantity"), named("read_from", "unit_from"),
 }
 
@@ -41,8 +41,10 @@ func (r *Rule) check(set fields) error {
 	if r.Prepare != nil && r.Path != "" {
 		return errors.New(`the function Prepare is for the whole document, whose path is ""`)
 	}
-	if r.Effect != Live && r.Effect != PowerCycle && r.Effect != Refused && r.Effect != Replace {
-		return fmt.Errorf("unknown effect %q: use %s, %s or %s", r.Effect, PowerCycle, Refused, Replace)
+	for _, effect := range append([]Effect{r.Effect}, r.Forbid...) {
+		if !slices.Contains([]Effect{Live, PowerCycle, Refused, Replace}, effect) {
+			return fmt.Errorf("unknown effect %q: use %s, %s or %s", effect, PowerCycle, Refused, Replace)
+		}
 	}
 	if r.ReadFrom != "" {
 		if _, err := detourOf(r); err != nil {

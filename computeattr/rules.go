@@ -14,6 +14,8 @@ import (
 type Rules struct {
 	list    []Rule
 	matcher *pathmatch.Matcher[scope]
+	// err is from [Rules.Forbid], which cannot return it. Every use of the rules does.
+	err error
 }
 
 var noRules = MustRules()
@@ -33,7 +35,7 @@ func NewRules(rules ...Rule) (Rules, error) {
 	if err != nil {
 		return Rules{}, err
 	}
-	return Rules{list, matcher}, nil
+	return Rules{list: list, matcher: matcher}, nil
 }
 
 // MustRules is [NewRules] for rules in a program's source. It panics on an error.
@@ -48,8 +50,8 @@ func MustRules(rules ...Rule) Rules {
 // Extend returns these rules followed by more, which win where they overlap.
 func (r Rules) Extend(more ...Rule) (Rules, error) {
 	// Checked alone first, so that an error counts only the caller's rules.
-	if _, err := NewRules(more...); err != nil {
-		return Rules{}, err
+	if _, err := NewRules(more...); err != nil || r.err != nil {
+		return Rules{}, cmp.Or(err, r.err)
 	}
 	return NewRules(slices.Concat(r.list, more)...)
 }
@@ -59,6 +61,20 @@ func (r Rules) MustExtend(more ...Rule) Rules {
 	extended, err := r.Extend(more...)
 	if err != nil {
 		panic("computeattr.MustExtend: " + err.Error())
+	}
+	return extended
+}
+
+// Forbid returns these rules with every change refused that has one of the
+// effects. With [PowerCycle] no update restarts a machine, and with [Replace] none
+// destroys one. An unknown effect makes every plan fail.
+func (r Rules) Forbid(effects ...Effect) Rules {
+	if len(effects) == 0 {
+		return r
+	}
+	extended, err := r.Extend(Rule{Forbid: slices.Concat(r.rootScope().Forbid, effects)})
+	if r.err = err; err != nil {
+		return r
 	}
 	return extended
 }
@@ -121,6 +137,7 @@ func cloneRules(rules []Rule) []Rule {
 	clones := slices.Clone(rules)
 	for i := range clones {
 		rule := &clones[i]
+		rule.Forbid = slices.Clone(rule.Forbid)
 		rule.KeyedBy, rule.Off = slices.Clone(rule.KeyedBy), slices.Clone(rule.Off)
 		rule.Default, rule.Reset = slices.Clone(rule.Default), slices.Clone(rule.Reset)
 		rule.Aliases, rule.OneOf = maps.Clone(rule.Aliases), slices.Clone(rule.OneOf)

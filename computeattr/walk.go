@@ -33,6 +33,8 @@ type planner struct {
 	input  Input
 	root   *scope
 	drafts []*draft
+	// unexplained are the values that only the echo accepts. They are no changes.
+	unexplained []*draft
 	// knowsApplied says that there was a last apply, to tell edits by.
 	knowsApplied bool
 	// mendsAll is set inside a value that changes whole, so that no drift in it is kept.
@@ -44,19 +46,27 @@ type planner struct {
 
 // start begins a walk at the top of the documents.
 func (r Rules) start(in Input) (p planner, top sides) {
-	p.root = r.rootScope()
-	if p.input = in; p.root.Prepare != nil {
-		p.input, p.err = p.root.Prepare(in)
+	p.root, p.input, p.err = r.rootScope(), in.withDefaults(), r.err
+	if p.root.Prepare != nil && p.err == nil {
+		p.input, p.err = p.root.Prepare(p.input)
 	}
-	p.crumbs, p.knowsApplied = make([]crumb, 0, 4), !in.Applied.IsEmpty()
+	top = p.begin(in)
+	return p, top
+}
+
+// begin returns the top of the prepared documents. Whether there was a last
+// apply, and an answer to it, is for the caller's own input to say: {} is an answer.
+func (p *planner) begin(in Input) (top sides) {
+	hasEcho := in.Echo.node.Exists()
+	p.crumbs, p.knowsApplied = make([]crumb, 0, 4), !in.Applied.IsEmpty() || in.Applied.node.Exists() && hasEcho
 	top = sides{previous: p.input.Previous.root(), config: p.input.Config.root(), remote: p.input.Remote.root()}
 	if p.knowsApplied {
 		top.applied = p.input.Applied.root()
-		if !in.Echo.IsEmpty() {
+		if hasEcho {
 			top.echo = p.input.Echo.root()
 		}
 	}
-	return p, top
+	return top
 }
 
 // fail keeps the first error, with the path at which it arose.

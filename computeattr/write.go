@@ -17,7 +17,11 @@ type draft struct {
 	values sides
 	// unseen is set where all that differs is write-only.
 	unseen bool
-	edit   edit
+	// isLoss is set if Remote holds what the last apply made of an unedited value.
+	isLoss bool
+	// refusal is the advice for a change that is refused whatever the rules say.
+	refusal string
+	edit    edit
 
 	settled bool
 	change  Change // without its Path
@@ -33,16 +37,21 @@ func (d *draft) names() []string { return d.path.names(!d.values.config.IsSet())
 // record notes a change of the whole value at the current path.
 func (p *planner) record(op Op, at *scope, v sides) *edit {
 	d := &draft{op: op, path: p.here(), at: at, values: v, unseen: p.blind, edit: edit{Remove: op == OpRemove}}
+	d.isLoss = at.Echo && v.config.IsSet() && p.holdsEcho(at, v) && p.isUnedited(at, v)
 	p.drafts = append(p.drafts, d)
 	return &d.edit
 }
 
 // collapse puts one change of the whole value in place of those since mark.
 func (p *planner) collapse(mark int, op Op, at *scope, v sides) *edit {
-	unseen := len(p.drafts) > mark && !slices.ContainsFunc(p.drafts[mark:], func(d *draft) bool { return !d.unseen })
+	unseen, isLoss := len(p.drafts) > mark, len(p.drafts) > mark
+	for _, part := range p.drafts[mark:] {
+		unseen, isLoss = unseen && part.unseen, isLoss && part.isLoss
+	}
 	p.drafts = p.drafts[:mark]
 	e := p.record(op, at, v)
-	p.drafts[mark].unseen = p.blind || unseen
+	whole := p.drafts[mark]
+	whole.unseen, whole.isLoss = whole.unseen || unseen, whole.isLoss || isLoss
 	return e
 }
 
@@ -67,7 +76,10 @@ func (p *planner) complete(d *draft) {
 		p.check(d.at, d.values.config)
 		sent.config = p.literal(d.at, d.values.config)
 	}
-	n := effects{planner: p, draft: d}.ofDraft(sent)
+	n := need{effect: Refused, advice: d.refusal}
+	if d.refusal == "" {
+		n = effects{planner: p, draft: d}.ofDraft(sent)
+	}
 	d.edit.Value = sent.config
 	switch {
 	case n.isGuarded || d.isDrift:
@@ -92,6 +104,9 @@ func (p *planner) describe(d *draft, v sides, n need) {
 	d.settled, d.blamed, d.change = true, n.blamed, Change{
 		Op: d.op, Old: Value{hideOld.Apply(before)}, New: Value{hideNew.Apply(after)},
 		Effect: n.effect, Advice: n.advice, Sensitive: hideOld != nil || hideNew != nil,
+	}
+	if d.isLoss && !d.unseen {
+		d.change.Verdict = Loss
 	}
 }
 

@@ -40,10 +40,17 @@ func (p *planner) project(at *scope, v sides) *edit {
 		p.mendsAll = !p.isEdited(at, v)
 		defer func() { p.mendsAll = false }()
 	}
-	if inner, ok := at.partsOf(v); ok && inner == v {
-		return p.projectChildren(at, v)
-	} else if ok {
-		projected := p.rewrap(at, p.projectChildren(at, inner), inner.config, v.config)
+	var f family
+	inner, hasParts := at.partsOf(v)
+	if sh, _ := at.shapesOf(inner.config, inner.remote); hasParts && sh == undeclaredList {
+		hasParts = f.initUndeclared(p, at, inner)
+	} else if hasParts {
+		f.init(p, at, sh, inner)
+	}
+	if hasParts && inner == v {
+		return f.project(v)
+	} else if hasParts {
+		projected := p.rewrap(at, f.project(inner), inner.config, v.config)
 		if projected != nil && projected.Value.Raw() == `""` {
 			// Read as a configuration, "" would claim the server's parts too.
 			projected.Value = jsontree.FromString(",")
@@ -91,15 +98,13 @@ func (s *scope) hasParts(v sides) bool {
 	case sh != remoteShape:
 		return false
 	case sh == undeclaredList:
-		return !s.Atomic && s.Equal == nil && v.config.Len() == v.remote.Len()
+		return !s.Atomic && s.Equal == nil
 	}
 	return s.isShared(sh)
 }
 
-func (p *planner) projectChildren(at *scope, v sides) *edit {
-	sh, _ := at.shapesOf(v.config, v.remote)
-	var f family
-	f.init(p, at, sh, v)
+func (f *family) project(v sides) *edit {
+	p, sh := f.p, f.shape
 	for i, child := range v.config.Children() {
 		if child.IsSet() || sh == undeclaredList {
 			m := f.enter(&f.config, i, child)
@@ -118,6 +123,9 @@ func (p *planner) projectChildren(at *scope, v sides) *edit {
 	projected := jsontree.Within(f.edits)
 	if projected != nil && !v.remote.IsSet() && removesAll(projected, v.config) {
 		return &edit{Remove: true}
+	}
+	if f.watchesOrder() {
+		return f.projectOrder(v, projected)
 	}
 	return projected
 }

@@ -41,6 +41,9 @@ func (p Plan) String() string {
 		if change.Op != OpAdd {
 			values = display(change.Old) + " -> " + values
 		}
+		if change.Verdict == Loss {
+			values += " # the server did not keep this at the last apply"
+		}
 		fmt.Fprintf(&out, "  %s %-*s = %s%s\n", opSymbols[change.Op], width, addresses[i], values, effectNotes[change.Effect])
 	}
 	fmt.Fprintf(&out, "\nPlan: %d to add, %d to change, %d to remove.", counts[OpAdd], counts[OpReplace], counts[OpRemove])

@@ -111,8 +111,15 @@ func (it *Item) hashes(keep func(value) bool) []uint64 {
 
 func (it *Item) allValues() []uint64 { return it.hashes(func(value) bool { return true }) }
 
-// valuesAndOutline lets an item that was resized resemble its old self.
-func (it *Item) valuesAndOutline() []uint64 { return append(it.allValues(), ^it.outline) }
+// weighedValues counts a text twice, since an item is resized more often than it
+// is renamed. The outline lets an item that was only resized resemble its old self.
+func (it *Item) weighedValues() []uint64 {
+	hashes := append(it.allValues(), ^it.outline)
+	for _, text := range it.hashes(func(v value) bool { return !evidence.IsAmount(v.text) }) {
+		hashes = append(hashes, text+1)
+	}
+	return hashes
+}
 
 // tokens finds a text inside the longer one that the server made of it.
 func (it *Item) tokens() (hashes []uint64) {

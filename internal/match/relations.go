@@ -15,12 +15,14 @@ func (m *matching) followStore() {
 	m.guessAmongBest(func(g *group) bool { return g.isWhole })
 	m.byShared(Shared, (*Item).tokens, (*Item).tokens)
 	m.byRespelling()
-	m.guessAmongBest(func(*group) bool { return true })
+	m.guessAmongBest(anyGroup)
 	if m.hasBothSides() && len(m.open) != len(m.free) {
 		m.byNumber(Position, anyPair)
 	}
 	m.byOrder()
 }
+
+func anyGroup(*group) bool { return true }
 
 // pairsInPlace pairs first with first, if the lists are as long and every pair fits.
 func (m *matching) pairsInPlace(by Evidence, fits func(earlier, later *Item) bool) bool {
@@ -63,7 +65,7 @@ func (m *matching) followReads() {
 	// A small number that one item alone has is as likely its position as its id.
 	m.byShared(ID, m.ownValues(func(v value) bool { return len(v.text) > 2 && v.text != "true" && v.text != "false" }), (*Item).allValues)
 	m.byEqual(sumOf)
-	m.byShared(Shared, (*Item).valuesAndOutline, (*Item).valuesAndOutline)
+	m.byShared(Shared, (*Item).weighedValues, (*Item).weighedValues)
 	// Where the counts differ, a guess could take somebody else's item for the user's.
 	if m.hasBothSides() && len(m.open) == len(m.free) {
 		m.byOrder()
@@ -124,12 +126,13 @@ func (m *matching) followEdit() {
 	}
 	all := slices.Clone(m.open)
 	m.byEqual(sumOf)
-	m.byShared(Shared, (*Item).valuesAndOutline, (*Item).valuesAndOutline)
+	m.byShared(Shared, (*Item).weighedValues, (*Item).weighedValues)
 	if m.hasBothSides() && m.leavesAGap() {
 		m.byNumber(Key, anyPair)
 	}
 	if m.hasBothSides() {
 		m.IsUnclear = m.IsUnclear || len(m.open) > len(m.free)
+		m.guessAmongBest(anyGroup)
 		m.byOrder()
 	}
 	m.doubtMoves(all)

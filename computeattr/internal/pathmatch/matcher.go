@@ -14,7 +14,7 @@ import (
 // Fields is a set of the caller's fields, numbered from 0.
 type Fields uint64
 
-const maxFields = 40
+const maxFields = 48
 
 // Entry is a pattern, and what it does where it matches.
 type Entry struct {

@@ -1,0 +1,216 @@
+package computeattr
+
+import (
+	"strings"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
+	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/internal/match"
+)
+
+// Verdict says why a value differs that the user has not edited and that has not
+// drifted: the server answered the last apply with it.
+type Verdict string
+
+// The verdicts. The third, a respelling, is never shown.
+const (
+	// Loss is the opposite switch, a smaller amount or a list item too few. It stays a change.
+	Loss Verdict = "loss"
+	// Unexplained is any other value. It is no change, since another apply would
+	// get the same answer, and [Plan.Drift] lists it.
+	Unexplained Verdict = "unexplained"
+)
+
+// echoEvidence returns what connects Config's value with Remote's, if the last
+// apply made the one of the other. It fails for a value whose parts are judged
+// one by one.
+func (p *planner) echoEvidence(at *scope, v sides) (_ evidence.Kind, ok bool) {
+	if !at.Echo || p.blind || !v.config.IsSet() || !v.echo.Exists() || v.config.Raw() == v.remote.Raw() {
+		return evidence.Same, false
+	}
+	if !at.covers(echoed, v.config) || at.isJudgedInParts(v) || !p.holdsEcho(at, v) || !p.isUnedited(at, v) {
+		return evidence.Same, false
+	}
+	kind := at.judge(v.config, v.remote)
+	// The rules know more than the evidence does, such as a default that is an object.
+	if v.echo = (node{}); kind.KeepsUsersText() && !at.ServerDecides && !p.differs(at, v, false) {
+		return evidence.Same, true
+	}
+	return kind, true
+}
+
+func (s *scope) isJudgedInParts(v sides) bool {
+	if s.comparesInside(v) {
+		v = s.insides(v)
+	}
+	sh, other := s.shapesOf(v.config, v.remote)
+	switch {
+	case sh != scalar && s.reaches(readFrom&^s.Set): // A part may be shown elsewhere.
+		return sh == other || !v.remote.IsSet()
+	case sh != other:
+		return false
+	case sh == undeclaredList && !s.Atomic && s.Equal == nil:
+		hasNulls := v.config.CountSet() < v.config.Len() || v.remote.CountSet() < v.remote.Len()
+		return v.remote.Len() >= v.config.Len() && !hasNulls
+	}
+	return s.isShared(sh)
+}
+
+// echoExplains reports whether Remote holds what the last apply made of Config, and that is no loss.
+func (p *planner) echoExplains(at *scope, v sides) bool {
+	kind, ok := p.echoEvidence(at, v)
+	return ok && kind.Verdict() != evidence.Loss
+}
+
+// acceptEcho plans a value that the echo explains. It is no change, but an update
+// of something else may have to carry the user's text in place of the server's.
+func (p *planner) acceptEcho(at *scope, v sides, kind evidence.Kind) *edit {
+	mark := len(p.drafts)
+	kept := p.replaceUnless(true, at, v)
+	if len(p.drafts) > mark || !kind.KeepsUsersText() || at.isReset(v.config) {
+		return kept
+	}
+	sent := p.literal(at, v.config)
+	if kind.Verdict() == evidence.Unexplained {
+		d := &draft{op: OpReplace, path: p.here(), at: at, values: v}
+		if !v.remote.IsSet() {
+			d.op = OpAdd
+		}
+		p.unexplained = append(p.unexplained, d)
+	}
+	return &edit{Value: sent, Quiet: true}
+}
+
+// describeUnexplained completes the drafts that acceptEcho noted.
+func (p *planner) describeUnexplained() {
+	for _, d := range p.unexplained {
+		p.trail = trail{base: d.path}
+		v := d.values
+		v.config = p.literal(d.at, v.config)
+		p.describe(d, v, need{})
+		d.change.Verdict = Unexplained
+	}
+}
+
+// judge returns the worst evidence among the parts of a value that was sent.
+func (s *scope) judge(sent, got node) evidence.Kind { return judging{}.value(s, sent, got) }
+
+// judgeOutsideLists is judge for the matcher, which asks it of many pairs.
+func (s *scope) judgeOutsideLists(sent, got node) evidence.Kind {
+	return judging{skipsLists: true}.value(s, sent, got)
+}
+
+// judgeStrictly is judge without ServerDecides and ReadsAs. They accept an answer
+// on trust, so they cannot tell whether the server took an edit.
+func (s *scope) judgeStrictly(sent, got node) evidence.Kind {
+	return judging{isStrict: true}.value(s, sent, got)
+}
+
+type judging struct{ skipsLists, isStrict bool }
+
+func (j judging) value(at *scope, sent, got node) evidence.Kind {
+	switch got = setOrAbsent(got); {
+	case !sent.IsSet() || sent.Raw() == got.Raw() || at.covers(writeOnly|ignored, sent):
+		return evidence.Same
+	case !j.isStrict && at.covers(serverDecides, sent):
+		return evidence.Filled // As for a placeholder, any answer will do, and the user's text is sent.
+	case at.isReset(sent) && !at.resetIsDone(got):
+		return evidence.Filled
+	case at.isReset(sent), at.sameValue(sent, got):
+		return evidence.Same
+	case at.equivalent(sent, got), !j.isStrict && at.ReadsAs != nil && at.ReadsAs(Value{sent}, Value{got}):
+		return evidence.Alias
+	case !got.Exists() && isScalar(at.defaultValue):
+		return j.value(at, sent, at.defaultValue)
+	}
+	if inner := at.insides(sides{config: sent, remote: got}); inner.config.Exists() && (inner.remote.Exists() || !got.Exists()) {
+		if !got.Exists() && at.Embedded == Properties {
+			return evidence.NotShown
+		}
+		sent, got = inner.config, inner.remote
+	}
+	sentShape, gotShape := at.shapesOf(sent, got)
+	switch isAbsent := !got.Exists(); {
+	case sentShape == scalar && gotShape == scalar:
+		return at.judgeTexts(at.comparedText(sent), at.comparedText(got))
+	case sentShape == object && (gotShape == object || isAbsent):
+		return j.members(at, sent, got)
+	case sentShape > object && (gotShape > object || isAbsent):
+		return j.items(at, sent, got)
+	case sentShape != object && gotShape != object && hasOnlyScalars(sent) && hasOnlyScalars(got):
+		return max(evidence.Type, at.judgeTexts(commaSeparated(sent), commaSeparated(got)))
+	case sentShape > object && sent.Len() > 1:
+		return evidence.MissingItem
+	}
+	return evidence.Other
+}
+
+func (s *scope) judgeTexts(sent, got string) evidence.Kind {
+	if s.Sensitive {
+		return evidence.FindInSecret(sent, got)
+	}
+	return evidence.Find(sent, got)
+}
+
+func commaSeparated(n node) string {
+	if isScalar(n) {
+		return n.Text()
+	}
+	var texts []string
+	for _, item := range n.Children() {
+		texts = append(texts, item.Text())
+	}
+	return strings.Join(texts, ",")
+}
+
+func (j judging) members(at *scope, sent, got node) (kind evidence.Kind) {
+	if !got.Exists() && sent.CountSet() == 0 {
+		return evidence.NotShown // An empty object, such as "acpi": {}, says something by being there.
+	}
+	if got.CountSet() > sent.CountSet() {
+		kind = evidence.Added
+	}
+	var f family
+	f.open(&planner{root: at}, at, object, sides{config: sent, remote: got})
+	for m := range f.union(&f.config, &side{}) {
+		if m.at.UnitFrom != "" {
+			f.viewAmount(&m)
+		}
+		if !f.isUnit(m.name) {
+			kind = max(kind, j.value(m.at, m.config, m.remote))
+		}
+	}
+	return kind
+}
+
+func (j judging) items(at *scope, sent, got node) (kind evidence.Kind) {
+	if j.skipsLists {
+		return evidence.Same
+	}
+	if !got.Exists() && sent.CountSet() == 0 {
+		return evidence.Omitted
+	}
+	f := family{p: &planner{}, at: at}
+	f.config.In, f.remote.In = sent, got
+	l, item := f.newLineup(), at.anyChild()
+	l.join(l.lists[inConfig], l.lists[inRemote], match.Stored, match.None)
+	if !l.inOrder(inConfig, inRemote) {
+		kind = evidence.Order
+	}
+	if len(l.lacking(inRemote, inConfig)) > 0 {
+		kind = evidence.Added
+	}
+	held := map[string]bool{}
+	for _, it := range l.lists[inConfig] {
+		if stored := it.row[inRemote]; stored != nil {
+			kind, held[it.value.Raw()] = max(kind, j.value(item, it.value, stored.value)), true
+		}
+	}
+	for _, it := range l.lacking(inConfig, inRemote) {
+		isRepeat := it.value.Kind() < jsontree.Array && held[it.value.Raw()]
+		if kind = max(kind, evidence.Order); !isRepeat && !item.covers(writeOnly|ignored, it.value) {
+			return evidence.MissingItem
+		}
+	}
+	return kind
+}

@@ -1,0 +1,113 @@
+package computeattr
+
+import (
+	"slices"
+
+	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/internal/match"
+)
+
+// The next plan finds the user's items in Echo by their values alone. Right after
+// an apply more is known, since the read before it shows which items were there.
+
+// followItems pairs the items of a Ranked list after an apply. An item that was
+// there before keeps its owner: it is the user's same item, or else not theirs.
+func (g *generations) followItems() {
+	then, byValues, now := g.before.lineup, g.after.lineup, g.after.newLineup()
+	isStranger := map[*listItem]bool{}
+	for i, partner := range then.pair(then.lists[inRemote], now.lists[inRemote], match.Reread).Partners {
+		if partner.Evidence < match.Equal {
+			continue
+		}
+		was, is := then.lists[inRemote][i], now.lists[inRemote][partner.Index]
+		if own := was.row[inConfig]; own == nil {
+			isStranger[is] = now.isRespelling(was, is)
+		} else if partner.Evidence == match.ID && (now.isRespelling(own, is) || now.isRespelling(was, is)) {
+			link(now.byPosition[inConfig][own.position], is)
+		}
+	}
+	candidates := slices.DeleteFunc(now.lacking(inRemote, inConfig), func(it *listItem) bool { return isStranger[it] })
+	now.join(now.lacking(inConfig, inRemote), candidates, match.Stored, match.None)
+	now.join(now.lists[inConfig], now.lists[inApplied], match.Stored, match.None)
+	now.join(now.lists[inRemote], now.lists[inEcho], match.Stored, match.None)
+	g.after.lineup = now
+
+	// Echo leaves out an item that the next plan would take for one of the user's.
+	isMistaken := func(it *listItem) bool {
+		return isStranger[it] && byValues.byPosition[inRemote][it.position].row.has(inConfig)
+	}
+	if slices.ContainsFunc(now.lists[inRemote], isMistaken) {
+		for _, it := range now.lacking(inRemote, inConfig) {
+			g.after.keep(&edit{Remove: true}, it.value, "")
+		}
+	}
+}
+
+// isListIgnored reports whether the server did not act on a change to which items
+// an undeclared list has, or to their order. The echo would otherwise take an
+// item that is still there for one that the server adds.
+func (g *generations) isListIgnored(isAsBefore bool) bool {
+	then, now := g.before.lineup, g.after.lineup
+	if now == nil || !g.before.applied.In.Exists() {
+		return false
+	}
+	if then == nil { // The list was as it had been sent.
+		then = g.before.lineUpByHistory()
+	}
+	if isAsBefore && !then.inOrder(inConfig, inRemote) && !then.isOrderAsLeft() {
+		isSortedByServer := !then.inOrder(inApplied, inEcho) && then.inOrder(inEcho, inRemote)
+		if !isSortedByServer && len(then.lists[inEcho]) > 0 {
+			return true
+		}
+	}
+	return hasUnwantedItem(then, now, isAsBefore) || hasStandIn(then, now)
+}
+
+// hasUnwantedItem reports whether an item that is not the user's now was the
+// user's before, or had been added by somebody else. If the server did take the
+// list, the latter must be one that it adds again by itself.
+func hasUnwantedItem(then, now *lineup, isAsBefore bool) bool {
+	addedByServer := map[string]int{}
+	var unwanted []*listItem
+	for _, it := range then.lists[inRemote] {
+		switch sent := it.row[inApplied]; {
+		case sent != nil:
+			unwanted = append(unwanted, sent)
+		case it.row.isAddedByServer() || len(then.lists[inEcho]) == 0 || !isAsBefore:
+			addedByServer[it.value.Raw()]++
+		default:
+			unwanted = append(unwanted, it)
+		}
+	}
+	spare := slices.DeleteFunc(now.lacking(inRemote, inConfig), func(it *listItem) bool {
+		addedByServer[it.value.Raw()]--
+		return addedByServer[it.value.Raw()] >= 0
+	})
+	for i, partner := range now.pair(unwanted, spare, match.Stored).Partners {
+		if partner.Index >= 0 && now.isRespelling(unwanted[i], spare[partner.Index]) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasStandIn reports whether all that speaks for one of the user's items is
+// another item, which was there before.
+func hasStandIn(then, now *lineup) bool {
+	wasThere := map[string]bool{}
+	for _, it := range then.lists[inRemote] {
+		wasThere[it.value.Raw()] = true
+	}
+	return slices.ContainsFunc(now.lists[inConfig], func(it *listItem) bool {
+		was, is := then.byPosition[inConfig][it.position].row[inRemote], it.row[inRemote]
+		if is == nil || !wasThere[is.value.Raw()] {
+			return false
+		}
+		isAnother := was == nil || was.value.Raw() != is.value.Raw()
+		return isAnother && !now.isRespelling(it, is)
+	})
+}
+
+func (l *lineup) isRespelling(sent, got *listItem) bool {
+	return l.at.anyChild().judgeStrictly(sent.value, got.value).Verdict() == evidence.Respelling
+}

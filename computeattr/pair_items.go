@@ -1,0 +1,189 @@
+package computeattr
+
+import (
+	"slices"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/internal/pathmatch"
+	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/internal/match"
+)
+
+// This file hands the items of two documents to the matcher, and notes its answer.
+
+// document names one of the five inputs.
+type document uint8
+
+const (
+	inPrevious document = iota
+	inConfig
+	inRemote
+	inApplied
+	inEcho
+	documents // how many there are
+)
+
+// row is one list item, as each document has it or lacks it.
+type row [documents]*listItem
+
+func (r *row) has(d document) bool { return r[d] != nil }
+
+// listItem is an item of one document's list.
+type listItem struct {
+	value node
+	// position is its place in the text. number is the same in an array, and its
+	// key in a list that is spelt as an object.
+	position, number int
+	row              *row
+}
+
+// lineup says which items of the five lists are the same.
+type lineup struct {
+	at   *scope
+	name string // the list's
+	// lists has each document's items, by number. byPosition has them as the text does.
+	lists, byPosition [documents][]*listItem
+	// isUnclear says that there is no telling which item the user removed, and which they edited.
+	isUnclear bool
+}
+
+func numberOf(list node, position int, child node) (number int, ok bool) {
+	if list.Kind() == jsontree.Object {
+		return jsontree.Position(child.Key())
+	}
+	return position, true
+}
+
+// newLineup gives each item a row of its own. A null is an item only in an undeclared list.
+func (f *family) newLineup() *lineup {
+	l := &lineup{at: f.at}
+	if here := f.p.here(); here != nil {
+		l.name = here.name
+	}
+	for d, in := range f.sides() {
+		count := in.In.Len()
+		items, rows := make([]listItem, count), make([]row, count)
+		l.lists[d], l.byPosition[d] = make([]*listItem, 0, count), make([]*listItem, count)
+		for i, child := range in.In.Children() {
+			number, isNumbered := numberOf(in.In, i, child)
+			items[i], rows[i][d], l.byPosition[d][i] = listItem{child, i, number, &rows[i]}, &items[i], &items[i]
+			if isNumbered && (child.IsSet() || f.shape == undeclaredList) {
+				l.lists[d] = append(l.lists[d], &items[i])
+			}
+		}
+		slices.SortFunc(l.lists[d], func(a, b *listItem) int { return a.number - b.number })
+	}
+	return l
+}
+
+// link makes one row of two, unless some document has an item in both.
+func link(a, b *listItem) {
+	kept, other := a.row, b.row
+	for d := range documents {
+		if kept.has(d) && other.has(d) {
+			return
+		}
+	}
+	for d, item := range other {
+		if item != nil {
+			kept[d], item.row = item, kept
+		}
+	}
+}
+
+// lacking returns the items of a list whose rows have none of the other documents.
+func (l *lineup) lacking(list document, others ...document) []*listItem {
+	return slices.DeleteFunc(slices.Clone(l.lists[list]), func(it *listItem) bool { return slices.ContainsFunc(others, it.row.has) })
+}
+
+// join links the items that the matcher pairs on at least that evidence.
+func (l *lineup) join(earlier, later []*listItem, relation match.Relation, least match.Evidence) {
+	pairs := l.pair(earlier, later, relation)
+	l.isUnclear = l.isUnclear || pairs.IsUnclear
+	for i, partner := range pairs.Partners {
+		if partner.Index >= 0 && partner.Evidence >= least {
+			link(earlier[i], later[partner.Index])
+		}
+	}
+}
+
+func (l *lineup) pair(earlier, later []*listItem, relation match.Relation) match.Pairs {
+	if len(earlier) == 0 || len(later) == 0 {
+		return match.Pairs{}
+	}
+	if slices.EqualFunc(earlier, later, func(a, b *listItem) bool { return a.value.Raw() == b.value.Raw() }) {
+		partners := make([]match.Partner, len(earlier))
+		for i := range partners {
+			partners[i] = match.Partner{Index: i, Evidence: match.Equal}
+		}
+		return match.Pairs{Partners: partners}
+	}
+	// What the server shows in place of a write-only value is no evidence.
+	skipped := writeOnly | ignored
+	if relation == match.Edited {
+		skipped = 0
+	}
+	lists := match.Lists{Earlier: l.describeAll(earlier, skipped), Later: l.describeAll(later, skipped), Relation: relation}
+	lists.IsRespelt = func(i, j int) bool {
+		return l.at.anyChild().judgeOutsideLists(earlier[i].value, later[j].value).Verdict() == evidence.Respelling
+	}
+	if relation == match.Reread {
+		for i, it := range earlier {
+			lists.Earlier[i].MarkGiven(l.describe(it.row[inApplied], skipped))
+		}
+	}
+	return lists.Pair()
+}
+
+func (l *lineup) describeAll(items []*listItem, skipped fields) []match.Item {
+	described := make([]match.Item, len(items))
+	for i, it := range items {
+		described[i] = l.describe(it, skipped)
+	}
+	return described
+}
+
+func (l *lineup) describe(it *listItem, skipped fields) (described match.Item) {
+	if it == nil {
+		return described
+	}
+	if described.Number = it.number; l.at.Identify != nil {
+		described.Kind, described.Name = l.at.Identify(Value{it.value})
+	}
+	l.at.anyChild().addValues(&described, match.Top(l.name), it.value, skipped, matchedDepth)
+	return described
+}
+
+// matchedDepth is how far into an item its values count. Without a limit, lists
+// inside lists would take time by the square of their depth.
+const matchedDepth = 12
+
+// addValues tells the matcher of each scalar, spelt as the rules compare it.
+func (s *scope) addValues(to *match.Item, path match.Path, n node, skipped fields, depth int) {
+	if !n.IsSet() || depth < 0 || s.covers(skipped, n) || s.isReset(n) || s.sameValue(s.defaultValue, n) {
+		return
+	}
+	if n = s.opened(n); isScalar(n) {
+		to.Add(path, s.comparedText(n))
+		return
+	}
+	isObject := s.shapeOf(n) == object
+	for _, child := range n.Children() {
+		switch key := child.Key(); {
+		case !isObject:
+			s.anyChild().addValues(to, path, child, skipped, depth-1)
+		case s.FoldKeys:
+			s.child(key).addValues(to, path.Member(pathmatch.Fold(key)), child, skipped, depth-1)
+		default:
+			s.child(key).addValues(to, path.Member(key), child, skipped, depth-1)
+		}
+	}
+}
+
+// comparedText is a scalar's text, or its amount in base units where the rules make it one.
+func (s *scope) comparedText(n node) string {
+	if amount, ok := s.amountOf(n); ok {
+		return amount.String()
+	}
+	return n.Text()
+}

@@ -1,0 +1,81 @@
+package computeattr
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
+	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/internal/decimal"
+	"github.com/computekit/computekit/internal/evidence"
+)
+
+// An amount and its unit are one value. If the server has answered "128 MiB" with
+// "131072 KiB", then sending the user's new number beside the server's unit would
+// be a disaster. So where the echo shows this, the pair gets a unit_from rule.
+
+// child returns the scope of one of the container's children.
+func (f *family) child(name string) *scope {
+	if guessed := f.amounts[name]; guessed != nil {
+		return guessed
+	}
+	return f.at.child(name)
+}
+
+// guessAmounts finds the amounts whose unit the server has rewritten.
+func (f *family) guessAmounts() {
+	for _, unit := range f.applied.In.Children() {
+		if unit.Kind() != jsontree.String {
+			continue
+		}
+		amountName, holdsUnit := evidence.UnitHolder(unit.Key())
+		if !holdsUnit || f.isUnit(unit.Key()) {
+			continue
+		}
+		stored, wanted := f.echo.Child(unit.Key()), cmp.Or(setOrAbsent(f.config.Child(unit.Key())), unit)
+		if isAsSent := stored.Text() == unit.Text() && stored.Text() == wanted.Text(); isAsSent || !stored.IsSet() {
+			continue
+		}
+		for _, amount := range f.applied.In.Children() {
+			if amountName == "" || strings.EqualFold(amount.Key(), amountName) {
+				f.guessAmount(amount, unit, stored.Text(), wanted.Text(), amountName != "")
+			}
+		}
+	}
+}
+
+func (f *family) guessAmount(amount, unit node, storedUnit, wantedUnit string, isNamedByUnit bool) {
+	name := amount.Key()
+	stored, wanted := f.echo.Child(name).Text(), cmp.Or(setOrAbsent(f.config.Child(name)), amount).Text()
+	areNumbers := decimal.IsNumber(amount.Text()) && decimal.IsNumber(stored) && decimal.IsNumber(wanted)
+	goesWithUnit := isNamedByUnit || stored != amount.Text() || wantedUnit != unit.Text() && stored != wanted
+	guessed := *f.at.child(name)
+	if !areNumbers || !goesWithUnit || guessed.Quantity != "" || guessed.codec != nil || guessed.hasView() {
+		return
+	}
+	for _, dialect := range evidence.Dialects(unit.Text(), storedUnit) {
+		_, wantedErr := dialect.ParseIn(wanted, wantedUnit)
+		if wantedErr == nil && (guessed.Quantity == "" || isSameAmount(dialect, amount.Text()+unit.Text(), stored+storedUnit)) {
+			guessed.Quantity = dialect
+		}
+	}
+	if guessed.Quantity != "" {
+		guessed.UnitFrom, guessed.Set = unit.Key(), guessed.Set|unitFrom
+		f.addAmount(name, &guessed)
+	}
+}
+
+func (f *family) addAmount(name string, at *scope) {
+	if f.amounts == nil {
+		f.amounts = map[string]*scope{}
+	}
+	if f.amounts[name] = at; !f.isUnit(at.UnitFrom) {
+		f.units = append(f.units, at.UnitFrom)
+	}
+}
+
+func isSameAmount(dialect quantity.Dialect, a, b string) bool {
+	x, xErr := dialect.Parse(a)
+	y, yErr := dialect.Parse(b)
+	return xErr == nil && yErr == nil && x.Equal(y)
+}
