@@ -23,8 +23,9 @@ func TestDiffTellsEditsFromDriftAndRewrites(t *testing.T) {
 	}
 	plan, err := platform.Diff(in)
 	require.NoError(t, err)
-	require.Len(t, plan.Drift(), 1)
+	require.Len(t, plan.Drift(), 2)
 	assert.Equal(t, "/arch", plan.Drift()[0].Path)
+	assert.Equal(t, computeattr.Unexplained, plan.Drift()[1].Verdict, "a request of 0.5 was stored as 2")
 	edit, err := platform.Edit(plan)
 	require.NoError(t, err)
 	assert.Equal(t, cpu.Edit{Set: cpu.Spec{Shares: new(100)}}, edit, "neither is written back")

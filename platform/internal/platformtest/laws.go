@@ -26,7 +26,8 @@ func (r Request) text(plan computeattr.Plan) (string, error) {
 //   - A plan that neither replaces nor is refused has a request, and a refused one has none.
 //   - A request carries each change of its plan, or there is an error.
 //   - What was just applied plans empty.
-//   - With echo on everything, a Remote that equals Echo plans empty.
+//   - Where the server decides everything, a Remote that equals Echo plans empty.
+//   - Elsewhere the opposite switch, a smaller amount or an item too few stays in the plan.
 //   - No secret is printed, whatever shape holds it.
 type Laws struct {
 	Rules   computeattr.Rules
@@ -48,6 +49,7 @@ var (
 	errDropped   = errors.New("the request does not carry a change")
 	errDirty     = errors.New("what was just applied does not plan empty")
 	errEcho      = errors.New("the echo does not explain a Remote that equals it")
+	errLoss      = errors.New("the echo forgives a loss")
 	errLeak      = errors.New("a secret is printed")
 )
 
@@ -66,15 +68,17 @@ func (l Laws) Fuzz(f *testing.F) {
 }
 
 func (l Laws) echoing() computeattr.Rules {
-	return l.Rules.MustExtend(computeattr.Rule{Path: "/**", Echo: true})
+	return l.Rules.MustExtend(computeattr.Rule{Path: "/**", Echo: true, ServerDecides: true})
 }
 
 func (l Laws) check(t testing.TB, echoing computeattr.Rules, seed uint64) error {
 	random := rand.New(rand.NewPCG(seed, 0))
-	life := newLife(t, l, l.Samples[seed%uint64(len(l.Samples))], random)
+	sample := l.Samples[seed%uint64(len(l.Samples))]
+	life, created := newLife(t, l, sample, random), newLife(t, l, sample, random)
 	return errors.Join(
 		life.run(),
 		l.checkEcho(t, echoing, random, life.config(), life.remote()),
+		l.checkLoss(t, random, created.config(), created.remote()),
 		l.checkShapes(t, random, life.config(), life.remote()),
 		l.checkSecrets(t, random),
 	)

@@ -38,6 +38,7 @@ func TestEachLawCanFail(t *testing.T) {
 		errSwallowed: with(computeattr.Rule{Path: "/cpus", Ignore: true}),
 		errUnedited:  with(computeattr.Rule{Path: "/image", Off: []string{"keep_drift"}}),
 		errDirty:     with(computeattr.Rule{Path: "/mode", Off: []string{"echo"}}),
+		errLoss:      with(computeattr.Rule{Path: "/cpus", ReadsAs: func(_, _ computeattr.Value) bool { return true }}),
 		errLeak:      func(l *Laws) { l.Wrappers = []string{"/data"} },
 		errPromise:   sending(func(computeattr.Plan) (any, error) { return nil, errors.New("no") }),
 		errDropped:   sending(func(plan computeattr.Plan) (any, error) { return nil, plan.Refusal() }),
