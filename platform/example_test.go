@@ -21,23 +21,3 @@ func ExampleNamed() {
 	fmt.Println(plan, err)
 	// Output: No changes. <nil>
 }
-
-func ExamplePlatform_ParseGuest() {
-	proxmox, _ := platform.Named("proxmox")
-	guest, err := proxmox.ParseGuest([]byte(`{"sockets": 2, "cores": 4, "memory": 1024}`))
-	if err != nil {
-		log.Fatal(err)
-	}
-	vsphere, _ := platform.Named("foreman-vsphere")
-	text, err := vsphere.FormatGuest(guest.Set, guest.MemoryBytes)
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(text)
-	// Output:
-	// {
-	//   "cpus": 8,
-	//   "corespersocket": 4,
-	//   "memory_mb": 1024
-	// }
-}

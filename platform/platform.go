@@ -22,11 +22,13 @@ type Platform struct {
 	Rules computeattr.Rules
 	// CPU says which CPU settings the platform has.
 	CPU cpu.Platform
+	// DecodeMemory and EncodeMemory read and write a guest's memory, in bytes.
+	DecodeMemory func(computeattr.Blob) (int64, error)
+	EncodeMemory func(computeattr.Blob, int64) (computeattr.Blob, error)
 
 	parse     func([]byte) (computeattr.Blob, error)
 	format    func(computeattr.Blob) (string, error)
 	parseNode func([]byte) (nodeinfo.Info, error)
-	guests    guestCodec
 }
 
 // Names returns the names that [Named] knows, sorted.

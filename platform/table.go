@@ -19,25 +19,16 @@ var table = map[string]Platform{
 	"libvirt": {
 		Rules: libvirtattr.Rules(), CPU: libvirtattr.CPU(),
 		parse: libvirtattr.ParseXML, format: formatDomain, parseNode: nodeinfo.Parse,
-		guests: codec[computeattr.Blob]{
-			libvirtattr.ParseXML, formatDomain,
-			libvirtattr.QEMU.DecodeCPU, libvirtattr.QEMU.EncodeCPU, libvirtattr.QEMU.DecodeMemory, libvirtattr.QEMU.EncodeMemory, libvirtDoubts,
-		},
+		DecodeMemory: libvirtattr.QEMU.DecodeMemory, EncodeMemory: libvirtattr.QEMU.EncodeMemory,
 	},
 	"opennebula": {
 		Rules: opennebulaattr.Rules(), CPU: opennebulaattr.CPU(),
 		parse: parseJSONOrTemplate, format: opennebulaattr.Format, parseNode: opennebulaattr.ParseNode,
-		guests: codec[computeattr.Blob]{
-			parseJSONOrTemplate, opennebulaattr.Format,
-			opennebulaattr.DecodeCPU, opennebulaattr.EncodeCPU, opennebulaattr.DecodeMemory, opennebulaattr.EncodeMemory, opennebulaDoubts,
-		},
+		DecodeMemory: opennebulaattr.DecodeMemory, EncodeMemory: opennebulaattr.EncodeMemory,
 	},
 	"proxmox": {
 		Rules: proxmoxattr.Rules(), CPU: proxmoxattr.CPU(), parse: proxmoxattr.Parse, parseNode: proxmoxattr.ParseNode,
-		guests: codec[computeattr.Blob]{
-			proxmoxattr.Parse, formatJSON,
-			proxmoxattr.DecodeCPU, proxmoxattr.EncodeCPU, proxmoxattr.DecodeMemory, proxmoxattr.EncodeMemory, proxmoxDoubts,
-		},
+		DecodeMemory: proxmoxattr.DecodeMemory, EncodeMemory: proxmoxattr.EncodeMemory,
 	},
 	"kubevirt":        kubevirt(kubevirtattr.KubeVirt),
 	"harvester":       kubevirt(kubevirtattr.Harvester),
@@ -50,14 +41,14 @@ var table = map[string]Platform{
 func kubevirt(f kubevirtattr.Flavor) Platform {
 	return Platform{
 		Rules: f.Rules(), CPU: f.CPU(), parse: kubevirtattr.Parse, parseNode: kubevirtattr.ParseNode,
-		guests: codec[computeattr.Blob]{kubevirtattr.Parse, formatJSON, f.DecodeCPU, f.EncodeCPU, f.DecodeMemory, f.EncodeMemory, kubevirtDoubts(f)},
+		DecodeMemory: f.DecodeMemory, EncodeMemory: f.EncodeMemory,
 	}
 }
 
 func foreman(f foremanattr.Flavor) Platform {
 	return Platform{
 		Rules: f.Rules(), CPU: f.CPU(), parseNode: noForemanNode,
-		guests: codec[computeattr.Blob]{computeattr.Parse, formatJSON, f.DecodeCPU, f.EncodeCPU, f.DecodeMemory, f.EncodeMemory, foremanDoubts(f)},
+		DecodeMemory: f.DecodeMemory, EncodeMemory: f.EncodeMemory,
 	}
 }
 

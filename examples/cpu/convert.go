@@ -5,12 +5,11 @@ import (
 	"fmt"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform"
 )
 
 // convert writes what the source sets in the target's form, and then reads that
 // back to see where the two platforms' defaults differ.
-func convert(source platform.Guest, target platform.Platform) (string, []cpu.Warning, error) {
+func convert(source guest, target string) (string, []cpu.Warning, error) {
 	text, result, err := carry(source.Set, source.MemoryBytes, target)
 	if err != nil {
 		return "", nil, err
@@ -26,17 +25,17 @@ func convert(source platform.Guest, target platform.Platform) (string, []cpu.War
 	}
 	// A default model is not the user's choice, so it is not written.
 	if from, to := source.Effective.Model, cmp.Or(result.Effective.Model, new("the server's choice")); from != nil && *from != *to {
-		result.Warnings = append(result.Warnings, cpu.Warning{
+		result.warnings = append(result.warnings, cpu.Warning{
 			Field:   cpu.FieldModel,
 			Message: fmt.Sprintf("it is unset, which meant %s and now means %s", *from, *to),
 		})
 	}
-	return text, result.Warnings, nil
+	return text, result.warnings, nil
 }
 
-func carry(spec cpu.Spec, memoryBytes int64, target platform.Platform) (text string, result platform.Guest, err error) {
-	if text, err = target.FormatGuest(spec, memoryBytes); err == nil {
-		result, err = target.ParseGuest([]byte(text))
+func carry(spec cpu.Spec, memoryBytes int64, target string) (text string, result guest, err error) {
+	if text, err = formatGuest(target, spec, memoryBytes); err == nil {
+		result, err = parseGuest(target, []byte(text))
 	}
 	return text, result, err
 }

@@ -143,3 +143,18 @@ func TestWhatTheServerRewrites(t *testing.T) {
 	rounded := callOn(t, []byte(`{"memory":1073742000}`), "-platform", "foreman-libvirt").guest(t)
 	assert.Equal(t, int64(1<<30), rounded.MemoryBytes)
 }
+
+func TestAWrongDocumentIsNoGuest(t *testing.T) {
+	for _, c := range [][3]string{
+		{"proxmox", `{"data":null}`, "holds no config"},
+		{"opennebula", `{"error":{"message":"x"}}`, "error"},
+		{"opennebula", `{"VM":{"TEMPLATE":{"CPU":"1"}}}`, "/VM"},
+		{"harvester", `{"apiVersion":"v1","kind":"Status","code":404}`, "error"},
+		{"foreman-vsphere", `{"error":{"message":"x"}}`, "/error"},
+		{"foreman-libvirt", `{"compute_attributes":{"cpus":2}}`, "/compute_attributes"},
+		{"libvirt", `null`, "not XML"},
+	} {
+		_, err := parseGuest(c[0], []byte(c[1]))
+		assert.ErrorContains(t, err, c[2], c[1])
+	}
+}

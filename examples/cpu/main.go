@@ -7,96 +7,70 @@
 package main
 
 import (
-	"bytes"
 	_ "embed"
-	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 
+	"github.com/computekit/computekit/examples/internal/program"
 	"github.com/computekit/computekit/platform"
 )
 
 //go:embed sample.json
 var sample []byte
 
-const usage = "usage: cpu -platform NAME [-to NAME] FILE"
+type options struct {
+	Platform string `placeholder:"NAME" help:"the platform that wrote the file"`
+	To       string `placeholder:"NAME" help:"the platform to write the guest for"`
+	File     string `arg:"positional" help:"a guest's whole document"`
+}
+
+func (*options) Epilogue() string { return "Platforms: " + strings.Join(platform.Names(), ", ") }
 
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 
-// run returns the exit status.
 func run(args []string, stdout, stderr io.Writer) int {
-	output, err := execute(args, func(warning string) { _, _ = fmt.Fprintln(stderr, "warning:", warning) })
-	if err == nil {
-		_, err = fmt.Fprintln(stdout, output)
-	}
-	if err != nil {
-		_, _ = fmt.Fprintln(stderr, "cpu:", err)
-		return 1
-	}
-	return 0
+	return program.Run("cpu", &options{}, args, stdout, stderr)
 }
 
-func execute(args []string, warn func(string)) (string, error) {
-	flags := flag.NewFlagSet("cpu", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	from, to := flags.String("platform", "", ""), flags.String("to", "", "")
-	switch err := flags.Parse(args); {
-	case errors.Is(err, flag.ErrHelp):
-		return usage + "\nplatforms: " + strings.Join(platform.Names(), ", "), nil
-	case err != nil:
-		return "", fmt.Errorf("%w\n%s", err, usage)
+func (o *options) Execute(result *program.Result) error {
+	source, err := o.read()
+	if err != nil {
+		return err
+	}
+	if source.isBlank {
+		result.Warn("%s is empty or null, so everything is the platform's default", o.File)
+	}
+	result.Warnings = append(result.Warnings, source.doubts...)
+	for _, warning := range source.warnings {
+		result.Warn("%s", warning)
+	}
+	if o.To == "" {
+		return result.SetJSON(source)
 	}
 
-	var err error
-	file, data := "the sample", sample
-	switch {
-	case *from == "" && flags.NArg() == 0:
-		*from = "proxmox"
-	case *from == "" || flags.NArg() != 1:
-		return "", errors.New("give -platform and then one file\n" + usage)
-	default:
-		file = flags.Arg(0)
-		if data, err = os.ReadFile(file); err != nil {
-			return "", err
-		}
-	}
-	source, err := platform.Named(*from)
+	text, warnings, err := convert(source, o.To)
 	if err != nil {
-		return "", err
-	}
-	guest, err := source.ParseGuest(data)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", file, err)
-	}
-	// A failed export or lookup leaves no text or null, where {} is deliberate.
-	if doc, err := source.Parse(data); err == nil && doc.IsEmpty() && !bytes.ContainsRune(data, '{') {
-		warn(file + " is empty or null, so everything is the platform's default")
-	}
-	for _, doubt := range guest.Doubts {
-		warn(doubt)
-	}
-	for _, warning := range guest.Warnings {
-		warn(warning.String())
-	}
-	if *to == "" {
-		data, err := json.MarshalIndent(guest, "", "  ")
-		return string(data), err
-	}
-
-	target, err := platform.Named(*to)
-	if err != nil {
-		return "", err
-	}
-	output, warnings, err := convert(guest, target)
-	if err != nil {
-		return "", fmt.Errorf("cannot convert to %s: %w", *to, err)
+		return fmt.Errorf("cannot convert to %s: %w", o.To, err)
 	}
 	for _, warning := range warnings {
-		warn(*to + ": " + warning.String())
+		result.Warn("%s: %s", o.To, warning)
 	}
-	return output, nil
+	result.Output = strings.TrimSuffix(text, "\n") + "\n"
+	return nil
+}
+
+func (o *options) read() (guest, error) {
+	switch {
+	case o.Platform == "" && o.File == "":
+		return parseGuest("proxmox", sample)
+	case o.Platform == "" || o.File == "":
+		return guest{}, errors.New("give -platform and one file")
+	}
+	if _, err := platform.Named(o.Platform); err != nil {
+		return guest{}, err
+	}
+	return program.ParseFile(o.File, func(data []byte) (guest, error) { return parseGuest(o.Platform, data) })
 }

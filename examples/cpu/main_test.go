@@ -38,10 +38,10 @@ func callOn(t *testing.T, document []byte, args ...string) result {
 	return got
 }
 
-func (r result) guest(t *testing.T) platform.Guest {
+func (r result) guest(t *testing.T) guest {
 	t.Helper()
 	require.Zero(t, r.status, r.stderr)
-	var printed platform.Guest
+	var printed guest
 	require.NoError(t, json.Unmarshal([]byte(r.stdout), &printed))
 	return printed
 }
@@ -194,18 +194,20 @@ func TestUsage(t *testing.T) {
 	for args, cause := range map[string]string{
 		"sample.json":       "give -platform",
 		"-platform proxmox": "one file",
-		"-platform proxmox sample.json -to libvirt": "and then one file",
+		"-platform proxmox sample.json sample.json": "too many",
+		"-platform proxmox /dev/zero":               "limit of 64 MiB",
 		"-platform xen sample.json":                 `unknown platform "xen"; choose from foreman,`,
 		"-to xen":                                   `unknown platform "xen"`,
 		"-platform foreman sample.json":             "foreman-vsphere",
 		"-platform proxmox missing.json":            "missing.json",
 		"-platform libvirt sample.json":             "sample.json: the input is not XML",
-		"-json":                                     "usage:",
+		"-json":                                     "unknown argument -json",
 	} {
 		got := call(strings.Fields(args)...)
 		assert.Equal(t, 1, got.status, args)
 		assert.Empty(t, got.stdout, args)
 		assert.Contains(t, got.stderr, cause)
 	}
-	assert.Equal(t, result{stdout: usage + "\nplatforms: " + strings.Join(platform.Names(), ", ") + "\n"}, call("-h"))
+	assert.Contains(t, call("-h").stdout, strings.Join(platform.Names(), ", "))
+	assert.Contains(t, call("sample.json", "-platform", "proxmox", "-to", "libvirt").stdout, "<domain>")
 }

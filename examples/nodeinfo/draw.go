@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,19 +26,27 @@ type box struct {
 	lines []string
 }
 
+// picture is how one host is drawn.
+type picture struct {
+	digits   int // of the largest CPU number
+	showDies bool
+	owners   map[int]string // the mark to put beneath each CPU that has one
+}
+
 // draw shows each NUMA cell as a box around its sockets, and each core as its
 // CPUs in brackets.
-func draw(host nodeinfo.Info) string {
-	digits, hasCores := 1, false
+func draw(host nodeinfo.Info, owners map[int]string) string {
+	p := picture{showDies: host.Dies != nil && *host.Dies > 1, owners: owners}
+	hasCores := false
 	for _, cell := range host.Topology {
 		for _, c := range cell.CPUs {
-			digits = max(digits, len(strconv.Itoa(c.ID)))
+			p.digits = max(p.digits, len(strconv.Itoa(c.ID)))
 			hasCores = hasCores || c.Siblings.Len() > 0
 		}
 	}
 	var boxes []box
 	for _, cell := range host.Topology {
-		boxes = append(boxes, cellBox(cell, digits, host.Dies != nil && *host.Dies > 1))
+		boxes = append(boxes, p.cellBox(cell))
 	}
 	legend := "Each [ ] is one core, with the numbers of its logical CPUs."
 	switch {
@@ -52,7 +61,7 @@ func draw(host nodeinfo.Info) string {
 	return strings.Join(frame(boxes), "\n") + "\n" + legend + "\n"
 }
 
-func cellBox(cell nodeinfo.Cell, digits int, showDies bool) box {
+func (p picture) cellBox(cell nodeinfo.Cell) box {
 	bySocket := map[string][]nodeinfo.CPU{}
 	var titles []string
 	for _, c := range cell.CPUs {
@@ -60,7 +69,7 @@ func cellBox(cell nodeinfo.Cell, digits int, showDies bool) box {
 		if c.SocketID != nil {
 			title = fmt.Sprintf("socket %d", *c.SocketID)
 		}
-		if showDies && c.DieID != nil {
+		if p.showDies && c.DieID != nil {
 			title = join(title, fmt.Sprintf("die %d", *c.DieID))
 		}
 		if bySocket[title] == nil {
@@ -72,7 +81,7 @@ func cellBox(cell nodeinfo.Cell, digits int, showDies bool) box {
 	var lines []string
 	var sockets []box
 	for _, title := range titles {
-		rows, tally := coreRows(bySocket[title], digits)
+		rows, tally := p.coreRows(bySocket[title])
 		if title == "" {
 			lines = rows
 		} else {
@@ -90,31 +99,47 @@ func cellBox(cell nodeinfo.Cell, digits int, showDies bool) box {
 
 // coreRows gives the cores of each size rows of their own, so that a hybrid
 // CPU's two kinds stand apart.
-func coreRows(cpus []nodeinfo.CPU, digits int) (rows []string, tally string) {
-	threads := map[string][]string{}
-	var order, loose []string
+func (p picture) coreRows(cpus []nodeinfo.CPU) (rows []string, tally string) {
+	bySize := map[int][][]int{}
+	var loose []string
+	seen := map[string]bool{}
 	for _, c := range cpus {
-		number, core := fmt.Sprintf("%*d", digits, c.ID), c.Siblings.String()
-		if core == "" {
-			loose = append(loose, number)
-			continue
+		if core := c.Siblings.String(); core == "" {
+			loose = append(loose, pad(strconv.Itoa(c.ID), p.digits))
+		} else if !seen[core] {
+			seen[core] = true
+			online := slices.DeleteFunc(slices.Collect(c.Siblings.All()), func(id int) bool {
+				_, found := slices.BinarySearchFunc(cpus, id, func(c nodeinfo.CPU, id int) int { return c.ID - id })
+				return !found
+			})
+			bySize[len(online)] = append(bySize[len(online)], online)
 		}
-		if threads[core] == nil {
-			order = append(order, core)
-		}
-		threads[core] = append(threads[core], number)
-	}
-	bySize := map[int][]string{}
-	for _, core := range order {
-		size := len(threads[core])
-		bySize[size] = append(bySize[size], "["+strings.Join(threads[core], " ")+"]")
 	}
 	var kinds []string
 	for _, size := range slices.Backward(slices.Sorted(maps.Keys(bySize))) {
-		rows = append(rows, grid(bySize[size])...)
+		numbers, marks := p.coreGrid(bySize[size], "[%s]", strconv.Itoa), p.coreGrid(bySize[size], " %s ", func(id int) string { return p.owners[id] })
+		for n := range numbers {
+			rows = append(rows, numbers[n])
+			if strings.TrimSpace(marks[n]) != "" {
+				rows = append(rows, marks[n])
+			}
+		}
 		kinds = append(kinds, count(len(bySize[size]), "core")+" x "+count(size, "thread"))
 	}
 	return append(rows, grid(loose)...), cmp.Or(strings.Join(kinds, " + "), count(len(cpus), "CPU"))
+}
+
+// coreGrid lays out a label for each CPU of some cores.
+func (p picture) coreGrid(cores [][]int, format string, label func(int) string) []string {
+	var items []string
+	for _, core := range cores {
+		var labels []string
+		for _, id := range core {
+			labels = append(labels, pad(label(id), p.digits))
+		}
+		items = append(items, fmt.Sprintf(format, strings.Join(labels, " ")))
+	}
+	return grid(items)
 }
 
 // grid lays items of one width out in rows, of equal length where it can.
@@ -215,9 +240,16 @@ func innerWidth(boxes []box) int {
 func (b box) framed(inner int) []string {
 	lines := []string{"┌ " + b.title + " " + strings.Repeat("─", inner-width(b.title)) + "┐"}
 	for _, line := range b.lines {
-		lines = append(lines, fmt.Sprintf("│ %-*s │", inner, line))
+		lines = append(lines, "│ "+line+blanks(inner-width(line))+" │")
 	}
 	return append(lines, "└"+strings.Repeat("─", inner+2)+"┘")
 }
 
-func width(text string) int { return utf8.RuneCountInString(text) }
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+func width(text string) int { return utf8.RuneCountInString(colourCode.ReplaceAllString(text, "")) }
+
+func blanks(n int) string { return strings.Repeat(" ", max(n, 0)) }
+
+// pad aligns text to the right.
+func pad(text string, to int) string { return blanks(to-width(text)) + text }

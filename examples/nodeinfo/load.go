@@ -1,14 +1,13 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
-	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/examples/internal/program"
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/platform"
 )
@@ -18,99 +17,73 @@ var sample []byte
 
 const libvirt = "libvirt"
 
-// maxRead is just over the largest document that any parser takes, so that an
-// endless file gets the parser's refusal.
-const maxRead = 64<<20 + 1
-
-func (o options) validate() error {
+func (o *options) validate() error {
 	switch {
-	case o.strict && o.check == "":
-		return errors.New("-strict needs -check")
-	case o.platform != libvirt && (o.cpuMap != "" || len(o.domcaps) > 0):
+	case o.Check != "" && o.Place != "":
+		return errors.New("choose one of -check and -place")
+	case o.Strict && o.Check == "" && o.Place == "":
+		return errors.New("-strict needs -check or -place")
+	case o.Place == "" && cmp.Or(o.Reserved, o.Taken) != nil:
+		return errors.New("-reserved and -taken need -place")
+	case o.Platform != libvirt && (o.CPUMap != "" || len(o.Domcaps) > 0):
 		return errors.New("-cpu-map and -domcaps are for -platform libvirt only")
-	case o.platform != libvirt && len(o.files) == 0:
-		return fmt.Errorf("-platform %s needs a FILE: the embedded sample is libvirt's", o.platform)
-	case len(o.domcaps) > 0 && len(o.domcaps) != max(len(o.files), 1):
+	case o.Platform != libvirt && len(o.Files) == 0:
+		return fmt.Errorf("-platform %s needs a FILE: the embedded sample is libvirt's", o.Platform)
+	case len(o.Domcaps) > 0 && len(o.Domcaps) != max(len(o.Files), 1):
 		return errors.New("domain capabilities describe one host: give -domcaps once for each FILE, in the same order")
 	}
 	return nil
 }
 
-func loadHosts(opts options, warn func(string)) ([]nodeinfo.Info, error) {
-	source, err := platform.Named(opts.platform)
-	if err == nil {
-		err = opts.validate()
-	}
-	if err != nil {
+// loadHosts names each of several hosts after its file.
+func (o *options) loadHosts(result *program.Result) ([]nodeinfo.Info, error) {
+	source, err := platform.Named(o.Platform)
+	if err = cmp.Or(err, o.validate()); err != nil {
 		return nil, err
 	}
 	var cpuMap *nodeinfo.CPUMap
-	if opts.cpuMap != "" {
-		if cpuMap, err = nodeinfo.LoadCPUMap(os.DirFS(opts.cpuMap)); err != nil {
-			return nil, fmt.Errorf("%s: %w", opts.cpuMap, err)
+	if o.CPUMap != "" {
+		if cpuMap, err = nodeinfo.LoadCPUMap(os.DirFS(o.CPUMap)); err != nil {
+			return nil, fmt.Errorf("%s: %w", o.CPUMap, err)
 		}
 	}
 
-	hosts := make([]nodeinfo.Info, max(len(opts.files), 1))
+	hosts := make([]nodeinfo.Info, max(len(o.Files), 1))
 	for n := range hosts {
-		name, host, err := opts.parseHost(source, n)
-		if err == nil && len(opts.domcaps) > 0 {
-			host, err = parseFile(opts.domcaps[n], host.WithDomainCapabilities)
+		name, host, err := o.parseHost(source, n)
+		if err == nil && len(o.Domcaps) > 0 {
+			host, err = program.ParseFile(o.Domcaps[n], host.WithDomainCapabilities)
 		}
 		if err != nil {
 			return nil, err
 		}
 		if cpuMap != nil {
 			if host = host.WithCPUMap(cpuMap); isX86(host) && !host.FeaturesComplete {
-				warn(name + ": the host names no model that the CPU map has, so its flags stay incomplete")
+				result.Warn("%s: the host names no model that the CPU map has, so its flags stay incomplete", name)
 			}
 		}
 		if host.CountsFromSummary {
-			warn(name + ": the document does not place each CPU, so sockets, cores and threads come from libvirt's summary")
+			result.Warn("%s: the document does not place each CPU, so sockets, cores and threads come from libvirt's summary", name)
+		}
+		if len(hosts) > 1 {
+			host.Name = name
 		}
 		hosts[n] = host
 	}
 	return hosts, nil
 }
 
-func (o options) parseHost(source platform.Platform, n int) (name string, host nodeinfo.Info, err error) {
-	if len(o.files) == 0 {
+func (o *options) parseHost(source platform.Platform, n int) (name string, host nodeinfo.Info, err error) {
+	if len(o.Files) == 0 {
 		host, err = nodeinfo.Parse(sample)
 		return "the sample", host, err
 	}
-	host, err = parseFile(o.files[n], source.ParseNode)
-	return o.files[n], host, err
+	host, err = program.ParseFile(o.Files[n], source.ParseNode)
+	return o.Files[n], host, err
 }
 
-func parseSpec(data []byte) (cpu.Spec, error) {
-	spec, err := cpu.Parse(data)
-	if err != nil {
-		return cpu.Spec{}, err
-	}
-	// An empty spec passes every check, which a failed export or lookup must not.
-	if !bytes.ContainsRune(data, '{') {
-		return cpu.Spec{}, errors.New(`the file is empty or null; want a guest's CPU, such as {"vcpus": 4}`)
-	}
-	return spec, spec.Validate()
-}
-
-func parseFile[T any](path string, parse func([]byte) (T, error)) (result T, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return result, err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxRead))
-	if err = errors.Join(err, file.Close()); err != nil {
-		return result, err
-	}
-	if result, err = parse(data); err != nil {
-		return result, fmt.Errorf("%s: %w", path, err)
-	}
-	return result, nil
-}
-
-func cpuMapHint(opts options, host nodeinfo.Info) string {
-	if opts.platform == libvirt && opts.cpuMap == "" && isX86(host) {
+func (o *options) cpuMapHint(host nodeinfo.Info) string {
+	if o.Platform == libvirt && o.CPUMap == "" && isX86(host) {
 		return "; add -cpu-map /usr/share/libvirt/cpu_map"
 	}
 	return ""

@@ -1,133 +1,80 @@
-// Command nodeinfo describes a virtualization host, finds what several hosts
-// have in common, or checks a guest's CPU against them.
+// Command nodeinfo describes a virtualization host, finds what several hosts have
+// in common, checks a guest's CPU against them, or places guests on them.
 //
-//	nodeinfo [-json] [-platform NAME] [-cpu-map DIR] [-domcaps FILE] [-check SPEC.json [-strict]] FILE...
+//	nodeinfo [-json] [-platform NAME] [-cpu-map DIR] [-domcaps FILE] [-check SPEC.json [-strict] | -place GUESTS.json] FILE...
 //
 // Without a FILE it runs on an embedded sample.
 package main
 
 import (
-	"encoding/json"
+	"bytes"
 	"errors"
-	"flag"
-	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/examples/internal/program"
 	"github.com/computekit/computekit/nodeinfo"
-	"github.com/computekit/computekit/platform"
 )
 
-const usage = "usage: nodeinfo [-json] [-platform NAME] [-cpu-map DIR] [-domcaps FILE] [-check SPEC.json [-strict]] FILE..."
-
 type options struct {
-	json     bool
-	platform string
-	cpuMap   string
-	domcaps  []string
-	check    string
-	strict   bool
-	files    []string
+	JSON     bool     `help:"print JSON"`
+	Platform string   `placeholder:"NAME" default:"libvirt" help:"the platform that wrote the files: libvirt, proxmox, opennebula, kubevirt or harvester"`
+	CPUMap   string   `arg:"--cpu-map" placeholder:"DIR" help:"libvirt's cpu_map directory, to complete x86 flags"`
+	Domcaps  []string `arg:"separate" placeholder:"FILE" help:"the output of virsh domcapabilities; give it once for each host, in order"`
+	Check    string   `placeholder:"FILE" help:"a guest's CPU in JSON, to check on each host"`
+	Place    string   `placeholder:"FILE" help:"a JSON list of guests, to place on the hosts"`
+	Strict   bool     `help:"exit with 2 if -check finds an error, or a guest of -place does not fit"`
+	Reserved *cpu.Set `placeholder:"CPUS" help:"for -place, the CPUs that each host keeps in place of its first core"`
+	Taken    *cpu.Set `placeholder:"CPUS" help:"for -place, the CPUs that are in use on each host"`
+	Files    []string `arg:"positional" placeholder:"FILE" help:"a host's description, such as the output of virsh capabilities"`
 }
+
+// statusCannotRun is for -strict. Without it, a guest that cannot run is a result like any other.
+const statusCannotRun = 2
 
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 
-// errCannotRun comes with a result to print.
-var errCannotRun = errors.New("the guest cannot run as specified")
-
-// run returns the exit status. Findings are results, so without -strict even a
-// guest that cannot run gives 0.
 func run(args []string, stdout, stderr io.Writer) int {
-	var warnings []string
-	result, err := execute(args, func(warning string) { warnings = append(warnings, warning) })
-	status := 0
-	if errors.Is(err, errCannotRun) {
-		status, err = 2, nil
-	}
-	if err == nil {
-		_, err = io.WriteString(stdout, result)
-	}
-	if err != nil {
-		_, _ = fmt.Fprintln(stderr, "nodeinfo:", err)
-		return 1
-	}
-	for _, warning := range warnings {
-		_, _ = fmt.Fprintln(stderr, "warning:", warning)
-	}
-	return status
+	return program.Run("nodeinfo", &options{}, args, stdout, stderr)
 }
 
-func execute(args []string, warn func(string)) (string, error) {
-	var opts options
-	var help strings.Builder
-	flags := opts.flagSet(&help)
-	// Parsing again after each file lets a flag follow it.
-	for len(args) > 0 {
-		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-			return help.String(), nil
-		} else if err != nil {
-			return "", fmt.Errorf("%w\n%s", err, usage)
-		}
-		if args = flags.Args(); len(args) > 0 {
-			opts.files, args = append(opts.files, args[0]), args[1:]
-		}
-	}
-
-	hosts, err := loadHosts(opts, warn)
+func (o *options) Execute(result *program.Result) error {
+	hosts, err := o.loadHosts(result)
 	switch {
 	case err != nil:
-		return "", err
-	case opts.check != "":
-		return check(opts, hosts)
+		return err
+	case o.Check != "":
+		return o.check(hosts, result)
+	case o.Place != "":
+		return o.place(hosts, result)
 	case len(hosts) > 1:
-		return baseline(opts, hosts, warn)
-	case opts.json:
-		return toJSON(hosts[0])
+		return o.baseline(hosts, result)
+	case o.JSON:
+		return result.SetJSON(hosts[0])
 	}
-	return summary(hosts[0]), nil
+	result.Output = summary(hosts[0])
+	return nil
 }
 
-func (o *options) flagSet(help io.Writer) *flag.FlagSet {
-	flags := flag.NewFlagSet("nodeinfo", flag.ContinueOnError)
-	flags.SetOutput(help)
-	flags.Usage = func() {
-		_, _ = fmt.Fprintln(help, usage)
-		flags.PrintDefaults()
-	}
-	flags.BoolVar(&o.json, "json", false, "print JSON")
-	flags.StringVar(&o.platform, "platform", libvirt, "the platform that wrote the files: "+strings.Join(platform.Names(), ", ")+"; Foreman describes no host")
-	flags.StringVar(&o.cpuMap, "cpu-map", "", "libvirt's cpu_map `directory`, to complete x86 flags")
-	flags.Func("domcaps", "a `file` from \"virsh domcapabilities\"; give it once for each host, in order", func(path string) error {
-		o.domcaps = append(o.domcaps, path)
-		return nil
-	})
-	flags.StringVar(&o.check, "check", "", "a JSON `file` with a guest's CPU, to check on each host")
-	flags.BoolVar(&o.strict, "strict", false, "exit with 2 if -check finds an error")
-	return flags
-}
-
-func baseline(opts options, hosts []nodeinfo.Info, warn func(string)) (string, error) {
-	for n := range hosts {
-		hosts[n].Name = opts.files[n]
-	}
+func (o *options) baseline(hosts []nodeinfo.Info, result *program.Result) error {
 	common, err := nodeinfo.Baseline(hosts...)
 	if err != nil {
-		return "", err
+		return err
 	}
 	for _, host := range hosts {
 		if !host.FeaturesComplete {
-			warn(host.Name + ": its list of flags is incomplete, so the hosts may share more than this baseline" + cpuMapHint(opts, host))
+			result.Warn("%s: its list of flags is incomplete, so the hosts may share more than this baseline%s", host.Name, o.cpuMapHint(host))
 		}
 	}
 	if common.Arch == "" || common.Vendor == "" {
-		warn("not every host states its architecture and vendor; guests migrate only if those match")
+		result.Warn("not every host states its architecture and vendor; guests migrate only if those match")
 	}
-	if opts.json {
-		return toJSON(common)
+	if o.JSON {
+		return result.SetJSON(common)
 	}
-	return baselineSummary(common), nil
+	result.Output = baselineSummary(common)
+	return nil
 }
 
 // hostFinding names the host when there are several.
@@ -136,38 +83,43 @@ type hostFinding struct {
 	nodeinfo.Finding
 }
 
-func check(opts options, hosts []nodeinfo.Info) (string, error) {
-	spec, err := parseFile(opts.check, parseSpec)
+func (o *options) check(hosts []nodeinfo.Info, result *program.Result) error {
+	spec, err := program.ParseFile(o.Check, parseSpec)
 	if err != nil {
-		return "", err
+		return err
 	}
 	all := []hostFinding{}
-	var lines strings.Builder
-	for n, host := range hosts {
+	for _, host := range hosts {
 		var name, prefix string
 		if len(hosts) > 1 {
-			name, prefix = opts.files[n], opts.files[n]+": "
+			name, prefix = host.Name, host.Name+": "
 		}
 		findings := host.Check(spec)
 		if len(findings) == 0 {
-			lines.WriteString(prefix + "ok: every check passed\n")
+			result.Output += prefix + "ok: every check passed\n"
 		}
 		for _, finding := range findings {
 			all = append(all, hostFinding{name, finding})
-			lines.WriteString(prefix + finding.String() + "\n")
+			result.Output += prefix + finding.String() + "\n"
+			if o.Strict && finding.Severity == nodeinfo.SeverityError {
+				result.Status = statusCannotRun
+			}
 		}
 	}
-	result := lines.String()
-	if opts.json {
-		result, err = toJSON(all)
+	if o.JSON {
+		return result.SetJSON(all)
 	}
-	if err == nil && opts.strict && slices.ContainsFunc(all, func(f hostFinding) bool { return f.Severity == nodeinfo.SeverityError }) {
-		err = errCannotRun
-	}
-	return result, err
+	return nil
 }
 
-func toJSON[T nodeinfo.Info | nodeinfo.Common | []hostFinding](result T) (string, error) {
-	data, err := json.MarshalIndent(result, "", "  ")
-	return string(data) + "\n", err
+func parseSpec(data []byte) (cpu.Spec, error) {
+	spec, err := cpu.Parse(data)
+	if err != nil {
+		return cpu.Spec{}, err
+	}
+	// An empty spec passes every check, which a failed export or lookup must not.
+	if !bytes.ContainsRune(data, '{') {
+		return cpu.Spec{}, errors.New(`the file is empty or null; want a guest's CPU, such as {"vcpus": 4}`)
+	}
+	return spec, spec.Validate()
 }

@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	fixtures = "../../nodeinfo/testdata/"
-	samples  = "../../testdata/platforms/samples/"
-	x86      = fixtures + "x86.xml"
-	toyMap   = fixtures + "cpu_map"
+	fixtures     = "../../nodeinfo/testdata/"
+	samples      = "../../testdata/platforms/samples/"
+	x86          = fixtures + "x86.xml"
+	sampleGuests = "sample/guests.json"
+	toyMap       = fixtures + "cpu_map"
 )
 
 func succeed(t *testing.T, args ...string) (stdout, stderr string) {
@@ -143,7 +144,7 @@ func TestStrictFailsOnlyOnAnError(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for want, args := range map[string][]string{
-		"usage: nodeinfo":               {"-nope"},
+		"unknown argument -nope":        {"-nope"},
 		"missing.xml":                   {"missing.xml"},
 		"input: the input is empty":     {file(t, "")},
 		"these are domain capabilities": {fixtures + "domcaps.xml"},
@@ -157,6 +158,16 @@ func TestErrors(t *testing.T) {
 		"different architectures":       {x86, fixtures + "arm.xml"},
 		"want a guest's CPU":            {"-check", file(t, "\r\n")},
 		"empty or null":                 {"-check", file(t, "null\n")},
+		"want a list of guests":         {"-place", file(t, `{"vcpus": 1}`)},
+		"such as [{":                    {"-place", file(t, "null")},
+		`guest "#2": vcpus`:             {"-place", file(t, `[{"vcpus": 1, "memory_bytes": 1024}, {"memory_bytes": 1024}]`)},
+		`"memory"`:                      {"-place", file(t, `[{"vcpus": 1, "memory": 1024}]`)},
+		`"/vcpus"`:                      {"-place", file(t, `[{"vcpus": 1.5}]`)},
+		"lists no NUMA cells":           {"-place", sampleGuests, "-platform", "proxmox", samples + "proxmox-node-status.json"},
+		"no online CPU 99":              {"-place", sampleGuests, "-taken", "99"},
+		"need -place":                   {"-reserved", "0"},
+		"one of -check and -place":      {"-place", sampleGuests, "-check", sampleGuests},
+		"limit of 64 MiB":               {"-place", "/dev/zero"},
 		"-strict needs -check":          {"-strict"},
 		"vcpu":                          {"-check", file(t, `{"vcpu": 1}`)},
 		"online":                        {"-check", file(t, `{"vcpus": 1, "online": 2}`)},

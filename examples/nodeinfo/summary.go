@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mitchellh/go-wordwrap"
+
 	"github.com/computekit/computekit/nodeinfo"
 )
 
@@ -23,21 +25,13 @@ type table struct{ strings.Builder }
 // row adds nothing if there is no text.
 func (t *table) row(label, text string) {
 	for _, line := range wrap(text, pageWidth-labelWidth) {
-		fmt.Fprintf(&t.Builder, "%-*s%s\n", labelWidth, label, line)
+		t.WriteString(label + blanks(max(labelWidth-width(label), 1)) + line + "\n")
 		label = ""
 	}
 }
 
-func wrap(text string, width int) []string {
-	var lines []string
-	for word := range strings.FieldsSeq(text) {
-		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= width {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
+func wrap(text string, width uint) []string {
+	return strings.FieldsFunc(wordwrap.WrapString(text, width), func(r rune) bool { return r == '\n' })
 }
 
 func summary(host nodeinfo.Info) string {
@@ -54,7 +48,7 @@ func summary(host nodeinfo.Info) string {
 	}
 	t.row("Models", models(host.Models))
 	t.features(host.Features, host.FeaturesComplete)
-	return t.String() + prefixed("\n", draw(host))
+	return t.String() + prefixed("\n", draw(host, nil))
 }
 
 func baselineSummary(common nodeinfo.Common) string {

@@ -1,5 +1,4 @@
-// Plan prints what must change for a remote JSON document to satisfy a
-// configuration.
+// Plan prints what must change for a remote document to satisfy a configuration.
 //
 //	plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] [-applied FILE] [-echo FILE] CONFIG REMOTE
 //
@@ -9,10 +8,9 @@
 package main
 
 import (
+	"cmp"
 	_ "embed"
-	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -20,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/examples/internal/program"
 	"github.com/computekit/computekit/platform"
 )
 
@@ -30,72 +29,43 @@ var (
 	sampleRemote string
 )
 
-const (
-	samplePlatform = "foreman-vsphere"
-	usage          = "usage: plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] [-applied FILE] [-echo FILE] CONFIG REMOTE"
-)
+const samplePlatform = "foreman-vsphere"
 
-func main() {
-	if err := run(os.Args[1:], os.Stdout, os.Stderr); err != nil {
-		fmt.Fprintln(os.Stderr, "plan:", err)
-		os.Exit(1)
-	}
+type options struct {
+	JSON     bool     `help:"print JSON, whose merged document holds secrets as they are"`
+	Platform string   `placeholder:"NAME" help:"start from this platform's preset"`
+	Rules    string   `placeholder:"FILE" help:"rules that win over the preset"`
+	Previous string   `placeholder:"FILE" help:"what the user owned: the configuration last applied, or its projection"`
+	Applied  string   `placeholder:"FILE" help:"the configuration last applied, which tells edits from drift; the default of -previous"`
+	Echo     string   `placeholder:"FILE" help:"the server's answer right after the last apply"`
+	Files    []string `arg:"positional" placeholder:"FILE" help:"the configuration, and then the remote document"`
 }
 
-func run(args []string, stdout, stderr io.Writer) error {
-	flags := flag.NewFlagSet("plan", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	asJSON := flags.Bool("json", false, "print JSON, whose merged document holds secrets as they are")
-	name := flags.String("platform", "", "start from the preset `NAME`: "+strings.Join(platform.Names(), ", "))
-	rulesFile := flags.String("rules", "", "read rules from `FILE`; they win over the preset")
-	previousFile := flags.String("previous", "", "read what the user owned from `FILE`: the configuration last applied, or its projection")
-	appliedFile := flags.String("applied", "", "read the configuration last applied from `FILE`, which tells edits from drift; the default of -previous")
-	echoFile := flags.String("echo", "", "read the server's answer right after the last apply from `FILE`")
-	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-		_, err := fmt.Fprintln(stdout, usage)
-		flags.SetOutput(stdout)
-		flags.PrintDefaults()
-		return err
-	} else if err != nil {
-		return fmt.Errorf("%w\n%s", err, usage)
-	}
+func (*options) Epilogue() string { return "Platforms: " + strings.Join(platform.Names(), ", ") }
 
-	switch {
-	case flags.NArg() == 0 && (*name == "" || *name == samplePlatform):
-		*name = samplePlatform
-	case flags.NArg() == 0 && slices.Contains(platform.Names(), *name):
-		return errors.New("the sample is for " + samplePlatform + ", so give two files\n" + usage)
-	case flags.NArg() != 0 && flags.NArg() != 2, slices.Contains(flags.Args(), ""):
-		return errors.New("give two files, after the flags\n" + usage)
+func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+
+func run(args []string, stdout, stderr io.Writer) int {
+	return program.Run("plan", &options{}, args, stdout, stderr)
+}
+
+func (o *options) Execute(result *program.Result) error {
+	if len(o.Files) == 0 {
+		o.Platform = cmp.Or(o.Platform, samplePlatform)
 	}
-	selected, err := platform.Named(*name)
+	selected, err := platform.Named(o.Platform)
 	if err != nil {
 		return err
 	}
-	in := computeattr.Input{Config: computeattr.MustParse(sampleConfig), Remote: computeattr.MustParse(sampleRemote)}
-	rules, err := extend(selected.Rules, *rulesFile)
-	read := func(file string, document *computeattr.Blob) {
-		if file != "" {
-			var loadErr error
-			*document, loadErr = load(file, selected.Parse)
-			err = errors.Join(err, loadErr)
-		}
-	}
-	read(flags.Arg(0), &in.Config)
-	read(flags.Arg(1), &in.Remote)
-	read(*appliedFile, &in.Applied)
-	read(*echoFile, &in.Echo)
-	in.Previous = in.Applied
-	if read(*previousFile, &in.Previous); err != nil {
+	rules, rulesErr := o.extend(selected.Rules)
+	in, inputErr := o.input(selected)
+	if err := errors.Join(rulesErr, inputErr); err != nil {
 		return err
 	}
-
 	// A failed export or lookup leaves an empty document, which plans without a fault.
 	for i, document := range []computeattr.Blob{in.Config, in.Remote} {
 		if document.IsEmpty() {
-			if _, err := fmt.Fprintf(stderr, "plan: warning: %s sets nothing\n", flags.Arg(i)); err != nil {
-				return err
-			}
+			result.Warn("%s sets nothing", o.Files[i])
 		}
 	}
 
@@ -103,55 +73,66 @@ func run(args []string, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if *asJSON {
-		return printJSON(stdout, plan, *name, selected)
+	if o.JSON {
+		return o.setJSON(result, plan, selected)
 	}
-	text := plan.String() + "\n"
+	result.Output = plan.String() + "\n"
 	for _, drift := range plan.Drift() {
-		text += fmt.Sprintf("Drift at %s is kept, since no update can undo it.\n", drift.Path)
+		result.Output += fmt.Sprintf("Drift at %s is kept, since no update can undo it.\n", drift.Path)
 	}
-	_, err = io.WriteString(stdout, text)
-	return err
+	return nil
 }
 
-func load[T any](name string, parse func([]byte) (T, error)) (T, error) {
-	var parsed T
-	data, err := os.ReadFile(name)
-	if err != nil {
-		return parsed, err
-	}
-	if parsed, err = parse(data); err != nil {
-		return parsed, fmt.Errorf("%s: %w", name, err)
-	}
-	return parsed, nil
-}
-
-func extend(preset computeattr.Rules, file string) (computeattr.Rules, error) {
-	if file == "" {
+func (o *options) extend(preset computeattr.Rules) (computeattr.Rules, error) {
+	if o.Rules == "" {
 		return preset, nil
 	}
-	own, err := load(file, computeattr.ParseRules)
+	own, err := program.ParseFile(o.Rules, computeattr.ParseRules)
 	if err != nil {
 		return preset, err
 	}
 	return preset.Extend(own.All()...)
 }
 
-func printJSON(stdout io.Writer, plan computeattr.Plan, name string, selected platform.Platform) (err error) {
-	result := struct {
+func (o *options) input(selected platform.Platform) (in computeattr.Input, err error) {
+	read := func(file string) (document computeattr.Blob) {
+		if file != "" {
+			var readErr error
+			document, readErr = program.ParseFile(file, selected.Parse)
+			err = errors.Join(err, readErr)
+		}
+		return document
+	}
+	switch {
+	case len(o.Files) == 2 && !slices.Contains(o.Files, ""):
+		in.Config, in.Remote = read(o.Files[0]), read(o.Files[1])
+	case len(o.Files) > 0:
+		return in, errors.New("give two files: the configuration, and then the remote document")
+	case o.Platform != samplePlatform:
+		return in, errors.New("the sample is for " + samplePlatform + ", so give two files")
+	default:
+		in.Config, in.Remote = computeattr.MustParse(sampleConfig), computeattr.MustParse(sampleRemote)
+	}
+	in.Applied, in.Echo = read(o.Applied), read(o.Echo)
+	in.Previous = in.Applied
+	if o.Previous != "" {
+		in.Previous = read(o.Previous)
+	}
+	return in, err
+}
+
+func (o *options) setJSON(result *program.Result, plan computeattr.Plan, selected platform.Platform) (err error) {
+	printed := struct {
 		Changes   []computeattr.Change `json:"changes"`
 		Drift     []computeattr.Change `json:"drift"`
 		Effect    computeattr.Effect   `json:"effect"`
 		Merged    computeattr.Blob     `json:"merged"`
 		MergedXML string               `json:"merged_xml,omitempty"`
 	}{Changes: plan.Changes(), Drift: plan.Drift(), Effect: plan.Effect(), Merged: plan.Merged()}
-	if name == "libvirt" {
-		if result.MergedXML, err = selected.Format(plan.Merged()); err != nil {
+	if o.Platform == "libvirt" {
+		if printed.MergedXML, err = selected.Format(plan.Merged()); err != nil {
 			return err
 		}
 	}
-	encoder := json.NewEncoder(stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
+	return result.SetJSON(printed)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -22,9 +23,11 @@ func file(t *testing.T, content []byte) string {
 }
 
 func output(args ...string) (string, error) {
-	var stdout strings.Builder
-	err := run(args, &stdout, io.Discard)
-	return stdout.String(), err
+	var stdout, stderr strings.Builder
+	if run(args, &stdout, &stderr) != 0 {
+		return stdout.String(), errors.New(stderr.String())
+	}
+	return stdout.String(), nil
 }
 
 func TestSampleIsAsInTheReadme(t *testing.T) {
@@ -119,7 +122,7 @@ func (c planCase) check(t *testing.T, flags ...string) {
 
 func TestAppliedIsAlsoPrevious(t *testing.T) {
 	applied, config := file(t, []byte(`{"a":1,"b":1}`)), file(t, []byte(`{"a":1}`))
-	text, err := output("-applied", applied, config, applied)
+	text, err := output(config, applied, "-applied", applied)
 	require.NoError(t, err)
 	assert.Contains(t, text, "1 to remove")
 	text, err = output("-applied", applied, "-previous", config, config, applied)
@@ -165,8 +168,8 @@ func TestLibvirtDomains(t *testing.T) {
 func TestEmptyFileWarns(t *testing.T) {
 	var stderr strings.Builder
 	empty := file(t, nil)
-	require.NoError(t, run([]string{file(t, []byte(`{"a":1}`)), empty}, io.Discard, &stderr))
-	assert.Equal(t, "plan: warning: "+empty+" sets nothing\n", stderr.String())
+	require.Zero(t, run([]string{file(t, []byte(`{"a":1}`)), empty}, io.Discard, &stderr))
+	assert.Equal(t, "warning: "+empty+" sets nothing\n", stderr.String())
 }
 
 func TestErrors(t *testing.T) {
@@ -179,7 +182,8 @@ func TestErrors(t *testing.T) {
 		"unknown platform":     {"-platform", "xen"},
 		"has no <domain>":      {"-platform", "libvirt", good, good},
 		"must be a JSON array": {"-rules", good},
-		"not defined":          {"-yaml"},
+		"unknown argument":     {"-yaml"},
+		"limit of 64 MiB":      {good, "/dev/zero"},
 	} {
 		text, err := output(args...)
 		assert.ErrorContains(t, err, want)

@@ -1,4 +1,4 @@
-package platform
+package main
 
 import (
 	"fmt"
@@ -7,8 +7,6 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/foremanattr"
-	"github.com/computekit/computekit/platform/kubevirtattr"
 )
 
 // The codecs also read parts of documents, and those of newer servers, so they
@@ -27,6 +25,36 @@ func (d *doubts) addIf(applies bool, format string, args ...any) {
 // addSpelling is for a server that stores a name as typed, and finds no such thing later.
 func (d *doubts) addSpelling(field cpu.Field, written string, normalize func(string) string) {
 	d.addIf(normalize(written) != written, "%s: libvirt does not know %q, which is read here as %q: write that", field, written, normalize(written))
+}
+
+func (d *doubts) addAbout(platform string, doc computeattr.Blob, g guest) {
+	if sizeKeys[platform] != nil {
+		d.addForeignKeys(platform, doc)
+	}
+	switch platform {
+	case "libvirt":
+		d.addIf(g.MemoryBytes == 0, "<memory> is missing, and libvirt defines no domain without it")
+		d.addFlagSpellings(doc, "/cpu/feature", "/@name")
+	case "opennebula":
+		d.addOpenNebula(doc, g)
+	case "kubevirt", "harvester":
+		d.addKubeVirt(doc)
+	case "proxmox":
+		d.addProxmox(doc, "")
+	case "foreman-proxmox":
+		d.addProxmox(doc, "/config_attributes")
+	case "foreman-vsphere":
+		d.addIf(g.Set.VCPUs == nil && *g.Effective.Cores > 1, "/cpus is missing: unless a compute profile gives it, it is 1, which is no multiple of corespersocket")
+		d.addIf(g.MemoryBytes%(4<<20) != 0, "/memory_mb: vSphere may refuse an amount that is no multiple of 4")
+	}
+}
+
+func (d *doubts) addFlagSpellings(doc computeattr.Blob, listPath, namePath string) {
+	features, _ := doc.Get(listPath)
+	for _, feature := range features.Items() {
+		name, _ := feature.Get(namePath)
+		d.addSpelling(cpu.FieldFeatures, name.Text(), cpu.NormalizeFeature)
+	}
 }
 
 // sizeKeys are the top-level keys for CPU and memory of each platform with JSON documents.
@@ -49,25 +77,20 @@ func isSizeKey(key string) bool {
 	return key == "threads" || key == "dies" || key == "cores_per_socket"
 }
 
-// foreignKeys notices a document that was written for another platform.
-func foreignKeys(platform string, doc computeattr.Blob) (d doubts) {
-	hasOwn := false
+// addForeignKeys notices a document that was written for another platform.
+func (d *doubts) addForeignKeys(platform string, doc computeattr.Blob) {
+	hasSize := false
 	for key := range doc.Members() {
 		isOwn := slices.Contains(sizeKeys[platform], key)
-		hasOwn = hasOwn || isOwn
+		hasSize = hasSize || isSizeKey(key)
 		d.addIf(!isOwn && isSizeKey(key), "/%s: %s has no such setting, so it is ignored; is this another platform's document?", key, platform)
 	}
-	d.addIf(d == nil && !hasOwn && !doc.IsEmpty(), "the document has no key for CPU or memory on %s, so everything is the default; is it another platform's?", platform)
-	return d
-}
-
-func proxmoxDoubts(doc computeattr.Blob, _ Guest) doubts {
-	return append(foreignKeys("proxmox", doc), configDoubts(doc, "")...)
+	d.addIf(!hasSize && !doc.IsEmpty(), "the document has no key for CPU or memory on %s, so everything is the default; is it another platform's?", platform)
 }
 
 var proxmoxCPUKeys = strings.Fields("cputype flags hidden hv-vendor-id phys-bits guest-phys-bits level")
 
-func configDoubts(doc computeattr.Blob, root string) (d doubts) {
+func (d *doubts) addProxmox(doc computeattr.Blob, root string) {
 	options, _ := doc.Get(root + "/cpu")
 	for option := range strings.SplitSeq(options.Text(), ",") {
 		key, _, hasKey := strings.Cut(option, "=")
@@ -78,52 +101,19 @@ func configDoubts(doc computeattr.Blob, root string) (d doubts) {
 	for _, item := range strings.FieldsFunc(strings.ToLower(hotplug.Text()), func(r rune) bool { return strings.ContainsRune(",; ", r) }) {
 		d.addIf(!slices.Contains(strings.Fields("0 1 network disk cpu memory usb cloudinit"), item), "%s/hotplug: unknown item %q", root, item)
 	}
-	return d
-}
-
-func foremanDoubts(flavor foremanattr.Flavor) func(computeattr.Blob, Guest) doubts {
-	return func(doc computeattr.Blob, g Guest) doubts {
-		d := foreignKeys(string(flavor), doc)
-		switch flavor {
-		case foremanattr.VSphere:
-			d.addIf(g.Set.VCPUs == nil && *g.Effective.Cores > 1, "/cpus is missing: unless a compute profile gives it, it is 1, which is no multiple of corespersocket")
-			d.addIf(g.MemoryBytes%(4<<20) != 0, "/memory_mb: vSphere may refuse an amount that is no multiple of 4")
-		case foremanattr.Proxmox:
-			d = append(d, configDoubts(doc, "/config_attributes")...)
-		}
-		return d
-	}
 }
 
 var kubevirtCPUKeys = strings.Fields("sockets maxSockets cores threads model features dedicatedCpuPlacement isolateEmulatorThread numa realtime")
 
-func kubevirtDoubts(flavor kubevirtattr.Flavor) func(computeattr.Blob, Guest) doubts {
-	return func(doc computeattr.Blob, _ Guest) doubts {
-		d := foreignKeys(string(flavor), doc)
-		settings, _ := doc.Get("/domain/cpu")
-		for key := range settings.Members() {
-			d.addIf(!slices.Contains(kubevirtCPUKeys, key), "/domain/cpu: KubeVirt is not known to have %q, so it is ignored", key)
-		}
-		features, _ := settings.Get("/features")
-		for _, feature := range features.Items() {
-			name, _ := feature.Get("/name")
-			d.addSpelling(cpu.FieldFeatures, name.Text(), cpu.NormalizeFeature)
-		}
-		return d
+func (d *doubts) addKubeVirt(doc computeattr.Blob) {
+	settings, _ := doc.Get("/domain/cpu")
+	for key := range settings.Members() {
+		d.addIf(!slices.Contains(kubevirtCPUKeys, key), "/domain/cpu: KubeVirt is not known to have %q, so it is ignored", key)
 	}
+	d.addFlagSpellings(doc, "/domain/cpu/features", "/name")
 }
 
-func libvirtDoubts(domain computeattr.Blob, g Guest) (d doubts) {
-	d.addIf(g.MemoryBytes == 0, "<memory> is missing, and libvirt defines no domain without it")
-	features, _ := domain.Get("/cpu/feature")
-	for _, feature := range features.Items() {
-		name, _ := feature.Get("/@name")
-		d.addSpelling(cpu.FieldFeatures, name.Text(), cpu.NormalizeFeature)
-	}
-	return d
-}
-
-func opennebulaDoubts(doc computeattr.Blob, g Guest) (d doubts) {
+func (d *doubts) addOpenNebula(doc computeattr.Blob, g guest) {
 	text := func(path string) string {
 		value, _ := doc.Get(path)
 		return value.Text()
@@ -141,5 +131,4 @@ func opennebulaDoubts(doc computeattr.Blob, g Guest) (d doubts) {
 	}
 	d.addIf(!slices.Contains([]string{"", "BALLOONING", "HOTPLUG"}, strings.ToUpper(text("/MEMORY_RESIZE_MODE"))), "/MEMORY_RESIZE_MODE must be BALLOONING or HOTPLUG")
 	d.addIf(!slices.Contains([]string{"", "shared", "private"}, strings.ToLower(text("/TOPOLOGY/MEMORY_ACCESS"))), "/TOPOLOGY/MEMORY_ACCESS must be shared or private")
-	return d
 }

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/fatih/color"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestThePictureIsAsInTheManual(t *testing.T) {
+	stdout, _ := succeed(t, "-place", sampleGuests)
+	manual, err := os.ReadFile("../../docs/placement.md")
+	require.NoError(t, err)
+	assert.Contains(t, stdout, "A db")
+	assert.Contains(t, string(manual), stdout)
+	assert.Equal(t, statusCannotRun, run([]string{"-strict", "-place", sampleGuests}, io.Discard, io.Discard))
+
+	color.NoColor = false
+	t.Cleanup(func() { color.NoColor = true })
+	t.Setenv("NO_COLOR", "")
+	coloured, _ := succeed(t, "-place", sampleGuests)
+	assert.NotEqual(t, stdout, coloured)
+	assert.Equal(t, stdout, colourCode.ReplaceAllString(coloured, ""))
+}
+
+func TestPlacementsAsJSON(t *testing.T) {
+	guests := "\ufeff[{\"vcpus\": 2, \"memory_bytes\": 1073741824},\r\n{\"vcpus\": 32, \"memory_bytes\": 1073741824}]\r\n"
+	stdout, _ := succeed(t, "-json", "-place", file(t, guests), "-reserved", "", "-taken", "0")
+	assert.JSONEq(t, `[
+		{"cpu": {"sockets": 1, "cores": 1, "threads": 2, "vcpus": 2, "pins": {"0": "1", "1": "17"}},
+		 "nodes": [{"vcpus": "0-1", "memory_bytes": 1073741824, "host_cell": 0}], "emulator": "1,17"},
+		{"error": "guest \"#2\" does not fit: needs 16 cores, and cell 0 has 6 free, cell 1 has 8 free"}]`, stdout)
+}
+
+func TestPlacesOnSeveralHosts(t *testing.T) {
+	const large = "sample/capabilities.xml"
+	guests := file(t, `[{"vcpus": 2, "memory_bytes": 1048576}, {"vcpus": 2, "memory_bytes": 1048576, "host": "`+x86+`"},
+		{"vcpus": 16, "memory_bytes": 1048576}, {"vcpus": 16, "memory_bytes": 1048576}]`)
+	stdout, _ := succeed(t, "-json", "-place", guests, x86, large)
+	var got []struct {
+		Host, Error string
+		Unsuitable  map[string]string
+	}
+	require.NoError(t, json.Unmarshal([]byte(stdout), &got))
+	require.Len(t, got, 4)
+	assert.Equal(t, []string{large, x86, large, ""}, []string{got[0].Host, got[1].Host, got[2].Host, got[3].Host})
+	assert.Contains(t, got[2].Unsuitable[x86], "needs 8 cores")
+	assert.Len(t, got[3].Unsuitable, 2)
+
+	stdout, _ = succeed(t, "-place", guests, x86, large)
+	assert.Equal(t, 4, strings.Count(stdout, "┌ NUMA cell"))
+	assert.Contains(t, stdout, "guest \"#4\" fits on no host\n  "+x86+": ")
+}
+
+func TestLetters(t *testing.T) {
+	assert.Equal(t, []string{"A", "Z", "AA", "BA"}, []string{letters(0), letters(25), letters(26), letters(52)})
+}
