@@ -136,7 +136,7 @@ func usableOnAll(hosts []Info) []string {
 func (i Info) usableModels() []string {
 	var names []string
 	for _, model := range i.Models {
-		if model.Usable != nil && *model.Usable {
+		if orZero(model.Usable) {
 			names = append(names, model.Name)
 		}
 	}

@@ -162,14 +162,14 @@ func readCPUs(list []numaCPU) ([]CPU, error) {
 // dropOffline removes the CPUs that have only an id. Beside full entries they
 // are offline; alone, they are all that a very old libvirt writes.
 func dropOffline(cells []Cell) {
-	if !slices.ContainsFunc(cells, func(cell Cell) bool { return slices.ContainsFunc(cell.CPUs, CPU.isPlaced) }) {
+	if !slices.ContainsFunc(cells, func(cell Cell) bool { return slices.ContainsFunc(cell.CPUs, CPU.hasPosition) }) {
 		return
 	}
 	for n := range cells {
-		cells[n].CPUs = slices.DeleteFunc(cells[n].CPUs, func(c CPU) bool { return !c.isPlaced() })
+		cells[n].CPUs = slices.DeleteFunc(cells[n].CPUs, func(c CPU) bool { return !c.hasPosition() })
 	}
 }
 
-func (c CPU) isPlaced() bool {
+func (c CPU) hasPosition() bool {
 	return c.SocketID != nil || c.CoreID != nil || c.Siblings.Len() > 0
 }

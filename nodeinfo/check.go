@@ -109,6 +109,8 @@ func (c *checker) isNative() bool {
 	return c.host.Arch == "" || family(c.arch) == family(c.host.Arch)
 }
 
+func (c *checker) isX86() bool { return family(c.arch) == "x86" }
+
 // hypervisor returns the domain capabilities if they are for the guest's kind of CPU.
 func (c *checker) hypervisor() Hypervisor {
 	if h := c.host.Hypervisor; h != nil && family(h.Arch) == family(c.arch) {

@@ -19,16 +19,22 @@ var emulatedByKVM = []string{"arat", "arch-capabilities", "hypervisor", "tsc-dea
 // offered says whether a guest can be given the flag.
 func (c *checker) offered(flag string) presence {
 	state := c.flags.lookup(flag)
-	siliconOnly := !c.host.describesHypervisor() && len(c.host.Models) == 0
-	if state == absent && (hypervisorOption.MatchString(flag) || siliconOnly && slices.Contains(emulatedByKVM, flag)) {
+	if state != absent {
+		return state
+	}
+	describesSilicon := !c.host.describesHypervisor() && len(c.host.Models) == 0
+	mayBeEmulated := describesSilicon && slices.Contains(emulatedByKVM, flag)
+	if mayBeEmulated || hypervisorOption.MatchString(flag) {
 		return undetermined
 	}
-	return state
+	return absent
 }
 
 func (c *checker) checkFeatures() {
 	for _, flag := range slices.Sorted(maps.Keys(c.spec.Features)) {
 		policy, state := c.spec.Features[flag], c.offered(flag)
+		// Only the host's own list can break a forbid, whatever the hypervisor adds.
+		matters := policy == cpu.Require || policy == cpu.Forbid && c.flags.lookup(flag) != absent
 		switch {
 		case state == absent && c.isUnknownToMap(flag):
 			severity := SeverityWarning
@@ -43,7 +49,7 @@ func (c *checker) checkFeatures() {
 		case policy == cpu.Forbid && state == present:
 			c.report(SeverityError, CodeFeatureForbidden, cpu.FieldFeatures,
 				"this host has the forbidden flag %s; to hide it from the guest, use the policy disable", flag)
-		case state == undetermined && (policy == cpu.Require || policy == cpu.Forbid && c.flags.lookup(flag) != absent):
+		case state == undetermined && matters:
 			c.report(SeverityUnverified, CodeFeatureUnverified, cpu.FieldFeatures,
 				"the host's data does not say whether it offers the flag %s; %s", flag, c.remedy(flag))
 		}
@@ -52,13 +58,13 @@ func (c *checker) checkFeatures() {
 
 func (c *checker) isUnknownToMap(flag string) bool {
 	_, ok := c.host.CPUMap.flag(flag)
-	return !ok && c.host.CPUMap != nil && family(c.arch) == "x86" && !contains(c.flags.absent, flag)
+	return !ok && c.host.CPUMap != nil && c.isX86() && !contains(c.flags.absent, flag)
 }
 
 // remedy says how to find out about a flag that the host's data leaves open.
 func (c *checker) remedy(flag string) string {
 	switch {
-	case !c.isNative() || family(c.arch) != "x86" || hypervisorOption.MatchString(flag):
+	case !c.isNative() || !c.isX86() || hypervisorOption.MatchString(flag):
 		return "check that on the host"
 	case c.flags.complete:
 		return "KVM can emulate it, so supply the host's domain capabilities to check"

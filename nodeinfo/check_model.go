@@ -1,6 +1,7 @@
 package nodeinfo
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -8,10 +9,8 @@ import (
 )
 
 func (c *checker) checkModel() {
-	if c.spec.Model == nil || *c.spec.Model == "" {
-		return
-	}
-	switch name := *c.spec.Model; name {
+	switch name := orZero(c.spec.Model); name {
+	case "":
 	case cpu.HostPassthrough, cpu.HostModel, cpu.Maximum:
 		c.checkMode(name)
 	default:
@@ -22,16 +21,17 @@ func (c *checker) checkModel() {
 func (c *checker) checkMode(mode string) {
 	supported, stated := c.hypervisor().Modes[mode]
 	_, emulated := c.archSupport()
+	needsHardware := mode == cpu.HostPassthrough && emulated || mode != cpu.Maximum && !c.isNative()
+	alwaysWorks := mode == cpu.HostPassthrough || mode == cpu.HostModel && c.isX86()
 	switch {
-	case stated && supported:
+	case supported:
 	case stated:
 		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
 			"the %s hypervisor of this host does not support %s; choose another model", c.hypervisor().Type, mode)
-	case mode == cpu.HostPassthrough && emulated, mode != cpu.Maximum && !c.isNative():
+	case needsHardware:
 		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
 			"%s needs hardware virtualization, and this host only emulates %s guests; use maximum or a named model", mode, c.arch)
-	case mode == cpu.HostPassthrough, mode == cpu.HostModel && family(c.arch) == "x86":
-	default:
+	case !alwaysWorks:
 		c.modelUnverified(mode)
 	}
 }
@@ -47,8 +47,13 @@ func (c *checker) checkNamedModel(name string) {
 		return
 	}
 
-	needs, defined := c.modelNeeds(model)
-	markedUsable, markedUnusable := model.Usable != nil && *model.Usable, model.Usable != nil && !*model.Usable
+	needs, flagsKnown := c.modelNeeds(model)
+	markedUsable := orZero(model.Usable)
+	markedUnusable := model.Usable != nil && !markedUsable
+	// Turning flags off can cure an unusable model, if they may be the ones in the way.
+	mayBeCured := len(needs.turnedOff) > 0 || !flagsKnown && slices.ContainsFunc(slices.Collect(maps.Keys(c.spec.Features)), c.turnsOff)
+	// libvirt names an x86 host after a model all of whose flags it has.
+	isHostsOwn := name == c.host.Model && c.isX86() && c.isNative() && !c.host.describesHypervisor()
 	switch {
 	case markedUsable && len(needs.lacking) > 0:
 		// QEMU and libvirt define some models differently, and libvirt 9.0 then refuses to start the guest.
@@ -59,50 +64,44 @@ func (c *checker) checkNamedModel(name string) {
 	case len(needs.lacking) > 0:
 		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
 			"the model %s needs flags that this host does not offer (%s); disable them, or choose another model", name, some(needs.lacking))
-	case markedUnusable && (defined && len(needs.waived) == 0 || !c.waivesAny()):
+	case markedUnusable && !mayBeCured:
 		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
 			"the hypervisor of this host cannot provide the model %s; choose another%s", name, c.alternatives())
-	case defined && len(needs.open) == 0:
-	case !markedUnusable && c.isNative() && !c.host.describesHypervisor() && name == c.host.Model && family(c.arch) == "x86":
-		// libvirt names an x86 host after a model all of whose flags it has.
+	case flagsKnown && len(needs.unknown) == 0:
+	case isHostsOwn && !markedUnusable:
 	default:
 		c.modelUnverified(name)
 	}
 }
 
-// unmet sorts the flags of a model that the host is not known to offer.
-type unmet struct {
-	waived  []string // the spec does without them
-	lacking []string // the host does not offer them
-	open    []string // its data cannot tell
+// modelNeeds sorts the flags of a model that the host is not known to offer.
+type modelNeeds struct {
+	turnedOff []string // the spec does without them
+	lacking   []string // the host does not offer them
+	unknown   []string // its data cannot tell
 }
 
 // modelNeeds goes by the model's blockers, or else by its flags in the CPU map.
-func (c *checker) modelNeeds(model Model) (needs unmet, defined bool) {
-	flags, defined := model.Blockers, len(model.Blockers) > 0
-	if !defined && family(c.arch) == "x86" {
-		flags, defined = c.host.CPUMap.model(model.Name)
+func (c *checker) modelNeeds(model Model) (needs modelNeeds, flagsKnown bool) {
+	flags, areBlockers := model.Blockers, len(model.Blockers) > 0
+	if flagsKnown = areBlockers; !flagsKnown && c.isX86() {
+		flags, flagsKnown = c.host.CPUMap.model(model.Name)
 	}
 	for _, flag := range flags {
 		state := c.offered(flag)
+		// libvirt's definition of qemu64 has AMD's svm, which KVM leaves out.
+		mayBeLeftOut := model.Name == "qemu64" && flag == "svm" && model.Usable == nil
 		switch {
-		case len(model.Blockers) > 0:
-			state = absent
-		case model.Name == "qemu64" && flag == "svm" && state == absent && model.Usable == nil:
-			// libvirt's definition has AMD's svm, which KVM leaves out of this model.
-			state = undetermined
-		}
-		switch {
-		case state == present:
-		case c.waives(flag):
-			needs.waived = append(needs.waived, flag)
-		case state == absent:
+		case state == present && !areBlockers:
+		case c.turnsOff(flag):
+			needs.turnedOff = append(needs.turnedOff, flag)
+		case areBlockers, state == absent && !mayBeLeftOut:
 			needs.lacking = append(needs.lacking, flag)
 		default:
-			needs.open = append(needs.open, flag)
+			needs.unknown = append(needs.unknown, flag)
 		}
 	}
-	return needs, defined
+	return needs, flagsKnown
 }
 
 // findModel looks a model up in the host's list. It reports one that the list
@@ -127,19 +126,10 @@ func (c *checker) findModel(name string) (model Model, ok bool) {
 	return Model{}, false
 }
 
-// waives reports whether the spec does without a flag that its model has.
-func (c *checker) waives(flag string) bool {
+// turnsOff reports whether the spec does without a flag that its model has.
+func (c *checker) turnsOff(flag string) bool {
 	policy, set := c.spec.Features[flag]
 	return set && policy != cpu.Require
-}
-
-func (c *checker) waivesAny() bool {
-	for flag := range c.spec.Features {
-		if c.waives(flag) {
-			return true
-		}
-	}
-	return false
 }
 
 func (c *checker) alternatives() string {

@@ -25,11 +25,11 @@ type thread struct {
 }
 
 // count works out the host's sockets, dies, cores and threads from its cells,
-// or from the summary where they do not place each CPU.
+// or from the summary where they do not say where each CPU is.
 func (i *Info) count(summary *libvirtxml.CapsHostCPUTopology) error {
 	threads := distinctThreads(i.Topology)
 	i.LogicalCPUs = known(len(threads))
-	if !slices.ContainsFunc(threads, thread.isPlaced) {
+	if !slices.ContainsFunc(threads, thread.hasPosition) {
 		i.countFromSummary(summary, len(threads))
 		return nil
 	}
@@ -42,14 +42,13 @@ func (i *Info) count(summary *libvirtxml.CapsHostCPUTopology) error {
 	type die struct{ socket, die int }
 	diesInSocket, coresInDie, cores := map[int]int{}, map[die]int{}, map[string]bool{}
 	var mostDies, mostCores, mostThreads int
-	seenDie := map[die]bool{}
 	for _, t := range threads {
-		place := die{orZero(t.SocketID), orZero(t.DieID)}
-		if !seenDie[place] {
-			seenDie[place] = true
+		place, core := die{orZero(t.SocketID), orZero(t.DieID)}, t.Siblings.String()
+		if _, seen := coresInDie[place]; !seen {
+			coresInDie[place] = 0
 			diesInSocket[place.socket]++
 		}
-		if core := t.Siblings.String(); !cores[core] {
+		if !cores[core] {
 			cores[core] = true
 			coresInDie[place]++
 		}
@@ -154,10 +153,11 @@ func (i *Info) countFromSummary(summary *libvirtxml.CapsHostCPUTopology, listed 
 	cells := len(i.Topology)
 	// libvirt writes 1 x N x 1 when it cannot make the counts multiply out.
 	gaveUp := sockets == 1 && summary.Threads == 1
+	isPerCell := listed > 0 && listed%product == 0 && listed/product == cells
 	switch {
 	case listed == 0 && cells <= 1:
 		i.LogicalCPUs = &product
-	case listed > 0 && listed%product == 0 && listed/product == cells:
+	case isPerCell:
 		sockets *= cells
 	case listed != product || gaveUp:
 		return

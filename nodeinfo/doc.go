@@ -1,5 +1,5 @@
 // Package nodeinfo describes a virtualization host, and says at plan time
-// whether a guest will run on it.
+// whether a guest will run on it, and where.
 //
 // [Parse] reads libvirt's capabilities XML into an [Info]. It counts sockets,
 // cores and threads from the host's list of CPUs, because libvirt's own summary
@@ -13,6 +13,8 @@
 // [Info.Check] compares a [cpu.Spec] with one host, and [Baseline] finds what
 // several hosts have in common. Neither guesses: what the data cannot tell is
 // reported as unverified.
+//
+// A [Placer] says where on a host each guest goes, and [Choose] ranks several hosts.
 //
 // Every parser takes a document of up to 16 MiB. Only [LoadCPUMap] does I/O.
 package nodeinfo

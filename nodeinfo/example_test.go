@@ -95,3 +95,41 @@ func ExampleBaseline() {
 	// new rules out []
 	// old rules out [avx2]
 }
+
+func ExamplePlacer_Place() {
+	host := must(nodeinfo.Parse(must(os.ReadFile("../examples/nodeinfo/sample/capabilities.xml"))))
+	placer := must(nodeinfo.NewPlacer(host, nodeinfo.InUse{}))
+
+	for _, guest := range []nodeinfo.Request{
+		{Name: "db", VCPUs: 8, MemoryBytes: 8 << 30, HugePageBytes: 1 << 30},
+		{Name: "build", VCPUs: 24, MemoryBytes: 16 << 30},
+	} {
+		placement, err := placer.Place(guest)
+		if err != nil {
+			fmt.Println(err)
+			continue
+		}
+		fmt.Println(guest.Name, "gets CPUs", placement.HostCPUs(), "in cell", placement.Nodes[0].HostCell)
+	}
+	// Output:
+	// db gets CPUs 1-4,17-20 in cell 0
+	// guest "build" does not fit: needs 12 cores, and cell 0 has 3 free, cell 1 has 8 free
+}
+
+func ExampleChoose() {
+	var placers []*nodeinfo.Placer
+	for _, file := range []string{"testdata/x86.xml", "../examples/nodeinfo/sample/capabilities.xml"} {
+		placers = append(placers, must(nodeinfo.NewPlacer(must(nodeinfo.Parse(must(os.ReadFile(file)))), nodeinfo.InUse{})))
+	}
+	guest := nodeinfo.Request{Name: "db", VCPUs: 8, MemoryBytes: 1 << 30}
+
+	choices := must(nodeinfo.Choose(guest, placers...))
+	if best := choices[0]; best.Err == nil {
+		placement := must(placers[best.Index].Place(guest))
+		fmt.Println("host", best.Index, "CPUs", placement.HostCPUs())
+	}
+	fmt.Println("host", choices[1].Index, choices[1].Err)
+	// Output:
+	// host 1 CPUs 1-4,17-20
+	// host 0 guest "db" does not fit: needs 4 cores, and cell 0 has 1 free, cell 1 has 2 free
+}

@@ -67,4 +67,18 @@ func requireConsistent(t *testing.T, info nodeinfo.Info) {
 	for _, finding := range info.Check(spec) {
 		require.NotContains(t, []nodeinfo.Code{nodeinfo.CodeFeatureMissing, nodeinfo.CodeCPUMissing, nodeinfo.CodeNUMAStraddle}, finding.Code)
 	}
+
+	// A guest either does not fit, or gets CPUs that the host has.
+	placer, err := nodeinfo.NewPlacer(info, nodeinfo.InUse{})
+	for vcpus := 1; err == nil && vcpus <= 4; vcpus++ {
+		placement, err := placer.Place(nodeinfo.Request{VCPUs: vcpus, MemoryBytes: gib})
+		if err != nil {
+			require.ErrorIs(t, err, nodeinfo.ErrDoesNotFit)
+			continue
+		}
+		require.Equal(t, vcpus, placement.HostCPUs().Len())
+		for _, finding := range info.Check(placement.CPU) {
+			require.NotEqual(t, nodeinfo.SeverityError, finding.Severity, finding)
+		}
+	}
 }
