@@ -87,5 +87,5 @@ func (frameworkProvider) Resources(context.Context) []func() resource.Resource {
 }
 
 func (frameworkProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{newFrameworkNode}
+	return []func() datasource.DataSource{newFrameworkNode, newPlacementSource}
 }
