@@ -15,21 +15,42 @@ const termsPath = "/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringE
 
 // harvesterRules know what its webhook writes.
 func harvesterRules() []rule {
-	anything := func(_, _ computeattr.Value) bool { return true }
 	return slices.Concat(
-		// It derives these on create and when a limit changes, and keeps an edit at any other time.
-		preset.Each("/domain", "resources/requests/cpu resources/requests/memory cpu/maxSockets", rule{ReadsAs: anything, Forget: true, Off: []string{"reset"}}),
-		preset.Each(cpuPath, "sockets cores", rule{Default: json.RawMessage(`1`)}), // here a missing count is always 1
+		// It overwrites the first three on create and when a limit changes, and the last
+		// when a halted VM starts. A second patch sticks, so no answer to the first is final.
+		preset.Each("", `domain/resources/requests/cpu domain/resources/requests/memory domain/cpu/maxSockets
+			virtualMachine/spec/runStrategy`, rule{Forget: true, Off: []string{"echo"}}),
+		preset.Each(cpuPath, "sockets cores", rule{Default: json.RawMessage(`1`)}), // Here a missing count is always 1.
+		preset.Each(nic, "bridge masquerade", rule{ServerDecides: true}),           // It may turn them into its managedtap binding.
 		[]rule{
-			{Path: guestPath, ReadsAs: readsLessReserve, Forget: true},
+			{Path: "", Prepare: prepareHarvester},
+			{Path: guestPath, ServerDecides: true, ReadsAs: readsLessReserve, Forget: true},
+			{Path: maxSocketsPath, Equal: isZeroOrEqual, Default: json.RawMessage(`0`), Off: []string{"reset"}},
 			{Path: termsPath + "/*/matchExpressions", Equal: sameOwnRequirements},
 			{Path: "/terminationGracePeriodSeconds", Forget: true},
 		},
 	)
 }
 
+// prepareHarvester lets the server decide only on the reserve. The webhook gives the
+// guest the memory limit less that, so a user who wrote another size has not got it.
+func prepareHarvester(in computeattr.Input) (computeattr.Input, error) {
+	in, err := prepare(in)
+	guest, _ := in.Config.Get(guestPath)
+	limit, hasLimit := in.Echo.Get(memoryLimitPath)
+	if err == nil && hasLimit && !sameBytes(guest, limit) {
+		in.Echo, err = in.Echo.Without(guestPath)
+	}
+	return in, err
+}
+
+func isZeroOrEqual(config, remote computeattr.Value) bool {
+	return config.Text() == "0" || config.Equal(remote)
+}
+
 // legacyReserve is what Harvester keeps of the memory limit for QEMU, where
-// neither an annotation nor the overhead ratio says otherwise.
+// neither an annotation nor the overhead ratio says otherwise. It explains the
+// guest's size where there is no echo, as after an import.
 const legacyReserve = 100 << 20
 
 func readsLessReserve(config, remote computeattr.Value) bool {

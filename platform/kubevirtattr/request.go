@@ -1,6 +1,9 @@
 package kubevirtattr
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,6 +51,7 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 		p.keepObject(vmPath + "/metadata")
 		p.keepObject(vmPath + "/spec/template")
 	}
+	p.orderAsWritten(in.Config)
 	if f == Harvester {
 		p.raiseMaxSockets()
 		p.keepCPUManager()
@@ -97,6 +101,33 @@ func (p patch) keepObject(path string) {
 		p.Set(object, computeattr.Blob{})
 		for key := range old.Members() {
 			p.Set(object+computeattr.Pointer(key), nil)
+		}
+	}
+}
+
+// devicesOf gives the list of devices that each of two other lists serves.
+var devicesOf = map[string]string{volumesPath: disksPath, "/networks": devicesPath + "/interfaces"}
+
+// orderAsWritten puts the user's items in the user's order, as a create would, in
+// each list that is sent or whose devices are. Only the order of devices is a change by itself.
+func (p patch) orderAsWritten(config computeattr.Blob) {
+	lists, err := KubeVirt.Rules().Items(computeattr.Input{Config: config, Remote: p.after})
+	p.Fail(err)
+	for _, path := range slices.Sorted(maps.Keys(lists)) {
+		var written []int
+		for _, item := range lists[path] {
+			if item.Remote >= 0 {
+				written = append(written, item.Remote)
+			}
+		}
+		if isSent := p.has(path) || p.has(cmp.Or(devicesOf[path], path)); !isSent || slices.IsSorted(written) {
+			continue
+		}
+		list, _ := p.after.Get(path)
+		items := maps.Collect(list.Items())
+		p.Set(path, list)
+		for i, place := range slices.Sorted(slices.Values(written)) {
+			p.Set(path+"/"+strconv.Itoa(place), items[written[i]])
 		}
 	}
 }

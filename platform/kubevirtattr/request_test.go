@@ -13,7 +13,7 @@ import (
 
 func TestPresets(t *testing.T) {
 	for _, f := range flavors {
-		platformtest.RunPlanCases(t, string(f), f.Rules())
+		platformtest.RunPlanCases(t, string(f), f.Rules(), "cases/losses.json", "cases/items.json", "cases/servers.json")
 	}
 	platformtest.RunPlanFile(t, "testdata/plan.json", kubeVirt.Rules())
 	platformtest.RunPlanFile(t, "testdata/plan-harvester.json", harvester.Rules())

@@ -15,9 +15,9 @@ import (
 // rules with [computeattr.Rules.Extend].
 //
 // Quantities compare as amounts, the zero values that the API omits equal their
-// absence, and list items match by name. Setting one of several alternatives,
-// such as cdrom, removes the others. Cloud-init data is sensitive. No change
-// replaces a VirtualMachine.
+// absence, and list items match by name. The order of devices counts. Setting one
+// of several alternatives, such as cdrom, removes the others. Cloud-init data is
+// sensitive. No change replaces a VirtualMachine.
 func (f Flavor) Rules() computeattr.Rules {
 	if f == Harvester {
 		return harvesterPreset()
@@ -42,6 +42,8 @@ const (
 
 func kubeVirtRules() []rule {
 	byName := rule{KeyedBy: []string{"name"}, Default: json.RawMessage(`[]`)}
+	byNameInOrder := byName
+	byNameInOrder.Ordered = true // The guest numbers its devices in the order of their list.
 	// With "" as the default, any value would equal its own absence, and removing it would have no effect.
 	chosen := func(equal same.Func) rule {
 		return rule{Equal: same.OrChosen(equal), Default: json.RawMessage(`"(unset)"`)}
@@ -58,7 +60,7 @@ func kubeVirtRules() []rule {
 			volumes/*/emptyDisk/capacity volumes/*/hostDisk/capacity volumes/*/downwardAPI/fields/*/resourceFieldRef/divisor
 			virtualMachine/spec/dataVolumeTemplates/*/spec/*/resources/*/*`, rule{Quantity: quantity.Kubernetes}),
 		preset.Each("", "volumes utilityVolumes resourceClaims networks domain/cpu/features", byName),
-		preset.Each(devicesPath, "disks interfaces filesystems gpus hostDevices inputs", byName),
+		preset.Each(devicesPath, "disks interfaces filesystems gpus hostDevices inputs", byNameInOrder),
 		preset.Each(cloudInit, "userData userDataBase64 networkData networkDataBase64", rule{Sensitive: true}),
 		alternativeRules(),
 		omittedRules(),
