@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/preset"
 	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
@@ -30,6 +31,9 @@ func checkBoot(in computeattr.Input) error {
 	return nil
 }
 
+// pairing tells which devices are new. It lacks the rules for effects, which call it.
+var pairing = preset.Lazy(valueRules)
+
 // devicesAfter returns the disks or NICs that the VM has, and those that the
 // user adds, which get the next ids.
 func devicesAfter(in computeattr.Input, kind string) (devices []string) {
@@ -48,21 +52,23 @@ func devicesAfter(in computeattr.Input, kind string) (devices []string) {
 			}
 		}
 	}
-	before := in.Previous
-	if before.IsEmpty() {
-		before = in.Remote
-	}
-	for i := range len(itemsOf(lookupAll(in.Config, kind))) - len(itemsOf(lookupAll(before, kind))) {
-		devices = append(devices, fmt.Sprint(kind, next+int64(i)))
+	lists, _ := pairing().Items(in) // The plan reports a malformed list.
+	for _, item := range lists[locateAll(in.Config, kind)] {
+		if isNew := item.Config >= 0 && item.Remote < 0; isNew {
+			devices, next = append(devices, fmt.Sprint(kind, next)), next+1
+		}
 	}
 	return devices
 }
 
-func refuseDetach(t computeattr.Transition) error {
+func refuseDevice(t computeattr.Transition) error {
+	kind, position := namesOf(t.Path)
+	if isReordered := position == "" && len(itemsOf(t.Old)) > 1 && len(itemsOf(t.New)) > 1; isReordered {
+		return errors.New("a VM keeps its devices in the order in which they were attached: list them in that order, or replace the VM")
+	}
 	if t.New.Kind() != computeattr.Absent {
 		return nil
 	}
-	kind, _ := namesOf(t.Path)
 	for _, old := range itemsOf(t.Old) {
 		if device := kind + lookup(old, kind+"_ID").Text(); slices.Contains(bootDevices(t.Input), device) {
 			return fmt.Errorf("OS/BOOT names this device, so every later one.vm.updateconf would fail: set OS/BOOT without %s", strings.ToLower(device))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/internal/same"
 )
 
 // prepare refuses what is no template, in which every attribute would seem
@@ -17,16 +18,19 @@ func prepare(in computeattr.Input) (computeattr.Input, error) {
 	if err := cmp.Or(checkUnwrapped(in.Config), checkUnwrapped(in.Remote)); err != nil {
 		return in, err
 	}
-	var passwordErr, consoleErr error
+	var passwordErr, shareErr, consoleErr error
 	if password := lookup(in.Config, "GRAPHICS", "PASSWD"); isCut(trimmed(password), in) {
 		in.Remote, passwordErr = in.Remote.With(locate(in.Remote, "GRAPHICS", "PASSWD"), password)
+	}
+	if share := lookup(in.Config, "CPU"); isOverwritten(share, in) {
+		in.Remote, shareErr = in.Remote.With(locate(in.Remote, "CPU"), share)
 	}
 	// A console that the user drops goes whole, with the port and password that the server gave it.
 	if has(in.Previous, "GRAPHICS", "TYPE") && !has(in.Config, "GRAPHICS") {
 		in.Previous, consoleErr = in.Previous.With(locateAll(in.Previous, "GRAPHICS"), lookupAll(in.Remote, "GRAPHICS"))
 	}
 	in, err := forgetWrongExpansions(in)
-	return in, cmp.Or(passwordErr, consoleErr, err)
+	return in, cmp.Or(passwordErr, shareErr, consoleErr, err)
 }
 
 // forgetWrongExpansions stops the last apply from explaining a value of CONTEXT
@@ -80,4 +84,11 @@ func isCut(password string, in computeattr.Input) bool {
 	wanted, length := lookup(in.Config, "GRAPHICS", "TYPE").Text(), passwordLengths[kind]
 	return length > 0 && len(password) > length && (wanted == "" || strings.EqualFold(wanted, kind)) &&
 		password[:length] == lookup(in.Remote, "GRAPHICS", "PASSWD").Text()
+}
+
+// isOverwritten reports whether the server was sent this CPU, and wrote VCPU over it.
+// It decides on CPU only for a pinned VM, which a rule for the path could not say.
+func isOverwritten(share computeattr.Value, in computeattr.Input) bool {
+	wasSent := isShare(share) && sameShare(share, lookup(in.Applied, "CPU"))
+	return wasSent && isPinned(in.Remote) && same.Number(lookup(in.Remote, "CPU"), lookup(in.Remote, "VCPU"))
 }

@@ -24,7 +24,7 @@ func confTemplate(plan computeattr.Plan, changed map[string]names) (string, erro
 			return "", err
 		}
 		if name == "CONTEXT" {
-			attributes = append(attributes, sendableContext(plan, section))
+			attributes = append(attributes, withoutStaleNICKeys(plan, section))
 		} else if len(section.pairs) > 0 {
 			attributes = append(attributes, section)
 		}
@@ -50,6 +50,12 @@ func changedSection(in computeattr.Input, merged computeattr.Blob, name string, 
 	if err != nil {
 		return section, err
 	}
+	// A value with variables goes as the user wrote it, since the server may not read its own expansion.
+	for _, p := range changes.pairs {
+		if name == "CONTEXT" && hasUsersVariables(p, in) {
+			keys[p.name] = true
+		}
+	}
 	isChanged := func(p pair) bool { return keys[""] || keys[p.name] }
 	changes.pairs = slices.DeleteFunc(changes.pairs, func(p pair) bool { return !isChanged(p) })
 	err = changes.spell(in)
@@ -65,20 +71,14 @@ func sectionOf(doc computeattr.Blob, name string) (attribute, error) {
 	return attribute{pair: pair{name: name}, isSection: true}, nil
 }
 
-// sendableContext takes out what the server wrote itself and would not take back.
-func sendableContext(plan computeattr.Plan, context attribute) attribute {
-	in := plan.Input()
-	for i, p := range context.pairs {
-		if p.name == "FILES_DS" {
-			context.pairs[i].text = valueAfter(in, "CONTEXT", p.name).Text()
-		}
-	}
-	// The calls for NICs go first and outdate the ETHn keys. Under NETWORK the server writes them again.
+// withoutStaleNICKeys takes out the ETHn keys that the calls for NICs, which go
+// first, will have outdated. Under NETWORK the server writes them again.
+func withoutStaleNICKeys(plan computeattr.Plan, context attribute) attribute {
 	changesNICs := slices.ContainsFunc(plan.Changes(), func(change computeattr.Change) bool {
 		name, _ := namesOf(change.Path)
 		return name == "NIC" || name == "NIC_ALIAS"
 	})
-	if changesNICs && isOn(valueAfter(in, "CONTEXT", "NETWORK")) {
+	if changesNICs && isOn(valueAfter(plan.Input(), "CONTEXT", "NETWORK")) {
 		context.pairs = slices.DeleteFunc(context.pairs, func(p pair) bool { return nicKey.MatchString(p.name) })
 	}
 	return context

@@ -14,7 +14,7 @@ import (
 )
 
 func TestPreset(t *testing.T) {
-	platformtest.RunPlanCases(t, "opennebula", opennebulaattr.Rules(), "cases/servers.json")
+	platformtest.RunPlanCases(t, "opennebula", opennebulaattr.Rules(), "cases/servers.json", "cases/items.json")
 	platformtest.RunPlanFile(t, "testdata/plan.json", opennebulaattr.Rules())
 }
 

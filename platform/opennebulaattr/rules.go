@@ -14,8 +14,8 @@ import (
 // Rules returns the preset for a VM's template, as [Parse] gives it. Add your
 // own rules with [computeattr.Rules.Extend].
 //
-// Names ignore case, and a number or boolean equals its text. Disks, NICs and
-// other repeated sections match by rank, and those beyond the user's are left
+// Names ignore case, and a number or boolean equals its text. Disks and NICs match
+// by what they hold, their order counts, and those that are not the user's are left
 // alone. An empty CPU_MODEL/MODEL resets the model. Dropping CPU, VCPU, MEMORY or
 // what only a new VM could lose, such as TOPOLOGY, stops managing it.
 //
@@ -34,10 +34,14 @@ func valueRules() []rule {
 		[]rule{
 			{Path: "", Prepare: prepare, Echo: true},
 			{Path: "/**", FoldKeys: true, Loose: true, TrimSpace: true, Aliases: map[string]string{"true": "YES", "false": "NO"}},
-			{Path: "/CONTEXT/*", Equal: sameText},
+			// The server expands variables in CONTEXT, and turns a TIME such as +3600 into a date.
+			{Path: "/CONTEXT/*", Equal: sameText, ServerDecides: true},
+			{Path: "/SCHED_ACTION/*/TIME", ServerDecides: true},
 		},
+		// Another value for one of these keys is no expansion, so the user should hear of it.
+		preset.Each("/CONTEXT", "NETWORK TOKEN REPORT_READY TARGET DISK_ID ETH*", rule{Off: []string{"server_decides"}}),
 		preset.Each("", listNames, rule{Indexed: true}),
-		preset.Each("", deviceNames, rule{Ranked: true, Indexed: true}),
+		preset.Each("", deviceNames, rule{Indexed: true, Ranked: true, Ordered: true}),
 		preset.Each("", keptNames, rule{Forget: true}),
 		preset.Each("", fixedNames+" CPU_MODEL/MODEL CPU_MODEL/FEATURES", rule{Reset: empty}),
 		preset.Each("", "VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS TOPOLOGY/* NUMA_NODE/*/TOTAL_CPUS NUMA_NODE/*/MEMORY", rule{Equal: same.Number}),
@@ -71,7 +75,7 @@ func effectRules() []rule {
 		}),
 		preset.Each("", fixedNames, rule{Effect: computeattr.Replace}),
 		preset.Each("", erasedNames, rule{Effect: computeattr.PowerCycle, Refuse: refuseSection}),
-		preset.Each("", "DISK NIC", rule{Refuse: refuseDetach}),
+		preset.Each("", deviceNames, rule{Refuse: refuseDevice}),
 		[]rule{
 			{Path: "/BACKUP_CONFIG", Refuse: refuseSection},
 			{Path: "/CONTEXT", Refuse: refuseContext, EffectOf: contextEffect},
