@@ -10,7 +10,7 @@ import (
 // read back as it was sent. Either side may be absent.
 func (p *planner) sameExactly(at *scope, config, remote node) bool {
 	unreadable := ignored | writeOnly
-	if p.blind {
+	if p.inWriteOnly {
 		unreadable = ignored
 	}
 	config, remote = setOrAbsent(config), setOrAbsent(remote)

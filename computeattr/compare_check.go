@@ -26,10 +26,10 @@ func (p *planner) check(at *scope, config node) {
 		p.fail(errors.New("an unordered list holds only strings, numbers and booleans; match objects with keyed_by"))
 	}
 	if sh != scalar {
-		var f family
-		f.open(p, at, sh, sides{config: config})
-		f.configured(func(m member) {
-			if f.rivalsOf(&m); f.view(&m) {
+		var c childPairs
+		c.pairWithoutHistory(p, at, sh, sides{config: config})
+		c.eachConfigured(func(m member) {
+			if c.displacedBy(&m); c.view(&m) {
 				p.check(m.at, m.config)
 			}
 		})

@@ -5,111 +5,116 @@ import "github.com/computekit/computekit/computeattr/internal/jsontree"
 // compareChildren plans what Config sets, then what only Previous set. The
 // rest of Remote belongs to the server, and is visited only to drop masks.
 func (p *planner) compareChildren(at *scope, sh shape, v sides) *edit {
-	var f family
-	f.init(p, at, sh, v)
-	return f.compare(v)
+	var c childPairs
+	c.pair(p, at, sh, v)
+	return c.compare(v)
 }
 
 const unclearAdvice = "there is no telling which item goes and which one changes: remove the item in one apply, and make the other changes in the next"
 
-func (f *family) compare(v sides) *edit {
-	p, mark := f.p, len(f.p.drafts)
-	if f.shape == indexedList && f.lineup != nil && f.lineup.isUnclear {
-		e := p.record(OpReplace, f.at, v)
-		p.drafts[mark].refusal = unclearAdvice
+func (c *childPairs) compare(v sides) *edit {
+	p, mark := c.p, len(c.p.changes)
+	if c.shape == indexedList && c.lineup != nil && c.lineup.isUnclear {
+		e := p.record(OpReplace, c.at, v)
+		p.changes[mark].refusal = unclearAdvice
 		return e
 	}
-	f.configured(f.compareConfigured)
-	if f.rivals != nil {
-		f.dropRivals()
+	c.eachConfigured(c.compareConfigured)
+	if c.displaced != nil {
+		c.dropDisplaced()
 	}
-	for i, child := range f.previous.In.Children() {
-		if child.IsSet() && !f.previous.isTaken(i) {
-			f.dropAbandoned(f.enter(&f.previous, i, child))
+	for i, child := range c.previous.In.Children() {
+		if child.IsSet() && !c.previous.isClaimed(i) {
+			c.dropAbandoned(c.enter(&c.previous, i, child))
 			p.leave()
 		}
 	}
-	if !p.blind && f.at.reaches(writeOnly) {
-		f.dropUnclaimedMasks()
+	if !p.inWriteOnly && c.at.reaches(writeOnly) {
+		c.dropUnclaimedMasks()
 	}
-	switch f.carryUnits(&f.remote, &f.config); {
-	case f.picksOwnKeys():
-		numberNewItems(f.edits, v.remote)
-	case f.shape == indexedList && f.lineup == nil && v.remote.Kind() == jsontree.Array:
-		p.fail(orderByPosition(f.at, f.edits, v))
+	switch c.carryUnits(&c.remote, &c.config); {
+	case c.picksOwnKeys():
+		numberNewItems(c.edits, v.remote)
+	case c.shape == indexedList && c.lineup == nil && v.remote.Kind() == jsontree.Array:
+		p.fail(orderByPosition(c.at, c.edits, v))
 	}
-	if f.watchesOrder() && v.config.IsSet() {
-		return f.arrange(v, mark)
+	if c.watchesOrder() && v.config.IsSet() {
+		return c.arrange(v, mark)
 	}
-	return jsontree.Within(f.edits)
+	return jsontree.Within(c.edits)
 }
 
 // picksOwnKeys is true for a list that Remote spells as an object, and whose keys say nothing.
-func (f *family) picksOwnKeys() bool {
-	return (f.shape == keyedList || f.lineup != nil) && f.remote.In.Kind() == jsontree.Object
+func (c *childPairs) picksOwnKeys() bool {
+	return (c.shape == keyedList || c.lineup != nil) && c.remote.In.Kind() == jsontree.Object
 }
 
-func (f *family) compareConfigured(m member) {
+func (c *childPairs) compareConfigured(m member) {
 	if m.previous.Exists() && m.config.IsSet() {
-		f.previous.take()
+		c.previous.claim()
 	}
-	if !f.claim(&m) {
-		f.p.fail(f.ambiguity("the configuration"))
+	if !c.claimRemote(&m) {
+		c.p.fail(c.ambiguity("the configuration"))
 	}
-	if !f.view(&m) {
+	if !c.view(&m) {
 		return
 	}
-	if rivals := f.rivalsOf(&m); rivals != nil {
-		f.keepInRemote(f.displace(&m, rivals), &m)
+	if displaced := c.displacedBy(&m); displaced != nil {
+		c.addEditOfRemote(c.displace(&m, displaced), &m)
 		return
 	}
-	e := f.p.compareChild(m.at, m.sides, f.shape != object)
-	if f.keepInRemote(e, &m); e == nil || m.remote.IsSet() {
+	var e *edit
+	if c.shape == object {
+		e = c.p.compare(m.at, m.sides)
+	} else {
+		e = c.p.compareItem(m.at, m.sides)
+	}
+	if c.addEditOfRemote(e, &m); e == nil || m.remote.IsSet() {
 		return
 	}
 	if e.Quiet {
-		f.dropStandIns(&m)
+		c.dropStandIns(&m)
 	}
-	if f.watchesOrder() {
-		if f.additions == nil {
-			f.additions = map[node]*edit{}
+	if c.watchesOrder() {
+		if c.additions == nil {
+			c.additions = map[node]*edit{}
 		}
-		f.additions[m.config] = e
+		c.additions[m.config] = e
 	}
 }
 
-// compareChild adds an item, or an alternative, even if all its members are
+// compareItem adds an item, or an alternative, even if all its members are
 // defaults: that it exists is the point. No echo explains its absence.
-func (p *planner) compareChild(at *scope, v sides, isItem bool) *edit {
-	if !isItem || v.remote.IsSet() || at.covers(ignored|writeOnly, v.config) || at.isReset(v.config) || p.readsAs(at, v) {
+func (p *planner) compareItem(at *scope, v sides) *edit {
+	if v.remote.IsSet() || at.covers(ignored|writeOnly, v.config) || at.isReset(v.config) || p.readsAs(at, v) {
 		return p.compare(at, v)
 	}
 	return p.record(OpAdd, at, v)
 }
 
-func (f *family) dropAbandoned(m member) {
-	if m.config.IsSet() || !f.claim(&m) || !f.view(&m) {
+func (c *childPairs) dropAbandoned(m member) {
+	if m.config.IsSet() || !c.claimRemote(&m) || !c.view(&m) {
 		return
 	}
-	if m.config = (node{}); f.shape == object {
-		f.keepInRemote(f.p.drop(m.at, m.sides), &m)
+	if m.config = (node{}); c.shape == object {
+		c.addEditOfRemote(c.p.drop(m.at, m.sides), &m)
 	} else {
-		f.keepInRemote(f.p.dropItem(m.at, m.sides), &m)
+		c.addEditOfRemote(c.p.dropItem(m.at, m.sides), &m)
 	}
 }
 
-func (f *family) dropUnclaimedMasks() {
-	for i, child := range f.remote.In.Children() {
-		if !f.remote.isTaken(i) && f.at.child(nameOf(f.remote.In, i, child)).reaches(writeOnly) {
-			m := f.enter(&f.remote, i, child)
-			f.keepInRemote(f.p.dropMasks(m.at, child), &m)
-			f.p.leave()
+func (c *childPairs) dropUnclaimedMasks() {
+	for i, child := range c.remote.In.Children() {
+		if !c.remote.isClaimed(i) && c.at.child(nameOf(c.remote.In, i, child)).reaches(writeOnly) {
+			m := c.enter(&c.remote, i, child)
+			c.addEditOfRemote(c.p.dropMasks(m.at, child), &m)
+			c.p.leave()
 		}
 	}
 }
 
-// claim speaks for m's counterpart in Remote, and reports whether nothing else has.
-func (f *family) claim(m *member) bool {
-	f.checkRemote(m)
-	return !m.target.Exists() || f.remote.take()
+// claimRemote marks m's counterpart in Remote as paired. It reports false if it already was.
+func (c *childPairs) claimRemote(m *member) bool {
+	c.checkRemote(m)
+	return !m.target.Exists() || c.remote.claim()
 }

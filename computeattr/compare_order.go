@@ -10,81 +10,81 @@ import (
 )
 
 // watchesOrder reports whether moving an item of a declared list can be a change.
-func (f *family) watchesOrder() bool {
-	if f.shape == keyedList {
-		return f.at.Ordered
+func (c *childPairs) watchesOrder() bool {
+	if c.shape == keyedList {
+		return c.at.Ordered
 	}
-	return f.shape == indexedList && f.lineup != nil && (f.at.Ordered || f.at.Identify == nil)
+	return c.shape == indexedList && c.lineup != nil && (c.at.Ordered || c.at.Identify == nil)
 }
 
 // order returns the lineup of a list whose order is watched. That of a keyed
 // list is made only now, from the keys.
-func (f *family) order() *lineup {
-	if f.lineup != nil {
-		return f.lineup
+func (c *childPairs) order() *lineup {
+	if c.lineup != nil {
+		return c.lineup
 	}
-	l := f.newLineup()
+	l := c.newLineup()
 	for _, it := range l.lists[inConfig] {
-		f.linkCounterparts(l, it, f.enter(&f.config, it.position, it.value))
-		f.p.leave()
+		c.linkCounterparts(l, it, c.enter(&c.config, it.position, it.value))
+		c.p.leave()
 	}
 	for _, it := range l.lacking(inPrevious, inConfig) {
-		f.linkCounterparts(l, it, f.enter(&f.previous, it.position, it.value))
-		f.p.leave()
+		c.linkCounterparts(l, it, c.enter(&c.previous, it.position, it.value))
+		c.p.leave()
 	}
 	return l
 }
 
-func (f *family) linkCounterparts(l *lineup, it *listItem, m member) {
+func (c *childPairs) linkCounterparts(l *lineup, it *listItem, m member) {
 	for d, found := range [documents]node{m.previous, m.config, m.remote, m.applied, m.echo} {
 		if found.IsSet() {
-			link(it, l.byPosition[d][f.sides()[d].Found])
+			link(it, l.byPosition[d][c.sides()[d].Found])
 		}
 	}
 }
 
 // isReordered reports whether the order of the user's items is a change, and
 // whether that is the user's own edit.
-func (f *family) isReordered(l *lineup) (isChange, isEdit bool) {
+func (c *childPairs) isReordered(l *lineup) (isChange, isEdit bool) {
 	isEdit = !l.inOrder(inConfig, inPrevious)
-	if f.p.knowsApplied {
+	if c.p.knowsApplied {
 		isEdit = !l.inOrder(inConfig, inApplied)
 	}
 	switch {
 	case l.inOrder(inConfig, inRemote):
 		return false, false
-	case !f.at.Ordered:
+	case !c.at.Ordered:
 		return isEdit, isEdit
 	}
-	isTheServersChoice := f.at.Echo && f.at.ServerDecides && l.isOrderAsLeft()
+	isTheServersChoice := c.at.Echo && c.at.ServerDecides && l.isOrderAsLeft()
 	return !isTheServersChoice, isEdit
 }
 
-// orderNeed returns what a change of order needs. It is guarded only if it is drift that stays.
-func (f *family) orderNeed(v sides, isEdit bool) need {
-	n := effects{planner: f.p}.ofRule(f.at, v)
-	n.isGuarded = n.isGuarded && f.p.knowsApplied && !isEdit
+// orderNeed returns what a change of order needs. The user's own edit never stays as drift.
+func (c *childPairs) orderNeed(v sides, isEdit bool) need {
+	n := c.p.needByRule(c.at, v)
+	n.mayStayAsDrift = n.mayStayAsDrift && c.p.knowsApplied && !isEdit
 	return n
 }
 
 // arrange turns the edits of a list's items into one of the whole list, if any
 // item must move, or a new one belongs before the end. mark is the number of
-// drafts before the list's.
-func (f *family) arrange(v sides, mark int) *edit {
-	p, l, edits := f.p, f.order(), jsontree.Within(f.edits)
-	isChange, isEdit := f.isReordered(l)
-	if !isChange && (!f.at.Ordered || len(f.additions) == 0) {
+// changes before the list's.
+func (c *childPairs) arrange(v sides, mark int) *edit {
+	p, l, edits := c.p, c.order(), jsontree.Within(c.edits)
+	isChange, isEdit := c.isReordered(l)
+	if !isChange && (!c.at.Ordered || len(c.additions) == 0) {
 		return edits
 	}
-	p.settle(mark, edits)
-	moved := f.listOf(f.arranged(l, edits, isChange))
+	p.finishSince(mark, edits)
+	moved := c.listOf(c.arranged(l, edits, isChange))
 	if isChange {
 		v.config = moved
-		n := f.orderNeed(v, isEdit)
-		d := &draft{op: OpReplace, path: p.here(), at: f.at, values: v, isDrift: n.isGuarded, isLoss: f.at.Echo && l.isOrderAsLeft()}
-		p.describe(d, v, n)
-		if p.drafts = append(p.drafts, d); d.isDrift {
-			moved = f.listOf(f.arranged(l, edits, false))
+		n := c.orderNeed(v, isEdit)
+		change := &pendingChange{op: OpReplace, path: p.here(), at: c.at, values: v, isDrift: n.mayStayAsDrift, isLoss: c.at.Echo && l.isOrderAsLeft()}
+		p.describe(change, v, n)
+		if p.changes = append(p.changes, change); change.isDrift {
+			moved = c.listOf(c.arranged(l, edits, false))
 		}
 	}
 	if jsontree.Equal(moved, edits.Apply(v.remote)) {
@@ -97,7 +97,7 @@ func (f *family) arrange(v sides, mark int) *edit {
 // their places. The user's own keep theirs too or, if they move, fill the same
 // places in Config's order. A new item takes the place of one that goes from
 // between its neighbours, or else stands right before the next.
-func (f *family) arranged(l *lineup, edits *edit, moves bool) (items []node) {
+func (c *childPairs) arranged(l *lineup, edits *edit, moves bool) (items []node) {
 	edited := map[node]*edit{}
 	if edits != nil {
 		for _, e := range edits.Children {
@@ -112,7 +112,7 @@ func (f *family) arranged(l *lineup, edits *edit, moves bool) (items []node) {
 	for _, it := range l.lists[inConfig] {
 		if remote := it.row[inRemote]; remote != nil {
 			kept, before[remote], waiting = append(kept, remote), waiting, nil
-		} else if e := f.additions[it.value]; e != nil && e.Value.Exists() {
+		} else if e := c.additions[it.value]; e != nil && e.Value.Exists() {
 			waiting = append(waiting, e.Value)
 		}
 	}
@@ -136,7 +136,7 @@ func (f *family) arranged(l *lineup, edits *edit, moves bool) (items []node) {
 }
 
 // listOf writes items as Remote spells the list.
-func (f *family) listOf(items []node) node { return listLike(f.remote.In, items) }
+func (c *childPairs) listOf(items []node) node { return listLike(c.remote.In, items) }
 
 // listLike writes items as an array or, if like is an object, under keys that count from its least.
 func listLike(like node, items []node) node {
@@ -164,9 +164,9 @@ func listLike(like node, items []node) node {
 }
 
 // projectOrder shows drift in the order of a list, by giving the projected items Remote's.
-func (f *family) projectOrder(v sides, projected *edit) *edit {
-	l := f.order()
-	if isChange, isEdit := f.isReordered(l); !isChange || f.orderNeed(v, isEdit).isGuarded {
+func (c *childPairs) projectOrder(v sides, projected *edit) *edit {
+	l := c.order()
+	if isChange, isEdit := c.isReordered(l); !isChange || c.orderNeed(v, isEdit).mayStayAsDrift {
 		return projected
 	}
 	edited := map[node]*edit{}

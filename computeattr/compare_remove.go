@@ -6,7 +6,7 @@ func (p *planner) drop(at *scope, v sides) *edit {
 	if !at.isAbandoned(v) {
 		return p.dropMasks(at, v.remote)
 	}
-	if p.isUnseen(at, v.previous) {
+	if p.startsWriteOnly(at, v.previous) {
 		return p.compareWriteOnly(at, v)
 	}
 	if at.dropsInside(v) {
@@ -61,7 +61,7 @@ func (s *scope) areShared(v sides) bool {
 // dropChildren removes the user's keys or items, and the whole as one change
 // if Remote has nothing else there.
 func (p *planner) dropChildren(at *scope, v sides) *edit {
-	mark := len(p.drafts)
+	mark := len(p.changes)
 	sh, _ := at.shapesOf(v.previous, v.remote)
 	merged := p.compareChildren(at, sh, v)
 	remaining := v.remote.CountSet()
@@ -73,17 +73,17 @@ func (p *planner) dropChildren(at *scope, v sides) *edit {
 		}
 	}
 	if remaining == 0 && !at.outlivesConfig() {
-		return p.collapse(mark, OpRemove, at, v)
+		return p.replaceSince(mark, OpRemove, at, v)
 	}
 	return merged
 }
 
 func (p *planner) dropInside(at *scope, v, inner sides) *edit {
-	mark := len(p.drafts)
+	mark := len(p.changes)
 	merged := p.dropChildren(at, inner)
 	if merged != nil && merged.Remove {
-		return p.collapse(mark, OpRemove, at, v)
+		return p.replaceSince(mark, OpRemove, at, v)
 	}
-	p.settle(mark, merged)
+	p.finishSince(mark, merged)
 	return p.rewrap(at, merged, inner.remote, v.remote)
 }

@@ -8,6 +8,11 @@ type tally struct {
 	count int
 }
 
+// sameUnordered compares two lists of scalars in any order. s is the scope of the list.
+func (s *scope) sameUnordered(config, remote node) bool {
+	return hasOnlyScalars(config) && s.anyChild().sameMultiset(config, remote)
+}
+
 // sameMultiset reports whether two lists have equivalent items, in any order.
 // s is the scope of the items.
 func (s *scope) sameMultiset(config, remote node) bool {

@@ -28,12 +28,12 @@ func (b Blob) Without(pointer string) (Blob, error) {
 // keeps its first error, which [Editor.Blob] returns, so the steps need no checks.
 // The zero Editor edits {}. It is not safe for concurrent use.
 type Editor struct {
-	draft *jsontree.Draft
-	err   error
+	tree *jsontree.Draft
+	err  error
 }
 
 // Edit returns an Editor of a copy of b.
-func (b Blob) Edit() *Editor { return &Editor{draft: jsontree.NewDraft(b.root())} }
+func (b Blob) Edit() *Editor { return &Editor{tree: jsontree.NewDraft(b.root())} }
 
 // Set puts v at a JSON Pointer. v is anything that encoding/json writes, a
 // [Value] or a Blob too. Missing parents become objects, and the index "-"
@@ -91,10 +91,10 @@ func (e *Editor) blob(blamed string) (Blob, error) {
 }
 
 func (e *Editor) root() *jsontree.Draft {
-	if e.draft == nil {
-		e.draft = jsontree.NewDraft(jsontree.EmptyObject)
+	if e.tree == nil {
+		e.tree = jsontree.NewDraft(jsontree.EmptyObject)
 	}
-	return e.draft
+	return e.tree
 }
 
 func (e *Editor) edit(pointer string, apply func(names []string) error) {

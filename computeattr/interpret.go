@@ -45,14 +45,16 @@ func (s *scope) coversChildren(t fields, n node) bool {
 	return true
 }
 
-// isUnseen reports whether a value is write-only, and Previous does not yet stand in for Remote.
-func (p *planner) isUnseen(at *scope, n node) bool { return !p.blind && at.covers(writeOnly, n) }
+// startsWriteOnly reports whether a value is write-only, and Previous does not yet stand in for Remote.
+func (p *planner) startsWriteOnly(at *scope, n node) bool {
+	return !p.inWriteOnly && at.covers(writeOnly, n)
+}
 
 // compareWriteOnly compares Config with Previous. Whatever the verdict, the
 // merged document gets Config's value and not Remote's.
 func (p *planner) compareWriteOnly(at *scope, v sides) *edit {
-	mark := len(p.drafts)
-	p.blind = true
+	mark := len(p.changes)
+	p.inWriteOnly = true
 	switch {
 	case !v.config.IsSet() && at.isReset(v.previous): // it was removed then
 	case at.isReset(v.config) && !v.previous.IsSet() && !at.resetIsDone(v.remote):
@@ -60,11 +62,11 @@ func (p *planner) compareWriteOnly(at *scope, v sides) *edit {
 	default:
 		p.compare(at, sides{previous: v.previous, config: v.config, remote: v.previous})
 	}
-	p.blind = false
+	p.inWriteOnly = false
 
-	merged := &edit{Quiet: len(p.drafts) == mark, Base: cmp.Or(v.previous, jsontree.NullValue)}
+	merged := &edit{Quiet: len(p.changes) == mark, Base: cmp.Or(v.previous, jsontree.NullValue)}
 	if v.config.IsSet() && !at.isReset(v.config) {
-		merged.Value = p.literal(at, v.config)
+		merged.Value = p.asSent(at, v.config)
 	} else if merged.Remove = true; merged.Quiet && !v.remote.Exists() {
 		return nil
 	}
@@ -74,29 +76,29 @@ func (p *planner) compareWriteOnly(at *scope, v sides) *edit {
 // sameWriteOnly reports whether the write-only values inside a value that is
 // compared whole are as they were in Previous.
 func (p *planner) sameWriteOnly(at *scope, v sides) bool {
-	if p.blind || !at.reaches(writeOnly) || isScalar(v.config) && !at.isWrapped(v.config) || at.shapeOf(v.config) == unorderedList {
+	if p.inWriteOnly || !at.reaches(writeOnly) || isScalar(v.config) && !at.isWrapped(v.config) || at.shapeOf(v.config) == unorderedList {
 		return true
 	}
-	config := p.literal(at, v.config)
-	asBefore := p.restore(at, writeOnly, p.literal(at, v.previous), config).Apply(config)
+	config := p.asSent(at, v.config)
+	asBefore := p.restore(at, writeOnly, p.asSent(at, v.previous), config).Apply(config)
 	asNow := p.restore(at, writeOnly, config, config).Apply(config)
 	return jsontree.Equal(asBefore, asNow)
 }
 
 // keepWhole leaves Remote's value as it is, but for the write-only values in it.
 func (p *planner) keepWhole(at *scope, v sides) *edit {
-	if p.blind || !at.reaches(writeOnly) {
+	if p.inWriteOnly || !at.reaches(writeOnly) {
 		return nil
 	}
 	if v.config.IsContainer() {
 		p.check(at, v.config) // an item with no identity would lose its secrets
 	}
-	return quiet(p.restore(at, writeOnly, p.literal(at, v.config), v.remote))
+	return quiet(p.restore(at, writeOnly, p.asSent(at, v.config), v.remote))
 }
 
 // dropMasks takes write-only values out of a part of Remote that stays as it is.
 func (p *planner) dropMasks(at *scope, remote node) *edit {
-	if p.blind {
+	if p.inWriteOnly {
 		return nil
 	}
 	return quiet(p.restore(at, writeOnly, node{}, remote))
@@ -129,18 +131,18 @@ func (p *planner) restore(at *scope, t fields, known, remote node) *edit {
 	if sh == scalar || sh == unorderedList {
 		return nil
 	}
-	var f family
-	f.open(p, at, sh, sides{config: known, remote: remote})
+	var c childPairs
+	c.pairWithoutHistory(p, at, sh, sides{config: known, remote: remote})
 	if sh == undeclaredList || sh == indexedList && at.Ranked {
-		f.lineup = f.lineUpAsSent() // A secret follows its item, and never the position.
+		c.lineup = c.lineUpAsSent() // A secret follows its item, and never the position.
 	}
-	for m := range f.union(&f.remote, &f.config) {
+	for m := range c.union(&c.remote, &c.config) {
 		// An item that Remote lacks is gone, and its secrets with it.
 		if m.remote.IsSet() || sh == object {
-			f.keepInRemote(quiet(p.restore(m.at, t, m.config, m.remote)), &m)
+			c.addEditOfRemote(quiet(p.restore(m.at, t, m.config, m.remote)), &m)
 		}
 	}
-	return jsontree.Within(f.edits)
+	return jsontree.Within(c.edits)
 }
 
 func quiet(e *edit) *edit {

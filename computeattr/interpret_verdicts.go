@@ -25,7 +25,7 @@ const (
 // apply made the one of the other. It fails for a value whose parts are judged
 // one by one.
 func (p *planner) echoEvidence(at *scope, v sides) (_ evidence.Kind, ok bool) {
-	if !at.Echo || p.blind || !v.config.IsSet() || !v.echo.Exists() || v.config.Raw() == v.remote.Raw() {
+	if !at.Echo || p.inWriteOnly || !v.config.IsSet() || !v.echo.Exists() || v.config.Raw() == v.remote.Raw() {
 		return evidence.Same, false
 	}
 	if !at.covers(echoed, v.config) || at.isJudgedInParts(v) || !p.holdsEcho(at, v) || !p.isUnedited(at, v) {
@@ -33,7 +33,7 @@ func (p *planner) echoEvidence(at *scope, v sides) (_ evidence.Kind, ok bool) {
 	}
 	kind := at.judge(v.config, v.remote)
 	// The rules know more than the evidence does, such as a default that is an object.
-	if v.echo = (node{}); kind.KeepsUsersText() && !at.ServerDecides && !p.differs(at, v, false) {
+	if v.echo = (node{}); kind.KeepsUsersText() && !at.ServerDecides && !p.differs(at, v) {
 		return evidence.Same, true
 	}
 	return kind, true
@@ -65,30 +65,30 @@ func (p *planner) echoExplains(at *scope, v sides) bool {
 // acceptEcho plans a value that the echo explains. It is no change, but an update
 // of something else may have to carry the user's text in place of the server's.
 func (p *planner) acceptEcho(at *scope, v sides, kind evidence.Kind) *edit {
-	mark := len(p.drafts)
+	mark := len(p.changes)
 	kept := p.replaceUnless(true, at, v)
-	if len(p.drafts) > mark || !kind.KeepsUsersText() || at.isReset(v.config) {
+	if len(p.changes) > mark || !kind.KeepsUsersText() || at.isReset(v.config) {
 		return kept
 	}
-	sent := p.literal(at, v.config)
+	sent := p.asSent(at, v.config)
 	if kind.Verdict() == evidence.Unexplained {
-		d := &draft{op: OpReplace, path: p.here(), at: at, values: v}
+		change := &pendingChange{op: OpReplace, path: p.here(), at: at, values: v}
 		if !v.remote.IsSet() {
-			d.op = OpAdd
+			change.op = OpAdd
 		}
-		p.unexplained = append(p.unexplained, d)
+		p.unexplained = append(p.unexplained, change)
 	}
 	return &edit{Value: sent, Quiet: true}
 }
 
-// describeUnexplained completes the drafts that acceptEcho noted.
+// describeUnexplained completes the entries that acceptEcho noted.
 func (p *planner) describeUnexplained() {
-	for _, d := range p.unexplained {
-		p.trail = trail{base: d.path}
-		v := d.values
-		v.config = p.literal(d.at, v.config)
-		p.describe(d, v, need{})
-		d.change.Verdict = Unexplained
+	for _, change := range p.unexplained {
+		p.trail = trail{base: change.path}
+		v := change.values
+		v.config = p.asSent(change.at, v.config)
+		p.describe(change, v, need{})
+		change.shown.Verdict = Unexplained
 	}
 }
 
@@ -118,7 +118,7 @@ func (j judging) value(at *scope, sent, got node) evidence.Kind {
 		return evidence.Filled
 	case at.isReset(sent), at.sameValue(sent, got):
 		return evidence.Same
-	case at.equivalent(sent, got), !j.isStrict && at.ReadsAs != nil && at.ReadsAs(Value{sent}, Value{got}):
+	case at.equivalent(sent, got), !j.isStrict && at.mayReadAs(sent, got):
 		return evidence.Alias
 	case !got.Exists() && isScalar(at.defaultValue):
 		return j.value(at, sent, at.defaultValue)
@@ -170,13 +170,13 @@ func (j judging) members(at *scope, sent, got node) (kind evidence.Kind) {
 	if got.CountSet() > sent.CountSet() {
 		kind = evidence.Added
 	}
-	var f family
-	f.open(&planner{root: at}, at, object, sides{config: sent, remote: got})
-	for m := range f.union(&f.config, &side{}) {
+	var c childPairs
+	c.pairWithoutHistory(&planner{root: at}, at, object, sides{config: sent, remote: got})
+	for m := range c.union(&c.config, &side{}) {
 		if m.at.UnitFrom != "" {
-			f.viewAmount(&m)
+			c.viewAmount(&m)
 		}
-		if !f.isUnit(m.name) {
+		if !c.isUnit(m.name) {
 			kind = max(kind, j.value(m.at, m.config, m.remote))
 		}
 	}
@@ -190,9 +190,9 @@ func (j judging) items(at *scope, sent, got node) (kind evidence.Kind) {
 	if !got.Exists() && sent.CountSet() == 0 {
 		return evidence.Omitted
 	}
-	f := family{p: &planner{}, at: at}
-	f.config.In, f.remote.In = sent, got
-	l, item := f.newLineup(), at.anyChild()
+	c := childPairs{p: &planner{}, at: at}
+	c.config.In, c.remote.In = sent, got
+	l, item := c.newLineup(), at.anyChild()
 	l.join(l.lists[inConfig], l.lists[inRemote], match.Stored, match.None)
 	if !l.inOrder(inConfig, inRemote) {
 		kind = evidence.Order

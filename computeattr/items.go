@@ -28,16 +28,16 @@ func (p *planner) findItems(at *scope, v sides, lists map[string][]Item) {
 	if !at.reaches(declaresList) || !at.isShared(sh) {
 		return
 	}
-	var f family
-	if f.init(p, at, sh, v); sh != object {
-		l, pointer := f.order(), p.here().pointer()
+	var c childPairs
+	if c.pair(p, at, sh, v); sh != object {
+		l, pointer := c.order(), p.here().pointer()
 		for _, it := range append(l.lacking(inConfig), l.lacking(inPrevious, inConfig)...) {
 			number := it.row.number
 			lists[pointer] = append(lists[pointer], Item{number(inPrevious), number(inConfig), number(inRemote), number(inApplied), number(inEcho)})
 		}
 	}
-	f.configured(func(m member) {
-		f.checkRemote(&m)
+	c.eachConfigured(func(m member) {
+		c.checkRemote(&m)
 		p.findItems(m.at, m.sides, lists)
 	})
 }

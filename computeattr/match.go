@@ -21,7 +21,7 @@ type scope struct {
 	defaultValue, resetValue node
 	aliases                  map[string][]node // by normalised text
 	codec                    embedded.Codec
-	detour                   *detour
+	readRoute                *route
 	alternatives             [][]string // the groups of OneOf
 	itemKeys                 func() []itemKey
 }
@@ -38,7 +38,7 @@ func (s *scope) reaches(f fields) bool { return s.Reachable&f != 0 }
 var (
 	matcherKinds = pathmatch.Kinds{Inherited: inherited, FoldKeys: named("fold_keys"), Unwrap: named("embedded")}
 	alternative  = named("one_of")
-	oneEffect    = named("effect", "effectof")
+	oneEffect    = named("effect", "effect_of")
 	notAtRoot    = named("default", "reset", "indexed", "keyed_by") // /** matches the root, which is always an object
 )
 
@@ -85,7 +85,7 @@ func compile(rules []Rule) (*pathmatch.Matcher[scope], error) {
 			s.alternatives = groupsOf[sources[state.Winner(firstOf(alternative))]]
 		}
 		if s.ReadFrom != "" {
-			s.detour, _ = detourOf(sources[state.Winner(firstOf(readFrom))]) // the rule was checked
+			s.readRoute, _ = routeOf(sources[state.Winner(firstOf(readFrom))]) // the rule was checked
 		}
 		s.derive()
 		return s

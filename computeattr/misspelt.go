@@ -28,13 +28,13 @@ func (r Rules) Misspelt(config, remote Blob) []Misspelling {
 		if v = v.each(at.opened); !v.config.IsContainer() || at.keysMayBeSecret(v.config) {
 			return
 		}
-		var f family
-		f.init(&p, at, at.shapeOf(v.config), v)
-		f.configured(func(m member) {
-			if f.shape != object || m.remote.Exists() || at.state.Names(m.name) || f.isUnit(m.name) {
+		var c childPairs
+		c.pair(&p, at, at.shapeOf(v.config), v)
+		c.eachConfigured(func(m member) {
+			if c.shape != object || m.remote.Exists() || at.state.Names(m.name) || c.isUnit(m.name) {
 				visit(m.at, m.sides)
 			} else if doubts++; doubts <= maxDoubts && len(m.name) <= maxKeySize {
-				if nearest := f.nearestKey(m.name); nearest != "" {
+				if nearest := c.nearestKey(m.name); nearest != "" {
 					found = append(found, Misspelling{p.here().pointer(), nearest})
 				}
 			}
@@ -46,9 +46,9 @@ func (r Rules) Misspelt(config, remote Blob) []Misspelling {
 	return found
 }
 
-func (f *family) nearestKey(key string) (nearest string) {
-	known := f.at.state.Keys()
-	for _, member := range f.remote.In.Children() {
+func (c *childPairs) nearestKey(key string) (nearest string) {
+	known := c.at.state.Keys()
+	for _, member := range c.remote.In.Children() {
 		known = append(known, member.Key())
 	}
 	slices.Sort(known)

@@ -37,7 +37,7 @@ type Outcome struct {
 // and drift that was there before and still is. Without in.Applied neither can be
 // told, so the apply is judged as a create.
 func (r Rules) Outcome(in Input, after Blob) (Outcome, error) {
-	var o outcome
+	var o outcomeWalk
 	var was, is sides
 	o.before, was = r.start(in)
 	o.after, is = r.start(Input{Previous: in.Config, Config: in.Config, Applied: in.Config, Remote: after, Echo: after})
@@ -50,7 +50,7 @@ func (r Rules) Outcome(in Input, after Blob) (Outcome, error) {
 	o.knowsEcho = was.echo.Exists()
 	o.trimsAll = !root.reaches(seesAround&^hasEffect|alternative) && root.Prepare == nil
 
-	echo, applied := o.renew(root, was, is, true)
+	echo, applied := o.judgeValue(root, was, is, true)
 	kept := cmp.Or(echo.Apply(is.remote), jsontree.EmptyObject)
 	o.Applied, o.Echo = Blob{applied.Apply(is.config)}, Blob{o.after.dropMasks(root, kept).Apply(kept)}
 	if o.after.err != nil {
@@ -58,9 +58,9 @@ func (r Rules) Outcome(in Input, after Blob) (Outcome, error) {
 	}
 	in.Remote = after
 	left, err := r.Plan(in)
-	for _, d := range left.drafts {
-		if isStillThere := d.op == OpRemove && !d.unseen && !d.values.config.IsSet() && d.values.previous.IsSet(); isStillThere {
-			o.Released = append(o.Released, Pointer(d.names()...))
+	for _, change := range left.changes {
+		if isStillThere := change.op == OpRemove && !change.isWriteOnly && !change.values.config.IsSet() && change.values.previous.IsSet(); isStillThere {
+			o.Released = append(o.Released, Pointer(change.names()...))
 		}
 	}
 	// What cannot be compared without the echo was adopted above, with its warning.
@@ -70,8 +70,8 @@ func (r Rules) Outcome(in Input, after Blob) (Outcome, error) {
 	return o.Outcome, nil
 }
 
-// outcome walks Config twice in step: beside the read before, and the one after.
-type outcome struct {
+// outcomeWalk walks Config twice in step: beside the read before, and the one after.
+type outcomeWalk struct {
 	Outcome
 	before, after planner
 	knowsEcho     bool
@@ -79,9 +79,9 @@ type outcome struct {
 	trimsAll bool
 }
 
-// renew returns the edits that turn the read after into Echo, and Config into
+// judgeValue returns the edits that turn the read after into Echo, and Config into
 // Applied. Outside lists and strings it trims what no plan will look at.
-func (o *outcome) renew(at *scope, was, is sides, trims bool) (echo, applied *edit) {
+func (o *outcomeWalk) judgeValue(at *scope, was, is sides, trims bool) (echo, applied *edit) {
 	if at.covers(writeOnly|ignored, is.config) {
 		return nil, nil
 	}
@@ -89,38 +89,38 @@ func (o *outcome) renew(at *scope, was, is sides, trims bool) (echo, applied *ed
 	isWhollyAbsent := !is.remote.IsSet() && !o.before.knowsApplied && !at.reaches(readFrom)
 	switch {
 	case !hasParts || isWhollyAbsent || o.after.readsAs(at, is):
-		return o.renewWhole(at, was, is)
+		return o.judgeWhole(at, was, is)
 	case o.before.echoExplains(at, was) && o.isAsBefore(at, was, is):
 		return nil, nil
 	}
-	var g generations
+	var g beforeAndAfter
 	if g.init(o, at, was.each(at.opened), inner); g.after.shape == undeclaredList {
 		switch {
 		case g.isListIgnored(o.isAsBefore(at, was, is)):
 			return o.holdBack(at, was, is)
 		case !at.isJudgedInParts(inner) || o.before.knowsApplied && !g.before.applied.In.Exists():
-			return o.renewWhole(at, was, is)
+			return o.judgeWhole(at, was, is)
 		}
 	}
-	echo, applied = o.renewChildren(&g, trims && inner == is)
+	echo, applied = o.judgeChildren(&g, trims && inner == is)
 	if inner != is {
 		return o.after.rewrap(at, echo, inner.remote, is.remote, is.config), o.after.rewrap(at, applied, inner.config, is.config)
 	}
 	return echo, applied
 }
 
-func (o *outcome) isAsBefore(at *scope, was, is sides) bool {
+func (o *outcomeWalk) isAsBefore(at *scope, was, is sides) bool {
 	return o.before.knowsApplied && o.after.same(at, ignored|writeOnly, was.remote, is.remote)
 }
 
-// renewWhole is renew for a value that is not taken in parts. The read after the
+// judgeWhole is judgeValue for a value that is not taken in parts. The read after the
 // apply becomes the echo, unless the server did not act on a change.
-func (o *outcome) renewWhole(at *scope, was, is sides) (echo, applied *edit) {
-	if is.echo = (node{}); !o.after.differs(at, is, false) {
+func (o *outcomeWalk) judgeWhole(at *scope, was, is sides) (echo, applied *edit) {
+	if is.echo = (node{}); !o.after.differs(at, is) {
 		return nil, nil
 	}
 	was.previous = was.config
-	if o.isAsBefore(at, was, is) && o.before.differs(at, was, false) && !o.isTaken(at, was) {
+	if o.isAsBefore(at, was, is) && o.before.differs(at, was) && !o.isTaken(at, was) {
 		return o.holdBack(at, was, is)
 	}
 	was.remote = is.remote
@@ -137,11 +137,11 @@ func (o *outcome) renewWhole(at *scope, was, is sides) (echo, applied *edit) {
 
 // isTaken reports whether a change counts as made, although the server holds
 // what it held before.
-func (o *outcome) isTaken(at *scope, was sides) bool {
+func (o *outcomeWalk) isTaken(at *scope, was sides) bool {
 	now := at.judgeStrictly(was.config, was.remote)
 	if !o.before.isEdited(at, was) {
 		// With no earlier echo, this read is the first. Drift that was kept was never sent, though.
-		return !o.before.keeps(at, was, false) && (!o.knowsEcho || now.IsBeyondDoubt())
+		return !o.before.keepsDrift(at, was) && (!o.knowsEcho || now.IsBeyondDoubt())
 	}
 	before := evidence.Same
 	if was.applied.IsSet() && o.before.holdsEcho(at, was) {
@@ -150,15 +150,15 @@ func (o *outcome) isTaken(at *scope, was sides) bool {
 	return at.Echo && evidence.TookEdit(now, before, at.judgeStrictly(was.applied, was.config))
 }
 
-// renewMissing is renew for an item, or an alternative, that the read lacks. No
+// judgeMissing is judgeValue for an item, or an alternative, that the read lacks. No
 // echo explains that, so it stays a change.
-func (o *outcome) renewMissing(at *scope, was, is sides) (echo, applied *edit) {
-	if is.echo = (node{}); !o.after.differs(at, is, true) {
+func (o *outcomeWalk) judgeMissing(at *scope, was, is sides) (echo, applied *edit) {
+	if is.echo = (node{}); !o.after.itemDiffers(at, is) {
 		return nil, nil
 	}
 	was.previous = was.config
 	switch {
-	case o.isAsBefore(at, was, is) && o.before.differs(at, was, true):
+	case o.isAsBefore(at, was, is) && o.before.itemDiffers(at, was):
 		return o.holdBack(at, was, is)
 	case isPosition(o.after.here()) || isScalar(is.config):
 		o.Ignored = append(o.Ignored, o.after.here().pointer())
@@ -170,7 +170,7 @@ func (o *outcome) renewMissing(at *scope, was, is sides) (echo, applied *edit) {
 
 // holdBack keeps the old Applied and Echo of a value, so that it stays a change,
 // and taking the edit back is none.
-func (o *outcome) holdBack(at *scope, was, is sides) (echo, applied *edit) {
+func (o *outcomeWalk) holdBack(at *scope, was, is sides) (echo, applied *edit) {
 	isEdited := o.before.isEdited(at, was)
 	if isEdited {
 		o.Ignored = append(o.Ignored, o.after.here().pointer())

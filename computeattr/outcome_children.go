@@ -11,14 +11,14 @@ import (
 // the server's form: an amount with its unit, or what is read from elsewhere.
 const heldBack = "~held"
 
-// generations is one container before and after an apply. The edits that make
+// beforeAndAfter is one container before and after an apply. The edits that make
 // Applied gather in the first, and those that make Echo in the second.
-type generations struct{ before, after family }
+type beforeAndAfter struct{ before, after childPairs }
 
-func (g *generations) init(o *outcome, at *scope, was, is sides) {
+func (g *beforeAndAfter) init(o *outcomeWalk, at *scope, was, is sides) {
 	sh, _ := at.shapesOf(is.config, is.remote)
-	g.before.init(&o.before, at, sh, was)
-	g.after.init(&o.after, at, sh, is)
+	g.before.pair(&o.before, at, sh, was)
+	g.after.pair(&o.after, at, sh, is)
 	for name, amount := range g.before.amounts {
 		g.after.addAmount(name, amount)
 	}
@@ -27,20 +27,20 @@ func (g *generations) init(o *outcome, at *scope, was, is sides) {
 	}
 }
 
-func (o *outcome) renewChildren(g *generations, trims bool) (echo, applied *edit) {
+func (o *outcomeWalk) judgeChildren(g *beforeAndAfter, trims bool) (echo, applied *edit) {
 	at, sh := g.after.at, g.after.shape
 	trims = trims && sh == object
-	g.after.configured(func(now member) {
-		g.after.claim(&now)
+	g.after.eachConfigured(func(now member) {
+		g.after.claimRemote(&now)
 		if child := g.before.config.Child(now.name); child.Exists() {
-			o.renewChild(g, g.before.enter(&g.before.config, g.before.config.Found, child), now, trims)
+			o.judgeChild(g, g.before.enter(&g.before.config, g.before.config.Found, child), now, trims)
 			o.before.leave()
 		}
 	})
 	for i, child := range g.after.remote.In.Children() {
 		name := child.Key()
-		if trims && !g.after.remote.isTaken(i) && !g.after.isUnit(name) && (o.trimsAll || at.child(name).hide(child) != nil) {
-			g.after.keep(&edit{Remove: true}, child, name)
+		if trims && !g.after.remote.isClaimed(i) && !g.after.isUnit(name) && (o.trimsAll || at.child(name).hide(child) != nil) {
+			g.after.addEdit(&edit{Remove: true}, child, name)
 		}
 	}
 	if g.after.picksOwnKeys() {
@@ -58,7 +58,7 @@ func (o *outcome) renewChildren(g *generations, trims bool) (echo, applied *edit
 	return jsontree.Within(g.after.edits), jsontree.Within(g.before.edits)
 }
 
-func (o *outcome) renewChild(g *generations, then, now member, trims bool) {
+func (o *outcomeWalk) judgeChild(g *beforeAndAfter, then, now member, trims bool) {
 	before, after, configured := &g.before, &g.after, now.config
 	if !before.view(&then) || !after.view(&now) {
 		return
@@ -75,27 +75,27 @@ func (o *outcome) renewChild(g *generations, then, now member, trims bool) {
 		}
 	}
 	var echo, applied *edit
-	isDisplaced := before.rivalsOf(&then) != nil
+	isDisplaced := before.displacedBy(&then) != nil
 	if isDisplaced {
 		then.echo = then.config
 	}
 	if !now.remote.IsSet() && (after.shape != object || isDisplaced || after.isBareWord(now.config)) {
-		echo, applied = o.renewMissing(now.at, then.sides, now.sides)
+		echo, applied = o.judgeMissing(now.at, then.sides, now.sides)
 	} else {
-		echo, applied = o.renew(now.at, then.sides, now.sides, trims && now.remote == now.target)
+		echo, applied = o.judgeValue(now.at, then.sides, now.sides, trims && now.remote == now.target)
 	}
-	if before.keep(applied, configured, now.name); echo == nil {
+	if before.addEdit(applied, configured, now.name); echo == nil {
 		return
 	}
 	if now.at.hasView() && after.shape == object {
-		after.keep(&edit{Value: echo.Apply(now.remote)}, after.remote.Child(now.name+heldBack), now.name+heldBack)
+		after.addEdit(&edit{Value: echo.Apply(now.remote)}, after.remote.Child(now.name+heldBack), now.name+heldBack)
 	} else {
-		after.keepInRemote(echo, &now)
+		after.addEditOfRemote(echo, &now)
 	}
 	for _, name := range alternatives { // they are held back with it
 		old := before.alternative(&before.echo, name)
-		if rival := after.alternative(&after.remote, name); rival.Exists() || old.Exists() {
-			after.keep(&edit{Value: old, Remove: !old.Exists()}, cmp.Or(rival, after.remote.Child(name)), name)
+		if other := after.alternative(&after.remote, name); other.Exists() || old.Exists() {
+			after.addEdit(&edit{Value: old, Remove: !old.Exists()}, cmp.Or(other, after.remote.Child(name)), name)
 		}
 	}
 }

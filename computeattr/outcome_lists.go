@@ -12,7 +12,7 @@ import (
 
 // followItems pairs the items of a Ranked list after an apply. An item that was
 // there before keeps its owner: it is the user's same item, or else not theirs.
-func (g *generations) followItems() {
+func (g *beforeAndAfter) followItems() {
 	then, byValues, now := g.before.lineup, g.after.lineup, g.after.newLineup()
 	isStranger := map[*listItem]bool{}
 	for i, partner := range then.pair(then.lists[inRemote], now.lists[inRemote], match.Reread).Partners {
@@ -38,7 +38,7 @@ func (g *generations) followItems() {
 	}
 	if slices.ContainsFunc(now.lists[inRemote], isMistaken) {
 		for _, it := range now.lacking(inRemote, inConfig) {
-			g.after.keep(&edit{Remove: true}, it.value, "")
+			g.after.addEdit(&edit{Remove: true}, it.value, "")
 		}
 	}
 }
@@ -46,7 +46,7 @@ func (g *generations) followItems() {
 // isListIgnored reports whether the server did not act on a change to which items
 // an undeclared list has, or to their order. The echo would otherwise take an
 // item that is still there for one that the server adds.
-func (g *generations) isListIgnored(isAsBefore bool) bool {
+func (g *beforeAndAfter) isListIgnored(isAsBefore bool) bool {
 	then, now := g.before.lineup, g.after.lineup
 	if now == nil || !g.before.applied.In.Exists() {
 		return false
@@ -91,8 +91,8 @@ func hasUnwantedItem(then, now *lineup, isAsBefore bool) bool {
 	return false
 }
 
-// hasStandIn reports whether all that speaks for one of the user's items is
-// another item, which was there before.
+// hasStandIn reports whether one of the user's items was paired with another
+// item, which was there before, only because the server did not store it.
 func hasStandIn(then, now *lineup) bool {
 	wasThere := map[string]bool{}
 	for _, it := range then.lists[inRemote] {

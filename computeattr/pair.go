@@ -8,14 +8,14 @@ import (
 
 // Stage Pair: which value on each side is the same thing?
 
-// family pairs the children of one container across the documents: by key in an
+// childPairs pairs the children of one container across the documents: by key in an
 // object, by KeyedBy in a keyed list, and by position or by what they hold in any
 // other. Every walk goes down through one, and leaves its edits of the children there.
-type family struct {
-	p      *planner
-	at     *scope
-	shape  shape
-	around *container
+type childPairs struct {
+	p         *planner
+	at        *scope
+	shape     shape
+	container *container
 
 	previous, config, remote, applied, echo side
 	// knowsEcho says that a child which Echo lacks was not there.
@@ -23,7 +23,7 @@ type family struct {
 
 	// lineup is set where items are paired by what they hold.
 	lineup    *lineup
-	rivals    map[int]swap  // Remote's members that give way, by position
+	displaced map[int]swap  // Remote's members that give way, by position
 	rewritten map[node]node // Echo's items by Applied's, where the keys differ
 	units     []string
 	amounts   map[string]*scope // the members whose unit was guessed
@@ -35,23 +35,23 @@ type family struct {
 type side struct {
 	lookup
 	document document
-	// The positions that are spoken for: the first 64, and the rest.
-	takenFirst uint64
-	takenLater []bool
+	// The positions that are paired: the first 64, which need no allocation, and the rest.
+	claimedFirst uint64
+	claimedLater []bool
 }
 
-func (s *side) isTaken(position int) bool {
-	return s.takenFirst>>position&1 == 1 || s.takenLater != nil && s.takenLater[position]
+func (s *side) isClaimed(position int) bool {
+	return s.claimedFirst>>position&1 == 1 || s.claimedLater != nil && s.claimedLater[position]
 }
 
-// take speaks for the child last found, and reports whether nothing else had.
-func (s *side) take() bool {
-	isFirst := !s.isTaken(s.Found)
-	if s.takenFirst |= 1 << s.Found; s.Found >= 64 {
-		if s.takenLater == nil {
-			s.takenLater = make([]bool, s.In.Len())
+// claim marks the child last found as paired. It reports false if it already was.
+func (s *side) claim() bool {
+	isFirst := !s.isClaimed(s.Found)
+	if s.claimedFirst |= 1 << s.Found; s.Found >= 64 {
+		if s.claimedLater == nil {
+			s.claimedLater = make([]bool, s.In.Len())
 		}
-		s.takenLater[s.Found] = true
+		s.claimedLater[s.Found] = true
 	}
 	return isFirst
 }
@@ -62,60 +62,60 @@ type member struct {
 	at   *scope
 	name string
 	// target is Remote's own child, of which sides may hold a view.
-	target    node
-	ambiguous bool   // Remote has two
-	hash      uint32 // of its key in a keyed list
-	row       *row   // in a lineup
-	mark      int    // the number of drafts before it
+	target        node
+	ambiguous     bool   // Remote has two
+	hash          uint32 // of its key in a keyed list
+	row           *row   // in a lineup
+	changesBefore int    // how many the plan had when the walk came here
 }
 
-func (f *family) sides() [documents]*side {
-	return [...]*side{&f.previous, &f.config, &f.remote, &f.applied, &f.echo}
+func (c *childPairs) sides() [documents]*side {
+	return [...]*side{&c.previous, &c.config, &c.remote, &c.applied, &c.echo}
 }
 
-// init pairs the children of the five documents' containers.
-func (f *family) init(p *planner, at *scope, sh shape, v sides) {
-	if f.open(p, at, sh, v); sh > keyedList && f.followsItems() {
-		f.lineup = f.lineUpByHistory()
+// pair pairs the children of the five documents' containers.
+func (c *childPairs) pair(p *planner, at *scope, sh shape, v sides) {
+	if c.pairWithoutHistory(p, at, sh, v); sh > keyedList && c.followsItems() {
+		c.lineup = c.lineUpByHistory()
 	}
 }
 
-// open is init for documents that have no history. It pairs items without keys by position.
-func (f *family) open(p *planner, at *scope, sh shape, v sides) {
-	f.p, f.at, f.shape = p, at, sh
-	f.config.document, f.remote.document, f.applied.document, f.echo.document = inConfig, inRemote, inApplied, inEcho
-	f.previous.In, f.config.In, f.remote.In = f.admit(v.previous), f.admit(v.config), f.admit(v.remote)
+// pairWithoutHistory is pair for documents that have no history. It pairs items without keys by position.
+func (c *childPairs) pairWithoutHistory(p *planner, at *scope, sh shape, v sides) {
+	c.p, c.at, c.shape = p, at, sh
+	c.config.document, c.remote.document, c.applied.document, c.echo.document = inConfig, inRemote, inApplied, inEcho
+	c.previous.In, c.config.In, c.remote.In = c.ifSameShape(v.previous), c.ifSameShape(v.config), c.ifSameShape(v.remote)
 	if v.applied.Exists() || v.echo.Exists() {
-		f.applied.In, f.echo.In = f.admit(v.applied), f.admit(v.echo)
-		f.knowsEcho = f.echo.In.Exists() || v.echo.Kind() == jsontree.Null
+		c.applied.In, c.echo.In = c.ifSameShape(v.applied), c.ifSameShape(v.echo)
+		c.knowsEcho = c.echo.In.Exists() || v.echo.Kind() == jsontree.Null
 	}
 	if p.root.reaches(seesAround) {
-		f.around = &container{sides: v, at: at}
+		c.container = &container{sides: v, at: at}
 	}
 	if sh == object && at.reaches(unitFrom) {
-		f.findUnits()
+		c.findUnits()
 	}
-	if sh == object && at.Echo && f.echo.In.Exists() {
-		f.guessAmounts()
+	if sh == object && at.Echo && c.echo.In.Exists() {
+		c.guessAmounts()
 	}
 }
 
-func (f *family) admit(n node) node {
-	if !n.Exists() || f.at.shapeOf(n) != f.shape && (f.shape != object || !isEmptyObject(n)) {
-		return node{}
+func (c *childPairs) ifSameShape(n node) node {
+	if n.Exists() && (c.at.shapeOf(n) == c.shape || c.shape == object && isEmptyObject(n)) {
+		return n
 	}
-	return n
+	return node{}
 }
 
 // enter steps into the child at position i of the side that leads, and finds its
 // counterparts. The caller leaves it.
-func (f *family) enter(lead *side, i int, child node) (m member) {
-	m.name, m.mark = nameOf(lead.In, i, child), len(f.p.drafts)
-	m.at = f.child(m.name)
-	if lead.Found = i; f.shape == keyedList {
-		m.hash = lead.HashAt(i, f.at.hashItem)
-	} else if f.lineup != nil {
-		m.row = f.lineup.byPosition[lead.document][i].row
+func (c *childPairs) enter(lead *side, i int, child node) (m member) {
+	m.name, m.changesBefore = nameOf(lead.In, i, child), len(c.p.changes)
+	m.at = c.child(m.name)
+	if lead.Found = i; c.shape == keyedList {
+		m.hash = lead.HashAt(i, c.at.hashItem)
+	} else if c.lineup != nil {
+		m.row = c.lineup.byPosition[lead.document][i].row
 	}
 	find := func(in *side) (node, bool) {
 		if in == lead {
@@ -123,44 +123,53 @@ func (f *family) enter(lead *side, i int, child node) (m member) {
 		} else if !in.In.Exists() {
 			return node{}, false
 		}
-		return f.find(in, &m, child)
+		return c.find(in, &m, child)
 	}
-	m.previous, _ = find(&f.previous)
-	m.config, _ = find(&f.config)
-	m.remote, m.ambiguous = find(&f.remote)
-	m.applied, _ = find(&f.applied)
-	if m.echo, _ = find(&f.echo); !m.echo.IsSet() {
-		m.echo = node{}
-		if f.shape == keyedList && m.at.Echo && m.applied.Exists() && !m.remote.Exists() && f.echo.In.Exists() {
-			f.findRewritten(&m)
-		}
-		if f.knowsEcho && !m.echo.Exists() && (f.shape == object || !m.remote.IsSet()) && !f.isBareWord(m.config) {
-			m.echo = jsontree.NullValue
-		}
+	m.previous, _ = find(&c.previous)
+	m.config, _ = find(&c.config)
+	m.remote, m.ambiguous = find(&c.remote)
+	m.applied, _ = find(&c.applied)
+	if m.echo, _ = find(&c.echo); !m.echo.IsSet() {
+		c.accountForMissingEcho(&m)
 	}
 	m.target = m.remote
 
-	entered := step{name: m.name, around: f.around}
-	if m.previous.Exists() && f.shape != undeclaredList && (f.shape != object || f.at.FoldKeys) {
-		entered.formerName = nameOf(f.previous.In, f.previous.Found, m.previous)
+	entered := step{name: m.name, around: c.container}
+	mayHaveAnotherName := c.shape != undeclaredList && (c.shape != object || c.at.FoldKeys)
+	if m.previous.Exists() && mayHaveAnotherName {
+		entered.formerName = nameOf(c.previous.In, c.previous.Found, m.previous)
 	}
-	f.p.crumbs = append(f.p.crumbs, crumb{step: entered})
+	c.p.crumbs = append(c.p.crumbs, crumb{step: entered})
 	return m
 }
 
+// accountForMissingEcho looks for the child under a key that the server rewrote.
+// Failing that it sets m.echo to null if the last apply is known to have left it out.
+func (c *childPairs) accountForMissingEcho(m *member) {
+	m.echo = node{}
+	wasSentAndIsGone := m.applied.Exists() && !m.remote.Exists()
+	if c.shape == keyedList && m.at.Echo && wasSentAndIsGone && c.echo.In.Exists() {
+		c.findRewritten(m)
+	}
+	isLateItem := c.shape != object && m.remote.IsSet()
+	if c.knowsEcho && !m.echo.Exists() && !isLateItem && !c.isBareWord(m.config) {
+		m.echo = jsontree.NullValue
+	}
+}
+
 // find returns a child's counterpart. If there are several, it returns the first and says so.
-func (f *family) find(in *side, m *member, child node) (found node, ambiguous bool) {
+func (c *childPairs) find(in *side, m *member, child node) (found node, ambiguous bool) {
 	switch {
 	case !in.In.Exists():
 		return node{}, false
-	case f.shape == keyedList:
-		return in.Search(m.hash, f.at.hashItem, func(other node) bool { return child == other || f.at.sameItem(child, other) })
-	case f.shape == object && f.at.FoldKeys:
+	case c.shape == keyedList:
+		return in.Search(m.hash, c.at.hashItem, func(other node) bool { return child == other || c.at.sameItem(child, other) })
+	case c.shape == object && c.at.FoldKeys:
 		return findFolded(&in.lookup, m.name)
-	case f.lineup != nil && m.row.has(in.document):
+	case c.lineup != nil && m.row.has(in.document):
 		in.Found = m.row[in.document].position
 		return m.row[in.document].value, false
-	case f.lineup != nil:
+	case c.lineup != nil:
 		return node{}, false
 	}
 	return in.Child(m.name), false
@@ -168,25 +177,26 @@ func (f *family) find(in *side, m *member, child node) (found node, ambiguous bo
 
 // isBareWord is true for a flag in a property string. Its value is "", but unlike
 // an empty text it says something by being there, so no echo explains its absence.
-func (f *family) isBareWord(value node) bool {
-	return f.at.Embedded == Properties && f.at.DefaultKey == "" && !f.at.ServerDecides && value.Raw() == `""`
+func (c *childPairs) isBareWord(value node) bool {
+	return c.at.Embedded == Properties && c.at.DefaultKey == "" && !c.at.ServerDecides && value.Raw() == `""`
 }
 
 // findItem is find for an item of a keyed list that is not being entered.
-func (f *family) findItem(in *side, item node) (found node, ambiguous bool) {
-	hash, _ := f.at.hashItem(item)
-	return f.find(in, &member{hash: hash}, item)
+func (c *childPairs) findItem(in *side, item node) (found node, ambiguous bool) {
+	hash, _ := c.at.hashItem(item)
+	return c.find(in, &member{hash: hash}, item)
 }
 
 // union enters the children of first, then those that only second has.
-func (f *family) union(first, second *side) iter.Seq[member] {
+func (c *childPairs) union(first, second *side) iter.Seq[member] {
 	return func(yield func(member) bool) {
 		for _, lead := range [...]*side{first, second} {
 			for i, child := range lead.In.Children() {
 				first.Found = -1
-				m := f.enter(lead, i, child)
-				goOn := lead == second && first.Found >= 0 || yield(m)
-				if f.p.leave(); !goOn {
+				m := c.enter(lead, i, child)
+				wasYielded := lead == second && first.Found >= 0
+				goOn := wasYielded || yield(m)
+				if c.p.leave(); !goOn {
 					return
 				}
 			}
@@ -196,20 +206,20 @@ func (f *family) union(first, second *side) iter.Seq[member] {
 
 // view puts in m what is compared in place of the child itself. It returns false
 // for a child that is only a part of another's value.
-func (f *family) view(m *member) bool {
-	if f.isUnit(m.name) {
+func (c *childPairs) view(m *member) bool {
+	if c.isUnit(m.name) {
 		return false
 	}
 	if !m.at.hasView() {
 		return true
 	}
-	if m.at.detour != nil {
-		f.viewElsewhere(m)
+	if m.at.readRoute != nil {
+		c.viewElsewhere(m)
 	}
-	if m.at.UnitFrom != "" && f.shape == object {
-		f.viewAmount(m)
+	if m.at.UnitFrom != "" && c.shape == object {
+		c.viewAmount(m)
 	}
-	if held := f.echo.Child(m.name + heldBack); held.Exists() {
+	if held := c.echo.Child(m.name + heldBack); held.Exists() {
 		m.echo = held
 	}
 	return true
@@ -217,27 +227,27 @@ func (f *family) view(m *member) bool {
 
 func (s *scope) hasView() bool { return s.Set&(unitFrom|readFrom) != 0 }
 
-// keep notes an edit of a child. Its target is in the document that the walk edits.
-func (f *family) keep(e *edit, target node, name string) {
+// addEdit notes an edit of a child. Its target is in the document that the walk edits.
+func (c *childPairs) addEdit(e *edit, target node, name string) {
 	if e != nil {
-		f.edits = append(f.edits, e.At(target, name))
+		c.edits = append(c.edits, e.At(target, name))
 	}
 }
 
-// keepInRemote notes an edit of Remote's child.
-func (f *family) keepInRemote(e *edit, m *member) {
+// addEditOfRemote notes an edit of Remote's child.
+func (c *childPairs) addEditOfRemote(e *edit, m *member) {
 	switch {
 	case e == nil:
 		return
-	case e.Remove && e.Quiet && f.shape != keyedList && f.remote.In.Kind() == jsontree.Array:
+	case e.Remove && e.Quiet && c.shape != keyedList && c.remote.In.Kind() == jsontree.Array:
 		e = &edit{Value: jsontree.NullValue, Quiet: true} // the items after a mask keep their positions
-	case m.remote != m.target || m.at.UnitFrom != "" && f.shape == object:
+	case m.remote != m.target || m.at.UnitFrom != "" && c.shape == object:
 		// An edit of a view becomes one of the whole child.
-		f.p.settle(m.mark, e)
+		c.p.finishSince(m.changesBefore, e)
 		if e.Quiet && !e.Remove && e.Apply(m.remote).Raw() == m.remote.Raw() {
 			return
 		}
 		e = &edit{Value: e.Apply(m.remote), Remove: e.Remove, Quiet: e.Quiet}
 	}
-	f.keep(e, m.target, m.name)
+	c.addEdit(e, m.target, m.name)
 }

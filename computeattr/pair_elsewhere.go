@@ -11,11 +11,11 @@ import (
 
 var readFrom = named("read_from")
 
-// detour is the way from a value to where Remote shows it. It goes up only to
+// route is the way from a value to where Remote shows it. It goes up only to
 // where the two paths part, so that it stays in the item that was paired.
-type detour struct{ up, down []pathmatch.Segment }
+type route struct{ up, down []pathmatch.Segment }
 
-func detourOf(r *Rule) (*detour, error) {
+func routeOf(r *Rule) (*route, error) {
 	from, _ := pathmatch.Parse(r.Path) // checked before
 	to, err := pathmatch.Parse(r.ReadFrom)
 	if err != nil {
@@ -33,12 +33,12 @@ func detourOf(r *Rule) (*detour, error) {
 	case count(to, pathmatch.Prefix) > count(from, pathmatch.Prefix):
 		return nil, errors.New("read_from has a star for which the path has none")
 	}
-	return &detour{from, to}, nil
+	return &route{from, to}, nil
 }
 
 // viewElsewhere takes Remote's and Echo's value from where they show it, if they do.
-func (f *family) viewElsewhere(m *member) {
-	way, at := m.at.detour, f.p.here()
+func (c *childPairs) viewElsewhere(m *member) {
+	way, at := m.at.readRoute, c.p.here()
 	var fork *container
 	var starred []string // the last star's segment comes first
 	var prefixes []string
@@ -69,7 +69,7 @@ func (f *family) viewElsewhere(m *member) {
 	}
 }
 
-// container is a family as its descendants see it.
+// container is an object or a list, kept for the rules that look at a value's neighbours.
 type container struct {
 	sides
 	at     *scope

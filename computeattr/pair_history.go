@@ -12,28 +12,28 @@ import (
 // or drift.
 
 // followsItems reports whether a list is paired by what its items hold, and not by position.
-func (f *family) followsItems() bool {
+func (c *childPairs) followsItems() bool {
 	switch {
-	case f.shape == undeclaredList:
-		isAsSent := f.config.In.Raw() == f.remote.In.Raw() && f.config.In.Raw() == f.applied.In.Raw() && f.config.In.Raw() == f.previous.In.Raw()
-		return f.applied.In.Exists() && f.at.reaches(echoed) && !isAsSent
-	case f.shape != indexedList || !f.at.Ranked:
+	case c.shape == undeclaredList:
+		isAsSent := c.config.In.Raw() == c.remote.In.Raw() && c.config.In.Raw() == c.applied.In.Raw() && c.config.In.Raw() == c.previous.In.Raw()
+		return c.applied.In.Exists() && c.at.reaches(echoed) && !isAsSent
+	case c.shape != indexedList || !c.at.Ranked:
 		return false
 	}
 	// A state that is Remote's own says nothing about the user's items.
-	return f.p.knowsApplied || f.previous.In.Raw() != f.remote.In.Raw()
+	return c.p.knowsApplied || c.previous.In.Raw() != c.remote.In.Raw()
 }
 
-func (f *family) lineUpByHistory() *lineup {
-	l, sent := f.newLineup(), inPrevious
-	if f.p.knowsApplied {
+func (c *childPairs) lineUpByHistory() *lineup {
+	l, sent := c.newLineup(), inPrevious
+	if c.p.knowsApplied {
 		sent = inApplied
 	}
 	l.join(l.lists[sent], l.lists[inConfig], match.Edited, match.None)
-	if f.p.knowsApplied {
-		l.findPrevious(f.previous.In.Raw() == f.config.In.Raw())
+	if c.p.knowsApplied {
+		l.findPrevious(c.previous.In.Raw() == c.config.In.Raw())
 	}
-	if f.echo.In.Exists() {
+	if c.echo.In.Exists() {
 		l.join(l.lists[inApplied], l.lists[inEcho], match.Stored, match.None)
 		l.join(l.lists[inEcho], l.lists[inRemote], match.Reread, match.None)
 	} else {
@@ -44,17 +44,44 @@ func (f *family) lineUpByHistory() *lineup {
 	l.join(l.lacking(inPrevious, inRemote, inEcho), l.lacking(inRemote, sent, inEcho), match.Stored, match.Equal)
 	l.join(l.lacking(inApplied, inRemote, inEcho), l.lacking(inRemote, sent, inPrevious, inEcho), match.Stored, match.Equal)
 
-	// What the user adds is never an item that was somebody else's, but for these cases.
-	added, others := l.lacking(inConfig, inRemote, inEcho), l.lacking(inRemote, inConfig, sent, inPrevious)
-	switch hasNoHistory := !f.p.knowsApplied && !f.previous.In.Exists(); {
-	case hasNoHistory || f.at.Implied:
-		l.join(added, others, match.Stored, match.None)
-	case !f.p.knowsApplied || f.shape == undeclaredList:
-		l.join(added, others, match.Stored, match.Equal)
-	default:
-		l.join(added, others, match.Stored, match.Key)
-	}
+	c.pairNewItems(l, sent)
 	return l
+}
+
+// pairNewItems looks in Remote for the items that the user has not sent before.
+// After an apply they are new, and never an item that was somebody else's.
+func (c *childPairs) pairNewItems(l *lineup, sent document) {
+	added := func() []*listItem { return l.lacking(inConfig, inRemote, inEcho) }
+	others := func() []*listItem { return l.lacking(inRemote, inConfig, sent, inPrevious) }
+	hasNoHistory := !c.p.knowsApplied && !c.previous.In.Exists()
+	switch {
+	case (hasNoHistory || c.at.Implied) && c.at.Identify != nil:
+		l.join(added(), others(), match.Stored, match.None)
+	case c.at.Implied:
+		l.joinByPosition()
+	case hasNoHistory:
+		l.join(added(), others(), match.Stored, match.Shared)
+		l.joinByPosition()
+	case !c.p.knowsApplied || c.shape == undeclaredList:
+		l.join(added(), others(), match.Stored, match.Equal)
+	default:
+		l.join(added(), others(), match.Stored, match.Key)
+	}
+}
+
+// joinByPosition gives each of the user's new items the unclaimed item that Remote
+// has in the same place. Lists of one length may count from different numbers.
+func (l *lineup) joinByPosition() {
+	config, remote := l.lists[inConfig], l.lists[inRemote]
+	for i, added := range config {
+		j, found := i, true
+		if len(config) != len(remote) {
+			j, found = slices.BinarySearchFunc(remote, added.number, func(it *listItem, number int) int { return it.number - number })
+		}
+		if found && !added.row.has(inEcho) && !remote[j].row.has(inApplied) && !remote[j].row.has(inPrevious) {
+			link(added, remote[j])
+		}
+	}
 }
 
 // findPrevious pairs Previous, which is Applied with drift in it, or else a later
@@ -70,37 +97,37 @@ func (l *lineup) findPrevious(isConfig bool) {
 }
 
 // lineUpAsSent pairs Config with Remote as a request with its answer.
-func (f *family) lineUpAsSent() *lineup {
-	l := f.newLineup()
+func (c *childPairs) lineUpAsSent() *lineup {
+	l := c.newLineup()
 	l.join(l.lists[inConfig], l.lists[inRemote], match.Stored, match.None)
 	return l
 }
 
 // findRewritten finds an item of a keyed list under the key that the server gave
 // it in the last apply. Only an item that Echo has and Applied lacks can be it.
-func (f *family) findRewritten(m *member) {
-	if f.rewritten == nil {
-		f.rewritten = f.matchRewritten()
+func (c *childPairs) findRewritten(m *member) {
+	if c.rewritten == nil {
+		c.rewritten = c.matchRewritten()
 	}
-	if m.echo = f.rewritten[m.applied]; m.echo.Exists() {
-		f.findItem(&f.echo, m.echo)
-		m.remote, m.ambiguous = f.findItem(&f.remote, m.echo)
+	if m.echo = c.rewritten[m.applied]; m.echo.Exists() {
+		c.findItem(&c.echo, m.echo)
+		m.remote, m.ambiguous = c.findItem(&c.remote, m.echo)
 	}
 }
 
-func (f *family) matchRewritten() map[node]node {
-	l := f.newLineup()
+func (c *childPairs) matchRewritten() map[node]node {
+	l := c.newLineup()
 	keyedOnlyIn := func(list document, other *side) []*listItem {
 		return slices.DeleteFunc(l.lists[list], func(it *listItem) bool {
-			_, hasKey := f.at.hashItem(it.value)
-			found, _ := f.findItem(other, it.value)
+			_, hasKey := c.at.hashItem(it.value)
+			found, _ := c.findItem(other, it.value)
 			return !hasKey || found.Exists()
 		})
 	}
-	lost, spare := keyedOnlyIn(inApplied, &f.echo), keyedOnlyIn(inEcho, &f.applied)
+	lost, spare := keyedOnlyIn(inApplied, &c.echo), keyedOnlyIn(inEcho, &c.applied)
 	rewritten := make(map[node]node, len(lost))
 	for i, partner := range l.pair(lost, spare, match.Stored).Partners {
-		hasOnlyItsKey := lost[i].value.CountSet() <= len(f.at.KeyedBy)
+		hasOnlyItsKey := lost[i].value.CountSet() <= len(c.at.KeyedBy)
 		if partner.Evidence >= match.Shared || partner.Index >= 0 && hasOnlyItsKey && len(lost) == len(spare) {
 			rewritten[lost[i].value] = spare[partner.Index].value
 		}

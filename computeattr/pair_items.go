@@ -55,19 +55,19 @@ func numberOf(list node, position int, child node) (number int, ok bool) {
 }
 
 // newLineup gives each item a row of its own. A null is an item only in an undeclared list.
-func (f *family) newLineup() *lineup {
-	l := &lineup{at: f.at}
-	if here := f.p.here(); here != nil {
+func (c *childPairs) newLineup() *lineup {
+	l := &lineup{at: c.at}
+	if here := c.p.here(); here != nil {
 		l.name = here.name
 	}
-	for d, in := range f.sides() {
+	for d, in := range c.sides() {
 		count := in.In.Len()
 		items, rows := make([]listItem, count), make([]row, count)
 		l.lists[d], l.byPosition[d] = make([]*listItem, 0, count), make([]*listItem, count)
 		for i, child := range in.In.Children() {
 			number, isNumbered := numberOf(in.In, i, child)
 			items[i], rows[i][d], l.byPosition[d][i] = listItem{child, i, number, &rows[i]}, &items[i], &items[i]
-			if isNumbered && (child.IsSet() || f.shape == undeclaredList) {
+			if isNumbered && (child.IsSet() || c.shape == undeclaredList) {
 				l.lists[d] = append(l.lists[d], &items[i])
 			}
 		}

@@ -99,25 +99,25 @@ func (s *scope) sameItem(a, b node) bool {
 var errNotPositions = errors.New(`the keys of an indexed list are positions: "0", "1" and so on`)
 
 // checkIdentity reports why a child of Config cannot be told from its siblings.
-func (f *family) checkIdentity(m *member) error {
-	if f.shape == object && !f.at.FoldKeys || m.at.covers(ignored, m.config) {
+func (c *childPairs) checkIdentity(m *member) error {
+	if c.shape == object && !c.at.FoldKeys || m.at.covers(ignored, m.config) {
 		return nil
 	}
-	if _, ok := jsontree.Position(m.name); !ok && f.shape != object {
+	if _, ok := jsontree.Position(m.name); !ok && c.shape != object {
 		return errNotPositions
 	}
-	if f.shape != keyedList && f.shape != object {
+	if c.shape != keyedList && c.shape != object {
 		return nil
 	}
-	switch self, repeated := f.find(&f.config, m, m.config); {
+	switch self, repeated := c.find(&c.config, m, m.config); {
 	case !self.Exists():
-		return fmt.Errorf("the item needs %s, as a string, number or boolean, since the list is keyed by it", f.keyNames())
+		return fmt.Errorf("the item needs %s, as a string, number or boolean, since the list is keyed by it", c.keyNames())
 	case repeated:
-		return f.ambiguity("the configuration")
-	case f.shape == object || !f.at.reaches(resettable|ignored):
+		return c.ambiguity("the configuration")
+	case c.shape == object || !c.at.reaches(resettable|ignored):
 		return nil
 	}
-	for _, k := range f.at.itemKeys() {
+	for _, k := range c.at.itemKeys() {
 		if at, key := k.in(m.config); at.isReset(key) || at.WriteOnly && at.Ignore {
 			return fmt.Errorf("the item's %s must stay in the request, since the list is keyed by it", k.name)
 		}
@@ -126,30 +126,30 @@ func (f *family) checkIdentity(m *member) error {
 }
 
 // checkRemote fails if m could be either of two children of Remote.
-func (f *family) checkRemote(m *member) {
+func (c *childPairs) checkRemote(m *member) {
 	if m.ambiguous {
-		f.p.fail(f.ambiguity("the remote document"))
+		c.p.fail(c.ambiguity("the remote document"))
 	}
 }
 
-func (f *family) ambiguity(document string) error {
-	if f.shape == keyedList {
-		return fmt.Errorf("two items in %s have this item's %s, so they cannot be told apart", document, f.keyNames())
+func (c *childPairs) ambiguity(document string) error {
+	if c.shape == keyedList {
+		return fmt.Errorf("two items in %s have this item's %s, so they cannot be told apart", document, c.keyNames())
 	}
 	return fmt.Errorf("%s has this key twice, in different case", document)
 }
 
-func (f *family) keyNames() string { return strings.Join(f.at.KeyedBy, " and ") }
+func (c *childPairs) keyNames() string { return strings.Join(c.at.KeyedBy, " and ") }
 
-// configured enters each child that Config sets, once its identity is checked.
+// eachConfigured enters each child that Config sets, once its identity is checked.
 // A null in a keyed array counts, since it lacks its key.
-func (f *family) configured(visit func(m member)) {
-	for i, child := range f.config.In.Children() {
-		if child.IsSet() || f.shape == keyedList && f.config.In.Kind() == jsontree.Array {
-			m := f.enter(&f.config, i, child)
-			f.p.fail(f.checkIdentity(&m))
+func (c *childPairs) eachConfigured(visit func(m member)) {
+	for i, child := range c.config.In.Children() {
+		if child.IsSet() || c.shape == keyedList && c.config.In.Kind() == jsontree.Array {
+			m := c.enter(&c.config, i, child)
+			c.p.fail(c.checkIdentity(&m))
 			visit(m)
-			f.p.leave()
+			c.p.leave()
 		}
 	}
 }

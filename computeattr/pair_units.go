@@ -13,28 +13,28 @@ import (
 var unitFrom = named("unit_from")
 
 // findUnits notes the members that hold the unit of a sibling on any side.
-func (f *family) findUnits() {
-	for _, object := range [...]node{f.config.In, f.previous.In, f.remote.In} {
+func (c *childPairs) findUnits() {
+	for _, object := range [...]node{c.config.In, c.previous.In, c.remote.In} {
 		for _, member := range object.Children() {
-			if unit := f.at.child(member.Key()).UnitFrom; unit != "" && isScalar(member) && !f.isUnit(unit) {
-				f.units = append(f.units, unit)
+			if unit := c.at.child(member.Key()).UnitFrom; unit != "" && isScalar(member) && !c.isUnit(unit) {
+				c.units = append(c.units, unit)
 			}
 		}
 	}
 }
 
-func (f *family) isUnit(name string) bool {
-	return slices.ContainsFunc(f.units, func(unit string) bool { return unit == name || f.at.FoldKeys && strings.EqualFold(unit, name) })
+func (c *childPairs) isUnit(name string) bool {
+	return slices.ContainsFunc(c.units, func(unit string) bool { return unit == name || c.at.FoldKeys && strings.EqualFold(unit, name) })
 }
 
 // viewAmount joins each side's amount with its unit, as in "2 GiB".
-func (f *family) viewAmount(m *member) {
-	m.previous, m.config, m.remote = f.joined(m.at, &f.previous, m.previous), f.joined(m.at, &f.config, m.config), f.joined(m.at, &f.remote, m.remote)
-	m.applied, m.echo = f.joined(m.at, &f.applied, m.applied), f.joined(m.at, &f.echo, m.echo)
+func (c *childPairs) viewAmount(m *member) {
+	m.previous, m.config, m.remote = c.joined(m.at, &c.previous, m.previous), c.joined(m.at, &c.config, m.config), c.joined(m.at, &c.remote, m.remote)
+	m.applied, m.echo = c.joined(m.at, &c.applied, m.applied), c.joined(m.at, &c.echo, m.echo)
 }
 
-func (f *family) joined(at *scope, in *side, amount node) node {
-	unit := f.at.member(in.In, at.UnitFrom)
+func (c *childPairs) joined(at *scope, in *side, amount node) node {
+	unit := c.at.member(in.In, at.UnitFrom)
 	if !isScalar(amount) || !unit.IsSet() || amount.Text() == "" || unit.Text() == "" {
 		return amount
 	}
@@ -46,33 +46,33 @@ func (f *family) joined(at *scope, in *side, amount node) node {
 
 // carryUnits respells the edits that give into an amount of from. They write the
 // number alone, and the unit goes with it; so must any amount that shares the unit.
-func (f *family) carryUnits(into, from *side) {
-	for _, unit := range f.units {
+func (c *childPairs) carryUnits(into, from *side) {
+	for _, unit := range c.units {
 		var carried, removed *edit
 		edited := map[node]bool{}
-		for _, e := range f.edits {
-			if at := f.child(e.Key); at.UnitFrom != unit {
+		for _, e := range c.edits {
+			if at := c.child(e.Key); at.UnitFrom != unit {
 				continue
 			} else if edited[e.Target] = true; e.Remove {
 				removed = e
-			} else if number := f.at.member(from.In, e.Key); isScalar(number) {
+			} else if number := c.at.member(from.In, e.Key); isScalar(number) {
 				*e = edit{Target: e.Target, Key: e.Key, Value: number, Quiet: e.Quiet}
 				carried = e
 			}
 		}
-		old, next := f.at.member(into.In, unit), setOrAbsent(f.at.member(from.In, unit))
+		old, next := c.at.member(into.In, unit), setOrAbsent(c.at.member(from.In, unit))
 		respells := carried != nil && !jsontree.Equal(setOrAbsent(old), next)
 		for _, other := range into.In.Children() {
-			if at := f.child(other.Key()); at.UnitFrom == unit && isScalar(other) && !edited[other] {
+			if at := c.child(other.Key()); at.UnitFrom == unit && isScalar(other) && !edited[other] {
 				if removed = nil; respells {
-					f.keep(&edit{Value: at.inUnit(f.joined(at, into, other), next, other), Quiet: carried.Quiet}, other, other.Key())
+					c.addEdit(&edit{Value: at.inUnit(c.joined(at, into, other), next, other), Quiet: carried.Quiet}, other, other.Key())
 				}
 			}
 		}
 		if respells {
-			f.keep(&edit{Value: next, Remove: !next.Exists(), Quiet: carried.Quiet}, old, unit)
+			c.addEdit(&edit{Value: next, Remove: !next.Exists(), Quiet: carried.Quiet}, old, unit)
 		} else if carried == nil && removed != nil && old.Exists() {
-			f.keep(&edit{Remove: true, Quiet: removed.Quiet}, old, unit)
+			c.addEdit(&edit{Remove: true, Quiet: removed.Quiet}, old, unit)
 		}
 	}
 }
@@ -96,21 +96,21 @@ func (s *scope) inUnit(amount, unit, like node) node {
 
 // keepUnits is carryUnits for a projection, which stays in Config's unit if the
 // amounts are whole there. Drift is then one value and not two.
-func (f *family) keepUnits() {
-	respelt := make([]node, len(f.edits))
-	for i, e := range f.edits {
-		if at := f.child(e.Key); at.UnitFrom != "" && !e.Remove {
-			respelt[i] = at.inUnit(e.Value, f.at.member(f.config.In, at.UnitFrom), e.Target)
+func (c *childPairs) keepUnits() {
+	respelt := make([]node, len(c.edits))
+	for i, e := range c.edits {
+		if at := c.child(e.Key); at.UnitFrom != "" && !e.Remove {
+			respelt[i] = at.inUnit(e.Value, c.at.member(c.config.In, at.UnitFrom), e.Target)
 			if respelt[i] == e.Target || strings.Contains(respelt[i].Text(), ".") {
-				f.carryUnits(&f.config, &f.remote)
+				c.carryUnits(&c.config, &c.remote)
 				return
 			}
 		}
 	}
-	for i, e := range f.edits {
+	for i, e := range c.edits {
 		if respelt[i].Exists() {
 			e.Value = respelt[i]
 		}
 	}
-	f.carryUnits(&f.config, &side{})
+	c.carryUnits(&c.config, &side{})
 }

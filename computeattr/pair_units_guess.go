@@ -15,41 +15,41 @@ import (
 // be a disaster. So where the echo shows this, the pair gets a unit_from rule.
 
 // child returns the scope of one of the container's children.
-func (f *family) child(name string) *scope {
-	if guessed := f.amounts[name]; guessed != nil {
+func (c *childPairs) child(name string) *scope {
+	if guessed := c.amounts[name]; guessed != nil {
 		return guessed
 	}
-	return f.at.child(name)
+	return c.at.child(name)
 }
 
 // guessAmounts finds the amounts whose unit the server has rewritten.
-func (f *family) guessAmounts() {
-	for _, unit := range f.applied.In.Children() {
+func (c *childPairs) guessAmounts() {
+	for _, unit := range c.applied.In.Children() {
 		if unit.Kind() != jsontree.String {
 			continue
 		}
 		amountName, holdsUnit := evidence.UnitHolder(unit.Key())
-		if !holdsUnit || f.isUnit(unit.Key()) {
+		if !holdsUnit || c.isUnit(unit.Key()) {
 			continue
 		}
-		stored, wanted := f.echo.Child(unit.Key()), cmp.Or(setOrAbsent(f.config.Child(unit.Key())), unit)
+		stored, wanted := c.echo.Child(unit.Key()), cmp.Or(setOrAbsent(c.config.Child(unit.Key())), unit)
 		if isAsSent := stored.Text() == unit.Text() && stored.Text() == wanted.Text(); isAsSent || !stored.IsSet() {
 			continue
 		}
-		for _, amount := range f.applied.In.Children() {
+		for _, amount := range c.applied.In.Children() {
 			if amountName == "" || strings.EqualFold(amount.Key(), amountName) {
-				f.guessAmount(amount, unit, stored.Text(), wanted.Text(), amountName != "")
+				c.guessAmount(amount, unit, stored.Text(), wanted.Text(), amountName != "")
 			}
 		}
 	}
 }
 
-func (f *family) guessAmount(amount, unit node, storedUnit, wantedUnit string, isNamedByUnit bool) {
+func (c *childPairs) guessAmount(amount, unit node, storedUnit, wantedUnit string, isNamedByUnit bool) {
 	name := amount.Key()
-	stored, wanted := f.echo.Child(name).Text(), cmp.Or(setOrAbsent(f.config.Child(name)), amount).Text()
+	stored, wanted := c.echo.Child(name).Text(), cmp.Or(setOrAbsent(c.config.Child(name)), amount).Text()
 	areNumbers := decimal.IsNumber(amount.Text()) && decimal.IsNumber(stored) && decimal.IsNumber(wanted)
 	goesWithUnit := isNamedByUnit || stored != amount.Text() || wantedUnit != unit.Text() && stored != wanted
-	guessed := *f.at.child(name)
+	guessed := *c.at.child(name)
 	if !areNumbers || !goesWithUnit || guessed.Quantity != "" || guessed.codec != nil || guessed.hasView() {
 		return
 	}
@@ -61,16 +61,16 @@ func (f *family) guessAmount(amount, unit node, storedUnit, wantedUnit string, i
 	}
 	if guessed.Quantity != "" {
 		guessed.UnitFrom, guessed.Set = unit.Key(), guessed.Set|unitFrom
-		f.addAmount(name, &guessed)
+		c.addAmount(name, &guessed)
 	}
 }
 
-func (f *family) addAmount(name string, at *scope) {
-	if f.amounts == nil {
-		f.amounts = map[string]*scope{}
+func (c *childPairs) addAmount(name string, at *scope) {
+	if c.amounts == nil {
+		c.amounts = map[string]*scope{}
 	}
-	if f.amounts[name] = at; !f.isUnit(at.UnitFrom) {
-		f.units = append(f.units, at.UnitFrom)
+	if c.amounts[name] = at; !c.isUnit(at.UnitFrom) {
+		c.units = append(c.units, at.UnitFrom)
 	}
 }
 

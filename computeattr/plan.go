@@ -63,10 +63,10 @@ type Change struct {
 // Plan is what must change for Remote to satisfy Config. It is immutable and
 // safe for concurrent use. The zero Plan changes nothing in an empty document.
 type Plan struct {
-	input         Input
-	remote        Blob // as prepared
-	drafts, drift []*draft
-	edit          *edit
+	input          Input
+	remote         Blob // as prepared
+	changes, drift []*pendingChange
+	edit           *edit
 }
 
 // Plan compares what Config sets with Remote, and removes what Previous set and
@@ -77,12 +77,12 @@ type Plan struct {
 func (r Rules) Plan(in Input) (Plan, error) {
 	p, top := r.start(in)
 	merged := p.compare(p.root, top)
-	if p.settle(0, merged); p.err != nil {
+	if p.finishSince(0, merged); p.err != nil {
 		return Plan{}, p.err
 	}
 	p.describeUnexplained()
 	plan := Plan{input: in, remote: p.input.Remote, edit: merged}
-	plan.drafts, plan.drift = partDrift(p.drafts)
+	plan.changes, plan.drift = splitOffDrift(p.changes)
 	plan.drift = append(plan.drift, p.unexplained...)
 	return plan, nil
 }
@@ -91,22 +91,22 @@ func (r Rules) Plan(in Input) (Plan, error) {
 func (p Plan) Input() Input { return p.input }
 
 // IsEmpty reports whether nothing needs to change.
-func (p Plan) IsEmpty() bool { return len(p.drafts) == 0 }
+func (p Plan) IsEmpty() bool { return len(p.changes) == 0 }
 
 // Changes returns the changes in Config's order. Within an object or a list,
 // the removal of what Config dropped comes last.
-func (p Plan) Changes() []Change { return changesOf(p.drafts) }
+func (p Plan) Changes() []Change { return changesOf(p.changes) }
 
 // Drift returns the differences that are not planned. The user edited nothing
 // there, and either they are [Unexplained] or, under [Rule.KeepDrift], mending
 // them would replace the machine or be refused.
 func (p Plan) Drift() []Change { return changesOf(p.drift) }
 
-func changesOf(drafts []*draft) []Change {
-	changes := make([]Change, len(drafts))
-	for i, d := range drafts {
-		changes[i] = d.change
-		changes[i].Path = Pointer(d.names()...)
+func changesOf(pending []*pendingChange) []Change {
+	changes := make([]Change, len(pending))
+	for i, change := range pending {
+		changes[i] = change.shown
+		changes[i].Path = Pointer(change.names()...)
 	}
 	return changes
 }
@@ -114,17 +114,17 @@ func changesOf(drafts []*draft) []Change {
 // Effect returns the strongest effect among the changes.
 func (p Plan) Effect() Effect {
 	effect := Live
-	for _, d := range p.drafts {
-		effect = stronger(effect, d.change.Effect)
+	for _, change := range p.changes {
+		effect = stronger(effect, change.shown.Effect)
 	}
 	return effect
 }
 
 // Refusal returns an [*Error] for the first change that is [Refused], or nil.
 func (p Plan) Refusal() error {
-	for _, d := range p.drafts {
-		if d.change.Effect == Refused {
-			return &Error{Path: cmp.Or(d.blamed, Pointer(d.names()...)), Err: errors.New(cmp.Or(d.change.Advice, "no update can make this change"))}
+	for _, change := range p.changes {
+		if change.shown.Effect == Refused {
+			return &Error{Path: cmp.Or(change.advicePath, Pointer(change.names()...)), Err: errors.New(cmp.Or(change.shown.Advice, "no update can make this change"))}
 		}
 	}
 	return nil

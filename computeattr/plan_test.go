@@ -39,7 +39,8 @@ func planCases(t testing.TB) []json.RawMessage {
 	t.Helper()
 	var all []json.RawMessage
 	for _, name := range []string{"../testdata/cases/plan.json", "../testdata/cases/echo.json", "../testdata/cases/safety.json",
-		"../testdata/cases/losses.json", "../testdata/cases/items.json", "testdata/edges.json", "testdata/edits.json", "testdata/pairs.json"} {
+		"../testdata/cases/losses.json", "../testdata/cases/items.json", "testdata/edges.json", "testdata/edits.json", "testdata/pairs.json",
+		"testdata/verdicts.json", "testdata/lists.json"} {
 		data, err := os.ReadFile(name)
 		require.NoError(t, err)
 		var cases []json.RawMessage
@@ -79,7 +80,7 @@ func TestPlanCases(t *testing.T) {
 			require.NoError(t, err)
 			plan, err := rules.Plan(c.input())
 			if c.Hidden != "" {
-				assert.NotContains(t, fmt.Sprintf("%v %+v %#v %v %v", plan, plan, plan, plan.Changes(), err), c.Hidden)
+				assert.NotContains(t, fmt.Sprintf("%v %+v %#v %v %v", plan, plan, plan, append(plan.Changes(), plan.Drift()...), err), c.Hidden)
 			}
 			if c.Error != "" {
 				var fault *computeattr.Error

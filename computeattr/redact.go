@@ -13,7 +13,7 @@ import (
 // stores a read, and must keep the server's secrets out of it.
 func (r Rules) Redact(document Blob, replace func(secret Value) json.RawMessage) (Blob, error) {
 	redactor := redactor{replace: replace}
-	edits := redactor.inChildren(readings{r.rootScope()}, document.root(), true)
+	edits := redactor.inChildren(possibleScopes{r.rootScope()}, document.root(), true)
 	if redactor.err != nil {
 		return Blob{}, &Error{Err: redactor.err}
 	}
@@ -25,7 +25,7 @@ type redactor struct {
 	err     error
 }
 
-func (x *redactor) inValue(at readings, n node) *edit {
+func (x *redactor) inValue(at possibleScopes, n node) *edit {
 	if !n.IsSet() || len(at) == 0 {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (x *redactor) inValue(at readings, n node) *edit {
 	return nil
 }
 
-func (x *redactor) inChildren(at readings, n node, hasItsShape bool) *edit {
+func (x *redactor) inChildren(at possibleScopes, n node, hasItsShape bool) *edit {
 	var edits []*edit
 	for i, child := range n.Children() {
 		name := nameOf(n, i, child)
@@ -56,7 +56,7 @@ func (x *redactor) inChildren(at readings, n node, hasItsShape bool) *edit {
 
 // inString redacts the parts of an embedded string. If that cannot be taken apart
 // or put together, there is no telling where the secret is, so all of it goes.
-func (x *redactor) inString(at readings, format *scope, n node) *edit {
+func (x *redactor) inString(at possibleScopes, format *scope, n node) *edit {
 	parts, err := format.unwrap(n)
 	if err != nil {
 		return x.whole(n)

@@ -38,7 +38,8 @@ type Rule struct {
 	// address. Either may be "".
 	Identify func(item Value) (kind, name string) `json:"-"`
 	// Implied says that the server adds items to a Ranked list where the user has
-	// none, such as a video card. An item that the user adds takes such a one's place.
+	// none, such as a video card. An item that the user adds takes the place of such a
+	// one: of the most alike under Identify, and otherwise of the one at its position.
 	Implied bool `json:"implied,omitempty"`
 	// Ordered makes the order of the user's own items a value, in a list that is
 	// KeyedBy or Ranked. A new item goes where the user put it, and the items of
@@ -157,9 +158,10 @@ type Rule struct {
 	// answer is final, and a value that differs is replaced whole.
 	Equal func(config, remote Value) bool `json:"-" rule:"root"`
 
-	// Off switches off fields that earlier rules set, by their JSON names, such
-	// as "loose" or "effect" (or a function's name in lower case). In JSON, "loose": false and
-	// "effect": "" say the same.
+	// Off switches off fields that earlier rules set. It takes their Go or their JSON
+	// names, such as "WriteOnly" or "write_only". Go cannot tell a field that is false
+	// from one that is left out, so this is the only way there. A rules file may also
+	// say "write_only": false.
 	Off []string `json:"off,omitempty"`
 }
 

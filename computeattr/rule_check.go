@@ -20,7 +20,7 @@ var exclusiveFields = []fields{
 // check reports why r, which sets these fields, makes no sense.
 func (r *Rule) check(set fields) error {
 	if set == 0 && len(r.Off) == 0 {
-		return errors.New("it sets nothing")
+		return errors.New(`it sets nothing: false is the same as unset in Go, so switch a field off by naming it in Off`)
 	}
 	for _, name := range r.Off {
 		if named(name)&settings == 0 {
@@ -47,7 +47,7 @@ func (r *Rule) check(set fields) error {
 		}
 	}
 	if r.ReadFrom != "" {
-		if _, err := detourOf(r); err != nil {
+		if _, err := routeOf(r); err != nil {
 			return err
 		}
 	}

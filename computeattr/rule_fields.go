@@ -3,6 +3,7 @@ package computeattr
 import (
 	"math/bits"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,14 +16,11 @@ type fields = pathmatch.Fields
 
 var (
 	ruleFields = reflect.VisibleFields(reflect.TypeFor[Rule]())
-	// fieldNames are the JSON names or, for a function, the name in lower case.
+	// fieldNames are the JSON names. A function, which has none, has a name of the same form.
 	fieldNames = func() (names []string) {
+		wordStart := regexp.MustCompile(`\B[A-Z]`)
 		for _, field := range ruleFields {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if name == "-" {
-				name = strings.ToLower(field.Name)
-			}
-			names = append(names, name)
+			names = append(names, strings.ToLower(wordStart.ReplaceAllString(field.Name, "_$0")))
 		}
 		return names
 	}()
@@ -41,9 +39,11 @@ var (
 	sensitive, resettable         = named("sensitive"), named("reset")
 )
 
+// named takes each name in its Go or its JSON form.
 func named(names ...string) (set fields) {
 	for _, name := range names {
-		if i := slices.Index(fieldNames, name); i >= 0 {
+		goName := strings.ReplaceAll(name, "_", "")
+		if i := slices.IndexFunc(ruleFields, func(f reflect.StructField) bool { return strings.EqualFold(f.Name, goName) }); i >= 0 {
 			set |= 1 << i
 		}
 	}

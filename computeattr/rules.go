@@ -108,12 +108,12 @@ func (r Rules) Pair(pointer string, config, remote Value) ([]int, error) {
 		p.crumbs = append(p.crumbs, crumb{step: step{name: key}})
 	}
 	at, _ := p.root.descend(node{}, keys)
-	var f family
-	f.init(&p, at, at.shapeOf(config.node), sides{config: config.node, remote: remote.node})
+	var c childPairs
+	c.pair(&p, at, at.shapeOf(config.node), sides{config: config.node, remote: remote.node})
 	positions := slices.Repeat([]int{-1}, config.node.Len())
-	f.configured(func(m member) {
-		if f.checkRemote(&m); m.remote.IsSet() {
-			positions[f.config.Found] = f.remote.Found
+	c.eachConfigured(func(m member) {
+		if c.checkRemote(&m); m.remote.IsSet() {
+			positions[c.config.Found] = c.remote.Found
 		}
 	})
 	if p.err != nil {

@@ -2,6 +2,8 @@ package computeattr_test
 
 import (
 	"encoding/json"
+	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,4 +83,24 @@ func TestRulesAreImmutable(t *testing.T) {
 
 func TestEndlessEmbeddingEnds(t *testing.T) {
 	assert.Len(t, mustPlan(t, `[{"path":"/**/*","embedded":"list"}]`, "", `{"a":"x"}`, `{"a":"y"}`).Changes(), 1)
+}
+
+func TestOffTakesEitherName(t *testing.T) {
+	rules := computeattr.MustRules(computeattr.Rule{Path: "/a", WriteOnly: true, ReadsAs: func(_, _ computeattr.Value) bool { return true }})
+	for _, names := range [][]string{{"write_only", "reads_as"}, {"WriteOnly", "ReadsAs"}, {"write_only", "readsas"}} {
+		rule := rules.MustExtend(computeattr.Rule{Path: "/a", Off: names}).At("/a")
+		assert.False(t, rule.WriteOnly, names)
+		assert.Nil(t, rule.ReadsAs, names)
+	}
+	_, err := rules.Extend(computeattr.Rule{Path: "/a", WriteOnly: false})
+	assert.ErrorContains(t, err, "naming it in Off")
+}
+
+func TestEachFieldHasItsJSONName(t *testing.T) {
+	for field := range reflect.TypeFor[computeattr.Rule]().Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" && name != "path" {
+			_, err := computeattr.ParseRules([]byte(`[{"path":"/a","` + name + `":null}]`))
+			assert.ErrorContains(t, err, "sets nothing", name)
+		}
+	}
 }

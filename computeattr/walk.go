@@ -27,21 +27,22 @@ func (v sides) each(f func(node) node) sides {
 
 // planner is the state of one walk over the documents. Its methods are the
 // stages, each in the files that bear its name: match, pair, interpret, compare
-// and write. They record changes, and return edits.
+// and write. They record changes, and return edits. A mark is the number of
+// changes before some step, so that the step's own can be told from the rest.
 type planner struct {
 	trail
-	input  Input
-	root   *scope
-	drafts []*draft
+	input   Input
+	root    *scope
+	changes []*pendingChange
 	// unexplained are the values that only the echo accepts. They are no changes.
-	unexplained []*draft
+	unexplained []*pendingChange
 	// knowsApplied says that there was a last apply, to tell edits by.
 	knowsApplied bool
-	// mendsAll is set inside a value that changes whole, so that no drift in it is kept.
-	mendsAll bool
-	// blind is set inside a write-only value, where Previous stands in for Remote.
-	blind bool
-	err   error
+	// inWholeValue is set inside a value that changes whole, so that no drift in it is kept.
+	inWholeValue bool
+	// inWriteOnly is set inside a write-only value, where Previous stands in for Remote.
+	inWriteOnly bool
+	err         error
 }
 
 // start begins a walk at the top of the documents.

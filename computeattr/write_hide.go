@@ -9,23 +9,23 @@ import (
 
 var hiddenValue = jsontree.FromString("(sensitive value)")
 
-// readings are the scopes that a path may have been meant to have, its own
+// possibleScopes are the scopes that a path may have been meant to have, its own
 // first. A user may write a list in place of an object or the reverse, and a
 // secret in it is a secret still.
-type readings []*scope
+type possibleScopes []*scope
 
-func (p *planner) readingsAt(at *path) readings {
+func (p *planner) possibleScopesAt(at *path) possibleScopes {
 	if !p.root.reaches(sensitive) {
 		return nil
 	}
 	if at == nil {
-		return readings{p.root}
+		return possibleScopes{p.root}
 	}
-	return p.readingsAt(at.parent).child(at.name, at.parent == nil)
+	return p.possibleScopesAt(at.parent).child(at.name, at.parent == nil)
 }
 
 // child takes one step. The root, and what a codec made, cannot have the wrong shape.
-func (r readings) child(name string, hasItsShape bool) (children readings) {
+func (r possibleScopes) child(name string, hasItsShape bool) (children possibleScopes) {
 	add := func(s *scope) {
 		if s.reaches(sensitive) && !slices.Contains(children, s) {
 			children = append(children, s)
@@ -47,9 +47,9 @@ func (r readings) child(name string, hasItsShape bool) (children readings) {
 }
 
 // hide returns the edit that makes a value fit to print.
-func (s *scope) hide(n node) *edit { return readings{s}.hide(n, false) }
+func (s *scope) hide(n node) *edit { return possibleScopes{s}.hide(n, false) }
 
-func (r readings) hide(n node, hasItsShape bool) *edit {
+func (r possibleScopes) hide(n node, hasItsShape bool) *edit {
 	if !n.IsSet() || !slices.ContainsFunc(r, func(s *scope) bool { return s.reaches(sensitive) }) {
 		return nil
 	}
@@ -75,7 +75,7 @@ func (r readings) hide(n node, hasItsShape bool) *edit {
 	return jsontree.Within(edits)
 }
 
-func (r readings) hideInside(s *scope, n node) *edit {
+func (r possibleScopes) hideInside(s *scope, n node) *edit {
 	document, err := s.unwrap(n)
 	if err == nil {
 		inner := r.hide(document, s.Embedded != JSON)

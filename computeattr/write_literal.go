@@ -12,11 +12,11 @@ import (
 func (r Rules) Initial(config Blob) (Blob, error) {
 	p, top := r.start(Input{Config: config})
 	p.check(p.root, top.config)
-	return p.result(nil, p.literal(p.root, top.config))
+	return p.result(nil, p.asSent(p.root, top.config))
 }
 
-// literal returns one of Config's values as it is sent: without nulls and resets.
-func (p *planner) literal(at *scope, config node) node {
+// asSent returns one of Config's values as it is sent: without nulls and resets.
+func (p *planner) asSent(at *scope, config node) node {
 	if !at.reaches(resettable) && !strings.Contains(config.Raw(), ":null") {
 		return config
 	}

@@ -33,24 +33,24 @@ func (p *planner) project(at *scope, v sides) *edit {
 		return nil
 	}
 	// These change as one, so their drift is kept as one.
-	if !p.mendsAll && (!v.remote.IsSet() || at.shapeOf(v.config) == undeclaredList) {
-		if p.keeps(at, v, false) {
+	if !p.inWholeValue && (!v.remote.IsSet() || at.shapeOf(v.config) == undeclaredList) {
+		if p.keepsDrift(at, v) {
 			return nil
 		}
-		p.mendsAll = !p.isEdited(at, v)
-		defer func() { p.mendsAll = false }()
+		p.inWholeValue = !p.isEdited(at, v)
+		defer func() { p.inWholeValue = false }()
 	}
-	var f family
+	var c childPairs
 	inner, hasParts := at.partsOf(v)
 	if sh, _ := at.shapesOf(inner.config, inner.remote); hasParts && sh == undeclaredList {
-		hasParts = f.initUndeclared(p, at, inner)
+		hasParts = c.pairUndeclared(p, at, inner)
 	} else if hasParts {
-		f.init(p, at, sh, inner)
+		c.pair(p, at, sh, inner)
 	}
 	if hasParts && inner == v {
-		return f.project(v)
+		return c.project(v)
 	} else if hasParts {
-		projected := p.rewrap(at, f.project(inner), inner.config, v.config)
+		projected := p.rewrap(at, c.project(inner), inner.config, v.config)
 		if projected != nil && projected.Value.Raw() == `""` {
 			// Read as a configuration, "" would claim the server's parts too.
 			projected.Value = jsontree.FromString(",")
@@ -58,7 +58,7 @@ func (p *planner) project(at *scope, v sides) *edit {
 		return projected
 	}
 
-	if !p.differs(at, v, false) || p.keeps(at, v, false) {
+	if !p.differs(at, v) || p.keepsDrift(at, v) {
 		return nil
 	}
 	value := setOrAbsent(p.restore(at, writeOnly|ignored, v.config, v.remote).Apply(v.remote))
@@ -66,7 +66,7 @@ func (p *planner) project(at *scope, v sides) *edit {
 		// Keeping those values would hide the drift, which is worse than losing them.
 		value = setOrAbsent(p.dropMasks(at, v.remote).Apply(v.remote))
 	}
-	if (value.IsContainer() || at.isWrapped(value)) && p.differs(at, sides{previous: value, config: value, remote: value}, false) {
+	if (value.IsContainer() || at.isWrapped(value)) && p.differs(at, sides{previous: value, config: value, remote: value}) {
 		return &edit{Remove: true} // stored, it would fail every later refresh
 	}
 	return &edit{Value: value, Remove: !value.Exists()}
@@ -103,51 +103,51 @@ func (s *scope) hasParts(v sides) bool {
 	return s.isShared(sh)
 }
 
-func (f *family) project(v sides) *edit {
-	p, sh := f.p, f.shape
+func (c *childPairs) project(v sides) *edit {
+	p, sh := c.p, c.shape
 	for i, child := range v.config.Children() {
 		if child.IsSet() || sh == undeclaredList {
-			m := f.enter(&f.config, i, child)
-			p.fail(f.checkIdentity(&m))
-			if f.checkRemote(&m); f.view(&m) {
-				f.keep(f.projectChild(m), child, m.name)
+			m := c.enter(&c.config, i, child)
+			p.fail(c.checkIdentity(&m))
+			if c.checkRemote(&m); c.view(&m) {
+				c.addEdit(c.projectChild(m), child, m.name)
 			}
 			p.leave()
 		}
 	}
-	if f.units != nil {
-		f.keepUnits()
+	if c.units != nil {
+		c.keepUnits()
 	} else if sh == indexedList && v.config.Kind() == jsontree.Array {
-		keepPositions(f.edits, v.config)
+		keepPositions(c.edits, v.config)
 	}
-	projected := jsontree.Within(f.edits)
+	projected := jsontree.Within(c.edits)
 	if projected != nil && !v.remote.IsSet() && removesAll(projected, v.config) {
 		return &edit{Remove: true}
 	}
-	if f.watchesOrder() {
-		return f.projectOrder(v, projected)
+	if c.watchesOrder() {
+		return c.projectOrder(v, projected)
 	}
 	return projected
 }
 
-func (f *family) projectChild(m member) *edit {
-	switch rivals := f.rivalsOf(&m); {
-	case f.shape == undeclaredList && m.at.differsInNull(m.config, m.remote):
-		return &edit{Value: cmp.Or(f.p.dropMasks(m.at, m.remote).Apply(m.remote), jsontree.NullValue)}
+func (c *childPairs) projectChild(m member) *edit {
+	switch displaced := c.displacedBy(&m); {
+	case c.shape == undeclaredList && m.at.differsInNull(m.config, m.remote):
+		return &edit{Value: cmp.Or(c.p.dropMasks(m.at, m.remote).Apply(m.remote), jsontree.NullValue)}
 	case !m.config.IsSet():
 		return nil
-	case rivals != nil:
-		if f.swapOf(&m, rivals).isKept {
+	case displaced != nil:
+		if c.swapOf(&m, displaced).isKept {
 			return nil
 		}
 		return &edit{Remove: true}
-	case f.shape != object && !m.remote.IsSet() && f.p.differs(m.at, m.sides, true) && !m.at.covers(writeOnly, m.config):
-		if f.p.keeps(m.at, m.sides, true) {
+	case c.shape != object && !m.remote.IsSet() && c.p.itemDiffers(m.at, m.sides) && !m.at.covers(writeOnly, m.config):
+		if c.p.itemKeepsDrift(m.at, m.sides) {
 			return nil
 		}
 		return &edit{Remove: true}
 	}
-	return f.p.project(m.at, m.sides)
+	return c.p.project(m.at, m.sides)
 }
 
 // keepPositions turns the removal of an item into a null, unless all the items

@@ -25,17 +25,17 @@ func (p Plan) String() string {
 	if p.IsEmpty() {
 		return "No changes."
 	}
-	addresses, width := make([]string, len(p.drafts)), 0
-	for i := range p.drafts {
-		addresses[i] = addressOf(p.drafts[i].names())
+	addresses, width := make([]string, len(p.changes)), 0
+	for i := range p.changes {
+		addresses[i] = addressOf(p.changes[i].names())
 		if length := utf8.RuneCountInString(addresses[i]); length <= maxAligned {
 			width = max(width, length)
 		}
 	}
 	var out strings.Builder
 	counts := map[Op]int{}
-	for i := range p.drafts {
-		change := p.drafts[i].change
+	for i := range p.changes {
+		change := p.changes[i].shown
 		counts[change.Op]++
 		values := display(change.New)
 		if change.Op != OpAdd {

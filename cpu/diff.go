@@ -73,7 +73,10 @@ func (p Platform) Diff(in Input) (computeattr.Plan, error) {
 	if err := errors.Join(previousErr, configErr, remoteErr, appliedErr, echoErr); err != nil {
 		return computeattr.Plan{}, err
 	}
-	return rules.Plan(computeattr.Input{Previous: previous, Config: config, Remote: remote, Applied: applied, Echo: echo})
+	if echo.IsEmpty() {
+		echo = computeattr.Blob{} // The answer is not known, which is not the same as an empty one.
+	}
+	return rules.Forbid(p.forbidden...).Plan(computeattr.Input{Previous: previous, Config: config, Remote: remote, Applied: applied, Echo: echo})
 }
 
 // refusals returns, by field, why no update can make its change.

@@ -49,3 +49,24 @@ func TestRefuse(t *testing.T) {
 	_, err = platform.Diff(cpu.Input{})
 	assert.Equal(t, refusal, err)
 }
+
+func TestAnUnknownEchoExplainsNothing(t *testing.T) {
+	spec := cpu.Spec{Shares: new(100)}
+	plan, err := cpu.Platform{}.Diff(cpu.Input{Previous: spec, Applied: spec, Config: spec})
+	require.NoError(t, err)
+	assert.Len(t, plan.Changes(), 1)
+}
+
+func TestForbid(t *testing.T) {
+	platform := cpu.Platform{}.Forbid(computeattr.PowerCycle)
+	old := cpu.Spec{Cores: new(2), Shares: new(100)}
+	for config, want := range map[*cpu.Spec]computeattr.Effect{
+		{Cores: new(2), Shares: new(200)}: computeattr.Live,
+		{Cores: new(4), Shares: new(100)}: computeattr.Refused,
+		{Shares: new(100)}:                computeattr.Refused,
+	} {
+		plan, err := platform.Diff(cpu.Input{Previous: old, Config: *config, Remote: old})
+		require.NoError(t, err)
+		assert.Equal(t, want, plan.Effect(), plan)
+	}
+}

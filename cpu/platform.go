@@ -3,6 +3,7 @@ package cpu
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
@@ -38,6 +39,15 @@ type Platform struct {
 	Refuse func(Input) error
 	// Codec reads and writes the platform's document, if that is JSON. It may be zero.
 	Codec Codec
+
+	forbidden []computeattr.Effect
+}
+
+// Forbid returns the platform with every change refused that has one of the
+// effects, as [computeattr.Rules.Forbid] does.
+func (p Platform) Forbid(effects ...computeattr.Effect) Platform {
+	p.forbidden = slices.Concat(p.forbidden, effects)
+	return p
 }
 
 // Support is how a platform takes one field.

@@ -10,7 +10,7 @@ import (
 // PlanEdit plans from base to a copy that a program edited, under a preset's equivalences
 // and effects. Such an edit is meant, so nothing is forgotten, ignored or write-only.
 func PlanEdit(rules computeattr.Rules, base, edited computeattr.Blob) (computeattr.Plan, error) {
-	rules = rules.MustExtend(computeattr.Rule{Path: "/**", Off: []string{"forget", "ignore", "write_only", "readsas"}})
+	rules = rules.MustExtend(computeattr.Rule{Path: "/**", Off: []string{"forget", "ignore", "write_only", "reads_as"}})
 	// The rest is the server's text, which need not be a valid configuration.
 	before, after := maps.Collect(base.Members()), maps.Collect(edited.Members())
 	for key, value := range before {
