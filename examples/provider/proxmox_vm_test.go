@@ -273,7 +273,7 @@ func TestProxmoxDefaultsAndRespellingsStaySilent(t *testing.T) {
 	p := newResourceProgram(t, s.url)
 	w := wish{plain: map[string]string{"name": "web"}}
 	for _, edit := range []map[string]string{
-		{}, {"tags": "web"}, {"tags": "Web"}, {"tags": "Web;db;web"}, {"cpuunits": "20000"}, {"vmgenid": "1"}, {"description": "a"}, {"arch": "x86_64"},
+		{}, {"tags": "web"}, {"tags": "Web"}, {"tags": "Web;db;web"}, {"tags": "web,DB"}, {"cpuunits": "10000"}, {"vmgenid": "1"}, {"description": "a"}, {"arch": "x86_64"},
 		{"ostype": "win11", "machine": "pc"}, {"efidisk0": "ceph:1"}, {"cipassword": "sample"}, {"sshkeys": "ssh-rsa A b"}, {"net0": "virtio"},
 	} {
 		maps.Copy(w.plain, edit)
@@ -285,4 +285,19 @@ func TestProxmoxDefaultsAndRespellingsStaySilent(t *testing.T) {
 		assert.True(t, wasEmpty, edit)
 		assert.Empty(t, append(p.warnings, p.stateWarnings...), edit)
 	}
+}
+
+func TestProxmoxClampedWeightStaysInThePlan(t *testing.T) {
+	s := newProxmoxStory(t)
+	p := newResourceProgram(t, s.url)
+	for range 3 {
+		wasEmpty, err := p.apply(wish{plain: map[string]string{"cpuunits": "20000"}})
+		require.NoError(t, err)
+		assert.False(t, wasEmpty)
+	}
+	assert.Contains(t, strings.Join(append(p.warnings, p.stateWarnings...), "\n"), "cpuunits")
+
+	wasEmpty, err := p.apply(wish{plain: map[string]string{"cpuunits": "10000"}})
+	require.NoError(t, err)
+	assert.True(t, wasEmpty, "the user now asks for what the guest has")
 }

@@ -66,7 +66,7 @@ func onceMade(reason string) func(pve.Change) string {
 // recallCreation fills in what the guest was made with, which only the last apply
 // tells. Without one, as after an import, the first value seen is taken on trust.
 func recallCreation(in computeattr.Input, remote, previous *computeattr.Editor) {
-	isFirstApply := in.Applied.IsEmpty()
+	isFirstApply := in.Applied.IsEmpty() && in.Echo.IsEmpty()
 	for key, wanted := range in.Config.Members() {
 		path, owned := computeattr.Pointer(key), textOf(in.Previous, key)
 		b, isDisk := busOf(key)

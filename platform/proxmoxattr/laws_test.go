@@ -43,7 +43,7 @@ func FuzzLaws(f *testing.F) {
 			Config: `{"ostype":"win11"}`, Remote: `{"digest":"ab","ostype":"win11"}`,
 			Settings: []platformtest.Setting{
 				setting("/machine", value(`"pc-q35-9.2"`, "q35", `"q35"`), value("", `8\.1`, `"pc-q35-8.1"`), value(`"pc-i440fx-9.2"`, "pc", `"pc"`)),
-				setting("/cpuunits", value("", "", `100`, `"100"`), value(`10000`, "20000", `20000`)),
+				setting("/cpuunits", value("", "", `100`, `"100"`), value(`10000`, "10000", `10000`, `"10000"`)),
 				setting("/memory", value(`"2048"`, "2048", `2048`, `"current=2048"`), value(`"4096"`, "4096", `4096`)),
 				setting("/tags", value(`"db;web"`, "db", `"web,db"`, `"db;web"`), value("", "web", `"web"`)),
 				setting("/hostpci0", value("", "01:00", `"0000:01:00.0"`, `"host=0000:01:00.0"`), value("", "mapping=gpu", `"mapping=gpu"`)),

@@ -37,14 +37,6 @@ func isLowerCased(config, remote computeattr.Value) bool {
 	return slices.Equal(set(strings.ToLower(config.Text())), set(remote.Text()))
 }
 
-// isClamped knows that a host clamps cpuunits before storing it: cgroup v2 from
-// above, and v1 from below.
-func isClamped(config, remote computeattr.Value) bool {
-	sent, _ := scalar.Whole(config.Text())
-	stored, _ := scalar.Whole(remote.Text())
-	return sent > maxWeightV2 && stored == maxWeightV2 || sent == 1 && stored == 2
-}
-
 // isPinned knows that Proxmox pins a Windows guest to the version of the day.
 func isPinned(config, remote computeattr.Value) bool {
 	pinned, isFamily := map[string]string{"q35": "pc-q35-", "pc": "pc-i440fx-", "virt": "virt-"}[config.Text()]

@@ -35,7 +35,7 @@ const (
 	onByDefault  = "reboot acpi kvm tablet ciupgrade allow-ksm console"
 )
 
-var switchKeys = strings.Fields(offByDefault + " " + onByDefault + " localtime start force unique live-restore restore ignore-unpack-errors")
+var switchKeys = strings.Fields(offByDefault + " " + onByDefault + " localtime hotplug start force unique live-restore restore ignore-unpack-errors")
 
 // Defaults returns the rules for the values, by their paths beneath parent, that the server leaves out.
 func Defaults(parent string, values map[string]string) []computeattr.Rule {
@@ -63,9 +63,8 @@ func settingRules(root string) []rule {
 		}),
 		[]rule{
 			{Path: root + "/vcpus", Reset: json.RawMessage(`0`), Default: json.RawMessage(`""`)}, // both ask for all vCPUs
-			{Path: root + "/cpuunits", ReadsAs: isClamped},
 			{Path: root + "/affinity", Equal: sameAffinity},
-			{Path: root + "/memory", Equal: sameMemory},
+			{Path: root + "/memory", Embedded: computeattr.Properties, DefaultKey: "current", Equal: sameMemory},
 			{Path: root + "/hotplug", Equal: sameHotplug},
 			{Path: root + "/tags", Embedded: computeattr.List, Unordered: true, ReadsAs: isLowerCased},
 			{Path: root + "/sshkeys", Equal: sameSSHKeys},

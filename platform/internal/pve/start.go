@@ -25,12 +25,28 @@ func (text guestConfig) maxVCPUs() float64 {
 	return max(number(cmp.Or(text("smp"), text("sockets"))), 1) * max(number(text("cores")), 1)
 }
 
-func tooManyOnline(c Change) string {
-	fits := func(text guestConfig) bool { return number(text("vcpus")) <= text.maxVCPUs() }
-	if c.Held("cores") != "" && fits(c.Held) && !fits(c.After) {
-		return "the guest could not start with more vcpus than sockets x cores: change them together"
+// couldNotStart says what is wrong with the config after a change. It spares a guest that
+// cannot start already, which the change may be a step to mend, and one that a backup has yet to fill in.
+func couldNotStart(c Change, fault func(guestConfig) string) string {
+	isRestored := c.Wanted("archive") != "" && c.Input.Remote.IsEmpty()
+	if why := fault(c.After); why != "" && !isRestored && fault(c.Held) == "" {
+		return "the guest could not start: " + why
 	}
 	return ""
+}
+
+func tooManyOnline(c Change) string {
+	// Only in a whole config does a count that is missing stand for 1.
+	isWhole := c.Held("digest") != "" || c.Wanted("vmid") != "" && c.Input.Remote.IsEmpty()
+	if c.Held("cores") == "" && !isWhole {
+		return ""
+	}
+	return couldNotStart(c, func(text guestConfig) string {
+		if number(text("vcpus")) > text.maxVCPUs() {
+			return "it would have more vcpus than sockets x cores, so change them together"
+		}
+		return ""
+	})
 }
 
 // StartRules returns the rules that also refuse a bad layout of memory. They need
@@ -43,15 +59,7 @@ func StartRules() []computeattr.Rule {
 	)
 }
 
-// badLayout spares a guest that cannot start
-// already, which the change may be a step to mend, and one that a backup has yet to fill in.
-func badLayout(c Change) string {
-	isRestored := c.Wanted("archive") != "" && c.Input.Remote.IsEmpty()
-	if why := guestConfig(c.After).layoutFault(); why != "" && !isRestored && guestConfig(c.Held).layoutFault() == "" {
-		return "the guest could not start: " + why
-	}
-	return ""
-}
+func badLayout(c Change) string { return couldNotStart(c, guestConfig.layoutFault) }
 
 // splitFromNodes refuses memory that would wait for the balloon to go while its NUMA nodes do not.
 func splitFromNodes(c Change) string {
