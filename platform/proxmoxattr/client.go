@@ -105,7 +105,7 @@ func (c Client) finish(ctx context.Context, vmid string, r round) error {
 }
 
 func (c Client) send(ctx context.Context, vmid string, r round) (err error) {
-	digest := textOf(r.remote, "digest")
+	digest := r.remote.Text("digest")
 	call := func(method, name string, form url.Values) {
 		if err != nil {
 			return

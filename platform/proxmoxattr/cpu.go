@@ -55,6 +55,14 @@ func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 	return configOf(base).EncodeCPU(spec)
 }
 
+// ApplyCPU returns base with a plan from [cpu.Platform.Diff] carried out. base is
+// the document that the plan's Remote was decoded from. Unlike [EncodeCPU], it
+// removes what the user dropped, and keeps the features that the user never set.
+// Pass the result to [EditRequest].
+func ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
+	return configOf(base).ApplyCPU(CPU(), plan)
+}
+
 func configOf(doc computeattr.Blob) pve.Config { return pve.Config{Doc: doc, Root: rootOf(doc)} }
 
 // readable takes what [Parse] does, and keeps the wrapper in the paths of errors.

@@ -45,7 +45,7 @@ func creationRules() []rule {
 		pve.RefuseIf("", "password ssh-public-keys", pve.Always(fixedAtCreation)),
 		pve.RefuseIf("", "node pool ha-managed", pve.Always("only the create call takes this: make the change in Proxmox, and drop the key")),
 		pve.RefuseIf("", "vmid", func(c pve.Change) string {
-			if c.Owned(c.Key) == "" {
+			if c.Owned.Text(c.Key) == "" {
 				return "the guest has its id already, and no config shows it: drop the key"
 			}
 			return ""
@@ -102,7 +102,7 @@ func createRound(config computeattr.Blob) (round, error) {
 		return round{}, err
 	}
 	isRestore, isContainer := textOf(config, "archive") != "", textOf(config, "ostemplate") != ""
-	r := round{config: config}
+	r := round{config: configOf(config)}
 	var now []pve.Setting
 	for _, s := range settings {
 		switch _, isDisk := busOf(s.Key); {

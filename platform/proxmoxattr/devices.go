@@ -71,15 +71,7 @@ func Pending(config computeattr.Blob) []string {
 	return keys
 }
 
-func knowsPending(config computeattr.Blob) bool {
-	current, _ := config.Get("/" + pve.Current)
-	return current.Kind() == computeattr.Object
-}
-
-func textOf(doc computeattr.Blob, keys ...string) string {
-	value, _ := doc.Get(computeattr.Pointer(keys...))
-	return pve.FormValue(value)
-}
+func textOf(doc computeattr.Blob, key string) string { return pve.Config{Doc: doc}.Text(key) }
 
 func isOn(text string) bool {
 	on, _ := scalar.Bool(text)

@@ -26,14 +26,14 @@ type diskChange struct {
 
 func diskChangeOf(c pve.Change) (d diskChange, isDisk bool) {
 	b, isDisk := busOf(c.Key)
-	d = diskChange{c, b, b.parse(c.Wanted(c.Key)), b.parse(c.Held(c.Key)), b.parse(c.Running(c.Key))}
+	d = diskChange{c, b, b.parse(c.Wanted.Text(c.Key)), b.parse(c.Held.Text(c.Key)), b.parse(c.Held.Running(c.Key))}
 	if d.held.volume == "" && d.wanted.takesBack(d.running) {
 		d.held = d.running
 	}
 	return d, isDisk
 }
 
-func (d diskChange) isRemoval() bool { return strings.TrimSpace(d.Wanted(d.Key)) == "" }
+func (d diskChange) isRemoval() bool { return strings.TrimSpace(d.Wanted.Text(d.Key)) == "" }
 
 // cannotResend reports whether what is pending could not be sent again from Config
 // alone: another volume, or the loss of an option.
@@ -48,18 +48,18 @@ func (d diskChange) isLive() bool {
 	case d.fixedSize:
 		return false
 	case d.formerKey() != "":
-		return d.hotplug && d.running.volume == "" && unplugs(d.formerKey(), d.Running)
+		return d.hotplug && d.running.volume == "" && unplugs(d.Held, d.formerKey())
 	case d.container:
 		isResize, isNewMount := d.Part == "size" && d.wanted.keeps(d.running), d.name == "mp" && d.running.volume == ""
 		return isResize || isNewMount
 	case isSameKind && d.wanted.keeps(d.running):
 		return isLiveOption(d.Part) || d.Part == "file"
 	case d.running.volume == "":
-		return d.hotplug && d.Hotplugs("disk")
+		return d.hotplug && d.Held.Hotplugs("disk")
 	case isSameKind && d.running.isCD():
 		return true
 	}
-	return (isSameKind || d.isRemoval()) && unplugs(d.Key, d.Running)
+	return (isSameKind || d.isRemoval()) && unplugs(d.Held, d.Key)
 }
 
 // formerKey returns the other key at which the server has the volume that is wanted here.
@@ -67,7 +67,7 @@ func (d diskChange) formerKey() string {
 	if d.wanted.volume == d.held.volume {
 		return ""
 	}
-	return keyOf(d.wanted, d.Key, d.Held)
+	return keyOf(d.wanted, d.Key, d.Held.Text)
 }
 
 // isLiveOption is false too for those that the server stores at once, such as
@@ -79,11 +79,11 @@ func isLiveOption(part string) bool {
 
 // unplugs reports whether a running guest lets go of a disk. The server refuses that
 // for a boot disk, and with no boot order the guest starts from its first.
-func unplugs(key string, running func(key string) string) bool {
+func unplugs(guest pve.Config, key string) bool {
 	b, _ := busOf(key)
-	order := bootOrder(running("boot"))
+	order := bootOrder(guest.Running("boot"))
 	if len(order) == 0 {
-		order = []string{running("bootdisk"), b.name + "0"}
+		order = []string{guest.Running("bootdisk"), b.name + "0"}
 	}
-	return b.hotplug && slices.Contains(pve.HotplugFeatures(running("hotplug")), "disk") && !slices.Contains(order, key)
+	return b.hotplug && guest.Hotplugs("disk") && !slices.Contains(order, key)
 }

@@ -14,7 +14,7 @@ func (d diskChange) refusal() string {
 	switch {
 	case d.isRemoval() && d.name == "rootfs":
 		return "a container cannot do without it"
-	case d.isRemoval() && isOn(d.Held("protection")):
+	case d.isRemoval() && isOn(d.Held.Text("protection")):
 		return "the guest is protected, and the server checks that first: switch protection off in an apply of its own"
 	case d.isRemoval():
 		return ""
@@ -44,7 +44,7 @@ func (d diskChange) refusalOfText() string {
 	case d.Part == "size" && d.wanted.Get("size") != "" && d.wanted.bytes() == 0:
 		return "a size must be above 0 and below 8 EiB"
 	}
-	return d.held.Update(d.parse(d.Owned(d.Key)).Parts, d.wanted.Parts).Settled(d.wanted.Parts).Conflict(d.Part)
+	return d.held.Update(d.parse(d.Owned.Text(d.Key)).Parts, d.wanted.Parts).Settled(d.wanted.Parts).Conflict(d.Part)
 }
 
 // refusalToAttach keeps a volume from being at two keys, which the server does not check.
@@ -53,21 +53,21 @@ func (d diskChange) refusalToAttach() string {
 		return ""
 	}
 	former := d.formerKey()
-	if other := keyOf(d.wanted, d.Key, d.Wanted); other != "" {
+	if other := keyOf(d.wanted, d.Key, d.Wanted.Text); other != "" {
 		return other + " has the same volume, and the guest would write to it through two devices: name it at one key"
 	}
 	if former == "" {
-		if other := keyOf(d.wanted, d.Key, d.Running); other != "" {
+		if other := keyOf(d.wanted, d.Key, d.Held.Running); other != "" {
 			return "the running guest still has this volume at " + other + ": power cycle the guest first"
 		}
 		return ""
 	}
 	// Only a read of what is pending shows when the former key is really gone.
-	if strings.TrimSpace(d.After(former)) != "" || !knowsPending(d.Input.Remote) {
+	if strings.TrimSpace(d.After(former)) != "" || !d.Held.KnowsPending() {
 		return "this volume is at " + former + ": detach it in one apply, power cycle the guest, and attach it in the next"
 	}
 	// An order that only the server has would be lost if the update stopped half way.
-	order := bootOrder(cmp.Or(d.Wanted("boot"), d.Held("boot")))
+	order := bootOrder(cmp.Or(d.Wanted.Text("boot"), d.Held.Text("boot")))
 	if len(order) == 0 && d.After("bootdisk") == former {
 		order = []string{former}
 	}
@@ -115,7 +115,7 @@ func (d diskChange) refusalToAlter() string {
 		return "it is fixed when the volume is made: remove the disk, power cycle the guest, and add the disk again"
 	case needsOwnCall && cannotResend(d.running, d.held):
 		return "a change of this disk is still pending, and a move or a resize would undo it: power cycle the guest first"
-	case isDropped && waits && !knowsPending(d.Input.Remote):
+	case isDropped && waits && !d.Held.KnowsPending():
 		return "it would have to wait for the disk to move or grow, and then be forgotten: drop it in an apply of its own"
 	}
 	return ""

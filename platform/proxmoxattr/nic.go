@@ -31,7 +31,7 @@ func nicRules() []rule {
 
 // unreadable refuses to overwrite a device whose volume or address cannot be found.
 func unreadable(c pve.Change, defaultKey string) string {
-	if _, err := properties.Parse(c.Held(c.Key), defaultKey); err != nil && c.Wanted(c.Key) != "" {
+	if _, err := properties.Parse(c.Held.Text(c.Key), defaultKey); err != nil && c.Wanted.Text(c.Key) != "" {
 		return "the server's value cannot be read, and sending another would lose what it holds: " + err.Error()
 	}
 	return ""
@@ -39,9 +39,9 @@ func unreadable(c pve.Change, defaultKey string) string {
 
 // isLiveNIC knows which changes the host makes without unplugging the NIC.
 func isLiveNIC(c pve.Change) bool {
-	hasBridge := pve.Split(c.Running(c.Key), "model").Get("bridge") != ""
-	losesBridge := c.Wanted(c.Key) == "" || c.Part == "bridge" && c.New.Text() == ""
-	return c.Hotplugs("network") || hasBridge && !losesBridge && isOneOf(c.Part, "bridge tag trunks firewall rate link_down")
+	hasBridge := pve.Split(c.Held.Running(c.Key), "model").Get("bridge") != ""
+	losesBridge := c.Wanted.Text(c.Key) == "" || c.Part == "bridge" && c.New.Text() == ""
+	return c.Held.Hotplugs("network") || hasBridge && !losesBridge && isOneOf(c.Part, "bridge tag trunks firewall rate link_down")
 }
 
 // withAddressOf gives a NIC the address of an earlier one, unless it has its own.

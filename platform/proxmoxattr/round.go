@@ -14,7 +14,7 @@ import (
 // round is the calls that can be made from one read of a guest.
 type round struct {
 	Request
-	config, remote computeattr.Blob
+	config, remote pve.Config
 	deletes        []string
 	later          []pve.Setting // what Deferred names
 	needsShutdown  string        // the path of a volume whose old key a running guest would keep
@@ -37,7 +37,7 @@ func updateRound(plan computeattr.Plan) (round, error) {
 			return round{}, fault.At(s.Path, "in an update this would destroy each disk that is detached")
 		}
 	}
-	return round{config: in.Config, remote: in.Remote}.with(settings)
+	return round{config: configOf(in.Config), remote: configOf(in.Remote)}.with(settings)
 }
 
 // with returns the round that sends the settings.
@@ -53,7 +53,7 @@ func (r round) with(settings []pve.Setting) (round, error) {
 				return round{}, &computeattr.Error{Path: s.Path, Err: err}
 			}
 		case strings.HasPrefix(s.Key, "net") && s.Before == "":
-			r.Params.Set(s.Key, withAddressOf(r.running(s.Key), s.After)) // Its removal may be pending.
+			r.Params.Set(s.Key, withAddressOf(r.remote.Running(s.Key), s.After)) // Its removal may be pending.
 		default:
 			r.Params.Set(s.Key, s.After)
 		}
@@ -74,13 +74,13 @@ func (r round) with(settings []pve.Setting) (round, error) {
 func (r *round) passBalloonCheck() {
 	memory := r.Params.Get("memory")
 	isAbove := func(balloon string) bool { return balloon != "" && pve.MemoryMiB(balloon) > pve.MemoryMiB(memory) }
-	wouldFail := isAbove(r.held("balloon")) || isAbove(r.running("balloon"))
+	wouldFail := isAbove(r.remote.Text("balloon")) || isAbove(r.remote.Running("balloon"))
 	switch {
 	case memory == "" || r.Params.Has("balloon") || !wouldFail:
 	case slices.Contains(r.deletes, "balloon"):
 		r.Params.Del("memory")
 		r.postpone(pve.Setting{Key: "memory", After: memory})
-	case r.held("balloon") == "0":
+	case r.remote.Text("balloon") == "0":
 		r.Params.Set("balloon", "0")
 	}
 }
@@ -101,19 +101,5 @@ func (r *round) next(remote computeattr.Blob) (round, error) {
 			settings = append(settings, s)
 		}
 	}
-	return round{config: r.config, remote: remote}.with(settings)
-}
-
-func (r *round) isPending(key string) bool {
-	_, pending := r.remote.Get(computeattr.Pointer(pve.Current, key))
-	return pending
-}
-
-func (r *round) held(key string) string { return textOf(r.remote, key) }
-
-func (r *round) running(key string) string {
-	if r.isPending(key) {
-		return textOf(r.remote, pve.Current, key)
-	}
-	return r.held(key)
+	return round{config: r.config, remote: configOf(remote)}.with(settings)
 }

@@ -17,15 +17,15 @@ func (r *round) sendDisk(b bus, s pve.Setting) error {
 		return err
 	}
 	before, after, wanted := b.parse(s.Before), b.parse(s.After), b.parse(s.Wanted)
-	former := cmp.Or(keyOf(after, s.Key, r.running), keyOf(after, s.Key, r.held))
+	former := cmp.Or(keyOf(after, s.Key, r.remote.Running), keyOf(after, s.Key, r.remote.Text))
 	switch {
 	case former != "" && after.volume != before.volume:
-		if !unplugs(former, r.running) {
+		if !unplugs(r.remote, former) {
 			r.needsShutdown = s.Path
 		}
 		r.postpone(s) // the server would attach it while the removal of its old key is still pending
 		return nil
-	case before.volume == "" && after.takesBack(b.parse(r.running(s.Key))):
+	case before.volume == "" && after.takesBack(b.parse(r.remote.Running(s.Key))):
 		return r.takeBack(b, s)
 	case cloudInit.MatchString(after.volume) && r.hasCloudInitBeside(s.Key):
 		r.postpone(s) // the server takes no second one, even while the first goes
@@ -51,7 +51,7 @@ func (r *round) sendDisk(b bus, s pve.Setting) error {
 // would otherwise take its place at the next start. Of its old options it keeps only
 // those that identify it: the loss of any other may have been pending too.
 func (r *round) takeBack(b bus, s pve.Setting) error {
-	running, wanted := b.parse(r.running(s.Key)), b.parse(s.After)
+	running, wanted := b.parse(r.remote.Running(s.Key)), b.parse(s.After)
 	if wanted.moves(running) || wanted.bytes() > running.bytes() {
 		r.postpone(s)
 	}
@@ -64,7 +64,7 @@ func (r *round) takeBack(b bus, s pve.Setting) error {
 
 func (r *round) hasCloudInitBeside(key string) bool {
 	return slices.ContainsFunc(diskKeys(), func(other string) bool {
-		return other != key && (isCloudInit(r.running(other)) || isCloudInit(r.held(other)))
+		return other != key && (isCloudInit(r.remote.Running(other)) || isCloudInit(r.remote.Text(other)))
 	})
 }
 
@@ -82,12 +82,12 @@ func (r *round) addDisk(b bus, s pve.Setting) error {
 	case match != nil && (parts.Get("import-from") != "" || bytesOf(match[2]+"G") == 0):
 		// An image is imported at its own size, and the server wants 0 for that.
 		parts = parts.With(b.volumeKey(), strings.TrimSuffix(match[0], match[2])+"0").Without("size")
-		if storage := textOf(r.config, "import-working-storage"); storage != "" {
+		if storage := r.config.Text("import-working-storage"); storage != "" {
 			r.Params.Set("import-working-storage", storage)
 		}
 		switch {
 		case b.fixedSize || after.bytes() == 0:
-		case r.isPending(s.Key):
+		case r.remote.IsPending(s.Key):
 			r.postpone(s)
 		default:
 			r.Resizes = append(r.Resizes, Resize{Disk: s.Key, Bytes: after.bytes()})
@@ -102,7 +102,7 @@ func (r *round) addDisk(b bus, s pve.Setting) error {
 func (r *round) updateDisk(b bus, s pve.Setting, before, after disk) error {
 	moves, grows := after.moves(before), !b.fixedSize && before.isImage() && after.bytes() > before.bytes()
 	options := after.With(b.volumeKey(), before.volume).With("size", before.Get("size")).Without("import-from").Settled(b.parse(s.Wanted).Parts)
-	if (moves || grows) && cannotResend(b.parse(r.running(s.Key)), before) {
+	if (moves || grows) && cannotResend(b.parse(r.remote.Running(s.Key)), before) {
 		r.postpone(s)
 		return nil
 	}
@@ -115,7 +115,7 @@ func (r *round) updateDisk(b bus, s pve.Setting, before, after disk) error {
 		r.Resizes = append(r.Resizes, Resize{Disk: s.Key, Bytes: after.bytes()})
 	}
 
-	undoesPending := (moves || grows) && r.isPending(s.Key)
+	undoesPending := (moves || grows) && r.remote.IsPending(s.Key)
 	now := options
 	if moves || undoesPending {
 		now = before.Parts
@@ -131,9 +131,9 @@ func (r *round) updateDisk(b bus, s pve.Setting, before, after disk) error {
 	if !sameParts(now, before.Parts) {
 		return r.setDisk(b, s.Key, now)
 	}
-	mayBePending := undoesPending || moves && !knowsPending(r.remote)
+	mayBePending := undoesPending || moves && !r.remote.KnowsPending()
 	// A revert also has the server measure the volume, which a resize to its true size does not.
-	if mayBePending || grows && knowsPending(r.remote) {
+	if mayBePending || grows && r.remote.KnowsPending() {
 		r.Params.Add("revert", s.Key)
 	}
 	return nil

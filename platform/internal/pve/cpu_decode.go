@@ -1,6 +1,7 @@
 package pve
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"math"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/pvecpu"
 	"github.com/computekit/computekit/platform/internal/fault"
 	"github.com/computekit/computekit/platform/internal/scalar"
 	"github.com/computekit/computekit/platform/internal/vcpus"
@@ -21,12 +23,6 @@ var keys = map[cpu.Field]string{
 	cpu.FieldArch: "arch", cpu.FieldModel: "cpu", cpu.FieldFeatures: "cpu", cpu.FieldSockets: "sockets",
 	cpu.FieldCores: "cores", cpu.FieldVCPUs: "cores", cpu.FieldOnline: "vcpus", cpu.FieldNUMA: "numa",
 	cpu.FieldShares: "cpuunits", cpu.FieldLimit: "cpulimit", cpu.FieldAffinity: "affinity",
-}
-
-// Config is a guest's config, found at the pointer Root of Doc.
-type Config struct {
-	Doc  computeattr.Blob
-	Root string
 }
 
 func (c Config) path(field cpu.Field) string { return c.Root + "/" + keys[field] }
@@ -42,19 +38,12 @@ func (c Config) DecodeCPU() (cpu.Spec, error) {
 	}
 	// In a whole config an absent count is 1, so the maximum is known.
 	whole := spec
-	whole.Sockets, whole.Cores = orOne(spec.Sockets), orOne(spec.Cores)
-	err = vcpus.ValidateAt(CPU("proxmox"), whole, c.path)
-	if whole.Online = nil; err != nil && vcpus.ValidateAt(CPU("proxmox"), whole, c.path) != nil {
+	whole.Sockets, whole.Cores, whole.Online = cmp.Or(spec.Sockets, new(1)), cmp.Or(spec.Cores, new(1)), nil
+	if err := vcpus.ValidateAt(CPU("proxmox"), whole, c.path); err != nil {
 		return cpu.Spec{}, err
 	}
-	return spec, err
-}
-
-func orOne(count *int) *int {
-	if count == nil {
-		return new(1)
-	}
-	return count
+	whole.Online = spec.Online
+	return spec, vcpus.ValidateAt(CPU("proxmox"), whole, c.path)
 }
 
 func (c Config) decodeCounts(spec *cpu.Spec) error {
@@ -82,6 +71,22 @@ func (c Config) decodeArch(spec *cpu.Spec) error {
 		spec.Arch = &arch
 	}
 	return err
+}
+
+// CPUString is the value of a config's cpu key.
+type CPUString = pvecpu.String
+
+// ReadCPUString reads the cpu string at a path of a document.
+func ReadCPUString(doc computeattr.Blob, path string) (CPUString, error) {
+	text, err := scalar.Text(doc, path)
+	if err != nil || text == "" {
+		return CPUString{}, err
+	}
+	parsed, err := pvecpu.Parse(text)
+	if err != nil {
+		return CPUString{}, &computeattr.Error{Path: path, Err: err}
+	}
+	return parsed, nil
 }
 
 func (c Config) decodeModel(spec *cpu.Spec) error {

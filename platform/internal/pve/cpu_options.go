@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/properties"
 	"github.com/computekit/computekit/platform/internal/fault"
@@ -69,19 +68,15 @@ const numaNodes = 8
 func (c Config) checkNUMANodes() error {
 	var errs []error
 	for node := range numaNodes {
-		errs = append(errs, c.checkNUMANode(c.Root+"/numa"+strconv.Itoa(node)))
+		errs = append(errs, c.checkNUMANode("numa"+strconv.Itoa(node)))
 	}
 	return errors.Join(errs...)
 }
 
-func (c Config) checkNUMANode(path string) error {
-	text, err := scalar.Text(c.Doc, path)
+func (c Config) checkNUMANode(key string) error {
+	path, parts, err := c.parts(key, "")
 	if err != nil {
 		return err
-	}
-	parts, err := properties.Parse(text, "")
-	if err != nil {
-		return &computeattr.Error{Path: path, Err: err}
 	}
 	for _, part := range parts {
 		if part.Value == "" {

@@ -14,7 +14,7 @@ func sameOrder(config, remote computeattr.Value) bool {
 }
 
 func sameHotplug(config, remote computeattr.Value) bool {
-	return slices.Equal(HotplugFeatures(config.Text()), HotplugFeatures(remote.Text()))
+	return slices.Equal(hotplugFeatures(config.Text()), hotplugFeatures(remote.Text()))
 }
 
 func sameAffinity(config, remote computeattr.Value) bool {
@@ -33,8 +33,7 @@ func sameMemory(config, remote computeattr.Value) bool {
 
 // isLowerCased knows that tags are stored in lower case, unless the datacenter says otherwise.
 func isLowerCased(config, remote computeattr.Value) bool {
-	set := func(tags string) []string { return slices.Compact(slices.Sorted(slices.Values(Words(tags)))) }
-	return slices.Equal(set(strings.ToLower(config.Text())), set(remote.Text()))
+	return slices.Equal(wordSet(strings.ToLower(config.Text())), wordSet(remote.Text()))
 }
 
 // isPinned knows that Proxmox pins a Windows guest to the version of the day.

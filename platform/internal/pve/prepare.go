@@ -2,7 +2,7 @@ package pve
 
 import (
 	"cmp"
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,22 +14,24 @@ import (
 // smp would also make it delete cores.
 var aliases = map[string]string{"cdrom": "ide2", "smp": "sockets"}
 
-// StoredKey returns the name that the server stores a key under.
-func StoredKey(key string) string { return cmp.Or(aliases[key], key) }
+func storedKey(key string) string { return cmp.Or(aliases[key], key) }
 
 // Prepare is for [computeattr.Rule.Prepare]. In the config at the pointer root, it
 // gives each key the name that the user has for it, and spells out in Remote the
 // defaults that are not those of [Rules].
 func Prepare(root string, in computeattr.Input) (_ computeattr.Input, err error) {
 	for _, alias := range []string{"cdrom", "smp"} {
-		if in, err = useOneName(in, root+"/"+alias, root+"/"+aliases[alias]); err != nil {
+		if in, err = useOneName(root, in, alias); err != nil {
 			return in, err
 		}
 	}
+	wanted := Config{in.Config, root}
 	for _, doc := range []*computeattr.Blob{&in.Remote, &in.Echo} {
-		for _, d := range otherDefaults(root, *doc) {
-			if path := root + "/" + d.key; err == nil && isSet(in.Config, path) && !has(*doc, path) {
-				*doc, err = doc.With(path, d.value)
+		read := Config{*doc, root}
+		defaults := read.otherDefaults()
+		for _, key := range slices.Sorted(maps.Keys(defaults)) {
+			if err == nil && wanted.isSet(key) && !read.has(key) {
+				*doc, err = doc.With(root+"/"+key, defaults[key])
 			}
 		}
 	}
@@ -37,33 +39,34 @@ func Prepare(root string, in computeattr.Input) (_ computeattr.Input, err error)
 }
 
 // useOneName renames a key, in all documents but Config, to the name that the user has for it.
-func useOneName(in computeattr.Input, alias, stored string) (_ computeattr.Input, err error) {
+func useOneName(root string, in computeattr.Input, alias string) (_ computeattr.Input, err error) {
+	wanted, stored := Config{in.Config, root}, aliases[alias]
 	name, other := stored, alias
 	// A change of either is then refused. It is no error, since what the user owns
 	// after a rename that failed half way has both.
-	hasBoth := isSet(in.Config, alias) && isSet(in.Config, stored)
-	dropsAlias := !has(in.Config, stored) && (has(in.Config, alias) || has(in.Previous, alias))
+	hasBoth := wanted.isSet(alias) && wanted.isSet(stored)
+	dropsAlias := !wanted.has(stored) && (wanted.has(alias) || Config{in.Previous, root}.has(alias))
 	switch {
-	case isSet(in.Config, alias), dropsAlias:
+	case wanted.isSet(alias), dropsAlias:
 		name, other = alias, stored
-	case !has(in.Config, stored):
+	case !wanted.has(stored):
 		return in, nil
 	}
 	for _, doc := range []*computeattr.Blob{&in.Previous, &in.Applied, &in.Remote, &in.Echo} {
-		value, found := doc.Get(other)
-		if !found {
+		config, e := Config{*doc, root}, doc.Edit()
+		if !config.has(other) {
 			continue
 		}
-		e := doc.Edit()
 		if !hasBoth {
-			e.Remove(other)
+			e.Remove(root + "/" + other)
 		}
+		wouldPassForCD := doc == &in.Remote && name == "cdrom" && !strings.Contains(config.Text(other), "media=")
 		switch {
-		case isSet(*doc, name):
-		case doc == &in.Remote && path.Base(name) == "cdrom" && !strings.Contains(value.Text(), "media="):
-			e.Set(name, value.Text()+",media=disk") // under this name it would pass for a CD
+		case config.isSet(name):
+		case wouldPassForCD:
+			e.Set(root+"/"+name, config.Text(other)+",media=disk")
 		default:
-			e.Set(name, value)
+			e.Set(root+"/"+name, config.value(other))
 		}
 		if *doc, err = e.Blob(); err != nil {
 			break
@@ -72,36 +75,24 @@ func useOneName(in computeattr.Input, alias, stored string) (_ computeattr.Input
 	return in, err
 }
 
-func has(doc computeattr.Blob, path string) bool {
-	_, found := doc.Get(path)
-	return found
-}
-
-func isSet(doc computeattr.Blob, path string) bool {
-	_, found := scalar.Get(doc, path)
-	return found
-}
-
-type setting struct{ key, value string }
-
 // otherDefaults returns the defaults of a guest that is no modern x86 VM under KVM.
-// Of two for one key, the first holds.
-func otherDefaults(root string, doc computeattr.Blob) (defaults []setting) {
-	text := func(key string) string {
-		value, _ := doc.Get(root + "/" + key)
-		return value.Text()
+func (c Config) otherDefaults() map[string]string {
+	kvm, isBool := scalar.Bool(c.Text("kvm"))
+	isEmulated, isARM := isBool && !kvm, c.Text("arch") == "aarch64"
+	switch {
+	case c.isSet("rootfs"):
+		return map[string]string{"arch": "amd64", "cores": ""} // A container has all of the host's cores.
+	case isARM && isEmulated:
+		return map[string]string{"cpu": "max", "machine": "virt", "vga": "virtio"}
+	case isARM:
+		return map[string]string{"cpu": "host", "machine": "virt", "vga": "virtio"}
 	}
-	kvm, isBool := scalar.Bool(text("kvm"))
-	isEmulated, isARM := isBool && !kvm, text("arch") == "aarch64"
-	add := func(applies bool, settings ...setting) {
-		if applies {
-			defaults = append(defaults, settings...)
-		}
+	defaults := map[string]string{}
+	if isEmulated {
+		defaults["cpu"] = "qemu64"
 	}
-	add(isARM && isEmulated, setting{"cpu", "max"})
-	add(isARM, setting{"cpu", "host"}, setting{"machine", "virt"}, setting{"vga", "virtio"})
-	add(isEmulated, setting{"cpu", "qemu64"})
-	add(slices.Contains(strings.Fields("wxp w2k w2k3"), text("ostype")), setting{"vga", "cirrus"})
-	add(text("rootfs") != "", setting{"arch", "amd64"}, setting{"cores", ""}) // a container has all of the host's cores
+	if slices.Contains([]string{"wxp", "w2k", "w2k3"}, c.Text("ostype")) {
+		defaults["vga"] = "cirrus"
+	}
 	return defaults
 }

@@ -42,7 +42,7 @@ func Changed(plan computeattr.Plan, root string) ([]Setting, error) {
 	}
 	var settings []Setting
 	for _, key := range slices.Compact(keys) { // a key's changes are adjacent
-		s := Setting{Key: StoredKey(key), Path: root + computeattr.Pointer(key), Wanted: FormValue(config[key])}
+		s := Setting{Key: storedKey(key), Path: root + computeattr.Pointer(key), Wanted: FormValue(config[key])}
 		if why := unsendable(key, merged[key]); why != "" {
 			return nil, fault.At(s.Path, "%s", why)
 		}

@@ -28,8 +28,8 @@ func (text guestConfig) maxVCPUs() float64 {
 // couldNotStart says what is wrong with the config after a change. It spares a guest that
 // cannot start already, which the change may be a step to mend, and one that a backup has yet to fill in.
 func couldNotStart(c Change, fault func(guestConfig) string) string {
-	isRestored := c.Wanted("archive") != "" && c.Input.Remote.IsEmpty()
-	if why := fault(c.After); why != "" && !isRestored && fault(c.Held) == "" {
+	isRestored := c.Wanted.isSet("archive") && c.Input.Remote.IsEmpty()
+	if why := fault(c.After); why != "" && !isRestored && fault(c.Held.Text) == "" {
 		return "the guest could not start: " + why
 	}
 	return ""
@@ -37,8 +37,8 @@ func couldNotStart(c Change, fault func(guestConfig) string) string {
 
 func tooManyOnline(c Change) string {
 	// Only in a whole config does a count that is missing stand for 1.
-	isWhole := c.Held("digest") != "" || c.Wanted("vmid") != "" && c.Input.Remote.IsEmpty()
-	if c.Held("cores") == "" && !isWhole {
+	isNewGuest := c.Wanted.isSet("vmid") && c.Input.Remote.IsEmpty()
+	if isWhole := isNewGuest || c.Held.isSet("digest"); !isWhole && !c.Held.isSet("cores") {
 		return ""
 	}
 	return couldNotStart(c, func(text guestConfig) string {
@@ -54,8 +54,8 @@ func tooManyOnline(c Change) string {
 func StartRules() []computeattr.Rule {
 	return slices.Concat(
 		RefuseIf("", "numa* hugepages hotplug", badLayout),
-		RefuseIf("", "memory", func(c Change) string { return cmp.Or(badLayout(c), splitFromNodes(c)) }),
-		RefuseIf("", "sockets smp cores", func(c Change) string { return cmp.Or(tooManyOnline(c), badLayout(c)) }),
+		RefuseIf("", "memory", badLayout, splitFromNodes),
+		RefuseIf("", "sockets smp cores", tooManyOnline, badLayout),
 	)
 }
 
@@ -63,7 +63,7 @@ func badLayout(c Change) string { return couldNotStart(c, guestConfig.layoutFaul
 
 // splitFromNodes refuses memory that would wait for the balloon to go while its NUMA nodes do not.
 func splitFromNodes(c Change) string {
-	balloon := max(number(c.Held("balloon")), number(c.Running("balloon")))
+	balloon := max(number(c.Held.Text("balloon")), number(c.Held.Running("balloon")))
 	if c.After("numa0") != "" && c.After("balloon") == "" && balloon > MemoryMiB(c.After("memory")) {
 		return "the server checks it against the old balloon: drop the balloon in an apply of its own"
 	}
@@ -71,7 +71,7 @@ func splitFromNodes(c Change) string {
 }
 
 func (text guestConfig) layoutFault() string {
-	hotplugsMemory := slices.Contains(HotplugFeatures(text("hotplug")), "memory")
+	hotplugsMemory := slices.Contains(hotplugFeatures(text("hotplug")), "memory")
 	if hasNUMA, _ := scalar.Bool(text("numa")); !hasNUMA {
 		if hotplugsMemory || text("hugepages") != "" {
 			return "hugepages and the hotplug of memory need numa = 1"

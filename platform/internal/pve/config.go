@@ -1,0 +1,84 @@
+// Package pve holds what the Proxmox VE platform and Foreman's Proxmox plugin
+// share: the CPU and memory keys of a guest's config, and the rules for its
+// plain settings. A config is the object of GET /nodes/{node}/qemu/{vmid}/config.
+package pve
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/properties"
+	"github.com/computekit/computekit/platform/internal/scalar"
+)
+
+// Current is the member of a config that holds what the running guest has in
+// place of each pending value; "" is none. Without it, nobody knows what is pending.
+const Current = "current"
+
+// Config is a guest's config, found at the pointer Root of Doc.
+type Config struct {
+	Doc  computeattr.Blob
+	Root string
+}
+
+func (c Config) value(keys ...string) computeattr.Value {
+	value, _ := c.Doc.Get(c.Root + computeattr.Pointer(keys...))
+	return value
+}
+
+func (c Config) has(keys ...string) bool { return c.value(keys...).Kind() != computeattr.Absent }
+
+func (c Config) isSet(key string) bool { return !scalar.IsBlank(c.value(key)) }
+
+// Text returns a key's text, which may be pending, or "".
+func (c Config) Text(key string) string { return FormValue(c.value(key)) }
+
+// parts reads a key's property string, and returns its path for further errors.
+func (c Config) parts(key, defaultKey string) (path string, parts Parts, err error) {
+	path = c.Root + "/" + key
+	text, err := scalar.Text(c.Doc, path)
+	if err != nil {
+		return path, nil, err
+	}
+	if parts, err = properties.Parse(text, defaultKey); err != nil {
+		return path, nil, &computeattr.Error{Path: path, Err: err}
+	}
+	return path, parts, nil
+}
+
+// KnowsPending reports whether the config says which of its values are pending.
+func (c Config) KnowsPending() bool { return c.has(Current) }
+
+// IsPending reports whether a key's value waits for a power cycle.
+func (c Config) IsPending(key string) bool { return c.has(Current, storedKey(key)) }
+
+// Running returns the text that the guest runs with, as far as the config tells.
+func (c Config) Running(key string) string {
+	if c.IsPending(key) {
+		return FormValue(c.value(Current, storedKey(key)))
+	}
+	return c.Text(key)
+}
+
+// Hotplugs reports whether the running guest's hotplug setting lists a feature.
+func (c Config) Hotplugs(feature string) bool {
+	return slices.Contains(hotplugFeatures(c.Running("hotplug")), feature)
+}
+
+func hotplugFeatures(text string) []string {
+	switch on, isBool := scalar.Bool(text); {
+	case on || text == "":
+		return []string{"disk", "network", "usb"}
+	case isBool:
+		return nil
+	}
+	return wordSet(text)
+}
+
+// Words splits a list as Proxmox does.
+func Words(text string) []string {
+	return strings.Fields(strings.NewReplacer(",", " ", ";", " ").Replace(text))
+}
+
+func wordSet(text string) []string { return slices.Compact(slices.Sorted(slices.Values(Words(text)))) }
