@@ -6,10 +6,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
+	"github.com/computekit/computekit/terraform/internal/secrets"
 )
 
 // Attribute is a JSON string attribute through which the user owns part of a
@@ -27,7 +29,8 @@ import (
 type Attribute struct {
 	// Name is that of a top-level attribute, such as "compute_attributes".
 	Name string
-	// Rules says how the document's values behave.
+	// Rules says how the document's values behave. The echo is on wherever they do
+	// not switch it off: see [computeattr.Rule.Echo].
 	Rules computeattr.Rules
 	// Description is the attribute's documentation.
 	Description string
@@ -35,6 +38,9 @@ type Attribute struct {
 	// Users must then pass secrets as sensitive values. By default such an
 	// attribute is hidden whole, and a warning lists the paths that change.
 	Visible bool
+	// WriteOnly adds the write-only argument <Name>_wo, a JSON object of secrets that is
+	// merged over the attribute and never stored. Use [Attribute.Schemas] with it.
+	WriteOnly bool
 	// AllowEmpty says that the remote document can really be {}. By default an
 	// empty one is a failed lookup: Refresh keeps the state, and Plan refuses.
 	AllowEmpty bool
@@ -57,9 +63,12 @@ type Attribute struct {
 // resp has an error, an earlier one too.
 func (a Attribute) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (computeattr.Blob, bool) {
 	a.requireRules(&resp.Diagnostics)
-	planned := a.value(ctx, req.Plan, &resp.Diagnostics)
-	initial, err := a.shared().Initial(planned.ValueString())
-	a.report(&resp.Diagnostics, nil, err)
+	config := a.config(ctx, req.Plan, req.Config, &resp.Diagnostics)
+	initial, err := a.shared().Initial(config)
+	if a.report(&resp.Diagnostics, nil, err); config.Secrets.Text != "" && !resp.Diagnostics.HasError() && resp.Private != nil {
+		// If Create fails half way, the next refresh must know where the secrets are.
+		a.applied(ctx, lifecycle.State{IsNew: true}, config, nil, resp.Private, &resp.Diagnostics)
+	}
 	return initial, !resp.Diagnostics.HasError()
 }
 
@@ -67,8 +76,8 @@ func (a Attribute) Initial(ctx context.Context, req resource.CreateRequest, resp
 // the new remote document, which is its echo: see [computeattr.Rule.Echo]. Store
 // the planned value in the state unchanged.
 func (a Attribute) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote computeattr.Blob) {
-	planned := a.value(ctx, req.Plan, &resp.Diagnostics)
-	a.applied(ctx, lifecycle.State{}, planned.ValueString(), remote, resp.Private, &resp.Diagnostics)
+	config := a.config(ctx, req.Plan, req.Config, &resp.Diagnostics)
+	a.applied(ctx, lifecycle.State{IsNew: true}, config, &remote, resp.Private, &resp.Diagnostics)
 }
 
 // Refresh returns the value that Read should store, given what it got from the
@@ -76,7 +85,7 @@ func (a Attribute) Created(ctx context.Context, req resource.CreateRequest, resp
 func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote computeattr.Blob) types.String {
 	a.requireRules(&resp.Diagnostics)
 	value := a.value(ctx, req.State, &resp.Diagnostics)
-	prior := a.state(ctx, value, req.Private, &resp.Diagnostics)
+	prior := a.state(ctx, req.State, req.Private, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return value
 	}
@@ -111,13 +120,13 @@ func (a Attribute) plan(ctx context.Context, req resource.UpdateRequest, resp *r
 	for block := range cpuBlocks(req.Plan) { // The attribute may be the first to be sent.
 		block.refuseOverlap(ctx, req.Plan, diags)
 	}
-	prior, planned := a.state(ctx, a.value(ctx, req.State, diags), req.Private, diags), a.value(ctx, req.Plan, diags)
+	prior, config := a.state(ctx, req.State, req.Private, diags), a.config(ctx, req.Plan, req.Config, diags)
 	if diags.HasError() {
 		return computeattr.Plan{}, false
 	}
 	shared := a.shared()
 	shared.Join = join
-	plan, begun, err := shared.Update(prior, planned.ValueString(), remote)
+	plan, begun, err := shared.Update(prior, config, remote)
 	a.report(diags, nil, err)
 	return plan, begin(ctx, resp, a.privateKey(), begun)
 }
@@ -135,11 +144,14 @@ func begin(ctx context.Context, resp *resource.UpdateResponse, key, record strin
 // succeeded and resp.State holds the planned value. After a failure leave the
 // state alone and do not call it, so that the change is planned again.
 func (a Attribute) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) {
-	prior := a.state(ctx, a.value(ctx, req.State, &resp.Diagnostics), resp.Private, &resp.Diagnostics)
-	planned := a.value(ctx, req.Plan, &resp.Diagnostics).ValueString()
+	prior := a.state(ctx, req.State, resp.Private, &resp.Diagnostics)
+	config := a.config(ctx, req.Plan, req.Config, &resp.Diagnostics)
 	switch stored := a.value(ctx, resp.State, &resp.Diagnostics).ValueString(); {
-	case stored == planned || a.shared().Same(prior.Text, planned):
-		a.applied(ctx, prior, planned, remote, resp.Private, &resp.Diagnostics)
+	case stored == config.Text || a.shared().Same(prior.Text, config.Text):
+		a.applied(ctx, prior, config, &remote, resp.Private, &resp.Diagnostics)
+		if a.WriteOnly {
+			resp.Diagnostics.Append(resp.State.SetAttribute(ctx, a.pendingPath(), types.BoolNull())...)
+		}
 	case !resp.Diagnostics.HasError():
 		resp.Diagnostics.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+a.Name+".")
 	}
@@ -161,7 +173,7 @@ type privateState interface {
 func (a Attribute) shared() lifecycle.Attribute {
 	return lifecycle.Attribute{
 		Name: a.Name, Rules: a.Rules, PerResource: a.PerResource, Visible: a.Visible, AllowEmpty: a.AllowEmpty,
-		Warn: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite,
+		WriteOnly: a.WriteOnly, Warn: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite,
 	}
 }
 
@@ -171,23 +183,42 @@ func (a Attribute) requireRules(diags *diag.Diagnostics) {
 	}
 }
 
-func (a Attribute) privateKey() string { return a.Name + "_all" }
+func (a Attribute) privateKey() string { return a.shared().RecordName() }
 
 func (a Attribute) value(ctx context.Context, from source, diags *diag.Diagnostics) types.String {
+	return stringAt(ctx, from, a.Name, diags)
+}
+
+func stringAt(ctx context.Context, from source, name string, diags *diag.Diagnostics) types.String {
 	var value types.String
-	diags.Append(from.GetAttribute(ctx, path.Root(a.Name), &value)...)
+	diags.Append(from.GetAttribute(ctx, path.Root(name), &value)...)
 	return value
 }
 
-func (a Attribute) state(ctx context.Context, value types.String, private privateState, diags *diag.Diagnostics) lifecycle.State {
+func (a Attribute) state(ctx context.Context, state tfsdk.State, private privateState, diags *diag.Diagnostics) lifecycle.State {
+	if state.Raw.IsNull() {
+		return lifecycle.State{IsNew: true} // A replacement is planned with the old machine's private state.
+	}
 	record, more := private.GetKey(ctx, a.privateKey())
 	diags.Append(more...)
-	return lifecycle.State{Text: value.ValueString(), Record: string(record)}
+	return lifecycle.State{Text: a.value(ctx, state, diags).ValueString(), Record: string(record)}
 }
 
-func (a Attribute) applied(ctx context.Context, begun lifecycle.State, planned string, remote computeattr.Blob, private privateState, diags *diag.Diagnostics) {
+// config takes the write-only argument from the configuration, since no plan has it.
+func (a Attribute) config(ctx context.Context, plan tfsdk.Plan, written tfsdk.Config, diags *diag.Diagnostics) lifecycle.Config {
+	config := lifecycle.Config{Text: a.value(ctx, plan, diags).ValueString()}
+	if a.WriteOnly {
+		text, version := stringAt(ctx, written, a.shared().SecretsName(), diags), stringAt(ctx, plan, a.shared().VersionName(), diags)
+		if config.SecretsUnknown = text.IsUnknown() || version.IsUnknown(); !config.SecretsUnknown {
+			config.Secrets = secrets.Argument{Text: text.ValueString(), Version: version.ValueString()}
+		}
+	}
+	return config
+}
+
+func (a Attribute) applied(ctx context.Context, begun lifecycle.State, config lifecycle.Config, remote *computeattr.Blob, private privateState, diags *diag.Diagnostics) {
 	a.requireRules(diags)
-	record, warnings, err := a.shared().Applied(begun, planned, &remote)
+	record, warnings, err := a.shared().Applied(begun, config, remote)
 	a.report(diags, warnings, err)
 	if record != begun.Record {
 		diags.Append(private.SetKey(ctx, a.privateKey(), []byte(record))...)

@@ -41,6 +41,9 @@ type CPUBlock struct {
 	Fields []cpu.Field
 	// Description is the block's documentation. There is a default.
 	Description string
+	// AllowEmpty says that an empty Spec is always a guest with every default. Otherwise
+	// it may be a failed lookup: Refresh keeps the state, and Plan removes nothing.
+	AllowEmpty bool
 	// PerResource says that the platform differs between resources. Choose it in
 	// [CPUBlock.ModifyPlan]; elsewhere, pass it to [CPUBlock.With]. Platform and
 	// Fields still give the schema, and should allow all that any has.
@@ -144,7 +147,7 @@ func (b CPUBlock) CheckHost(ctx context.Context, req resource.ModifyPlanRequest,
 }
 
 func (b CPUBlock) shared() cpublock.Block {
-	return cpublock.Block{Name: b.Name, Platform: b.Platform, Fields: b.Fields, Description: b.Description}
+	return cpublock.Block{Name: b.Name, Platform: b.Platform, Fields: b.Fields, Description: b.Description, AllowEmpty: b.AllowEmpty}
 }
 
 func (b CPUBlock) requirePlatform(diags *diag.Diagnostics) {

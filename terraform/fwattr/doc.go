@@ -6,7 +6,7 @@
 // [CPUBlock] is a typed cpu block, and [Machine] updates the two in one request.
 // [NodeSchema] and [StoreNode] make a data source of a host's description.
 //
-// Package sdkattr does the same for SDKv2, under the same names. Its merged
+// Package sdkattr does the same for SDKv2, under the same names. Its one-line
 // style has no counterpart here, because Terraform lets a Framework resource
 // plan only the configured value or the prior one.
 package fwattr

@@ -39,7 +39,7 @@ func (m Machine) Initial(ctx context.Context, req resource.CreateRequest, resp *
 // Created is [Attribute.Created] and [CPUBlock.Created].
 func (m Machine) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote computeattr.Blob) {
 	m.Attribute.Created(ctx, req, resp, remote)
-	m.CPU.created(ctx, req, resp, m.read(remote, &resp.Diagnostics))
+	m.block().created(ctx, req, resp, m.read(remote, &resp.Diagnostics))
 }
 
 // Refresh stores both in resp.State, given what Read got from the server. Call it
@@ -49,7 +49,7 @@ func (m Machine) Refresh(ctx context.Context, req resource.ReadRequest, resp *re
 	value := m.Attribute.Refresh(ctx, req, resp, remote)
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(m.Attribute.Name), value)...)
 	if spec := m.read(remote, &resp.Diagnostics); spec != nil {
-		block := m.CPU.Refresh(ctx, req, resp, *spec)
+		block := m.block().Refresh(ctx, req, resp, *spec)
 		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, m.CPU.path(), block)...)
 	}
 }
@@ -71,7 +71,13 @@ func (m Machine) Plan(ctx context.Context, req resource.UpdateRequest, resp *res
 // Updated is [Attribute.Updated] and [CPUBlock.Updated].
 func (m Machine) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) {
 	m.Attribute.Updated(ctx, req, resp, remote)
-	m.CPU.updated(ctx, req, resp, m.read(remote, &resp.Diagnostics))
+	m.block().updated(ctx, req, resp, m.read(remote, &resp.Diagnostics))
+}
+
+// block is for a CPU that was read from a document, so that its lookup has not failed.
+func (m Machine) block() CPUBlock {
+	m.CPU.AllowEmpty = true
+	return m.CPU
 }
 
 func (m Machine) read(remote computeattr.Blob, diags *diag.Diagnostics) *cpu.Spec {

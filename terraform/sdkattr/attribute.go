@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
+	"github.com/computekit/computekit/terraform/internal/secrets"
 )
 
 // Attribute is a JSON string attribute through which the user owns part of a
@@ -25,7 +27,8 @@ import (
 type Attribute struct {
 	// Name is that of a top-level attribute, such as "compute_attributes".
 	Name string
-	// Rules says how the document's values behave.
+	// Rules says how the document's values behave. The echo is on wherever they do
+	// not switch it off: see [computeattr.Rule.Echo].
 	Rules computeattr.Rules
 	// Description is the attribute's documentation.
 	Description string
@@ -33,6 +36,9 @@ type Attribute struct {
 	// Users must then pass secrets as sensitive values. By default such an
 	// attribute is hidden whole, and a warning lists the paths that change.
 	Visible bool
+	// WriteOnly adds the write-only argument <Name>_wo, a JSON object of secrets that is
+	// merged over the attribute and never stored, and its optional <Name>_wo_version.
+	WriteOnly bool
 	// AllowEmpty says that the remote document can really be {}. By default an
 	// empty one is a failed lookup: Refresh keeps the state, and Plan refuses.
 	AllowEmpty bool
@@ -46,23 +52,27 @@ type Attribute struct {
 	Parse   func(text []byte) (computeattr.Blob, error)
 	Rewrite func(text []byte, to computeattr.Blob) ([]byte, error)
 	// RulesFor takes the place of Rules where they differ between resources. It
-	// chooses them at plan time, as in [CustomizeDiffFor]; elsewhere, pass them to
+	// chooses them at plan time, with the provider's client; elsewhere, pass them to
 	// [Attribute.With]. Any of them may name a secret, so the attribute is hidden
 	// unless it is Visible.
+	//
+	// An error fails the plan, unless part of the configuration is unknown: then the
+	// change is planned as an update, and judged during the apply. So return an error
+	// for an id that is not known yet.
 	RulesFor func(ctx context.Context, d *schema.ResourceDiff, meta any) (computeattr.Rules, error)
 }
 
 // Initial returns the document that Create should send.
 func (a Attribute) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
-	_, planned, err := a.chosenValues(d)
+	_, config, err := a.chosenValues(d)
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	initial, err := a.shared().Initial(planned)
+	initial, err := a.shared().Initial(config)
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	return initial, a.claim(d, lifecycle.State{}, planned)
+	return initial, a.noteApplied(d, lifecycle.State{IsNew: true}, config)
 }
 
 // Plan returns what Update should do, given a fresh read of the remote
@@ -77,22 +87,23 @@ func (a Attribute) Plan(d *schema.ResourceData, remote computeattr.Blob) (comput
 func (a Attribute) plan(d *schema.ResourceData, remote computeattr.Blob, join lifecycle.Join) (plan computeattr.Plan, err error) {
 	shared := a.shared()
 	shared.Join = join
-	state, planned, err := a.chosenValues(d)
+	state, config, err := a.chosenValues(d)
 	if err == nil {
-		plan, state.Record, err = shared.Update(state, planned, remote)
+		plan, state.Record, err = shared.Update(state, config, remote)
 	}
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
-	if noteBegun(d, a.companion(), state.Record); shared.Same(state.Text, planned) && rawAttribute(d.GetRawPlan(), a.companion()).IsKnown() {
-		return plan, nil // The plan promised other resources this very companion.
+	noteBegun(d, a.companion(), state.Record)
+	if shared.Same(state.Text, config.Text) && isPromised(d, a.companion()) {
+		return plan, nil
 	}
-	return plan, a.claim(d, state, planned)
+	return plan, a.noteApplied(d, state, config)
 }
 
-// claim records that planned is the user's, in case no read follows.
-func (a Attribute) claim(d *schema.ResourceData, begun lifecycle.State, planned string) error {
-	record, _, err := a.shared().Applied(begun, planned, nil)
+// noteApplied records that the configuration is the user's, in case no read follows.
+func (a Attribute) noteApplied(d *schema.ResourceData, begun lifecycle.State, config lifecycle.Config) error {
+	record, _, err := a.shared().Applied(begun, config, nil)
 	if err != nil {
 		return err
 	}
@@ -103,14 +114,14 @@ func (a Attribute) claim(d *schema.ResourceData, begun lifecycle.State, planned 
 // state and gives a warning. When Create or Update ends by calling Read, the
 // attribute keeps its planned value, and the read is its echo: see [computeattr.Rule.Echo].
 func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag.Diagnostics {
-	prior, planned, err := a.chosenValues(d)
+	prior, config, err := a.chosenValues(d)
 	if err != nil {
 		return diag.FromErr(err)
 	}
 	if applying := d.IsNewResource() || !d.GetRawPlan().IsNull(); applying {
-		begun := lifecycle.State{Text: prior.Text, Record: cmp.Or(d.ConnInfo()[a.companion()], prior.Record)}
-		record, warnings, err := a.shared().Applied(begun, planned, &remote)
-		if !d.IsNewResource() && rawAttribute(d.GetRawPlan(), a.companion()).IsKnown() {
+		begun := lifecycle.State{Text: prior.Text, Record: cmp.Or(d.ConnInfo()[a.companion()], prior.Record), IsNew: d.IsNewResource()}
+		record, warnings, err := a.shared().Applied(begun, config, &remote)
+		if !d.IsNewResource() && isPromised(d, a.companion()) {
 			record = lifecycle.Renewed(prior.Record, record)
 		}
 		if err == nil {
@@ -131,33 +142,44 @@ func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag
 func (a Attribute) shared() lifecycle.Attribute {
 	return lifecycle.Attribute{
 		Name: a.Name, Rules: a.Rules, PerResource: a.RulesFor != nil, Visible: a.Visible, AllowEmpty: a.AllowEmpty,
-		Warn: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite,
+		WriteOnly: a.WriteOnly, Warn: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite,
 	}
 }
 
-func (a Attribute) companion() string { return a.Name + "_all" }
+func (a Attribute) companion() string { return a.shared().RecordName() }
 
-// changeReader is a *schema.ResourceData or a *schema.ResourceDiff.
-type changeReader interface{ GetChange(key string) (any, any) }
+// resourceReader is a *schema.ResourceData or a *schema.ResourceDiff. Only its raw
+// values tell null from zero, and only its raw configuration has write-only values.
+type resourceReader interface {
+	GetChange(key string) (any, any)
+	GetRawConfig() cty.Value
+	GetRawState() cty.Value
+}
 
-func (a Attribute) chosenValues(d *schema.ResourceData) (prior lifecycle.State, planned string, err error) {
+func (a Attribute) chosenValues(d *schema.ResourceData) (lifecycle.State, lifecycle.Config, error) {
 	if a.RulesFor != nil {
-		return prior, "", a.shared().Lifecycle().Wrap(lifecycle.ErrNotChosen)
+		return lifecycle.State{}, lifecycle.Config{}, lifecycle.Wrap(a.Name, lifecycle.ErrNotChosen)
 	}
 	return a.values(d)
 }
 
-func (a Attribute) values(d changeReader) (prior lifecycle.State, planned string, err error) {
+func (a Attribute) values(d resourceReader) (prior lifecycle.State, config lifecycle.Config, err error) {
 	before, after := d.GetChange(a.Name)
 	record, _ := d.GetChange(a.companion())
 	var hasText, hasRecord bool
 	prior.Text, hasText = before.(string)
 	prior.Record, hasRecord = record.(string)
 	if !hasText || !hasRecord {
-		return prior, "", fmt.Errorf("%s: the resource lacks this attribute; pass the resource through Attribute.Wrap", a.Name)
+		return prior, config, fmt.Errorf("%s: the resource lacks this attribute; pass the resource through Attribute.Wrap", a.Name)
 	}
-	planned, _ = after.(string)
-	return prior, planned, nil
+	config.Text, _ = after.(string)
+	if a.WriteOnly {
+		text, version := rawAttribute(d.GetRawConfig(), a.shared().SecretsName()), rawAttribute(d.GetRawConfig(), a.shared().VersionName())
+		if config.SecretsUnknown = !text.IsKnown() || !version.IsKnown(); !config.SecretsUnknown {
+			config.Secrets = secrets.Argument{Text: rawText(text), Version: rawText(version)}
+		}
+	}
+	return prior, config, nil
 }
 
 func diagnostics(found []lifecycle.Diagnostic, err error) diag.Diagnostics {

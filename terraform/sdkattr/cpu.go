@@ -41,8 +41,11 @@ type CPUBlock struct {
 	Fields []cpu.Field
 	// Description is the block's documentation. There is a default.
 	Description string
+	// AllowEmpty says that an empty Spec is always a guest with every default. Otherwise
+	// it may be a failed lookup: Refresh keeps the state, and Plan removes nothing.
+	AllowEmpty bool
 	// PlatformFor is for a platform that differs between resources. It chooses one
-	// at plan time, as in [CustomizeDiffFor]; elsewhere, pass it to [CPUBlock.With].
+	// at plan time, as [Attribute.RulesFor] does; elsewhere, pass it to [CPUBlock.With].
 	// Platform and Fields still give the schema, and should allow all that any has.
 	PlatformFor func(ctx context.Context, d *schema.ResourceDiff, meta any) (cpu.Platform, error)
 }
@@ -57,7 +60,7 @@ func (b CPUBlock) Initial(d *schema.ResourceData) (cpu.Spec, error) {
 	if err != nil {
 		return cpu.Spec{}, err
 	}
-	return spec, b.claim(d, prior, approved)
+	return spec, b.noteApplied(d, prior, approved)
 }
 
 // Plan returns what Update should do, given a fresh read of the CPU. It comes
@@ -78,10 +81,10 @@ func (b CPUBlock) Plan(d *schema.ResourceData, remote cpu.Spec) (computeattr.Pla
 }
 
 func (b CPUBlock) begin(d *schema.ResourceData, begun cpublock.Record, approved cpublock.Values) error {
-	if noteBegun(d, b.shared().RecordKey(), begun.String()); !b.changes(d) {
+	if noteBegun(d, b.shared().RecordKey(), begun.String()); isPromised(d, b.shared().RecordKey()) {
 		return nil
 	}
-	return b.claim(d, begun, approved)
+	return b.noteApplied(d, begun, approved)
 }
 
 // Refresh stores what Read got from the server. When Create or Update ends by
@@ -107,7 +110,7 @@ func (b CPUBlock) applied(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.
 	switch promised, _ := d.GetChange(key); {
 	case err != nil:
 		return nil, err
-	case !b.changes(d):
+	case isPromised(d, b.shared().RecordKey()):
 		return warnings, d.Set(key, lifecycle.Renewed(fmt.Sprint(promised), record))
 	}
 	return warnings, errors.Join(b.store(d, approved, remote), d.Set(key, record))
@@ -119,7 +122,7 @@ func (b CPUBlock) refresh(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.
 		return nil, err
 	}
 	if d.GetRawState().IsNull() {
-		prior = cpublock.Record{} // An importer is reading: the machine was not made here.
+		prior = cpublock.ImportedMachine() // An importer is reading: the machine was not made here.
 	}
 	projection, record, warnings, err := b.shared().Refresh(prior, state, remote)
 	if err != nil {
@@ -129,7 +132,7 @@ func (b CPUBlock) refresh(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.
 }
 
 func (b CPUBlock) shared() cpublock.Block {
-	return cpublock.Block{Name: b.Name, Platform: b.Platform, Fields: b.Fields, Description: b.Description}
+	return cpublock.Block{Name: b.Name, Platform: b.Platform, Fields: b.Fields, Description: b.Description, AllowEmpty: b.AllowEmpty}
 }
 
 func (b CPUBlock) store(d *schema.ResourceData, owned cpublock.Values, remote cpu.Spec) error {
@@ -148,8 +151,8 @@ func (b CPUBlock) store(d *schema.ResourceData, owned cpublock.Values, remote cp
 	return d.Set(b.shared().Key(), list)
 }
 
-// claim records that the fields are the user's, in case no read follows.
-func (b CPUBlock) claim(d *schema.ResourceData, prior cpublock.Record, owned cpublock.Values) error {
+// noteApplied records that the fields are the user's, in case no read follows.
+func (b CPUBlock) noteApplied(d *schema.ResourceData, prior cpublock.Record, owned cpublock.Values) error {
 	record, _, err := b.shared().Applied(prior, owned, nil)
 	if err != nil {
 		return err
@@ -169,11 +172,6 @@ func (b CPUBlock) refuseOverlap(d *schema.ResourceData) error {
 	return err
 }
 
-// changes reports whether the plan being applied changes what the user owns.
-func (b CPUBlock) changes(d *schema.ResourceData) bool {
-	return !rawAttribute(d.GetRawPlan(), b.shared().RecordKey()).IsKnown()
-}
-
 // approved returns the configuration that Create or Update is to carry out.
 func (b CPUBlock) approved(d *schema.ResourceData) (cpublock.Record, cpublock.Values, error) {
 	prior, _, err := b.chosenPrior(d)
@@ -183,7 +181,7 @@ func (b CPUBlock) approved(d *schema.ResourceData) (cpublock.Record, cpublock.Va
 	case d.GetRawPlan().IsNull():
 		return prior, nil, fmt.Errorf("%s: there is no plan to read; call Initial in Create and Plan in Update, "+
 			"and test them through Terraform or schema.NewGRPCProviderServer", b.shared().Key())
-	case !b.changes(d):
+	case isPromised(d, b.shared().RecordKey()):
 		return prior, prior.Values, nil
 	}
 	config, err := b.expand(d.GetRawConfig())
@@ -194,30 +192,19 @@ func (b CPUBlock) approved(d *schema.ResourceData) (cpublock.Record, cpublock.Va
 	return prior, b.shared().Approved(config, planned, prior), err
 }
 
-// rawReader is a *schema.ResourceData or a *schema.ResourceDiff. Only its raw
-// values tell null from zero.
-type rawReader interface {
-	GetRawConfig() cty.Value
-	GetRawState() cty.Value
-}
-
 func (b CPUBlock) chosenPrior(d *schema.ResourceData) (cpublock.Record, cpublock.Values, error) {
 	if b.PlatformFor != nil {
-		return cpublock.Record{}, nil, fmt.Errorf("%s: %w", b.shared().Key(), lifecycle.ErrNotChosen)
+		return cpublock.Record{}, nil, lifecycle.Wrap(b.shared().Key(), lifecycle.ErrNotChosen)
 	}
 	return b.prior(d)
 }
 
-func (b CPUBlock) prior(d rawReader) (cpublock.Record, cpublock.Values, error) {
+func (b CPUBlock) prior(d resourceReader) (cpublock.Record, cpublock.Values, error) {
 	state, err := b.expand(d.GetRawState())
 	if err != nil || d.GetRawState().IsNull() {
 		return cpublock.NewMachine(), nil, err
 	}
-	var text string
-	if stored := rawAttribute(d.GetRawState(), b.shared().RecordKey()); !stored.IsNull() {
-		text = stored.AsString()
-	}
-	record, err := b.shared().Load(text)
+	record, err := b.shared().Load(rawText(rawAttribute(d.GetRawState(), b.shared().RecordKey())))
 	return record, state, err
 }
 

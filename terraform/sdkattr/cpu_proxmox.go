@@ -98,7 +98,7 @@ func (b ProxmoxCPUBlock) Refresh(d *schema.ResourceData, remote computeattr.Blob
 // proxmoxValues is the block as the SDK gives it. A missing block is nil.
 type proxmoxValues map[string]any
 
-func proxmoxBlocks(d changeReader) (before, after proxmoxValues) {
+func proxmoxBlocks(d resourceReader) (before, after proxmoxValues) {
 	only := func(value any) proxmoxValues {
 		if list, _ := value.([]any); len(list) > 0 {
 			block, _ := list[0].(map[string]any) // cpu {} may be nil

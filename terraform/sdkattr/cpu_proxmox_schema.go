@@ -186,7 +186,7 @@ func (b ProxmoxCPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDi
 		pending = []string{"what differs from the guest"}
 	}
 	if d.Id() != "" && pending != nil {
-		warn(ctx, proxmoxLifecycle().EffectWarning(computeattr.PowerCycle, pending)...)
+		warn(ctx, proxmoxLifecycle().PowerCycleWarning(pending)...)
 	}
 	return nil
 }

@@ -83,5 +83,6 @@ func (m Machine) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag.D
 	if !ok {
 		return append(diags, diagnostics(warnings, nil)...)
 	}
+	m.CPU.AllowEmpty = true // There is a document, so the lookup has not failed.
 	return append(diags, m.CPU.Refresh(d, spec)...)
 }

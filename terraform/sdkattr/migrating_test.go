@@ -35,7 +35,7 @@ func mergeByHand(_ context.Context, d *schema.ResourceDiff, _ any) error {
 }
 
 // The first step of docs/migrating.md cures the false diffs that the page names.
-func TestMergedStyleReplacesMergo(t *testing.T) {
+func TestOneLineReplacesMergo(t *testing.T) {
 	rules := computeattr.MustRules(
 		computeattr.Rule{Path: "/**", Loose: true},
 		computeattr.Rule{Path: "/nics", KeyedBy: []string{"name"}},

@@ -2,6 +2,7 @@ package sdkattr
 
 import (
 	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
 )
@@ -12,6 +13,19 @@ func rawAttribute(object cty.Value, name string) cty.Value {
 		return cty.NullVal(cty.String)
 	}
 	return object.GetAttr(name)
+}
+
+// rawText returns a known string, or "" for null.
+func rawText(value cty.Value) string {
+	if value.IsNull() {
+		return ""
+	}
+	return value.AsString()
+}
+
+// isPromised reports whether the plan gave a companion's value, which other resources may rely on.
+func isPromised(d *schema.ResourceData, companion string) bool {
+	return rawAttribute(d.GetRawPlan(), companion).IsKnown()
 }
 
 // rawBlock returns the only block of a name, which may be null or unknown.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"reflect"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -12,7 +13,7 @@ import (
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-// updateGuard can fail an Update before it starts. It may be nil.
+// updateGuard runs before Update, and can fail it. It may be nil.
 type updateGuard func(*schema.ResourceData) error
 
 func (g updateGuard) check(d *schema.ResourceData) error {
@@ -38,20 +39,34 @@ func (g updateGuard) wrap(update schema.UpdateContextFunc) schema.UpdateContextF
 	}
 }
 
-// noteBegun keeps the record with which an update began, for the rest of this
-// Update call. The connection info is the one part of d that is never stored.
-func noteBegun(d *schema.ResourceData, companion, record string) {
+// note keeps a text for the rest of this Update call. The connection info is the one
+// part of d that is never stored.
+func note(d *schema.ResourceData, key, text string) {
 	notes := map[string]string{}
 	maps.Copy(notes, d.ConnInfo())
-	notes[companion] = record
+	notes[key] = text
 	d.SetConnInfo(notes)
 }
 
+// noteForFailure notes the value that an attribute has in the state if Update fails.
+func noteForFailure(d *schema.ResourceData, name, text string) { note(d, "failed:"+name, text) }
+
+// noteBegun notes the record with which an update began.
+func noteBegun(d *schema.ResourceData, companion, record string) {
+	if note(d, companion, record); lifecycle.IsUnfinished(record) {
+		noteForFailure(d, companion, record)
+	}
+}
+
 // keepPrior makes a failed Update leave the prior state, and not the planned one,
-// but for the records that say what may have been sent.
+// but for the values that say what may have been sent.
 func keepPrior(d *schema.ResourceData) error {
-	unfinished := maps.Clone(d.ConnInfo())
-	maps.DeleteFunc(unfinished, func(_, record string) bool { return !lifecycle.Peek(record).Unfinished() })
+	unfinished := map[string]string{}
+	for key, text := range d.ConnInfo() {
+		if name, ok := strings.CutPrefix(key, "failed:"); ok {
+			unfinished[name] = text
+		}
+	}
 	// Partial would drop those records too.
 	if d.Partial(true); len(unfinished) == 0 || d.GetRawState().IsNull() {
 		return nil

@@ -1,6 +1,7 @@
 package sdkattr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -20,6 +21,7 @@ import (
 //     and whose formatting makes no diff.
 //   - The companion <Name>_all, Computed and Sensitive, which keeps the whole
 //     remote document under the key "remote".
+//   - With WriteOnly, the arguments <Name>_wo and <Name>_wo_version.
 //   - A CustomizeDiff, ahead of the resource's own. It plans a replacement when
 //     a change needs one, and gives the warnings that [WithWarnings] prints. An
 //     unknown value is planned as an update.
@@ -80,7 +82,7 @@ func (a Attribute) schemas() map[string]*schema.Schema {
 	attribute := &schema.Schema{
 		Type:             schema.TypeString,
 		Optional:         true,
-		Sensitive:        a.shared().Lifecycle().Hidden,
+		Sensitive:        a.shared().IsHidden(),
 		Description:      a.Description,
 		ValidateDiagFunc: a.validate,
 		DiffSuppressFunc: func(_, prior, planned string, _ *schema.ResourceData) bool {
@@ -88,7 +90,17 @@ func (a Attribute) schemas() map[string]*schema.Schema {
 			return planned != "" && a.shared().Same(prior, planned)
 		},
 	}
-	return map[string]*schema.Schema{a.Name: attribute, a.companion(): companionSchema(a.Name, "document")}
+	all := map[string]*schema.Schema{a.Name: attribute, a.companion(): companionSchema(a.Name, "document")}
+	if shared := a.shared(); a.WriteOnly {
+		// It has no validator, because Terraform would quote that line of the configuration.
+		all[shared.SecretsName()] = &schema.Schema{
+			Type: schema.TypeString, Optional: true, WriteOnly: true, Sensitive: true, Description: shared.SecretsDescription(),
+			// The SDK would see a change at every plan, since the state has no value.
+			DiffSuppressFunc: func(_, _, _ string, _ *schema.ResourceData) bool { return true },
+		}
+		all[shared.VersionName()] = &schema.Schema{Type: schema.TypeString, Optional: true, Description: shared.VersionDescription()}
+	}
+	return all
 }
 
 func companionSchema(name, whole string) *schema.Schema {
@@ -116,40 +128,41 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, me
 	if !d.NewValueKnown(a.Name) {
 		return d.SetNewComputed(a.companion())
 	}
-	prior, planned, err := a.values(d)
+	prior, config, err := a.values(d)
 	if err != nil {
 		return err
 	}
-	if !a.shared().Same(prior.Text, planned) {
-		chosen := true
-		if err = d.SetNewComputed(a.companion()); err == nil && a.RulesFor != nil {
-			a.Rules, chosen, err = choose(ctx, d, meta, a.Name, a.RulesFor)
+	if a.RulesFor != nil && a.shared().NeedsRules(prior, config) {
+		var isChosen bool
+		if a.Rules, isChosen, err = choose(ctx, d, meta, a.Name, a.RulesFor); !isChosen {
+			return cmp.Or(err, d.SetNewComputed(a.companion()))
 		}
-		if err != nil || !chosen {
-			return err
-		}
-	}
-	if d.Id() == "" {
-		warnings, err := a.shared().ReviewNew(planned)
-		warn(ctx, warnings...)
-		return err
 	}
 	shared := a.shared()
-	if block != nil {
+	if prior.IsNew = d.Id() == ""; block != nil {
 		shared.Join = block.plannedJoin(ctx, d, meta)
 	}
-	review, err := shared.Review(prior, planned)
-	if warn(ctx, review.Warnings...); err != nil || len(review.Replace) == 0 {
+	review, err := shared.Review(prior, config)
+	if warn(ctx, review.Warnings...); err != nil {
 		return err
 	}
-	return d.ForceNew(a.Name)
+	changed := a.Name
+	if shared.Same(prior.Text, config.Text) {
+		if changed = a.companion(); !review.SecretsChange {
+			return nil
+		}
+	}
+	if err := d.SetNewComputed(a.companion()); err != nil || len(review.Replace) == 0 {
+		return err
+	}
+	return d.ForceNew(changed)
 }
 
 // expectEcho plans a new companion for an update of other attributes, if the
 // server is known to rewrite values: a rename can change what it makes of them.
 func (a Attribute) expectEcho(_ context.Context, d *schema.ResourceDiff, _ any) error {
 	prior, _, err := a.values(d)
-	if err != nil || !lifecycle.Peek(prior.Record).Rewritten {
+	if err != nil || !lifecycle.IsRewritten(prior.Record) {
 		return err
 	}
 	for _, key := range append(d.GetChangedKeysPrefix(""), d.UpdatedKeys()...) {

@@ -18,6 +18,7 @@ type Block struct {
 	Platform    cpu.Platform
 	Fields      []cpu.Field
 	Description string
+	AllowEmpty  bool
 }
 
 // Key returns the block's name in the resource's schema.

@@ -65,6 +65,7 @@ func (b Block) Join(rules computeattr.Rules, attribute computeattr.Plan, prior R
 		return computeattr.Plan{}, prior, err
 	}
 	first := b
+	first.AllowEmpty = true // The attribute has seen that there is a document.
 	if !moved.Equal(remote) {
 		first.Platform.Refuse = nil // That is for the CPU as the attribute leaves it.
 	}

@@ -22,6 +22,9 @@ type Record struct {
 // NewMachine returns the record of a machine that is about to be created.
 func NewMachine() Record { return Record{Record: lifecycle.Record{Created: true}} }
 
+// ImportedMachine returns the record of a machine that was made elsewhere.
+func ImportedMachine() Record { return Record{Record: lifecycle.Record{Imported: true}} }
+
 // Load reads a stored record.
 func (b Block) Load(text string) (prior Record, err error) {
 	if prior.Record, err = lifecycle.Load(text); err != nil || !prior.Vouched {
@@ -53,12 +56,15 @@ func (r Record) Disown(planned, state, config Values) Values {
 	return own
 }
 
-// An empty CPU can be one with every default.
 func (b Block) lifecycle(prior Record) lifecycle.Lifecycle {
-	return lifecycle.Lifecycle{Name: b.Key(), Planner: planner{b, prior}, Empty: lifecycle.EmptyIsDoubtful}
+	l := lifecycle.Lifecycle{Name: b.Key(), Planner: planner{b, prior}, Empty: lifecycle.EmptyIsDoubtful}
+	if b.AllowEmpty {
+		l.Empty = lifecycle.EmptyIsValid
+	}
+	return l
 }
 
-func (b Block) wrap(err error) error { return b.lifecycle(Record{}).Wrap(err) }
+func (b Block) wrap(err error) error { return lifecycle.Wrap(b.Key(), err) }
 
 // Initial returns the Spec for the create call, where there is nothing to reset.
 func (b Block) Initial(config Values) (cpu.Spec, error) {
@@ -114,10 +120,11 @@ func (b Block) Plan(prior Record, config Values, remote cpu.Spec, attributes ...
 func (b Block) Applied(prior Record, config Values, remote *cpu.Spec) (string, []lifecycle.Diagnostic, error) {
 	wanted, held, err := b.documents(config, *cmp.Or(remote, &cpu.Spec{}))
 	prior.Created = prior.Created && (config.has(cpu.FieldModel) || !prior.Owns(cpu.FieldModel))
+	read := &held
 	if remote == nil {
-		return b.lifecycle(prior).Claim(prior.Record, wanted).String(), nil, err
+		read = nil
 	}
-	next, warnings := b.lifecycle(prior).Applied(prior.Record, wanted, held)
+	next, warnings := b.lifecycle(prior).Applied(prior.Record, wanted, read)
 	return next.String(), warnings, err
 }
 

@@ -1,6 +1,7 @@
 package cpublock
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -28,7 +29,8 @@ func (p planner) diff(in computeattr.Input) (computeattr.Plan, error) {
 	config, configErr := specOf(in.Config)
 	remote, remoteErr := p.assume(in.Remote)
 	applied, appliedErr := specOf(in.Applied)
-	echo, echoErr := specOf(in.Echo)
+	// Diff would take a missing echo for an empty one, and forgive whatever the read lacks.
+	echo, echoErr := specOf(cmp.Or(in.Echo, in.Applied))
 	if err := errors.Join(previousErr, configErr, remoteErr, appliedErr, echoErr); err != nil {
 		return computeattr.Plan{}, err
 	}
@@ -64,13 +66,32 @@ var echoed = computeattr.MustRules(computeattr.Rule{Path: "", Echo: true})
 
 // Outcome compares reads in which each field that Diff finds equal has Config's value.
 func (p planner) Outcome(in computeattr.Input, after computeattr.Blob) (computeattr.Outcome, error) {
+	rules, rulesErr := p.keepingDrift(in)
 	before, beforeErr := p.respell(in.Config, in.Remote)
 	p.prior.Values = p.ValuesOf(in.Config)
-	after, afterErr := p.respell(in.Config, after)
-	if err := errors.Join(beforeErr, afterErr); err != nil {
+	respelt, afterErr := p.respell(in.Config, after)
+	if err := errors.Join(rulesErr, beforeErr, afterErr); err != nil {
 		return computeattr.Outcome{}, err
 	}
-	return echoed.Outcome(computeattr.Input{Config: in.Config, Remote: before, Applied: in.Applied, Echo: in.Echo}, after)
+	outcome, err := rules.Outcome(computeattr.Input{Previous: in.Config, Config: in.Config, Remote: before, Applied: in.Applied, Echo: in.Echo}, respelt)
+	// What Diff would remove once more, the server has kept. If Diff fails, nothing is reported.
+	left, _ := p.Plan(computeattr.Input{Previous: in.Previous, Config: in.Config, Remote: after})
+	for _, change := range left.Changes() {
+		if _, isReset := in.Config.Get(change.Path); change.Op == computeattr.OpRemove && !isReset {
+			outcome.Released = append(outcome.Released, change.Path)
+		}
+	}
+	return outcome, err
+}
+
+// keepingDrift returns rules under which the echo does not take in the drift that Diff keeps.
+func (p planner) keepingDrift(in computeattr.Input) (computeattr.Rules, error) {
+	plan, _ := p.diff(computeattr.Input{Config: in.Config, Remote: in.Remote, Applied: in.Applied, Echo: in.Echo}) // It has none if it fails.
+	var kept []computeattr.Rule
+	for _, drift := range plan.Drift() {
+		kept = append(kept, computeattr.Rule{Path: drift.Path, Effect: drift.Effect, KeepDrift: true})
+	}
+	return echoed.Extend(kept...)
 }
 
 func (p planner) respell(config, remote computeattr.Blob) (computeattr.Blob, error) {

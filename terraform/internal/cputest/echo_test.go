@@ -19,25 +19,49 @@ func (s *story) warns(block string) string {
 }
 
 var echoStories = map[string]func(*story){
-	"what the server rewrites converges, and warns once": func(s *story) {
+	"an unexplained value is no change, and each refresh warns": func(s *story) {
+		const warning = "cpu: the server holds /request, /affinity otherwise than configured"
+		settles := func(block string) {
+			s.Helper()
+			assert.Contains(s, s.Refresh().Warnings, warning)
+			assert.Equal(s, "none", s.Plan(block).Action)
+		}
 		s.api.rewrite = func(c *cpu.Spec) { c.Request, c.Affinity = new(float64(*c.VCPUs)), nil }
-		assert.Contains(s, s.warns(`{"vcpus":2,"request":0.5,"affinity":"1"}`), "cpu: the server holds /request, /affinity otherwise than configured")
-		s.Settled(`{"vcpus":2,"request":0.5,"affinity":"1"}`)
-		s.update(`{"vcpus":2,"request":0.5,"affinity":"1","shares":100}`, "add /shares")
+		assert.Contains(s, s.warns(`{"vcpus":2,"request":0.5,"affinity":"1"}`), warning)
+		settles(`{"vcpus":2,"request":0.5,"affinity":"1"}`)
+		assert.Empty(s, s.warns(`{"vcpus":2,"request":0.5,"affinity":"1","shares":100}`))
+		assert.Equal(s, []string{"add /shares"}, s.api.sent)
 
 		const grown = `{"vcpus":4,"request":0.5,"affinity":"1","shares":100}`
 		assert.Contains(s, s.warns(grown), "the server holds /request otherwise")
-		s.Settled(grown)
-		s.outside(`{"vcpus":4,"request":3,"shares":100}`)
+		settles(grown)
+		s.api.CPU.Request = new(3.0)
+		s.Refresh()
 		assert.Equal(s, "update", s.Plan(grown).Action)
-		s.outside(`{"vcpus":4,"request":4,"shares":100}`)
-		s.Settled(grown)
+		s.api.CPU.Request = new(4.0)
+		settles(grown)
 	},
-	"an update of another attribute renews the echo": func(s *story) {
+	"a loss stays in the plan, which says what the server made of it": func(s *story) {
+		const block = `{"vcpus":16,"numa":true}`
+		s.api.rewrite = func(c *cpu.Spec) { c.VCPUs, c.NUMA = new(4), new(false) }
+		assert.Contains(s, s.warns(block), "cpu: the server did not keep /vcpus, /numa as configured")
+		for range 2 {
+			require.Zero(s, s.Refresh())
+			assert.Regexp(s, "(?s)/numa as configured: .*the opposite setting.*/vcpus as configured: .*a smaller amount", s.Plan(block).Warnings)
+			assert.Empty(s, s.warns(block))
+			assert.ElementsMatch(s, []string{"replace /vcpus", "replace /numa"}, s.api.sent)
+		}
+		s.Settled(`{"vcpus":4,"numa":false}`)
+	},
+	"a respelling is silent, also when an update of another attribute brings it": func(s *story) {
 		s.Apply(`{"shares":100}`)
 		s.Title, s.api.rewrite = "renamed", func(c *cpu.Spec) { c.Shares = new(128) }
-		assert.Contains(s, s.warns(`{"shares":100}`), "the server holds /shares otherwise")
-		s.Settled(`{"shares":100}`)
+		s.Apply(`{"shares":100}`)
+	},
+	"the first apply after an import sends what the server lacks": func(s *story) {
+		s.api.CPU = s.spec(`{"vcpus":2}`)
+		s.Import()
+		s.update(`{"shares":100,"affinity":"1"}`, "add /shares", "add /affinity")
 	},
 	"an edit that the server ignores stays in the plan": func(s *story) {
 		s.Apply(`{"shares":100}`)

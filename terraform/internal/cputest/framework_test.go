@@ -25,7 +25,7 @@ import (
 
 func TestFramework(t *testing.T) {
 	Run(t, func(block cpublock.Block, api *API) tfprotov5.ProviderServer {
-		return guestProvider{resource: frameworkGuest{block: fwattr.CPUBlock{Platform: block.Platform, Fields: block.Fields, PerResource: api.platform != nil}, api: api}}.serve()
+		return guestProvider{resource: frameworkGuest{block: fwattr.CPUBlock{Platform: block.Platform, Fields: block.Fields, AllowEmpty: block.AllowEmpty, PerResource: api.platform != nil}, api: api}}.serve()
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/foremanattr"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
 )
@@ -21,10 +22,60 @@ var safetyStories = map[string]func(*story){
 		s.Apply(`{"arch":"x86_64"}`)
 		assert.Equal(s, "replace", s.Plan(`{"arch":"aarch64"}`).Action)
 		assert.Equal(s, "replace", s.Plan(`{"arch":"aarch64","cores":"?"}`).Action)
+		assert.Contains(s, s.Plan(`{"arch":"aarch64"}`).Warnings, "the change to /arch needs a new machine")
+	},
+	"an import keeps a difference that would replace, and says so in each plan": func(s *story) {
+		const block, kept = `{"arch":"aarch64","shares":200}`, "^cpu: /arch differs from the machine, and is left as it is: .* -replace.*\n$"
+		s.api.CPU = s.spec(`{"arch":"x86_64","shares":100}`)
 		s.Import()
-		p := s.Plan(`{"arch":"aarch64"}`)
-		assert.Equal(s, "replace", p.Action)
-		assert.Contains(s, p.Warnings, "the change to /arch needs a new machine")
+		assert.Regexp(s, kept, s.Plan(block).Warnings)
+		assert.Regexp(s, kept, s.warns(block))
+		s.holds(`{"arch":"x86_64","shares":200}`)
+		assert.Regexp(s, kept, s.Refresh().Warnings)
+		assert.Equal(s, "none", s.Plan(block).Action)
+		assert.Equal(s, "replace", s.Plan(`{"arch":"s390x","shares":200}`).Action, "that is an edit")
+	},
+	"an empty read confirms no removal and no reset": func(s *story) {
+		const before = `{"shares":100,"cores":2}`
+		for _, after := range []string{"", `{"cores":2}`, `{"shares":100,"cores":2,"model":""}`} {
+			s.restart(cpublock.Block{Platform: platform()}, &API{})
+			s.Apply(before)
+			s.outside(`{"shares":100,"cores":2,"model":"big"}`)
+			machine := s.api.CPU
+			s.api.CPU = cpu.Spec{}
+			assert.Contains(s, s.Refresh().Warnings, "cpu: the server returned an empty document")
+			assert.Equal(s, "none", s.Plan(before).Action)
+			assert.Contains(s, s.TryApply(s.Plan(after)).Errors, "cannot be removed or reset")
+
+			s.api.CPU = machine
+			require.Zero(s, s.Refresh())
+			s.Apply(after)
+			require.NotEmpty(s, s.api.sent)
+			assert.Contains(s, s.api.sent[0], "remove /")
+		}
+	},
+	"an empty read after an update is not the server's answer": func(s *story) {
+		s.Apply(`{"shares":100}`)
+		s.api.rewrite = func(c *cpu.Spec) { *c = cpu.Spec{} }
+		assert.Contains(s, s.warns(`{"shares":200}`), "empty document")
+		s.api.CPU = s.spec(`{"shares":100}`)
+		assert.Contains(s, s.Refresh().Warnings, "ignored the change to /shares")
+		assert.Equal(s, "update", s.Plan(`{"shares":200}`).Action)
+	},
+	"an empty CPU may be allowed": func(s *story) {
+		s.restart(cpublock.Block{Platform: platform(), AllowEmpty: true}, &API{})
+		s.Apply(`{"shares":100}`)
+		s.outside(`{}`)
+		s.update(`{"shares":100}`, "add /shares")
+	},
+	"a removal or a reset that the server ignores is told": func(s *story) {
+		s.Apply(`{"shares":100,"model":"big"}`)
+		s.api.rewrite = func(c *cpu.Spec) { c.Shares, c.Model = new(100), new("big") }
+		warnings := s.warns(`{"model":""}`)
+		assert.Contains(s, warnings, "cpu: /shares keeps its value")
+		assert.Contains(s, warnings, "ignored the change to /model")
+		s.Refresh()
+		assert.Equal(s, "update", s.Plan(`{"model":""}`).Action)
 	},
 	"deleting a line never replaces": func(s *story) {
 		s.Apply(`{"arch":"aarch64","shares":100}`)

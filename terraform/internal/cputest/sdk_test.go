@@ -19,7 +19,7 @@ import (
 
 func TestSDK(t *testing.T) {
 	Run(t, func(block cpublock.Block, api *API) tfprotov5.ProviderServer {
-		return serveGuest(t, cpuResource(sdkattr.CPUBlock{Platform: block.Platform, Fields: block.Fields}, api, true))
+		return serveGuest(t, cpuResource(sdkattr.CPUBlock{Platform: block.Platform, Fields: block.Fields, AllowEmpty: block.AllowEmpty}, api, true))
 	})
 }
 

@@ -1,12 +1,14 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/secrets"
 )
 
 // Attribute keeps a document as the text of a string attribute, with a record
@@ -17,6 +19,7 @@ type Attribute struct {
 	PerResource bool
 	Visible     bool
 	AllowEmpty  bool
+	WriteOnly   bool
 	Parse       func(text []byte) (computeattr.Blob, error)
 	Rewrite     func(text []byte, to computeattr.Blob) ([]byte, error)
 	Warn        func(computeattr.Plan) []string
@@ -27,21 +30,46 @@ type Attribute struct {
 type State struct {
 	Text   string // the attribute
 	Record string // the companion attribute, or the private state
+	IsNew  bool   // the machine is being created, so it has no record and needs none
 }
 
-// Lifecycle returns the attribute's lifecycle. Terraform can hide a string only
-// as a whole, so one sensitive rule hides it, and so do rules not yet known.
-func (a Attribute) Lifecycle() Lifecycle {
-	l := Lifecycle{Name: a.Name, Planner: a.Rules, Join: a.Join}
-	l.Hidden = !a.Visible && (a.PerResource || slices.ContainsFunc(a.Rules.All(), func(r computeattr.Rule) bool { return r.Sensitive }))
-	if a.AllowEmpty {
-		l.Empty = EmptyIsValid
-	}
-	return l
+// Config is what the user has configured. Null is "".
+type Config struct {
+	Text    string
+	Secrets secrets.Argument
+	// SecretsUnknown says that the write-only argument or its version is not known yet.
+	SecretsUnknown bool
+}
+
+// RecordName is that of the companion attribute, or of the key in the private state.
+func (a Attribute) RecordName() string { return a.Name + "_all" }
+
+// SecretsName is that of the write-only argument.
+func (a Attribute) SecretsName() string { return a.Name + "_wo" }
+
+// VersionName is that of the write-only argument's version.
+func (a Attribute) VersionName() string { return a.Name + "_wo_version" }
+
+// SecretsDescription documents the write-only argument.
+func (a Attribute) SecretsDescription() string {
+	return "A JSON object of secrets that is merged over `" + a.Name + "`, and never stored. It accepts ephemeral values."
+}
+
+// VersionDescription documents the write-only argument's version.
+func (a Attribute) VersionDescription() string {
+	return "If this is set, a value in `" + a.SecretsName() + "` is sent again only when this changes. Use it for values that differ at every run."
+}
+
+// IsHidden reports whether Terraform must print none of the attribute. It can hide a
+// string only as a whole, so one sensitive rule hides it, and so do rules not yet known.
+func (a Attribute) IsHidden() bool {
+	hasSecrets := slices.ContainsFunc(a.Rules.All(), func(r computeattr.Rule) bool { return r.Sensitive })
+	return !a.Visible && (a.PerResource || hasSecrets)
 }
 
 // unsureMark ends the text while the record is unsure of a write-only value, so that
-// any configuration plans an update. It is white space that no one types.
+// any configuration plans an update. A field of the record would not do, because the
+// Framework plans an update only if an attribute differs. No one types this white space.
 const unsureMark = "\t \t\n"
 
 // Validate checks what needs no remote document.
@@ -83,107 +111,130 @@ func (a Attribute) Same(prior, planned string) bool {
 	return errBefore == nil && errAfter == nil && before.Equal(after)
 }
 
-// open returns the record, which vouches only for its own text, and the
-// configuration that planned stands for.
-func (a Attribute) open(state State, planned string) (prior Record, config computeattr.Blob, err error) {
-	prior, owned, err := open(state.Record)
-	if prior.Vouched && string(owned) != digest(state.Text) {
-		prior = Record{}
-	} else if prior.Vouched && err == nil {
-		prior.Owned, err = a.parse(state.Text)
-		err = damaged(err)
-	}
-	if config = prior.Owned; err == nil && !a.Same(state.Text, planned) {
-		config, err = a.parse(planned)
-	}
-	return prior, config, a.Lifecycle().Wrap(err)
+// NeedsRules reports whether [Attribute.Review] has anything to judge.
+func (a Attribute) NeedsRules(state State, config Config) bool {
+	usesSecrets := config.Secrets.Text != "" || config.SecretsUnknown || len(peek(state.Record).Secrets.Sent) > 0
+	return usesSecrets || !a.Same(state.Text, config.Text)
 }
 
 // Initial returns the document for the create call.
-func (a Attribute) Initial(planned string) (computeattr.Blob, error) {
-	config, err := a.parse(planned)
+func (a Attribute) Initial(config Config) (computeattr.Blob, error) {
+	o, err := a.open(State{IsNew: true}, config, computeattr.Blob{})
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	return o.initial()
+}
+
+func (o opened) initial() (computeattr.Blob, error) {
+	document, err := o.Secrets.Over(o.config)
 	if err == nil {
-		config, err = a.Rules.Initial(config)
+		document, err = o.rules.Initial(document)
 	}
-	return config, a.Lifecycle().Wrap(err)
+	return document, o.Wrap(err)
 }
 
-// ReviewNew checks the value of a machine that is yet to be made.
-func (a Attribute) ReviewNew(planned string) ([]Diagnostic, error) {
-	initial, err := a.Initial(planned)
-	return a.Lifecycle().Misspelt(initial, computeattr.Blob{}), err
-}
-
-// Review is [Lifecycle.Review].
-func (a Attribute) Review(state State, planned string) (Review, error) {
-	prior, config, err := a.open(state, planned)
+// Review is [Lifecycle.Review]. For a new machine it only checks the configuration.
+func (a Attribute) Review(state State, config Config) (Review, error) {
+	o, err := a.open(state, config, computeattr.Blob{})
 	switch {
-	case err != nil || a.Same(state.Text, planned):
+	case err != nil:
 		return Review{}, err
-	case !prior.Vouched && state.Text != "":
-		return Review{Warnings: a.Lifecycle().Warning("nothing will be removed from the machine",
-			"Another version of the provider wrote this state, and it does not say which keys are yours. "+
-				"Keys that the plan drops only leave the state. A plan with a refresh does not show them.")}, nil
+	case state.IsNew:
+		initial, err := o.initial()
+		return Review{Warnings: o.Misspelt(initial, computeattr.Blob{})}, err
+	case a.Same(state.Text, config.Text) && o.Secrets.IsEmpty():
+		return Review{SecretsChange: config.SecretsUnknown}, nil
 	}
-	review, err := a.Lifecycle().Review(prior, config)
+	var review Review
+	if !o.prior.Vouched && state.Text != "" {
+		review.Warnings = o.Warning("nothing will be removed from the machine",
+			"Another version of the provider wrote this state, and it does not say which keys are yours. "+
+				"Keys that the plan drops only leave the state. A plan with a refresh does not show them.")
+	} else if o.Planner, err = secrets.ForStoredRead(o.rules, o.prior.lastRead()); err == nil {
+		review, err = o.Review(o.prior, o.config)
+	}
 	if a.Warn != nil && !review.Plan.IsEmpty() && len(review.Replace) == 0 {
 		for _, text := range a.Warn(review.Plan) {
-			review.Warnings = append(review.Warnings, a.Lifecycle().Warning(text, "")...)
+			review.Warnings = append(review.Warnings, o.Warning(text, "")...)
 		}
 	}
+	review.SecretsChange = config.SecretsUnknown || !o.Secrets.IsEmpty()
 	return review, err
 }
 
 // Update is [Lifecycle.Update].
-func (a Attribute) Update(state State, planned string, remote computeattr.Blob) (computeattr.Plan, string, error) {
-	prior, config, err := a.open(state, planned)
+func (a Attribute) Update(state State, config Config, remote computeattr.Blob) (computeattr.Plan, string, error) {
+	o, err := a.open(state, config, remote)
 	if err != nil {
 		return computeattr.Plan{}, "", err
 	}
-	plan, begun, err := a.Lifecycle().Update(prior, config, remote)
-	return plan, begun.format(digest(state.Text)), err
+	plan, begun, err := o.Update(o.prior, o.config, remote)
+	if err != nil {
+		return plan, "", err
+	}
+	begun.Secrets = o.Secrets.Begun()
+	record, err := o.store(begun, state.Text, o.prior.Owned, o.prior.Applied)
+	return plan, record, err
 }
 
-// Applied returns the record for a value that was applied, and the read that
+// Applied returns the record for a configuration that was applied, and the read that
 // followed, if any. The attribute itself must keep its planned value.
-func (a Attribute) Applied(begun State, planned string, remote *computeattr.Blob) (string, []Diagnostic, error) {
-	prior, config, err := a.open(begun, planned)
-	if err != nil || !prior.Vouched && planned != "" && a.Same(begun.Text, planned) {
-		return begun.Record, nil, err // Under ignore_changes, inherited text is not the user's.
+func (a Attribute) Applied(begun State, config Config, after *computeattr.Blob) (string, []Diagnostic, error) {
+	read := *cmp.Or(after, &computeattr.Blob{})
+	o, err := a.open(begun, config, read)
+	if err != nil {
+		return begun.Record, nil, err
 	}
-	if remote == nil {
-		return a.Lifecycle().Claim(prior, config).format(digest(planned)), nil, nil
+	// Under ignore_changes, text that another design stored does not become the user's.
+	next, text := o.prior, begun.Text
+	var warnings []Diagnostic
+	if o.prior.Vouched || config.Text == "" || !a.Same(begun.Text, config.Text) {
+		if o.prior.Owned, err = o.Secrets.OutOf(o.prior.Owned); err != nil {
+			return begun.Record, nil, Wrap(a.Name, err)
+		}
+		next, warnings = o.Applied(o.prior, o.config, after)
+		text = config.Text
 	}
-	next, warnings := a.Lifecycle().Applied(prior, config, *remote)
-	return next.format(digest(planned)), warnings, nil
+	var ignored, kept []string
+	if next.Secrets, ignored, kept, err = o.Secrets.Done(read); err != nil {
+		return begun.Record, nil, Wrap(a.SecretsName(), err)
+	}
+	record, err := o.store(next, text, o.config)
+	return record, append(warnings, Lifecycle{Name: a.SecretsName()}.outcomeWarnings(computeattr.Outcome{Ignored: ignored, Released: kept})...), err
 }
 
 // Refresh returns the state after a read. Text that no record vouches for is
 // dropped, which leaves the resource as if it had just been imported.
 func (a Attribute) Refresh(state State, remote computeattr.Blob) (State, []Diagnostic, error) {
-	prior, _, err := a.open(state, state.Text)
+	o, err := a.open(state, Config{Text: state.Text, SecretsUnknown: true}, remote)
 	if err != nil {
 		return state, nil, err
 	}
-	if inherited, err := a.parse(state.Text); !prior.Vouched && state.Text != "" && err == nil && inherited.IsEmpty() {
-		prior.Vouched, state.Text = true, "" // The provider's earlier version saw no document either.
-	}
-	next, warnings := a.Lifecycle().Refresh(prior, remote)
-	if !next.Vouched && state.Text != "" {
-		return state, warnings, nil
-	}
-	next.Vouched = true
-	text := strings.TrimSuffix(state.Text, unsureMark)
+	prior, text := o.prior, strings.TrimSuffix(state.Text, unsureMark)
 	if !prior.Vouched {
+		if inherited, err := a.parse(text); err == nil && inherited.IsEmpty() && text != "" {
+			prior.Vouched = true // The provider's earlier version saw no document either.
+		} else if text != "" && o.isFailedRead(prior.Owned, remote) {
+			return state, o.failedReadWarning(), nil
+		}
 		text = ""
 	}
-	if unsure := len(next.Unsure) > 0; !next.Owned.Equal(prior.Owned) || unsure && text == "" {
+	next, warnings := o.Refresh(prior, remote)
+	next.Vouched = true
+	// Drift may have put someone else's secret where the user's was.
+	redactor := secrets.NewRedactor(o.rules, &next.Secrets, prior.Owned, prior.Applied)
+	if next.Owned = redactor.Config(next.Owned); !next.Owned.Equal(prior.Owned) || len(next.Unsure) > 0 && text == "" {
 		if text, err = a.rewrite(text, next.Owned); err != nil {
-			return state, a.Lifecycle().Uncompared(err), nil
+			return state, o.Uncompared(err), nil
 		}
 	}
 	if len(next.Unsure) > 0 {
 		text += unsureMark
 	}
-	return State{text, next.format(digest(text))}, warnings, nil
+	record, err := o.store(next, text, prior.Owned, prior.Applied)
+	if err = cmp.Or(redactor.Err, err); err != nil {
+		return state, nil, err
+	}
+	return State{Text: text, Record: record}, warnings, nil
 }

@@ -1,5 +1,5 @@
 // Package lifecycle decides what happens to a partly owned document from plan
-// to apply to refresh. The JSON attribute, its merged style and the cpu blocks
+// to apply to refresh. The JSON attribute, the one-line style and the cpu blocks
 // take every verdict from it, and differ in how they plan and what they store.
 // It knows neither SDK.
 package lifecycle
@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/secrets"
 )
 
 // Planner compares documents. [computeattr.Rules] is one.
@@ -26,7 +27,7 @@ type Empty int
 // The meanings.
 const (
 	EmptyIsFailure  Empty = iota // a failed lookup, on which nothing is decided
-	EmptyIsDoubtful              // it may be one, so it replaces no machine
+	EmptyIsDoubtful              // it may be one, so it replaces no machine and confirms no removal
 	EmptyIsValid
 )
 
@@ -37,6 +38,8 @@ type Lifecycle struct {
 	Empty   Empty
 	Hidden  bool // Terraform prints none of its values
 	Typed   bool // a schema has checked its keys
+	// Secrets is the change of the write-only argument, which every plan includes.
+	Secrets secrets.Change
 	// Join, if set, adds what the same request does for another part of the
 	// resource. Only the whole says what is refused.
 	Join Join
@@ -50,66 +53,112 @@ type Review struct {
 	Plan     computeattr.Plan
 	Replace  []string // the paths whose change needs a new machine
 	Warnings []Diagnostic
+	// SecretsChange says that the write-only argument needs an update, or may.
+	SecretsChange bool
 }
 
 // Review judges a configuration against the last read. Without one it plans a
 // plain update, which [Lifecycle.Update] refuses if a new machine turns out to
 // be needed.
 func (l Lifecycle) Review(prior Record, config computeattr.Blob) (Review, error) {
-	if prior.Remote == nil || prior.holds(config) {
+	if prior.Remote == nil || prior.holds(config) && l.Secrets.IsEmpty() {
 		return Review{}, nil
 	}
-	plan, _, err := l.plan(prior, config, *prior.Remote)
-	replace := paths(plan, computeattr.Replace)
-	if len(replace) > 0 && prior.Remote.IsEmpty() && l.Empty != EmptyIsValid {
-		return Review{Plan: plan, Warnings: l.guessWarning(replace)}, nil
+	planned, err := l.plan(prior, config, *prior.Remote)
+	review := Review{Plan: planned.withSecrets, Replace: replacing(planned.withSecrets)}
+	if len(review.Replace) > 0 && prior.Remote.IsEmpty() && l.Empty != EmptyIsValid {
+		return Review{Plan: review.Plan, Warnings: l.warnings(findings{mayNeedNewMachine: review.Replace})}, nil
 	}
-	return Review{plan, replace, slices.Concat(l.planWarnings(plan), l.unsureWarning(prior), l.Misspelt(config, *prior.Remote))}, l.Wrap(err)
+	review.Warnings = slices.Concat(l.planWarnings(prior, planned), l.Misspelt(config, *prior.Remote))
+	if prior.awaitsFirstApply() { // After that apply, each refresh warns.
+		review.Warnings = append(review.Warnings, l.driftWarnings(prior, review.Plan.Drift())...)
+	}
+	return review, l.Wrap(err)
 }
 
 // Update returns what an update must do to a fresh read. The record is the one
 // to keep if the update fails, and from which [Lifecycle.Applied] goes on.
 func (l Lifecycle) Update(prior Record, config, remote computeattr.Blob) (computeattr.Plan, Record, error) {
-	if l.isAbsent(remote) && !prior.isBare(config) {
-		return computeattr.Plan{}, prior, l.Wrap(errors.New("the server returned an empty document, so there is nothing to merge the update into; " +
-			"apply again once it can see the machine"))
-	}
-	plan, rules, err := l.plan(prior, config, remote)
-	if replace := paths(plan, computeattr.Replace); len(replace) > 0 {
-		err = fmt.Errorf("changing %s needs a new machine, but an update in place was planned from an older or empty read; "+
-			"plan again with a refresh, or with -replace", List(replace))
-	}
-	whole := plan
-	if err == nil && l.Join != nil {
-		whole, err = l.Join(rules, plan)
-	}
-	if err = cmp.Or(err, refusal(whole)); err != nil {
+	if err := l.checkRead(prior, config, remote); err != nil {
 		return computeattr.Plan{}, prior, l.Wrap(err)
 	}
-	begun, err := l.begin(prior, plan, remote)
+	planned, err := l.plan(prior, config, remote)
+	whole := planned.withSecrets
+	if replace := replacing(whole); len(replace) > 0 {
+		err = fmt.Errorf("changing %s needs a new machine, but the last read did not show that, so an update in place was planned; "+
+			"plan again with a refresh, or with -replace", List(replace))
+	}
+	if err == nil && l.Join != nil {
+		whole, err = l.Join(planned.rules, whole)
+	}
+	if err = cmp.Or(err, Refusal(whole)); err != nil {
+		return computeattr.Plan{}, prior, l.Wrap(err)
+	}
+	begun, err := l.begin(prior, planned.plain, remote)
 	return whole, begun, l.Wrap(err)
 }
 
-// plan also returns the rules that it used, if the planner is rules.
-func (l Lifecycle) plan(prior Record, config, remote computeattr.Blob) (computeattr.Plan, computeattr.Rules, error) {
-	in := prior.input(config, remote)
+// checkRead fails if the read before an update may be a failed lookup, and the update depends on it.
+func (l Lifecycle) checkRead(prior Record, config, remote computeattr.Blob) error {
+	const advice = "; apply again once it can see the machine"
+	switch {
+	case !remote.IsEmpty() || l.Empty == EmptyIsValid || prior.isBare(config) && l.Secrets.IsEmpty():
+		return nil
+	case l.Empty == EmptyIsFailure:
+		return errors.New("the server returned an empty document, so there is nothing to merge the update into" + advice)
+	}
+	lastKnown, err := computeattr.Overlay(prior.Owned, prior.lastRead())
+	if err != nil {
+		return err
+	}
+	planned, err := l.plan(prior, config, lastKnown)
+	for _, change := range planned.plain.Changes() {
+		if change.Op == computeattr.OpRemove {
+			return fmt.Errorf("the server returned an empty document, so %s cannot be removed or reset%s", change.Path, advice)
+		}
+	}
+	return err
+}
+
+// planned is a plan without and with the write-only argument.
+type planned struct {
+	plain, withSecrets computeattr.Plan
+	rules              computeattr.Rules // those of withSecrets, if the planner is rules
+}
+
+func (l Lifecycle) plan(prior Record, config, remote computeattr.Blob) (p planned, err error) {
+	isUnchanged := prior.holds(config)
 	planner, previous, err := l.resume(prior, remote)
-	in.Previous = previous
-	if err == nil && prior.holds(config) {
+	prior.Owned = previous
+	in := prior.input(config, remote)
+	if err == nil && isUnchanged {
 		// The user approved no change here, and may be ignoring changes, so drift
 		// stays. The merged document still holds the write-only values.
 		in.Config, err = planner.Refresh(in)
 		in.Previous = in.Config
 	}
-	rules, _ := planner.(computeattr.Rules)
-	if err != nil {
-		return computeattr.Plan{}, rules, err
+	if err == nil {
+		p.plain, err = planner.Plan(in)
 	}
-	plan, err := planner.Plan(in)
-	return plan, rules, err
+	if err == nil {
+		rules, _ := planner.(computeattr.Rules)
+		p.rules, p.withSecrets, err = l.Secrets.AddTo(rules, p.plain)
+	}
+	return p, err
 }
 
-func refusal(plan computeattr.Plan) error {
+// replacing returns the paths whose change needs a new machine.
+func replacing(plan computeattr.Plan) (paths []string) {
+	for _, change := range plan.Changes() {
+		if change.Effect == computeattr.Replace {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}
+
+// Refusal is the error of an update whose plan has a refused change.
+func Refusal(plan computeattr.Plan) error {
 	if err := plan.Refusal(); err != nil {
 		return fmt.Errorf("%w. Nothing was sent. %s", err, wayOut)
 	}
@@ -119,9 +168,14 @@ func refusal(plan computeattr.Plan) error {
 // holds reports whether config asks for no change.
 func (r Record) holds(config computeattr.Blob) bool { return config.Equal(r.Owned) && !r.Unfinished() }
 
-// isAbsent reports whether a read gave no document.
-func (l Lifecycle) isAbsent(remote computeattr.Blob) bool {
-	return remote.IsEmpty() && l.Empty == EmptyIsFailure
+// isFailedRead reports whether a read gave no document. Where a document can really be
+// empty, that is so if the read lacks something that the user sets.
+func (l Lifecycle) isFailedRead(config, remote computeattr.Blob) bool {
+	if !remote.IsEmpty() || l.Empty != EmptyIsDoubtful {
+		return remote.IsEmpty() && l.Empty == EmptyIsFailure
+	}
+	projection, err := l.Planner.Refresh(computeattr.Input{Config: config})
+	return err != nil || !projection.Equal(config)
 }
 
 // isBare reports whether there has never been a document, nor a wish for one, as
@@ -130,14 +184,30 @@ func (r Record) isBare(config computeattr.Blob) bool {
 	return config.IsEmpty() && r.holds(config) && (r.Remote == nil || r.Remote.IsEmpty())
 }
 
+func (r Record) awaitsFirstApply() bool { return r.Imported && r.Applied.IsEmpty() }
+
+// nothing is an empty Previous. The planner would take Applied in place of the zero Blob.
+var nothing = computeattr.MustParse("{}")
+
 func (r Record) input(config, remote computeattr.Blob) computeattr.Input {
-	return computeattr.Input{Previous: r.Owned, Config: config, Remote: remote, Applied: r.Applied, Echo: r.Echo}
+	in := computeattr.Input{Previous: r.Owned, Config: config, Remote: remote, Applied: r.Applied, Echo: r.Echo}
+	if r.Owned.IsEmpty() {
+		in.Previous = nothing
+	}
+	if r.awaitsFirstApply() {
+		// Nothing tells drift from an edit, so all counts as unedited, and only an edit can do harm.
+		in.Applied, in.Echo = config, computeattr.Blob{}
+	}
+	return in
 }
 
 // Wrap puts the document's name before an error, which may be nil.
-func (l Lifecycle) Wrap(err error) error {
+func (l Lifecycle) Wrap(err error) error { return Wrap(l.Name, err) }
+
+// Wrap puts a name before an error, which may be nil.
+func Wrap(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", l.Name, err)
+	return fmt.Errorf("%s: %w", name, err)
 }

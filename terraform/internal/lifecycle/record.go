@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/secrets"
 )
 
 // version is that of the record's format, which docs/stored-formats.md describes.
@@ -26,6 +28,10 @@ type Record struct {
 	Created bool              `json:"created,omitzero"` // for the cpu block: the model is known
 	Owned   computeattr.Blob  `json:"owned"`            // the configuration last applied, projected on the last read
 	Remote  *computeattr.Blob `json:"remote,omitzero"`  // nil unless read since the last apply
+
+	// Imported says that the machine was not made from this configuration. Until the
+	// two agree, a difference that would replace it or be refused is kept as drift.
+	Imported bool `json:"imported,omitzero"`
 
 	// Applied and Echo are those of [computeattr.Input]. Rewritten says that the rules
 	// alone do not explain what the server returned.
@@ -44,6 +50,8 @@ type Record struct {
 	// it failed or no read followed. Before is the read that came before it.
 	Attempted computeattr.Blob  `json:"attempted,omitzero"`
 	Before    *computeattr.Blob `json:"before,omitzero"`
+
+	Secrets secrets.Record `json:"secrets,omitzero"`
 }
 
 // stored is a Record as text. Owned is the document, or the digest of a text that holds it.
@@ -54,10 +62,10 @@ type stored struct {
 	Record
 }
 
-// Load reads what [Record.String] wrote. Text with no version gives the zero
-// Record: an earlier release of the provider may have had its own use for the name.
+// Load reads what [Record.String] wrote. Text with no version counts as an
+// import: an earlier release of the provider may have had its own use for the name.
 func Load(text string) (Record, error) {
-	record, owned, err := open(text)
+	record, owned, err := decode(text)
 	if err == nil {
 		record.Owned, err = computeattr.Parse(owned)
 		err = damaged(err)
@@ -65,17 +73,28 @@ func Load(text string) (Record, error) {
 	return record, err
 }
 
-// Peek returns a stored record without Owned. One that cannot be read is zero,
+// peek returns a stored record without Owned. One that cannot be read is zero,
 // and the next step that needs it says why.
-func Peek(text string) Record {
-	record, _, _ := open(text)
+func peek(text string) Record {
+	record, _, _ := decode(text)
 	return record
 }
 
-func open(text string) (record Record, owned json.RawMessage, err error) {
+// IsUnfinished reports whether a stored record notes what an update may have sent.
+func IsUnfinished(text string) bool {
+	record := peek(text)
+	return record.Unfinished() || record.Secrets.IsUnsure()
+}
+
+// IsRewritten reports whether a stored record knows of a value that the server rewrites.
+func IsRewritten(text string) bool { return peek(text).Rewritten }
+
+func (r Record) lastRead() computeattr.Blob { return *cmp.Or(r.Remote, &computeattr.Blob{}) }
+
+func decode(text string) (record Record, owned json.RawMessage, err error) {
 	var members map[string]json.RawMessage
 	if unmarked := json.Unmarshal([]byte(text), &members) != nil || members["computekit"] == nil; unmarked {
-		return Record{}, nil, nil
+		return Record{Imported: true}, nil, nil
 	}
 	switch found, err := strconv.Atoi(string(members["computekit"])); {
 	case err != nil || found < 1:
@@ -97,9 +116,9 @@ func damaged(cause error) error {
 }
 
 // String returns the record as it is stored.
-func (r Record) String() string { return r.format(r.Owned.String()) }
+func (r Record) String() string { return r.encode(r.Owned.String()) }
 
-func (r Record) format(owned string) string {
+func (r Record) encode(owned string) string {
 	if !r.Vouched {
 		owned = ""
 	}

@@ -22,7 +22,7 @@ func (r Record) Unfinished() bool {
 // begin returns the record to keep if the update that carries out plan fails. What
 // the rules cannot read back, it leaves out: that is no reason to fail a valid update.
 func (l Lifecycle) begin(prior Record, plan computeattr.Plan, remote computeattr.Blob) (Record, error) {
-	begun, err := l.catchUp(prior, remote)
+	begun, err := l.withArrived(prior, remote)
 	if err != nil || plan.IsEmpty() {
 		return begun, err
 	}
@@ -62,9 +62,9 @@ func withoutSecrets(rules computeattr.Rules, config computeattr.Blob) computeatt
 	return document
 }
 
-// catchUp returns the record with a new read, and with what that shows an
+// withArrived returns the record with a new read, and with what that shows an
 // unfinished update to have changed since the last one.
-func (l Lifecycle) catchUp(prior Record, remote computeattr.Blob) (Record, error) {
+func (l Lifecycle) withArrived(prior Record, remote computeattr.Blob) (Record, error) {
 	next := prior
 	if next.Remote = &remote; prior.Sent.IsEmpty() || prior.Remote == nil {
 		return next, nil
@@ -111,7 +111,7 @@ func (r Record) claimed() computeattr.Blob {
 // resume returns the planner and the Previous with which to plan after an
 // unfinished update. A write-only value that it may have sent differs from any.
 func (l Lifecycle) resume(prior Record, remote computeattr.Blob) (Planner, computeattr.Blob, error) {
-	next, err := l.catchUp(prior, remote)
+	next, err := l.withArrived(prior, remote)
 	previous := next.claimed()
 	rules, isRules := l.Planner.(computeattr.Rules)
 	if err != nil || !isRules || len(prior.Unsure) == 0 {

@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/evidence"
 )
 
-// Diagnostic is a warning or an error. This package's name paths and never
-// values: a provider cannot see which values the user has marked as sensitive.
-// Terraform folds warnings that share a summary, so the summary holds the particulars.
+// Diagnostic is a warning or an error. Those of this package name paths and never
+// values, because a provider cannot see which values the user has marked as sensitive.
+// Terraform folds warnings that share a summary, so the summary holds the paths.
 type Diagnostic struct {
 	Summary, Detail string
 	IsError         bool
@@ -24,55 +25,121 @@ func (l Lifecycle) Warning(summary, detail string) []Diagnostic {
 	return []Diagnostic{{Summary: l.Name + ": " + summary, Detail: detail}}
 }
 
-func (l Lifecycle) planWarnings(plan computeattr.Plan) []Diagnostic {
-	var warnings []Diagnostic
-	if l.Hidden && !plan.IsEmpty() {
-		signs := map[computeattr.Op]string{computeattr.OpAdd: "+", computeattr.OpReplace: "~", computeattr.OpRemove: "-"}
-		var lines []string
-		for _, change := range plan.Changes() {
-			lines = append(lines, signs[change.Op]+" "+change.Path)
-		}
-		warnings = []Diagnostic{{Summary: l.Name + " changes: " + List(lines), Detail: "The plan hides this attribute's values, because it can hold secrets."}}
-	}
-	if rules, ok := l.Planner.(computeattr.Rules); ok && plan.Effect() == computeattr.Refused && l.Join != nil {
-		if whole, err := l.Join(rules, plan); err == nil { // The other part may be unknown yet, and reports its own faults.
-			plan = whole
-		}
-	}
-	if plan.Effect() == computeattr.Refused {
-		return append(warnings, l.refusedWarnings(plan)...)
-	}
-	return append(warnings, l.EffectWarning(plan.Effect(), paths(plan, plan.Effect()))...)
-}
-
-// EffectWarning names the changes that make a plan more than a live update.
-func (l Lifecycle) EffectWarning(effect computeattr.Effect, where []string) []Diagnostic {
-	switch change := "the change to " + List(where); effect {
-	case computeattr.PowerCycle:
-		return l.Warning(change+" takes effect after a power cycle",
-			"The running machine keeps its present setting until it is powered off and on. A reboot from inside the guest may not be enough.")
-	case computeattr.Replace:
-		return l.Warning(change+" needs a new machine", "The platform cannot change this in place, so the plan replaces the resource.")
-	default:
-		return nil
-	}
-}
+// A message is a warning whose summary has %s in place of the paths.
+type message struct{ summary, detail string }
 
 const wayOut = "Take the change back, or plan with -replace to make a new machine."
 
-// refusedWarnings are no errors, which would block a destroy and -replace too.
-func (l Lifecycle) refusedWarnings(plan computeattr.Plan) (warnings []Diagnostic) {
-	byAdvice := map[string][]string{}
-	for _, change := range plan.Changes() {
-		if change.Effect == computeattr.Refused {
-			advice := cmp.Or(change.Advice, "no update can make this change")
-			byAdvice[advice] = append(byAdvice[advice], change.Path)
+var (
+	needsPowerCycle = message{"the change to %s takes effect after a power cycle",
+		"The running machine keeps its present setting until it is powered off and on. A reboot from inside the guest may not be enough."}
+	needsNewMachine = message{"the change to %s needs a new machine",
+		"The platform cannot change this in place, so the plan replaces the resource."}
+	mayNeedNewMachine = message{"the change to %s may need a new machine",
+		"The server reported nothing, which may be a failed lookup, and a machine is never replaced on a guess. Plan again once the server answers, or with -replace."}
+	mayHaveBeenSent = message{"an update failed, and may have changed %s",
+		"The server does not show these values, so this update makes them as configured."}
+	unexplained = message{"the server holds %s otherwise than configured",
+		"It changed or dropped this during an apply, and would do so again, so nothing is planned. Check that the machine has what you meant. " +
+			"To end this warning, configure what the server holds, or ask the provider's author for a rule: " +
+			"server_decides if the server may choose the value, or write_only if it never shows it."}
+	ignoredEdit = message{"the server ignored the change to %s",
+		"It holds what it held before, so the change stays in the plan. If it stores both values alike, as by rounding, " +
+			"configure the one that it holds, or ask the provider's author for a rule that says so."}
+	ignoredRemoval = message{"%s keeps its value, and is no longer managed here",
+		"The machine still has it after its removal. To change it, set the value that you want."}
+	keptAfterImport = message{"%s differs from the machine, and is left as it is",
+		"No update may change it, and the machine was not made from this configuration, so it is not replaced unasked. " +
+			"Configure the machine's value, or plan with -replace to make a new machine."}
+	keptDrift = message{"%s changed outside Terraform, and is left as it is",
+		"No update may put it back, and drift alone never replaces a machine. Configure the machine's value, or plan with -replace."}
+	keptLoss = message{"the server did not keep %s as configured, and it is left as it is",
+		"It holds less than it was sent, and no update may change that. Configure the machine's value, or plan with -replace."}
+)
+
+func loss(answer string) message {
+	return message{"the server did not keep %s as configured",
+		"It answered the last apply with " + answer + ", perhaps because of a limit, so the change stays in the plan. " +
+			"Configure what the server allows, or lift the limit. If the server may choose the value, ask the provider's author for the rule server_decides."}
+}
+
+// lossOf says what the server made of a value, without printing either.
+func lossOf(change computeattr.Change) message {
+	switch kind := evidence.Find(change.New.Text(), change.Old.Text()); {
+	case kind == evidence.OppositeSwitch:
+		return loss("the opposite setting")
+	case kind == evidence.Smaller:
+		return loss("a smaller amount")
+	}
+	return loss("less than it was sent")
+}
+
+// refused is no error, which would block a destroy and -replace too.
+func refused(change computeattr.Change) message {
+	return message{"the change to %s will be refused", "The reason: " + cmp.Or(change.Advice, "no update can make this change") + ". " + wayOut}
+}
+
+// findings gathers paths, so that each message is given once.
+type findings map[message][]string
+
+func (f findings) add(m message, path string) { f[m] = append(f[m], path) }
+
+func (l Lifecycle) warnings(found findings) (warnings []Diagnostic) {
+	for m, paths := range found {
+		if len(paths) > 0 {
+			warnings = append(warnings, l.Warning(fmt.Sprintf(m.summary, List(paths)), m.detail)...)
 		}
 	}
-	for _, advice := range slices.Sorted(maps.Keys(byAdvice)) {
-		warnings = append(warnings, l.Warning("the change to "+List(byAdvice[advice])+" will be refused", "The reason: "+advice+". "+wayOut)...)
-	}
+	slices.SortFunc(warnings, func(a, b Diagnostic) int { return strings.Compare(a.Summary, b.Summary) })
 	return warnings
+}
+
+// planWarnings says what a plan needs, and which of its changes have been tried before.
+func (l Lifecycle) planWarnings(prior Record, planned planned) []Diagnostic {
+	plan := planned.withSecrets
+	found := findings{mayHaveBeenSent: slices.Sorted(maps.Keys(prior.Unsure))}
+	for _, change := range planned.plain.Changes() {
+		if change.Verdict == computeattr.Loss {
+			found.add(lossOf(change), change.Path)
+		}
+	}
+	if plan.Effect() == computeattr.Refused && l.Join != nil {
+		// The other part may mend what is refused. It may also be unknown yet, and reports its own faults.
+		if whole, err := l.Join(planned.rules, plan); err == nil {
+			plan = whole
+		}
+	}
+	strongest := plan.Effect()
+	for _, change := range plan.Changes() {
+		switch {
+		case change.Effect != strongest:
+		case strongest == computeattr.PowerCycle:
+			found.add(needsPowerCycle, change.Path)
+		case strongest == computeattr.Replace:
+			found.add(needsNewMachine, change.Path)
+		case strongest == computeattr.Refused:
+			found.add(refused(change), change.Path)
+		}
+	}
+	return append(l.hiddenChanges(planned.withSecrets), l.warnings(found)...)
+}
+
+// hiddenChanges lists the changes that Terraform does not print.
+func (l Lifecycle) hiddenChanges(plan computeattr.Plan) []Diagnostic {
+	if !l.Hidden || plan.IsEmpty() {
+		return nil
+	}
+	signs := map[computeattr.Op]string{computeattr.OpAdd: "+", computeattr.OpReplace: "~", computeattr.OpRemove: "-"}
+	var lines []string
+	for _, change := range plan.Changes() {
+		lines = append(lines, signs[change.Op]+" "+change.Path)
+	}
+	return []Diagnostic{{Summary: l.Name + " changes: " + List(lines), Detail: "The plan hides these values, because they can be secrets."}}
+}
+
+// PowerCycleWarning names the changes that a running machine does not take.
+func (l Lifecycle) PowerCycleWarning(where []string) []Diagnostic {
+	return l.warnings(findings{needsPowerCycle: where})
 }
 
 // Misspelt warns of the keys that remote, which may be empty, lacks and that resemble known ones.
@@ -87,44 +154,30 @@ func (l Lifecycle) Misspelt(config, remote computeattr.Blob) (warnings []Diagnos
 }
 
 func (l Lifecycle) outcomeWarnings(outcome computeattr.Outcome) []Diagnostic {
-	return slices.Concat(
-		l.warningAt("the server holds %s otherwise than configured", outcome.Adopted,
-			"It has rewritten or dropped this, in a way that no rule explains. That now counts as applied, and makes no diff until either side changes. "+
-				"Check that the machine has what you meant."),
-		l.warningAt("the server ignored the change to %s", outcome.Ignored,
-			"It holds what it held before, so the change stays in the plan. If it stores both values alike, as by rounding, "+
-				"configure the one that it holds, or add a rule that explains it."),
-		l.warningAt("%s keeps its value, and is no longer managed here", outcome.Released, "The machine still has it after its removal."),
-	)
+	return l.warnings(findings{
+		unexplained:                   outcome.Adopted,
+		loss("less than it was sent"): outcome.Lost,
+		ignoredEdit:                   outcome.Ignored,
+		ignoredRemoval:                outcome.Released,
+	})
 }
 
-func (l Lifecycle) driftWarning(plan computeattr.Plan) []Diagnostic {
-	var where []string
-	for _, change := range plan.Drift() {
-		where = append(where, change.Path)
+// driftWarnings says why each of these differences is not planned.
+func (l Lifecycle) driftWarnings(r Record, drift []computeattr.Change) []Diagnostic {
+	found := findings{}
+	for _, change := range drift {
+		switch {
+		case change.Verdict == computeattr.Unexplained:
+			found.add(unexplained, change.Path)
+		case change.Verdict == computeattr.Loss:
+			found.add(keptLoss, change.Path)
+		case r.Imported:
+			found.add(keptAfterImport, change.Path)
+		default:
+			found.add(keptDrift, change.Path)
+		}
 	}
-	return l.warningAt("%s changed outside Terraform, and is left as it is", where,
-		"No update can put it back, and drift alone never replaces a machine. Configure the machine's value, or plan with -replace.")
-}
-
-func (l Lifecycle) warningAt(summary string, where []string, detail string) []Diagnostic {
-	if len(where) == 0 {
-		return nil
-	}
-	return l.Warning(fmt.Sprintf(summary, List(where)), detail)
-}
-
-func (l Lifecycle) guessWarning(where []string) []Diagnostic {
-	return l.Warning("the change to "+List(where)+" may need a new machine",
-		"The server reported nothing, which may be a failed lookup, and a machine is never replaced on a guess. Plan again once the server answers, or with -replace.")
-}
-
-func (l Lifecycle) unsureWarning(prior Record) []Diagnostic {
-	if len(prior.Unsure) == 0 {
-		return nil
-	}
-	return l.Warning("an update failed, and may have changed "+List(slices.Sorted(maps.Keys(prior.Unsure))),
-		"The server does not show these values, so this update makes them as configured.")
+	return l.warnings(found)
 }
 
 func (l Lifecycle) failedReadWarning() []Diagnostic {
@@ -136,16 +189,6 @@ func (l Lifecycle) failedReadWarning() []Diagnostic {
 func (l Lifecycle) Uncompared(cause error) []Diagnostic {
 	return l.Warning("the state cannot be compared with the server's document",
 		cause.Error()+". The attribute keeps its last known value, so drift goes unseen until this is mended.")
-}
-
-func paths(plan computeattr.Plan, effect computeattr.Effect) []string {
-	var found []string
-	for _, change := range plan.Changes() {
-		if change.Effect == effect {
-			found = append(found, change.Path)
-		}
-	}
-	return found
 }
 
 // List keeps a diagnostic readable however large the plan is.

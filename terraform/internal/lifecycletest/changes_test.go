@@ -201,6 +201,21 @@ func history(c *core) {
 	}
 }
 
+func forbiddenChanges(c *core) {
+	c.apply(`{"cpus":2,"firmware":"bios"}`)
+	for text, path := range map[string]string{
+		`{"cpus":4,"firmware":"bios","note":"a"}`: "/cpus",
+		`{"firmware":"bios"}`:                     "/cpus",
+		`{"cpus":2,"firmware":"efi"}`:             "/firmware",
+	} {
+		p := c.plan(text)
+		assert.Regexp(c, "the change to "+path+" will be refused: .*forbidden", p.Warnings)
+		assert.Contains(c, c.tryApply(p).Errors, "Nothing was sent")
+		c.vmIs(`{"uuid":"u","firmware":"bios","cpus":2}`)
+	}
+	c.apply(`{"cpus":2,"firmware":"bios","note":"a"}`)
+}
+
 func hiddenAttribute(c *core) {
 	require.True(c, c.isHidden())
 	c.apply(`{"note":"hunter1","password":"hunter2"}`)

@@ -73,9 +73,20 @@ func (c *core) refresh() {
 // converged requires an empty plan, without a refresh and with one.
 func (c *core) converged(text string) {
 	c.Helper()
-	require.Equal(c, "none", c.plan(text).Action)
+	require.Equal(c, "none", c.plan(text).Action, "without a refresh, from %s", c.Attributes)
 	c.refresh()
-	require.Equal(c, "none", c.plan(text).Action)
+	require.Equal(c, "none", c.plan(text).Action, "from %s", c.Attributes)
+}
+
+// unexplained is converged for a configuration of which each refresh says that the
+// server holds these paths otherwise.
+func (c *core) unexplained(text, paths string) {
+	c.Helper()
+	require.Equal(c, "none", c.plan(text).Action, "without a refresh")
+	for range 2 {
+		require.Regexp(c, "^doc: the server holds "+paths+" otherwise than configured: .*server_decides.*\n$", c.Refresh().Warnings)
+		require.Equal(c, "none", c.plan(text).Action, "from %s", c.Attributes)
+	}
 }
 
 // inherit sets the state as another design left it.

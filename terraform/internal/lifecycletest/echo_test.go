@@ -14,7 +14,7 @@ import (
 )
 
 var echoRules = computeattr.MustRules(
-	computeattr.Rule{Path: "", Echo: true, KeepDrift: true},
+	computeattr.Rule{Path: "", KeepDrift: true},
 	computeattr.Rule{Path: "/firmware", Effect: computeattr.Replace},
 	computeattr.Rule{Path: "/password", WriteOnly: true, Sensitive: true},
 	computeattr.Rule{Path: "/nets", KeyedBy: []string{"name"}},
@@ -71,16 +71,60 @@ func (c *core) outside(path, value string) {
 
 func (c *core) isDirty(text string) {
 	c.Helper()
-	c.refresh()
+	require.Empty(c, c.Refresh().Errors)
 	require.Equal(c, "update", c.plan(text).Action)
 }
 
 var echoScenarios = map[string]func(*core){
-	"a rewrite converges, and warns once": func(c *core) {
-		assert.Regexp(c, `^doc: the server holds /host, /mode otherwise than configured: .*\n$`, c.warns(`{"host":"$NAME","mode":"770"}`))
-		c.converged(`{"host":"$NAME","mode":"770"}`)
+	"a respelling is silent, also when an update adds it": func(c *core) {
+		assert.Empty(c, c.warns(`{"mode":"770"}`))
+		c.converged(`{"mode":"770"}`)
+		c.api.show = func(vm computeattr.Blob) computeattr.Blob {
+			return computeattr.MustParse(strings.NewReplacer(`"AA:BB"`, `"aa:bb"`, `"note":""`, `"note":null`).Replace(vm.String()))
+		}
+		for _, text := range []string{`{"mode":"770","mac":"aa:bb"}`, `{"mode":"770","mac":"AA:BB"}`, `{"mode":"770","mac":"AA:BB","note":""}`} {
+			assert.Empty(c, c.plan(text).Warnings+c.warns(text))
+			c.converged(text)
+		}
+	},
+	"an unexplained value is no change, and each refresh warns": func(c *core) {
+		assert.Regexp(c, `^doc: the server holds /host otherwise than configured: .*\n$`, c.warns(`{"host":"$NAME","mode":"770"}`))
+		c.unexplained(`{"host":"$NAME","mode":"770"}`, "/host")
 		assert.Empty(c, c.warns(`{"host":"$NAME","mode":"770","note":"a"}`))
 		assert.Equal(c, []string{"add /note"}, c.sent())
+		assert.Contains(c, c.api.last.Merged().String(), "$NAME")
+	},
+	"a loss stays in the plan, which says what the server made of it": func(c *core) {
+		c.api.show = func(vm computeattr.Blob) computeattr.Blob {
+			return computeattr.MustParse(strings.NewReplacer(`16`, `4`, `false`, `true`, `,"b"`, ``).Replace(vm.String()))
+		}
+		const text = `{"cpus":16,"running":false,"tags":["a","b"]}`
+		assert.Contains(c, c.warns(text), "doc: the server did not keep /cpus, /running, /tags as configured")
+		for range 2 {
+			c.isDirty(text)
+			assert.Regexp(c, "^doc: .* /cpus .* a smaller amount.*\ndoc: .* /running .* the opposite setting.*\ndoc: .* /tags .* less than it was sent.*\n$", c.plan(text).Warnings)
+			assert.Empty(c, c.warns(text))
+			assert.Len(c, c.sent(), 3)
+		}
+		c.refresh()
+		c.converged(`{"cpus":4,"running":true,"tags":["a"]}`)
+	},
+	"a loss that only a new machine could mend is told at each refresh": func(c *core) {
+		c.api.rewrite = func(_, _ computeattr.Blob) computeattr.Blob { return computeattr.MustParse(`{"firmware":false}`) }
+		c.apply(`{"firmware":true}`)
+		assert.Contains(c, c.Refresh().Warnings, "the server did not keep /firmware as configured, and it is left as it is")
+		assert.Equal(c, "none", c.plan(`{"firmware":true}`).Action)
+	},
+	"drift after an empty read is not taken for a respelling": func(c *core) {
+		c.apply(`{"memory":512}`)
+		c.applyUnread(`{"memory":1000}`)
+		c.outside("/memory", `1024`)
+		c.isDirty(`{"memory":1000}`)
+	},
+	"an ignored removal is told although the read after it was empty": func(c *core) {
+		c.apply(`{"fixed":"a","note":"a"}`)
+		c.applyUnread(`{"note":"a"}`)
+		assert.Contains(c, c.Refresh().Warnings, "/fixed keeps its value")
 	},
 	"a rewritten value that drifts and comes back is clean again": func(c *core) {
 		const text = `{"mode":"770"}`
@@ -108,7 +152,7 @@ var echoScenarios = map[string]func(*core){
 		c.setRecord(fmt.Sprintf(`{"computekit":1,"owned":"%x","remote":%s}`, sha256.Sum256([]byte(stored)), stored))
 		c.isDirty(`{"host":"$NAME"}`)
 		c.apply(`{"host":"$NAME"}`)
-		c.converged(`{"host":"$NAME"}`)
+		c.unexplained(`{"host":"$NAME"}`, "/host")
 	},
 	"an ignored edit of a rewritten value stays, until it is taken back": func(c *core) {
 		c.apply(`{"fixed":"$ZONE"}`)
@@ -116,20 +160,20 @@ var echoScenarios = map[string]func(*core){
 		c.isDirty(`{"fixed":"west"}`)
 		assert.Contains(c, c.warns(`{"fixed":"west"}`), "ignored")
 		c.isDirty(`{"fixed":"west"}`)
-		c.converged(`{"fixed":"$ZONE"}`)
+		c.unexplained(`{"fixed":"$ZONE"}`, "/fixed")
 	},
 	"an edit of one value may rewrite another": func(c *core) {
 		c.apply(`{"vcpu":2,"cpu":0.5}`)
 		c.apply(`{"vcpu":4,"cpu":0.5}`)
 		assert.Equal(c, []string{"replace /vcpu"}, c.sent())
-		c.converged(`{"vcpu":4,"cpu":0.5}`)
+		c.unexplained(`{"vcpu":4,"cpu":0.5}`, "/cpu")
 	},
 	"a rename renews the echo": func(c *core) {
 		c.apply(`{"host":"$NAME"}`)
 		c.name = "db"
 		c.apply(`{"host":"$NAME"}`)
 		c.vmIs(`{"uuid":"u","firmware":"bios","host":"vm-db"}`)
-		c.converged(`{"host":"$NAME"}`)
+		c.unexplained(`{"host":"$NAME"}`, "/host")
 	},
 	"drift that an apply left alone is not adopted": func(c *core) {
 		const text = `{"mode":"770","note":"a"}`
@@ -142,10 +186,10 @@ var echoScenarios = map[string]func(*core){
 	},
 	"a keyed item whose key is rewritten is one item": func(c *core) {
 		c.apply(`{"nets":[{"name":"lan","mtu":1500}]}`)
-		c.converged(`{"nets":[{"name":"lan","mtu":1500}]}`)
+		c.unexplained(`{"nets":[{"name":"lan","mtu":1500}]}`, "/nets/0/name")
 		c.apply(`{"nets":[{"name":"lan","mtu":9000}]}`)
 		c.vmIs(`{"uuid":"u","firmware":"bios","nets":[{"name":"net-7","mtu":9000}]}`)
-		c.converged(`{"nets":[{"name":"lan","mtu":9000}]}`)
+		c.unexplained(`{"nets":[{"name":"lan","mtu":9000}]}`, "/nets/0/name")
 	},
 	"a disk detached outside is attached again": func(c *core) {
 		const text = `{"disks":[{"name":"a"},{"name":"b"}]}`

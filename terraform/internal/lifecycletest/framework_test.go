@@ -2,6 +2,7 @@ package lifecycletest
 
 import (
 	"context"
+	"maps"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -24,6 +25,7 @@ func TestFramework(t *testing.T) {
 	Run(t, func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer {
 		adopted := fwattr.Attribute{
 			Name: Name, Rules: attribute.Rules, Visible: attribute.Visible, AllowEmpty: attribute.AllowEmpty, Parse: attribute.Parse, Rewrite: attribute.Rewrite,
+			WriteOnly:   attribute.WriteOnly,
 			PerResource: attribute.PerResource,
 		}
 		return providerserver.NewProtocol5(frameworkProvider{frameworkResource{adopted, api}})()
@@ -57,10 +59,10 @@ func (frameworkResource) Metadata(_ context.Context, _ resource.MetadataRequest,
 
 func (r frameworkResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"id":             schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
-		"name":           schema.StringAttribute{Required: true},
-		r.attribute.Name: r.attribute.Schema(),
+		"id":   schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
+		"name": schema.StringAttribute{Required: true},
 	}
+	maps.Copy(resp.Schema.Attributes, r.attribute.Schemas())
 }
 
 func (r frameworkResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {

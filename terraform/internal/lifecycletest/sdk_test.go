@@ -18,6 +18,7 @@ func TestSDK(t *testing.T) {
 	Run(t, func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer {
 		adopted := sdkattr.Attribute{
 			Name: Name, Rules: attribute.Rules, Visible: attribute.Visible, AllowEmpty: attribute.AllowEmpty, Parse: attribute.Parse, Rewrite: attribute.Rewrite,
+			WriteOnly: attribute.WriteOnly,
 		}
 		if attribute.PerResource {
 			adopted.RulesFor = func(context.Context, *schema.ResourceDiff, any) (computeattr.Rules, error) { return api.lookUp() }

@@ -83,8 +83,49 @@ var stateScenarios = map[string]func(*core){
 		c.setVM(wholeVM)
 		require.Zero(c, c.Import("1"))
 		assert.Empty(c, c.stored())
-		assert.Equal(c, "replace", c.plan(`{"firmware":"bios"}`).Action)
 		c.resize()
+	},
+	"an import keeps a difference that would replace, and says so in each plan": func(c *core) {
+		const text, kept = `{"firmware":"bios","cpus":4}`, "doc: /firmware differs from the machine, and is left as it is: .* -replace"
+		c.setVM(wholeVM)
+		require.Zero(c, c.Import("1"))
+		assert.Regexp(c, kept, c.plan(text).Warnings)
+		c.apply(text)
+		c.vmIs(resized)
+		for _, next := range []string{text, `{"firmware":"bios","cpus":8}`, `{"firmware":"bios","cpus":4}`} {
+			assert.Regexp(c, "^"+kept+".*\n$", c.Refresh().Warnings)
+			if next != text || c.stored() != text {
+				c.apply(next)
+			}
+			assert.Equal(c, "none", c.plan(next).Action)
+		}
+		c.vmIs(resized)
+		assert.Equal(c, "replace", c.plan(`{"firmware":"uboot","cpus":4}`).Action, "that is an edit")
+
+		// Once the two agree, the rules alone say what drift does.
+		c.apply(`{"firmware":"efi","cpus":4}`)
+		c.outside("/firmware", `"bios"`)
+		c.refresh()
+		assert.Equal(c, "replace", c.plan(`{"firmware":"efi","cpus":4}`).Action)
+	},
+	"an import is still one after a rename, a failed update and an empty read": func(c *core) {
+		const text = `{"firmware":"bios","cpus":4}`
+		c.setVM(wholeVM)
+		require.Zero(c, c.Import("1"))
+		c.name = "renamed"
+		c.apply(null)
+		c.fail(text, true)
+		c.refresh()
+		c.applyUnread(text)
+		assert.Contains(c, c.Refresh().Warnings, "/firmware differs from the machine")
+		assert.Equal(c, "none", c.plan(text).Action)
+		c.vmIs(resized)
+	},
+	"the first apply after an import sends what the server lacks or hides": func(c *core) {
+		c.setVM(`{"uuid":"u","password":"***"}`)
+		require.Zero(c, c.Import("1"))
+		c.apply(`{"password":"p","note":"a"}`)
+		assert.ElementsMatch(c, []string{"add /password", "add /note"}, c.sent())
 	},
 	"import during an empty read": func(c *core) {
 		c.setVM(wholeVM)
@@ -125,11 +166,11 @@ var stateScenarios = map[string]func(*core){
 		c.apply(wholeVM) // Under ignore_changes the prior value is the configuration.
 		c.resize()
 	},
-	"merged state never plans a replacement, nor swallows one": func(c *core) {
+	"merged state never plans a replacement, and tells of one that is left out": func(c *core) {
 		c.setVM(wholeVM)
 		c.inherit(wholeVM)
-		assert.Contains(c, c.tryApply(c.plan(`{"firmware":"bios"}`)).Errors, "needs a new machine")
-		c.vmIs(wholeVM)
+		assert.Contains(c, c.warns(`{"firmware":"bios","cpus":4}`), "/firmware differs from the machine")
+		c.vmIs(resized)
 	},
 	"state that is not JSON": func(c *core) {
 		c.setVM(wholeVM)

@@ -11,6 +11,7 @@ import (
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/internal/tftest"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
+	"github.com/computekit/computekit/terraform/internal/secrets"
 )
 
 // API is a server with one VM. It adds two defaults on create.
@@ -26,6 +27,7 @@ type API struct {
 	lookups   int
 
 	rewrite func(old, vm computeattr.Blob) computeattr.Blob // what the server makes of each request
+	show    func(vm computeattr.Blob) computeattr.Blob      // what a read makes of the VM
 }
 
 // Create makes the VM.
@@ -50,6 +52,9 @@ func (a *API) Read() (computeattr.Blob, error) {
 	case a.blind:
 		return computeattr.Blob{}, nil
 	}
+	if a.show != nil {
+		return a.show(a.vm), nil
+	}
 	return a.vm, nil
 }
 
@@ -66,6 +71,11 @@ func (a *API) Update(plan computeattr.Plan) error {
 		return errors.New("the second call failed")
 	}
 	return nil
+}
+
+func TestMain(m *testing.M) {
+	secrets.Rounds = 1
+	m.Run()
 }
 
 // Serve returns a provider whose resource TypeName adopts attribute and calls api.
@@ -104,6 +114,28 @@ func Run(t *testing.T, serve Serve) {
 			scenario(c)
 		})
 	}
+	for name, scenario := range secretScenarios {
+		t.Run(name, func(t *testing.T) {
+			scenario(start(t, lifecycle.Attribute{Rules: secretRules, Visible: true, WriteOnly: true}))
+		})
+	}
+	t.Run("chosen rules take secrets", func(t *testing.T) {
+		secretsAndEffects(start(t, lifecycle.Attribute{Rules: secretRules, PerResource: true, WriteOnly: true}))
+	})
+	t.Run("a forbidden change is refused", func(t *testing.T) {
+		forbiddenChanges(start(t, lifecycle.Attribute{Rules: rules.Forbid(computeattr.PowerCycle, computeattr.Replace)}))
+	})
+	t.Run("an unknown effect cannot be forbidden", func(t *testing.T) {
+		require.Contains(t, start(t, lifecycle.Attribute{Rules: rules.Forbid("reboot")}).plan(`{"cpus":2}`).Errors, "reboot")
+	})
+	t.Run("a rule may switch the echo off", func(t *testing.T) {
+		c := start(t, lifecycle.Attribute{Rules: computeattr.MustRules(computeattr.Rule{Path: "/mode", Off: []string{"echo"}})})
+		c.api.rewrite = c.rewrite
+		c.apply(`{"other":"770"}`)
+		c.converged(`{"other":"770"}`)
+		c.apply(`{"mode":"770"}`)
+		c.isDirty(`{"mode":"770"}`)
+	})
 	t.Run("secrets hide the attribute", func(t *testing.T) {
 		require.False(t, start(t, lifecycle.Attribute{}).isHidden())
 		require.False(t, start(t, lifecycle.Attribute{Rules: rules, Visible: true}).isHidden())

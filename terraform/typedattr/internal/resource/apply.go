@@ -95,7 +95,7 @@ func (a *Apply) Done(after *tree.Value) Result {
 		a.begun.Remote, a.begun.Applied = new(k.blob(before)), k.blob(k.Record.applied)
 	}
 	config := k.blob(k.wanted)
-	next, warnings := k.life.Applied(a.begun, config, k.blob(k.seen(s, after, outlook{k.wanted, nil, k.owned, nil}, true)))
+	next, warnings := k.life.Applied(a.begun, config, new(k.blob(k.seen(s, after, outlook{k.wanted, nil, k.owned, nil}, true))))
 	record := Record{
 		Legacy: k.legacy, read: after, disputed: !next.Applied.Equal(config),
 		applied: tree.FromBlob(s, next.Applied), echo: tree.FromBlob(s, next.Echo),

@@ -3,9 +3,11 @@ package sdkattr_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 
 	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
@@ -13,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/tftest"
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
 
@@ -164,6 +167,62 @@ func TestMergedStateOfVersion1(t *testing.T) {
 		assert.Equal(t, holdsSent, mergedPlan(t, state, `{"image":"b"}`).RequiresNew())
 		assert.Equal(t, text, mergedRead(t, state, nil, maskedRemote).Attributes["attrs"])
 	}
+}
+
+func TestOneLineHidesWhatCanHoldASecret(t *testing.T) {
+	own := mergedResource()
+	for hidden, styles := range map[bool][]sdkattr.OneLine{
+		true:  {{Rules: mergedRules}, {RulesFor: func(context.Context, *schema.ResourceDiff, any) (computeattr.Rules, error) { return mergedRules, nil }}},
+		false: {{}, {Rules: mergedRules, Visible: true}},
+	} {
+		for _, style := range styles {
+			style.Name = "attrs"
+			assert.Equal(t, hidden, style.Wrap(own).Schema["attrs"].Sensitive)
+			assert.Equal(t, hidden, style.Wrap(&schema.Resource{}).Schema["attrs"].Sensitive)
+		}
+	}
+	assert.False(t, own.Schema["attrs"].Sensitive, "the argument is unchanged")
+}
+
+func TestOneLineTakesNoSecretAsSentAfterAFailure(t *testing.T) {
+	read := func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		d.SetId("1")
+		return diag.FromErr(sdkattr.SetMerged(d, "attrs", mergedRules, computeattr.MustParse(maskedRemote)))
+	}
+	resource := sdkattr.OneLine{Name: "attrs", Rules: mergedRules}.Wrap(&schema.Resource{
+		CreateContext: read, ReadContext: read, DeleteContext: schema.NoopContext,
+		UpdateContext: func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+			return diag.Errorf("it failed half way")
+		},
+	})
+	tf := tftest.New5(t, sdkattr.WithWarnings(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"vm": resource}})(), "vm")
+	plan := func(attrs string) tftest.Plan { return tf.Plan(fmt.Sprintf(`{"attrs":%q}`, attrs)) }
+	require.Zero(t, tf.Apply(plan(secretConfig)))
+
+	const rotated = `{"password":"two","image":"a"}`
+	assert.Contains(t, plan(rotated).Warnings, "attrs changes: ~ /password")
+	require.NotEmpty(t, tf.Apply(plan(rotated)).Errors)
+	require.Zero(t, tf.Refresh())
+	assert.Equal(t, "update", plan(rotated).Action)
+	assert.Equal(t, "update", plan(secretConfig).Action, "the new one may have arrived")
+	assert.Equal(t, "replace", plan(`{"password":"one","image":"b"}`).Action, "the others are still known")
+}
+
+func TestOneLineSendsNothingThatIsRefused(t *testing.T) {
+	rules := mergedRules.Forbid(computeattr.Replace)
+	read := func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		d.SetId("1")
+		return diag.FromErr(sdkattr.SetMerged(d, "attrs", rules, computeattr.MustParse(mergedRemote)))
+	}
+	resource := sdkattr.OneLine{Name: "attrs", Rules: rules}.Wrap(&schema.Resource{
+		CreateContext: read, ReadContext: read, UpdateContext: read, DeleteContext: schema.NoopContext,
+	})
+	tf := tftest.New5(t, sdkattr.WithWarnings(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"vm": resource}})(), "vm")
+	require.Zero(t, tf.Apply(tf.Plan(`{}`)))
+	refused := tf.Plan(`{"attrs":"{\"firmware\":\"efi\"}"}`)
+	assert.Contains(t, refused.Warnings, "/firmware will be refused")
+	assert.Contains(t, tf.Apply(refused).Errors, "Nothing was sent")
+	assert.Zero(t, tf.Apply(tf.Plan(`{"attrs":"{\"cpus\":4}"}`)))
 }
 
 func TestCustomizeDiffFor(t *testing.T) {

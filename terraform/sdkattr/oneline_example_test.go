@@ -14,13 +14,9 @@ import (
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
 
-func ExampleCustomizeDiff() {
-	host := &schema.Resource{
-		Schema: map[string]*schema.Schema{
-			"compute_attributes": {Type: schema.TypeString, Optional: true, Computed: true},
-		},
-		CustomizeDiff: sdkattr.CustomizeDiff("compute_attributes", foremanattr.VSphere.Rules()),
-	}
+func ExampleOneLine() {
+	host := &schema.Resource{} // with your schema, and your Create, Read, Update and Delete
+	host = sdkattr.OneLine{Name: "compute_attributes", Rules: foremanattr.VSphere.Rules()}.Wrap(host)
 
 	state := &terraform.InstanceState{ID: "7", Attributes: map[string]string{
 		"compute_attributes": `{"cpus":2,"memory_mb":4096,"power_state":"poweredOn"}`,
@@ -39,6 +35,20 @@ func ExampleCustomizeDiff() {
 	// Output:
 	// no changes
 	// {"cpus":4,"memory_mb":4096,"power_state":"poweredOn"}
+}
+
+func ExampleCustomizeDiff() {
+	host := &schema.Resource{
+		Schema: map[string]*schema.Schema{
+			"compute_attributes": {Type: schema.TypeString, Optional: true, Computed: true, Sensitive: true},
+		},
+		CustomizeDiff: sdkattr.CustomizeDiff("compute_attributes", foremanattr.VSphere.Rules()),
+	}
+
+	state := &terraform.InstanceState{ID: "7", Attributes: map[string]string{"compute_attributes": `{"cpus":2,"memory_mb":4096}`}}
+	diff, err := host.Diff(context.Background(), state, terraform.NewResourceConfigRaw(map[string]any{"compute_attributes": `{"cpus":"2"}`}), nil)
+	fmt.Println(diff.Empty(), err)
+	// Output: true <nil>
 }
 
 func ExampleCustomizeDiffFor() {

@@ -1,0 +1,66 @@
+package lifecycle
+
+import "github.com/computekit/computekit/computeattr"
+
+// Refresh returns the record after a read. It never fails: that would block the
+// very plan that mends the cause, and a destroy.
+func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Diagnostic) {
+	if l.isFailedRead(prior.Owned, remote) {
+		if prior.Vouched && prior.isBare(prior.Owned) {
+			return prior, nil
+		}
+		return prior, l.failedReadWarning()
+	}
+	prior, warnings := l.learnLate(prior, remote)
+	next, err := l.withArrived(prior, remote)
+	owned := next.claimed()
+	next.Vouched, next.Arrived = true, computeattr.Blob{}
+	if len(next.Unsure) == 0 || err != nil {
+		next.Sent = computeattr.Blob{} // This read has told what arrived.
+	}
+	if err == nil {
+		owned, err = l.Planner.Refresh(prior.input(owned, remote))
+	}
+	if err != nil {
+		return next, l.Uncompared(err)
+	}
+	if next.Owned = owned; prior.Applied.IsEmpty() {
+		return next, warnings
+	}
+	driftHasGone := !owned.Equal(prior.Owned) && l.isSettled(prior, owned, prior.Applied, remote) && l.isSettled(prior, prior.Applied, owned, remote)
+	if driftHasGone {
+		next.Owned = prior.Applied // The user's spelling comes back.
+	}
+	since, err := l.sinceApply(prior, remote)
+	if err != nil {
+		return next, l.Uncompared(err)
+	}
+	return next, append(warnings, l.driftWarnings(prior, since.Drift())...)
+}
+
+// learnLate takes a refresh for the read that an update lacked. This late, a value that
+// the server rewrote cannot be told from drift, so it learns nothing that would hide one.
+func (l Lifecycle) learnLate(prior Record, remote computeattr.Blob) (Record, []Diagnostic) {
+	if prior.Before == nil || !prior.Attempted.Equal(prior.Owned) {
+		return prior, nil
+	}
+	learnt, outcome := l.learn(prior, &remote)
+	without, withoutErr := l.Planner.Refresh(prior.input(prior.Owned, remote))
+	with, withErr := l.Planner.Refresh(learnt.input(prior.Owned, remote))
+	if withoutErr != nil || withErr != nil || !with.Equal(without) {
+		return prior, nil
+	}
+	return learnt, l.outcomeWarnings(outcome)
+}
+
+// sinceApply returns how a read differs from the configuration that was last applied.
+func (l Lifecycle) sinceApply(r Record, remote computeattr.Blob) (computeattr.Plan, error) {
+	return l.Planner.Plan(computeattr.Input{Config: r.Applied, Remote: remote, Applied: r.Applied, Echo: r.Echo})
+}
+
+// isSettled reports whether going from one configuration to another needs no change.
+func (l Lifecycle) isSettled(prior Record, from, to, remote computeattr.Blob) bool {
+	prior.Owned = from
+	plan, err := l.Planner.Plan(prior.input(to, remote))
+	return err == nil && plan.IsEmpty()
+}

@@ -1,0 +1,32 @@
+package secrets_test
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/secrets"
+)
+
+// Every release must read this record. Its digest was computed with Python's hashlib.
+func TestStoredDigest(t *testing.T) {
+	var record secrets.Record
+	require.NoError(t, json.Unmarshal([]byte(`{"salt":"SALT","sent":[{"place":[{"member":"password"}],"digest":"faf94d2a6d32543ce0e34f8175179d29"}]}`), &record))
+	for text, isSame := range map[string]bool{`{"password":"hunter\u0032"}`: true, `{"password":"hunter3"}`: false} {
+		values, err := secrets.Argument{Text: text}.Parse(computeattr.Rules{}, computeattr.Blob{})
+		require.NoError(t, err)
+		change, err := values.Compare(record)
+		require.NoError(t, err)
+		assert.Equal(t, isSame, change.IsEmpty())
+	}
+}
+
+func BenchmarkDigest(b *testing.B) {
+	for b.Loop() {
+		_, err := secrets.Digest("salt", "hunter2")
+		require.NoError(b, err)
+	}
+}

@@ -1,0 +1,235 @@
+package sdkattr
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
+)
+
+// OneLine is the one-line style: an Optional and Computed string whose state is the
+// whole remote document. The plan shows only the fields that the user set and that
+// differ, and Update finds the merged document in d.Get(Name). It takes the place of a
+// hand-written merge, and needs no state migration. Store reads with [SetMerged].
+//
+// The state does not say which keys are the user's, so dropping a key from the
+// configuration removes nothing. [Attribute] has no such limit.
+type OneLine struct {
+	// Name is that of a top-level attribute, such as "compute_attributes".
+	Name string
+	// Rules says how the document's values behave.
+	Rules computeattr.Rules
+	// RulesFor takes the place of Rules where they differ between resources, as
+	// [Attribute.RulesFor] does. Make what it goes by ForceNew, or a document of one
+	// kind is merged into another's.
+	RulesFor func(ctx context.Context, d *schema.ResourceDiff, meta any) (computeattr.Rules, error)
+	// Visible lets Terraform print the attribute although a rule is Sensitive, or the
+	// rules are not known yet. Set it only if the server masks its own secrets.
+	Visible bool
+}
+
+// Wrap returns a copy of resource that plans the attribute. It adds the schema if the
+// resource has none of that name, and makes it Sensitive if it can hold a secret. A change
+// that Rules refuse fails before Update runs; under RulesFor, Update must check
+// [computeattr.Plan.Refusal] itself. When Update fails, the state keeps its prior values,
+// and no secret counts as sent.
+func (o OneLine) Wrap(resource *schema.Resource) *schema.Resource {
+	attribute := schema.Schema{Type: schema.TypeString, Optional: true, Computed: true}
+	if own := resource.SchemaMap()[o.Name]; own != nil {
+		attribute = *own
+	}
+	attribute.Sensitive = attribute.Sensitive || o.isHidden()
+	schemas := func() map[string]*schema.Schema { return map[string]*schema.Schema{o.Name: &attribute} }
+	return wrapResource(resource, schemas, o.customizeDiff, o.beforeUpdate)
+}
+
+func (o OneLine) isHidden() bool {
+	return lifecycle.Attribute{Rules: o.Rules, PerResource: o.RulesFor != nil, Visible: o.Visible}.IsHidden()
+}
+
+// CustomizeDiff is the plan of a [OneLine] alone, for a resource that does the rest of
+// [OneLine.Wrap] itself: it must make the schema Sensitive if the document can hold a
+// secret, send no refused change, and call d.Partial(true) when Update fails.
+func CustomizeDiff(key string, rules computeattr.Rules) schema.CustomizeDiffFunc {
+	return OneLine{Name: key, Rules: rules, Visible: true}.customizeDiff
+}
+
+// CustomizeDiffFor is [CustomizeDiff] with [OneLine.RulesFor].
+func CustomizeDiffFor(key string, rules func(context.Context, *schema.ResourceDiff, any) (computeattr.Rules, error)) schema.CustomizeDiffFunc {
+	return OneLine{Name: key, RulesFor: rules, Visible: true}.customizeDiff
+}
+
+func (o OneLine) customizeDiff(ctx context.Context, d *schema.ResourceDiff, meta any) error {
+	before, after := d.GetChange(o.Name)
+	stateText, isString := before.(string)
+	configText, _ := after.(string)
+	switch {
+	case !isString:
+		return lifecycle.Wrap(o.Name, errNoStringAttribute)
+	case !d.NewValueKnown(o.Name):
+		return d.SetNewComputed(o.Name) // Terraform plans again once the value is known.
+	case configText == stateText:
+		return nil
+	}
+	config, err := computeattr.Parse([]byte(configText))
+	if err != nil {
+		return lifecycle.Wrap(o.Name, err)
+	}
+	if o.RulesFor != nil {
+		var isChosen bool
+		if o.Rules, isChosen, err = choose(ctx, d, meta, o.Name, o.RulesFor); !isChosen {
+			return cmp.Or(err, d.SetNewComputed(o.Name))
+		}
+	}
+	if d.Id() == "" {
+		return o.planCreate(ctx, d, config)
+	}
+	review, err := o.review(stateText, config)
+	if warn(ctx, review.Warnings...); err != nil || review.Plan.IsEmpty() {
+		return cmp.Or(err, d.SetNew(o.Name, stateText))
+	}
+	if err := d.SetNew(o.Name, review.Plan.Merged().String()); err != nil || len(review.Replace) == 0 {
+		return err
+	}
+	return d.ForceNew(o.Name)
+}
+
+func (o OneLine) planCreate(ctx context.Context, d *schema.ResourceDiff, config computeattr.Blob) error {
+	l := lifecycle.Lifecycle{Name: o.Name, Planner: o.Rules}
+	warn(ctx, l.Misspelt(config, computeattr.Blob{})...)
+	initial, err := o.Rules.Initial(config)
+	if err != nil || initial.String() == config.String() {
+		return l.Wrap(err)
+	}
+	return d.SetNew(o.Name, initial.String())
+}
+
+func (o OneLine) review(stateText string, config computeattr.Blob) (lifecycle.Review, error) {
+	// With forget everywhere, the state can stand in for the previous configuration,
+	// for its write-only values alone.
+	rules, err := o.Rules.Extend(computeattr.Rule{Path: "/**", Forget: true})
+	l := lifecycle.Lifecycle{Name: o.Name, Planner: rules, Empty: lifecycle.EmptyIsDoubtful, Hidden: o.isHidden()}
+	if err != nil {
+		return lifecycle.Review{}, l.Wrap(err)
+	}
+	state, err := computeattr.Parse([]byte(stateText))
+	if err != nil {
+		return lifecycle.Review{}, l.Wrap(fmt.Errorf("in the state: %w", err))
+	}
+	review, err := l.Review(lifecycle.Record{Owned: state, Remote: &state}, config)
+	if err == nil && len(review.Replace) > 0 && !holdsSent(stateText) {
+		// A write-only value may be the API's own answer, and no evidence that anything differs.
+		return l.Review(lifecycle.Record{Remote: &state}, config)
+	}
+	return review, err
+}
+
+func (o OneLine) beforeUpdate(d *schema.ResourceData) error {
+	if !d.HasChange(o.Name) {
+		return nil
+	}
+	before, _ := d.GetChange(o.Name)
+	stateText, _ := before.(string)
+	if o.RulesFor == nil {
+		// The plan has reported what is wrong with the text or the rules.
+		config, _ := computeattr.Parse([]byte(rawText(rawAttribute(d.GetRawConfig(), o.Name))))
+		review, _ := o.review(stateText, config)
+		if err := lifecycle.Refusal(review.Plan); err != nil {
+			return lifecycle.Wrap(o.Name, err)
+		}
+	}
+	return o.noteUnsure(d, stateText)
+}
+
+// sentMark ends a state whose write-only values are the user's. In any other
+// state they are what the API answered: masks, or values that move by themselves.
+// It is white space, so that the text stays JSON, of a kind that no encoder writes.
+const sentMark = " \t\n"
+
+func holdsSent(text string) bool { return strings.HasSuffix(text, "}"+sentMark) }
+
+// noteUnsure says what the state keeps if the update fails. The values that were being
+// changed may have arrived or not, so it keeps none of them. The next read brings back
+// those that it shows, and the next update sends the write-only ones as configured.
+func (o OneLine) noteUnsure(d *schema.ResourceData, stateText string) error {
+	if !holdsSent(stateText) {
+		return nil
+	}
+	plannedText, _ := d.Get(o.Name).(string)
+	state, stateErr := computeattr.Parse([]byte(stateText))
+	planned, plannedErr := computeattr.Parse([]byte(plannedText))
+	sure := state.Edit()
+	sure.Fail(errors.Join(stateErr, plannedErr))
+	for name, value := range state.Members() {
+		removeChanged(sure, computeattr.Pointer(name), value, planned)
+	}
+	kept, err := sure.Blob()
+	if err == nil {
+		noteForFailure(d, o.Name, kept.String()+sentMark)
+	}
+	return lifecycle.Wrap(o.Name, err)
+}
+
+// removeChanged removes the scalar members at or beneath a pointer that planned has otherwise.
+func removeChanged(from *computeattr.Editor, pointer string, was computeattr.Value, planned computeattr.Blob) {
+	for name, member := range was.Members() {
+		removeChanged(from, pointer+computeattr.Pointer(name), member, planned)
+	}
+	for i, item := range was.Items() {
+		if item.Kind() == computeattr.Object {
+			removeChanged(from, fmt.Sprint(pointer, "/", i), item, planned)
+		}
+	}
+	isScalar := was.Kind() != computeattr.Object && was.Kind() != computeattr.Array
+	if is, _ := planned.Get(pointer); isScalar && !is.Equal(was) {
+		from.Remove(pointer)
+	}
+}
+
+// SetMerged stores a remote document for a [OneLine]. Call it in Read, and
+// so after Create and Update too. In place of the API's masks it keeps the
+// write-only values that were last sent, so that they converge. An empty
+// document, which is how some APIs report a failed lookup, keeps the state.
+func SetMerged(d *schema.ResourceData, key string, rules computeattr.Rules, remote computeattr.Blob) error {
+	return lifecycle.Wrap(key, setMerged(d, key, rules, remote))
+}
+
+func setMerged(d *schema.ResourceData, key string, rules computeattr.Rules, remote computeattr.Blob) error {
+	text, isString := d.Get(key).(string)
+	if !isString {
+		return errNoStringAttribute
+	}
+	if remote.IsEmpty() && !d.HasChange(key) {
+		return nil
+	}
+	var sent computeattr.Blob
+	if d.HasChange(key) || holdsSent(text) {
+		var err error
+		if sent, err = computeattr.Parse([]byte(text)); err != nil {
+			return err
+		}
+	}
+	if remote.IsEmpty() {
+		remote = sent // It still needs the mark.
+	}
+	withSent, err := rules.Unmask(sent, remote)
+	if err != nil {
+		return err
+	}
+	bare, err := rules.Unmask(computeattr.Blob{}, remote)
+	if err != nil {
+		return err
+	}
+	if withSent.Equal(bare) {
+		return d.Set(key, bare.String())
+	}
+	return d.Set(key, withSent.String()+sentMark)
+}
+
+var errNoStringAttribute = errors.New("the schema has no string attribute of that name")
