@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
@@ -20,9 +19,11 @@ var frameworkCPU = fwattr.CPUBlock{Platform: libvirtattr.CPU()}
 
 // frameworkDomain is example_domain_framework: a libvirt domain with a cpu
 // block, on the Plugin Framework.
-type frameworkDomain struct{ api libvirtd }
+type frameworkDomain struct{ frameworkResource }
 
-func newFrameworkDomain() resource.Resource { return &frameworkDomain{} }
+func newFrameworkDomain() resource.Resource {
+	return &frameworkDomain{frameworkResource{typeName: "example_domain_framework"}}
+}
 
 type domainModel struct {
 	ID    types.String `tfsdk:"id"`
@@ -31,38 +32,30 @@ type domainModel struct {
 	CPU   types.Object `tfsdk:"cpu"`
 }
 
-func (*frameworkDomain) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = req.ProviderTypeName + "_domain_framework"
-}
-
 func (*frameworkDomain) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"id":    schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
+		"id":    frameworkID,
 		"name":  schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}},
 		"title": schema.StringAttribute{Optional: true},
 	}
 	resp.Schema.Blocks = map[string]schema.Block{"cpu": frameworkCPU.Schema()}
 }
 
-func (r *frameworkDomain) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	r.api = libvirtOf(req.ProviderData)
-}
-
 func (r *frameworkDomain) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	frameworkCPU.CheckHost(ctx, req, resp, func(context.Context) (nodeinfo.Info, error) { return r.api.node() })
+	frameworkCPU.CheckHost(ctx, req, resp, func(context.Context) (nodeinfo.Info, error) { return r.libvirt.node() })
 }
 
 func (r *frameworkDomain) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var model domainModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
 	spec, ok := frameworkCPU.Initial(ctx, req, resp)
-	if !ok || libvirtFailed(&resp.Diagnostics, r.api.create(model.Name.ValueString(), model.Title.ValueString(), spec)) {
+	if !ok || failed(&resp.Diagnostics, r.libvirt.create(model.Name.ValueString(), model.Title.ValueString(), spec)) {
 		return
 	}
 	model.ID = model.Name
 	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
-	_, remote, err := r.api.read(model.ID.ValueString())
-	if libvirtFailed(&resp.Diagnostics, err) {
+	_, remote, err := r.libvirt.read(model.ID.ValueString())
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	frameworkCPU.Created(ctx, req, resp, remote)
@@ -71,12 +64,12 @@ func (r *frameworkDomain) Create(ctx context.Context, req resource.CreateRequest
 func (r *frameworkDomain) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var model domainModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
-	domain, remote, err := r.api.read(model.ID.ValueString())
+	domain, remote, err := r.libvirt.read(model.ID.ValueString())
 	if isGone(err) {
 		resp.State.RemoveResource(ctx)
 		return
 	}
-	if libvirtFailed(&resp.Diagnostics, err) {
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	model.Name = types.StringValue(domain.Name)
@@ -90,16 +83,16 @@ func (r *frameworkDomain) Read(ctx context.Context, req resource.ReadRequest, re
 func (r *frameworkDomain) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var model domainModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
-	domain, remote, err := r.api.read(model.ID.ValueString())
-	if libvirtFailed(&resp.Diagnostics, err) {
+	domain, remote, err := r.libvirt.read(model.ID.ValueString())
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	plan, ok := frameworkCPU.Plan(ctx, req, resp, remote)
-	if !ok || libvirtFailed(&resp.Diagnostics, r.api.update(domain, model.Title.ValueString(), plan)) {
+	if !ok || failed(&resp.Diagnostics, r.libvirt.update(domain, model.Title.ValueString(), plan)) {
 		return
 	}
-	_, remote, err = r.api.read(model.ID.ValueString())
-	if libvirtFailed(&resp.Diagnostics, err) {
+	_, remote, err = r.libvirt.read(model.ID.ValueString())
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
@@ -110,12 +103,8 @@ func (r *frameworkDomain) Delete(ctx context.Context, req resource.DeleteRequest
 	var model domainModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
 	if !resp.Diagnostics.HasError() {
-		libvirtFailed(&resp.Diagnostics, r.api.undefine(model.ID.ValueString()))
+		failed(&resp.Diagnostics, r.libvirt.undefine(model.ID.ValueString()))
 	}
-}
-
-func (*frameworkDomain) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
 }
 
 // libvirtFailed adds err, if any, and reports whether diags has an error.

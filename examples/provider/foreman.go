@@ -34,10 +34,12 @@ func (f foreman) create(ctx context.Context, name string, attributes computeattr
 	return created.ID.String(), err
 }
 
-func (f foreman) name(ctx context.Context, id string) (string, error) {
+func (f foreman) read(ctx context.Context, id string) (name string, attributes computeattr.Blob, err error) {
 	var found host
-	err := f.call(ctx, http.MethodGet, "/"+url.PathEscape(id), nil, &found)
-	return found.Name, err
+	if err = f.call(ctx, http.MethodGet, "/"+url.PathEscape(id), nil, &found); err == nil {
+		attributes, err = f.attributes(ctx, id)
+	}
+	return found.Name, attributes, err
 }
 
 // attributes is empty, and no error, when Foreman cannot reach the hypervisor.

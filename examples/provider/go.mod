@@ -17,6 +17,8 @@ require (
 	libvirt.org/go/libvirtxml v1.12008.0
 )
 
+require github.com/hashicorp/terraform-plugin-framework-validators v0.19.0
+
 require (
 	github.com/ProtonMail/go-crypto v1.5.2 // indirect
 	github.com/agext/levenshtein v1.2.3 // indirect

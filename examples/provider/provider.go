@@ -36,7 +36,7 @@ func newSDKProvider() *schema.Provider {
 			"proxmox_url":    {Type: schema.TypeString, Optional: true, Description: proxmoxURLDescription},
 		},
 		ResourcesMap: map[string]*schema.Resource{
-			"example_vm_merged":       mergedVM(),
+			"example_vm_merged":       oneLineVM(),
 			"example_host":            hostResource(),
 			"example_compute_profile": profileResource(),
 			"example_vm_sdk":          sdkVM(),

@@ -72,7 +72,7 @@ func TestAccZeroValues(t *testing.T) {
 }
 
 func TestAccKeyRemoved(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		s.run(
 			s.create(`{ cpus = 2, annotation = "a", extra_config = { mine = "1" } }`),
 			s.change(`{ cpus = 2 }`, "- /annotation a", "- /extra_config/mine 1"),
@@ -81,7 +81,7 @@ func TestAccKeyRemoved(t *testing.T) {
 }
 
 func TestAccAttributeRemoved(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		s.run(
 			s.create(`{ annotation = "a" }`),
 			s.change("", "- /annotation a"),
@@ -91,13 +91,13 @@ func TestAccAttributeRemoved(t *testing.T) {
 }
 
 func TestAccMergedStyleCannotSeeARemoval(t *testing.T) {
-	eachStyle(t, []string{mergedStyle}, func(s *story) {
+	eachStyle(t, []string{oneLineStyle}, func(s *story) {
 		s.run(s.create(`{ cpus = 2, annotation = "a" }`), s.clean(`{ cpus = 2 }`, nil), s.clean("", nil))
 	})
 }
 
 func TestAccForget(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		s.run(
 			s.create(`{ cpus = 2, cluster = "B", firmware = "efi" }`),
 			s.step(apply{
@@ -129,7 +129,7 @@ func TestAccDrift(t *testing.T) {
 }
 
 func TestAccUnmanagedChangeBetweenPlanAndApplySurvives(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		s.run(s.create(`{ cpus = 2 }`), s.step(apply{
 			vmConfig: vmConfig{attributes: `{ cpus = 4 }`},
 			between:  s.setOutside("guest_id", "debian12"),
@@ -150,7 +150,7 @@ func TestAccKeyedList(t *testing.T) {
 			})),
 			s.change(fmt.Sprintf(nics, "dmz"), "~ /interfaces/eth0/network lan dmz"),
 		}
-		if s.style != mergedStyle {
+		if s.style != oneLineStyle {
 			removed := []string{"- /interfaces/eth1/name eth1", "- /interfaces/eth1/network lan"}
 			steps = append(steps,
 				// The user's own new order is stored, and sends nothing.
@@ -218,7 +218,7 @@ func TestAccServerRoundsAValue(t *testing.T) {
 // A resource that reads the attribute or its companion gets "inconsistent final
 // plan" if an apply stores anything but what was planned.
 func TestAccOtherResourcesMayDependOnIt(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		input := s.address() + ".compute_attributes"
 		if s.style == sdkStyle {
 			input = fmt.Sprintf("[%s, jsondecode(%[1]s_all).remote.guest_id]", input)

@@ -26,7 +26,7 @@ func useTestRules() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		sdkAttributes.Rules, frameworkAttributes.Rules = rules, rules
+		vmRules = rules
 	}
 }
 
@@ -79,7 +79,7 @@ func (t terminal) converges(config vmConfig) string {
 
 func TestAccEchoAloneConverges(t *testing.T) {
 	const attributes = `{ host = "$NAME", start = "1", memory_mb = 1001, vcpu = %d, cpu = 0.5, interfaces = [{ name = "a" }, { name = "b" }] }`
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		tf := s.rewriting("")
 		assert.Regexp(s, "Warning: compute_attributes: the server holds .*/host.* otherwise", tf.converges(vmConfig{attributes: fmt.Sprintf(attributes, 2)}))
 
@@ -91,7 +91,7 @@ func TestAccEchoAloneConverges(t *testing.T) {
 }
 
 func TestAccIgnoredEditStaysDirty(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		tf := s.rewriting("")
 		tf.apply(`{ zone = "$ZONE" }`)
 		assert.Contains(s, tf.apply(`{ zone = "west" }`), "the server ignored the change to /zone")
@@ -101,7 +101,7 @@ func TestAccIgnoredEditStaysDirty(t *testing.T) {
 }
 
 func TestAccDriftIsNotAdopted(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		tf := s.rewriting("")
 		tf.apply(`{ host = "$NAME" }`)
 
@@ -124,7 +124,7 @@ func TestAccDriftIsNotAdopted(t *testing.T) {
 
 func TestAccEchoInLists(t *testing.T) {
 	const attributes = `{ interfaces = [{ name = "lan", mtu = %q }], volumes_attributes = [{ size_gb = 20 }, { size_gb = 30.5 }], tags = ["a", "b", %q] }`
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		tf := s.rewriting(`,{"path":"/interfaces","keyed_by":["name"]},{"path":"/volumes_attributes","indexed":true}`)
 		tf.converges(vmConfig{attributes: fmt.Sprintf(attributes, "1500", "c")})
 		mac := s.held()["/interfaces/net-7/mac"]
@@ -161,7 +161,7 @@ func (t terminal) inheritReleased(text string) {
 }
 
 func TestAccStateWithoutAnEcho(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		tf := s.rewriting("")
 		_, err := foreman{s.server.URL}.create(s.Context(), "web", computeattr.MustParse(`{"host":"$NAME"}`))
 		require.NoError(s, err)
@@ -172,7 +172,7 @@ func TestAccStateWithoutAnEcho(t *testing.T) {
 }
 
 func TestAccRefusedChangeAndKeptDrift(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		tf := s.rewriting(`,{"path":"","keep_drift":true},{"path":"/firmware","effect":"replace"},
 			{"path":"/annotation","effect":"refused","advice":"it is set on create only"}`)
 		tf.apply(`{ firmware = "efi", annotation = "a" }`)
@@ -193,7 +193,7 @@ func TestAccRefusedChangeAndKeptDrift(t *testing.T) {
 }
 
 func TestAccHalfFailedUpdateIsUndone(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		tf := s.terminal()
 		tf.apply(`{ password = "first" }`)
 		s.server.FailUpdates(true)

@@ -5,127 +5,121 @@ import (
 	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/fwattr"
 )
 
 var frameworkAttributes = fwattr.Attribute{
 	Name:        "compute_attributes",
-	Rules:       vmRules,
 	Description: attributesDescription,
 	Visible:     showAttributes,
+	WriteOnly:   true,
+	PerResource: true, // Each resource has its own forbid. Without that, set Rules instead.
 }
 
-// frameworkVM is example_vm_framework: the projected style on the Plugin Framework.
-type frameworkVM struct{ api foreman }
+func frameworkVMAttributes(ctx context.Context, from planOrState, diags *diag.Diagnostics) fwattr.Attribute {
+	forbidden, err := frameworkForbidden(ctx, from)
+	failed(diags, err)
+	return frameworkAttributes.With(vmRules.Forbid(forbidden...))
+}
 
-func newFrameworkVM() resource.Resource { return &frameworkVM{} }
+// frameworkVM is example_vm_framework: a JSON attribute on the Plugin Framework.
+type frameworkVM struct{ frameworkResource }
+
+func newFrameworkVM() resource.Resource {
+	return &frameworkVM{frameworkResource{typeName: "example_vm_framework"}}
+}
 
 type vmModel struct {
-	ID         types.String `tfsdk:"id"`
-	Name       types.String `tfsdk:"name"`
-	Attributes types.String `tfsdk:"compute_attributes"`
-}
-
-func (*frameworkVM) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = req.ProviderTypeName + "_vm_framework"
+	ID             types.String `tfsdk:"id"`
+	Name           types.String `tfsdk:"name"`
+	Forbid         types.Set    `tfsdk:"forbid"`
+	Attributes     types.String `tfsdk:"compute_attributes"`
+	Secrets        types.String `tfsdk:"compute_attributes_wo"`
+	SecretsVersion types.String `tfsdk:"compute_attributes_wo_version"`
+	SecretsPending types.Bool   `tfsdk:"compute_attributes_wo_pending"`
 }
 
 func (*frameworkVM) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema.Attributes = map[string]schema.Attribute{
-		"id":                 schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
-		"name":               schema.StringAttribute{Required: true},
-		"compute_attributes": frameworkAttributes.Schema(),
-	}
+	resp.Schema.Attributes = frameworkAttributes.Schemas()
+	resp.Schema.Attributes["id"] = frameworkID
+	resp.Schema.Attributes["name"] = schema.StringAttribute{Required: true}
+	resp.Schema.Attributes["forbid"] = frameworkForbid()
 }
 
-func (r *frameworkVM) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	if req.ProviderData != nil {
-		r.api = foremanOf(req.ProviderData)
-	}
+func (*frameworkVM) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	frameworkAttributes.ModifyPlan(ctx, req, resp, func(ctx context.Context) (computeattr.Rules, error) {
+		forbidden, err := frameworkForbidden(ctx, req.Plan)
+		return vmRules.Forbid(forbidden...), err
+	})
 }
 
 func (r *frameworkVM) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var vm vmModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &vm)...)
-	initial, ok := frameworkAttributes.Initial(ctx, req, resp)
+	attributes := frameworkVMAttributes(ctx, req.Plan, &resp.Diagnostics)
+	initial, ok := attributes.Initial(ctx, req, resp)
 	if !ok {
 		return
 	}
-	id, err := r.api.create(ctx, vm.Name.ValueString(), initial)
-	if foremanFailed(&resp.Diagnostics, err) {
+	id, err := r.foreman.create(ctx, vm.Name.ValueString(), initial)
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	vm.ID = types.StringValue(id)
 	resp.Diagnostics.Append(resp.State.Set(ctx, vm)...)
-	remote, err := r.api.attributes(ctx, id)
-	if foremanFailed(&resp.Diagnostics, err) {
+	remote, err := r.foreman.attributes(ctx, id)
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
-	frameworkAttributes.Created(ctx, req, resp, remote)
+	attributes.Created(ctx, req, resp, remote)
 }
 
 func (r *frameworkVM) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var vm vmModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &vm)...)
-	name, err := r.api.name(ctx, vm.ID.ValueString())
+	attributes := frameworkVMAttributes(ctx, req.State, &resp.Diagnostics)
+	name, remote, err := r.foreman.read(ctx, vm.ID.ValueString())
 	if errors.Is(err, errNotFound) {
 		resp.State.RemoveResource(ctx)
 		return
 	}
-	if foremanFailed(&resp.Diagnostics, err) {
-		return
-	}
-	remote, err := r.api.attributes(ctx, vm.ID.ValueString())
-	if foremanFailed(&resp.Diagnostics, err) {
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	vm.Name = types.StringValue(name)
-	vm.Attributes = frameworkAttributes.Refresh(ctx, req, resp, remote)
+	vm.Attributes = attributes.Refresh(ctx, req, resp, remote)
 	resp.Diagnostics.Append(resp.State.Set(ctx, vm)...)
 }
 
 func (r *frameworkVM) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var vm vmModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &vm)...)
-	remote, err := r.api.attributes(ctx, vm.ID.ValueString())
-	if foremanFailed(&resp.Diagnostics, err) {
+	attributes := frameworkVMAttributes(ctx, req.Plan, &resp.Diagnostics)
+	remote, err := r.foreman.attributes(ctx, vm.ID.ValueString())
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
-	plan, ok := frameworkAttributes.Plan(ctx, req, resp, remote)
-	if !ok || foremanFailed(&resp.Diagnostics, r.api.update(ctx, vm.ID.ValueString(), vm.Name.ValueString(), plan)) {
+	plan, ok := attributes.Plan(ctx, req, resp, remote)
+	if !ok || failed(&resp.Diagnostics, r.foreman.update(ctx, vm.ID.ValueString(), vm.Name.ValueString(), plan)) {
 		return
 	}
-	remote, err = r.api.attributes(ctx, vm.ID.ValueString())
-	if foremanFailed(&resp.Diagnostics, err) {
+	remote, err = r.foreman.attributes(ctx, vm.ID.ValueString())
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, vm)...)
-	frameworkAttributes.Updated(ctx, req, resp, remote)
+	attributes.Updated(ctx, req, resp, remote)
 }
 
 func (r *frameworkVM) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var vm vmModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &vm)...)
 	if !resp.Diagnostics.HasError() {
-		foremanFailed(&resp.Diagnostics, r.api.destroy(ctx, vm.ID.ValueString()))
+		failed(&resp.Diagnostics, r.foreman.destroy(ctx, vm.ID.ValueString()))
 	}
-}
-
-func (*frameworkVM) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
-}
-
-// foremanFailed adds err, if any, and reports whether diags has an error.
-func foremanFailed(diags *diag.Diagnostics, err error) bool {
-	if err != nil {
-		diags.AddError("Foreman request failed", err.Error())
-	}
-	return diags.HasError()
 }

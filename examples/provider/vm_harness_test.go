@@ -23,14 +23,14 @@ import (
 )
 
 const (
-	mergedStyle    = "example_vm_merged"
+	oneLineStyle   = "example_vm_merged"
 	sdkStyle       = "example_vm_sdk"
 	frameworkStyle = "example_vm_framework"
 )
 
 var (
-	projectedStyles = []string{sdkStyle, frameworkStyle}
-	allStyles       = []string{sdkStyle, frameworkStyle, mergedStyle}
+	attributeStyles = []string{sdkStyle, frameworkStyle}
+	allStyles       = []string{sdkStyle, frameworkStyle, oneLineStyle}
 )
 
 // story is one acceptance test of one style, with a server of its own.

@@ -111,7 +111,7 @@ func TestAccSecretIsNeverPrinted(t *testing.T) {
 		printed += rotated + failed + refused + tf.must(replaced, "apply", "-auto-approve") +
 			tf.must(replaced, "show") + tf.must(replaced, "destroy", "-auto-approve")
 		assert.NotContains(s, printed, "hunter")
-		if s.style != mergedStyle {
+		if s.style != oneLineStyle {
 			assert.Contains(s, rotated, "Warning: compute_attributes changes: ~ /cpus, ~ /password")
 			assert.Contains(s, printed, "Warning: compute_attributes: the change to /firmware needs a new machine")
 		}
@@ -133,7 +133,7 @@ func TestAccVisibleAttribute(t *testing.T) {
 }
 
 func TestAccInvalidJSONFailsValidation(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		out, err := s.terminal().try(vmConfig{inside: `compute_attributes = "{\n  \"cpus\": 2,\n  \"cpus\": 4}"`}, "validate")
 		require.Error(s, err)
 		assert.Regexp(s, `Error: Invalid JSON object with `+s.address()+`, .* compute_attributes = .* line 3, column 3: .*duplicate`, out)
@@ -141,7 +141,7 @@ func TestAccInvalidJSONFailsValidation(t *testing.T) {
 }
 
 func TestAccEmptyReadWarns(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		tf := s.terminal()
 		tf.apply(`{ firmware = "efi" }`)
 		s.server.LoseHypervisor(true)

@@ -21,9 +21,9 @@ func (s *story) existingVM() {
 }
 
 // adopt is the first apply after an import, with a replace path that matches.
-// In the projected style it stores the configuration and sends no attributes.
+// In an Attribute it stores the configuration and sends no attributes.
 func (s *story) adopt(config vmConfig) resource.TestStep {
-	if s.style == mergedStyle {
+	if s.style == oneLineStyle {
 		return s.step(apply{vmConfig: config, action: plancheck.ResourceActionNoop})
 	}
 	return s.step(apply{vmConfig: config, plan: []string{"+ /cpus 2", "+ /firmware efi"}})
@@ -55,7 +55,7 @@ func TestAccReplacePath(t *testing.T) {
 	eachStyle(t, allStyles, func(s *story) {
 		// Taking over the server's default is no change to the machine.
 		owned := s.step(apply{vmConfig: vmConfig{attributes: `{ cpus = 2, firmware = "bios" }`}, plan: []string{"+ /firmware bios"}})
-		if s.style == mergedStyle {
+		if s.style == oneLineStyle {
 			owned = s.clean(`{ cpus = 2, firmware = "bios" }`, nil)
 		}
 		s.run(s.create(`{ cpus = 2 }`), owned, s.step(apply{
@@ -68,7 +68,7 @@ func TestAccReplacePath(t *testing.T) {
 }
 
 func TestAccReplacePathDriftsBetweenPlanAndApply(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		config := vmConfig{attributes: `{ cpus = 4, firmware = "efi" }`}
 		s.run(
 			s.create(`{ cpus = 2, firmware = "efi" }`),
@@ -105,7 +105,7 @@ func TestAccFailedUpdateThenRetry(t *testing.T) {
 	eachStyle(t, allStyles, func(s *story) {
 		// No read can show either change, so only the state remembers them.
 		config, lines := vmConfig{attributes: `{ password = "second" }`}, []string{"~ /password first second"}
-		if s.style != mergedStyle {
+		if s.style != oneLineStyle {
 			lines = append(lines, "- /annotation a")
 		}
 		s.run(
@@ -121,7 +121,7 @@ func TestAccEmptyRead(t *testing.T) {
 	eachStyle(t, allStyles, func(s *story) {
 		grown := []string{"~ /cpus 2 4"}
 		steps := []resource.TestStep{s.create(before), s.clean(before, func() { s.server.LoseHypervisor(true) })}
-		if s.style != mergedStyle {
+		if s.style != oneLineStyle {
 			steps = append(steps, s.step(apply{vmConfig: vmConfig{attributes: after}, plan: grown, fails: "nothing to merge the update into"}))
 		}
 		s.run(append(steps, s.step(apply{
@@ -147,10 +147,10 @@ func (s *story) createAs(vm *schema.Resource, attributes string) resource.TestSt
 	return step
 }
 
-func TestAccStateFromTheMergedStyle(t *testing.T) {
-	eachStyle(t, projectedStyles, func(s *story) {
+func TestAccStateFromTheOneLineStyle(t *testing.T) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		s.run(
-			s.createAs(mergedVM(), `{ cpus = 2, firmware = "efi", annotation = "a" }`),
+			s.createAs(oneLineVM(), `{ cpus = 2, firmware = "efi", annotation = "a" }`),
 			s.adopt(vmConfig{attributes: `{ cpus = 2, firmware = "efi" }`}),
 			s.change(`{ firmware = "efi" }`, "- /cpus 2"),
 		)
@@ -160,12 +160,12 @@ func TestAccStateFromTheMergedStyle(t *testing.T) {
 // Without a refresh the plan shows the server's keys leaving the state, and the
 // request must still hold them. An update under ignore_changes comes first: it
 // must not make the whole document the user's.
-func TestAccStateFromTheMergedStyleWithoutRefresh(t *testing.T) {
+func TestAccStateFromTheOneLineStyleWithoutRefresh(t *testing.T) {
 	const attributes = `{ cpus = 4, firmware = "efi" }`
-	eachStyle(t, projectedStyles, func(s *story) {
+	eachStyle(t, attributeStyles, func(s *story) {
 		s.noRefresh = true
 		s.run(
-			s.createAs(mergedVM(), `{ cpus = 2, firmware = "efi", annotation = "a" }`),
+			s.createAs(oneLineVM(), `{ cpus = 2, firmware = "efi", annotation = "a" }`),
 			s.step(apply{vmConfig: vmConfig{name: "renamed", attributes: attributes, inside: "lifecycle { ignore_changes = [compute_attributes] }"}}),
 			s.step(apply{
 				vmConfig: vmConfig{name: "renamed", attributes: attributes},

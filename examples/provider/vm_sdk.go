@@ -13,17 +13,27 @@ import (
 
 var sdkAttributes = sdkattr.Attribute{
 	Name:        "compute_attributes",
-	Rules:       vmRules,
 	Description: attributesDescription,
 	Visible:     showAttributes,
+	WriteOnly:   true,
+	// Each resource has its own forbid. Without that, set Rules instead.
+	RulesFor: func(_ context.Context, d *schema.ResourceDiff, _ any) (computeattr.Rules, error) {
+		forbidden, err := sdkPlannedForbidden(d)
+		return vmRules.Forbid(forbidden...), err
+	},
 }
 
-// sdkVM is example_vm_sdk: the projected style on SDKv2.
+func sdkVMAttributes(d *schema.ResourceData) sdkattr.Attribute {
+	return sdkAttributes.With(vmRules.Forbid(sdkForbidden(d)...))
+}
+
+// sdkVM is example_vm_sdk: a JSON attribute on SDKv2.
 func sdkVM() *schema.Resource {
 	return sdkAttributes.Wrap(&schema.Resource{
 		Schema: map[string]*schema.Schema{
-			"id":   {Type: schema.TypeString, Computed: true}, // -generate-config-out needs it declared.
-			"name": {Type: schema.TypeString, Required: true},
+			"id":     {Type: schema.TypeString, Computed: true}, // -generate-config-out needs it declared.
+			"name":   {Type: schema.TypeString, Required: true},
+			"forbid": sdkForbid(),
 		},
 		CreateContext: createSDKVM,
 		ReadContext:   readSDKVM,
@@ -34,7 +44,7 @@ func sdkVM() *schema.Resource {
 }
 
 func createSDKVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-	initial, err := sdkAttributes.Initial(d)
+	initial, err := sdkVMAttributes(d).Initial(d)
 	if err != nil {
 		return diag.FromErr(err)
 	}
@@ -51,7 +61,7 @@ func readSDKVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagn
 	if err != nil || d.Id() == "" {
 		return diag.FromErr(err)
 	}
-	return sdkAttributes.Refresh(d, remote)
+	return sdkVMAttributes(d).Refresh(d, remote)
 }
 
 func updateSDKVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
@@ -59,7 +69,7 @@ func updateSDKVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Dia
 	if err != nil {
 		return diag.FromErr(err)
 	}
-	plan, err := sdkAttributes.Plan(d, remote)
+	plan, err := sdkVMAttributes(d).Plan(d, remote)
 	if err != nil {
 		return diag.FromErr(err)
 	}
@@ -76,7 +86,7 @@ func deleteVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagno
 // readHost stores the host's name and returns its compute attributes. It clears
 // the id if the host is gone.
 func readHost(ctx context.Context, d *schema.ResourceData, meta any) (computeattr.Blob, error) {
-	name, err := foremanOf(meta).name(ctx, d.Id())
+	name, remote, err := foremanOf(meta).read(ctx, d.Id())
 	if errors.Is(err, errNotFound) {
 		d.SetId("")
 		return computeattr.Blob{}, nil
@@ -84,8 +94,5 @@ func readHost(ctx context.Context, d *schema.ResourceData, meta any) (computeatt
 	if err == nil {
 		err = d.Set("name", name)
 	}
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
-	return foremanOf(meta).attributes(ctx, d.Id())
+	return remote, err
 }

@@ -10,37 +10,25 @@ import (
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
 
-// mergedVM is example_vm_merged: the merged style, whose state is the whole
+// oneLineVM is example_vm_merged: the one-line style, whose state is the whole
 // remote document. It suits a provider that stores that already. It cannot see
 // a removed key, so a new provider should start from example_vm_sdk.
-func mergedVM() *schema.Resource {
-	return &schema.Resource{
+func oneLineVM() *schema.Resource {
+	return sdkattr.OneLine{Name: "compute_attributes", Rules: vmRules, Visible: showAttributes}.Wrap(&schema.Resource{
 		Schema: map[string]*schema.Schema{
 			"id":   {Type: schema.TypeString, Computed: true},
 			"name": {Type: schema.TypeString, Required: true},
-			"compute_attributes": {
-				Type:        schema.TypeString,
-				Optional:    true,
-				Computed:    true,
-				Sensitive:   !showAttributes,
-				Description: attributesDescription,
-			},
 		},
-		CustomizeDiff: sdkattr.CustomizeDiff("compute_attributes", vmRules),
-		CreateContext: createMergedVM,
-		ReadContext:   readMergedVM,
-		UpdateContext: updateMergedVM,
+		CreateContext: createOneLineVM,
+		ReadContext:   readOneLineVM,
+		UpdateContext: updateOneLineVM,
 		DeleteContext: deleteVM,
 		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
-	}
+	})
 }
 
-func createMergedVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-	config, err := computeattr.Parse([]byte(d.Get("compute_attributes").(string)))
-	if err != nil {
-		return diag.FromErr(err)
-	}
-	initial, err := vmRules.Initial(config)
+func createOneLineVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+	initial, err := computeattr.Parse([]byte(d.Get("compute_attributes").(string)))
 	if err != nil {
 		return diag.FromErr(err)
 	}
@@ -49,10 +37,10 @@ func createMergedVM(ctx context.Context, d *schema.ResourceData, meta any) diag.
 		return diag.FromErr(err)
 	}
 	d.SetId(id)
-	return readMergedVM(ctx, d, meta)
+	return readOneLineVM(ctx, d, meta)
 }
 
-func readMergedVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+func readOneLineVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	remote, err := readHost(ctx, d, meta)
 	if err != nil || d.Id() == "" {
 		return diag.FromErr(err)
@@ -60,8 +48,7 @@ func readMergedVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Di
 	return diag.FromErr(sdkattr.SetMerged(d, "compute_attributes", vmRules, remote))
 }
 
-func updateMergedVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-	d.Partial(true) // Or a failed update would store a password that the server never got.
+func updateOneLineVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	changed := host{Name: d.Get("name").(string)}
 	if d.HasChange("compute_attributes") {
 		merged, err := computeattr.Parse([]byte(d.Get("compute_attributes").(string)))
@@ -73,6 +60,5 @@ func updateMergedVM(ctx context.Context, d *schema.ResourceData, meta any) diag.
 	if err := foremanOf(meta).put(ctx, d.Id(), changed); err != nil {
 		return diag.FromErr(err)
 	}
-	d.Partial(false)
-	return readMergedVM(ctx, d, meta)
+	return readOneLineVM(ctx, d, meta)
 }
