@@ -1,7 +1,6 @@
 package cpublock
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -29,8 +28,7 @@ func (p planner) diff(in computeattr.Input) (computeattr.Plan, error) {
 	config, configErr := specOf(in.Config)
 	remote, remoteErr := p.assume(in.Remote)
 	applied, appliedErr := specOf(in.Applied)
-	// Diff would take a missing echo for an empty one, and forgive whatever the read lacks.
-	echo, echoErr := specOf(cmp.Or(in.Echo, in.Applied))
+	echo, echoErr := specOf(in.Echo)
 	if err := errors.Join(previousErr, configErr, remoteErr, appliedErr, echoErr); err != nil {
 		return computeattr.Plan{}, err
 	}

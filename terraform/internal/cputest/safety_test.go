@@ -4,6 +4,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/foremanattr"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
@@ -61,6 +62,22 @@ var safetyStories = map[string]func(*story){
 		s.api.CPU = s.spec(`{"shares":100}`)
 		assert.Contains(s, s.Refresh().Warnings, "ignored the change to /shares")
 		assert.Equal(s, "update", s.Plan(`{"shares":200}`).Action)
+	},
+	"a forbidden change is refused": func(s *story) {
+		const block = `{"arch":"x86_64","cores":2,"shares":100}`
+		s.restart(cpublock.Block{Platform: platform().Forbid(computeattr.PowerCycle, computeattr.Replace)}, &API{})
+		s.Apply(block)
+		for edited, path := range map[string]string{
+			`{"arch":"x86_64","cores":4,"shares":200}`:  "/cores",
+			`{"arch":"x86_64","shares":100}`:            "/cores",
+			`{"arch":"aarch64","cores":2,"shares":100}`: "/arch",
+		} {
+			p := s.Plan(edited)
+			assert.Regexp(s, "the change to "+path+" will be refused: .*forbidden", p.Warnings)
+			assert.Contains(s, s.TryApply(p).Errors, "Nothing was sent")
+			s.holds(block)
+		}
+		s.update(`{"arch":"x86_64","cores":2,"shares":200}`, "replace /shares")
 	},
 	"an empty CPU may be allowed": func(s *story) {
 		s.restart(cpublock.Block{Platform: platform(), AllowEmpty: true}, &API{})
