@@ -19,7 +19,7 @@ var table = map[string]Platform{
 	"libvirt": {
 		Rules: libvirtattr.Rules(), CPU: libvirtattr.CPU(),
 		parse: libvirtattr.ParseXML, format: formatDomain, parseNode: nodeinfo.Parse,
-		DecodeMemory: libvirtattr.QEMU.DecodeMemory, EncodeMemory: libvirtattr.QEMU.EncodeMemory,
+		DecodeMemory: libvirtattr.DecodeMemory, EncodeMemory: libvirtattr.EncodeMemory,
 	},
 	"opennebula": {
 		Rules: opennebulaattr.Rules(), CPU: opennebulaattr.CPU(),

@@ -61,33 +61,41 @@ func (l libvirtd) read(name string) (storedDomain, cpu.Spec, error) {
 		return storedDomain{}, cpu.Spec{}, err
 	}
 	title, _ := document.Get("/title/#text")
-	spec, err := libvirtattr.QEMU.DecodeCPU(document)
+	spec, err := libvirtattr.DecodeCPU(document)
 	return storedDomain{name, title.Text(), document}, spec, err
 }
 
+// smallDomain is all that a domain needs besides its name and its CPU.
+var smallDomain = computeattr.MustParse(`{
+	"@type": "` + domainType + `",
+	"memory": {"@unit": "MiB", "#text": "128"},
+	"os": {"type": {"#text": "hvm"}}
+}`)
+
 func (l libvirtd) create(name, title string, spec cpu.Spec) error {
-	domain, err := libvirtattr.EncodeCPU(&libvirtxml.Domain{
-		Type:   domainType,
-		Name:   name,
-		Title:  title,
-		Memory: &libvirtxml.DomainMemory{Value: 128, Unit: "MiB"},
-		OS:     &libvirtxml.DomainOS{Type: &libvirtxml.DomainOSType{Type: "hvm"}},
-	}, spec)
+	domain, err := libvirtattr.EncodeCPU(smallDomain, spec)
 	if err != nil {
 		return err
 	}
-	return l.define(domain)
+	return l.defineNamed(domain, name, title)
 }
 
 func (l libvirtd) update(domain storedDomain, title string, plan computeattr.Plan) error {
-	updated, err := libvirtattr.QEMU.ApplyCPU(domain.document, plan)
+	updated, err := libvirtattr.ApplyCPU(domain.document, plan)
 	if err != nil {
 		return err
 	}
-	if updated, err = updated.With("/title/#text", title); err != nil {
+	return l.defineNamed(updated, domain.Name, title)
+}
+
+func (l libvirtd) defineNamed(domain computeattr.Blob, name, title string) (err error) {
+	if domain, err = domain.With("/name/#text", name); err != nil {
 		return err
 	}
-	text, err := libvirtattr.FormatXML(updated)
+	if domain, err = domain.With("/title/#text", title); err != nil {
+		return err
+	}
+	text, err := libvirtattr.FormatXML(domain)
 	if err != nil {
 		return err
 	}

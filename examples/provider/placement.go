@@ -122,7 +122,7 @@ func (g placedGuest) place(placer *nodeinfo.Placer, xml map[string]string) ([]no
 	if err != nil {
 		return nil, err
 	}
-	domain, err := libvirtattr.QEMU.EncodePlacement(computeattr.Blob{}, placement)
+	domain, err := libvirtattr.EncodePlacement(computeattr.Blob{}, placement)
 	if err != nil {
 		return nil, fmt.Errorf("guest %q: %w", g.Name, err)
 	}

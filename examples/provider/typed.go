@@ -9,7 +9,6 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/platform/libvirtattr"
 )
 
 // The typed domains know nothing of computekit: they send what is planned, and
@@ -40,7 +39,7 @@ func chosenRules() computeattr.Rules {
 
 // readTyped returns a domain as it runs, or else as it is defined.
 func (l libvirtd) readTyped(name string) (typedDomain, error) {
-	var domain *libvirtxml.Domain
+	domain := new(libvirtxml.Domain)
 	var active int32
 	err := l.connected(func(conn *libvirt.Libvirt) error {
 		found, err := conn.DomainLookupByName(name)
@@ -52,7 +51,7 @@ func (l libvirtd) readTyped(name string) (typedDomain, error) {
 			return err
 		}
 		if active, err = conn.DomainIsActive(found); err == nil {
-			domain, err = libvirtattr.Parse([]byte(text))
+			err = domain.Unmarshal(text)
 		}
 		return err
 	})

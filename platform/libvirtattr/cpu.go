@@ -10,13 +10,6 @@ import (
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
-// Driver has the CPU and memory functions for a document from [ParseXML], as the
-// other platforms have them for theirs. They keep every element that they do not know.
-type Driver string
-
-// QEMU is libvirt's driver for QEMU and KVM.
-const QEMU Driver = "qemu"
-
 // CPU returns what libvirt's QEMU driver can do with a [cpu.Spec]: every field
 // but Request and Dedicated.
 //
@@ -37,7 +30,7 @@ func CPU() cpu.Platform {
 			cpu.FieldPins:   {},
 		},
 		Defaults: cpu.Spec{VCPUs: new(1)},
-		Codec:    cpu.Codec{Decode: QEMU.DecodeCPU, Encode: QEMU.EncodeCPU, Apply: QEMU.ApplyCPU},
+		Codec:    cpu.Codec{Decode: DecodeCPU, Encode: EncodeCPU, Apply: ApplyCPU},
 		Derive:   derive,
 		Verify:   verify,
 	}

@@ -13,7 +13,7 @@ import (
 // DecodeCPU returns what the domain sets, without defaults. A definition that
 // libvirt would refuse, or silently cut down, gives [*cpu.FieldError]s. If its
 // only fault is that the counts disagree, the Spec is returned as well.
-func (Driver) DecodeCPU(domain computeattr.Blob) (cpu.Spec, error) {
+func DecodeCPU(domain computeattr.Blob) (cpu.Spec, error) {
 	root, err := domainOf(domain)
 	if err != nil {
 		return cpu.Spec{}, err

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"libvirt.org/go/libvirtxml"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/platformtest"
 	"github.com/computekit/computekit/platform/libvirtattr"
@@ -38,7 +38,7 @@ func TestVectors(t *testing.T) {
 }
 
 func TestDecodeCPU(t *testing.T) {
-	assert.Equal(t, cpu.Spec{}, decode(t, nil))
+	assert.Equal(t, cpu.Spec{}, decode(t, computeattr.Blob{}))
 	for document, want := range map[string]string{
 		`<cpu/><cputune><shares>0</shares></cputune>`:                                          `{}`,
 		"<vcpu>\n 2\n</vcpu><cpu><model>\n EPYC\n</model></cpu>":                               `{"vcpus":2,"model":"EPYC"}`,
@@ -83,10 +83,7 @@ func TestInvalidDomains(t *testing.T) {
 		{`<cputune><global_quota>999</global_quota></cputune>`, cpu.FieldLimit, "<global_quota>"},
 	} {
 		t.Run(c.document, func(t *testing.T) {
-			parsed, err := libvirtattr.Parse([]byte("<domain>" + c.document + "</domain>"))
-			if err == nil {
-				_, err = libvirtattr.DecodeCPU(parsed)
-			}
+			_, err := libvirtattr.DecodeCPU(domain(t, c.document))
 			requireFault(t, err, c.field, c.cause)
 		})
 	}
@@ -120,16 +117,19 @@ func FuzzRoundTrip(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, document, config string) {
 		base, err := libvirtattr.Parse([]byte(document))
+		if err == nil {
+			_, err = libvirtattr.FormatXML(base) // encoding/xml takes more names than XML does.
+		}
 		if err != nil {
 			return
 		}
 		if bytes, err := libvirtattr.DecodeMemory(base); err == nil && bytes > 0 {
-			sized, err := libvirtattr.EncodeMemory(nil, bytes)
+			sized, err := libvirtattr.EncodeMemory(computeattr.Blob{}, bytes)
 			require.NoError(t, err)
 			require.Equal(t, bytes, memoryOf(t, sized))
 		}
 		if decoded, err := libvirtattr.DecodeCPU(base); err == nil {
-			fresh, err := libvirtattr.EncodeCPU(nil, decoded)
+			fresh, err := libvirtattr.EncodeCPU(computeattr.Blob{}, decoded)
 			require.NoError(t, err)
 			requireSettled(t, decoded, fresh)
 		}
@@ -142,9 +142,6 @@ func FuzzRoundTrip(f *testing.F) {
 			require.ErrorAs(t, err, new(*cpu.FieldError))
 			return
 		}
-		modelled := &libvirtxml.Domain{CPU: encoded.CPU, VCPU: encoded.VCPU, VCPUs: encoded.VCPUs, CPUTune: encoded.CPUTune}
-		reread := domain(t, children(t, modelled))
-		reread.OS = encoded.OS
-		requireSettled(t, wanted, reread)
+		requireSettled(t, wanted, parseXML(t, formatXML(t, encoded)))
 	})
 }

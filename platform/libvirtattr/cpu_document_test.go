@@ -1,8 +1,6 @@
 package libvirtattr_test
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -31,7 +29,7 @@ func TestTheCodecKeepsWhatItDoesNotKnow(t *testing.T) {
 	require.NoError(t, err)
 	edited, err := libvirtattr.CPU().Codec.Apply(base, plan)
 	require.NoError(t, err)
-	edited, err = libvirtattr.QEMU.EncodeMemory(edited, 2<<20)
+	edited, err = libvirtattr.EncodeMemory(edited, 2<<20)
 	require.NoError(t, err)
 
 	want := strings.NewReplacer("1024", "2048", ">2<", ">1<", "<vcpu id='1' enabled='yes'/>", "", "cpuset='1'", "cpuset='3'",
@@ -64,36 +62,11 @@ func TestHistoriesOfTheDocument(t *testing.T) {
 }
 
 func TestCountsThatDisagreeCanBeMended(t *testing.T) {
-	decoded, err := libvirtattr.QEMU.DecodeCPU(xmlOf(t, `<vcpu>8</vcpu><cpu><topology sockets='2' cores='2' threads='1'/></cpu>`))
+	decoded, err := libvirtattr.DecodeCPU(xmlOf(t, `<vcpu>8</vcpu><cpu><topology sockets='2' cores='2' threads='1'/></cpu>`))
 	requireFault(t, err, cpu.FieldVCPUs, "product")
 	assert.JSONEq(t, `{"vcpus":8,"sockets":2,"cores":2,"threads":1}`, text(t, decoded))
 
-	decoded, err = libvirtattr.QEMU.DecodeCPU(xmlOf(t, `<vcpu>two</vcpu>`))
+	decoded, err = libvirtattr.DecodeCPU(xmlOf(t, `<vcpu>two</vcpu>`))
 	requireFault(t, err, cpu.FieldVCPUs, `<vcpu>: "two" is not a whole number`)
 	assert.Zero(t, decoded)
-}
-
-func TestParseLosesNothingInSilence(t *testing.T) {
-	for children, path := range map[string]string{
-		`<new/>`:                       "/new",
-		`<vcpu new='0'>2</vcpu>`:       "/vcpu/@new",
-		`<name>a</name><name>b</name>`: "/name",
-		`<devices><disk type='file'/><disk type='file'><driver new='on'/></disk></devices>`: "/devices/disk/driver/@new",
-		`<x:new xmlns:x='urn:x'/>`: "/x:new",
-	} {
-		_, err := libvirtattr.Parse([]byte("<domain>" + children + "</domain>"))
-		assert.ErrorContains(t, err, path+": libvirtxml has no place for this")
-	}
-	_, err := libvirtattr.Parse([]byte(`<domain xmlns:a='urn:a'><metadata><a:x/></metadata></domain>`))
-	require.ErrorContains(t, err, "read it with ParseXML")
-
-	files, err := filepath.Glob("testdata/domains/*.xml")
-	require.NoError(t, err)
-	require.NotEmpty(t, files)
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		require.NoError(t, err)
-		_, err = libvirtattr.Parse(data)
-		assert.NoError(t, err, file)
-	}
 }

@@ -16,19 +16,19 @@ import (
 //
 //   - A model of "" removes the model and the mode.
 //   - Features and Pins each replace the domain's whole list. To change only
-//     the user's own, and to remove fields, use [Driver.ApplyCPU].
+//     the user's own, and to remove fields, use [ApplyCPU].
 //   - The topology has to multiply to the vCPUs. So an unset VCPUs follows the
 //     topology, and unset Sockets (or else Cores) follow VCPUs.
 //   - NUMA adds one cell with all vCPUs and memory, unless there are cells.
 //   - A new Limit is a quota for the whole domain, in place of one per vCPU.
-func (Driver) EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
+func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 	return editDomain(base, func(domain *node) error { return encodeCPU(domain, spec) })
 }
 
 // ApplyCPU returns base with a plan from [cpu.Platform.Diff] carried out. base is
-// the domain that the plan's Remote was decoded from. Unlike [Driver.EncodeCPU], it
+// the domain that the plan's Remote was decoded from. Unlike [EncodeCPU], it
 // removes what the user dropped, and keeps the features and pins that the user never set.
-func (Driver) ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
+func ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
 	edit, err := CPU().Edit(plan)
 	if err != nil {
 		return computeattr.Blob{}, err
@@ -107,7 +107,7 @@ func encodeCPU(domain *node, spec cpu.Spec) error {
 	}
 	encodeTuning(domain, spec)
 	for _, name := range []string{"cpu", "cputune"} {
-		if domain.child(name).isEmpty() {
+		if len(domain.child(name).all()) == 0 {
 			domain.remove(name)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"libvirt.org/go/libvirtxml"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/platformtest"
 	"github.com/computekit/computekit/platform/libvirtattr"
@@ -78,7 +78,6 @@ func TestEncodeCPU(t *testing.T) {
 			encoded, err := libvirtattr.EncodeCPU(base, spec(t, c.spec))
 			require.NoError(t, err)
 			requireDomain(t, c.want, encoded)
-			requireDomain(t, c.base, base)
 		})
 	}
 }
@@ -119,9 +118,6 @@ func TestTheRestOfTheDomainIsLeftAlone(t *testing.T) {
 	encoded, err := libvirtattr.EncodeCPU(base, spec(t, `{"model":"maximum"}`))
 	require.NoError(t, err)
 	requireDomain(t, rest+`<cpu mode="maximum" check="full">`+inCPU+`</cpu>`, encoded)
-
-	encoded.Devices.Disks[0].Source.File.File = "/b"
-	assert.Equal(t, "/a", base.Devices.Disks[0].Source.File.File)
 }
 
 func TestReportedCases(t *testing.T) {
@@ -133,12 +129,12 @@ func TestReportedCases(t *testing.T) {
 		LogicalCPUs int `json:"logical_cpus"`
 	}
 	in, _ := platformtest.Report[input, outcome](t, "libvirt-model-needs-custom-mode")
-	encoded, err := libvirtattr.EncodeCPU(nil, cpu.Spec{Model: &in.Mode})
+	encoded, err := libvirtattr.EncodeCPU(computeattr.Blob{}, cpu.Spec{Model: &in.Mode})
 	require.NoError(t, err)
 	requireDomain(t, `<cpu mode="host-model"/>`, encoded)
 
 	in, want := platformtest.Report[input, outcome](t, "libvirt-custom-model-and-topology")
-	encoded, err = libvirtattr.EncodeCPU(nil, cpu.Spec{Model: &in.Model, VCPUs: in.VCPU, Sockets: in.Sockets, Cores: in.Cores, Threads: in.Threads})
+	encoded, err = libvirtattr.EncodeCPU(computeattr.Blob{}, cpu.Spec{Model: &in.Model, VCPUs: in.VCPU, Sockets: in.Sockets, Cores: in.Cores, Threads: in.Threads})
 	require.NoError(t, err)
 	requireDomain(t, `<vcpu>8</vcpu><cpu mode="custom"><model>Broadwell</model><topology sockets="2" cores="2" threads="2"/></cpu>`, encoded)
 	assert.Equal(t, want.LogicalCPUs, *decode(t, encoded).VCPUs)
@@ -164,7 +160,6 @@ func TestApplyCPU(t *testing.T) {
 			applied, err := libvirtattr.ApplyCPU(base, diff(t, spec(t, c.previous), config, base))
 			require.NoError(t, err)
 			requireDomain(t, c.want, applied)
-			requireDomain(t, c.base, base)
 			requireSettled(t, config, applied)
 		})
 	}
@@ -185,7 +180,7 @@ var cpuGroups = [][]string{
 
 // runHistory edits a config at random. After each apply, the domain that store
 // gives back must mean what one made afresh from that config would.
-func runHistory(t *testing.T, steps int, store func(*libvirtxml.Domain) *libvirtxml.Domain) {
+func runHistory(t *testing.T, steps int, store func(computeattr.Blob) computeattr.Blob) {
 	random := rand.New(rand.NewPCG(3, 4))
 	empty := store(domain(t, `<memory>4096</memory>`))
 	remote, previous := empty, cpu.Spec{}
@@ -209,5 +204,5 @@ func runHistory(t *testing.T, steps int, store func(*libvirtxml.Domain) *libvirt
 }
 
 func TestHistoriesLeaveNothingBehind(t *testing.T) {
-	runHistory(t, 1000, func(d *libvirtxml.Domain) *libvirtxml.Domain { return domain(t, children(t, d)) })
+	runHistory(t, 1000, func(d computeattr.Blob) computeattr.Blob { return parseXML(t, formatXML(t, d)) })
 }

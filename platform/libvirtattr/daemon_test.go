@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,8 +44,8 @@ func store(t *testing.T, name, text string) string {
 // generatedIn reads with libvirtxml, which shares nothing with the preset, the
 // UUID, and the MAC and PCI address of each device by what the generator never edits.
 func generatedIn(t *testing.T, text string) map[string]string {
-	domain, err := libvirtattr.Parse([]byte(text))
-	require.NoError(t, err, text)
+	var domain libvirtxml.Domain
+	require.NoError(t, domain.Unmarshal(text), text)
 	found := map[string]string{"uuid": domain.UUID}
 	note := func(device string, address *libvirtxml.DomainAddress) {
 		if address != nil && address.PCI != nil {
@@ -82,7 +83,7 @@ func TestDaemonHistories(t *testing.T) {
 				require.Empty(t, summary(planOf(t, computeattr.Input{Config: in.Config, Remote: remote})), "%s\n%s", domain.xml(), stored)
 				outcome, err := libvirtattr.Rules().Outcome(in, remote)
 				require.NoError(t, err)
-				require.Empty(t, append(outcome.Adopted, outcome.Ignored...))
+				require.Empty(t, slices.Concat(outcome.Adopted, outcome.Lost, outcome.Ignored))
 				in = computeattr.Input{Previous: in.Config, Config: in.Config, Applied: outcome.Applied, Echo: outcome.Echo, Remote: remote}
 				require.Empty(t, summary(planOf(t, in)))
 

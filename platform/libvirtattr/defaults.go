@@ -50,10 +50,10 @@ var defaults = sync.OnceValue(func() map[string]string {
 	add("0", "/devices", `iommu/driver/@aw_bits lease/target/@offset memballoon/stats/@period rng/rate/@bytes rng/rate/@period
 		graphics/@websocket video/model/@vram64 memory/source/pagesize memory/source/alignsize memory/target/label/size`)
 	add("9007199254740991", "/memtune", "hard_limit soft_limit swap_hard_limit") // KiB, for unlimited
-	add("1", "/devices/interface", "driver/@queues")
+	add("1", "/", "devices/interface/driver/@queues cpu/topology/@dies cpu/topology/@clusters")
 	add("-1", "/devices/redirfilter/usbdev", "@class @vendor @product @version")
 
-	add("no", "/devices", `disk/transient/@shareBacking interface/@managed video/model/@primary
+	add("no", "/devices", `disk/transient/@shareBacking interface/@managed interface/vlan/@trunk video/model/@primary
 		graphics/@p2p graphics/@fullscreen graphics/@multiUser graphics/@replaceUser`)
 	add("default", "/", "on_lockfailure features/capabilities/@policy")
 	add("default", "/devices", `disk/@model disk/driver/@cache filesystem/@multidevs filesystem/driver/@type
@@ -72,22 +72,22 @@ var defaults = sync.OnceValue(func() map[string]string {
 	return all
 })
 
-// shared are the elements that only hold settings. An empty one says nothing,
+// containers are the elements that only hold settings. An empty one says nothing,
 // and to drop one is to drop the user's own settings in it.
-var shared = strings.Fields(`/os /features /cpu /clock /pm /perf /resource /metadata /devices
+var containers = strings.Fields(`/os /features /cpu /clock /pm /perf /resource /metadata /devices
 	/cputune /memtune /blkiotune /numatune /memoryBacking /iothreadids /keywrap /qemu:commandline /qemu:capabilities /qemu:override
 	/devices/disk/driver /devices/disk/iotune /devices/disk/blockio /devices/controller/driver /devices/filesystem/driver
 	/devices/interface/driver /devices/interface/target /devices/interface/bandwidth /devices/interface/coalesce
 	/devices/interface/coalesce/rx /devices/video/driver /devices/video/model /devices/serial/target /devices/console/target`)
 
-func isContainer(path string) bool { return slices.Contains(shared, path) }
+func isContainer(path string) bool { return slices.Contains(containers, path) }
 
 func defaultRules() []computeattr.Rule {
 	var rules []computeattr.Rule
 	for _, path := range sortedKeys(defaults()) {
-		rules = append(rules, computeattr.Rule{Path: rulePath(path), Default: jsonString(defaults()[path])})
+		rules = append(rules, computeattr.Rule{Path: rulePath(path), Default: quoted(defaults()[path])})
 	}
-	for _, path := range append([]string{"/devices/disk/source", "/cpu/model"}, shared...) {
+	for _, path := range append([]string{"/devices/disk/source", "/cpu/model"}, containers...) {
 		rules = append(rules, computeattr.Rule{Path: rulePath(path), Default: json.RawMessage("{}")})
 	}
 	return rules

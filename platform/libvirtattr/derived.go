@@ -3,16 +3,14 @@ package libvirtattr
 import (
 	"slices"
 	"strings"
-
-	"github.com/computekit/computekit/computeattr"
 )
 
 // derivation says that libvirt fills in values to suit others. When the user
 // changes one of from, those that are not the user's must go: libvirt would
-// refuse them, or let them overrule the change.
+// refuse them, or let them overrule the change. Both are paths with blanks between them.
 type derivation struct{ from, values string }
 
-const characterSource = "source protocol"
+var characterSource = derivation{"@type", "source protocol"}
 
 // derivations are by the path of the element that holds both.
 var derivations = map[string][]derivation{
@@ -41,12 +39,12 @@ var derivations = map[string][]derivation{
 	"/devices/tpm":             {{"backend/@type", "backend"}},
 	"/devices/rng":             {{"backend/@model", "backend"}},
 	"/devices/video/model":     {{"@type", "@ram @vram @vram64 @vgamem"}},
-	"/devices/serial":          {{"@type", characterSource}, {"target/@type", "target/model address"}, {"target/model", "target/@type address"}},
-	"/devices/parallel":        {{"@type", characterSource}},
-	"/devices/console":         {{"@type", characterSource}},
-	"/devices/channel":         {{"@type", characterSource}, {"target/@type", "address"}},
-	"/devices/redirdev":        {{"@type", characterSource}},
-	"/devices/smartcard":       {{"@type @mode", characterSource}},
+	"/devices/serial":          {characterSource, {"target/@type", "target/model address"}, {"target/model", "target/@type address"}},
+	"/devices/parallel":        {characterSource},
+	"/devices/console":         {characterSource},
+	"/devices/channel":         {characterSource, {"target/@type", "address"}},
+	"/devices/redirdev":        {characterSource},
+	"/devices/smartcard":       {{"@type @mode", characterSource.values}},
 	"/devices/graphics/listen": {{"@type", "@address @network @socket"}},
 	"/devices/graphics": {
 		{"@type @autoport", "@port @tlsPort"}, {"@type", "@websocket"}, {"@type @port @tlsPort", "@autoport"},
@@ -54,56 +52,36 @@ var derivations = map[string][]derivation{
 	},
 }
 
-func dropDerived(s sides, path string) {
+func (s sides) dropDerived() {
 	if s.remote == nil {
 		return
 	}
 	// All are asked first, since what one drops may be what another reads.
 	var stale []string
-	for _, d := range derivations[path] {
-		if s.changes(path, d.from) {
+	for _, d := range derivations[s.path] {
+		if s.changes(d.from) {
 			stale = append(stale, strings.Fields(d.values)...)
 		}
 	}
-	switch path {
-	case "":
-		stale = slices.Concat(stale, staleResources(s), staleBoard(s))
-	case "/devices":
-		stale = slices.Concat(stale, staleAudio(s), staleUSB(s), staleConsole(s), stalePorts(s, "serial"), stalePorts(s, "parallel"))
-	case "/devices/graphics":
-		// libvirt's word for SPICE without a port.
-		if s.remote.get("listen/0/@type") == "none" && s.changes(path, "@port @tlsPort @autoport") {
-			stale = append(stale, "listen")
-		}
-	case "/devices/video", "/devices/memballoon":
-		if model := s.config.get("@model") + s.config.get("model/@type"); (model == "none" || model == "ramfb") && s.changes(path, "@model model/@type") {
-			stale = append(stale, "address", "stats", "driver")
-		}
-	case "/cpu/numa":
-		if s.changes(path, "cell") { // cells without ids are numbered by their order
-			for _, cell := range s.remote.child("cell").all() {
-				stale = append(stale, "cell/"+cell.name+"/@id")
-			}
-		}
-	}
-	for _, value := range stale {
-		s.disown(value)
+	for _, path := range append(stale, s.staleByCondition()...) {
+		s.disown(path)
 	}
 }
 
-// changes reports whether the plan will change anything at these paths beneath
-// the element at path. Lists beneath them must be aligned already.
-func (s sides) changes(path, beneath string) bool {
-	for p := range strings.FieldsSeq(beneath) {
-		config, remote := valuesAt(s.config, path, p), valuesAt(s.remote, path, p)
+// changes reports whether the plan will change anything at these paths in the element.
+func (s sides) changes(paths string) bool {
+	for path := range strings.FieldsSeq(paths) {
+		config, remote := valuesAt(s.config, s.path, path), valuesAt(s.remote, s.path, path)
 		for value, text := range config {
-			if stored, ok := remote[value]; ok && stored != text || !ok && (text != "" || s.remote.at(value) == nil) {
+			stored, isStored := remote[value]
+			isFilledIn := text == "" && !isStored && s.remote.has(value) // libvirt added to an empty element.
+			if !isFilledIn && (!isStored || stored != text) {
 				return true
 			}
 		}
-		for value := range valuesAt(s.previous, path, p) {
-			_, kept := config[value]
-			if _, stored := remote[value]; stored && !kept && !isForgotten(path+"/"+value) {
+		for value := range valuesAt(s.previous, s.path, path) {
+			_, isKept := config[value]
+			if _, isStored := remote[value]; isStored && !isKept && !isForgotten(s.path+"/"+value) {
 				return true
 			}
 		}
@@ -111,50 +89,87 @@ func (s sides) changes(path, beneath string) bool {
 	return false
 }
 
+// values are the attributes and texts in an element, by path, in one spelling and
+// without defaults. An empty element has the value "".
+type values map[string]string
+
+// valuesAt reads what lies at a path in an element, whose own path is elementPath.
+func valuesAt(element *node, elementPath, path string) values {
+	found := values{}
+	var collect func(parent, n *node, path string)
+	collect = func(parent, n *node, path string) {
+		switch {
+		case n == nil || isNote(n.name) || len(path) > longestPath:
+		case n.isScalar():
+			if text, ok := meaningOf(parent, n, pathTo(elementPath, path)); ok {
+				found[path] = text
+			}
+		case len(n.children) == 0 && !isPosition(n.name):
+			found[path] = ""
+		default:
+			for _, child := range n.all() {
+				collect(n, child, path+"/"+child.name)
+			}
+		}
+	}
+	parent := element
+	if end := strings.LastIndexByte(path, '/'); end >= 0 {
+		parent = element.at(path[:end])
+	}
+	collect(parent, element.at(path), path)
+	return found
+}
+
+// meaningOf spells an attribute or a text in one way. It reports false for one
+// that says nothing by itself: a default, or the unit of an amount.
+func meaningOf(element, value *node, path string) (string, bool) {
+	if a, ok := amounts()[path]; ok {
+		if bytes, err := a.in(element, value.name); err == nil {
+			return decimal(bytes), true
+		}
+	}
+	text := spell(path, value.text)
+	omitted, hasDefault := defaults()[path]
+	isUnit := value.name == "@unit" && element.name != "address"
+	return text, !isUnit && (!hasDefault || text != omitted)
+}
+
 // disown takes out of Remote, at a path, whatever the user has not set.
 func (s sides) disown(path string) {
 	if at := s.at(path); at.config == nil && at.previous == nil {
-		s.remote.put(path, nil)
+		s.remote.remove(path)
 	} else {
 		at.keepOwn()
 	}
 }
 
 func (s sides) keepOwn() {
-	if s.remote == nil {
-		return
-	}
 	own := map[*node]bool{}
 	for _, member := range s.members() {
 		own[member.remote] = true
 		member.keepOwn()
 	}
-	if s.remote.kind == computeattr.Array {
-		s.remote.kind = computeattr.Object // the items keep their positions
-	}
-	s.remote.children = slices.DeleteFunc(slices.Clone(s.remote.children), func(child *node) bool {
-		return !own[child] && child.name != "@unit"
-	})
+	s.remote.removeIf(func(child *node) bool { return !own[child] && child.name != "@unit" })
 }
 
 // removeWhole sees to it that a dropped element goes with what libvirt added to
 // it, which alone would be refused, or be a device still.
-func removeWhole(s sides, path string) {
-	if s.remote == nil || isForgotten(path) {
+func (s sides) removeWhole() {
+	if s.remote == nil || isForgotten(s.path) {
 		return
 	}
-	// The rules would leave these two behind, and the element with them.
-	s.previous.put("address", nil)
-	for layer := s.previous; layer != nil && strings.HasSuffix(path, "/backingStore"); layer = layer.child("backingStore") {
-		layer.put("@index", nil)
-	}
 	*s.remote = *s.previous.clone(s.remote.name)
+	// The rules would leave these two behind, and the element with them.
+	s.remote.remove("address")
+	for layer := s.remote; layer != nil && s.name() == "backingStore"; layer = layer.child("backingStore") {
+		layer.remove("@index")
+	}
 }
 
 // isOwnedWhole reports whether the user who set this element made it what it is,
 // as opposed to setting something in it.
-func isOwnedWhole(element *node, path string) bool {
-	isDevice := strings.HasPrefix(path, "/devices/") && strings.Count(path, "/") == 2
-	return !slices.Contains(shared, path) && element.kind == computeattr.Object &&
-		(isDevice || path == "/features/hyperv" || len(element.children) == 0 || slices.ContainsFunc(element.children, (*node).isScalar))
+func (s sides) isOwnedWhole() bool {
+	isDevice := strings.HasPrefix(s.path, "/devices/") && strings.Count(s.path, "/") == 2
+	hasValues := len(s.previous.children) == 0 || slices.ContainsFunc(s.previous.children, (*node).isScalar)
+	return !isContainer(s.path) && (isDevice || hasValues || s.path == "/features/hyperv")
 }

@@ -4,9 +4,8 @@
 // and [UpdateRequest] turns a plan into the XML to define and the calls for a
 // running guest.
 //
-// [Parse] and the functions for the CPU and the memory work on a typed domain
-// instead, and leave the rest of it alone. None changes the domain that it is
-// given, or returns one that shares memory with it. A nil domain is an empty one.
+// The functions for the CPU, the memory and a placement work on the same document,
+// and keep every element that they do not know. [EditRequest] sends their result.
 //
 // Compare against the inactive definition: the XML of a running domain shows
 // host-model as a named model with a list of flags.

@@ -4,30 +4,31 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/libvirtattr"
 )
 
 func ExampleEncodeCPU() {
-	domain, err := libvirtattr.EncodeCPU(nil, cpu.Spec{Model: new(cpu.HostModel), Sockets: new(2), Cores: new(4)})
+	domain, err := libvirtattr.EncodeCPU(computeattr.Blob{}, cpu.Spec{Model: new(cpu.HostModel), Sockets: new(2), Cores: new(4)})
 	if err != nil {
 		log.Fatal(err)
 	}
 	if domain, err = libvirtattr.EncodeMemory(domain, 4<<30); err != nil {
 		log.Fatal(err)
 	}
-	document, err := domain.Marshal()
+	document, err := libvirtattr.FormatXML(domain)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(document)
+	fmt.Printf("%s", document)
 	// Output:
 	// <domain>
-	//   <memory unit="KiB">4194304</memory>
-	//   <vcpu>8</vcpu>
 	//   <cpu mode="host-model">
-	//     <topology sockets="2" cores="4" threads="1"></topology>
+	//     <topology sockets="2" cores="4" threads="1"/>
 	//   </cpu>
+	//   <vcpu>8</vcpu>
+	//   <memory unit="KiB">4194304</memory>
 	// </domain>
 }
 
@@ -52,6 +53,6 @@ func ExampleApplyCPU() {
 	if domain, err = libvirtattr.ApplyCPU(domain, plan); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(plan.Effect(), domain.VCPU.Value, domain.CPUTune == nil)
-	// Output: power_cycle 4 true
+	fmt.Println(plan.Effect(), domain)
+	// Output: power_cycle {"vcpu":{"#text":"4"}}
 }

@@ -15,6 +15,7 @@ func changeNIC(c change) Call {
 		bus = "usb"
 	}
 	switch {
+	case c.hasTooManyDevices() || c.sharesMAC():
 	case c.before == nil && c.canAttach(bus):
 		return deviceCall(AttachDevice, "interface", c.after)
 	case c.after == nil && c.canDetach(bus):
@@ -27,15 +28,23 @@ func changeNIC(c change) Call {
 	return Call{}
 }
 
-// runningNIC returns the NIC as libvirt will find it in the running guest. libvirt
-// also matches on the address, which there may be another than the stored one.
-// So it is left out, unless it is all that tells two NICs apart.
+func macOf(nic *node) string { return macAddress(nic.get("mac/@address")) }
+
+// sharesMAC is true for a NIC that a call could not tell from another.
+func (c change) sharesMAC() bool {
+	mac := macOf(cmp.Or(c.before, c.after))
+	holders := countOf(c.stored("/devices/interface").all(), func(nic *node) bool { return macOf(nic) == mac })
+	if c.before == nil {
+		holders++
+	}
+	return mac != "" && holders > 1
+}
+
+// runningNIC returns the NIC without its address. libvirt would match on that
+// too, and the running guest may have the NIC in another slot than the stored one.
 func (c change) runningNIC() *node {
 	nic := c.before.clone("interface")
-	hasSameMAC := func(other *node) bool { return resourceOf(other) == resourceOf(nic) }
-	if countOf(c.stored("/devices/interface").all(), hasSameMAC) < 2 {
-		nic.remove("address")
-	}
+	nic.remove("address")
 	return nic
 }
 
@@ -48,6 +57,7 @@ const mediumLocation = "source/@file source/@dev source/@dir source/@pool source
 // changeDisk attaches or detaches a disk, or changes the medium of a drive.
 func changeDisk(c change) Call {
 	switch {
+	case c.hasTooManyDevices():
 	case c.before == nil && c.canAttach(busOf(c.after)):
 		return c.attachDisk()
 	case c.after == nil && c.canDetach(busOf(c.before)):
@@ -88,11 +98,11 @@ func resourceOf(device *node) string {
 	source := device.child("source")
 	switch file := cmp.Or(source.get("@file"), source.get("@dev"), source.get("@dir")); {
 	case device.has("mac"):
-		return macAddress(device.get("mac/@address"))
+		return macOf(device)
 	case file != "":
 		return path.Clean(file)
 	case source.has("@protocol"):
-		return source.get("@protocol") + ":" + cmp.Or(source.get("@name"), source.get("host/0/@name"))
+		return source.get("@protocol") + ":" + cmp.Or(source.get("@name"), source.first("host").get("@name"))
 	}
 	return path.Join(source.get("@pool"), source.get("@volume"))
 }
@@ -126,7 +136,8 @@ func (c change) hasTooManyDevices() bool {
 }
 
 func (c change) canAttach(bus string) bool {
-	if c.hasTooManyDevices() || slices.ContainsFunc(c.stored("/devices/"+runningKey).all(), hasText(resourceOf(c.after))) {
+	isStillHeld := slices.ContainsFunc(c.stored("/devices/"+runningKey).all(), func(held *node) bool { return held.text == resourceOf(c.after) })
+	if isStillHeld {
 		return false
 	}
 	switch bus {
@@ -139,7 +150,7 @@ func (c change) canAttach(bus string) bool {
 }
 
 func (c change) canDetach(bus string) bool {
-	return !c.hasTooManyDevices() && (bus == "usb" || bus == "scsi" || bus == "pci" && c.plugsPCI(c.before.child("address")))
+	return bus == "usb" || bus == "scsi" || bus == "pci" && c.plugsPCI(c.before.child("address"))
 }
 
 func (c change) controllers(kind string) []*node {
@@ -164,14 +175,9 @@ func (c change) plugsPCI(address *node) bool {
 	case address.has("@slot"):
 		return slices.ContainsFunc(buses, func(bus *node) bool { return takesDevices(bus) && isOnBus(address, bus) })
 	}
-	var taken []*node
-	for _, devices := range c.stored("/devices").all() {
-		for _, device := range devices.items("") {
-			taken = append(taken, device.child("address"))
-		}
-	}
+	devices := devicesOf(c.stored("/devices"))
 	return slices.ContainsFunc(buses, func(bus *node) bool {
-		isFull := strings.HasSuffix(bus.get("@model"), "-port") && slices.ContainsFunc(taken, func(address *node) bool { return isOnBus(address, bus) })
+		isFull := strings.HasSuffix(bus.get("@model"), "-port") && slices.ContainsFunc(devices, func(device *node) bool { return isOnBus(device.child("address"), bus) })
 		return takesDevices(bus) && !isFull
 	})
 }

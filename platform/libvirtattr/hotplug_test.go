@@ -61,13 +61,15 @@ func TestANICIsFoundByItsMAC(t *testing.T) {
 	const nic = `<interface><mac address='52:54:00:00:00:01'/><address type='pci' slot='%d'/></interface>`
 	one, twin := fmt.Sprintf(nic, 3), fmt.Sprintf(nic, 4)
 	for _, after := range []string{"", strings.Replace(one, "<mac", "<link state='down'/><mac", 1)} {
-		for _, other := range []string{"", twin} {
-			before := xmlOf(t, "|<hub/>"+one+other)
-			request := requestOf(t, computeattr.Input{Previous: before, Config: xmlOf(t, "|<hub/>"+after+other), Remote: before})
-			require.Len(t, request.Calls, 1)
-			assert.Contains(t, request.Calls[0].Text, "52:54:00:00:00:01")
-			assert.Equal(t, other == twin, strings.Contains(request.Calls[0].Text, `slot="3"`), request.Calls[0].Text)
-		}
+		before := xmlOf(t, "|<hub/>"+one)
+		request := requestOf(t, computeattr.Input{Previous: before, Config: xmlOf(t, "|<hub/>"+after), Remote: before})
+		require.Len(t, request.Calls, 1)
+		assert.Contains(t, request.Calls[0].Text, "52:54:00:00:00:01")
+		assert.NotContains(t, request.Calls[0].Text, "slot")
+
+		// A call could hit the other NIC with this MAC.
+		before = xmlOf(t, "|<hub/>"+twin+one)
+		assert.Equal(t, "later", kindsOf(requestOf(t, computeattr.Input{Previous: before, Config: xmlOf(t, "|<hub/>"+twin+after), Remote: before})))
 	}
 }
 

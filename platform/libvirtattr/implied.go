@@ -1,257 +1,224 @@
 package libvirtattr
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 )
 
-// implied has, by path, what libvirt leaves out of an element or rewrites because
-// of the values beside it. Each function spells such a value in read as it is in
-// sent, where libvirt would make the same of both.
-var implied = map[string][]func(sent, read *node){
-	"":                         {memoryWithoutModules, remainingVCPUs, countedFromStates},
-	"/vcpu":                    {allVCPUsOnline},
-	"/cputune":                 {schedulerGroups("vcpusched", "@vcpus"), schedulerGroups("iothreadsched", "@iothreads")},
-	"/metadata":                {otherPrefixes},
-	"/sysinfo/system/entry":    {systemUUID},
-	"/seclabel":                {generatedLabels},
-	"/devices/graphics":        {automaticPorts},
-	"/devices/graphics/listen": {discarded("@address", hasValue("@type", "network"))},
-	"/devices/interface":       {generatedTap, discarded("source/@bridge", hasValue("@type", "network"))},
-	"/devices/disk":            {readOnlySnapshot, emptyDrive},
-	"/devices/disk/source":     {firstLUN},
-	"/devices/hostdev/source":  {firstLUN},
-	"/devices/serial":          terminalName,
-	"/devices/parallel":        terminalName,
-	"/devices/console":         terminalName,
-	"/devices/channel":         append(terminalName, generatedSocket),
+// implication is a value that libvirt leaves out or rewrites because of the values
+// beside it, which a rule cannot see.
+type implication struct {
+	// values are paths in the element, with blanks between them.
+	values string
+	// holds reports whether libvirt would make read of sent, as far as those go.
+	holds func(sent, read *node) bool
 }
 
-var terminalName = []func(sent, read *node){discarded("source", hasValue("@type", "pty")), discarded("@tty", hasValue("@type", "pty"))}
+// terminal is the name of a pty, which only a running domain has.
+var terminal = implication{"source @tty", both("@type", "pty")}
 
-func writeImplied(s sides, path string) {
-	if path == "/cputune" { // a set of threads that is dropped or edited is one item too
-		for _, group := range implied[path] {
-			group(s.previous, s.remote)
-		}
-	}
-	if s.config == nil {
+// implications are by the path of the element.
+var implications = map[string][]implication{
+	"":                         {{"memory", addsModules}},
+	"/sysinfo/system/entry":    {{textKey, isSameUUID}},
+	"/seclabel":                {{"label", isGeneratedLabel}, {"imagelabel", always}, {"@relabel", neverRelabels}},
+	"/devices/graphics":        {{"@port", isAutomatic("@port")}, {"@tlsPort", isAutomatic("@tlsPort")}, {"@autoport", needsNoPort}},
+	"/devices/graphics/listen": {{"@address", both("@type", "network")}},
+	"/devices/interface":       {{"target/@dev", isGeneratedTap}, {"source/@bridge", both("@type", "network")}},
+	"/devices/disk":            {{"@snapshot", hasNoSnapshots}, {"@type", isEmptyDrive}},
+	"/devices/disk/source":     {{"@name", isFirstLUN}},
+	"/devices/hostdev/source":  {{"@name", isFirstLUN}},
+	"/devices/serial":          {terminal},
+	"/devices/parallel":        {terminal},
+	"/devices/console":         {terminal},
+	"/devices/channel":         {terminal, {"source", isGeneratedSocket}},
+}
+
+// spellAsSent rewrites an element that was read, wherever it means the same as the one that was sent.
+func spellAsSent(sent, read *node, path string) {
+	if sent == nil || read == nil {
 		return
 	}
-	preferRunning(s, path)
-	if path == "/vcpu" {
-		claimOnline(s)
-	}
-	for _, read := range []*node{s.remote, s.echo} {
-		for _, write := range implied[path] {
-			if read != nil {
-				write(s.config, read)
+	for _, implied := range append(implications[path], implication{"alias", isGeneratedAlias}) {
+		if implied.holds(sent, read) {
+			for value := range strings.FieldsSeq(implied.values) {
+				copyValue(sent, read, value)
 			}
 		}
-		if alias := s.config.get("alias/@name"); alias != "" && !isUserAlias(alias) && !isUserAlias(read.get("alias/@name")) {
-			copyValue(s.config, read, "alias")
+	}
+	switch path {
+	case "":
+		spellVCPUsAsSent(sent, read)
+	case "/metadata":
+		spellPrefixesAsSent(sent, read)
+	}
+}
+
+// spellKeysAsSent is needed since the planner compares keys as text, and 01 is vCPU 1.
+func spellKeysAsSent(sent, read *node) {
+	for path, l := range lists() {
+		if l.key == "" {
+			continue
+		}
+		key, written := path+"/"+l.key, map[string]string{}
+		for _, value := range sent.find(key[1:]) {
+			written[spell(key, value.text)] = value.text
+		}
+		for _, value := range read.find(key[1:]) {
+			value.text = cmp.Or(written[spell(key, value.text)], value.text)
 		}
 	}
-	if secret, ok := secretIn[path]; ok {
-		recallSecret(s, secret)
+}
+
+func copyValue(from, to *node, path string) {
+	if value := from.at(path); value != nil {
+		to.put(path, value)
 	}
 }
 
-func isUserAlias(alias string) bool { return strings.HasPrefix(alias, "ua-") }
+func always(_, _ *node) bool { return true }
 
-func copyValue(sent, read *node, path string) {
-	if value := sent.at(path); value != nil {
-		read.put(path, value)
-	}
+func both(path, text string) func(sent, read *node) bool {
+	return func(sent, read *node) bool { return sent.get(path) == text && read.get(path) == text }
 }
 
-// discarded is for a value that only a running domain has. libvirt does not
-// read it from a definition, as when a dump serves as the configuration.
-func discarded(path string, applies func(*node) bool) func(sent, read *node) {
-	return func(sent, read *node) {
-		if applies(sent) && applies(read) {
-			copyValue(sent, read, path)
-		}
-	}
+// isGeneratedAlias is true unless one has the prefix of a user's alias. libvirt keeps no other.
+func isGeneratedAlias(sent, read *node) bool {
+	return !strings.HasPrefix(sent.get("alias/@name"), "ua-") && !strings.HasPrefix(read.get("alias/@name"), "ua-")
 }
 
-// secretIn has what a read without VIR_DOMAIN_XML_SECURE leaves out.
-var secretIn = map[string]string{"/devices/graphics": "@passwd", "/devices/disk/source": "cookies"}
-
-// recallSecret takes a missing secret to be the one last sent, unless the echo
-// shows that this reader gets secrets. The echo is made from the result, hence the note.
-func recallSecret(s sides, path string) {
-	getsSecrets := s.echo.at(path) != nil && s.echo.child(recalledKey) == nil
-	if s.remote.at(path) == nil && s.previous.at(path) != nil && !getsSecrets {
-		copyValue(s.previous, s.remote, path)
-		s.remote.put(recalledKey, newText("", path))
-	}
-}
-
-func allVCPUsOnline(sent, read *node) {
-	if sent.child("@current") != nil && read.child("@current") == nil {
-		read.put("@current", read.child(textKey))
-	}
-}
-
-// countedFromStates: with <vcpus>, libvirt counts those that are online itself.
-func countedFromStates(sent, read *node) {
-	if sent.child("vcpus") != nil && read.child("vcpus") != nil && sent.at("vcpu/@current") == nil {
-		read.put("vcpu/@current", nil)
-	}
-}
-
-// claimOnline reads <vcpu>2</vcpu> as libvirt does, with both online. Otherwise
-// virsh setvcpus would only ever add a value that is not the user's.
-func claimOnline(s sides) {
-	if s.remote.child("@current") != nil && s.remote.get("@current") != s.remote.get(textKey) && s.config.child("@current") == nil {
-		s.config.put("@current", s.config.child(textKey))
-	}
-}
-
-// memoryWithoutModules: with NUMA cells, libvirt adds the modules to <memory>.
-func memoryWithoutModules(sent, read *node) {
+// addsModules is for a domain with NUMA cells, in which libvirt adds the memory modules to <memory>.
+func addsModules(sent, read *node) bool {
 	modules := bytesAt(read, moduleSizes)
-	if modules > 0 && read.at("cpu/numa") != nil && bytesAt(sent, bootSize)+modules == bytesAt(read, bootSize) {
-		copyValue(sent, read, "memory")
+	return modules > 0 && read.has("cpu/numa") && bytesAt(sent, bootSize)+modules == bytesAt(read, bootSize)
+}
+
+func isSameUUID(sent, read *node) bool {
+	return sent.get("@name") == "uuid" && uuid(sent.get(textKey)) == uuid(read.get(textKey))
+}
+
+func isGeneratedLabel(sent, read *node) bool {
+	return sent.get("@type") != "static" && read.get("@type") != "static"
+}
+
+func neverRelabels(sent, read *node) bool {
+	return sent.get("@type") == "none" && sent.get("@relabel") == "no" && !read.has("@relabel")
+}
+
+// isAutomatic is for a port under autoport. libvirt forgets the one that it is
+// given, and a running domain shows the one that it chose, from 5900 up.
+func isAutomatic(port string) func(sent, read *node) bool {
+	mayBeChosen := func(display *node) bool {
+		return !display.has(port) || display.get(port) == "-1" || display.number(port) >= 5900
+	}
+	return func(sent, read *node) bool {
+		asksForAny := sent.get(port) == "-1" || sent.get("@autoport") == "yes"
+		isChosen := read.get("@autoport") == "yes" && mayBeChosen(sent) && mayBeChosen(read)
+		return asksForAny && isChosen || listensOnNoPort(sent, read)
 	}
 }
 
-// remainingVCPUs: the first NUMA cell gets the vCPUs that no cell has.
-func remainingVCPUs(sent, read *node) {
-	firstCell := func(domain *node) *node {
-		cells := domain.at("cpu/numa/cell").all()
-		if i := slices.IndexFunc(cells, hasValue("@id", "0")); i >= 0 {
-			return cells[i]
-		}
-		return domain.at("cpu/numa/cell/0")
-	}
-	count, _ := strconv.Atoi(read.get("vcpu/#text"))
-	remaining, err := cpu.ParseSet("0-" + strconv.Itoa(count-1))
-	for _, cell := range sent.at("cpu/numa/cell").all() {
-		if cpus, err := cpu.ParseSet(cell.get("@cpus")); err == nil && cell != firstCell(sent) {
-			remaining = remaining.Difference(cpus)
-		}
-	}
-	own, ownErr := cpu.ParseSet(firstCell(sent).get("@cpus"))
-	if err == nil && ownErr == nil && own.Union(remaining).String() == firstCell(read).get("@cpus") {
-		copyValue(firstCell(sent), firstCell(read), "@cpus")
-	}
+func listenerOf(display *node) string { return display.first("listen").get("@type") }
+
+func listensOnNoPort(sent, read *node) bool {
+	isAsked := listenerOf(sent) == listenerOf(read) || sent.has("@socket")
+	return isAsked && (listenerOf(read) == "none" || listenerOf(read) == "socket")
 }
 
-// schedulerGroups: libvirt writes an element for each thread of a set.
-func schedulerGroups(name, threads string) func(sent, read *node) {
-	return func(sent, read *node) {
-		list := read.child(name)
-		singles := map[string]*node{}
-		for _, single := range list.all() {
-			singles[single.get(threads)] = single
-		}
-		for _, group := range sent.child(name).all() {
-			set, _ := cpu.ParseSet(group.get(threads)) // empty if malformed
-			var members []*node
-			for id := range set.All() {
-				single := singles[strconv.Itoa(id)]
-				if single == nil || len(members) > 0 && !slices.Equal(policyOf(single), policyOf(members[0])) {
-					break
-				}
-				members = append(members, single)
-			}
-			if len(members) > 1 && len(members) == set.Len() {
-				members[0].put(threads, group.child(threads))
-				for _, member := range members[1:] {
-					*member = node{name: member.name, kind: computeattr.Null}
-				}
-			}
-		}
-	}
+func needsNoPort(sent, read *node) bool {
+	return listensOnNoPort(sent, read) || listenerOf(read) == "none" && sent.get("@autoport") == "no"
 }
 
-func policyOf(thread *node) []string {
-	return []string{thread.get("@scheduler"), thread.get("@priority")}
-}
+var generatedTap = regexp.MustCompile(`^(vnet|macvtap|macvlan)`)
 
-func systemUUID(sent, read *node) {
-	if sent.get("@name") == "uuid" && uuid(sent.get(textKey)) == uuid(read.get(textKey)) {
-		copyValue(sent, read, textKey)
-	}
-}
-
-func generatedLabels(sent, read *node) {
-	if sent.get("@type") != "static" && read.get("@type") != "static" {
-		copyValue(sent, read, "label")
-	}
-	copyValue(sent, read, "imagelabel")
-	if sent.get("@type") == "none" && read.child("@relabel") == nil && sent.get("@relabel") == "no" {
-		copyValue(sent, read, "@relabel")
-	}
-}
-
-// automaticPorts: under autoport, libvirt forgets the ports that it is given,
-// and a running domain shows those that it chose. With no listener there are none.
-func automaticPorts(sent, read *node) {
-	asked := func(port string) bool { return sent.get(port) == "-1" || sent.get("@autoport") == "yes" }
-	listener := read.get("listen/0/@type")
-	unused := (listener == "none" || listener == "socket") && (sent.get("listen/0/@type") == listener || sent.child("@socket") != nil)
-	for _, port := range []string{"@port", "@tlsPort"} {
-		if unused || read.get("@autoport") == "yes" && asked(port) && mayBeChosen(sent.get(port)) && mayBeChosen(read.get(port)) {
-			copyValue(sent, read, port)
-		}
-	}
-	if unused || listener == "none" && sent.get("@autoport") == "no" {
-		copyValue(sent, read, "@autoport")
-	}
-}
-
-// mayBeChosen reports whether a port is unset, or in the range from which libvirt chooses.
-func mayBeChosen(port string) bool {
-	n, _ := strconv.Atoi(port)
-	return port == "" || n == -1 || n >= 5900
-}
-
-var tapPrefix = regexp.MustCompile(`^(vnet|macvtap|macvlan)`)
-
-// generatedTap: libvirt discards a name that it could have chosen itself.
-func generatedTap(sent, read *node) {
-	const name = "target/@dev"
-	if tapPrefix.MatchString(sent.get(name)) && sent.get("target/@managed") != "no" && (read.at(name) == nil || tapPrefix.MatchString(read.get(name))) {
-		copyValue(sent, read, name)
-	}
+// isGeneratedTap is for a name that libvirt could have chosen itself, and so discards.
+func isGeneratedTap(sent, read *node) bool {
+	isDiscarded := generatedTap.MatchString(sent.get("target/@dev")) && sent.get("target/@managed") != "no"
+	return isDiscarded && (!read.has("target/@dev") || generatedTap.MatchString(read.get("target/@dev")))
 }
 
 var socketFolder = regexp.MustCompile(`/domain-[^/]+/$`)
 
-// generatedSocket: the same goes for the socket of a channel.
-func generatedSocket(sent, read *node) {
-	isGenerated := func(channel *node) bool {
-		folder, ok := strings.CutSuffix(channel.get("source/0/@path"), channel.get("target/@name"))
-		return channel.at("source/0/@path") == nil || ok && socketFolder.MatchString(folder)
+// isGeneratedSocket is the same for the socket of a channel.
+func isGeneratedSocket(sent, read *node) bool {
+	socket := sent.first("source").get("@path")
+	folder, isNamedAfterTarget := strings.CutSuffix(socket, sent.get("target/@name"))
+	isDiscarded := socket == "" || isNamedAfterTarget && socketFolder.MatchString(folder)
+	return both("@type", "unix")(sent, read) && isDiscarded && !read.first("source").has("@path")
+}
+
+func hasNoSnapshots(sent, read *node) bool {
+	return sent.get("@snapshot") == "no" && read.has("readonly") && !read.has("@snapshot")
+}
+
+// isEmptyDrive is for a drive with no medium, which loses a type that needs a source.
+func isEmptyDrive(sent, read *node) bool {
+	return slices.Contains([]string{"block", "network", "volume"}, sent.get("@type")) && !sent.has("source") && !read.has("source")
+}
+
+func isFirstLUN(sent, read *node) bool {
+	return read.get("@protocol") == "iscsi" && sent.get("@name")+"/0" == read.get("@name")
+}
+
+func spellVCPUsAsSent(sent, read *node) {
+	switch {
+	case sent.has("vcpu/@current") && !read.has("vcpu/@current"): // All are online.
+		read.put("vcpu/@current", read.at("vcpu/#text"))
+	case !sent.has("vcpu/@current") && sent.has("vcpus") && read.has("vcpus"): // libvirt counted the states.
+		read.remove("vcpu/@current")
 	}
-	if sent.get("@type") == "unix" && read.get("@type") == "unix" && isGenerated(sent) && isGenerated(read) && read.at("source/0/@path") == nil {
-		copyValue(sent, read, "source")
+	// The first NUMA cell gets the vCPUs that no other cell has.
+	first := firstCell(sent)
+	expected, _ := cpu.ParseSet(allVCPUs(maximumIn(read)))
+	for _, cell := range cellsIn(sent) {
+		if cpus, err := cpu.ParseSet(cell.get("@cpus")); err == nil && cell != first {
+			expected = expected.Difference(cpus)
+		}
+	}
+	if own, err := cpu.ParseSet(first.get("@cpus")); err == nil && own.Union(expected).String() == firstCell(read).get("@cpus") {
+		copyValue(first, firstCell(read), "@cpus")
 	}
 }
 
-func readOnlySnapshot(sent, read *node) {
-	if sent.get("@snapshot") == "no" && read.child("@snapshot") == nil && read.child("readonly") != nil {
-		copyValue(sent, read, "@snapshot")
+func firstCell(domain *node) *node {
+	return cmp.Or(firstOf(cellsIn(domain), hasValue("@id", "0")), domain.first("cpu/numa/cell"))
+}
+
+// joinSchedulers undoes libvirt's writing one <vcpusched> or <iothreadsched> for each thread of a set.
+func joinSchedulers(sent, read *node) {
+	for name, threads := range map[string]string{"vcpusched": "@vcpus", "iothreadsched": "@iothreads"} {
+		singles, joined := map[string]*node{}, map[*node]bool{}
+		for _, single := range read.child(name).all() {
+			singles[single.get(threads)] = single
+		}
+		for _, group := range sent.child(name).all() {
+			if members := schedulersOf(group.get(threads), singles); len(members) > 1 {
+				copyValue(group, members[0], threads)
+				for _, member := range members[1:] {
+					joined[member] = true
+				}
+			}
+		}
+		read.setList(name, slices.DeleteFunc(read.child(name).all(), func(single *node) bool { return joined[single] }))
 	}
 }
 
-// emptyDrive: a drive with no medium loses a type that needs a source.
-func emptyDrive(sent, read *node) {
-	if kind := sent.get("@type"); (kind == "network" || kind == "volume") && sent.child("source") == nil && read.child("source") == nil {
-		copyValue(sent, read, "@type")
+// schedulersOf returns the element of each thread in a set, if all have one and the same policy.
+func schedulersOf(threads string, singles map[string]*node) (members []*node) {
+	set, _ := cpu.ParseSet(threads) // A malformed one is empty.
+	for id := range set.All() {
+		members = append(members, singles[decimal(id)])
+		if first, last := members[0], members[len(members)-1]; last == nil || policyOf(first) != policyOf(last) {
+			return nil
+		}
 	}
+	return members
 }
 
-func firstLUN(sent, read *node) {
-	if read.get("@protocol") == "iscsi" && sent.get("@name")+"/0" == read.get("@name") {
-		copyValue(sent, read, "@name")
-	}
+func policyOf(scheduler *node) [2]string {
+	return [2]string{scheduler.get("@scheduler"), scheduler.get("@priority")}
 }

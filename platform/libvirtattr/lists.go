@@ -1,6 +1,8 @@
 package libvirtattr
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -8,24 +10,22 @@ import (
 )
 
 // list says what makes two items of a repeating element the same one. With
-// neither a key nor whole, items are paired by what they hold (pair.go).
+// neither a key nor isSequence, the planner pairs them by what they hold.
 type list struct {
 	// key is the path of a value that every item has, and no two share.
 	key string
-	// whole is for a sequence, which is compared and replaced as one value.
-	whole bool
+	// isSequence says that the list is compared and replaced as one value.
+	isSequence bool
 
 	// name is the path of a value that identifies an item where it is given.
-	// libvirt generates it where it is not.
 	name string
-	// kind is the path of a value in which one item never differs from itself.
+	// kind is the path of a value that libvirt never fills in or rewrites. To edit it is to swap the item for another.
 	kind string
-	// ordered says that the guest tells unnamed items by their order.
-	ordered bool
-	// implied says that libvirt adds items by itself, which the user's own displace.
-	implied bool
-
-	paired bool
+	// byOrder has the paths of what libvirt hands out to the items in turn, such as
+	// a slot. That is how the guest sees their order. An item that sets the first takes no turn.
+	byOrder []string
+	// isImplied says that libvirt adds items by itself, which the user's own displace.
+	isImplied bool
 }
 
 const characterDevices = "/devices/serial /devices/parallel /devices/console /devices/channel " +
@@ -36,7 +36,6 @@ const characterDevices = "/devices/serial /devices/parallel /devices/console /de
 var lists = sync.OnceValue(func() map[string]list {
 	all := map[string]list{}
 	add := func(paths string, l list) {
-		l.paired = l.key == "" && !l.whole
 		for path := range strings.FieldsSeq(paths) {
 			all[path] = l
 		}
@@ -51,42 +50,51 @@ var lists = sync.OnceValue(func() map[string]list {
 	add("/cpu/numa/cell/cache", list{key: "@level"})
 	add("/blkiotune/device", list{key: "path/#text"})
 
-	add("/os/boot /os/initarg /sysinfo/oemStrings/entry /qemu:commandline/qemu:arg", list{whole: true})
+	add(`/os/boot /os/initarg /sysinfo/oemStrings/entry /qemu:commandline/qemu:arg
+		/devices/redirfilter/usbdev /devices/smartcard/certificate`, list{isSequence: true})
 
-	add("/devices/interface", list{name: "mac/@address", ordered: true})
-	add("/devices/controller", list{name: "@index", kind: "@type", implied: true})
-	add("/devices/serial", list{name: "target/@port", ordered: true, implied: true})
-	add("/devices/parallel", list{name: "target/@port", ordered: true})
-	add("/devices/console", list{kind: "target/@type", ordered: true, implied: true})
+	slot, port := []string{"address"}, []string{"target/@port"}
+	add("/devices/interface", list{name: "mac/@address", byOrder: slot})
+	add("/devices/hostdev", list{kind: "@type", byOrder: slot})
+	add("/devices/sound", list{name: "@model", byOrder: slot})
+	add("/devices/serial", list{name: "target/@port", byOrder: port, isImplied: true})
+	add("/devices/parallel", list{name: "target/@port", byOrder: port})
+	add("/devices/console", list{name: "target/@type", byOrder: port, isImplied: true})
+	add("/devices/video", list{byOrder: []string{"model/@primary", "address"}, isImplied: true})
+	add("/cpu/numa/cell", list{name: "@id", byOrder: []string{"@id"}})
+
+	add("/devices/controller", list{kind: "@type", name: "@index", isImplied: true})
+	add("/devices/input", list{kind: "@type", name: "@bus", isImplied: true})
+	add("/devices/panic /devices/watchdog", list{name: "@model", isImplied: true})
+	add("/devices/graphics/listen /devices/hub", list{isImplied: true})
+	add("/devices/graphics", list{name: "@type"})
 	add("/devices/channel", list{name: "target/@name"})
-	add("/devices/video", list{name: "model/@primary", ordered: true, implied: true})
-	add("/devices/input /devices/hostdev /sysinfo", list{kind: "@type"})
 	add("/devices/filesystem", list{name: "target/@dir"})
+	add("/devices/disk/source/host /devices/hostdev/source/host", list{name: "@name"})
 	add("/devices/memory", list{kind: "@model"})
-	add("/devices/lease", list{name: "key/#text"})
-	add("/devices/graphics/listen", list{ordered: true, implied: true})
-	add("/devices/hub /devices/panic", list{implied: true})
-	add("/cpu/numa/cell", list{name: "@id", ordered: true})
-	add("/cputune/vcpusched /cputune/cachetune /cputune/memorytune", list{name: "@vcpus"})
-	add("/cputune/iothreadsched", list{name: "@iothreads"})
-	// These names are no keys, since libvirt stores two items that share one.
-	add(`/clock/timer /os/initenv /sysinfo/entry /devices/shmem /qemu:commandline/qemu:env
-		/qemu:override/qemu:device/qemu:frontend/qemu:property`, list{name: "@name"})
-	add("/devices/interface/vlan/tag", list{name: "@id"})
-	add("/qemu:override/qemu:device", list{name: "@alias"})
-	add("/qemu:capabilities/qemu:add /qemu:capabilities/qemu:del", list{name: "@capability"})
-	add("/seclabel /devices/disk/source/seclabel", list{name: "@model"})
-	add("/devices/disk/source/host /devices/hostdev/source/host /sysinfo/baseBoard", list{ordered: true})
-	add(`/devices/graphics /devices/sound /devices/sound/codec /devices/rng /devices/smartcard /devices/redirdev
-		/devices/tpm /devices/watchdog /devices/hostdev/ip /devices/hostdev/route
-		/devices/interface/ip /devices/interface/route /devices/interface/source/ip /devices/interface/source/route
-		/devices/interface/filterref/parameter /devices/interface/portForward /devices/interface/portForward/range
-		/memoryBacking/hugepages/page /idmap/uid /idmap/gid /os/acpi/table
-		/cpu/numa/interconnects/latency /cpu/numa/interconnects/bandwidth
-		/cputune/cachetune/cache /cputune/cachetune/monitor /cputune/memorytune/monitor`, list{})
-	add("/devices/redirfilter/usbdev /devices/smartcard/certificate", list{whole: true})
+	add("/devices/tpm /seclabel /devices/disk/source/seclabel", list{name: "@model"})
+	add(`/devices/rng /devices/redirdev /devices/smartcard
+		/sysinfo/baseBoard /devices/interface/portForward /memoryBacking/hugepages/page /os/acpi/table`, list{})
+
+	// These have a value that works as a key, but libvirt stores two items that share it.
+	knownBy := func(value string) list { return list{kind: value, name: value} }
+	add(`/clock/timer /os/initenv /sysinfo/entry /devices/shmem
+		/qemu:commandline/qemu:env /qemu:override/qemu:device/qemu:frontend/qemu:property`, knownBy("@name"))
+	add("/sysinfo /devices/sound/codec", knownBy("@type"))
+	add("/devices/lease", knownBy("key/#text"))
+	add(`/cputune/vcpusched /cputune/cachetune /cputune/memorytune
+		/cputune/cachetune/monitor /cputune/memorytune/monitor`, knownBy("@vcpus"))
+	add("/cputune/iothreadsched", knownBy("@iothreads"))
+	add("/devices/interface/vlan/tag /cputune/cachetune/cache", knownBy("@id"))
+	add("/qemu:override/qemu:device", knownBy("@alias"))
+	add("/qemu:capabilities/qemu:add /qemu:capabilities/qemu:del", knownBy("@capability"))
+	add(`/devices/hostdev/ip /devices/interface/ip /devices/interface/source/ip`, knownBy("@address"))
+	add(`/devices/hostdev/route /devices/interface/route /devices/interface/source/route`, knownBy("@gateway"))
+	add("/devices/interface/filterref/parameter", knownBy("@value"))
+	add("/devices/interface/portForward/range /idmap/uid /idmap/gid", knownBy("@start"))
+	add("/cpu/numa/interconnects/latency /cpu/numa/interconnects/bandwidth", knownBy("@target"))
 	for device := range strings.FieldsSeq(characterDevices) {
-		add(device+"/source", list{name: "@mode"}) // UDP has one to bind and one to connect
+		add(device+"/source", list{name: "@mode"}) // UDP has one to bind and one to connect.
 		add(device+"/source/seclabel", list{name: "@model"})
 	}
 	return all
@@ -97,11 +105,37 @@ func isRepeated(path string) bool {
 	return repeats
 }
 
+func listRules() (rules []computeattr.Rule) {
+	for _, path := range sortedKeys(lists()) {
+		switch l := lists()[path]; {
+		case l.key != "":
+			rules = append(rules, computeattr.Rule{Path: rulePath(path), KeyedBy: []string{"/" + l.key}})
+		case !l.isSequence:
+			rules = append(rules, computeattr.Rule{
+				Path: rulePath(path), Indexed: true, Ranked: true, Ordered: l.byOrder != nil, Implied: l.isImplied,
+				Identify: func(item computeattr.Value) (kind, name string) {
+					return spellingAt(item, path, l.kind), spellingAt(item, path, l.name)
+				},
+			})
+		}
+	}
+	return rules
+}
+
+// spellingAt returns the one form of a value inside an item of the list at path, or "".
+func spellingAt(item computeattr.Value, path, inner string) string {
+	value, _ := item.Get("/" + inner)
+	if value.Kind() != computeattr.String {
+		return ""
+	}
+	return spell(path+"/"+inner, value.Text())
+}
+
 // rulePath puts a wildcard after each list above the end of a path.
 func rulePath(path string) string {
 	var plain, pattern string
 	for name := range strings.SplitSeq(path[1:], "/") {
-		if _, repeats := lists()[plain]; repeats {
+		if isRepeated(plain) {
 			pattern += "/*"
 		}
 		plain, pattern = plain+"/"+name, pattern+"/"+name
@@ -109,15 +143,4 @@ func rulePath(path string) string {
 	return pattern
 }
 
-func listRules() []computeattr.Rule {
-	var rules []computeattr.Rule
-	for _, path := range sortedKeys(lists()) {
-		switch l := lists()[path]; {
-		case l.key != "":
-			rules = append(rules, computeattr.Rule{Path: rulePath(path), KeyedBy: []string{"/" + l.key}})
-		case l.paired:
-			rules = append(rules, computeattr.Rule{Path: rulePath(path), Indexed: true})
-		}
-	}
-	return rules
-}
+func sortedKeys[T any](table map[string]T) []string { return slices.Sorted(maps.Keys(table)) }

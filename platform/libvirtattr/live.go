@@ -71,8 +71,11 @@ func (e liveElement) effectOf(t computeattr.Transition) computeattr.Effect {
 	if isRepeated(e.path) {
 		depth++
 	}
-	if strings.Count(t.Path, "/") < depth {
-		return computeattr.Live // A list needs what its items do.
+	if isList := strings.Count(t.Path, "/") < depth; isList {
+		if isMove := t.Old.Kind() != computeattr.Absent && t.New.Kind() != computeattr.Absent; isMove {
+			return computeattr.PowerCycle
+		}
+		return computeattr.Live // A list that comes or goes needs what its items do.
 	}
 	element := t
 	for strings.Count(element.Path, "/") > depth {

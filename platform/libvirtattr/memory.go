@@ -23,7 +23,7 @@ const (
 // DecodeMemory returns the size at boot, rounded up to KiB as libvirt stores it,
 // or 0 if the domain does not say. Where there are NUMA cells, their sum and the
 // memory modules are the size, and the QEMU driver overwrites <memory> with it.
-func (Driver) DecodeMemory(domain computeattr.Blob) (bytes int64, err error) {
+func DecodeMemory(domain computeattr.Blob) (bytes int64, err error) {
 	root, err := domainOf(domain)
 	if err != nil {
 		return 0, err
@@ -52,7 +52,7 @@ func decodeMemory(domain *node) (int64, error) {
 // <currentMemory> follows, unless the balloon had been set lower. NUMA cells of
 // one size share the memory equally; cells of several sizes are an error,
 // since libvirt would keep their sum.
-func (Driver) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
+func EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
 	return editDomain(base, func(domain *node) error { return encodeMemory(domain, bytes) })
 }
 

@@ -5,14 +5,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"libvirt.org/go/libvirtxml"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/libvirtattr"
 )
 
 const module = `<devices><memory model="dimm"><target><size unit="MiB">1</size></target></memory></devices>`
 
-func memoryOf(t testing.TB, domain *libvirtxml.Domain) int64 {
+func memoryOf(t testing.TB, domain computeattr.Blob) int64 {
 	t.Helper()
 	bytes, err := libvirtattr.DecodeMemory(domain)
 	require.NoError(t, err)
@@ -27,7 +27,7 @@ var sizes = map[string]int64{
 }
 
 func TestDecodeMemory(t *testing.T) {
-	assert.Zero(t, memoryOf(t, nil))
+	assert.Zero(t, memoryOf(t, computeattr.Blob{}))
 	for document, want := range sizes {
 		assert.Equal(t, want<<10, memoryOf(t, domain(t, document)), document)
 	}
@@ -56,7 +56,6 @@ func TestEncodeMemory(t *testing.T) {
 		encoded, err := libvirtattr.EncodeMemory(original, 4<<20)
 		require.NoError(t, err, base)
 		requireDomain(t, want, encoded)
-		requireDomain(t, base, original)
 		assert.EqualValues(t, 4<<20, memoryOf(t, encoded))
 	}
 	for _, c := range []struct {

@@ -1,25 +1,22 @@
 package libvirtattr
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // namespaceOf is for an element of <metadata>, which declares its own.
 func namespaceOf(element *node) string {
 	return element.get(strings.TrimSuffix("@xmlns:"+prefixOf(element.name), ":"))
 }
 
-// otherPrefixes finds an application's metadata under another prefix or name.
+// spellPrefixesAsSent finds an application's metadata under another prefix or name.
 // libvirt keeps only the first element of a namespace, so one added beside it
 // would be lost.
-func otherPrefixes(sent, read *node) {
+func spellPrefixesAsSent(sent, read *node) {
 	own := map[string]*node{}
 	for _, element := range sent.all() {
 		own[namespaceOf(element)] = element
 	}
 	delete(own, "")
-	read.children = slices.DeleteFunc(read.children, func(element *node) bool {
+	read.removeIf(func(element *node) bool {
 		same := own[namespaceOf(element)]
 		if same == nil || same.name == element.name {
 			return false

@@ -15,7 +15,7 @@ import (
 // topology, the pins of the vCPUs and the emulator, <numatune>, and huge pages.
 // A guest of one node gets no NUMA cell, unless base has cells or can hotplug memory.
 // Flags are added to those of base, and all else stays.
-func (Driver) EncodePlacement(base computeattr.Blob, placement nodeinfo.Placement) (computeattr.Blob, error) {
+func EncodePlacement(base computeattr.Blob, placement nodeinfo.Placement) (computeattr.Blob, error) {
 	return editDomain(base, func(domain *node) error {
 		if err := cmp.Or(placement.Validate(), checkPlaceable(domain, placement)); err != nil {
 			return err

@@ -22,7 +22,7 @@ import (
 func definePlaced(t *testing.T, name string, placement nodeinfo.Placement) {
 	t.Helper()
 	base := parseXML(t, `<domain type="qemu"><name>`+name+`</name><os><type arch="x86_64" machine="pc">hvm</type></os><cpu><model>qemu64</model></cpu></domain>`)
-	config, err := libvirtattr.QEMU.EncodePlacement(base, placement)
+	config, err := libvirtattr.EncodePlacement(base, placement)
 	require.NoError(t, err)
 	text, err := libvirtattr.FormatXML(config)
 	require.NoError(t, err)
@@ -31,7 +31,7 @@ func definePlaced(t *testing.T, name string, placement nodeinfo.Placement) {
 	require.Empty(t, summary(planOf(t, computeattr.Input{Config: config, Remote: remote})), "%s", text)
 
 	// Writing the placement into libvirt's own form of the domain changes nothing either.
-	again, err := libvirtattr.QEMU.EncodePlacement(remote, placement)
+	again, err := libvirtattr.EncodePlacement(remote, placement)
 	require.NoError(t, err)
 	require.Empty(t, summary(planOf(t, computeattr.Input{Previous: remote, Config: again, Remote: remote})), "%s", text)
 }

@@ -37,13 +37,13 @@ func placedOnSample(request nodeinfo.Request) nodeinfo.Placement {
 	return placement
 }
 
-func ExampleDriver_EncodePlacement() {
+func ExampleEncodePlacement() {
 	placement := placedOnSample(nodeinfo.Request{VCPUs: 2, MemoryBytes: 2 << 30, HugePageBytes: 1 << 30})
 	domain, err := libvirtattr.ParseXML([]byte(`<domain><name>db</name><cpu mode="host-model"/></domain>`))
 	if err != nil {
 		log.Fatal(err)
 	}
-	domain, err = libvirtattr.QEMU.EncodePlacement(domain, placement)
+	domain, err = libvirtattr.EncodePlacement(domain, placement)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -81,7 +81,7 @@ func placeInto(t *testing.T, children string, placement nodeinfo.Placement) (com
 	t.Helper()
 	base, err := libvirtattr.ParseXML([]byte("<domain>" + children + "</domain>"))
 	require.NoError(t, err)
-	return libvirtattr.QEMU.EncodePlacement(base, placement)
+	return libvirtattr.EncodePlacement(base, placement)
 }
 
 func TestAPlacementReplacesAnEarlierOneAndKeepsTheRest(t *testing.T) {
@@ -105,7 +105,7 @@ func TestAPlacementReplacesAnEarlierOneAndKeepsTheRest(t *testing.T) {
 	}
 	_, locked := placed.Get("/memoryBacking/locked")
 	assert.True(t, locked)
-	decoded, err := libvirtattr.QEMU.DecodeCPU(placed)
+	decoded, err := libvirtattr.DecodeCPU(placed)
 	require.NoError(t, err)
 	assert.Equal(t, map[string]cpu.Policy{"aes": cpu.Disable, "topoext": cpu.Require}, decoded.Features)
 	assert.Equal(t, []int{2, 5, 2}, []int{*decoded.Sockets, *decoded.Cores, *decoded.Threads})

@@ -70,7 +70,8 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 		return Request{}, err
 	}
 	var request Request
-	for _, change := range plan.Changes() {
+	changes := plan.Changes()
+	for _, change := range changes {
 		switch change.Effect {
 		case computeattr.Replace:
 			return Request{}, fault.At(change.Path, "this change needs a new domain")
@@ -78,17 +79,25 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 			request.PowerCycle = append(request.PowerCycle, change.Path)
 		}
 	}
-	in, err := align(plan.Input())
+	s, err := prepare(Rules(), plan.Input())
 	if err != nil {
 		return Request{}, err
 	}
-	before, after := treeOf(in.Remote), treeOf(plan.Merged())
-	assignMACs(after)
-	if request.XML, err = formatDomain(after); err != nil {
+	in, err := s.writtenOver(plan.Input())
+	if err != nil {
 		return Request{}, err
 	}
+	merged := treeOf(plan.Merged())
+	assignMACs(merged)
+	if request.XML, err = formatDomain(merged); err != nil {
+		return Request{}, err
+	}
+	nameByMAC(s.at("devices/interface"), merged.at("devices/interface"))
 	for _, e := range liveElements {
-		request.Calls = append(request.Calls, e.callsBetween(before, after, in)...)
+		// The merged domain also differs where it sends again what libvirt did not keep.
+		if slices.ContainsFunc(changes, e.isTouchedBy) {
+			request.Calls = append(request.Calls, e.callsBetween(s.remote, merged, in)...)
+		}
 	}
 	// What goes makes room for what comes: a slot, a boot order, an image's lock.
 	slices.SortStableFunc(request.Calls, func(a, b Call) int { return rank(a) - rank(b) })
@@ -96,13 +105,26 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 }
 
 // EditRequest returns the request that turns base, a domain as libvirt has it,
-// into edited: the result of [Driver.ApplyCPU] or [Driver.EncodeMemory], say.
+// into edited: the result of [ApplyCPU] or [EncodeMemory], say.
 func EditRequest(base, edited computeattr.Blob) (Request, error) {
 	plan, err := preset.PlanEdit(Rules(), base, edited)
 	if err != nil {
 		return Request{}, err
 	}
 	return UpdateRequest(plan)
+}
+
+// nameByMAC gives each stored NIC the name of the merged one that it becomes.
+// NICs are the only live elements without a key.
+func nameByMAC(nics sides, merged *node) {
+	wanted, names := nics.config.byName(), map[string]string{}
+	for _, nic := range merged.all() {
+		names[macOf(nic)] = nic.name
+	}
+	for _, nic := range nics.remote.all() {
+		mac := cmp.Or(macOf(wanted[nic.name]), macOf(nic))
+		nic.name = cmp.Or(names[mac], mac)
+	}
 }
 
 func rank(call Call) int {
@@ -112,13 +134,18 @@ func rank(call Call) int {
 	return 1
 }
 
+func (e liveElement) isTouchedBy(c computeattr.Change) bool {
+	changed, own := pathTo("", strings.TrimPrefix(c.Path, "/")), strings.TrimSuffix(e.path, "/*")
+	return isWithin(changed, own) || isWithin(own, changed)
+}
+
 func (e liveElement) callsBetween(before, after *node, in computeattr.Input) []Call {
 	earlier, later := e.elementsIn(before), e.elementsIn(after)
 	union := maps.Clone(earlier)
 	maps.Copy(union, later)
 	var calls []Call
 	for _, id := range slices.SortedFunc(maps.Keys(union), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {
-		if a, b := earlier[id], later[id]; !a.equal(b) {
+		if a, b := earlier[id], later[id]; cmp.Or(a, b).isObject() && !a.equal(b) {
 			if call := e.call(change{a, b, in}); call.Kind != "" {
 				call.Path = strings.TrimSuffix(e.path, "/*")
 				calls = append(calls, call)
@@ -128,24 +155,14 @@ func (e liveElement) callsBetween(before, after *node, in computeattr.Input) []C
 	return calls
 }
 
-// elementsIn finds the elements by what identifies them in an aligned document.
+// elementsIn finds the elements by their keys, or else by their names.
 func (e liveElement) elementsIn(domain *node) map[string]*node {
-	path, isMetadata := strings.CutSuffix(e.path[1:], "/*")
-	found := domain.at(path)
-	elements := map[string]*node{}
-	l, repeats := lists()[e.path]
-	if !repeats && !isMetadata && found != nil {
-		elements[""] = found
-		return elements
+	if e.path == "/metadata/*" {
+		return domain.child("metadata").byName()
 	}
-	for _, element := range found.all() {
-		switch {
-		case !element.isObject():
-		case l.key != "":
-			elements[element.get(l.key)] = element
-		default:
-			elements[element.name] = element
-		}
+	elements := map[string]*node{}
+	for _, element := range domain.find(e.path[1:]) {
+		elements[cmp.Or(element.get(lists()[e.path].key), element.name)] = element
 	}
 	return elements
 }
@@ -156,7 +173,7 @@ func assignMACs(domain *node) {
 	nics := domain.at("devices/interface").all()
 	taken := map[string]bool{}
 	for _, nic := range nics {
-		taken[macAddress(nic.get("mac/@address"))] = true
+		taken[macOf(nic)] = true
 	}
 	sum := sha256.Sum256(domain.appendJSON(nil)) // with the UUID, so that domains differ
 	for _, nic := range nics {

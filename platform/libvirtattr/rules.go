@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/preset"
@@ -16,10 +17,18 @@ import (
 // another name or UUID is another domain.
 func Rules() computeattr.Rules { return rules() }
 
-var rules = preset.Lazy(func() []computeattr.Rule {
-	return slices.Concat(
+var rules = sync.OnceValue(func() (compiled computeattr.Rules) {
+	// These rules pair the items for their own Prepare.
+	prepared := func(in computeattr.Input) (computeattr.Input, error) {
+		s, err := prepare(compiled, in)
+		if err != nil {
+			return in, err
+		}
+		return s.writtenOver(in)
+	}
+	return computeattr.MustRules(slices.Concat(
 		[]computeattr.Rule{
-			{Path: "", Prepare: align, Effect: computeattr.PowerCycle, Echo: true, KeepDrift: true},
+			{Path: "", Prepare: prepared, Effect: computeattr.PowerCycle, Echo: true, KeepDrift: true},
 			{Path: "/name", Effect: computeattr.Replace},
 			{Path: "/uuid", Effect: computeattr.Replace},
 			{Path: "/os/type/@machine", ReadsAs: machineAlias},
@@ -32,19 +41,21 @@ var rules = preset.Lazy(func() []computeattr.Rule {
 		each(strings.Fields("/sysinfo/oemStrings /sysinfo/entry /qemu:commandline"), computeattr.Rule{Sensitive: true}),
 		listRules(), spellingRules(), amountRules(), defaultRules(), liveRules(),
 		each(forgotten, computeattr.Rule{Forget: true}),
+		each(decidedByLibvirt, computeattr.Rule{ServerDecides: true}),
 		each(runtimeOnly, computeattr.Rule{Ignore: true}),
 		[]computeattr.Rule{
 			{Path: "/devices/video/*/model/@ram", Equal: roundsUpTo},
 			{Path: "/devices/video/*/model/@vram", Equal: roundsUpTo},
-			{Path: "/devices/*/address", Forget: true},
-			{Path: "/devices/*/*/address", Forget: true},
+			// libvirt takes an address or refuses it, but for zeros it chooses one.
+			{Path: "/devices/*/address", Forget: true, ServerDecides: true},
+			{Path: "/devices/*/*/address", Forget: true, ServerDecides: true},
 			{Path: "/devices/disk/*/**/backingStore/@index", Ignore: true},
 			// An application's metadata is a document of its own, which libvirt stores as it is.
 			{Path: "/metadata/*", Atomic: true},
 			{Path: "/metadata/*/**", Off: []string{"equal"}},
 			{Path: "/metadata/*/**/" + orderKey, Off: []string{"ignore"}},
 		},
-	)
+	)...)
 })
 
 func each(paths []string, rule computeattr.Rule) []computeattr.Rule {
@@ -70,6 +81,10 @@ func isForgotten(path string) bool {
 	path = strings.Join(names, "/") + "/"
 	return slices.ContainsFunc(forgotten, func(above string) bool { return strings.HasPrefix(path, above+"/") })
 }
+
+// decidedByLibvirt are the values on which it has the last word. It numbers consoles
+// by their order, and drops the others where the mode or the menu has no use for them.
+var decidedByLibvirt = strings.Fields(`/devices/console/target/@port /cpu/@match /os/bootmenu/@timeout`)
 
 // runtimeOnly are in the XML of a running domain, and mean nothing in a definition.
 var runtimeOnly = strings.Fields(`/@id /devices/disk/mirror /devices/disk/source/@index

@@ -99,8 +99,8 @@ func TestNICsKeepTheirMACs(t *testing.T) {
 		"the first is dropped":        {"a b", "", "b", "a:1 b:2", "b:2"},
 		"one of two alike is dropped": {"a a", "", "a", "a:1 a:2", "a:1"},
 		"one is edited":               {"a b", "", "b b", "a:1 b:2", "b:1 b:2"},
-		"two change places":           {"a b", "", "b a", "a:1 b:2", "b:1 a:2"},
-		"two with MACs change places": {"a:1 b:2", "", "b:2 a:1", "a:1 b:2", "a:1 b:2"},
+		"two change places":           {"a b", "", "b a", "a:1 b:2", "b:2 a:1"},
+		"two with MACs change places": {"a:1 b:2", "", "b:2 a:1", "a:1 b:2", "b:2 a:1"},
 		"one comes between":           {"a b", "", "a c b", "a:1 b:2", "a:1 c b:2"},
 		"one goes and one comes":      {"a b", "", "b c", "a:1 b:2", "b:2 c"},
 		"beside somebody else's":      {"a", "", "a c", "x:9 a:1", "x:9 a:1 c"},
@@ -199,27 +199,88 @@ func TestWhatLibvirtDropsConvergesByItsEcho(t *testing.T) {
 	assert.Empty(t, summary(planOf(t, computeattr.Input{Previous: sent, Config: sent, Applied: outcome.Applied, Echo: outcome.Echo, Remote: read})))
 }
 
-func TestAnEditResendsWhatLibvirtOverruled(t *testing.T) {
+func TestALossStaysAndIsSentAgain(t *testing.T) {
 	const domain = `<memory>%d</memory><currentMemory unit='M'>2</currentMemory><os><type machine='q35'/></os>|<interface><model type='%s'/><driver queues='2'/></interface>`
 	sent, edited := xmlOf(t, fmt.Sprintf(domain, 1024, "e1000")), xmlOf(t, fmt.Sprintf(domain, 2048, "virtio"))
 	read := xmlOf(t, `<memory unit='KiB'>1024</memory><currentMemory unit='KiB'>1024</currentMemory><os><type machine='pc-q35-7.1'/></os>|<interface><model type='e1000'/></interface>`)
-	outcome, err := libvirtattr.Rules().Outcome(computeattr.Input{Config: sent}, read)
-	require.NoError(t, err)
-	in := computeattr.Input{Previous: sent, Config: sent, Applied: outcome.Applied, Echo: outcome.Echo, Remote: read}
-	assert.Empty(t, summary(planOf(t, in)))
-
-	in.Config = edited
-	plan := planOf(t, in)
-	assert.Equal(t, "replace /memory/#text power_cycle; replace /devices/interface/0/model/@type power_cycle", summary(plan))
-	for _, part := range []string{`<currentMemory unit="M">2<`, `queues="2"`, "pc-q35-7.1"} {
-		assert.Contains(t, formatXML(t, plan.Merged()), part)
+	in := afterCreate(t, sent, read)
+	changes := planOf(t, in).Changes()
+	require.Len(t, changes, 2)
+	for _, change := range changes {
+		assert.Equal(t, computeattr.Loss, change.Verdict, change.Path)
 	}
 
-	// What libvirt drops again is still explained, with no second warning.
+	in.Config = edited
+	for _, part := range []string{`<currentMemory unit="M">2<`, `queues="2"`, "pc-q35-7.1"} {
+		assert.Contains(t, formatXML(t, planOf(t, in).Merged()), part)
+	}
+}
+
+func TestAnEditSendsAgainWhatLibvirtDropped(t *testing.T) {
+	sent := xmlOf(t, `<future/><vcpu current='1'>2</vcpu><os><bootmenu enable='no' timeout='9'/></os>`)
+	read := xmlOf(t, `<vcpu current='2'>2</vcpu><os><bootmenu enable='no'/></os>`)
+	in := afterCreate(t, sent, read)
+	assert.Empty(t, summary(planOf(t, in)))
+	assert.Len(t, planOf(t, in).Drift(), 2, "libvirt decides on the timeout")
+
 	in.Config = with(t, sent, "/title/#text", "web")
-	outcome, err = libvirtattr.Rules().Outcome(in, with(t, read, "/title/#text", "web"))
+	request := requestOf(t, in)
+	for _, part := range []string{`<future/>`, `current="1"`, `timeout="9"`} {
+		assert.Contains(t, request.XML, part)
+	}
+	assert.Equal(t, "SetMetadata(title) 0 web", callsOf(request))
+
+	// What libvirt drops again gives no second warning.
+	outcome, err := libvirtattr.Rules().Outcome(in, with(t, read, "/title/#text", "web"))
 	require.NoError(t, err)
 	assert.Empty(t, append(outcome.Adopted, outcome.Ignored...))
+}
+
+// afterCreate returns the input of the first plan after a create.
+func afterCreate(t testing.TB, sent, read computeattr.Blob) computeattr.Input {
+	t.Helper()
+	outcome, err := libvirtattr.Rules().Outcome(computeattr.Input{Config: sent}, read)
+	require.NoError(t, err)
+	return computeattr.Input{Previous: sent, Config: sent, Applied: outcome.Applied, Echo: outcome.Echo, Remote: read}
+}
+
+func TestOnlyAnEditMovesNICsWithMACs(t *testing.T) {
+	config, remote := xmlOf(t, nics("b:2 a:1")), xmlOf(t, nics("a:1 b:2"))
+	assert.Empty(t, summary(planOf(t, computeattr.Input{Config: config, Remote: remote})), "after an import")
+	assert.Empty(t, summary(planOf(t, afterCreate(t, config, remote))))
+
+	in := afterCreate(t, remote, remote)
+	in.Config = config
+	assert.Equal(t, "replace /devices/interface power_cycle", summary(planOf(t, in)))
+	assert.Empty(t, requestOf(t, in).Calls)
+}
+
+// The first release numbered the items of a stored echo by their places in the configuration.
+func TestAnEchoOfTheFirstReleaseOpens(t *testing.T) {
+	sent := xmlOf(t, nics("a b"))
+	in := computeattr.Input{Applied: sent, Config: xmlOf(t, nics("b")), Remote: xmlOf(t, nics("b:9 a:1 b:2"))}
+	in.Echo = computeattr.MustParse(`{"devices": {"interface": {
+		"2": {"mac": {"@address": "52:54:00:00:00:09"}, "source": {"@network": "x"}},
+		"0": {"mac": {"@address": "52:54:00:00:00:01"}, "source": {"@network": "a"}},
+		"1": {"mac": {"@address": "52:54:00:00:00:02"}, "source": {"@network": "b"}}}}}`)
+	assert.Equal(t, formatXML(t, xmlOf(t, nics("b:9 b:2"))), formatXML(t, planOf(t, in).Merged()))
+}
+
+func TestAForbiddenPowerCycleGivesNoRequest(t *testing.T) {
+	const domain = `<memory>%d</memory><vcpu current='%d'>4</vcpu>`
+	rules, stored := libvirtattr.Rules().Forbid(computeattr.PowerCycle), xmlOf(t, fmt.Sprintf(domain, 1024, 1))
+	request := func(memory, online int) (libvirtattr.Request, error) {
+		plan, err := rules.Plan(computeattr.Input{Previous: stored, Config: xmlOf(t, fmt.Sprintf(domain, memory, online)), Remote: stored})
+		require.NoError(t, err)
+		return libvirtattr.UpdateRequest(plan)
+	}
+	refused, err := request(2048, 2)
+	require.ErrorContains(t, err, "/memory/#text: it takes a power cycle")
+	assert.Zero(t, refused)
+
+	live, err := request(1024, 2)
+	require.NoError(t, err)
+	assert.Equal(t, "SetVcpusFlags 2", callsOf(live))
 }
 
 func TestAWrongDocumentIsRefused(t *testing.T) {

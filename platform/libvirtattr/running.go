@@ -48,17 +48,17 @@ func pluggedIn(domain *node) []*node {
 
 // preferRunning puts the running value in place of a stored one that is as the
 // user wants it, so that drift in either is a change.
-func preferRunning(s sides, path string) {
+func (s sides) preferRunning() {
 	running := s.remote.child(runningKey)
 	switch {
-	case running == nil:
-	case path == "/vcpu":
+	case running == nil || s.config == nil:
+	case s.path == "/vcpu":
 		// The vCPUs that a guest booted with stay until its power cycle.
-		booted := running.count("booted")
-		if wanted := online(s.config); wanted == online(s.remote) && wanted != online(running) && wanted >= booted {
+		wanted := online(s.config)
+		if wanted == online(s.remote) && wanted != online(running) && wanted >= running.count("booted") {
 			s.remote.put("@current", running.child("@current"))
 		}
-	case valuesOf(s.config, path).lackedBy(valuesOf(s.remote, path)) == 0:
+	case strings.HasPrefix(s.path, "/cputune/") && !s.changes("@cpuset #text"):
 		*s.remote = *running.clone(s.remote.name)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -35,6 +36,13 @@ func TestSamplesPlanEmpty(t *testing.T) {
 			{Config: sent, Remote: read}, {Previous: sent, Config: sent, Remote: read}, {Previous: sent, Config: read, Remote: read},
 		} {
 			assert.Empty(t, planOf(t, in).Changes(), name)
+		}
+		outcome, err := libvirtattr.Rules().Outcome(computeattr.Input{Config: sent}, read)
+		require.NoError(t, err)
+		assert.Empty(t, slices.Concat(outcome.Adopted, outcome.Lost, outcome.Ignored), name)
+		for _, echo := range []computeattr.Blob{outcome.Echo, read} {
+			plan := planOf(t, computeattr.Input{Config: sent, Applied: sent, Echo: echo, Remote: read})
+			assert.Empty(t, append(plan.Changes(), plan.Drift()...), name)
 		}
 		projected, err := libvirtattr.Rules().Project(sent, read)
 		require.NoError(t, err)

@@ -1,12 +1,10 @@
 package libvirtattr
 
 import (
-	"encoding/json"
-	"maps"
 	"math/bits"
 	"net/netip"
+	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,58 +13,18 @@ import (
 	"github.com/computekit/computekit/cpu"
 )
 
-// byEnding is a table of values by the end of their paths: "@port" is that
-// attribute of any element, and "target/@port" outranks it.
-type byEnding[T any] map[string]T
-
-func (t byEnding[T]) add(value T, endings string) {
-	for ending := range strings.FieldsSeq(endings) {
-		t[ending] = value
-	}
-}
-
-func (t byEnding[T]) find(element, name string) (T, bool) {
-	value, ok := t[element+"/"+name]
-	if !ok {
-		value, ok = t[name]
-	}
-	return value, ok
-}
-
-func (t byEnding[T]) rules(rule func(T) computeattr.Rule) []computeattr.Rule {
-	endings := sortedKeys(t)
-	slices.SortStableFunc(endings, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
-	var rules []computeattr.Rule
-	for _, ending := range endings {
-		r := rule(t[ending])
-		for _, r.Path = range patternsOf(ending) {
-			rules = append(rules, r)
+// spellings has, for each value that libvirt parses and prints anew, the function
+// that gives all its spellings one form. Text that libvirt would refuse stays as it
+// is. A key is the end of a path: "@port" is that attribute of any element, and
+// "target/@port" outranks it.
+var spellings = sync.OnceValue(func() map[string]func(string) string {
+	all := map[string]func(string) string{}
+	add := func(canonical func(string) string, endings string) {
+		for ending := range strings.FieldsSeq(endings) {
+			all[ending] = canonical
 		}
 	}
-	return rules
-}
-
-// patternsOf also reaches an element as the item of a list, if it is one anywhere.
-func patternsOf(ending string) []string {
-	patterns := []string{"/**/" + ending}
-	if element, name, ok := strings.Cut(ending, "/"); ok {
-		for _, path := range sortedKeys(lists()) {
-			if strings.HasSuffix(path, "/"+element) {
-				patterns = append(patterns, rulePath(path+"/"+name))
-			}
-		}
-	}
-	return patterns
-}
-
-func sortedKeys[T any](table map[string]T) []string { return slices.Sorted(maps.Keys(table)) }
-
-// spellings has, for each value that libvirt parses and prints anew, the
-// function that gives all its spellings one form. Text that libvirt would
-// refuse stays as it is.
-var spellings = sync.OnceValue(func() byEnding[func(string) string] {
-	t := byEnding[func(string) string]{}
-	t.add(integer(10), `@index @order @id @port @tlsPort @websocket @controller @target @startport @queues @queue @queue_size
+	add(integer(10), `@index @order @id @port @tlsPort @websocket @controller @target @startport @queues @queue @queue_size
 		@rx_queue_size @tx_queue_size @iothread @vcpu @cellid @level @slots @current @timeout @rebootTimeout @priority
 		@sockets @dies @clusters @cores @threads @heads @vgamem @vram64 @cyls @secs @ports @vectors @period @bytes
 		@average @peak @floor @burst @prefix @metric @frequency @adjustment @cmd_per_lun @max_sectors @rotation_rate
@@ -74,29 +32,55 @@ var spellings = sync.OnceValue(func() byEnding[func(string) string] {
 		@start @end @to @count @x @y address/@unit mtu/@size cid/@address sibling/@value frames/@max
 		vcpu/#text iothreads/#text node/#text sndbuf/#text weight/#text shares/#text`)
 	for name := range strings.FieldsSeq(schedulerValues + " " + ioLimits) {
-		t.add(integer(10), name+"/#text")
+		add(integer(10), name+"/#text")
 	}
-	t.add(integer(0), `address/@domain address/@bus address/@slot address/@function address/@device address/@target
+	add(integer(0), `address/@domain address/@bus address/@slot address/@function address/@device address/@target
 		@cssid @ssid @devno zpci/@uid zpci/@fid vendor/@id product/@id usbdev/@class usbdev/@vendor usbdev/@product
 		target/@port @chassis @chassisNr @busNr @retries @managerid @typeid @typeidversion`)
-	t.add(integer(16), "@iobase @irq address/@base address/@reg policy/#text")
-	t.add(integer(8), "@fmode @dmode")
-	t.add(powerOfTwo, "model/@ram model/@vram")
-	t.add(idSet, "@cpuset @nodeset @vcpus @iothreads cell/@cpus nodemask/#text")
-	t.add(uuid, "uuid/#text genid/#text @uuid @instanceid @interfaceid @portid @switchid")
-	t.add(macAddress, "mac/@address")
-	t.add(ipAddress, "ip/@address ip/@peer route/@address route/@gateway portForward/@address")
-	t.add(strings.ToLower, "model/@type")
-	t.add(usbVersion, "usbdev/@version")
-	return t
+	add(integer(16), "@iobase @irq address/@base address/@reg policy/#text")
+	add(integer(8), "@fmode @dmode")
+	add(powerOfTwo, "model/@ram model/@vram")
+	add(idSet, "@cpuset @nodeset @vcpus @iothreads cell/@cpus nodemask/#text")
+	add(uuid, "uuid/#text genid/#text @uuid @instanceid @interfaceid @portid @switchid")
+	add(macAddress, "mac/@address")
+	add(ipAddress, "ip/@address ip/@peer route/@address route/@gateway portForward/@address")
+	add(strings.ToLower, "model/@type")
+	add(usbVersion, "usbdev/@version")
+	return all
 })
 
+// spell returns the one form of a text at a path.
+func spell(at, text string) string {
+	for _, ending := range []string{path.Base(path.Dir(at)) + "/" + path.Base(at), path.Base(at)} {
+		if canonical, ok := spellings()[ending]; ok {
+			return canonical(text)
+		}
+	}
+	return text
+}
+
+// spellingRules has the endings that name an element last, since the later rule wins.
 func spellingRules() []computeattr.Rule {
-	return spellings().rules(func(canonical func(string) string) computeattr.Rule {
-		return computeattr.Rule{Equal: func(config, remote computeattr.Value) bool {
+	var general, special []computeattr.Rule
+	for _, ending := range sortedKeys(spellings()) {
+		canonical := spellings()[ending]
+		rule := computeattr.Rule{Path: "/**/" + ending, Equal: func(config, remote computeattr.Value) bool {
 			return config.Equal(remote) || canonical(config.Text()) == canonical(remote.Text())
 		}}
-	})
+		element, name, namesElement := strings.Cut(ending, "/")
+		if !namesElement {
+			general = append(general, rule)
+			continue
+		}
+		special = append(special, rule)
+		for _, list := range sortedKeys(lists()) {
+			if path.Base(list) == element { // There, a position stands between the two.
+				rule.Path = rulePath(list + "/" + name)
+				special = append(special, rule)
+			}
+		}
+	}
+	return append(general, special...)
 }
 
 // integer reads as C's strtoull does: in base 0, 0x10 is 16 and 010 is 8.
@@ -176,5 +160,3 @@ func usbVersion(text string) string {
 	}
 	return integer(10)(major) + "." + (minor + "00")[:2]
 }
-
-func jsonString(text string) json.RawMessage { return appendQuoted(nil, text) }

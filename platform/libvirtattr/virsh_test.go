@@ -4,7 +4,6 @@ package libvirtattr_test
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"libvirt.org/go/libvirtxml"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/platformtest"
 	"github.com/computekit/computekit/platform/libvirtattr"
@@ -22,17 +21,15 @@ import (
 
 // define gives a domain what libvirt demands, defines it on the test driver,
 // which lives inside virsh, and returns what libvirt stored.
-func define(t *testing.T, guest libvirtxml.Domain) (*libvirtxml.Domain, error) {
+func define(t *testing.T, guest computeattr.Blob) (computeattr.Blob, error) {
 	t.Helper()
 	virsh, err := exec.LookPath("virsh")
 	require.NoError(t, err)
-	guest.Type, guest.Name = "test", "guest"
-	guest.OS = cmp.Or(guest.OS, &libvirtxml.DomainOS{Type: &libvirtxml.DomainOSType{Type: "hvm"}})
-	if memoryOf(t, &guest) == 0 {
-		guest.Memory = &libvirtxml.DomainMemory{Value: 4096}
+	guest = with(t, with(t, with(t, guest, "/@type", "test"), "/name/#text", "guest"), "/os/type/#text", "hvm")
+	if memoryOf(t, guest) == 0 {
+		guest = with(t, guest, "/memory/#text", "4096")
 	}
-	document, err := guest.Marshal()
-	require.NoError(t, err)
+	document := formatXML(t, guest)
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "guest.xml"), []byte(document), 0o600))
 
@@ -41,14 +38,14 @@ func define(t *testing.T, guest libvirtxml.Domain) (*libvirtxml.Domain, error) {
 	command.Dir, command.Stderr = dir, &stderr
 	output, err := command.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s%s", err, &stderr, document)
+		return computeattr.Blob{}, fmt.Errorf("%w: %s%s", err, &stderr, document)
 	}
 	return libvirtattr.Parse(output)
 }
 
-func mustDefine(t *testing.T, guest *libvirtxml.Domain) *libvirtxml.Domain {
+func mustDefine(t *testing.T, guest computeattr.Blob) computeattr.Blob {
 	t.Helper()
-	stored, err := define(t, *guest)
+	stored, err := define(t, guest)
 	require.NoError(t, err)
 	return stored
 }
@@ -58,7 +55,7 @@ func TestVirshStoresWhatIsEncoded(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			encoded, err := libvirtattr.EncodeCPU(mustDefine(t, domain(t, c.base)), spec(t, c.spec))
 			if c.name == "online alone" || c.name == "room for online" { // libvirt has written <vcpu>1
-				encoded, err = libvirtattr.EncodeCPU(nil, spec(t, c.spec))
+				encoded, err = libvirtattr.EncodeCPU(computeattr.Blob{}, spec(t, c.spec))
 			}
 			require.NoError(t, err)
 			requireSettled(t, spec(t, c.spec), mustDefine(t, encoded))
@@ -74,7 +71,7 @@ func TestVirshStoresEachVector(t *testing.T) {
 		t.Run(vector.Name, func(t *testing.T) {
 			parsed, err := libvirtattr.Parse(vector.Document())
 			require.NoError(t, err)
-			encoded, err := libvirtattr.EncodeCPU(nil, decode(t, parsed))
+			encoded, err := libvirtattr.EncodeCPU(computeattr.Blob{}, decode(t, parsed))
 			require.NoError(t, err)
 			encoded, err = libvirtattr.EncodeMemory(encoded, memoryOf(t, parsed))
 			require.NoError(t, err)
@@ -86,12 +83,13 @@ func TestVirshStoresEachVector(t *testing.T) {
 }
 
 func TestVirshHistories(t *testing.T) {
-	runHistory(t, 60, func(d *libvirtxml.Domain) *libvirtxml.Domain { return mustDefine(t, d) })
+	runHistory(t, 60, func(d computeattr.Blob) computeattr.Blob { return mustDefine(t, d) })
 }
 
 func TestVirshAgreesOnSizes(t *testing.T) {
 	for document, kib := range sizes {
-		assert.EqualValues(t, kib, mustDefine(t, domain(t, document)).Memory.Value, document)
+		stored, _ := mustDefine(t, domain(t, document)).Get("/memory/#text")
+		assert.Equal(t, fmt.Sprint(kib), stored.Text(), document)
 	}
 }
 
@@ -100,10 +98,11 @@ func TestVirshAgreesOnCPULists(t *testing.T) {
 		"0-7,^3", "^3,0-7", "3,1,2", "1-1", "01", " 1 , 2 - 4 ", "1,", "1, ", "16383", "0-3,^2,2",
 		"0-7,^2-3", "5-2", "1,,2", "0-7:2", "^1", "1,^1", "16384", "0-2000000000", "1 2", "-1", "+1", "1--2", ",", "0-3,^ 1", "1,^16384",
 	} {
-		stored, virshErr := define(t, libvirtxml.Domain{VCPU: &libvirtxml.DomainVCPU{Value: 1, CPUSet: list}})
+		stored, virshErr := define(t, domain(t, "<vcpu cpuset='"+list+"'>1</vcpu>"))
 		set, err := cpu.ParseSet(list)
 		if assert.Equal(t, virshErr == nil, err == nil, "%q: %v; %v", list, virshErr, err) && err == nil {
-			assert.Equal(t, stored.VCPU.CPUSet, set.String())
+			written, _ := stored.Get("/vcpu/@cpuset")
+			assert.Equal(t, written.Text(), set.String())
 		}
 	}
 }

@@ -33,9 +33,18 @@ func (n *node) uses(prefix string) bool {
 	})
 }
 
+// checkForm refuses a document that is no domain in the form of ParseXML.
+func checkForm(domain *node) error {
+	if domain.has("domain") {
+		return fault.At("/domain", "the document is what lies inside <domain>; read it with ParseXML")
+	}
+	_, err := formatElement("domain", domain)
+	return err
+}
+
 func formatElement(name string, n *node) (string, error) {
 	var w writer
-	if w.element(name, n, "", "\n"); w.err != nil {
+	if w.element(name, n, "", layout{}); w.err != nil {
 		return "", w.err
 	}
 	return w.String() + "\n", nil
@@ -86,49 +95,61 @@ func (w *writer) text(n *node) string {
 	return n.text
 }
 
-// element starts each child with newline, unless that is empty: among text,
-// indentation would be text too.
-func (w *writer) element(name string, n *node, path, newline string) {
+// layout says where an element's children start.
+type layout struct {
+	depth int
+	// isAmongText keeps them on one line, since indentation would be text too.
+	isAmongText bool
+}
+
+func (l layout) lineBreak() string {
+	if l.isAmongText {
+		return ""
+	}
+	return "\n" + strings.Repeat("  ", l.depth)
+}
+
+func (w *writer) element(name string, n *node, path string, outer layout) {
 	if !n.isObject() {
 		w.fail(n, `an element must be an object, with "#text" for its text`)
 		return
 	}
 	w.WriteString("<" + w.name(n, name))
 	w.trail = append(w.trail, n.name)
+	defer w.leave()
 	for _, child := range n.all() {
 		if attribute, ok := strings.CutPrefix(child.name, "@"); ok {
 			w.WriteString(" " + w.name(child, attribute) + `="` + valueEscaper.Replace(w.text(child)) + `"`)
-		} else if l, repeats := lists()[pathTo(path, child.name)]; repeats && !child.isList() {
+		} else if isRepeated(pathTo(path, child.name)) && !child.isList() {
 			w.fail(child, "an element that may repeat must be in an array")
-		} else if l.paired && len(child.all()) > maxItems {
+		} else if hasTooMany(pathTo(path, child.name), child.all()) {
 			w.fail(child, errTooMany.Error())
 		}
 	}
-	content := inOrder(n, path)
-	inner := newline + "  "
-	if newline == "" || n.child(textKey) != nil {
-		newline, inner = "", ""
-	}
+	content := inOrder(n)
 	if len(content) == 0 {
 		w.WriteString("/>")
-	} else {
-		w.WriteString(">")
-		for _, p := range content {
-			w.WriteString(inner)
-			w.part(p, path, inner)
-		}
-		w.WriteString(newline + "</" + name + ">")
+		return
 	}
-	w.trail = w.trail[:len(w.trail)-1]
+	outer.isAmongText = outer.isAmongText || n.has(textKey)
+	inner := layout{outer.depth + 1, outer.isAmongText}
+	w.WriteString(">")
+	for _, p := range content {
+		w.WriteString(inner.lineBreak())
+		w.part(p, path, inner)
+	}
+	w.WriteString(outer.lineBreak() + "</" + name + ">")
 }
+
+func (w *writer) leave() { w.trail = w.trail[:len(w.trail)-1] }
 
 // part is a child element or a text: a member, or an item of that member.
 type part struct{ member, value *node }
 
-func (w *writer) part(p part, parent, newline string) {
+func (w *writer) part(p part, parent string, l layout) {
 	if p.member != p.value {
 		w.trail = append(w.trail, p.member.name)
-		defer func() { w.trail = w.trail[:len(w.trail)-1] }()
+		defer w.leave()
 	}
 	switch name := p.member.name; name {
 	case textKey:
@@ -139,12 +160,12 @@ func (w *writer) part(p part, parent, newline string) {
 		}
 		w.WriteString("<!--" + p.value.text + "-->")
 	default:
-		w.element(name, p.value, pathTo(parent, name), newline)
+		w.element(name, p.value, pathTo(parent, name), l)
 	}
 }
 
 // inOrder follows "#order" as far as it goes. What it does not name comes last.
-func inOrder(n *node, path string) []part {
+func inOrder(n *node) []part {
 	places := map[string][]int{}
 	order := n.child(orderKey).all()
 	for i, name := range order {
@@ -155,7 +176,7 @@ func inOrder(n *node, path string) []part {
 		if isNote(member.name) || strings.HasPrefix(member.name, "@") {
 			continue
 		}
-		for i, value := range member.items(pathTo(path, member.name)) {
+		for i, value := range member.items() {
 			place := len(order)
 			if own := places[member.name]; len(own) > 0 {
 				place = own[min(i, len(own)-1)]
@@ -164,17 +185,4 @@ func inOrder(n *node, path string) []part {
 		}
 	}
 	return slices.Concat(placed...)
-}
-
-// items returns the elements that a member stands for. A list is an array or,
-// once aligned, an object of positions.
-func (n *node) items(path string) []*node {
-	if n == nil {
-		return nil
-	}
-	_, repeats := lists()[path]
-	if n.isList() && (repeats || len(n.children) > 0 || !n.isObject()) {
-		return n.all()
-	}
-	return []*node{n}
 }

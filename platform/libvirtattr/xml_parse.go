@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -30,6 +29,9 @@ func ParseXML(data []byte) (computeattr.Blob, error) {
 	return tree.blob()
 }
 
+// Parse is [ParseXML], under the name that every platform has.
+func Parse(data []byte) (computeattr.Blob, error) { return ParseXML(data) }
+
 // driverPrefixes are those under which libvirt returns its own namespaces,
 // whatever prefix it was sent.
 var driverPrefixes = []string{"qemu", "lxc", "xen", "bhyve", "vmware"}
@@ -41,10 +43,16 @@ func driverNamespace(prefix string) string {
 // freeText are the elements in which a blank or empty text is a value.
 var freeText = []string{"/title", "/description", "/os/cmdline"}
 
-// maxItems bounds a list without keys, whose pairing takes quadratic time.
+// maxItems bounds a list without keys. No machine has as many devices of one kind,
+// and finding an item by its name takes a search of the list.
 const maxItems = 1024
 
 var errTooMany = fmt.Errorf("the element is repeated more often than the limit of %d times", maxItems)
+
+func hasTooMany(path string, items []*node) bool {
+	l, repeats := lists()[path]
+	return repeats && l.key == "" && !l.isSequence && len(items) > maxItems
+}
 
 // reader turns elements into nodes. libvirt moves namespace declarations about,
 // so each goes to the outermost element that uses it.
@@ -86,18 +94,6 @@ func declaredPrefix(attribute string) (string, bool) {
 }
 
 func isMetadata(path string) bool { return strings.HasPrefix(path, "/metadata/") }
-
-// longestPath is longer than any in the tables of this package.
-const longestPath = 100
-
-// pathTo returns a path without positions, by which the tables know an element.
-// It stops growing where none of them could.
-func pathTo(parent, name string) string {
-	if len(parent) > longestPath {
-		return parent
-	}
-	return parent + "/" + name[:min(len(name), longestPath)]
-}
 
 // element reads e, which lies beneath the path parent. The root has no name.
 func (r *reader) element(e *xmldoc.Node, parent, name string) (*node, error) {
@@ -172,18 +168,14 @@ func (r *reader) content(n *node, e *xmldoc.Node, path string) error {
 	}
 	for _, name := range names {
 		items := groups[name]
-		l, repeats := lists()[pathTo(path, name)]
-		if l.paired && len(items) > maxItems {
+		if hasTooMany(pathTo(path, name), items) {
 			return lineError(e, fmt.Errorf("<%s>: %w", name, errTooMany))
 		}
-		if len(items) == 1 && !repeats {
+		if len(items) == 1 && !isRepeated(pathTo(path, name)) {
 			n.children = append(n.children, items[0])
-			continue
+		} else {
+			n.children = append(n.children, newList(name, items))
 		}
-		for i, item := range items {
-			item.name = strconv.Itoa(i)
-		}
-		n.children = append(n.children, &node{name: name, kind: computeattr.Array, children: items})
 	}
 	if interleaved {
 		n.children = append(n.children, order)

@@ -71,8 +71,11 @@ func splice(text []byte, to *node) ([]byte, bool) {
 	if err != nil {
 		return nil, false
 	}
+	if (sides{previous: from, config: to}).pairItems(Rules(), computeattr.Input{}) != nil {
+		return nil, false
+	}
 	s := splicer{text: text, origins: r.origins}
-	s.element(from, to, "domain", "")
+	s.element(from, to, "domain")
 	slices.SortStableFunc(s.edits, func(a, b replacement) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	var out []byte
 	done := 0
@@ -101,14 +104,15 @@ func indented(name string, element *node, newline string) string {
 	return strings.ReplaceAll(strings.TrimSpace(elementXML(name, element)), "\n", cmp.Or(newline, " "))
 }
 
-func (s *splicer) element(from, to *node, name, path string) {
+func (s *splicer) element(from, to *node, name string) {
 	if from.equal(to) {
 		return
 	}
 	e := s.origins[from]
-	isEmptyTag := e.Content.Start == e.Whole.End
-	before, after := inOrder(from, path), inOrder(to, path)
-	if isEmptyTag && len(after) > 0 || len(before)+len(after) > 2 && cmp.Or(from.child(textKey), to.child(textKey)) != nil {
+	before, after := inOrder(from), inOrder(to)
+	needsEndTag := e.Content.Start == e.Whole.End && len(after) > 0
+	mixesTextAndElements := (from.has(textKey) || to.has(textKey)) && len(before)+len(after) > 2
+	if needsEndTag || mixesTextAndElements {
 		s.replace(e.Whole.Start, e.Whole.End, indented(name, to, s.lineBreakBefore(e.Whole.Start)))
 		return
 	}
@@ -118,11 +122,11 @@ func (s *splicer) element(from, to *node, name, path string) {
 	}
 	earlier, later := from.byName(), to.byName()
 	for _, member := range from.all() {
-		s.children(e, member, later[member.name], member.name, path)
+		s.children(e, member, later[member.name], member.name)
 	}
 	for _, member := range to.all() {
 		if earlier[member.name] == nil {
-			s.children(e, nil, member, member.name, path)
+			s.children(e, nil, member, member.name)
 		}
 	}
 }
@@ -148,41 +152,25 @@ func (s *splicer) attributes(e *xmldoc.Node, from, to *node) {
 }
 
 // children edits the elements of one name in parent.
-func (s *splicer) children(parent *xmldoc.Node, from, to *node, name, path string) {
+func (s *splicer) children(parent *xmldoc.Node, from, to *node, name string) {
 	if name[0] == '@' || name[0] == '#' {
 		return
 	}
-	path = pathTo(path, name)
-	before, after := from.items(path), to.items(path)
+	before, after := from.items(), to.items()
+	kept := to.byName()
 	end := len(bytes.TrimRight(s.text[:parent.Content.End], " \t\r\n"))
 	newline := s.lineBreakBefore(parent.Content.End) + "  "
 	for i, element := range before {
 		e := s.origins[element]
 		end, newline = e.Whole.End, s.lineBreakBefore(e.Whole.Start)
-		// A projection drops items, but neither adds nor moves any.
-		if len(after) == 0 || isPassedOver(before[i:max(i, min(len(before)-len(after)+1, i+maxItems))], after[0], path) {
+		if isDropped := len(before)-i > len(after) && kept[element.name] == nil; isDropped || len(after) == 0 {
 			s.replace(e.Whole.Start-len(newline), end, "")
 			continue
 		}
-		s.element(element, after[0], name, path)
+		s.element(element, after[0], name)
 		after = after[1:]
 	}
 	for _, element := range after {
 		s.replace(end, end, newline+indented(name, element, newline))
 	}
-}
-
-// isPassedOver reports whether another of the candidates is more like the
-// element than the first is.
-func isPassedOver(candidates []*node, element *node, path string) bool {
-	wanted := valuesOf(element, path)
-	distance := func(candidate *node) int {
-		held := valuesOf(candidate, path)
-		return held.lackedBy(wanted) + wanted.lackedBy(held)
-	}
-	if len(candidates) < 2 {
-		return false
-	}
-	first := distance(candidates[0])
-	return first > 0 && slices.ContainsFunc(candidates[1:], func(other *node) bool { return distance(other) < first })
 }

@@ -1,0 +1,126 @@
+package libvirtattr
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/computekit/computekit/computeattr"
+)
+
+// prepare tells the planner what no rule can, since a rule sees one value at a time.
+// It walks over what the user set, and at each element edits Remote in two ways:
+//
+//  1. What differs only because of the values beside it is spelled as in Config (implied.go).
+//  2. What libvirt derived from a value that now changes is taken out (derived.go).
+//
+// Echo is an earlier Remote, so it gets the first edit too. The user's documents are
+// only read, except that claimOnline adds one value to Config.
+func prepare(rules computeattr.Rules, in computeattr.Input) (sides, error) {
+	s := sidesOf(in)
+	if err := cmp.Or(checkForm(s.config), checkForm(s.remote)); err != nil {
+		return sides{}, err
+	}
+	// Keys and schedulers decide which items there are, so they come before the pairing.
+	for _, sent := range []*node{s.previous, s.config} {
+		spellKeysAsSent(sent, s.remote)
+		joinSchedulers(sent.child("cputune"), s.remote.child("cputune"))
+	}
+	if err := s.pairItems(rules, in); err != nil {
+		return sides{}, err
+	}
+	s.prepareElement()
+	return s, nil
+}
+
+func (s sides) prepareElement() {
+	if s.config == nil && s.isOwnedWhole() {
+		s.removeWhole()
+		return
+	}
+	s.preferRunning()
+	s.recallSecret()
+	s.claimOnline()
+	spellAsSent(s.config, s.remote, s.path)
+	spellAsSent(s.config, s.echo, s.path)
+	for _, member := range s.members() {
+		switch written := cmp.Or(member.config, member.previous); {
+		case s.path == "/metadata" || lists()[member.path].isSequence: // Each of these is one value.
+		case written.isObject():
+			member.prepareElement()
+		case written.isList():
+			member.prepareList()
+		}
+	}
+	s.dropDerived()
+}
+
+func (s sides) prepareList() {
+	items := s.members()
+	for _, item := range items {
+		if item.config != nil { // The planner removes a dropped item whole.
+			item.prepareElement()
+		}
+	}
+	if len(lists()[s.path].byOrder) > 0 {
+		s.followOrder(slices.DeleteFunc(items, func(item sides) bool { return item.config == nil || item.remote == nil }))
+	}
+}
+
+// followOrder is for a list in which libvirt hands out slots or numbers in turn.
+// If items have changed places, it must do so anew. kept are the items that both
+// Config and Remote have, in Config's order.
+func (s sides) followOrder(kept []sides) {
+	l := lists()[s.path]
+	inTurn := slices.DeleteFunc(slices.Clone(kept), func(item sides) bool { return item.config.has(l.byOrder[0]) })
+	if isInOrder(s.previous, inTurn) {
+		// Nobody asked to move a NIC with a MAC, so it keeps its slot, as after an import.
+		inTurn = slices.DeleteFunc(inTurn, func(item sides) bool { return item.config.has(l.name) })
+	}
+	if isInOrder(s.remote, inTurn) {
+		// The guest cannot see the order of the others, so it must not show as a change.
+		for i, position := range slices.Sorted(slices.Values(positionsIn(s.remote, kept))) {
+			s.remote.children[position] = kept[i].remote
+		}
+		return
+	}
+	for _, item := range inTurn {
+		for _, value := range l.byOrder {
+			item.disown(value)
+		}
+	}
+}
+
+func isInOrder(list *node, items []sides) bool { return slices.IsSorted(positionsIn(list, items)) }
+
+// positionsIn returns where a list has each of the items, and skips those that it lacks.
+func positionsIn(list *node, items []sides) (positions []int) {
+	for _, item := range items {
+		if i := slices.IndexFunc(list.all(), func(other *node) bool { return other.name == item.name() }); i >= 0 {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}
+
+// secretIn has what a read without VIR_DOMAIN_XML_SECURE leaves out.
+var secretIn = map[string]string{"/devices/graphics": "@passwd", "/devices/disk/source": "cookies"}
+
+// recallSecret takes a missing secret to be the one last sent, unless the echo
+// shows that this reader gets secrets. The next echo is made from the result,
+// so a note says that this one was not read.
+func (s sides) recallSecret() {
+	secret, ok := secretIn[s.path]
+	readsShowIt := s.echo.has(secret) && !s.echo.has(recalledKey)
+	if ok && s.previous.has(secret) && !s.remote.has(secret) && !readsShowIt {
+		copyValue(s.previous, s.remote, secret)
+		s.remote.set(recalledKey, secret)
+	}
+}
+
+// claimOnline reads <vcpu>2</vcpu> as libvirt does, with both online. Otherwise
+// virsh setvcpus would only ever add a value that is not the user's.
+func (s sides) claimOnline() {
+	if s.path == "/vcpu" && online(s.remote) != s.remote.count(textKey) && !s.config.has("@current") {
+		s.config.put("@current", s.config.child(textKey))
+	}
+}
