@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,6 +24,20 @@ func BenchmarkPlan(b *testing.B) {
 					if _, _, err := c.run(input); err != nil {
 						b.Fatal(err)
 					}
+				}
+			})
+		}
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, s := range scenarios {
+		for _, n := range []int{s.size, 10 * s.size} {
+			b.Run(fmt.Sprint(s.name, "/", n), func(b *testing.B) {
+				b.ReportAllocs()
+				call := s.prepare(n)
+				for b.Loop() {
+					_ = call() // Some scenarios measure a refusal.
 				}
 			})
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"strings"
@@ -54,18 +55,18 @@ var scenarios = []scenario{
 		rules, config := "["+repeat(n, `{"path":"/**/a%d","sensitive":true}`)+"]", "{"+repeat(n, `"a%d":{"x":1}`)+"}"
 		return func() error { return planning(rules, "", config, "")() }
 	}},
-	{"ranked list under the echo, items", 2000, func(n int) func() error {
-		rules := computeattr.MustRules(computeattr.Rule{Echo: true, KeepDrift: true}, computeattr.Rule{Path: "/v", Indexed: true, Ranked: true})
-		applied, echo := computeattr.MustParse(`{"v":[`+repeat(n, `{"m":"%d"}`)+`]}`), computeattr.MustParse(`{"v":[`+repeat(n, `{"m":"0%d"}`)+`]}`)
-		config := computeattr.MustParse(`{"v":[` + repeat(n-1, `{"m":"%d"}`) + `]}`)
-		return func() error {
-			in := computeattr.Input{Previous: applied, Config: config, Remote: echo, Applied: applied, Echo: echo}
-			plan, err := rules.Plan(in)
-			if err == nil {
-				_, err = rules.Outcome(in, plan.Merged())
-			}
-			return err
-		}
+	{"ranked list under the echo, items", 500, func(n int) func() error {
+		return living(n, `{"m":"%d"}`, `{"m":"0%d"}`, computeattr.Rule{Path: "/v", Indexed: true, Ranked: true})
+	}},
+	{"respelled and sorted list with no rule, items", 500, func(n int) func() error {
+		return living(n, `{"mac":"AA:%[1]d","size":"%[1]dG","ssd":true}`, `{"id":"id-%[1]d","mac":"aa:%[1]d","size":"%[1]dGiB","ssd":1}`)
+	}},
+	{"rewritten and sorted list with no rule, items", 500, func(n int) func() error {
+		return living(n, `{"network":"name-%[1]d","slot":%[1]d}`, `{"network":"id-%[1]d","slot":%[1]d}`)
+	}},
+	{"list of texts that are all rewritten, items", 500, func(n int) func() error { return living(n, `"name-%d"`, `"id-%d"`) }},
+	{"keyed list whose keys are rewritten, items", 500, func(n int) func() error {
+		return living(n, `{"name":"name-%[1]d","slot":%[1]d}`, `{"name":"id-%[1]d","slot":%[1]d}`, computeattr.Rule{Path: "/v", KeyedBy: []string{"name"}})
 	}},
 	{"`Editor`, keys set", 2000, func(n int) func() error {
 		return func() error {
@@ -127,6 +128,28 @@ func planning(rulesText, previous, config, remote string) func() error {
 		_, _ = plan.Changes(), plan.Merged()
 		_, err = rules.Project(in.Config, in.Remote)
 		return err
+	}
+}
+
+// living covers a list's life under the echo: a create that the server answers in
+// reverse order, a refresh, and the plan and the outcome of removing one item.
+func living(n int, sentItem, storedItem string, more ...computeattr.Rule) func() error {
+	rules := computeattr.MustRules(computeattr.Rule{Echo: true, KeepDrift: true}).MustExtend(more...)
+	stored := make([]string, n)
+	for i := range stored {
+		stored[n-1-i] = fmt.Sprintf(storedItem, i)
+	}
+	list := func(items string) computeattr.Blob { return computeattr.MustParse(`{"v":[` + items + `]}`) }
+	first, second := list(repeat(n, sentItem)), list(repeat(n-1, sentItem))
+	before, after := list(strings.Join(stored, ",")), list(strings.Join(stored[1:], ","))
+	return func() error {
+		created, createErr := rules.Outcome(computeattr.Input{Config: first}, before)
+		in := computeattr.Input{Config: first, Remote: before, Applied: created.Applied, Echo: created.Echo}
+		state, refreshErr := rules.Refresh(in)
+		in.Previous, in.Config = state, second
+		_, planErr := rules.Plan(in)
+		_, updateErr := rules.Outcome(in, after)
+		return errors.Join(createErr, refreshErr, planErr, updateErr)
 	}
 }
 
