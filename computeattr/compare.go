@@ -16,6 +16,8 @@ func (p *planner) compare(at *scope, v sides) *edit {
 	switch {
 	case !v.config.IsSet():
 		return p.drop(at, v)
+	case at.isPlainlyUnchanged(v):
+		return nil
 	case at.covers(ignored, v.config):
 		return p.dropMasks(at, v.remote)
 	case p.startsWriteOnly(at, v.config):
@@ -36,6 +38,13 @@ func (p *planner) compare(at *scope, v sides) *edit {
 		return p.add(at, v)
 	}
 	return p.compareBothSet(at, v)
+}
+
+var distrustsEqualText = writeOnly | ignored | resettable | named("equal", "embedded")
+
+// isPlainlyUnchanged saves time on the commonest case, a scalar that Remote has as it was written.
+func (s *scope) isPlainlyUnchanged(v sides) bool {
+	return s.Set&distrustsEqualText == 0 && !v.config.IsContainer() && v.config.Raw() == v.remote.Raw()
 }
 
 func (p *planner) compareBothSet(at *scope, v sides) *edit {

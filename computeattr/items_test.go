@@ -54,6 +54,9 @@ func TestIdentify(t *testing.T) {
 		"two kinds are two items": {
 			`[{"kind":"disk","size":1}]`, `[{"kind":"cdrom","size":1}]`, []string{"add /l/0", "remove /l/0"},
 		},
+		"new names say that both go and one comes": {
+			`[{"mac":"a","net":1},{"mac":"b","net":2}]`, `[{"mac":"c","net":3}]`, []string{"add /l/0", "remove /l/0", "remove /l/1"},
+		},
 		"an item may be given a name": {`[{"net":1}]`, `[{"net":1,"mac":"a"}]`, []string{"add /l/0/mac"}},
 	} {
 		applied := blob(`{"l":` + c.applied + `}`)
@@ -61,4 +64,15 @@ func TestIdentify(t *testing.T) {
 		require.NoError(t, err, name)
 		assert.Equal(t, c.want, summary(plan), name)
 	}
+
+	stored := blob(`{"l":[{"net":1,"mac":"a"},{"net":1,"mac":"b"}]}`)
+	plan, err := rules.Plan(computeattr.Input{
+		Applied: blob(`{"l":[{"net":1},{"net":1}]}`), Echo: stored, Remote: stored, Config: blob(`{"l":[{"net":1,"mac":"b"},{"net":1}]}`),
+	})
+	require.NoError(t, err)
+	assert.Empty(t, summary(plan), "the name that the server gave an item finds it")
+
+	plan, err = rules.Plan(computeattr.Input{Previous: stored, Remote: stored, Config: blob(`{"l":[{"net":1,"mac":"b"}]}`)})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"remove /l/0"}, summary(plan), "names count with no last apply too")
 }

@@ -3,6 +3,7 @@ package computeattr
 import (
 	"slices"
 
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 	"github.com/computekit/computekit/internal/match"
 )
 
@@ -21,7 +22,7 @@ func (c *childPairs) followsItems() bool {
 		return false
 	}
 	// A state that is Remote's own says nothing about the user's items.
-	return c.p.knowsApplied || c.previous.In.Raw() != c.remote.In.Raw()
+	return c.p.knowsApplied || c.at.Identify != nil || c.previous.In.Raw() != c.remote.In.Raw()
 }
 
 func (c *childPairs) lineUpByHistory() *lineup {
@@ -29,15 +30,16 @@ func (c *childPairs) lineUpByHistory() *lineup {
 	if c.p.knowsApplied {
 		sent = inApplied
 	}
-	l.join(l.lists[sent], l.lists[inConfig], match.Edited, match.None)
-	if c.p.knowsApplied {
-		l.findPrevious(c.previous.In.Raw() == c.config.In.Raw())
-	}
 	if c.echo.In.Exists() {
 		l.join(l.lists[inApplied], l.lists[inEcho], match.Stored, match.None)
 		l.join(l.lists[inEcho], l.lists[inRemote], match.Reread, match.None)
 	} else {
 		l.join(l.lists[sent], l.lists[inRemote], match.Stored, match.None)
+	}
+	l.joinByName()
+	l.join(l.lacking(sent, inConfig), l.lacking(inConfig, sent, inRemote), match.Edited, match.None)
+	if c.p.knowsApplied {
+		l.findPrevious(c.previous.In.Raw() == c.config.In.Raw())
 	}
 
 	// An item that the user had sent may have arrived after the last read.
@@ -48,16 +50,28 @@ func (c *childPairs) lineUpByHistory() *lineup {
 	return l
 }
 
+// joinByName pairs an item to which the user has just given the name that the
+// server gave it, such as its MAC address. That outweighs what it was sent as.
+func (l *lineup) joinByName() {
+	if l.at.Identify != nil {
+		l.join(l.lists[inConfig], l.lists[inRemote], match.Stored, match.Key)
+	}
+}
+
 // pairNewItems looks in Remote for the items that the user has not sent before.
 // After an apply they are new, and never an item that was somebody else's.
 func (c *childPairs) pairNewItems(l *lineup, sent document) {
 	added := func() []*listItem { return l.lacking(inConfig, inRemote, inEcho) }
 	others := func() []*listItem { return l.lacking(inRemote, inConfig, sent, inPrevious) }
 	hasNoHistory := !c.p.knowsApplied && !c.previous.In.Exists()
+	adoptsByName := (hasNoHistory || c.at.Implied) && c.at.Identify != nil
+	// Where the server numbers the items, a number says more than the values, which the user may be changing.
+	isNumbered := c.remote.In.Kind() == jsontree.Object
 	switch {
-	case (hasNoHistory || c.at.Implied) && c.at.Identify != nil:
+	case adoptsByName && !isNumbered:
 		l.join(added(), others(), match.Stored, match.None)
-	case c.at.Implied:
+	case adoptsByName || c.at.Implied:
+		l.join(added(), others(), match.Stored, match.Key)
 		l.joinByPosition()
 	case hasNoHistory:
 		l.join(added(), others(), match.Stored, match.Shared)
@@ -70,18 +84,28 @@ func (c *childPairs) pairNewItems(l *lineup, sent document) {
 }
 
 // joinByPosition gives each of the user's new items the unclaimed item that Remote
-// has in the same place. Lists of one length may count from different numbers.
+// has in the same place. Ordered lists of one length may count from different numbers.
 func (l *lineup) joinByPosition() {
 	config, remote := l.lists[inConfig], l.lists[inRemote]
 	for i, added := range config {
 		j, found := i, true
-		if len(config) != len(remote) {
+		if len(config) != len(remote) || !l.at.Ordered {
 			j, found = slices.BinarySearchFunc(remote, added.number, func(it *listItem, number int) int { return it.number - number })
 		}
-		if found && !added.row.has(inEcho) && !remote[j].row.has(inApplied) && !remote[j].row.has(inPrevious) {
+		if found && !added.row.has(inEcho) && !remote[j].row.has(inApplied) && !remote[j].row.has(inPrevious) && l.mayBeOne(added, remote[j]) {
 			link(added, remote[j])
 		}
 	}
+}
+
+// mayBeOne is false for items that Identify tells apart.
+func (l *lineup) mayBeOne(a, b *listItem) bool {
+	if l.at.Identify == nil {
+		return true
+	}
+	kind, name := l.at.Identify(Value{a.value})
+	otherKind, otherName := l.at.Identify(Value{b.value})
+	return kind == otherKind && (name == otherName || name == "" || otherName == "")
 }
 
 // findPrevious pairs Previous, which is Applied with drift in it, or else a later

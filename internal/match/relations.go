@@ -131,11 +131,20 @@ func (m *matching) followEdit() {
 		m.byNumber(Key, anyPair)
 	}
 	if m.hasBothSides() {
-		m.IsUnclear = m.IsUnclear || len(m.open) > len(m.free)
+		m.IsUnclear = m.IsUnclear || m.hasSpareCandidates()
 		m.guessAmongBest(anyGroup)
 		m.byOrder()
 	}
 	m.doubtMoves(all)
+}
+
+// hasSpareCandidates reports whether more items may have been edited than are left
+// for them to have become. Two that have different names are not the same item.
+func (m *matching) hasSpareCandidates() bool {
+	areNamed := func(items []Item, among []int) bool {
+		return !slices.ContainsFunc(among, func(i int) bool { return items[i].Name == "" })
+	}
+	return len(m.open) > len(m.free) && !(areNamed(m.Earlier, m.open) && areNamed(m.Later, m.free))
 }
 
 // isOnlyResized pairs in place if only amounts changed, and did not just change
