@@ -82,7 +82,7 @@ func sameOwnRequirements(config, remote computeattr.Value) bool {
 // hasHarvesterHotplug reads the annotation. A document without annotations has
 // hotplug if it has a ceiling for memory, which Harvester sets for nothing else.
 func (d document) hasHarvesterHotplug() bool {
-	const annotations = vmPath + "/metadata/annotations"
+	const annotations = vmPath + annotationsPath
 	if !d.has(annotations) {
 		return d.has(maxGuestPath)
 	}

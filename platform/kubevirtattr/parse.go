@@ -10,11 +10,12 @@ import (
 
 // Paths in a VirtualMachine.
 const (
-	specPath       = "/spec/template/spec"
-	versionPath    = "/metadata/resourceVersion"
-	generationPath = "/metadata/generation"
+	specPath        = "/spec/template/spec"
+	versionPath     = "/metadata/resourceVersion"
+	generationPath  = "/metadata/generation"
+	annotationsPath = "/metadata/annotations"
 	// kubectl keeps a copy of the whole object here, secrets included.
-	lastAppliedPath = "/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration"
+	lastAppliedPath = annotationsPath + "/kubectl.kubernetes.io~1last-applied-configuration"
 )
 
 // Parse returns the document in a VirtualMachine or a VirtualMachineInstance in
@@ -58,10 +59,8 @@ func unwrap(vm computeattr.Blob) (computeattr.Blob, error) {
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	rest, doc := vm.Edit(), spec.Edit()
-	rest.Remove(specPath)
-	rest.Remove(lastAppliedPath)
-	paths := []string{versionPath, generationPath, "/metadata/labels", "/metadata/annotations", "/spec/template/metadata/labels", "/spec/template/metadata/annotations"}
+	doc := spec.Edit()
+	paths := []string{versionPath, generationPath, "/metadata/labels", annotationsPath, "/spec/template/metadata"}
 	settings, _ := vm.Get("/spec")
 	for key := range settings.Members() {
 		if key != "template" {
@@ -69,10 +68,11 @@ func unwrap(vm computeattr.Blob) (computeattr.Blob, error) {
 		}
 	}
 	for _, path := range paths {
-		if value, ok := rest.Get(path); ok && value.String() != "{}" {
+		if value, ok := vm.Get(path); ok {
 			doc.Set(vmPath+path, value)
 		}
 	}
+	doc.Remove(vmPath + lastAppliedPath)
 	return doc.Blob()
 }
 

@@ -48,7 +48,7 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	p := patch{document: document{changes.Edit()}, before: in.Remote, after: plan.Merged()}
 	p.keepObject(devicesPath) // The API requires it, even if it is empty.
 	if plansVM(in) {
-		p.keepObject(vmPath + "/metadata")
+		p.keepObject(vmPath + annotationsPath) // It may hold one that Parse left out.
 		p.keepObject(vmPath + "/spec/template")
 	}
 	p.orderAsWritten(in.Config)

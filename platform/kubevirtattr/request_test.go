@@ -86,15 +86,16 @@ func TestParseKeepsTheRestOfAVirtualMachine(t *testing.T) {
 	doc, err := kubevirtattr.Parse([]byte(savedVM))
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"domain":{"cpu":{"sockets":1,"maxSockets":1}},"virtualMachine":{
-		"metadata":{"resourceVersion":"7","generation":2,"labels":{"tier":"web"}},"spec":{"runStrategy":"Always"}}}`, doc.String())
+		"metadata":{"resourceVersion":"7","generation":2,"labels":{"tier":"web"},"annotations":{}},
+		"spec":{"runStrategy":"Always","template":{"metadata":{"creationTimestamp":null}}}}}`, doc.String())
 	again, err := kubevirtattr.Parse([]byte(doc.String()))
 	require.NoError(t, err)
 	assert.True(t, again.Equal(doc))
 
 	request, err := kubeVirt.CreateRequest("copy", doc)
 	require.NoError(t, err)
-	assert.JSONEq(t, `{"apiVersion":"kubevirt.io/v1","kind":"VirtualMachine","metadata":{"name":"copy","labels":{"tier":"web"}},
-		"spec":{"runStrategy":"Always","template":{"spec":{"domain":{"cpu":{"sockets":1,"maxSockets":1},"devices":{}}}}}}`, request.String())
+	assert.JSONEq(t, `{"apiVersion":"kubevirt.io/v1","kind":"VirtualMachine","metadata":{"name":"copy","labels":{"tier":"web"},"annotations":{}},
+		"spec":{"runStrategy":"Always","template":{"metadata":{},"spec":{"domain":{"cpu":{"sockets":1,"maxSockets":1},"devices":{}}}}}}`, request.String())
 }
 
 func TestEditRequestOfAPlainSpecRemovesNothingAroundIt(t *testing.T) {

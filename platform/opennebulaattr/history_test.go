@@ -137,3 +137,35 @@ func checkVM(t *testing.T, before, vm *oned, previous, config computeattr.Blob, 
 		}
 	}
 }
+
+// The VM has its root disk from a stored template, so the user's configuration never names it.
+func TestTheUsersDisksComeAndGoBesideTheTemplates(t *testing.T) {
+	minimal := loadRecording(t, "create-minimal")
+	vm, p := loadVM(t, minimal.XML), provider{}
+	vm.template["DISK"] = []section{{"DISK_ID": "0", "IMAGE_ID": "5", "SIZE": "8"}}
+	p.record(t, computeattr.Input{Config: minimal.Config}, vm.info())
+	for _, step := range []struct{ disks, leaves, refusal string }{
+		{disks: `[{"size":10}]`, leaves: "0:8 1:10"},
+		{disks: `[{"size":10},{"size":20},{"size":40}]`, leaves: "0:8 1:10 2:20 3:40"},
+		{disks: `[{"size":10},{"size":40}]`, leaves: "0:8 1:10 3:40"},
+		{disks: `[{"size":50}]`, refusal: "no telling which item goes"},
+		{disks: `[{"size":40},{"size":10}]`, refusal: "list them in that order"},
+		{disks: `[{"size":40},{"size":50}]`, leaves: "0:8 1:40 3:50"},
+		{disks: `null`, leaves: "0:8"},
+	} {
+		plan := p.plan(t, platformtest.Patch(t, minimal.Config, "/disk", json.RawMessage(step.disks)), vm.info())
+		if step.refusal != "" {
+			require.ErrorContains(t, plan.Refusal(), step.refusal, step.disks)
+			continue
+		}
+		require.NoError(t, vm.send(t, plan), step.disks)
+		var disks []string
+		for _, disk := range vm.template["DISK"] {
+			disks = append(disks, disk["DISK_ID"]+":"+disk["SIZE"])
+		}
+		require.Equal(t, step.leaves, strings.Join(disks, " "), step.disks)
+		p.record(t, plan.Input(), vm.info())
+		next := p.plan(t, plan.Input().Config, vm.info())
+		require.Empty(t, append(next.Changes(), next.Drift()...), step.disks)
+	}
+}

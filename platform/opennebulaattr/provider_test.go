@@ -2,6 +2,7 @@ package opennebulaattr_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -80,7 +81,10 @@ func (o *oned) sendOwn(t *testing.T, plan computeattr.Plan, change computeattr.C
 		delete(o.user, name)
 		return o.call(t, "one.vm.update", format(value), "1")
 	case len(path) == 3 && strings.EqualFold(path[2], "SIZE"):
-		return o.call(t, "one.vm.diskresize", o.template["DISK"][number(path[1])]["DISK_ID"], change.New.Text())
+		lists, err := opennebulaattr.Rules().Items(plan.Input())
+		require.NoError(t, err)
+		id, _ := plan.Input().Remote.Get(fmt.Sprintf("/DISK/%d/DISK_ID", lists["/"+path[0]][number(path[1])].Remote))
+		return o.call(t, "one.vm.diskresize", id.Text(), change.New.Text())
 	case len(path) == 2 && change.Op == computeattr.OpAdd:
 		return o.call(t, "one.vm.attach"+suffix, format(change.New))
 	case len(path) == 2 && change.Op == computeattr.OpRemove:

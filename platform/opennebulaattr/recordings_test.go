@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,7 +101,7 @@ func TestRecordedCreatesPlanEmpty(t *testing.T) {
 
 		var p provider
 		outcome := p.record(t, computeattr.Input{Config: r.Config}, r.XML)
-		assert.Empty(t, outcome.Ignored)
+		assert.Empty(t, slices.Concat(outcome.Ignored, outcome.Lost, outcome.Adopted))
 		plan := p.plan(t, r.Config, r.XML)
 		assert.Empty(t, platformtest.Changes(plan))
 		assert.Empty(t, plan.Drift())
@@ -134,6 +135,12 @@ var otherResults = map[string]struct{ fails, leaves string }{
 	"probe-shadow/1":                        {leaves: "</CPU>\n<FEATURES>"},
 }
 
+// released are the removals after which the real server showed a default. A detached disk is none of them.
+var released = map[string][]string{
+	"edit-backup--backup-running/4": {"/backup_config/fs_freeze"},
+	"edit-backup--backup-running/5": {"/backup_config/mode", "/backup_config/backup_volatile"},
+}
+
 // Each edit is planned against the real server's answer. Its request must bring the
 // imitation to where the real server went, and the real answer must then plan empty.
 func TestRecordedEdits(t *testing.T) {
@@ -164,7 +171,9 @@ func TestRecordedEdits(t *testing.T) {
 				require.NotContains(t, loadVM(t, step.XML).info(), other.leaves, id)
 			}
 			require.Equal(t, loadVM(t, after).settings(), vm.settings(), id)
-			assert.Empty(t, p.record(t, plan.Input(), after).Ignored, id)
+			outcome := p.record(t, plan.Input(), after)
+			assert.Empty(t, slices.Concat(outcome.Ignored, outcome.Lost, outcome.Adopted), id)
+			assert.Equal(t, released[id], outcome.Released, id)
 			again := p.plan(t, step.Config, after)
 			assert.Empty(t, platformtest.Changes(again), id)
 			assert.Empty(t, again.Drift(), id)

@@ -94,7 +94,7 @@ func (u *user) editList(lists family) {
 		case action == 4:
 			name, _, _ := strings.Cut(items[at], ",")
 			items[at] = name + "," + u.pick(list.values) + "}"
-		case strings.HasPrefix(list.path, "/domain/devices"): // Moving an item of another list is no change.
+		case strings.HasPrefix(lists[0].path, "/domain/devices"): // Moving an item is no change unless a device moves.
 			items[at], items[other%length] = items[other%length], items[at]
 		}
 		u.items[list.path] = items
@@ -165,5 +165,20 @@ func TestDroppingEverythingKeepsWhatTheAPIRequires(t *testing.T) {
 			vm.apply(computeattr.MustParse(config), contentType)
 			require.JSONEq(t, s.create(computeattr.MustParse(config)).typed(), vm.typed())
 		}
+	}
+}
+
+func TestMetadataOfOthersSurvivesTheUsersFirstAndLast(t *testing.T) {
+	s := connect(t)
+	own := computeattr.MustParse(`{"virtualMachine":{"metadata":{"annotations":{"a":"b"}},"spec":{"template":{"metadata":{"labels":{"c":"d"}}}}}}`)
+	for _, contentType := range []string{mergePatch, jsonPatch} {
+		plain := computeattr.MustParse(`{"hostname":"a"}`)
+		vm := s.create(plain)
+		vm.addFromOutside("/metadata/annotations", `{"kubectl.kubernetes.io/last-applied-configuration":"{}"}`)
+		vm.addFromOutside("/spec/template/metadata", `{"name":"theirs"}`)
+		before := vm.typed()
+		vm.apply(own, contentType)
+		vm.apply(plain, contentType)
+		require.JSONEq(t, before, vm.typed())
 	}
 }
