@@ -16,7 +16,7 @@ import (
 // takes the sockets from the CPU limit or request, and so does the result.
 // A document that the cluster would refuse is an error.
 func (f Flavor) DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
-	d := sizedDocument(doc)
+	d := f.sizedDocument(doc)
 	if spec := f.decodeCPU(d); d.Err() == nil {
 		return spec.Normalize(), nil
 	}

@@ -29,7 +29,7 @@ func (f Flavor) encode(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, 
 		return computeattr.Blob{}, err
 	}
 	spec := edit.Set.Normalize()
-	d := sizedDocument(base)
+	d := f.sizedDocument(base)
 	before := f.counts(d)
 	if spec.Arch != nil {
 		put(d, archPath, goArches[*spec.Arch])

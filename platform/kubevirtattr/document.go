@@ -16,8 +16,9 @@ import (
 type document struct{ *computeattr.Editor }
 
 // sizedDocument is for reading or writing CPU and memory.
-func sizedDocument(doc computeattr.Blob) document {
+func (f Flavor) sizedDocument(doc computeattr.Blob) document {
 	d := document{doc.Edit()}
+	d.Fail(f.check())
 	d.Fail(checkIsSpec(doc))
 	if path := vmPath + "/spec/instancetype"; d.has(path) {
 		d.fail(path, "the instancetype owns this VM's CPU and memory; choose another one, or read the VM through its expand-spec subresource")

@@ -1,7 +1,9 @@
 package kubevirtattr
 
-// Flavor is a distribution of KubeVirt. Any other value than the constants
-// behaves as KubeVirt.
+import "fmt"
+
+// Flavor is a distribution of KubeVirt. The zero Flavor is [KubeVirt], and any
+// other value than the constants makes plans and conversions fail.
 type Flavor string
 
 const (
@@ -11,6 +13,13 @@ const (
 	// requests and the guest's memory.
 	Harvester Flavor = "harvester"
 )
+
+func (f Flavor) check() error {
+	if f != "" && f != KubeVirt && f != Harvester {
+		return fmt.Errorf("there is no flavor %.64q: use %q or %q", string(f), KubeVirt, Harvester)
+	}
+	return nil
+}
 
 // Paths in a document.
 const (

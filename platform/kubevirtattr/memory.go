@@ -18,7 +18,7 @@ const minHarvesterGuest = 10 << 20
 // request, the limit or one huge page. It returns 0 if doc has none of them.
 // A document that the cluster would refuse is an error, and so is an instancetype.
 func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
-	d := sizedDocument(doc)
+	d := f.sizedDocument(doc)
 	if bytes = f.decodeMemory(d); d.Err() != nil {
 		return 0, d.Err()
 	}
@@ -58,7 +58,7 @@ func (f Flavor) memoryPaths() []string {
 // keeps the reserve that base shows above memory.guest. On a Harvester VM with
 // hotplug only memory.guest is set, since a new limit would need a restart.
 func (f Flavor) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
-	d := sizedDocument(base)
+	d := f.sizedDocument(base)
 	if bytes < minMemory {
 		d.fail(guestPath, "%d bytes is below the minimum of 1M", bytes)
 	}

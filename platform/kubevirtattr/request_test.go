@@ -110,3 +110,15 @@ func TestJSONPatchNeedsAGeneration(t *testing.T) {
 	_, err := kubevirtattr.JSONPatch(domain(`"devices":{}`), computeattr.Blob{})
 	assert.ErrorContains(t, err, "give kubevirtattr.Parse the whole VirtualMachine")
 }
+
+func TestAMisspeltFlavorIsAnError(t *testing.T) {
+	const misspelt = kubevirtattr.Flavor("Harvester")
+	doc := domain(`"memory":{"guest":"1Gi"}`)
+	_, planErr := misspelt.Rules().Plan(computeattr.Input{Config: doc, Remote: doc})
+	_, createErr := misspelt.CreateRequest("web", doc)
+	_, cpuErr := misspelt.DecodeCPU(doc)
+	_, memoryErr := misspelt.EncodeMemory(doc, 2<<30)
+	for _, err := range []error{planErr, createErr, cpuErr, memoryErr} {
+		assert.ErrorContains(t, err, `there is no flavor "Harvester"`)
+	}
+}

@@ -19,6 +19,9 @@ import (
 // of several alternatives, such as cdrom, removes the others. Cloud-init data is
 // sensitive. No change replaces a VirtualMachine.
 func (f Flavor) Rules() computeattr.Rules {
+	if err := f.check(); err != nil {
+		return kubeVirtPreset().MustExtend(rule{Prepare: func(in computeattr.Input) (computeattr.Input, error) { return in, err }})
+	}
 	if f == Harvester {
 		return harvesterPreset()
 	}

@@ -119,9 +119,9 @@ func warnings(spec cpu.Spec) []cpu.Warning {
 		}
 	}
 	model, isDedicated := modelOf(spec), vcpus.IsTrue(spec.Dedicated)
-	if model != cpu.HostPassthrough && isAmong(strings.ToLower(model), "host max "+cpu.HostPassthrough) {
-		warnIf(true, cpu.FieldModel, "only the exact text host-passthrough passes the host's CPU through; anything else is taken as a libvirt model name")
-	} else {
+	misspellsPassthrough := model != cpu.HostPassthrough && isAmong(strings.ToLower(model), "host max "+cpu.HostPassthrough)
+	warnIf(misspellsPassthrough, cpu.FieldModel, "only the exact text host-passthrough passes the host's CPU through; anything else is taken as a libvirt model name")
+	if !misspellsPassthrough {
 		found = append(found, vcpus.ModelWarnings(spec)...)
 	}
 	warnIf(len(spec.Features) > 0 && model == "", cpu.FieldFeatures, "without a model, features only choose the host, and do not reach the guest")
