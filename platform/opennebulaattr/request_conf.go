@@ -50,17 +50,25 @@ func changedSection(in computeattr.Input, merged computeattr.Blob, name string, 
 	if err != nil {
 		return section, err
 	}
-	// A value with variables goes as the user wrote it, since the server may not read its own expansion.
-	for _, p := range changes.pairs {
-		if name == "CONTEXT" && hasUsersVariables(p, in) {
-			keys[p.name] = true
-		}
+	if name == "CONTEXT" {
+		addKeysWithVariables(keys, in)
 	}
 	isChanged := func(p pair) bool { return keys[""] || keys[p.name] }
 	changes.pairs = slices.DeleteFunc(changes.pairs, func(p pair) bool { return !isChanged(p) })
 	err = changes.spell(in)
 	section.pairs = append(slices.DeleteFunc(section.pairs, isChanged), changes.pairs...)
 	return section, err
+}
+
+// addKeysWithVariables has such values sent as the user wrote them, since the server
+// may not read its own expansion. It takes an ETHn key only as it has it, though.
+func addKeysWithVariables(keys names, in computeattr.Input) {
+	for key, value := range lookup(in.Config, "CONTEXT").Members() {
+		p := pair{strings.ToUpper(key), value.Text()}
+		if variablesIn(p.text) != nil && checkContextText(p, in) == nil && !nicKey.MatchString(p.name) {
+			keys[p.name] = true
+		}
+	}
 }
 
 // sectionOf returns the first section of a name, which is the one that updateconf reads.

@@ -38,8 +38,6 @@ func valueRules() []rule {
 			{Path: "/CONTEXT/*", Equal: sameText, ServerDecides: true},
 			{Path: "/SCHED_ACTION/*/TIME", ServerDecides: true},
 		},
-		// Another value for one of these keys is no expansion, so the user should hear of it.
-		preset.Each("/CONTEXT", "NETWORK TOKEN REPORT_READY TARGET DISK_ID ETH*", rule{Off: []string{"server_decides"}}),
 		preset.Each("", listNames, rule{Indexed: true}),
 		preset.Each("", deviceNames, rule{Indexed: true, Ranked: true, Ordered: true}),
 		preset.Each("", keptNames, rule{Forget: true}),
@@ -49,7 +47,7 @@ func valueRules() []rule {
 		preset.Each("", "OS/* FEATURES/* INPUT/* GRAPHICS/* VIDEO/* RAW/* BACKUP_CONFIG/*", rule{Default: empty}), // updateconf drops an empty value
 		preset.Each("", `FEATURES/* GRAPHICS/TYPE VIDEO/TYPE RAW/TYPE IOMMU/MODEL IOMMU/MODE DISK/*/TYPE NIC*/*/NETWORK_MODE
 			BACKUP_CONFIG/FS_FREEZE BACKUP_CONFIG/MODE BACKUP_CONFIG/INCREMENT_MODE`, rule{FoldCase: true}),
-		preset.Each("", switches, rule{Equal: sameSwitch}),
+		preset.Each("", switches, rule{Equal: sameSwitch, Off: []string{"server_decides"}}),
 		preset.Each("", "NIC*/*/IP NIC*/*/MAC DISK/*/TARGET OS/UUID", rule{Equal: same.OrChosen(sameFolded), Default: empty}),
 		preset.Each("/TOPOLOGY", "SOCKETS CORES THREADS", rule{Equal: same.OrChosen(same.Number), Off: []string{"reset"}}),
 		preset.Each("/TOPOLOGY", "SOCKETS THREADS", rule{Default: json.RawMessage(`"1"`)}),

@@ -78,11 +78,6 @@ func (v variable) isEdited(in computeattr.Input) bool {
 	return !isLeftToServer && !isSame(v.valueIn(in.Applied)) && !isSame(v.valueIn(in.Echo))
 }
 
-// hasUsersVariables reports whether a value is one of the user's, with variables that can be expanded.
-func hasUsersVariables(p pair, in computeattr.Input) bool {
-	return variablesIn(p.text) != nil && has(in.Config, "CONTEXT", p.name) && checkContextText(p, in) == nil
-}
-
 func isWronglyExpanded(p pair, in computeattr.Input) bool {
 	isEdited := func(v variable) bool { return v.isEdited(in) }
 	return slices.ContainsFunc(variablesIn(p.text), isEdited) || checkContextText(p, in) != nil
