@@ -6,6 +6,7 @@ import (
 	"log"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/computeattr/quantity"
 )
 
 func Example() {
@@ -30,6 +31,24 @@ func Example() {
 	//   - note = "old" -> null
 	//
 	// Plan: 0 to add, 1 to change, 1 to remove.
+}
+
+func ExampleRules_Plan() {
+	rules := computeattr.MustRules(computeattr.Rule{Path: "/memory", Quantity: quantity.Binary})
+	plan, err := rules.Plan(computeattr.Input{
+		Config: computeattr.MustParse(`{"cpus": 4, "memory": "4G"}`),
+		Remote: computeattr.MustParse(`{"cpus": 2, "memory": "4096M", "uuid": "c0ffee"}`),
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(plan)
+	fmt.Println(plan.Merged())
+	// Output:
+	//   ~ cpus = 2 -> 4
+	//
+	// Plan: 0 to add, 1 to change, 0 to remove.
+	// {"cpus":4,"memory":"4096M","uuid":"c0ffee"}
 }
 
 func ExampleParseRules() {

@@ -19,10 +19,10 @@ type Rule struct {
 	// literal star. The empty path is the whole document.
 	Path string `json:"path"`
 
-	// KeyedBy matches a list's items by these members, or by pointers into the
-	// item such as "/target/dev", under the members' own
-	// Loose and FoldCase. Order is ignored, unless Ordered is set, and items that
-	// the user did not declare are left alone.
+	// KeyedBy matches a list's items by these members, or by pointers into the item
+	// such as "/target/dev", under the members' own Loose and FoldCase. Order is
+	// ignored, unless Ordered is set, and items that the user did not declare are
+	// left alone. Under Echo, an item is also found by a key that the server rewrote.
 	KeyedBy []string `json:"keyed_by,omitempty" rule:"checked"`
 	// Indexed lets a list be spelled as an array or as {"0": …}, and keeps
 	// Remote's spelling. Items are matched by position, unless KeyedBy is set.
@@ -71,7 +71,8 @@ type Rule struct {
 	// FoldKeys ignores the case of an object's keys, in the paths of rules too.
 	FoldKeys bool `json:"fold_keys,omitempty" rule:"checked,root"`
 
-	// Quantity compares exact amounts, written in this dialect.
+	// Quantity compares exact amounts, written in this dialect: "kubernetes",
+	// "libvirt", or "binary", in which every suffix is a power of 1024.
 	Quantity quantity.Dialect `json:"quantity,omitempty" rule:"checked"`
 	// Unit is the suffix that a bare number has. It needs Quantity.
 	Unit string `json:"unit,omitempty"`
@@ -81,16 +82,19 @@ type Rule struct {
 
 	// UnitFrom names the sibling member that holds the unit, on each side; Unit
 	// counts where that is absent. The two compare as one amount and are sent
-	// together, and a change is reported at the amount. It needs Quantity.
+	// together, and a change is reported at the amount. Any other amount that shares
+	// the unit is converted with it. It needs Quantity.
 	UnitFrom string `json:"unit_from,omitempty"`
 
-	// Aliases maps a value in Config to one that it may be read back as.
+	// Aliases maps a value in Config to one that it may be read back as, such as q35
+	// to pc-q35-8.2. If the user changes pc-q35-8.2 to q35, the plan still shows it.
+	// Aliases do not chain.
 	Aliases map[string]string `json:"aliases,omitempty"`
 
 	// ReadsAs is Aliases as a function: it says that Config's value may come back
-	// as Remote's, which may be absent. Since that is no proof, it does not hide an
-	// edit (see [Input.Applied]), unless the change would replace or be refused
-	// although the machine no longer has the value last applied.
+	// as Remote's, which may be absent. That is no proof, so the plan still shows an
+	// edit since [Input.Applied]. The exception is an edit that would replace the
+	// machine or be refused, when the machine has left the old value already.
 	ReadsAs func(config, remote Value) bool `json:"-"`
 	// Echo makes an unedited value no change while Remote holds what
 	// [Input.Echo] held, unless that is a [Loss].
@@ -106,7 +110,8 @@ type Rule struct {
 	// continue inside it, and the merged string keeps the server's parts.
 	Embedded Format `json:"embedded,omitempty" rule:"checked"`
 	// DefaultKey is the key of a bare value in [Properties]. Without it, a bare
-	// word is a key whose value is "".
+	// word is a key whose value is "". With it and Loose, a number or a boolean
+	// stands for the bare value.
 	DefaultKey string `json:"default_key,omitempty"`
 	// Expand rewrites an embedded string before it is decoded, and Collapse one
 	// that was encoded again after a change inside it. They are for an API whose
@@ -122,7 +127,8 @@ type Rule struct {
 	Reset json.RawMessage `json:"reset,omitempty"`
 
 	// WriteOnly compares a value with Previous and never with Remote, whose own
-	// value (a mask) reaches neither the merged document nor the projection.
+	// value (a mask) reaches neither the merged document nor the state. Dropping
+	// the value is a removal, even if Remote never showed it.
 	WriteOnly bool `json:"write_only,omitempty" rule:"inherited"`
 	// Ignore never compares a value: it matters on create only.
 	Ignore bool `json:"ignore,omitempty" rule:"inherited"`
