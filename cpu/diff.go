@@ -10,7 +10,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 )
 
-// Input is the sides of a [Platform.Diff].
+// Input is what [Platform.Diff] compares.
 type Input struct {
 	// Previous is the Config last applied; empty on create and after an import.
 	Previous Spec
@@ -25,21 +25,14 @@ type Input struct {
 
 // Diff plans the fields that Config sets, and the removal of those that only
 // Previous sets. Each change has the field's effect, and a path such as /model,
-// /features/aes or /pins/0.
+// /features/aes or /pins/0. Config must pass [Platform.Validate], apart from
+// Verify, whose rules are about a whole guest.
 //
-// Spellings give no change. Where Remote is silent on a field of Config, it has
-// the value of [Platform.Effective], and the plan's documents show that value.
-// A reset is done once Remote has no model or the default one. Dropping a field
-// is no change if the guest would keep the value without it, now and as it grows.
+// A field that Remote lacks has the value of [Platform.Effective]. A reset is done
+// once Remote has no model or the default one. Dropping a field is no change if the
+// guest would keep the value anyway, or if removing it would replace the guest.
 //
-// No guest is replaced over a dropped field, which then just stops being
-// managed, nor after an import over a value that the server does not show.
-//
-// A field that is as in Applied is no change while Remote has Echo's value. Nor is
-// it if that would be refused or replace the guest: the plan lists it as drift.
-//
-// Config must pass [Platform.Validate], apart from Verify, whose rules are
-// about a whole guest.
+// Every field has the rules [computeattr.Rule.Echo] and [computeattr.Rule.KeepDrift].
 func (p Platform) Diff(in Input) (computeattr.Plan, error) {
 	if err := errors.Join(p.problems(in.Config)...); err != nil {
 		return computeattr.Plan{}, err
@@ -47,52 +40,22 @@ func (p Platform) Diff(in Input) (computeattr.Plan, error) {
 	if _, problems := in.Remote.validFields(); problems != nil {
 		return computeattr.Plan{}, fmt.Errorf("the server's CPU: %w", errors.Join(problems...))
 	}
-	in = Input{p.supported(in.Previous), p.supported(in.Config), in.Remote.Normalize(), p.supported(in.Applied), in.Echo.Normalize()}
-	refusals, err := p.refusals(in)
-	if err != nil {
-		return computeattr.Plan{}, err
-	}
-	// Stored beside the topology, Online would cap the guest when that grows.
-	capped := in.Remote.Online != nil && in.Remote.VCPUs == nil
-	unknown, err := p.completeRemote(&in)
-	if err != nil {
-		return computeattr.Plan{}, err
-	}
-	rules, err := p.rules(in, unknown, refusals, capped)
-	if err != nil {
-		return computeattr.Plan{}, err
-	}
-	keepKeysApart(&in.Previous.Features, &in.Config.Features, &in.Remote.Features)
-	keepKeysApart(&in.Previous.Pins, &in.Config.Pins, &in.Remote.Pins)
+	in.Previous, in.Config, in.Applied = p.supported(in.Previous), p.supported(in.Config), p.supported(in.Applied)
+	in.Remote, in.Echo = in.Remote.Normalize(), in.Echo.Normalize()
 
-	previous, previousErr := computeattr.From(in.Previous)
-	config, configErr := computeattr.From(in.Config)
-	remote, remoteErr := computeattr.From(in.Remote)
-	applied, appliedErr := computeattr.From(in.Applied)
-	echo, echoErr := computeattr.From(in.Echo)
-	if err := errors.Join(previousErr, configErr, remoteErr, appliedErr, echoErr); err != nil {
+	c := comparison{platform: p, Input: in, decoded: in.Remote}
+	if err := c.completeRemote(); err != nil {
 		return computeattr.Plan{}, err
 	}
-	if echo.IsEmpty() {
-		echo = computeattr.Blob{} // The answer is not known, which is not the same as an empty one.
+	rules, err := c.rules()
+	if err != nil {
+		return computeattr.Plan{}, err
 	}
-	return rules.Forbid(p.forbidden...).Plan(computeattr.Input{Previous: previous, Config: config, Remote: remote, Applied: applied, Echo: echo})
-}
-
-// refusals returns, by field, why no update can make its change.
-func (p Platform) refusals(in Input) (map[Field]string, error) {
-	reasons := map[Field]string{}
-	if p.Refuse == nil {
-		return reasons, nil
+	documents, err := c.documents()
+	if err != nil {
+		return computeattr.Plan{}, err
 	}
-	for _, err := range flatten(p.Refuse(in)) {
-		refusal, ok := errors.AsType[*FieldError](err)
-		if !ok {
-			return nil, err
-		}
-		reasons[refusal.Field] = refusal.Err.Error()
-	}
-	return reasons, nil
+	return rules.Forbid(p.forbidden...).Plan(documents)
 }
 
 // supported returns a normalised copy without empty maps and the fields that
@@ -107,28 +70,76 @@ func (p Platform) supported(spec Spec) Spec {
 	return spec
 }
 
-// rules gives each field its effect. A field in unknown is not known to differ,
-// so it is no reason to destroy a guest.
-func (p Platform) rules(in Input, unknown []Field, refusals map[Field]string, capped bool) (computeattr.Rules, error) {
-	outcome, err := p.outcome(in)
+// comparison is one call of Diff.
+type comparison struct {
+	Input
+	platform Platform
+	decoded  Spec    // Remote, before completeRemote
+	unknown  []Field // the fields of which nothing tells the guest's present value
+}
+
+// completeRemote spells out what Remote leaves to defaults. A Default rule would
+// leave those fields out of the merged document, where they could then mean
+// something else: online follows vcpus.
+func (c *comparison) completeRemote() error {
+	isImport := c.Previous.Equal(Spec{})
+	for _, f := range fields {
+		switch isUnreported := slices.Contains(c.platform.WriteOnly, f.name) && !f.isSet(&c.Remote); {
+		case !isUnreported:
+		case isImport:
+			f.copy(&c.Remote, &c.Config)
+		case f.isSet(&c.Previous) && f.check(&c.Previous) == nil:
+			f.copy(&c.Remote, &c.Previous)
+		default:
+			c.unknown = append(c.unknown, f.name)
+		}
+	}
+	actual, err := c.platform.actual(c.Remote)
+	if err != nil {
+		return err
+	}
+	if c.Remote.resetsModel() {
+		c.Remote.Model = nil
+	}
+	if actual.resetsModel() || c.Config.resetsModel() {
+		actual.Model = nil
+	}
+	for _, f := range fields {
+		// The user can drop a count that the server only implies, as Proxmox does vcpus.
+		isCompared := f.isSet(&c.Config) || f.isCount() && f.isSet(&c.Previous)
+		if isCompared && !f.isSet(&c.Remote) {
+			f.copy(&c.Remote, &actual)
+		}
+		if isImport && !f.isSet(&c.Remote) {
+			c.unknown = append(c.unknown, f.name)
+		}
+	}
+	return nil
+}
+
+func (c *comparison) rules() (computeattr.Rules, error) {
+	refusals, err := c.refusals()
+	if err != nil {
+		return computeattr.Rules{}, err
+	}
+	after, err := c.afterApply()
 	if err != nil {
 		return computeattr.Rules{}, err
 	}
 	rules := []computeattr.Rule{{Path: "", Echo: true, KeepDrift: true}}
 	for _, f := range fields {
-		support, _ := p.support(f)
+		support, _ := c.platform.support(f)
 		rule := computeattr.Rule{Path: "/" + string(f.name), Effect: support.Effect}
-		if rule.Effect == computeattr.Replace && slices.Contains(unknown, f.name) {
-			rule.Effect = computeattr.PowerCycle
+		if rule.Effect == computeattr.Replace && slices.Contains(c.unknown, f.name) {
+			rule.Effect = computeattr.PowerCycle // A value that may not differ is no reason to destroy a guest.
 		}
-		if reason, refused := refusals[f.name]; refused && rule.Effect != computeattr.Replace {
+		if reason, isRefused := refusals[f.name]; isRefused && rule.Effect != computeattr.Replace {
 			rule.Effect, rule.Advice = computeattr.Refused, reason
 		}
-		stays := f.equal(&outcome, &in.Remote) && (f.name != FieldOnline || !capped)
-		rule.Forget = p.forgets(f) || f.dropped(&in) && (stays || f.name == FieldModel && in.Previous.resetsModel())
-		if f.name == FieldModel && in.Config.resetsModel() {
+		rule.Forget = c.platform.forgets(f) || f.isDropped(&c.Input) && c.needsNoRemoval(f, &after)
+		if f.name == FieldModel && c.Config.resetsModel() {
 			rule.Reset = json.RawMessage(`""`)
-			if rule.Default, err = json.Marshal(outcome.Model); err != nil {
+			if rule.Default, err = json.Marshal(after.Model); err != nil {
 				return computeattr.Rules{}, err
 			}
 		}
@@ -139,68 +150,76 @@ func (p Platform) rules(in Input, unknown []Field, refusals map[Field]string, ca
 	return computeattr.NewRules(rules...)
 }
 
-// outcome returns what the guest will have once Config is applied.
-func (p Platform) outcome(in Input) (Spec, error) {
-	kept := in.Remote
-	for _, f := range p.abandoned(in) {
+// needsNoRemoval reports whether a guest does as well with a field that the user dropped as without it.
+func (c *comparison) needsNoRemoval(f field, after *Spec) bool {
+	switch {
+	case f.name == FieldModel && c.Previous.resetsModel():
+		return true
+	case f.name == FieldOnline && c.decoded.Online != nil && c.decoded.VCPUs == nil:
+		return false // Stored beside the topology, it would cap the guest when that grows.
+	}
+	return f.equal(after, &c.Remote)
+}
+
+// refusals returns, by field, why no update can make its change.
+func (c *comparison) refusals() (map[Field]string, error) {
+	reasons := map[Field]string{}
+	if c.platform.Refuse == nil {
+		return reasons, nil
+	}
+	in := c.Input
+	in.Remote = c.decoded
+	for _, err := range flatten(c.platform.Refuse(in)) {
+		refusal, ok := errors.AsType[*FieldError](err)
+		if !ok {
+			return nil, err
+		}
+		reasons[refusal.Field] = refusal.Err.Error()
+	}
+	return reasons, nil
+}
+
+// afterApply returns what the guest will have once Config is applied.
+func (c *comparison) afterApply() (Spec, error) {
+	kept := c.Remote
+	for _, f := range c.platform.cleared(c.Input) {
 		f.clear(&kept)
 	}
-	merged, err := in.Config.WithDefaults(kept)
+	merged, err := c.Config.WithDefaults(kept)
 	if err != nil {
 		return Spec{}, err
 	}
-	return p.actual(merged)
+	return c.platform.actual(merged)
 }
 
-// actual is effective, with the neutral value wherever that is silent.
+// actual returns the effective Spec, in which a field that is still unset has the value that asks for nothing.
 func (p Platform) actual(spec Spec) (Spec, error) {
 	spec, err := p.effective(spec)
 	if err != nil {
 		return Spec{}, err
 	}
-	if *spec.VCPUs == 1 { // it has only one layout
+	if *spec.VCPUs == 1 { // One vCPU has only one layout.
 		spec.Sockets, spec.Cores = cmp.Or(spec.Sockets, new(1)), cmp.Or(spec.Cores, new(1))
 	}
 	return spec.WithDefaults(neutral)
 }
 
-// completeRemote spells out what Remote leaves to defaults. A Default rule would
-// leave those fields out of the merged document, where they could then mean
-// something else: online follows vcpus. It returns the fields of Config whose
-// present value nothing vouches for.
-func (p Platform) completeRemote(in *Input) (unknown []Field, err error) {
-	isImport := in.Previous.Equal(Spec{})
-	for _, f := range fields {
-		switch {
-		case !slices.Contains(p.WriteOnly, f.name) || f.isSet(&in.Remote):
-		case isImport:
-			f.copy(&in.Remote, &in.Config)
-		case f.isSet(&in.Previous) && f.check(&in.Previous) == nil:
-			f.copy(&in.Remote, &in.Previous)
-		default:
-			unknown = append(unknown, f.name)
-		}
+// documents returns the Specs as the planner takes them.
+func (in Input) documents() (computeattr.Input, error) {
+	keepKeysApart(&in.Previous.Features, &in.Config.Features, &in.Remote.Features)
+	keepKeysApart(&in.Previous.Pins, &in.Config.Pins, &in.Remote.Pins)
+	var errs []error
+	from := func(spec Spec) computeattr.Blob {
+		document, err := computeattr.From(spec)
+		errs = append(errs, err)
+		return document
 	}
-	actual, err := p.actual(in.Remote)
-	if err != nil {
-		return nil, err
+	documents := computeattr.Input{Previous: from(in.Previous), Config: from(in.Config), Remote: from(in.Remote), Applied: from(in.Applied)}
+	// The planner would take an empty answer for a server that kept nothing.
+	if echo := from(in.Echo); !echo.IsEmpty() {
+		documents.Echo = echo
 	}
-	if in.Remote.resetsModel() {
-		in.Remote.Model = nil
-	}
-	if actual.resetsModel() || in.Config.resetsModel() {
-		actual.Model = nil
-	}
-	for _, f := range fields {
-		// A count can be dropped that the server only implies, as Proxmox does vcpus.
-		if managed := f.isSet(&in.Config) || f.isCount() && f.isSet(&in.Previous); managed && !f.isSet(&in.Remote) {
-			f.copy(&in.Remote, &actual)
-		}
-		if isImport && !f.isSet(&in.Remote) {
-			unknown = append(unknown, f.name)
-		}
-	}
-	return unknown, nil
+	return documents, errors.Join(errs...)
 }
 
 // keepKeysApart makes a managed map exist in Config and Remote, so that each key

@@ -29,7 +29,7 @@ func (e Edit) Clears(field Field) bool { return slices.Contains(e.Clear, field) 
 func (p Platform) Edit(plan computeattr.Plan) (Edit, error) {
 	err := plan.Refusal()
 	if refusal, ok := errors.AsType[*computeattr.Error](err); ok {
-		err = &FieldError{Field: fieldAt(computeattr.Change{Path: refusal.Path}), Err: refusal.Err}
+		err = &FieldError{Field: fieldAt(refusal.Path), Err: refusal.Err}
 	}
 	if err != nil || plan.IsEmpty() {
 		return Edit{}, err
@@ -38,48 +38,54 @@ func (p Platform) Edit(plan computeattr.Plan) (Edit, error) {
 	if err != nil {
 		return Edit{}, err
 	}
-	changed := map[Field]computeattr.Op{}
-	for _, change := range plan.Changes() {
-		changed[fieldAt(change)] = change.Op
-	}
-	recounts := slices.ContainsFunc(fields, func(f field) bool { return f.isCount() && changed[f.name] != "" })
+	changed, drifted := opsByField(plan.Changes()), opsByField(plan.Drift())
+	changesCounts := slices.ContainsFunc(fields, func(f field) bool { return f.isCount() && changed[f.name] != "" })
 
 	// Unchanged fields are written too, or they might move with the others: the
 	// default model follows the architecture, and a limit can follow the counts.
 	edit := Edit{Set: in.Config}
 	edit.Set.Features, edit.Set.Pins = nil, nil
 	for _, f := range fields {
-		removed := changed[f.name] == computeattr.OpRemove
+		isChanged, isRemoved := changed[f.name] != "", changed[f.name] == computeattr.OpRemove
+		isReset := f.name == FieldModel && in.Config.resetsModel()
+		isRewritten := !isChanged && !isReset && !f.isCount() && !f.equal(&in.Config, &merged)
 		switch {
-		case removed && f.dropped(&in) && p.forgets(f):
+		case isRemoved && f.isDropped(&in) && p.forgets(f):
 			return Edit{}, fieldErrorf(f.name, "a guest on %s cannot lose this field: set the value that you want", p.name())
-		case f.isCount() && !recounts:
+		case f.isCount() && !changesCounts:
 			f.clear(&edit.Set)
 		case f.name == FieldFeatures || f.name == FieldPins:
-			if changed[f.name] != "" {
+			if isChanged {
 				f.copy(&edit.Set, &merged)
 			}
-		case f.name == FieldModel && removed:
+		case f.name == FieldModel && isRemoved:
 			edit.Set.Model = new("")
-		case f.name == FieldModel && in.Config.resetsModel() && len(in.Config.Features) == 0:
-			edit.Set.Model = nil // it is done, and the server may have spelled out its default
-		case removed && !f.isCount():
+		case isReset && len(in.Config.Features) == 0:
+			edit.Set.Model = nil // The reset is done, and the server may have spelled out its default.
+		case isRemoved && !f.isCount():
 			edit.Clear = append(edit.Clear, f.name)
-		case slices.ContainsFunc(plan.Drift(), func(drift computeattr.Change) bool { return fieldAt(drift) == f.name }),
-			!f.isCount() && changed[f.name] == "" && (f.name != FieldModel || !in.Config.resetsModel()) && !f.equal(&in.Config, &merged):
-			f.clear(&edit.Set) // Kept drift stays, and so does what the server made of a value.
+		case drifted[f.name] != "" || isRewritten:
+			f.clear(&edit.Set) // The server's value stays.
 		}
 	}
-	for _, f := range p.abandoned(in) {
-		if recounts && f.isCount() {
+	for _, f := range p.cleared(in) {
+		if changesCounts && f.isCount() {
 			edit.Clear = append(edit.Clear, f.name)
 		}
 	}
 	return edit, nil
 }
 
-func fieldAt(change computeattr.Change) Field {
-	name, _, _ := strings.Cut(strings.TrimPrefix(change.Path, "/"), "/")
+func opsByField(changes []computeattr.Change) map[Field]computeattr.Op {
+	ops := map[Field]computeattr.Op{}
+	for _, change := range changes {
+		ops[fieldAt(change.Path)] = change.Op
+	}
+	return ops
+}
+
+func fieldAt(path string) Field {
+	name, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 	return Field(name)
 }
 
@@ -97,13 +103,7 @@ func specsOf(plan computeattr.Plan) (in Input, merged Spec, err error) {
 	return in, merged, err
 }
 
-func (f field) dropped(in *Input) bool { return f.isSet(&in.Previous) && !f.isSet(&in.Config) }
-
-func (f field) isLevel() bool {
-	return slices.ContainsFunc(topologyFields, func(level field) bool { return level.name == f.name })
-}
-
-func (f field) isCount() bool { return f.isLevel() || f.name == FieldVCPUs || f.name == FieldOnline }
+func (f field) isDropped(in *Input) bool { return f.isSet(&in.Previous) && !f.isSet(&in.Config) }
 
 // forgets reports whether dropping the field leaves the guest as it is.
 func (p Platform) forgets(f field) bool {
@@ -111,22 +111,27 @@ func (p Platform) forgets(f field) bool {
 	return support.Effect == computeattr.Replace || support.Effect == computeattr.Refused || slices.Contains(p.Forget, f.name)
 }
 
-// abandoned returns the fields that go back to their defaults: those that Config
-// drops, and the server's counts that merely echo a dropped one.
-func (p Platform) abandoned(in Input) []field {
-	isDropped := func(f field) bool { return f.dropped(&in) && !p.forgets(f) }
-	resizes := slices.ContainsFunc(fields, func(f field) bool { return isDropped(f) && f.isCount() && f.name != FieldOnline })
-	isEcho := func(f field) bool {
-		switch maximum, _ := in.Remote.maximum(); f.name {
-		case FieldVCPUs:
-			return in.Remote.Sockets != nil
-		case FieldOnline:
-			return in.Remote.Online != nil && *in.Remote.Online == maximum
+// cleared returns the fields that go back to their defaults: those that Config
+// drops, and the server's counts that only followed from a dropped one.
+func (p Platform) cleared(in Input) (cleared []field) {
+	isRemoved := func(f field) bool { return f.isDropped(&in) && !p.forgets(f) }
+	losesSize := slices.ContainsFunc(fields, func(f field) bool { return isRemoved(f) && f.isCount() && f.name != FieldOnline })
+	for _, f := range fields {
+		isServers := !f.isSet(&in.Config) && !p.forgets(f)
+		if isRemoved(f) || losesSize && isServers && f.followsOtherCounts(&in) {
+			cleared = append(cleared, f)
 		}
-		return f.isLevel() && (in.Previous.VCPUs != nil || in.Config.VCPUs != nil)
 	}
-	return slices.DeleteFunc(slices.Clone(fields), func(f field) bool {
-		follows := resizes && !f.isSet(&in.Config) && !p.forgets(f) && isEcho(f)
-		return !isDropped(f) && !follows
-	})
+	return cleared
+}
+
+// followsOtherCounts reports whether the server worked a count out from the others.
+func (f field) followsOtherCounts(in *Input) bool {
+	switch maximum, _ := in.Remote.maximum(); f.name {
+	case FieldVCPUs:
+		return in.Remote.Sockets != nil
+	case FieldOnline:
+		return in.Remote.Online != nil && *in.Remote.Online == maximum
+	}
+	return f.isInTopology() && (in.Previous.VCPUs != nil || in.Config.VCPUs != nil)
 }

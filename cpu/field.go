@@ -3,6 +3,7 @@ package cpu
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/computekit/computekit/computeattr"
 )
@@ -69,23 +70,23 @@ func (w Warning) String() string { return string(w.Field) + ": " + w.Message }
 // fields describes each field once. Copying, comparing, parsing, validating
 // and planning all walk it.
 var fields = []field{
-	{FieldArch, computeattr.PowerCycle, optional(func(s *Spec) **string { return &s.Arch }, archKind)},
-	{FieldModel, computeattr.PowerCycle, optional(func(s *Spec) **string { return &s.Model }, modelKind)},
-	{FieldFeatures, computeattr.PowerCycle, keyed(func(s *Spec) *map[string]Policy { return &s.Features }, featureKind, policyKind)},
-	{FieldSockets, computeattr.PowerCycle, optional(func(s *Spec) **int { return &s.Sockets }, countKind)},
-	{FieldDies, computeattr.PowerCycle, optional(func(s *Spec) **int { return &s.Dies }, countKind)},
-	{FieldClusters, computeattr.PowerCycle, optional(func(s *Spec) **int { return &s.Clusters }, countKind)},
-	{FieldCores, computeattr.PowerCycle, optional(func(s *Spec) **int { return &s.Cores }, countKind)},
-	{FieldThreads, computeattr.PowerCycle, optional(func(s *Spec) **int { return &s.Threads }, countKind)},
-	{FieldVCPUs, computeattr.PowerCycle, optional(func(s *Spec) **int { return &s.VCPUs }, countKind)},
-	{FieldOnline, computeattr.Live, optional(func(s *Spec) **int { return &s.Online }, countKind)},
-	{FieldNUMA, computeattr.PowerCycle, optional(func(s *Spec) **bool { return &s.NUMA }, switchKind)},
-	{FieldShares, computeattr.Live, optional(func(s *Spec) **int { return &s.Shares }, weightKind)},
-	{FieldLimit, computeattr.Live, optional(func(s *Spec) **float64 { return &s.Limit }, hostCPUsKind)},
-	{FieldRequest, computeattr.Live, optional(func(s *Spec) **float64 { return &s.Request }, hostCPUsKind)},
-	{FieldDedicated, computeattr.PowerCycle, optional(func(s *Spec) **bool { return &s.Dedicated }, switchKind)},
-	{FieldAffinity, computeattr.Live, optional(func(s *Spec) **Set { return &s.Affinity }, setKind)},
-	{FieldPins, computeattr.Live, keyed(func(s *Spec) *map[int]Set { return &s.Pins }, vcpuKind, setKind)},
+	{FieldArch, optional(func(s *Spec) **string { return &s.Arch }, archKind)},
+	{FieldModel, optional(func(s *Spec) **string { return &s.Model }, modelKind)},
+	{FieldFeatures, keyed(func(s *Spec) *map[string]Policy { return &s.Features }, featureKind, policyKind)},
+	{FieldSockets, optional(func(s *Spec) **int { return &s.Sockets }, countKind)},
+	{FieldDies, optional(func(s *Spec) **int { return &s.Dies }, countKind)},
+	{FieldClusters, optional(func(s *Spec) **int { return &s.Clusters }, countKind)},
+	{FieldCores, optional(func(s *Spec) **int { return &s.Cores }, countKind)},
+	{FieldThreads, optional(func(s *Spec) **int { return &s.Threads }, countKind)},
+	{FieldVCPUs, optional(func(s *Spec) **int { return &s.VCPUs }, countKind)},
+	{FieldOnline, optional(func(s *Spec) **int { return &s.Online }, countKind)},
+	{FieldNUMA, optional(func(s *Spec) **bool { return &s.NUMA }, switchKind)},
+	{FieldShares, optional(func(s *Spec) **int { return &s.Shares }, weightKind)},
+	{FieldLimit, optional(func(s *Spec) **float64 { return &s.Limit }, hostCPUsKind)},
+	{FieldRequest, optional(func(s *Spec) **float64 { return &s.Request }, hostCPUsKind)},
+	{FieldDedicated, optional(func(s *Spec) **bool { return &s.Dedicated }, switchKind)},
+	{FieldAffinity, optional(func(s *Spec) **Set { return &s.Affinity }, setKind)},
+	{FieldPins, keyed(func(s *Spec) *map[int]Set { return &s.Pins }, vcpuKind, setKind)},
 }
 
 // neutral holds the values that ask for nothing. A platform without the field
@@ -96,13 +97,24 @@ var neutral = Spec{
 }
 
 type field struct {
-	name   Field
-	effect computeattr.Effect // on the zero Platform
-	slot
+	name Field
+	accessors
 }
 
-// slot is the operations on one field of a Spec, whatever its type.
-type slot struct {
+var (
+	topologyFields = []Field{FieldSockets, FieldDies, FieldClusters, FieldCores, FieldThreads}
+	// liveFields change without a power cycle on the zero Platform.
+	liveFields = []Field{FieldOnline, FieldShares, FieldLimit, FieldRequest, FieldAffinity, FieldPins}
+)
+
+func (f field) isInTopology() bool { return slices.Contains(topologyFields, f.name) }
+
+func (f field) isCount() bool {
+	return f.isInTopology() || f.name == FieldVCPUs || f.name == FieldOnline
+}
+
+// accessors are the operations on one field of a Spec, whatever its type.
+type accessors struct {
 	isSet  func(*Spec) bool // a map counts once it has a key
 	copy   func(dst, src *Spec)
 	equal  func(a, b *Spec) bool
@@ -111,10 +123,10 @@ type slot struct {
 	number func(*Spec) (float64, bool)
 }
 
-func (s slot) clear(spec *Spec) { s.copy(spec, &Spec{}) }
+func (a accessors) clear(spec *Spec) { a.copy(spec, &Spec{}) }
 
-func optional[T any](at func(*Spec) **T, k kind[T]) slot {
-	return slot{
+func optional[T any](at func(*Spec) **T, k kind[T]) accessors {
+	return accessors{
 		isSet: func(s *Spec) bool { return *at(s) != nil },
 		copy: func(dst, src *Spec) {
 			value := *at(src)
@@ -149,8 +161,8 @@ func optional[T any](at func(*Spec) **T, k kind[T]) slot {
 	}
 }
 
-func keyed[K int | string, V any](at func(*Spec) *map[K]V, key keyKind[K], k kind[V]) slot {
-	return slot{
+func keyed[K int | string, V any](at func(*Spec) *map[K]V, key keyKind[K], k kind[V]) accessors {
+	return accessors{
 		isSet: func(s *Spec) bool { return len(*at(s)) > 0 },
 		copy:  func(dst, src *Spec) { *at(dst) = maps.Clone(*at(src)) },
 		equal: func(a, b *Spec) bool { return maps.EqualFunc(*at(a), *at(b), k.equal) },

@@ -114,11 +114,14 @@ func (p Platform) name() string { return cmp.Or(p.Name, "the platform") }
 func decimal(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 
 func (p Platform) support(f field) (Support, bool) {
-	if p.Fields == nil {
-		return Support{Effect: f.effect}, true
+	switch {
+	case p.Fields != nil:
+		support, ok := p.Fields[f.name]
+		return support, ok
+	case slices.Contains(liveFields, f.name):
+		return Support{Effect: computeattr.Live}, true
 	}
-	support, ok := p.Fields[f.name]
-	return support, ok
+	return Support{Effect: computeattr.PowerCycle}, true
 }
 
 func (f field) asksNothing(spec *Spec) bool {
@@ -150,7 +153,7 @@ func (p Platform) effective(spec Spec) (Spec, error) {
 		spec = p.Derive(spec)
 	}
 	defaults := p.Defaults
-	if spec.VCPUs != nil || spec.Online != nil || len(spec.topology()) > 0 {
+	if slices.ContainsFunc(fields, func(f field) bool { return f.isCount() && f.isSet(&spec) }) {
 		defaults.VCPUs, defaults.Online = nil, nil
 	}
 	out, err := spec.WithDefaults(defaults)
@@ -160,12 +163,12 @@ func (p Platform) effective(spec Spec) (Spec, error) {
 	if out.countConflicts() != nil {
 		out.setTopology(spec)
 	}
-	switch layout := out.topology(); {
+	switch product := out.topologyProduct(); {
 	case out.VCPUs != nil:
 	case out.hasWholeTopology() || out.Online == nil:
-		out.VCPUs = new(layout.product())
-	default: // the smallest multiple of the set counts that holds Online
-		step := max(layout.product(), 1)
+		out.VCPUs = new(product)
+	default: // The smallest multiple of the set counts that holds Online.
+		step := max(product, 1)
 		out.VCPUs = new((*out.Online + step - 1) / step * step)
 	}
 	if out.Online == nil {

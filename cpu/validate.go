@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -20,7 +19,8 @@ func (s Spec) problems() []error {
 	valid, problems := s.validFields()
 	problems = append(problems, spellingConflicts(s.Features)...)
 	problems = append(problems, valid.countConflicts()...)
-	if valid.Request != nil && valid.Limit != nil && *valid.Limit > 0 && *valid.Request > *valid.Limit {
+	isLimited := valid.Limit != nil && *valid.Limit > 0
+	if isLimited && valid.Request != nil && *valid.Request > *valid.Limit {
 		problems = append(problems, fieldErrorf(FieldRequest, "the request of %v exceeds the limit of %v", *valid.Request, *valid.Limit))
 	}
 	return problems
@@ -29,6 +29,7 @@ func (s Spec) problems() []error {
 // validFields returns the fields that are valid by themselves, and the problems
 // of the others. Checks across fields use the first, so one fault is one error.
 func (s Spec) validFields() (valid Spec, problems []error) {
+	hasBadTopology := false
 	for _, f := range fields {
 		faults := f.check(&s)
 		for _, err := range faults {
@@ -36,10 +37,12 @@ func (s Spec) validFields() (valid Spec, problems []error) {
 		}
 		if faults == nil {
 			f.copy(&valid, &s)
+		} else if f.isInTopology() {
+			hasBadTopology = true
 		}
 	}
 	// Without one of its counts, the rest of a topology would mislead.
-	if len(valid.topology()) != len(s.topology()) {
+	if hasBadTopology {
 		valid.setTopology(Spec{})
 	}
 	return valid, problems
@@ -62,8 +65,7 @@ func spellingConflicts(features map[string]Policy) []error {
 
 func (s Spec) countConflicts() []error {
 	var problems []error
-	layout := s.topology()
-	product := layout.product()
+	layout, product := s.topologyText(), s.topologyProduct()
 	switch {
 	case product > maxCount:
 		problems = append(problems, fieldErrorf(FieldVCPUs, "the topology (%v) has more than the maximum of %d vCPUs", layout, maxCount))
@@ -93,51 +95,37 @@ func (s Spec) maximum() (n int, known bool) {
 	if s.VCPUs != nil {
 		return *s.VCPUs, true
 	}
-	return s.topology().product(), s.hasWholeTopology()
+	return s.topologyProduct(), s.hasWholeTopology()
 }
 
 func (s Spec) hasWholeTopology() bool { return s.Sockets != nil && s.Cores != nil }
 
-// topologyFields are the fields from Sockets to Threads.
-var topologyFields = fields[slices.Index(Fields(), FieldSockets) : slices.Index(Fields(), FieldThreads)+1]
-
-type level struct {
-	name  Field
-	count int
-}
-
-// topology is the levels that a Spec sets, from the outside in.
-type topology []level
-
-func (s Spec) topology() topology {
-	var levels topology
-	for _, f := range topologyFields {
-		if count, ok := f.number(&s); ok {
-			levels = append(levels, level{f.name, int(count)})
+func (s *Spec) setTopology(from Spec) {
+	for _, f := range fields {
+		if f.isInTopology() {
+			f.copy(s, &from)
 		}
 	}
-	return levels
 }
 
-func (s *Spec) setTopology(from Spec) {
-	for _, f := range topologyFields {
-		f.copy(s, &from)
-	}
-}
-
-// product multiplies valid counts. It stops at maxCount+1, so it cannot overflow.
-func (t topology) product() int {
-	product := int64(1)
-	for _, level := range t {
-		product = min(product*int64(level.count), maxCount+1)
+// topologyProduct multiplies valid counts. It stops at maxCount+1, so it cannot overflow.
+func (s Spec) topologyProduct() int {
+	product := 1.0
+	for _, f := range fields {
+		if count, isSet := f.number(&s); isSet && f.isInTopology() {
+			product = min(product*count, maxCount+1)
+		}
 	}
 	return int(product)
 }
 
-func (t topology) String() string {
-	parts := make([]string, len(t))
-	for i, level := range t {
-		parts[i] = fmt.Sprintf("%s %d", level.name, level.count)
+// topologyText returns the counts that are set, as in "sockets 2 x cores 4".
+func (s Spec) topologyText() string {
+	var counts []string
+	for _, f := range fields {
+		if count, isSet := f.number(&s); isSet && f.isInTopology() {
+			counts = append(counts, string(f.name)+" "+decimal(count))
+		}
 	}
-	return strings.Join(parts, " x ")
+	return strings.Join(counts, " x ")
 }
