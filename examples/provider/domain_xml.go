@@ -4,123 +4,142 @@ import (
 	"context"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/libvirtattr"
 	"github.com/computekit/computekit/terraform/fwattr"
 )
 
 var domainXML = fwattr.Attribute{
 	Name:    "xml",
-	Rules:   libvirtattr.Rules(),
 	Parse:   libvirtattr.ParseXML,
 	Rewrite: libvirtattr.RewriteXML,
 	Visible: true,
 
+	PerResource: true, // Each resource has its own forbid. Without that, set Rules instead.
 	Description: "The part of the domain's XML that is yours. Pass a password in as a sensitive value.",
 }
 
+var domainCPU = fwattr.CPUBlock{Platform: libvirtattr.CPU(), PerResource: true}
+
 // domainMachine lets a cpu block stand beside the XML, with one request for both.
-var domainMachine = fwattr.Machine{Attribute: domainXML, CPU: fwattr.CPUBlock{Platform: libvirtattr.CPU()}}
+func domainMachine(ctx context.Context, from planOrState, diags *diag.Diagnostics) fwattr.Machine {
+	forbidden, err := frameworkForbidden(ctx, from)
+	failed(diags, err)
+	return fwattr.Machine{
+		Attribute: domainXML.With(libvirtattr.Rules().Forbid(forbidden...)),
+		CPU:       domainCPU.With(libvirtattr.CPU().Forbid(forbidden...)),
+	}
+}
 
 // xmlDomain is example_domain_xml: a libvirt domain whose user writes XML, and
 // owns only that part of it.
-type xmlDomain struct{ api libvirtd }
+type xmlDomain struct{ frameworkResource }
 
-func newXMLDomain() resource.Resource { return &xmlDomain{} }
+func newXMLDomain() resource.Resource {
+	return &xmlDomain{frameworkResource{typeName: "example_domain_xml"}}
+}
 
 type xmlDomainModel struct {
 	ID      types.String `tfsdk:"id"`
 	XML     types.String `tfsdk:"xml"`
 	CPU     types.Object `tfsdk:"cpu"`
+	Forbid  types.Set    `tfsdk:"forbid"`
 	Running types.Bool   `tfsdk:"running"`
-}
-
-func (*xmlDomain) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = req.ProviderTypeName + "_domain_xml"
 }
 
 func (*xmlDomain) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"id":  schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
-		"xml": domainXML.Schema(),
+		"id":     frameworkID,
+		"forbid": frameworkForbid(),
+		"xml":    domainXML.Schema(),
 		"running": schema.BoolAttribute{
 			Optional: true, Computed: true, Default: booldefault.StaticBool(true),
 			Description: "Whether the guest runs. false powers it off at once.",
 		},
 	}
-	resp.Schema.Blocks = map[string]schema.Block{"cpu": domainMachine.CPU.Schema()}
+	resp.Schema.Blocks = map[string]schema.Block{"cpu": domainCPU.Schema()}
 }
 
-func (r *xmlDomain) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	r.api = libvirtOf(req.ProviderData)
+func (*xmlDomain) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	domainXML.ModifyPlan(ctx, req, resp, func(ctx context.Context) (computeattr.Rules, error) {
+		forbidden, err := frameworkForbidden(ctx, req.Plan)
+		return libvirtattr.Rules().Forbid(forbidden...), err
+	})
+	domainCPU.ModifyPlan(ctx, req, resp, func(ctx context.Context) (cpu.Platform, error) {
+		forbidden, err := frameworkForbidden(ctx, req.Plan)
+		return libvirtattr.CPU().Forbid(forbidden...), err
+	})
 }
 
 func (r *xmlDomain) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var model xmlDomainModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
-	initial, ok := domainMachine.Initial(ctx, req, resp)
+	machine := domainMachine(ctx, req.Plan, &resp.Diagnostics)
+	initial, ok := machine.Initial(ctx, req, resp)
 	if !ok {
 		return
 	}
-	name, err := r.api.createXML(initial)
-	if libvirtFailed(&resp.Diagnostics, err) {
+	name, err := r.libvirt.createXML(initial)
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	model.ID = types.StringValue(name)
 	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
-	if libvirtFailed(&resp.Diagnostics, r.api.setRunning(name, model.Running.ValueBool())) {
+	if failed(&resp.Diagnostics, r.libvirt.setRunning(name, model.Running.ValueBool())) {
 		return
 	}
-	remote, _, err := r.api.readXML(name)
-	if libvirtFailed(&resp.Diagnostics, err) {
+	remote, _, err := r.libvirt.readXML(name)
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
-	domainMachine.Created(ctx, req, resp, remote)
+	machine.Created(ctx, req, resp, remote)
 }
 
 func (r *xmlDomain) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var model xmlDomainModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
-	remote, running, err := r.api.readXML(model.ID.ValueString())
+	remote, running, err := r.libvirt.readXML(model.ID.ValueString())
 	if isGone(err) {
 		resp.State.RemoveResource(ctx)
 		return
 	}
-	if libvirtFailed(&resp.Diagnostics, err) {
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("running"), running)...)
-	domainMachine.Refresh(ctx, req, resp, remote)
+	domainMachine(ctx, req.State, &resp.Diagnostics).Refresh(ctx, req, resp, remote)
 }
 
 func (r *xmlDomain) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var model xmlDomainModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
 	name, running := model.ID.ValueString(), model.Running.ValueBool()
-	remote, _, err := r.api.readXML(name)
-	if libvirtFailed(&resp.Diagnostics, err) {
+	remote, _, err := r.libvirt.readXML(name)
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
-	plan, ok := domainMachine.Plan(ctx, req, resp, remote)
+	machine := domainMachine(ctx, req.Plan, &resp.Diagnostics)
+	plan, ok := machine.Plan(ctx, req, resp, remote)
 	if !ok {
 		return
 	}
 	request, err := libvirtattr.UpdateRequest(plan)
-	if libvirtFailed(&resp.Diagnostics, err) {
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	if !running {
 		request.Calls = nil
 	}
-	missed, err := r.api.updateXML(name, request)
-	if libvirtFailed(&resp.Diagnostics, err) {
+	missed, err := r.libvirt.updateXML(name, request)
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	if len(missed) > 0 {
@@ -128,17 +147,17 @@ func (r *xmlDomain) Update(ctx context.Context, req resource.UpdateRequest, resp
 			"It is stored, and takes effect after a power cycle.\n\n"+strings.Join(missed, "\n"))
 	}
 	// The definition is stored even if the guest then fails to start, so record it first.
-	startErr := r.api.setRunning(name, running)
-	remote, running, err = r.api.readXML(name)
-	if libvirtFailed(&resp.Diagnostics, err) {
+	startErr := r.libvirt.setRunning(name, running)
+	remote, running, err = r.libvirt.readXML(name)
+	if failed(&resp.Diagnostics, err) {
 		return
 	}
 	if startErr != nil {
 		model.Running = types.BoolValue(running)
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
-	domainMachine.Updated(ctx, req, resp, remote)
-	libvirtFailed(&resp.Diagnostics, startErr)
+	machine.Updated(ctx, req, resp, remote)
+	failed(&resp.Diagnostics, startErr)
 }
 
 func (r *xmlDomain) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
@@ -147,12 +166,8 @@ func (r *xmlDomain) Delete(ctx context.Context, req resource.DeleteRequest, resp
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	if err := r.api.setRunning(model.ID.ValueString(), false); isGone(err) || libvirtFailed(&resp.Diagnostics, err) {
+	if err := r.libvirt.setRunning(model.ID.ValueString(), false); isGone(err) || failed(&resp.Diagnostics, err) {
 		return
 	}
-	libvirtFailed(&resp.Diagnostics, r.api.undefine(model.ID.ValueString()))
-}
-
-func (*xmlDomain) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
+	failed(&resp.Diagnostics, r.libvirt.undefine(model.ID.ValueString()))
 }

@@ -222,6 +222,36 @@ func TestAccXMLDomainWarnsOfAPowerCycle(t *testing.T) {
 	assert.Equal(t, uuid, virsh(t, "domuuid", g.name))
 }
 
+func TestAccXMLDomainForbidsAPowerCycle(t *testing.T) {
+	const forbid = "forbid = [\"power_cycle\", \"replace\"]\n"
+	g := newXMLGuest(t)
+	g.more = forbid
+	g.create(g.body())
+	id, stored, live, written := g.id(), g.xml(), g.live(), g.text
+
+	// Each comes with a change that is allowed, which must not be sent either.
+	for path, edit := range map[string]func(){
+		"/memory/#text": func() { g.write(">64<", ">96<") },
+		"/name/#text":   func() { g.write("</name>", "-2</name>") },
+		"model":         func() { g.more += cpuBlock(`model = "Nehalem"`) },
+	} {
+		g.write("<os>", "<title>web</title><os>")
+		edit()
+		out, err := g.try(g.body(), "apply", "-auto-approve")
+		require.Error(t, err, out)
+		assert.Regexp(t, path+".*that is forbidden", out)
+		assert.Equal(t, stored, g.xml())
+		assert.Equal(t, live, g.live())
+		g.text, g.more = written, forbid
+	}
+
+	g.write("current='1'", "current='2'")
+	g.update(g.body())
+	assert.Contains(t, g.live(), "current='2'")
+	assert.Equal(t, id, g.id())
+	assert.Equal(t, "running", strings.TrimSpace(virsh(t, "domstate", g.name)))
+}
+
 var changedLine = regexp.MustCompile(`[-+] <.*?</\w+>`)
 
 func TestAccXMLDomainShowsDriftAsOneLine(t *testing.T) {
