@@ -2,11 +2,13 @@ package foremanattr
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/fault"
 	"github.com/computekit/computekit/platform/internal/scalar"
 )
 
@@ -18,7 +20,7 @@ type item struct {
 
 func (i item) exists() bool { return i.fields.Kind() == computeattr.Object }
 
-func (i item) isMalformed() bool { return i.fields.Kind() > computeattr.Null && !i.exists() }
+func (i item) pathIn(collection string) string { return collection + "/" + strconv.Itoa(i.position) }
 
 func (i item) get(field string) computeattr.Value {
 	value, _ := i.fields.Get("/" + field)
@@ -83,55 +85,68 @@ func top(path string) string {
 	return "/" + first
 }
 
-// itemChange is an item as Foreman has it and as it should be. One may be none.
+// byPosition returns what a collection holds, by the numbers that it gives its items.
+func byPosition(doc computeattr.Blob, path string) map[int]item {
+	items := map[int]item{}
+	for _, child := range childrenOf(valueAt(doc, path)) {
+		items[child.position] = child
+	}
+	return items
+}
+
+// itemChange is an item as Foreman has it and as Config has it. One may be none.
 type itemChange struct {
 	before, after item
-	path          string
-	// Only in a check: what the user set before, and the plan's documents.
+	// previous is what the user set before.
 	previous item
+	path     string
 	input    computeattr.Input
 }
 
-// key is the item's place in a request. That of an existing item is Foreman's
-// own, since it looks for a change only under the keys that it read.
-func (c itemChange) key() string {
-	if c.before.exists() {
-		return strconv.Itoa(c.before.position)
-	}
-	return strconv.Itoa(c.after.position)
+// itemChecks are the refusals of a collection, by what happens to an item. Each may be nil.
+type itemChecks struct {
+	added   func(itemChange) error
+	edited  func(field string, change itemChange) error
+	dropped func(itemChange) error
 }
 
-// changedItems pairs a collection's items by id, else by position, and returns
-// the pairs that differ.
-func changedItems(remote, merged computeattr.Blob, path string) []itemChange {
-	stored := itemsAt(remote, path)
-	byID, unpaired := map[string]item{}, map[int]item{}
-	for _, before := range stored {
-		byID[before.text("id")], unpaired[before.position] = before, before
+// refuse is the [computeattr.Rule.Refuse] for the collection's path.
+func (checks itemChecks) refuse(t computeattr.Transition) error {
+	if isCollection(t.Path) {
+		return checks.refuseList(t)
 	}
-	delete(byID, "")
+	field := ""
+	for ; strings.Count(t.Path, "/") > 2; t = t.Parent() {
+		field = t.Path[strings.LastIndex(t.Path, "/")+1:]
+	}
+	return checks.refuseItem(field, itemChange{item{fields: t.Old}, item{fields: t.New}, item{fields: t.Previous}, t.Path, t.Input})
+}
 
-	var changes []itemChange
-	add := func(before, after item) {
-		change := itemChange{before: before, after: after}
-		if change.path = path + "/" + change.key(); !before.fields.Equal(after.fields) {
-			changes = append(changes, change)
-		}
+func (checks itemChecks) refuseList(t computeattr.Transition) (err error) {
+	switch kind := t.New.Kind(); {
+	case kind == computeattr.Absent:
+		return nil
+	case kind < computeattr.Array:
+		return errors.New(`must be a list of items, as an array or as {"0": …}`)
+	case len(itemsOf(t.Old)) > 0:
+		return refusal(ignores + "no update moves an item, so keep the VM's order")
 	}
-	for _, after := range itemsAt(merged, path) {
-		before, found := byID[after.text("id")]
-		if !found {
-			before = unpaired[after.position]
-		}
-		if before.exists() {
-			delete(unpaired, before.position)
-		}
-		add(before, after)
+	for _, after := range childrenOf(t.New) {
+		err = cmp.Or(err, checks.refuseItem("", itemChange{after: after, path: after.pathIn(t.Path), input: t.Input}))
 	}
-	for _, before := range stored {
-		if unpaired[before.position].exists() {
-			add(before, item{})
-		}
+	return err
+}
+
+func (checks itemChecks) refuseItem(field string, c itemChange) error {
+	switch was, is := c.before.exists(), c.after.exists(); {
+	case !is && c.after.fields.Kind() > computeattr.Null:
+		return fault.At(c.path, "an item must be a JSON object")
+	case was && is && checks.edited != nil:
+		return checks.edited(field, c)
+	case !was && is && checks.added != nil:
+		return checks.added(c)
+	case was && !is && checks.dropped != nil:
+		return checks.dropped(c)
 	}
-	return changes
+	return nil
 }

@@ -2,35 +2,30 @@ package foremanattr
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/fault"
 )
 
-// prepare refuses documents that are not a hash of compute attributes. Every key
-// would look missing in them, and so be sent again, or cost the VM.
-func (f Flavor) prepare(in computeattr.Input) (computeattr.Input, error) {
-	if in.Config.IsEmpty() && in.Previous.IsEmpty() { // nothing is compared
-		return in, nil
-	}
-	err := cmp.Or(checkHash(in.Config, "the configuration", false), checkHash(in.Remote, "the remote document", true))
-	if err == nil {
-		in, err = withAddedSources(in)
-	}
-	for _, step := range preparations[f] {
-		if err == nil {
-			in, err = step(in)
-		}
-	}
-	return in, err
-}
+// preparation rewrites or refuses the documents of a plan.
+type preparation = func(computeattr.Input) (computeattr.Input, error)
 
-var preparations = map[Flavor][]func(computeattr.Input) (computeattr.Input, error){
-	VSphere: {withoutUnmanaged(volumes), withoutUnmanaged(interfaces), withFirmwareName},
-	Libvirt: {withSkippedVolumes, withVolumeNumbers, withFirmwareName},
-	Proxmox: {withoutUnmanaged(interfaces), withUncut(volumes, "mp"), withUncut(interfaces, "compute_attributes/bridge"), prepareProxmox},
+// preparing returns the rule that takes a flavor's own steps, after those of every flavor.
+func preparing(own ...preparation) rule {
+	steps := append([]preparation{withAddedSources}, own...)
+	return rule{Path: "", Prepare: func(in computeattr.Input) (computeattr.Input, error) {
+		if in.Config.IsEmpty() && in.Previous.IsEmpty() { // Nothing is compared.
+			return in, nil
+		}
+		err := cmp.Or(checkHash(in.Config, "the configuration", false), checkHash(in.Remote, "the remote document", true))
+		for _, step := range steps {
+			if err == nil {
+				in, err = step(in)
+			}
+		}
+		return in, err
+	}}
 }
 
 // withAddedSources makes an edit of a [madeFrom] value that the last apply lacks. Only
@@ -45,7 +40,7 @@ func withAddedSources(in computeattr.Input) (_ computeattr.Input, err error) {
 }
 
 // withoutUnmanaged stops managing a collection that Config drops whole, which asks nothing of Foreman.
-func withoutUnmanaged(path string) func(computeattr.Input) (computeattr.Input, error) {
+func withoutUnmanaged(path string) preparation {
 	return func(in computeattr.Input) (_ computeattr.Input, err error) {
 		if !has(in.Config, path) && has(in.Previous, path) {
 			in.Previous, err = in.Previous.Without(path)
@@ -54,24 +49,8 @@ func withoutUnmanaged(path string) func(computeattr.Input) (computeattr.Input, e
 	}
 }
 
-// withVolumeNumbers gives Remote's volumes the user's numbers, where no last apply
-// pairs them. No update adds a volume on libvirt, so as many are the same ones.
-func withVolumeNumbers(in computeattr.Input) (computeattr.Input, error) {
-	own, stored := itemsOf(valueAt(in.Config, volumes)), itemsOf(valueAt(in.Remote, volumes))
-	if !in.Applied.IsEmpty() || len(own) == 0 || len(own) != len(stored) || own[len(own)-1].position == stored[len(own)-1].position {
-		return in, nil
-	}
-	remote := in.Remote.Edit()
-	remote.Set(volumes, struct{}{})
-	for i, volume := range stored {
-		remote.Set(volumes+"/"+strconv.Itoa(own[i].position), volume.fields)
-	}
-	var err error
-	in.Remote, err = remote.Blob()
-	return in, err
-}
-
-// checkHash looks at each key once, since every plan pays for it.
+// checkHash refuses a document that is not a hash of compute attributes. Every key
+// would look missing in it, and so be sent again, or cost the VM.
 func checkHash(doc computeattr.Blob, name string, isAnswer bool) error {
 	var wrapper, loneWrapper string
 	members := 0

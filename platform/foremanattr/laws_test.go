@@ -25,12 +25,14 @@ func requestOf(flavor foremanattr.Flavor) platformtest.Request {
 }
 
 func fuzzLaws(f *testing.F, flavor foremanattr.Flavor, samples ...platformtest.Sample) {
+	keys := map[foremanattr.Flavor][]string{foremanattr.Proxmox: {"id", "cdrom"}}
 	platformtest.Laws{
 		Rules: flavor.Rules(), Request: requestOf(flavor), Samples: samples,
 		Secrets: []string{
 			`{"password":"SECRET"}`, `{"user_data":"SECRET"}`, `{"display":{"password":"SECRET"}}`, `{"config_attributes":{"cipassword":"SECRET"}}`,
 		},
 		Wrappers: []string{"/host", "/host/compute_attributes", "/vm_attrs"},
+		Keys:     keys[flavor],
 	}.Fuzz(f)
 }
 

@@ -2,6 +2,7 @@ package foremanattr
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
@@ -29,11 +30,9 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	if err := plan.Refusal(); err != nil || plan.IsEmpty() {
 		return computeattr.Blob{}, err
 	}
-	in, err := f.prepare(plan.Input())
-	// With Config's write-only values, Remote differs from Merged only by the changes.
-	remote, unmaskErr := f.Rules().Unmask(in.Config, in.Remote)
-	u := update{plan: plan, remote: remote, merged: plan.Merged(), body: new(computeattr.Editor)}
-	switch u.body.Fail(cmp.Or(err, unmaskErr)); f {
+	patch, err := computeattr.Parse(plan.MergePatch())
+	u := update{plan: plan, remote: plan.Input().Remote, merged: plan.Merged(), patch: patch, body: new(computeattr.Editor)}
+	switch u.body.Fail(err); f {
 	case VSphere:
 		u.vsphere()
 	case Libvirt: // what the preset lets pass, it takes on trust
@@ -41,7 +40,7 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	case Proxmox:
 		u.proxmox()
 	case Generic:
-		u.generic()
+		u.send(u.changedPaths())
 	default:
 		u.body.Fail(f.unknown())
 	}
@@ -64,9 +63,36 @@ func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, er
 
 // update builds the request for one plan.
 type update struct {
-	plan           computeattr.Plan
-	remote, merged computeattr.Blob
-	body           *computeattr.Editor
+	plan                  computeattr.Plan
+	remote, merged, patch computeattr.Blob
+	body                  *computeattr.Editor
+}
+
+// itemUpdate is an item before and after an update, and the fields that change.
+type itemUpdate struct {
+	before, after, edits item
+	// path has Foreman's own number for the item, since it looks for a change only there.
+	path string
+}
+
+// changedItems returns the items of a collection that the plan adds, edits or removes.
+// The merged document and the patch both number them as Remote does.
+func (u update) changedItems(path string) (updates []itemUpdate) {
+	stored, merged, patch := byPosition(u.remote, path), byPosition(u.merged, path), byPosition(u.patch, path)
+	either := maps.Clone(stored)
+	maps.Copy(either, merged)
+	for _, position := range slices.Sorted(maps.Keys(either)) {
+		change := itemUpdate{stored[position], merged[position], patch[position], either[position].pathIn(path)}
+		if id := change.before.text("id"); id != "" && cmp.Or(change.after.text("id"), id) != id {
+			u.body.Fail(fault.At(change.path, `another item would take this one's number: the remote document must list them as {"0": …}, as Foreman does`))
+		}
+		// Where the patch lacks an item, it can differ only by the user's text for what the server respelt.
+		isEdited := change.edits.exists() && !change.edits.fields.Equal(change.before.fields)
+		if isEdited || change.before.exists() && !change.after.exists() {
+			updates = append(updates, change)
+		}
+	}
+	return updates
 }
 
 // changedPaths returns the top-level members that change.
@@ -91,29 +117,12 @@ func (u update) send(paths []string) {
 			u.body.Set(path, merged[path])
 			continue
 		}
-		for _, change := range changedItems(u.remote, u.merged, path) {
+		for _, change := range u.changedItems(path) {
 			if change.after.exists() && !change.after.isDeleted() {
 				u.body.Set(change.path, change.after.fields)
 			} else {
 				u.body.Set(change.path+"/id", change.before.get("id"))
 				u.body.Set(change.path+"/_delete", "1")
-			}
-		}
-	}
-}
-
-// generic adds no item past a gap while there is no last apply to find it by,
-// since each later plan would miss it, and add another.
-func (u update) generic() {
-	u.send(u.changedPaths())
-	for _, path := range []string{volumes, interfaces} {
-		stored := len(itemsAt(u.remote, path))
-		for _, change := range changedItems(u.remote, u.merged, path) {
-			if change.before.exists() || !u.plan.Input().Applied.IsEmpty() {
-				continue
-			}
-			if stored++; change.after.position >= stored {
-				u.body.Fail(fault.At(change.path, "Foreman would list this item under another number: number the items from 0, without gaps"))
 			}
 		}
 	}
@@ -133,7 +142,7 @@ func (u update) vsphere() {
 				u.body.Set(path, 1)
 			}
 		case volumes:
-			for _, change := range changedItems(u.remote, u.merged, path) {
+			for _, change := range u.changedItems(path) {
 				if change.before.exists() && change.before.text("id") == "" {
 					u.body.Fail(fault.At(change.path, "Foreman resizes a disk only by its id, which the remote document lacks"))
 				}

@@ -101,25 +101,18 @@ func (u update) setTexts(path string, texts map[string]string) {
 
 // sendVolumes sends the new and changed volumes, and returns the slots of those that go.
 func (u update) sendVolumes() (deletes []string) {
-	configured := map[string]item{}
-	for _, volume := range itemsAt(u.plan.Input().Config, volumes) {
-		slot := slotOf(volume)
-		if isCD(volume) && !isCloudInit(volume) {
-			slot = cmp.Or(slot, cdSlot)
-		}
-		if configured[slot].exists() && slot != "" && slices.Contains(u.changedPaths(), volumes) {
-			u.body.Fail(fault.At(volumes, "two items name the slot %s, so one would be displaced", slot))
-		}
-		configured[slot] = volume
+	devices, err := proxmoxDevices(u.plan.Input(), volumes)
+	u.body.Fail(err)
+	mountPaths := map[string]string{} // These are the user's, since Foreman may show one cut short.
+	for _, d := range devices {
+		mountPaths[cmp.Or(d.remote.text("id"), slotOf(d.config))] = d.config.text("mp")
 	}
-	for _, change := range changedItems(u.remote, u.merged, volumes) {
+	for _, change := range u.changedItems(volumes) {
 		switch slot := cmp.Or(change.before.text("id"), slotOf(change.after)); {
 		case isCD(change.after):
 			u.setTexts(change.path, cdFields(change.after))
 		case change.after.exists():
-			u.sendDisk(change, slot, configured[slot].text("mp"))
-		case configured[slot].exists() || !isDiskSlot(slot):
-			u.body.Fail(fault.At(change.path, unnamed))
+			u.sendDisk(change, slot, mountPaths[slot])
 		default:
 			deletes = append(deletes, slot)
 		}
@@ -141,27 +134,28 @@ func cdFields(cd item) map[string]string {
 	return fields
 }
 
-// sendDisk sends the fields that the plugin reads, as text. The mount path is the
-// user's, since the one that Foreman shows may be cut short.
-func (u update) sendDisk(change itemChange, slot, mountPath string) {
-	before, after := change.before, change.after
+// sendDisk sends the fields that the plugin reads, as text. It acts on each that differs
+// from the disk's, so those that the plan leaves alone are Foreman's own.
+func (u update) sendDisk(change itemUpdate, slot, mountPath string) {
+	before := change.before
 	fields := map[string]string{"id": slot}
 	for _, key := range []string{"storage", "size", "cache", "backup"} {
-		fields[key] = pve.FormValue(after.get(key))
+		fields[key] = pve.FormValue(cmp.Or(change.edits.get(key), before.get(key)))
 	}
-	if gib, isWhole := gibOf(after); isWhole && !after.get("size").Equal(before.get("size")) {
+	if gib, isWhole := gibOf(change.edits); isWhole {
 		fields["size"] = strconv.FormatInt(gib, 10)
 	}
 	if mountPath != "" {
 		fields["mp"] = mountPath
 	}
-	switch {
-	case !before.exists():
+	// Foreman never shows these, so with them a new path counts as a change even if it reads like the old one.
+	if !before.exists() || change.edits.hasAny("mp") {
 		fields["storage_type"], fields["controller"], fields["device"] = "hard_disk", busOf(slot), strings.TrimPrefix(slot, busOf(slot))
-	case before.text("id") == "" || before.text("volid") == "":
-		u.body.Fail(fault.At(change.path, "the remote document lacks this volume's id or volid, so the plugin would attach a new disk"))
-	default:
-		fields["volid"] = before.text("volid")
+	}
+	if before.exists() {
+		if fields["volid"] = before.text("volid"); fields["volid"] == "" || before.text("id") == "" {
+			u.body.Fail(fault.At(change.path, "the remote document lacks this volume's id or volid, so the plugin would attach a new disk"))
+		}
 	}
 	u.setTexts(change.path, fields)
 }

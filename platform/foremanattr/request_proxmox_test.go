@@ -58,14 +58,18 @@ func TestProxmoxRequest(t *testing.T) {
 		},
 		"dropped disk is detached": {previous: disks(`"0":{"id":"scsi0"},"1":{"id":"scsi1"}`), config: disks(`"0":{"id":"scsi0"}`), want: sent(`"delete":"scsi1"`)},
 		"dropped unnamed disk":     {previous: disks(`"0":{"size":32},"1":{"size":"3T"}`), config: disks(`"0":{"size":32}`), refusal: "/volumes_attributes/1: a position"},
-		"dropped first disk":       {previous: disks(`"0":{"id":"scsi0"},"1":{"id":"scsi1"}`), config: disks(`"0":{"id":"scsi1"}`), refusal: "/volumes_attributes/0: .*another volume"},
-		"disk at the CD's place":   {config: disks(`"2":{"id":"scsi2","size":8}`), refusal: "/volumes_attributes/2: .*another volume"},
-		"disk of another slot":     {config: disks(`"0":{"controller":"sata","device":0,"size":64}`), refusal: "/volumes_attributes/0: .*another volume"},
-		"_delete":                  {config: disks(`"0":{"_delete":"1"}`), refusal: "/volumes_attributes/0/_delete: would destroy"},
-		"resize of a 3T disk":      {config: disks(`"1":{"size":4096}`), refusal: "/volumes_attributes/1/size: .*wrong amount"},
-		"shrink":                   {config: disks(`"0":{"size":8}`), refusal: "/volumes_attributes/0/size: .*shrink"},
-		"resize and move":          {config: disks(`"0":{"size":64,"storage":"u"}`), refusal: "/volumes_attributes/0: .*only one"},
-		"unknown disk option":      {config: disks(`"0":{"ssd":"1"}`), refusal: "/volumes_attributes/0/ssd: .*does not carry"},
+		"dropped first disk":       {previous: disks(`"0":{"id":"scsi0"},"1":{"id":"scsi1"}`), config: disks(`"0":{"id":"scsi1"}`), want: sent(`"delete":"scsi0"`)},
+		"disk given another slot": {
+			previous: disks(`"0":{"id":"scsi0","size":32}`), config: disks(`"0":{"id":"sata0","size":32}`), refusal: "/volumes_attributes/0: .*another volume",
+		},
+		"unnamed disk past the last": {config: disks(`"3":{"size":64}`), refusal: "/volumes_attributes/3: a new volume needs"},
+		"disk at the CD's place":     {config: disks(`"2":{"id":"scsi2","size":8}`), refusal: "/volumes_attributes/2: a new volume needs a storage"},
+		"disk of another slot":       {config: disks(`"0":{"controller":"sata","device":0,"size":64}`), refusal: "/volumes_attributes/0: a new volume needs a storage"},
+		"_delete":                    {config: disks(`"0":{"_delete":"1"}`), refusal: "/volumes_attributes/0/_delete: would destroy"},
+		"resize of a 3T disk":        {config: disks(`"1":{"size":4096}`), refusal: "/volumes_attributes/1/size: .*wrong amount"},
+		"shrink":                     {config: disks(`"0":{"size":8}`), refusal: "/volumes_attributes/0/size: .*shrink"},
+		"resize and move":            {config: disks(`"0":{"size":64,"storage":"u"}`), refusal: "/volumes_attributes/0: .*only one"},
+		"unknown disk option":        {config: disks(`"0":{"ssd":"1"}`), refusal: "/volumes_attributes/0/ssd: .*does not carry"},
 	})
 	runRequests(t, foremanattr.Proxmox, foremanattr.Proxmox.Rules(), `{}`, map[string]requestCase{
 		"empty read": {config: config(`"cores":4`), refusal: "/node_id: .*no node"},
@@ -157,13 +161,13 @@ func TestProxmoxDisplacesNoDrive(t *testing.T) {
 		"a first CD":           {config: disks(`"1":` + iso), want: sentISO},
 		"a CD at another slot": {config: disks(`"1":{"id":"ide0","cdrom":"none"}`), refusal: "/volumes_attributes/1" + held},
 		"a CD with no image":   {config: disks(`"1":{"cdrom":"image"}`), refusal: "/volumes_attributes/1: .*volid"},
-		"two CDs":              {config: disks(`"1":` + iso + `,"2":{"cdrom":"none"}`), refusal: "/volumes_attributes: .*displaced"},
-		"a disk over a disk":   {config: newDisk("scsi0"), refusal: "/volumes_attributes/2: .*displaced"},
+		"two CDs":              {config: disks(`"1":` + iso + `,"2":{"cdrom":"none"}`), refusal: "/volumes_attributes/1: .*displaced"},
+		"a disk over a disk":   {config: disks(`"0":{"id":"scsi0"},"2":{"id":"scsi0","storage":"t","size":1}`), refusal: "/volumes_attributes/2: .*displaced"},
 		"a cloud-init drive":   {config: disks(`"1":{"id":"ide0","storage":"t","storage_type":"cloud_init"}`), refusal: "/volumes_attributes/1" + notCarried},
 	})
 	runProxmox(t, sentDisks(`"0":`+disk+`,"1":`+cloudInit), map[string]requestCase{
 		"a CD over cloud-init":           {config: disks(`"2":` + iso), refusal: "/volumes_attributes/2" + held},
-		"cloud-init made a CD":           {config: disks(`"1":` + iso), refusal: "/volumes_attributes/1" + notCarried},
+		"cloud-init made a CD":           {config: disks(`"1":` + iso), refusal: "/volumes_attributes/1" + held},
 		"an IDE disk over cloud-init":    {config: newDisk("ide2"), refusal: "/volumes_attributes/2: .*may be in this slot"},
 		"a disk on cloud-init's own bus": {config: newDisk("scsi1"), refusal: "/volumes_attributes/2: .*may be in this slot"},
 	})

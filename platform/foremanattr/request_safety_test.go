@@ -36,7 +36,7 @@ func TestGenericRequestHarmsNoOVirtVM(t *testing.T) {
 		"_delete by position":  {config: disks(`[{"_delete":"1"}]`), refusal: "/volumes_attributes/0/_delete: .*next one"},
 		"_delete left behind":  {config: disks(`[{"id":"gone","_delete":"1"}]`), refusal: "/volumes_attributes/0/id: .*another item"},
 		"_delete of no disk":   {config: disks(`{"2":{"id":"gone","_delete":"1"}}`), refusal: "/volumes_attributes/2/_delete: .*no such item"},
-		"another disk's size":  {config: disks(`[{"id":"b","size_gb":3}]`), refusal: "/volumes_attributes/0/id: .*another item"},
+		"another disk's size":  {config: disks(`[{"id":"b","size_gb":3}]`), want: disks(`{"1":{"id":"b","size_gb":3}}`)},
 		"lone volume":          {config: disks(`{"size_gb":3}`), want: disks(`{"0":{"id":"a","size_gb":3}}`)},
 		"text for a list":      {config: disks(`"x"`), refusal: "/volumes_attributes"},
 		"number for an item":   {config: disks(`[7]`), refusal: "/volumes_attributes/0: "},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/preset"
@@ -23,28 +24,32 @@ type rule = computeattr.Rule
 // destroyed over its annotation. Given the last apply, only the user's own edit
 // replaces or is refused, and what Foreman returned after it is no change.
 func (f Flavor) Rules() computeattr.Rules {
-	if rules, ok := presets[f]; ok {
-		return rules()
+	rules, isCompiled := presets.Load(f)
+	if !isCompiled {
+		rules, _ = presets.LoadOrStore(f, computeattr.MustRules(append(commonRules(), f.ownRules()...)...))
 	}
-	// The common rules still hide the secrets.
-	return computeattr.MustRules(append(commonRules(), rule{Path: "", Prepare: func(in computeattr.Input) (computeattr.Input, error) {
-		return in, f.unknown()
-	}})...)
+	return rules.(computeattr.Rules)
+}
+
+// presets has each flavor's rules, from the time that they are first needed.
+var presets sync.Map
+
+func (f Flavor) ownRules() []rule {
+	switch f {
+	case Generic:
+		return genericRules()
+	case VSphere:
+		return vsphereRules()
+	case Libvirt:
+		return libvirtRules()
+	case Proxmox:
+		return proxmoxRules()
+	}
+	return []rule{{Path: "", Prepare: func(in computeattr.Input) (computeattr.Input, error) { return in, f.unknown() }}}
 }
 
 func (f Flavor) unknown() error {
 	return fmt.Errorf("unknown Foreman flavor %q: use %s, %s, %s or %s", string(f), Generic, VSphere, Libvirt, Proxmox)
-}
-
-var presets = map[Flavor]func() computeattr.Rules{
-	Generic: Generic.compile(genericRules),
-	VSphere: VSphere.compile(vsphereRules),
-	Libvirt: Libvirt.compile(libvirtRules),
-	Proxmox: Proxmox.compile(proxmoxRules),
-}
-
-func (f Flavor) compile(own func() []rule) func() computeattr.Rules {
-	return preset.Lazy(func() []rule { return slices.Concat([]rule{{Path: "", Prepare: f.prepare}}, commonRules(), own()) })
 }
 
 // ignores begins the advice for a change that no update carries.
@@ -64,6 +69,7 @@ func commonRules() []rule {
 		[]rule{
 			{Path: "", Echo: true, KeepDrift: true},
 			{Path: "/**", Loose: true},
+			{Path: interfaces, Implied: true}, // A VM is made with the host's own NICs.
 			{Path: interfaces + "/*/mac", FoldCase: true},
 			{Path: "/display/password", WriteOnly: true},
 		},
@@ -108,20 +114,6 @@ func madeFrom(effect computeattr.Effect) rule {
 func anyIf(placeholders ...string) func(config, remote computeattr.Value) bool {
 	return func(config, remote computeattr.Value) bool {
 		return slices.Contains(placeholders, config.Text()) || same.Number(config, remote)
-	}
-}
-
-// firmware is the rule for a value that Foreman resolves to the hypervisor's name for it.
-func firmware(effect computeattr.Effect) rule {
-	return rule{
-		Path: "/firmware", Equal: anyIf("", "automatic"),
-		ReadsAs: func(config, remote computeattr.Value) bool { return isUEFI(config) && remote.Text() == "efi" },
-		EffectOf: func(t computeattr.Transition) computeattr.Effect {
-			if t.Previous.Text() == "efi" && t.New.Text() == "uefi" && t.Old.Text() == "efi" {
-				return computeattr.Live // only another name for it
-			}
-			return effect
-		},
 	}
 }
 

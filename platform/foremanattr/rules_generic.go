@@ -1,7 +1,9 @@
 package foremanattr
 
 import (
+	"path"
 	"slices"
+	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/fault"
@@ -13,11 +15,16 @@ import (
 func genericRules() []rule {
 	return slices.Concat(
 		[]rule{
+			preparing(),
 			{Path: "/*", EffectOf: unlessRemoved, Advice: ignores + "what an update leaves out keeps its value, so write the value that you want"},
 			{Path: volumes + "/*/id", Equal: anyIf(""), Default: blank},
 		},
 		preset.Each("", collections, rule{Refuse: itemChecks{added: checkGenericAddition, edited: checkGenericEdit}.refuse}),
 		readNested("name network interface vnic_profile"),
+		// oVirt answers a name with its id, and OpenStack shows nothing of what a VM was made from.
+		preset.Each("", `cluster template instance_type quota volumes_attributes/*/storage_domain
+			flavor_ref image_ref boot_from_volume size_gb network nics security_groups user_data`, rule{ServerDecides: true}),
+		preset.Each(interfaces+"/*", "network vnic_profile compute_attributes/network compute_attributes/vnic_profile", rule{ServerDecides: true}),
 		preset.Each(volumes+"/*", "bootable wipe_after_delete preallocate", rule{Equal: same.Bool}),
 	)
 }
@@ -40,8 +47,16 @@ func checkGenericAddition(c itemChange) error {
 		return fault.At(c.path+"/_delete", "Foreman lists no such item: drop it from the configuration")
 	case c.input.Remote.IsEmpty():
 		return fault.At(c.path, "the remote document is empty, so the VM may have this item already, and Foreman would add another")
+	case c.input.Applied.IsEmpty() && followsAGap(c):
+		return fault.At(c.path, "Foreman would list this item under another number, and the next apply add it again: number the items from 0, without gaps")
 	}
 	return nil
+}
+
+func followsAGap(c itemChange) bool {
+	position, _ := strconv.Atoi(path.Base(c.path))
+	before := item{position: position - 1}.pathIn(top(c.path))
+	return position > 0 && !has(c.input.Config, before) && !has(c.input.Remote, before)
 }
 
 func checkGenericEdit(field string, c itemChange) error {

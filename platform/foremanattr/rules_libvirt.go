@@ -22,6 +22,8 @@ func libvirtRules() []rule {
 	const replace = computeattr.Replace
 	return slices.Concat(
 		[]rule{
+			preparing(withSkippedVolumes, withFirmwareName),
+			{Path: volumes, Ordered: true, Implied: true},
 			// Nothing can be removed, and dropping a key must not cost the VM.
 			{Path: "/*", Forget: true, Effect: computeattr.Refused, Advice: libvirtCannotUpdate},
 			{Path: volumes + "/*/capacity", Quantity: quantity.Binary, Unit: "G"},
@@ -48,6 +50,29 @@ func libvirtRules() []rule {
 		preset.Each("/display", "port password", preset.CreateOnly(computeattr.Refused)),
 	)
 }
+
+// withSkippedVolumes lists in Remote the volumes that Foreman passes over when it
+// makes a VM, as if it had made them, so that they are no change.
+func withSkippedVolumes(in computeattr.Input) (_ computeattr.Input, err error) {
+	var listed []computeattr.Value
+	for _, volume := range itemsAt(in.Remote, volumes) {
+		if !isSkipped(volume) {
+			listed = append(listed, volume.fields)
+		}
+	}
+	made := len(listed)
+	for rank, volume := range itemsAt(in.Config, volumes) {
+		if isSkipped(volume) {
+			listed = slices.Insert(listed, min(rank, len(listed)), volume.fields)
+		}
+	}
+	if len(listed) > made && has(in.Remote, volumes) {
+		in.Remote, err = in.Remote.With(volumes, listed)
+	}
+	return in, err
+}
+
+func isSkipped(volume item) bool { return volume.text("_delete") == "1" && volume.text("id") == "" }
 
 func libvirtFirmware() rule {
 	r := firmware(computeattr.Replace)

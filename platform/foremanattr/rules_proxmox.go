@@ -46,17 +46,12 @@ const (
 )
 
 func proxmoxRules() []rule {
-	return append(proxmoxGuestRules(), rule{Path: "/node_id", Refuse: checkMigration})
-}
-
-var proxmoxGuestPreset = Proxmox.compile(proxmoxGuestRules)
-
-// proxmoxGuestRules are for all but a migration.
-func proxmoxGuestRules() []rule {
 	rules := slices.Concat(
 		[]rule{
+			preparing(withoutUnmanaged(interfaces), withUncut(volumes, "mp"), withUncut(interfaces, "compute_attributes/bridge"), prepareProxmox),
 			{Path: "/*", Effect: computeattr.Refused, Advice: notCarried},
 			{Path: "/node_id", Forget: true, Off: []string{"effect"}},
+			{Path: "/node_id", Refuse: checkMigration},
 			{Path: "/pool", WriteOnly: true, Forget: true, Default: blank, Off: []string{"effect"}},
 			{Path: "/pool", Refuse: checkNICsSurvive},
 			{Path: "/vmid", Equal: anyIf("", "0"), Forget: true, Effect: computeattr.Replace},
@@ -102,8 +97,8 @@ func proxmoxVolumeRules() []rule {
 	checks := itemChecks{checkNewVolume, checkVolumeEdit, checkDetach}
 	return slices.Concat(
 		[]rule{
-			{Path: volumes, Effect: computeattr.PowerCycle, Off: []string{"ranked"}}, // see alignBySlot
-			{Path: volume + "/*", WriteOnly: true, Forget: true, Default: blank},     // The plugin's forms post "" for what is not set.
+			{Path: volumes, Effect: computeattr.PowerCycle, Identify: identifyVolume},
+			{Path: volume + "/*", WriteOnly: true, Forget: true, Default: blank}, // The plugin's forms post "" for what is not set.
 		},
 		preset.Each(volume, shownVolumeFields, rule{Off: []string{"write_only"}}),
 		[]rule{
@@ -127,15 +122,17 @@ func proxmoxNICRules() []rule {
 	const nic = interfaces + "/*"
 	refuse := func(itemChange) error { return refusal(nicAdvice) }
 	return slices.Concat(
-		[]rule{{Path: interfaces, Advice: nicAdvice, Refuse: itemChecks{added: refuse}.refuse, Off: []string{"ranked"}}},
+		[]rule{{Path: interfaces, Advice: nicAdvice, Refuse: itemChecks{added: refuse}.refuse, Identify: identifyNIC}},
 		readNested(nicOptions),
 		preset.Each(nic, "* compute_attributes/*", rule{Default: blank, Forget: true, ReadsAs: isCutByFog}),
-		[]rule{{Path: nic + "/compute_attributes", Off: []string{"default", "readsas"}}},
+		[]rule{{Path: nic + "/compute_attributes", Off: []string{"default", "reads_as"}}},
 		preset.Each(nic, "mac", rule{Equal: same.OrChosen(same.Folded)}),
 		preset.Each(nic, "firewall link_down", preset.Flag(false)),
 		preset.Each(nic+"/compute_attributes", "firewall link_down dhcp dhcp6", preset.Flag(false)),
 	)
 }
+
+func identifyNIC(nic computeattr.Value) (kind, name string) { return "", item{fields: nic}.text("id") }
 
 func checkConfigIsObject(t computeattr.Transition) error {
 	if kind := t.New.Kind(); t.Path == proxmoxConfig && kind != computeattr.Absent && kind != computeattr.Object {
@@ -187,7 +184,7 @@ func checkMigration(t computeattr.Transition) (err error) {
 	if in.Config, err = in.Config.Without("/node_id"); err != nil {
 		return err
 	}
-	rest, err := proxmoxGuestPreset().Plan(in)
+	rest, err := Proxmox.Rules().Plan(in)
 	if err == nil && !rest.IsEmpty() && has(in.Remote, "/node_id") {
 		return errors.New("the plugin applies nothing else when it migrates a VM: change the node in an apply of its own")
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	wrongVolume = "this is another volume than the one that Foreman lists at this position: reorder the list, or key it by id"
-	unnamed     = "a position does not tell which disk is to go: give each item its id, and key the list by it"
+	wrongVolume = "this is another volume than the one that Foreman has for this item: drop the one, and add the other in the next apply"
+	unnamed     = "a position does not tell which disk is meant: give each item its id, such as scsi1, and apply that first"
 	// namingFields say which volume an item is. Its other fields are options.
 	namingFields = "id controller device storage_type storage size volid _delete"
 	cdSlot       = "ide2"
@@ -41,6 +41,18 @@ func isCD(i item) bool { return i.text("cdrom") != "" }
 
 func isCloudInit(i item) bool {
 	return i.text("storage_type") == "cloud_init" || strings.Contains(i.text("cdrom"), "cloudinit")
+}
+
+// identifyVolume knows a disk by its slot. Foreman shows the other drives without theirs.
+func identifyVolume(fields computeattr.Value) (kind, name string) {
+	switch volume := (item{fields: fields}); {
+	case isCloudInit(volume):
+		return "cloud-init", "cloud-init"
+	case isCD(volume), volume.text("storage_type") == "cdrom":
+		return "cdrom", cdSlot
+	default:
+		return "disk", slotOf(volume)
+	}
 }
 
 func isContainer(doc computeattr.Blob) bool { return valueAt(doc, "/type").Text() == "lxc" }
@@ -90,7 +102,7 @@ func checkNotDeleted(c itemChange) error {
 }
 
 func checkNewVolume(c itemChange) error {
-	if err := cmp.Or(checkNotDeleted(c), checkParts(c.path, c.after.fields)); err != nil {
+	if err := cmp.Or(checkNotDeleted(c), checkParts(c.path, c.after.fields), checkNamedOnce(c)); err != nil {
 		return err
 	}
 	slot := slotOf(c.after)
@@ -110,6 +122,18 @@ func checkNewVolume(c itemChange) error {
 	return cmp.Or(checkSlotIsFree(c, slot), checkOptions(c, slot))
 }
 
+func checkNamedOnce(c itemChange) error {
+	_, slot := identifyVolume(c.after.fields)
+	others := slices.DeleteFunc(itemsAt(c.input.Config, volumes), func(other item) bool {
+		_, otherSlot := identifyVolume(other.fields)
+		return otherSlot != slot
+	})
+	if len(others) > 1 && slot != "" {
+		return fault.At(c.path, "two items name the slot %s, so one would be displaced", slot)
+	}
+	return nil
+}
+
 // checkSlotIsFree knows that Foreman shows a CD or a cloud-init drive without its slot.
 // They are on the IDE bus as a rule, but Foreman lists the drives bus by bus.
 func checkSlotIsFree(c itemChange, slot string) error {
@@ -117,7 +141,7 @@ func checkSlotIsFree(c itemChange, slot string) error {
 	for _, drive := range itemsAt(c.input.Remote, volumes) {
 		switch {
 		case slotOf(drive) == slot:
-			return fault.At(c.path, "the disk that is in this slot would be displaced: choose a free slot, or give this item that disk's position")
+			return fault.At(c.path, "the disk that is in this slot would be displaced: choose a free slot")
 		case !isCD(drive):
 			bus = busOf(slotOf(drive))
 		case busOf(slot) == "ide", busOf(slot) == bus && isCloudInit(drive):
@@ -212,15 +236,18 @@ func checkOneStep(field string, c itemChange) error {
 	from, _ := gibOf(c.before)
 	to, _ := gibOf(c.after)
 	moves := !anyIf("")(c.after.get("storage"), c.before.get("storage"))
-	hasDrifted := c.after.get("storage").Equal(valueAt(c.input.Applied, c.path+"/storage"))
-	mustWait := moves && !hasDrifted
-	if field == "storage" {
-		mustWait = hasDrifted && changesOptions(c)
-	}
-	if to > from || mustWait {
+	isBoth := moves && (field != "storage" || changesOptions(c))
+	if to > from || isBoth && storageHasDrifted(c) == (field == "storage") {
 		return fault.At(c.path, "the plugin changes only one of a disk's size, storage and options in an update: apply them in turn")
 	}
 	return nil
+}
+
+func storageHasDrifted(c itemChange) bool {
+	devices, err := proxmoxDevices(c.input, volumes)
+	return err == nil && slices.ContainsFunc(devices, func(d device) bool {
+		return d.remote.fields.Equal(c.before.fields) && d.config.get("storage").Equal(d.applied.get("storage"))
+	})
 }
 
 func changesOptions(c itemChange) bool {
@@ -229,7 +256,7 @@ func changesOptions(c itemChange) bool {
 		return isOn || !isSet
 	}
 	cache := c.after.get("cache").Kind() != computeattr.Absent && !sameCache(c.after.get("cache"), c.before.get("cache"))
-	mount := c.after.hasAny("mp") && !c.after.get("mp").Equal(valueAt(c.input.Applied, c.path+"/mp"))
+	mount := c.after.hasAny("mp") && !c.after.get("mp").Equal(c.previous.get("mp"))
 	backup := c.after.hasAny("backup") && hasBackup(c.after) != hasBackup(c.before)
 	return cache || mount || backup
 }

@@ -16,10 +16,11 @@ const vsphereIgnores = ignores + "on vSphere it updates only the name, CPUs, mem
 
 func vsphereRules() []rule {
 	return slices.Concat(
+		// No update adds a device, so an item that the user adds describes one that the VM has.
+		preset.Each("", "volumes_attributes interfaces_attributes", rule{Ordered: true, Implied: true, Refuse: itemChecks{added: refuseOnVSphere}.refuse}),
 		[]rule{
+			preparing(withoutUnmanaged(volumes), withoutUnmanaged(interfaces), withFirmwareName),
 			{Path: "/*", Effect: computeattr.Refused, Advice: vsphereIgnores},
-			{Path: volumes, Refuse: itemChecks{added: refuseOnVSphere}.refuse},
-			{Path: interfaces, Refuse: itemChecks{added: refuseOnVSphere}.refuse},
 			{Path: "/corespersocket", Default: json.RawMessage(`1`)},
 			{Path: "/nvme_controllers", Default: json.RawMessage(`[]`)},
 			{Path: "/annotation", Default: blank, TrimSpace: true},
@@ -31,14 +32,13 @@ func vsphereRules() []rule {
 			{Path: volumes + "/*/datastore", Equal: anyIf("")}, // blank beside a storage pod
 			{Path: volumes + "/*/name", Ignore: true},          // vSphere labels its disks itself
 		},
+		// A network's name comes back as its id, and a clone has its image's guest id.
+		preset.Each("", "guest_id interfaces_attributes/*/compute_attributes/network", rule{ServerDecides: true}),
 		preset.Each("", "cluster resource_pool", rule{Equal: anyIf(""), ReadsAs: isLastName}),
 		preset.Each("", `cpuHotAddEnabled memoryHotAddEnabled secure_boot virtual_tpm
 			volumes_attributes/*/thin volumes_attributes/*/eager_zero`, preset.Flag(false)),
-		// A clone is made without hot-add, and the next update must set it.
-		preset.Each("", "cpuHotAddEnabled memoryHotAddEnabled", rule{Off: []string{"echo"}}),
 		readNested("type"),
 		preset.Each(interfaces+"/*", "type", rule{Equal: anyIf(""), Default: blank, ReadsAs: isUnreported}),
-		// A network comes back as its id, which says nothing about its name.
 		preset.Each("", "scsi_controller_type volumes_attributes/*/storage_pod interfaces_attributes/*/network", preset.CreateOnly(computeattr.Live)),
 		preset.Each("", "name", preset.Live()),
 		preset.Each("", "cpus corespersocket", rule{Effect: computeattr.PowerCycle, Refuse: checkVSphereCPUs}),
@@ -65,12 +65,16 @@ func liveIfResized(t computeattr.Transition) computeattr.Effect {
 
 func checkVSphereSize(t computeattr.Transition) error {
 	from, _ := wholeGiB(t.Old)
+	disk := t.Parent()
+	isNewToUser := !t.Input.Applied.IsEmpty() && disk.Previous.Kind() == computeattr.Absent
 	switch to, isSize := wholeGiB(t.New); {
 	case t.New.Kind() == computeattr.Absent:
 	case !isSize:
 		return errors.New("must be a number of GiB")
 	case to < from:
 		return errors.New("vSphere cannot shrink a disk: write its present size, or a larger one")
+	case isNewToUser && disk.Old.Kind() != computeattr.Absent:
+		return errors.New("no update adds a disk, and this one is not yours yet: to grow it, apply its present size first")
 	}
 	return nil
 }
