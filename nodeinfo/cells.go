@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"libvirt.org/go/libvirtxml"
-
-	"github.com/computekit/computekit/cpu"
 )
 
 // largestBasePage is the largest ordinary page of any architecture, in bytes.
@@ -55,12 +53,7 @@ func (i *Info) readCells(numa *numaTopology) error {
 	if numa == nil {
 		return nil
 	}
-	seen := map[int]bool{}
 	for _, source := range numa.Cells {
-		if seen[source.ID] {
-			return fmt.Errorf("NUMA cell %d is listed twice", source.ID)
-		}
-		seen[source.ID] = true
 		cell, err := readCell(source)
 		if err == nil {
 			err = i.addMemory(cell.MemoryBytes)
@@ -69,6 +62,9 @@ func (i *Info) readCells(numa *numaTopology) error {
 			return fmt.Errorf("NUMA cell %d: %w", source.ID, err)
 		}
 		i.Topology = append(i.Topology, cell)
+	}
+	if _, err := newLayout(i.Topology); err != nil {
+		return err
 	}
 	slices.SortFunc(i.Topology, func(a, b Cell) int { return cmp.Compare(a.ID, b.ID) })
 	dropOffline(i.Topology)
@@ -138,9 +134,6 @@ func readCPUs(list []numaCPU) ([]CPU, error) {
 			return nil, errors.New("a <cpu> has no id")
 		}
 		id := *entry.ID.value
-		if _, err := cpu.NewSet(id); err != nil {
-			return nil, err
-		}
 		siblings, err := optionalSet(entry.Siblings)
 		if err != nil {
 			return nil, fmt.Errorf("CPU %d: siblings: %w", id, err)
@@ -151,11 +144,6 @@ func readCPUs(list []numaCPU) ([]CPU, error) {
 		}
 	}
 	slices.SortFunc(cpus, func(a, b CPU) int { return cmp.Compare(a.ID, b.ID) })
-	for n := 1; n < len(cpus); n++ {
-		if cpus[n].ID == cpus[n-1].ID {
-			return nil, fmt.Errorf("CPU %d is listed twice", cpus[n].ID)
-		}
-	}
 	return cpus, nil
 }
 

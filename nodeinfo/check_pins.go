@@ -15,22 +15,26 @@ type layout struct {
 	cellsOf map[int][]int // with fake NUMA a CPU is in several cells
 }
 
+// newLayout refuses a cell that is listed twice, and a CPU that is twice in one cell.
 func newLayout(cells []Cell) (layout, error) {
 	l := layout{cells: map[int]cpu.Set{}, cellsOf: map[int][]int{}}
-	var err error
 	for _, cell := range cells {
+		if _, isRepeated := l.cells[cell.ID]; isRepeated {
+			return layout{}, fmt.Errorf("NUMA cell %d is listed twice", cell.ID)
+		}
 		ids := make([]int, len(cell.CPUs))
 		for n, c := range cell.CPUs {
-			ids[n] = c.ID
-			l.cellsOf[c.ID] = append(l.cellsOf[c.ID], cell.ID)
+			if owners := l.cellsOf[c.ID]; len(owners) > 0 && owners[len(owners)-1] == cell.ID {
+				return layout{}, fmt.Errorf("NUMA cell %d: CPU %d is listed twice", cell.ID, c.ID)
+			}
+			ids[n], l.cellsOf[c.ID] = c.ID, append(l.cellsOf[c.ID], cell.ID)
 		}
+		var err error
 		if l.cells[cell.ID], err = cpu.NewSet(ids...); err != nil {
-			return layout{}, err
+			return layout{}, fmt.Errorf("NUMA cell %d: %w", cell.ID, err)
 		}
 	}
-	if l.online, err = cpu.NewSet(slices.Collect(maps.Keys(l.cellsOf))...); err != nil {
-		return layout{}, err
-	}
+	l.online = union(slices.Collect(maps.Values(l.cells)))
 	return l, nil
 }
 

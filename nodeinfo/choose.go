@@ -60,11 +60,12 @@ func (p *Placer) rank(r Request, guest guestCPU) (rank, error) {
 	if r.Host != "" && (r.Host == p.host.Name || r.Host == p.host.ID) {
 		result.moves = 0
 	}
-	if offers := p.offers(r); len(offers) == 0 || offers[0].vcpus < r.VCPUs {
-		// Only the number of cells matters here, so any choice of them will do.
-		if result.cells = len(p.acrossCells(r, offers, 0)); result.cells == 0 {
+	if offers := p.offers(r); !oneCellHasRoom(r, offers) {
+		search := p.fewestCells(r, offers)
+		if search == nil {
 			return rank{}, r.doesNotFit(p.shortage(r))
 		}
+		result.cells = search.count
 	}
 	return result, nil
 }

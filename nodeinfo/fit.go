@@ -27,20 +27,29 @@ func (s share) hostCPUs(r Request) []int {
 type offer struct {
 	cell  *freeCell
 	vcpus int
+	// fromWish is how far the cell is from the one that the guest wants to be near.
+	fromWish int
 }
+
+// compare puts the larger offer first.
+func (a offer) compare(b offer) int { return cmp.Compare(b.vcpus, a.vcpus) }
 
 // offers returns those of the cells that can take a vCPU at all, largest first.
 func (p *Placer) offers(r Request) []offer {
 	offers := make([]offer, 0, len(p.cells))
 	unit := r.memoryUnit()
+	fromWish := func(*freeCell) int { return 0 }
+	if r.NearCell != nil {
+		fromWish = p.cell(*r.NearCell).distanceTo
+	}
 	for _, cell := range p.cells {
 		memory := min(cell.bytes[r.HugePageBytes], r.MemoryBytes) / unit * unit
 		byMemory := int(fractionOf(int64(r.VCPUs), memory, r.MemoryBytes))
 		if vcpus := min(r.vcpusOn(cell.cores...), byMemory); vcpus > 0 {
-			offers = append(offers, offer{cell, vcpus})
+			offers = append(offers, offer{cell, vcpus, fromWish(cell)})
 		}
 	}
-	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(b.vcpus, a.vcpus) })
+	slices.SortStableFunc(offers, offer.compare)
 	return offers
 }
 
@@ -52,34 +61,27 @@ func fractionOf(amount, part, whole int64) int64 {
 	return int64(quotient)
 }
 
-// inOneCell returns the whole guest as one share of the best cell, or nil if no
-// cell has room.
+// oneCellHasRoom reports whether the largest offer is for the whole guest.
+func oneCellHasRoom(r Request, offers []offer) bool {
+	return len(offers) > 0 && offers[0].vcpus == r.VCPUs
+}
+
+// inOneCell returns the whole guest as one share of the best cell that has room.
 func (p *Placer) inOneCell(r Request, offers []offer) []share {
 	type option struct {
-		cell *freeCell
+		offer
 		pool pool
 	}
 	var options []option
 	for _, o := range offers {
 		if o.vcpus == r.VCPUs {
-			options = append(options, option{o.cell, p.bestPool(r, o.cell.cores, r.VCPUs)})
+			options = append(options, option{o, p.bestPool(r, o.cell.cores, r.VCPUs)})
 		}
 	}
-	if options == nil {
-		return nil
-	}
 	best := slices.MinFunc(options, func(a, b option) int {
-		return cmp.Or(cmp.Compare(p.distanceFromWish(r, a.cell), p.distanceFromWish(r, b.cell)), a.pool.compare(b.pool))
+		return cmp.Or(cmp.Compare(a.fromWish, b.fromWish), a.pool.compare(b.pool))
 	})
 	return []share{{cell: best.cell, vcpus: r.VCPUs, memory: r.MemoryBytes, cores: best.pool.take(r, r.VCPUs)}}
-}
-
-// distanceFromWish is how far a cell is from the one that the guest wants to be near.
-func (p *Placer) distanceFromWish(r Request, cell *freeCell) int {
-	if r.NearCell == nil {
-		return 0
-	}
-	return p.cell(*r.NearCell).distanceTo(cell)
 }
 
 // pool is free cores of one cell, in the order in which a guest would take them.

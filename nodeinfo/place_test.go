@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -85,6 +86,64 @@ func TestPlaceOnAHostWithManyCells(t *testing.T) {
 		Place(nodeinfo.Request{VCPUs: 128, MemoryBytes: 64 * gib})
 	require.NoError(t, err)
 	assert.Len(t, placement.Nodes, 32)
+}
+
+// Two sockets have 16 cells each, which are too many to try every set of them.
+func TestAGuestStaysInOneSocketOfManyCells(t *testing.T) {
+	host := parse(t, regularHost("", 2, 16, 2))
+	for taken := range 16 {
+		var inUse nodeinfo.InUse
+		for _, cell := range host.Topology[:taken] {
+			inUse.Taken = inUse.Taken.Union(cell.CPUs[0].Siblings).Union(cell.CPUs[3].Siblings)
+		}
+		for cells := 2; cells <= 16; cells++ {
+			placement, err := newPlacer(t, host, inUse).Place(nodeinfo.Request{VCPUs: 4 * cells, MemoryBytes: gib})
+			require.NoError(t, err)
+			require.Len(t, placement.Nodes, cells)
+			require.Equal(t, placement.Nodes[0].HostCell/16, placement.Nodes[cells-1].HostCell/16, "%d cells after %d", cells, taken)
+		}
+	}
+}
+
+// With fake NUMA, each part of a real cell lists all of its CPUs.
+func TestCellsThatListTheSameCPUs(t *testing.T) {
+	host := parse(t, regularHost("", 2, 1, 4))
+	var parts []nodeinfo.Cell
+	for id := range 8 {
+		parts = append(parts, nodeinfo.Cell{ID: id, CPUs: host.Topology[id/4].CPUs, MemoryBytes: new(4 * gib)})
+	}
+	host.Topology = parts
+	_, err := newPlacer(t, host, nodeinfo.InUse{}).Place(nodeinfo.Request{VCPUs: 16, MemoryBytes: gib})
+	require.ErrorContains(t, err, "cell 7 has 4 free; some of those cores are the same")
+	for want, r := range map[string]nodeinfo.Request{
+		"1x4x2 on 8-15; 0-7 and 1024 MiB in cell 4":                             {VCPUs: 8, MemoryBytes: gib},
+		"2x1x2 on 8-11; 0-1 and 4096 MiB in cell 4; 2-3 and 4096 MiB in cell 5": {VCPUs: 4, MemoryBytes: 8 * gib, NearCell: new(4)},
+		"2x3x2 on 2-13; 0-5 and 512 MiB in cell 0; 6-11 and 512 MiB in cell 4":  {VCPUs: 12, MemoryBytes: gib},
+	} {
+		assert.Equal(t, want, brief(newPlacer(t, host, nodeinfo.InUse{}).Place(r)))
+	}
+}
+
+func TestATopologyWrittenByHand(t *testing.T) {
+	only := nodeinfo.CPU{ID: 0, Siblings: cpu.MustParseSet("0")}
+	cell := nodeinfo.Cell{CPUs: []nodeinfo.CPU{only}, MemoryBytes: new(gib)}
+	placer := newPlacer(t, nodeinfo.Info{Topology: []nodeinfo.Cell{cell}}, nodeinfo.InUse{Reserved: &cpu.Set{}})
+	placement, err := placer.Place(nodeinfo.Request{VCPUs: 1, MemoryBytes: gib})
+	require.NoError(t, err)
+	assert.Empty(t, placement.Findings)
+
+	many := []nodeinfo.Cell{cell}
+	for id := range 1024 {
+		many = append(many, nodeinfo.Cell{ID: id + 1})
+	}
+	for want, cells := range map[string][]nodeinfo.Cell{
+		"cell 0 is listed twice": {cell, cell},
+		"CPU 0 is listed twice":  {{CPUs: []nodeinfo.CPU{only, only}}},
+		"limit of 1024":          many,
+	} {
+		_, err := nodeinfo.NewPlacer(nodeinfo.Info{Topology: cells}, nodeinfo.InUse{})
+		assert.ErrorContains(t, err, want)
+	}
 }
 
 func TestCellsInOneSocketAreNearWithoutDistances(t *testing.T) {
@@ -218,44 +277,48 @@ func TestChoose(t *testing.T) {
 	assert.ErrorContains(t, err, "NewPlacer")
 }
 
-// BenchmarkFleet compares choosing among 100 hosts of 512 CPUs for each of 1,000
-// guests, and placing them, with parsing those hosts.
+// BenchmarkFleet chooses among 100 hosts of 512 CPUs for each of 1,000 guests, and
+// places them. It reports the time as a multiple of that for parsing those hosts.
+// Guests of up to 256 vCPUs need several cells, and more than fill the hosts.
 func BenchmarkFleet(b *testing.B) {
-	random := rand.New(rand.NewPCG(1, 1))
-	data := []byte(shapeOfHost{cells: 8, dies: 4, cores: 8, threads: 2, cellGiB: 256, hugeGiB: 64}.xml(random))
-	hosts := make([]nodeinfo.Info, 100)
-	b.Run("Parse", func(b *testing.B) {
-		for b.Loop() {
-			for n := range hosts {
-				hosts[n] = parse(b, data)
-			}
-		}
-	})
-	host := parse(b, data)
-	host.Model = "Haswell"
-	host = host.WithCPUMap(toyMap(b))
-	// The large guests need several cells, and more than fill the hosts.
-	for _, most := range []int{64, 256} {
-		b.Run(fmt.Sprintf("Place/vcpus=1-%d", most), func(b *testing.B) {
-			for b.Loop() {
-				placers := make([]*nodeinfo.Placer, len(hosts))
-				for n := range placers {
-					placers[n] = newPlacer(b, host, nodeinfo.InUse{})
-				}
-				random, placed := rand.New(rand.NewPCG(2, 2)), 0
-				for range 1000 {
-					vcpus := 1 + random.IntN(most)
-					r := nodeinfo.Request{VCPUs: vcpus, MemoryBytes: int64(vcpus) * 2 * gib, Model: "Haswell", Features: map[string]cpu.Policy{"aes": cpu.Require}}
-					choices, err := nodeinfo.Choose(r, placers...)
-					require.NoError(b, err)
-					if choices[0].Err == nil {
-						_, err = placers[choices[0].Index].Place(r)
-						require.NoError(b, err)
-						placed++
+	for _, cells := range []int{2, 8, 16, 32} {
+		shape := shapeOfHost{cells: cells, dies: 32 / cells, cores: 8, threads: 2, cellGiB: 2048 / cells, hugeGiB: 512 / cells}
+		data := []byte(shape.xml(rand.New(rand.NewPCG(1, 1))))
+		for _, most := range []int{64, 256} {
+			b.Run(fmt.Sprintf("cells=%d/vcpus=1-%d", cells, most), func(b *testing.B) {
+				var parsing, placing time.Duration
+				for b.Loop() {
+					start, hosts := time.Now(), make([]nodeinfo.Info, 100)
+					for n := range hosts {
+						hosts[n] = parse(b, data)
 					}
+					parsed := time.Now()
+					placeFleet(b, hosts, most)
+					parsing, placing = parsing+parsed.Sub(start), placing+time.Since(parsed)
 				}
-				b.ReportMetric(float64(placed), "placed")
-			}
-		})
+				b.ReportMetric(float64(placing)/float64(parsing), "x-parse")
+			})
+		}
 	}
+}
+
+func placeFleet(b *testing.B, hosts []nodeinfo.Info, mostVCPUs int) {
+	cpuMap, placers := toyMap(b), make([]*nodeinfo.Placer, len(hosts))
+	for n, host := range hosts {
+		host.Model = "Haswell"
+		placers[n] = newPlacer(b, host.WithCPUMap(cpuMap), nodeinfo.InUse{})
+	}
+	random, placed := rand.New(rand.NewPCG(2, 2)), 0
+	for range 1000 {
+		vcpus := 1 + random.IntN(mostVCPUs)
+		r := nodeinfo.Request{VCPUs: vcpus, MemoryBytes: int64(vcpus) * 2 * gib, Model: "Haswell", Features: map[string]cpu.Policy{"aes": cpu.Require}}
+		choices, err := nodeinfo.Choose(r, placers...)
+		require.NoError(b, err)
+		if choices[0].Err == nil {
+			_, err = placers[choices[0].Index].Place(r)
+			require.NoError(b, err)
+			placed++
+		}
+	}
+	b.ReportMetric(float64(placed), "placed")
 }

@@ -1,6 +1,7 @@
 package nodeinfo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -93,12 +94,12 @@ func (p *Placer) Place(r Request) (Placement, error) {
 	if err != nil {
 		return Placement{}, err
 	}
-	offers := p.offers(r)
-	shares := p.inOneCell(r, offers)
-	if shares == nil {
-		shares = p.acrossCells(r, offers, searchSteps)
-	}
-	if shares == nil {
+	var shares []share
+	if offers := p.offers(r); oneCellHasRoom(r, offers) {
+		shares = p.inOneCell(r, offers)
+	} else if search := p.fewestCells(r, offers); search != nil {
+		shares = p.divide(r, search.nearest(offers))
+	} else {
 		return Placement{}, r.doesNotFit(p.shortage(r))
 	}
 
@@ -149,7 +150,7 @@ func (p *Placer) describe(r Request, guest guestCPU, shares []share) (Placement,
 		if err != nil {
 			return Placement{}, err
 		}
-		placement.Nodes = append(placement.Nodes, GuestNode{VCPUs: set, MemoryBytes: s.memory, HostCell: s.cell.ID})
+		placement.Nodes = append(placement.Nodes, GuestNode{VCPUs: set, MemoryBytes: s.memory, HostCell: s.cell.id})
 		cells = cells.Union(s.cell.cpus)
 	}
 
@@ -158,8 +159,11 @@ func (p *Placer) describe(r Request, guest guestCPU, shares []share) (Placement,
 	if slices.ContainsFunc(shares, func(s share) bool { return s.vcpus != shares[0].vcpus }) {
 		sockets = 1
 	}
-	threads := p.guestThreads(r, shares)
 	spec := &placement.CPU
+	threads := guestThreads(r, shares)
+	if family(cmp.Or(orZero(spec.Arch), p.host.Arch)) == "s390" {
+		threads = 1 // QEMU gives an s390 guest no threads.
+	}
 	spec.Sockets, spec.Cores, spec.Threads, spec.Pins = &sockets, new(r.VCPUs/sockets/threads), &threads, pins
 	if len(shares) > 1 {
 		spec.NUMA = new(true)
@@ -182,10 +186,9 @@ func (p *Placer) describe(r Request, guest guestCPU, shares []share) (Placement,
 
 // guestThreads returns the most threads that each guest core can have while they
 // are all siblings on the host.
-func (p *Placer) guestThreads(r Request, shares []share) int {
+func guestThreads(r Request, shares []share) int {
 	size := len(shares[0].cores[0].cpus)
-	// QEMU gives an s390 guest no threads.
-	if r.NoSiblings || family(p.host.Arch) == "s390" {
+	if r.NoSiblings {
 		return 1
 	}
 	threads := size

@@ -17,9 +17,10 @@ type Placer struct {
 	flags    flagIndex
 	reserved cpu.Set
 	cells    []*freeCell
-	// cores are the free cores of all cells. With fake NUMA several cells have the
-	// same core, which is here once.
+	// cores are the free cores of all cells, each once.
 	cores []core
+	// cellsShareCores is true with fake NUMA, where several cells list the same CPUs.
+	cellsShareCores bool
 	// coreSizes are the numbers of threads that the host's cores have, largest
 	// first. A hybrid CPU has several.
 	coreSizes []int
@@ -43,10 +44,13 @@ type InUse struct {
 
 // freeCell is what is left of one NUMA cell.
 type freeCell struct {
-	Cell
+	id    int
 	cpus  cpu.Set         // all of them, free or not
 	cores []core          // the free ones, in the order of their CPUs
 	bytes map[int64]int64 // the free memory by size of huge page, with ordinary memory at 0
+
+	position  int   // in the Placer's cells
+	distances []int // to each cell, by its position
 }
 
 // core is one host core.
@@ -58,6 +62,9 @@ type core struct {
 
 // cacheID names a last-level cache. Where the host lists none, a die stands for it.
 type cacheID struct{ bank, socket, die int }
+
+// maxCells is Linux's limit.
+const maxCells = 1024
 
 // NewPlacer returns a Placer for a host whose data lists its NUMA cells and the
 // sibling threads of each CPU. Without those it returns an error.
@@ -73,10 +80,13 @@ func NewPlacer(host Info, inUse InUse) (*Placer, error) {
 		return nil, errors.New("the host's data lists no NUMA cells with their CPUs, so no guest can be placed on it")
 	case !siblingsAgree(threads):
 		return nil, errors.New("the host's data does not say which CPUs are sibling threads, so no guest can be placed on it")
+	case len(host.Topology) > maxCells:
+		return nil, fmt.Errorf("the host has %d NUMA cells, which is more than the limit of %d", len(host.Topology), maxCells)
 	case inUse.ReservedMemoryBytes < 0:
 		return nil, fmt.Errorf("the reserved memory must be 0 or more, not %d", inUse.ReservedMemoryBytes)
 	}
 
+	host.LogicalCPUs = new(len(threads))
 	first := slices.MinFunc(threads, func(a, b thread) int { return cmp.Compare(a.ID, b.ID) })
 	p := &Placer{
 		host: host, flags: host.flagIndex(),
@@ -106,8 +116,11 @@ func (p *Placer) isZero() bool { return p == nil || p.cells == nil }
 func (p *Placer) addCells(layout layout, reservedBytes int64) {
 	banks := lastLevelBanks(p.host.Caches)
 	seen := map[int]bool{}
-	for _, cell := range p.host.Topology {
-		free := &freeCell{Cell: cell, cpus: layout.cells[cell.ID], bytes: p.memoryOf(cell, reservedBytes)}
+	for position, cell := range p.host.Topology {
+		free := &freeCell{id: cell.ID, position: position, cpus: layout.cells[cell.ID], bytes: p.memoryOf(cell, reservedBytes)}
+		for _, other := range p.host.Topology {
+			free.distances = append(free.distances, distance(cell, other))
+		}
 		for _, c := range slices.SortedFunc(slices.Values(cell.CPUs), func(a, b CPU) int { return cmp.Compare(a.ID, b.ID) }) {
 			// A core is added at the first of its threads.
 			siblings := slices.Collect(c.Siblings.All())
@@ -120,8 +133,10 @@ func (p *Placer) addCells(layout layout, reservedBytes int64) {
 				next.cache = cacheID{socket: orZero(c.SocketID), die: orZero(c.DieID)}
 			}
 			free.cores = append(free.cores, next)
-			if !seen[c.ID] {
-				seen[c.ID], p.cores = true, append(p.cores, next)
+			if seen[siblings[0]] {
+				p.cellsShareCores = true
+			} else {
+				seen[siblings[0]], p.cores = true, append(p.cores, next)
 			}
 			if !slices.Contains(p.coreSizes, len(cpus)) {
 				p.coreSizes = append(p.coreSizes, len(cpus))
@@ -168,7 +183,7 @@ func (p *Placer) memoryOf(cell Cell, reserved int64) map[int64]int64 {
 }
 
 func (p *Placer) cell(id int) *freeCell {
-	if n := slices.IndexFunc(p.cells, func(cell *freeCell) bool { return cell.ID == id }); n >= 0 {
+	if n := slices.IndexFunc(p.cells, func(cell *freeCell) bool { return cell.id == id }); n >= 0 {
 		return p.cells[n]
 	}
 	return nil
@@ -197,16 +212,19 @@ func (p *Placer) takeMemory(guest Placement) error {
 	return nil
 }
 
-// distanceTo is the cost of reaching another cell. Where the host gives none, a
+func (c *freeCell) distanceTo(other *freeCell) int { return c.distances[other.position] }
+
+// distance is the cost of reaching another cell. Where the host gives none, a
 // cell in the same socket is nearer than the others.
-func (c *freeCell) distanceTo(other *freeCell) int {
-	stated, isStated := c.Distances[other.ID]
+func distance(from, to Cell) int {
+	stated, isStated := from.Distances[to.ID]
+	haveCPUs := len(from.CPUs) > 0 && len(to.CPUs) > 0
 	switch {
-	case c == other:
+	case from.ID == to.ID:
 		return 0
 	case isStated:
 		return stated
-	case len(c.CPUs) > 0 && len(other.CPUs) > 0 && orZero(c.CPUs[0].SocketID) == orZero(other.CPUs[0].SocketID):
+	case haveCPUs && orZero(from.CPUs[0].SocketID) == orZero(to.CPUs[0].SocketID):
 		return 15
 	}
 	return 20

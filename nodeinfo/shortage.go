@@ -47,9 +47,13 @@ func (p *Placer) countCoresIn(r Request) (noun string, vcpusEach int) {
 func (p *Placer) needs(what string, free func(*freeCell) string) string {
 	cells := make([]string, len(p.cells))
 	for n, cell := range p.cells {
-		cells[n] = "cell " + strconv.Itoa(cell.ID) + " has " + free(cell) + " free"
+		cells[n] = "cell " + strconv.Itoa(cell.id) + " has " + free(cell) + " free"
 	}
-	return "needs " + what + ", and " + strings.Join(cells, ", ")
+	text := "needs " + what + ", and " + strings.Join(cells, ", ")
+	if p.cellsShareCores {
+		text += "; some of those cores are the same"
+	}
+	return text
 }
 
 func plural(count int64, noun string) string {

@@ -7,32 +7,62 @@ import (
 
 // searchSteps bounds the search for the nearest cells. It is enough to try every
 // choice among 16 cells, and beyond that the best one found is used.
-const searchSteps = 1 << 17
+const searchSteps = 1 << 15
 
-// acrossCells divides a guest between the fewest cells that can hold it, or
-// returns nil. After the first choice of cells that works, it looks for nearer
-// ones for about this many steps.
-func (p *Placer) acrossCells(r Request, offers []offer, steps int) []share {
+// cellSearch looks for a set of count cells that can hold a guest.
+type cellSearch struct {
+	placer  *Placer
+	request Request
+	count   int
+	// It ends after searchSteps, or after enoughSteps if it has found a set.
+	steps, enoughSteps int
+
+	best       []offer
+	bestSpread spread
+}
+
+// fewestCells returns a search that has found one of the smallest sets of cells
+// that a guest can be divided between, or nil if there is none.
+func (p *Placer) fewestCells(r Request, offers []offer) *cellSearch {
+	if r.vcpusOn(p.cores...) < r.VCPUs {
+		return nil
+	}
 	// Each node needs a vCPU and some memory.
 	most := int(min(int64(len(offers)), int64(r.VCPUs), r.MemoryBytes/r.memoryUnit()))
-	for count := 2; count <= most; count++ {
-		s := cellSearch{placer: p, request: r, count: count, maxSteps: steps}
-		if s.extend(nil, offers, spread{}); s.best != nil {
-			return s.best
+	s := &cellSearch{placer: p, request: r}
+	for s.count = 2; s.count <= most; s.count++ {
+		if s.extend(make([]offer, 0, s.count), offers, spread{}); s.best != nil {
+			return s
 		}
 	}
 	return nil
 }
 
-// cellSearch looks for the nearest set of count cells that can hold a guest.
-type cellSearch struct {
-	placer          *Placer
-	request         Request
-	count           int
-	steps, maxSteps int
+// nearest goes on to look for the nearest set of as many cells. The neighbours of
+// each cell come first, because a large host has too many sets to try them all.
+func (s *cellSearch) nearest(offers []offer) []offer {
+	s.steps, s.enoughSteps = 0, searchSteps
+	chosen := make([]offer, 0, s.count)
+	for _, centre := range offers {
+		s.extend(chosen, s.neighbours(centre.cell, offers), spread{})
+	}
+	s.extend(chosen, offers, spread{})
+	return s.best
+}
 
-	best       []share
-	bestSpread spread
+// neighbours returns the largest offers in the smallest circle around a cell that has room.
+func (s *cellSearch) neighbours(centre *freeCell, offers []offer) []offer {
+	var largest []offer
+	for _, o := range slices.SortedStableFunc(slices.Values(offers), func(a, b offer) int {
+		return cmp.Compare(centre.distanceTo(a.cell), centre.distanceTo(b.cell))
+	}) {
+		largest = append(largest, o)
+		slices.SortStableFunc(largest, offer.compare)
+		if largest = largest[:min(len(largest), s.count)]; offered(largest) >= s.request.VCPUs {
+			break
+		}
+	}
+	return largest
 }
 
 // spread is the sum of the distances of some cells from the one that the guest
@@ -48,8 +78,8 @@ func (a spread) isLess(b spread) bool {
 func (s *cellSearch) extend(chosen, rest []offer, sofar spread) {
 	missing := s.count - len(chosen)
 	if missing == 0 {
-		if shares := s.placer.divide(s.request, chosen); shares != nil {
-			s.best, s.bestSpread = shares, sofar
+		if !s.placer.cellsShareCores || s.placer.divide(s.request, chosen) != nil {
+			s.best, s.bestSpread = slices.Clone(chosen), sofar
 		}
 		return
 	}
@@ -58,8 +88,7 @@ func (s *cellSearch) extend(chosen, rest []offer, sofar spread) {
 			return
 		}
 		s.steps++
-		next := sofar
-		next.fromWish += s.placer.distanceFromWish(s.request, rest[0].cell)
+		next := spread{sofar.fromWish + rest[0].fromWish, sofar.between}
 		for _, o := range chosen {
 			next.between += o.cell.distanceTo(rest[0].cell) + rest[0].cell.distanceTo(o.cell)
 		}
@@ -69,13 +98,8 @@ func (s *cellSearch) extend(chosen, rest []offer, sofar spread) {
 	}
 }
 
-// isSpent reports whether to stop. Only with fake NUMA can a first choice fail.
 func (s *cellSearch) isSpent() bool {
-	const stepsToFirstChoice = 1 << 10
-	if s.best == nil {
-		return s.steps > s.count+stepsToFirstChoice
-	}
-	return s.steps > s.maxSteps
+	return s.steps > searchSteps || s.best != nil && s.steps > s.enoughSteps
 }
 
 func offered(offers []offer) (vcpus int) {
@@ -88,7 +112,7 @@ func offered(offers []offer) (vcpus int) {
 // divide gives each of these cells its vCPUs, memory and cores. It returns nil if
 // the cells offered the same cores, as they do with fake NUMA, and those run out.
 func (p *Placer) divide(r Request, offers []offer) []share {
-	offers = slices.SortedFunc(slices.Values(offers), func(a, b offer) int { return cmp.Compare(a.cell.ID, b.cell.ID) })
+	offers = slices.SortedFunc(slices.Values(offers), func(a, b offer) int { return cmp.Compare(a.cell.id, b.cell.id) })
 	shares := p.divideVCPUs(r, offers)
 	divideMemory(r, shares)
 

@@ -37,7 +37,7 @@ func parseGuests(data []byte) ([]nodeinfo.Request, error) {
 		return nil, err
 	}
 	var items []jsontext.Value
-	if err := json.Unmarshal(data, &items); err != nil || len(items) == 0 {
+	if err := json.Unmarshal(data, &items); err != nil || items == nil {
 		return nil, errors.Join(errors.New(`want a list of guests, such as [{"vcpus": 8, "memory_bytes": 8589934592}]`), err)
 	}
 	guests := make([]nodeinfo.Request, len(items))

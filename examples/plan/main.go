@@ -78,7 +78,11 @@ func (o *options) Execute(result *program.Result) error {
 	}
 	result.Output = plan.String() + "\n"
 	for _, drift := range plan.Drift() {
-		result.Output += fmt.Sprintf("Drift at %s is kept, since no update can undo it.\n", drift.Path)
+		reason := "no update can undo it"
+		if drift.Verdict == computeattr.Unexplained {
+			reason = "the server gave that answer to the last apply, and would give it again"
+		}
+		result.Output += fmt.Sprintf("Drift at %s is kept, since %s.\n", drift.Path, reason)
 	}
 	return nil
 }
@@ -113,11 +117,7 @@ func (o *options) input(selected platform.Platform) (in computeattr.Input, err e
 	default:
 		in.Config, in.Remote = computeattr.MustParse(sampleConfig), computeattr.MustParse(sampleRemote)
 	}
-	in.Applied, in.Echo = read(o.Applied), read(o.Echo)
-	in.Previous = in.Applied
-	if o.Previous != "" {
-		in.Previous = read(o.Previous)
-	}
+	in.Previous, in.Applied, in.Echo = read(o.Previous), read(o.Applied), read(o.Echo)
 	return in, err
 }
 
