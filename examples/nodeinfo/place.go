@@ -11,11 +11,10 @@ import (
 	"github.com/fatih/color"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/examples/internal/program"
+	"github.com/computekit/computekit/internal/text"
 	"github.com/computekit/computekit/nodeinfo"
 )
 
@@ -32,13 +31,18 @@ type outcome struct {
 }
 
 func parseGuests(data []byte) ([]nodeinfo.Request, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := text.Decode(data)
 	if err != nil {
 		return nil, err
 	}
 	var items []jsontext.Value
-	if err := json.Unmarshal(data, &items); err != nil || items == nil {
-		return nil, errors.Join(errors.New(`want a list of guests, such as [{"vcpus": 8, "memory_bytes": 8589934592}]`), err)
+	err = json.Unmarshal(data, &items)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		line, _ := text.Place(data[:syntax.ByteOffset])
+		return nil, fmt.Errorf("line %d: %w", line, syntax.Err)
+	}
+	if err != nil || items == nil {
+		return nil, errors.New(`want a list of guests, such as [{"vcpus": 8, "memory_bytes": 8589934592}]`)
 	}
 	guests := make([]nodeinfo.Request, len(items))
 	for n, item := range items {
@@ -67,8 +71,13 @@ func (o *options) place(hosts []nodeinfo.Info, result *program.Result) error {
 		if outcomes[n], err = placeOnBest(guest, hosts, placers); err != nil {
 			return fmt.Errorf("%s: %w", o.Place, err)
 		}
-		if o.Strict && outcomes[n].Placement == nil {
+		isPlaced, host := outcomes[n].Placement != nil, hosts[outcomes[n].hostIndex]
+		if o.Strict && !isPlaced {
 			result.Status = statusCannotRun
+		}
+		stays := slices.Contains([]string{"", host.Name, host.ID}, guest.Host)
+		if isPlaced && !stays && len(hosts) > 1 {
+			result.Warn("guest %q leaves %q: %s", guest.Name, guest.Host, cmp.Or(outcomes[n].Unsuitable[guest.Host], "no suitable host has that name"))
 		}
 	}
 	if o.JSON {

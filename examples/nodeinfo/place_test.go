@@ -57,6 +57,33 @@ func TestPlacesOnSeveralHosts(t *testing.T) {
 	assert.Contains(t, stdout, "guest \"#4\" fits on no host\n  "+x86+": ")
 }
 
+func TestAGuestThatLeavesItsHostWarns(t *testing.T) {
+	guests := file(t, `[{"vcpus": 2, "memory_bytes": 1048576, "host": "typo"}, {"vcpus": 16, "memory_bytes": 1048576, "host": "`+x86+`"}]`)
+	_, stderr := succeed(t, "-place", guests, x86, "sample/capabilities.xml")
+	assert.Contains(t, stderr, `guest "#1" leaves "typo": no suitable host`)
+	assert.Contains(t, stderr, `leaves "`+x86+`": guest "#2" does not fit: needs 8 cores`)
+}
+
+func TestNoGuestsGiveNoEntries(t *testing.T) {
+	stdout, _ := succeed(t, "-json", "-place", file(t, "[]"))
+	assert.JSONEq(t, "[]", stdout)
+}
+
+func TestBadListsOfGuests(t *testing.T) {
+	for guests, want := range map[string]string{
+		"":                               "line 1: unexpected EOF",
+		"null":                           "want a list of guests",
+		`{"vcpus": 2}`:                   "want a list of guests",
+		"[\n{\"vcpus\": 2},\n{,}]":       "line 3: invalid character",
+		`[{"vcpus": 2, "vcpus": 3}]`:     "line 1: duplicate",
+		`[{"name": "db", "memory": 5}]`:  `unknown object member name "memory"`,
+		`[{"name": "db", "vcpus": "2"}]`: `guest "db": `,
+	} {
+		_, err := parseGuests([]byte(guests))
+		assert.ErrorContains(t, err, want, guests)
+	}
+}
+
 func TestLetters(t *testing.T) {
 	assert.Equal(t, []string{"A", "Z", "AA", "BA"}, []string{letters(0), letters(25), letters(26), letters(52)})
 }

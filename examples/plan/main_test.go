@@ -137,6 +137,13 @@ func TestKeptDriftIsNamed(t *testing.T) {
 	assert.Equal(t, "No changes.\nDrift at /a is kept, since no update can undo it.\n", text)
 }
 
+func TestAnUnexplainedAnswerIsNamed(t *testing.T) {
+	config, answer := file(t, []byte(`{"a":"bridge"}`)), file(t, []byte(`{"a":"user"}`))
+	text, err := output("-rules", file(t, []byte(`[{"path":"","echo":true}]`)), "-applied", config, "-echo", answer, config, answer)
+	require.NoError(t, err)
+	assert.Contains(t, text, "Drift at /a is kept, since the server gave that answer")
+}
+
 func TestOpenNebulaTemplates(t *testing.T) {
 	text, err := output("-platform", "opennebula", file(t, []byte("vcpu = 2\n")), file(t, []byte("<TEMPLATE><VCPU>2</VCPU><CPU>1</CPU></TEMPLATE>")))
 	require.NoError(t, err)

@@ -42,7 +42,10 @@ func checkPlaceable(domain *node, placement nodeinfo.Placement) error {
 		}
 	}
 	describesCells := len(domain.find("cpu/numa/cell/distances")) > 0 || domain.has("cpu/numa/interconnects")
+	hasModel := placement.CPU.Model != nil || domain.has("cpu/model") || cmp.Or(domain.get("cpu/@mode"), "custom") != "custom"
 	switch {
+	case placement.CPU.Features["topoext"] != "" && !hasModel:
+		return errors.New("model: threads on an AMD host need the flag topoext, and a flag needs a model: give the guest one, such as host-model")
 	case placement.HugePageBytes%kib != 0:
 		return fmt.Errorf("huge_page_bytes: libvirt has no page of %d bytes", placement.HugePageBytes)
 	case domain.has("memoryBacking/hugepages") && placement.HugePageBytes == 0:

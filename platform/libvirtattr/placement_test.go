@@ -115,11 +115,11 @@ func TestWhatAPlacementCannotBeWrittenInto(t *testing.T) {
 	const model = `<cpu mode="host-model"/>`
 	placement := placedOnSample(nodeinfo.Request{VCPUs: 2, MemoryBytes: 1 << 30})
 	for children, want := range map[string]string{
-		"": "needs a model",
-		model + "<memoryBacking><hugepages/></memoryBacking>":                                      "ask for huge_page_bytes",
-		model + `<devices><memory model="dimm"/></devices>`:                                        "<memory> devices",
-		model + `<maxMemory unit="MiB">512</maxMemory>`:                                            "exceeds <maxMemory>",
-		`<cpu><numa><cell id="0"><distances/></cell><cell id="1"><distances/></cell></numa></cpu>`: "<distances>",
+		"": "topoext, and a flag needs a model",
+		model + "<memoryBacking><hugepages/></memoryBacking>":                                                     "ask for huge_page_bytes",
+		model + `<devices><memory model="dimm"/></devices>`:                                                       "<memory> devices",
+		model + `<maxMemory unit="MiB">512</maxMemory>`:                                                           "exceeds <maxMemory>",
+		`<cpu mode="maximum"><numa><cell id="0"><distances/></cell><cell id="1"><distances/></cell></numa></cpu>`: "<distances>",
 	} {
 		_, err := placeInto(t, children, placement)
 		assert.ErrorContains(t, err, want)
