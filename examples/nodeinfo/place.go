@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,10 +12,11 @@ import (
 	"github.com/fatih/color"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/examples/internal/program"
-	"github.com/computekit/computekit/internal/text"
 	"github.com/computekit/computekit/nodeinfo"
 )
 
@@ -31,14 +33,14 @@ type outcome struct {
 }
 
 func parseGuests(data []byte) ([]nodeinfo.Request, error) {
-	data, err := text.Decode(data)
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, err
 	}
 	var items []jsontext.Value
 	err = json.Unmarshal(data, &items)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		line, _ := text.Place(data[:syntax.ByteOffset])
+		line := 1 + bytes.Count(data[:syntax.ByteOffset], []byte("\n"))
 		return nil, fmt.Errorf("line %d: %w", line, syntax.Err)
 	}
 	if err != nil || items == nil {
@@ -100,17 +102,17 @@ func placeOnBest(guest nodeinfo.Request, hosts []nodeinfo.Info, placers []*nodei
 		}
 	}
 	switch {
-	case best.Err != nil && len(hosts) > 1:
-		result.Error = fmt.Sprintf("guest %q fits on no host", guest.Name)
-		return result, nil
-	case best.Err != nil:
-		result.Error = best.Err.Error()
-		return result, nil
+	case best.Err == nil:
+		if len(hosts) > 1 {
+			result.Host = hosts[best.Index].Name
+		}
+		result.Placement = new(nodeinfo.Placement)
+		*result.Placement, err = placers[best.Index].Place(guest)
 	case len(hosts) > 1:
-		result.Host = hosts[best.Index].Name
+		result.Error = fmt.Sprintf("guest %q fits on no host", guest.Name)
+	default:
+		result.Error = best.Err.Error()
 	}
-	placement, err := placers[best.Index].Place(guest)
-	result.Placement = &placement
 	return result, err
 }
 
