@@ -275,6 +275,7 @@ func TestProxmoxDefaultsAndRespellingsStaySilent(t *testing.T) {
 	for _, edit := range []map[string]string{
 		{}, {"tags": "web"}, {"tags": "Web"}, {"tags": "Web;db;web"}, {"tags": "web,DB"}, {"cpuunits": "10000"}, {"vmgenid": "1"}, {"description": "a"}, {"arch": "x86_64"},
 		{"ostype": "win11", "machine": "pc"}, {"efidisk0": "ceph:1"}, {"cipassword": "sample"}, {"sshkeys": "ssh-rsa A b"}, {"net0": "virtio"},
+		{"hotplug": "off"},
 	} {
 		maps.Copy(w.plain, edit)
 		_, err := p.apply(w)
@@ -297,7 +298,12 @@ func TestProxmoxClampedWeightStaysInThePlan(t *testing.T) {
 	}
 	assert.Contains(t, strings.Join(append(p.warnings, p.stateWarnings...), "\n"), "cpuunits")
 
-	wasEmpty, err := p.apply(wish{plain: map[string]string{"cpuunits": "10000"}})
+	s.node.TakeCalls()
+	granted := wish{plain: map[string]string{"cpuunits": "10000"}}
+	_, err := p.apply(granted)
 	require.NoError(t, err)
-	assert.True(t, wasEmpty, "the user now asks for what the guest has")
+	assert.Empty(t, s.writes(), "the user now asks for what the guest has")
+	wasEmpty, err := p.apply(granted)
+	require.NoError(t, err)
+	assert.True(t, wasEmpty)
 }

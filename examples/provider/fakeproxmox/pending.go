@@ -61,7 +61,7 @@ func (g *guest) hotplugPending(modified []string) error {
 			errs = append(errs, fmt.Errorf("%s: hotplug problem - %w", key, err))
 		}
 	}
-	features := g.conf["hotplug"] // those from before the request decide
+	// The features from before the request decide, so their own change comes last.
 	for _, key := range sorted(g.doomed) {
 		if key != "hotplug" {
 			try(key, g.commitRemoval)
@@ -72,7 +72,7 @@ func (g *guest) hotplugPending(modified []string) error {
 			try(key, g.commit)
 		}
 	}
-	if both := features + g.pending["hotplug"]; !strings.Contains(both, "cpu") && !strings.Contains(both, "memory") {
+	if both := g.conf["hotplug"] + g.pending["hotplug"]; !strings.Contains(both, "cpu") && !strings.Contains(both, "memory") {
 		if _, removed := g.doomed["hotplug"]; removed {
 			g.commitRemoval("hotplug")
 		} else if g.pending["hotplug"] != "" {

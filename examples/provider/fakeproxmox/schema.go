@@ -131,7 +131,10 @@ func boolean(text string) string {
 	return text
 }
 
-var digits = regexp.MustCompile(`^\d+$`)
+var (
+	digits          = regexp.MustCompile(`^\d+$`)
+	hotplugFeatures = regexp.MustCompile(`^([01]|((network|disk|cpu|memory|usb|cloudinit)[,; ]*)+)$`)
+)
 
 // badParameter is the failure of a call whose form does not fit the API's schema.
 type badParameter struct{ key, reason string }
@@ -152,6 +155,8 @@ func validate(key, text string) (err error) {
 		err = badParameter{key, "type check ('integer') failed"}
 	case oneOf(key, "sockets cores vcpus cpuunits") && text == "0":
 		err = badParameter{key, "value must have a minimum value of 1"}
+	case key == "hotplug" && !hotplugFeatures.MatchString(text):
+		err = badParameter{key, "invalid hotplug feature"}
 	case key == "sshkeys" && strings.ContainsAny(text, " +/=@"):
 		err = badParameter{key, "invalid urlencoded string"}
 	case isString:

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"sync"
 )
@@ -97,7 +98,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if f := s.fault; f != nil {
 		if f.skip--; f.skip < 0 {
 			if s.fault = nil; f.tookEffect {
-				s.routes.ServeHTTP(lost{}, r)
+				s.routes.ServeHTTP(httptest.NewRecorder(), r)
 			}
 			answer(func(*http.Request) (any, error) { return nil, errors.New("injected failure") })(w, r)
 			return
@@ -105,13 +106,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	s.routes.ServeHTTP(w, r)
 }
-
-// lost takes an answer that never arrives.
-type lost struct{}
-
-func (lost) Header() http.Header         { return http.Header{} }
-func (lost) Write(p []byte) (int, error) { return len(p), nil }
-func (lost) WriteHeader(int)             {}
 
 func answer(handle func(*http.Request) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {

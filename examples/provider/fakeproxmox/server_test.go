@@ -117,6 +117,7 @@ func TestRefusals(t *testing.T) {
 		"cores=4&digest=00":    "checksum mismatch",
 		"cores=4&delete=cores": "at the same time",
 		"pool=p":               "not defined",
+		"hotplug=off":          "invalid hotplug feature",
 		"onboot=true":          "type check",
 		"balloon=1024":         "balloon value too large",
 		"scsi2=ceph:0,import-from=" + fakeproxmox.Appliance: "working storage",
