@@ -173,6 +173,24 @@ func Dialects(a, b string) (dialects []quantity.Dialect) {
 	return dialects
 }
 
+// Reading is one way to read two amounts: a dialect, and the unit of a bare number.
+type Reading struct {
+	Dialect quantity.Dialect
+	Unit    string
+}
+
+// Readings returns those in which [Find] compares two amounts, the likeliest first.
+func Readings(a, b string) (readings []Reading) {
+	x, _ := amountOf(strings.TrimSpace(a))
+	y, _ := amountOf(strings.TrimSpace(b))
+	for _, dialect := range Dialects(x.suffix, y.suffix) {
+		for _, unit := range bareUnits(dialect, x.suffix, y.suffix) {
+			readings = append(readings, Reading{dialect, unit})
+		}
+	}
+	return readings
+}
+
 // bareUnits returns the units that a number without a suffix may have. A bare
 // size may be in any, but a count is not: 500 is not 500m.
 func bareUnits(dialect quantity.Dialect, a, b string) []string {

@@ -108,3 +108,8 @@ func FuzzFind(f *testing.F) {
 		}
 	})
 }
+
+func TestReadings(t *testing.T) {
+	assert.Equal(t, []Reading{{Dialect: "kubernetes"}}, Readings("1Gi", "1024Mi"))
+	assert.Contains(t, Readings("20", "20G"), Reading{Dialect: "binary", Unit: "G"})
+}
