@@ -1,162 +1,115 @@
 package whydiff
 
 import (
-	"cmp"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/internal/evidence"
 )
 
 var (
-	dialects = []quantity.Dialect{quantity.Kubernetes, quantity.Binary, quantity.Libvirt}
-	// multiples are those that servers round sizes to.
-	multiples = []int64{1 << 10, 4 << 10, 1 << 20, 2 << 20, 4 << 20, 1 << 30}
+	// The multiples that servers round to: those of bytes, and those of larger units.
+	byteMultiples = []int64{1 << 10, 4 << 10, 1 << 20, 2 << 20, 4 << 20, 1 << 30}
+	unitMultiples = []int64{4, 8, 16, 32, 64, 128, 256, 512, 1024}
 
 	sizeName   = regexp.MustCompile(`(?i)size|mem|ram([^a-z]|$)|capacity|byte|disk|storage|volume|alloc`)
 	memoryName = regexp.MustCompile(`(?i)(memory|[^a-z]mem|[^a-z]ram)(_?mi?b)?$`)
 )
 
-// split returns the number and the suffix of a text that starts like an amount.
-func split(text string) (number, suffix string, ok bool) {
-	text = strings.TrimSpace(text)
-	suffix = strings.TrimLeft(text, "0123456789.")
-	return text[:len(text)-len(suffix)], strings.TrimSpace(suffix), suffix != text
-}
-
-func parseBoth(d quantity.Dialect, unit, a, b string) (x, y quantity.Amount, ok bool) {
-	x, errA := d.ParseIn(a, unit)
-	y, errB := d.ParseIn(b, unit)
-	return x, y, errA == nil && errB == nil
-}
-
-// mayBeOtherAmounts is true for 500m and 500M, or 1G and 1GB: the number is the
-// same, so it is no evidence, and some dialect tells the suffixes apart.
-func mayBeOtherAmounts(a, b string) bool {
-	numberA, suffixA, _ := split(a)
-	numberB, suffixB, _ := split(b)
-	if numberA != numberB || suffixA == "" || suffixB == "" {
-		return false
-	}
-	return !all(dialects, func(d quantity.Dialect) bool {
-		x, y, ok := parseBoth(d, "", a, b)
-		return !ok || x.Equal(y)
-	})
-}
-
-// dialectsOf goes by a suffix that gives its dialect away, so that 1G is not 1024Mi.
-func dialectsOf(a, b string) []quantity.Dialect {
-	endsIn := func(end string) bool { return strings.HasSuffix(a, end) || strings.HasSuffix(b, end) }
-	if _, _, ok := parseBoth(quantity.Kubernetes, "", a, b); ok && (endsIn("i") || endsIn("m")) {
-		return []quantity.Dialect{quantity.Kubernetes}
-	}
-	if _, _, ok := parseBoth(quantity.Libvirt, "", a, b); ok && endsIn("iB") {
-		return []quantity.Dialect{quantity.Libvirt}
-	}
-	return dialects
-}
-
-func explainAmount(path, sent, read string) (Cause, remedy) {
-	_, sentSuffix, sentOK := split(sent)
-	_, readSuffix, readOK := split(read)
-	switch {
-	case !sentOK || !readOK:
-		return NoneFound, remedy{}
-	case sentSuffix == "" && readSuffix == "":
-		return explainBareRounding(path, sent, read)
-	case !isUnit(sentSuffix+readSuffix) || mayBeOtherAmounts(sent, read):
-		return NoneFound, remedy{}
-	}
-	var readings []remedy
-	for _, d := range dialectsOf(sent, read) {
-		readings = append(readings, remedy{dialect: d})
-	}
-	// A bare size may be in any unit. A bare count is not: 500 is not 500m.
-	if suffix := sentSuffix + readSuffix; (sentSuffix == "" || readSuffix == "") && suffix != "m" && suffix != "k" {
-		d, units := quantity.Binary, "K M G T"
-		if strings.HasSuffix(suffix, "i") {
-			d, units = quantity.Kubernetes, "Ki Mi Gi Ti"
-		}
-		for unit := range strings.FieldsSeq(units) {
-			readings = append(readings, remedy{dialect: d, unit: unit})
-		}
-	}
-	for _, r := range readings {
-		if x, y, ok := parseBoth(r.dialect, r.unit, sent, read); ok && x.Equal(y) {
-			return Unit, r
-		}
-	}
-	for _, r := range readings {
-		if x, y, ok := parseBoth(r.dialect, r.unit, sent, read); ok {
+// remedyForAmount finds the reading in which two amounts are equal, or else the
+// one in which the second is the first rounded up. A rule hides later edits too,
+// so it asks for more than the evidence does.
+func remedyForAmount(path, sent, read string) (rounded remedy) {
+	numberOf := func(text string) string { return strings.TrimRightFunc(text, unicode.IsLetter) }
+	areBare := numberOf(sent) == sent && numberOf(read) == read
+	for _, reading := range evidence.Readings(sent, read) {
+		x, sentErr := reading.Dialect.ParseIn(sent, reading.Unit)
+		y, readErr := reading.Dialect.ParseIn(read, reading.Unit)
+		r := remedy{dialect: reading.Dialect, unit: reading.Unit}
+		switch {
+		case sentErr != nil || readErr != nil || areBare && (r.unit != "" || x.Equal(y)): // "1.10" may be a version.
+		case x.Equal(y) && numberOf(sent) == numberOf(read) && r.unit == "" && differInSomeDialect(sent, read):
+			return remedy{} // The same number is no evidence that 1G is 1GB.
+		case x.Equal(y):
+			return r
+		case rounded.roundUp == 0:
+			multiples := byteMultiples
+			if areBare {
+				multiples = multiplesOfBare(path, y)
+			}
 			if r.roundUp = roundedTo(x, y, multiples); r.roundUp != 0 {
-				return Rounding, r
+				rounded = r
 			}
 		}
 	}
-	return NoneFound, remedy{}
+	return rounded
 }
 
-// isUnit keeps out exponents, by which the ids 1e3 and 10e2 would be one.
-func isUnit(suffix string) bool { return !strings.ContainsAny(suffix, "0123456789") }
+func differInSomeDialect(a, b string) bool {
+	return slices.ContainsFunc([]quantity.Dialect{quantity.Kubernetes, quantity.Libvirt}, func(d quantity.Dialect) bool {
+		x, xErr := d.Parse(a)
+		y, yErr := d.Parse(b)
+		return xErr == nil && yErr == nil && !x.Equal(y)
+	})
+}
 
-// explainBareRounding wants more evidence than the numbers: a name or a magnitude that suggests a size.
-func explainBareRounding(path, sent, read string) (Cause, remedy) {
-	x, y, ok := parseBoth(quantity.Binary, "", sent, read)
-	if !ok || !isClose(x, y) {
-		return NoneFound, remedy{}
-	}
-	r := remedy{dialect: quantity.Binary}
-	switch size, smallMultiples := x.Float64(), []int64{4, 8, 16, 32, 64, 128, 256, 512, 1024}; {
-	case size >= 1<<50: // an id
+// multiplesOfBare wants a name or a magnitude that suggests a size.
+func multiplesOfBare(path string, read quantity.Amount) []int64 {
+	switch size := read.Float64(); {
+	case size >= 1<<50: // It is an id.
 	case size >= 1<<19:
-		r.roundUp = roundedTo(x, y, multiples)
-	case sizeName.MatchString(path) && roundedTo(x, y, multiples) != 0:
-		r.roundUp = cmp.Or(roundedTo(x, y, smallMultiples), roundedTo(x, y, multiples))
+		return byteMultiples
+	case sizeName.MatchString(path) && read.RoundUp(1024).Equal(read):
+		return unitMultiples
 	case memoryName.MatchString(path):
-		r.roundUp = roundedTo(x, y, smallMultiples[:1])
+		return unitMultiples[:1]
 	}
-	if r.roundUp == 0 {
-		return NoneFound, remedy{}
-	}
-	return Rounding, r
+	return nil
 }
 
-// isClose allows half a percent. More is as likely an edit: 2000 and 2048, or 199G and 200G.
-func isClose(sent, read quantity.Amount) bool {
-	return sent.Cmp(read) < 0 && read.Float64() < sent.Float64()*1.005
-}
-
+// roundedTo allows half a percent. More is as likely an edit: 2000 and 2048, or 199G and 200G.
 func roundedTo(sent, read quantity.Amount, multiples []int64) int64 {
 	for _, multiple := range multiples {
-		if isClose(sent, read) && sent.RoundUp(multiple).Equal(read) {
+		if read.Float64() < sent.Float64()*1.005 && sent.RoundUp(multiple).Equal(read) {
 			return multiple
 		}
 	}
 	return 0
 }
 
-// pairUnits explains an amount and the sibling that holds its unit together.
-func pairUnits(findings []*finding) {
-	units := map[string][]*finding{}
+// joinUnits explains an amount and the sibling that holds its unit as one value.
+func joinUnits(findings []*finding) {
+	amounts := map[place][]*finding{}
 	for _, f := range findings {
-		sent, read := f.trigger.New, f.trigger.Old
-		if f.cause != NoneFound || sent.Kind() != computeattr.String || read.Kind() != computeattr.String ||
-			!strings.Contains(strings.ToLower(lastKey(f.path)), "unit") {
+		if evidence.IsAmount(f.trigger.sent.Text()) && evidence.IsAmount(f.trigger.read.Text()) && f.kind > evidence.Type {
+			amounts[f.parent()] = append(amounts[f.parent()], f)
+		}
+	}
+	for _, unit := range findings {
+		name, holdsUnit := evidence.UnitHolder(lastKey(unit.path))
+		if !holdsUnit || unit.cause != NoneFound {
 			continue
 		}
-		units[parent(f.path)] = append(units[parent(f.path)], f)
-	}
-	for _, f := range findings {
-		for _, unit := range units[parent(f.path)] {
-			if unit.remedy.unitFrom != "" || f.remedy != (remedy{}) || f == unit {
+		siblings := amounts[unit.parent()]
+		for _, f := range siblings {
+			if f == unit || name != "" && !strings.EqualFold(lastKey(f.path), name) {
 				continue
 			}
-			cause, r := explainAmount(f.path, f.trigger.New.Text()+unit.trigger.New.Text(), f.trigger.Old.Text()+unit.trigger.Old.Text())
-			if r.unitFrom = lastKey(unit.path); cause != NoneFound {
-				f.cause, f.remedy = cause, r
-				unit.cause, unit.remedy, unit.at = Unit, r, &f.path
+			sent, read := f.trigger.sent.Text()+unit.trigger.sent.Text(), f.trigger.read.Text()+unit.trigger.read.Text()
+			kind := evidence.Find(sent, read)
+			isSame := kind == evidence.Unit || kind == evidence.Rounding
+			if mayBeAnothers := name == "" && len(siblings) > 1; mayBeAnothers && !isSame {
+				continue
 			}
+			f.kind, f.cause, f.remedy = kind, causes[kind], remedy{}
+			if r := remedyForAmount(f.path, sent, read); isSame && r.dialect != "" {
+				f.remedy, f.remedy.unitFrom = r, lastKey(unit.path)
+			}
+			unit.kind, unit.cause, unit.remedy, unit.at = f.kind, f.cause, f.remedy, &f.path
+			break
 		}
 	}
 }

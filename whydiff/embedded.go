@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/evidence"
 	"github.com/computekit/computekit/internal/properties"
 )
 
@@ -13,128 +14,116 @@ import (
 const unknownKey = "value"
 
 // openString finds a document that both strings hold.
-func openString(path string, sent, read value) []*finding {
-	if a, ok := decodeJSON(sent); ok {
-		b, ok := decodeJSON(read)
-		if !ok {
-			return nil
-		}
-		sameLayout := (a.String() == sent.Text()) == (b.String() == read.Text()) && !reshaped(a, b)
-		opened := &finding{path: path, cause: JSONString, remedy: remedy{embedded: computeattr.JSON}, incidental: sameLayout}
-		if a.Equal(b) || a.Kind() == computeattr.Object && b.Kind() == computeattr.Object {
+func (o *opener) openString(c *change) []*finding {
+	sent, read := c.sent.Text(), c.read.Text()
+	opened := &finding{place: c.place, cause: JSONString, remedy: remedy{embedded: computeattr.JSON}}
+	if a, b := decodeJSON(sent), decodeJSON(read); a.Kind() != computeattr.Absent && b.Kind() != computeattr.Absent {
+		if a.Kind() != computeattr.Array || b.Kind() != computeattr.Array || a.Equal(b) {
 			return []*finding{opened}
 		}
-		if cause, r := explainValue(path, a, b, false); r.unordered {
+		if kind, r := explainList(c.place, a, b, evidence.Find); r.unordered && !orderMatters(c.path) {
 			r.embedded = computeattr.JSON
-			return []*finding{{path: path, cause: cause, remedy: r}}
+			return []*finding{{place: c.place, cause: causes[kind], remedy: r}}
 		}
-		return append(openList(path, a, b), opened)
+		return append(o.openList(c.place, a, b), opened)
 	}
 
-	a, aOK := propertiesOf(sent, "")
-	b, bOK := propertiesOf(read, "")
-	if !aOK || !bOK || all(slices.Concat(a, b), func(p properties.Part) bool { return p.Bare }) {
+	a, b := propertiesOf(sent, ""), propertiesOf(read, "")
+	if all(slices.Concat(a, b), isBare) {
 		return nil
 	}
-	r := remedy{embedded: computeattr.Properties, defaultKey: defaultKey(a, b), loose: sent.Kind() != read.Kind()}
-	a, aOK = propertiesOf(sent, r.defaultKey)
-	b, bOK = propertiesOf(read, r.defaultKey)
+	key := defaultKey(a, b)
+	a, b = propertiesOf(sent, key), propertiesOf(read, key)
 	inSent := map[string]bool{}
 	for _, part := range a {
 		inSent[strings.ToLower(part.Key)] = true
 	}
-	if !aOK || !bOK || all(b, func(p properties.Part) bool { return !inSent[strings.ToLower(p.Key)] }) {
+	sharesNoKey := all(b, func(p properties.Part) bool { return !inSent[strings.ToLower(p.Key)] })
+	sharesOnlyMadeUpKey := key == unknownKey && len(a) == 1 && a[0].Bare && !slices.Contains(b, a[0])
+	if sharesNoKey || sharesOnlyMadeUpKey {
 		return nil
 	}
-	if r.defaultKey == unknownKey && len(a) == 1 && a[0].Bare && !slices.Contains(b, a[0]) {
-		return nil // they share nothing but a key that was made up
-	}
-	return []*finding{{path: path, cause: PropertyString, remedy: r, incidental: isSubsequence(spellingsOf(b), spellingsOf(a))}}
+	opened.cause = "a property string"
+	opened.remedy = remedy{embedded: computeattr.Properties, defaultKey: key, loose: c.sent.Kind() != c.read.Kind()}
+	return []*finding{opened}
 }
 
-func spellingsOf(parts []properties.Part) []properties.Part {
-	keys := slices.Clone(parts)
-	for i := range keys {
-		keys[i].Value = ""
+// keyText is a key of JSON or of a property string, with the blanks around it.
+var keyText = regexp.MustCompile(`\s*"[^"]*"\s*:\s*|[\w.-]+=`)
+
+// isIncidental reports whether a string is opened only for the values in it: the
+// server's has no keys but those that were sent, written alike and in the same order.
+func (f *finding) isIncidental() bool {
+	if f.remedy.embedded == "" || f.remedy.unordered {
+		return false
 	}
-	return keys
+	keys := keyText.FindAllString(f.trigger.read.Text(), -1)
+	for _, key := range keyText.FindAllString(f.trigger.sent.Text(), -1) {
+		if len(keys) > 0 && keys[0] == key {
+			keys = keys[1:]
+		}
+	}
+	return len(keys) == 0
 }
 
-// decodeJSON returns the object or the list that a string holds.
-func decodeJSON(v value) (value, bool) {
-	if v.Kind() != computeattr.String {
-		return value{}, false
-	}
-	text := strings.TrimSpace(v.Text())
-	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
-		return value{}, false
+func holdsJSON(v value) bool {
+	return v.Kind() == computeattr.String && decodeJSON(v.Text()).Kind() != computeattr.Absent
+}
+
+func isSameJSON(a, b value) bool {
+	return holdsJSON(a) && decodeJSON(a.Text()).Equal(decodeJSON(b.Text()))
+}
+
+// decodeJSON returns the object or the list that a text holds, or an absent value.
+func decodeJSON(text string) value {
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+		return value{}
 	}
 	wrapper, err := computeattr.Parse([]byte(`{"v":[` + text + `]}`))
-	list, _ := wrapper.Get("/v")
-	if items := itemsOf(list); err == nil && len(items) == 1 {
-		return items[0], true
+	if _, hasSecond := wrapper.Get("/v/1"); err != nil || hasSecond {
+		return value{}
 	}
-	return value{}, false
-}
-
-// reshaped reports whether read has keys that sent lacks, or has them in another order.
-func reshaped(sent, read value) bool {
-	var sentKeys, readKeys []string
-	inSent := map[string]value{}
-	for key, child := range children(sent) {
-		sentKeys, inSent[key] = append(sentKeys, key), child
-	}
-	for key, child := range children(read) {
-		if readKeys = append(readKeys, key); inSent[key].Kind() != computeattr.Absent && reshaped(inSent[key], child) {
-			return true
-		}
-	}
-	return read.Kind() == computeattr.Object && !isSubsequence(readKeys, sentKeys)
-}
-
-func isSubsequence[T comparable](part, whole []T) bool {
-	for _, item := range whole {
-		if len(part) > 0 && part[0] == item {
-			part = part[1:]
-		}
-	}
-	return len(part) == 0
+	decoded, _ := wrapper.Get("/v/0")
+	return decoded
 }
 
 var propertyKey = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
 
-// propertiesOf refuses what only happens to parse: prose, a URL, base64 with its padding.
-func propertiesOf(v value, defaultKey string) ([]properties.Part, bool) {
-	if !isScalar(v) || strings.ContainsAny(v.Text(), "\r\n") {
-		return nil, false
-	}
-	parts, err := properties.Parse(v.Text(), defaultKey)
-	return parts, err == nil && len(parts) > 0 && all(parts, func(p properties.Part) bool {
+func isBare(p properties.Part) bool { return p.Bare }
+
+// propertiesOf returns nil for what only happens to parse: prose, a URL, base64 with its padding.
+func propertiesOf(text, defaultKey string) []properties.Part {
+	parts, err := properties.Parse(text, defaultKey)
+	isPlausible := func(p properties.Part) bool {
 		if p.Bare {
 			return !strings.Contains(p.Key+p.Value, " ")
 		}
 		return propertyKey.MatchString(p.Key) && (len(parts) > 1 || strings.Trim(p.Value, "=") != "")
-	})
+	}
+	if err != nil || strings.ContainsAny(text, "\r\n") || !all(parts, isPlausible) {
+		return nil
+	}
+	return parts
 }
 
 // defaultKey returns the key of a bare part, or "" if bare parts are switches.
 func defaultKey(a, b []properties.Part) (key string) {
 	for _, sides := range [][2][]properties.Part{{a, b}, {b, a}} {
-		bare := slices.DeleteFunc(slices.Clone(sides[0]), func(p properties.Part) bool { return !p.Bare })
+		own, others := sides[0], sides[1]
+		bare := slices.DeleteFunc(slices.Clone(own), func(p properties.Part) bool { return !p.Bare })
 		if len(bare) > 1 {
 			return ""
-		}
-		if len(bare) == 0 {
+		} else if len(bare) == 0 {
 			continue
 		}
 		key = unknownKey
-		for _, other := range sides[1] {
-			taken := func(p properties.Part) bool { return p.Key == other.Key }
+		for _, other := range others {
+			hasItsKey := func(p properties.Part) bool { return p.Key == other.Key }
 			switch {
 			case other.Bare:
 			case other.Key == bare[0].Key:
 				return ""
-			case other.Value == bare[0].Key && !slices.ContainsFunc(sides[0], taken) && all(sides[1], func(p properties.Part) bool { return !p.Bare }):
+			case other.Value == bare[0].Key && !slices.ContainsFunc(own, hasItsKey) && !slices.ContainsFunc(others, isBare):
 				return other.Key
 			}
 		}

@@ -43,62 +43,62 @@ func TestEachCauseIsCured(t *testing.T) {
 		cause      whydiff.Cause
 		rules      string
 	}{
-		{`2`, `"2"`, whydiff.Type, `{/v,loose}`},
-		{`"1.50"`, `1.5`, whydiff.Type, `{/v,loose}`},
-		{`true`, `1`, whydiff.Type, `{/v,loose}`},
-		{`false`, `"FALSE"`, whydiff.Type, `{/v,loose,fold_case}`},
-		{`[1,2]`, `["1","2"]`, whydiff.Type, `{/v/*,loose}`},
-		{`[{"a":1}]`, `{"0":{"a":1,"b":2}}`, whydiff.Type, `{/v,indexed}`},
-		{`[{"a":1}]`, `{"a":1,"b":2}`, whydiff.Type, `{/v,indexed}`},
-		{`{"0":"a"}`, `["a"]`, whydiff.Type, `{/v,indexed}`},
-		{`"02:AB"`, `"02:ab"`, whydiff.Case, `{/v,fold_case}`},
-		{`"Été "`, `"éTÉ"`, whydiff.Case, `{/v,fold_case,trim_space}`},
-		{`"key\n"`, `"key"`, whydiff.Blanks, `{/v,trim_space}`},
-		{`"0.5"`, `"500m"`, whydiff.Unit, `{/v,quantity:kubernetes}`},
-		{`"4096Mi"`, `"4Gi"`, whydiff.Unit, `{/v,quantity:kubernetes}`},
-		{`"2G"`, `"2048M"`, whydiff.Unit, `{/v,quantity:binary}`},
-		{`"2 GiB"`, `2147483648`, whydiff.Unit, `{/v,quantity:libvirt}`},
-		{`"1GB"`, `1000000000`, whydiff.Unit, `{/v,quantity:libvirt}`},
-		{`20`, `"20G"`, whydiff.Unit, `{/v,quantity:binary,unit:G}`},
-		{`"4Gi"`, `4096`, whydiff.Unit, `{/v,quantity:kubernetes,unit:Mi}`},
-		{`{"n":2,"unit":"GiB"}`, `{"n":2097152,"unit":"KiB"}`, whydiff.Unit, `{/v/n,quantity:libvirt,unit_from:unit}`},
-		{`5000000`, `5000192`, whydiff.Rounding, `{/v,quantity:binary,round_up:1024}`},
-		{`1000000000`, `"1000341504"`, whydiff.Rounding, `{/v,quantity:binary,round_up:1048576}`},
-		{`"1000MB"`, `"976563KiB"`, whydiff.Rounding, `{/v,quantity:libvirt,round_up:1024}`},
-		{`{"memory_mb":4097}`, `{"memory_mb":4100}`, whydiff.Rounding, `{/v/memory_mb,quantity:binary,round_up:4}`},
-		{`{"size":4095}`, `{"size":4096}`, whydiff.Rounding, `{/v/size,quantity:binary,round_up:4}`},
-		{`["b","a","a"]`, `["a","a","b"]`, whydiff.Order, `{/v,unordered}`},
-		{`["B",1]`, `["1","b"]`, whydiff.Order, `{/v,unordered,loose,fold_case}`},
-		{`"b,a"`, `"a;b"`, whydiff.Order, `{/v,unordered,embedded:list}`},
-		{`"[2,1]"`, `"[1, 2]"`, whydiff.Order, `{/v,unordered,embedded:json}`},
-		{`[{"x":"p","name":"a"},{"x":"q","name":"b"}]`, `[{"x":"q","name":"b"},{"x":"p","name":"a"}]`, whydiff.Order, `{/v,keyed_by:[name]}`},
-		{`[{"t":{"dev":"a"}},{"t":{"dev":"b"}}]`, `[{"t":{"dev":"b"}},{"t":{"dev":"a"}}]`, whydiff.Order, `{/v,keyed_by:[/t/dev]}`},
-		{`[{"id":1},{"id":2}]`, `[{"id":"2"},{"id":"1"}]`, whydiff.Order, `{/v,keyed_by:[id]},{/v/*/id,loose}`},
-		{`[{"id":1},{"id":2}]`, `[{"ID":2},{"ID":1}]`, whydiff.Order, `{/v,keyed_by:[id]},{/v/*,fold_keys}`},
-		{`{"0":{"id":1},"1":{"id":2}}`, `{"0":{"id":2},"1":{"id":1}}`, whydiff.Order, `{/v,keyed_by:[id],indexed}`},
+		{`2`, `"2"`, "another type", `{/v,loose}`},
+		{`"1.50"`, `1.5`, "another type", `{/v,loose}`},
+		{`true`, `1`, "another type", `{/v,loose}`},
+		{`false`, `"FALSE"`, "another type", `{/v,loose,fold_case}`},
+		{`[1,2]`, `["1","2"]`, "another type", `{/v/*,loose}`},
+		{`[{"a":1}]`, `{"0":{"a":1,"b":2}}`, "another type", `{/v,indexed}`},
+		{`[{"a":1}]`, `{"a":1,"b":2}`, "another type", `{/v,indexed}`},
+		{`{"0":"a"}`, `["a"]`, "another type", `{/v,indexed}`},
+		{`"02:AB"`, `"02:ab"`, "case", `{/v,fold_case}`},
+		{`"Été "`, `"éTÉ"`, "case", `{/v,fold_case,trim_space}`},
+		{`"key\n"`, `"key"`, "blanks", `{/v,trim_space}`},
+		{`"0.5"`, `"500m"`, "unit", `{/v,quantity:kubernetes}`},
+		{`"4096Mi"`, `"4Gi"`, "unit", `{/v,quantity:kubernetes}`},
+		{`"2G"`, `"2048M"`, "unit", `{/v,quantity:binary}`},
+		{`"2 GiB"`, `2147483648`, "unit", `{/v,quantity:libvirt}`},
+		{`"1GB"`, `1000000000`, "unit", `{/v,quantity:libvirt}`},
+		{`20`, `"20G"`, "unit", `{/v,quantity:binary,unit:G}`},
+		{`"4Gi"`, `4096`, "unit", `{/v,quantity:kubernetes,unit:Mi}`},
+		{`{"n":2,"unit":"GiB"}`, `{"n":2097152,"unit":"KiB"}`, "unit", `{/v/n,quantity:libvirt,unit_from:unit}`},
+		{`5000000`, `5000192`, "rounding", `{/v,quantity:binary,round_up:1024}`},
+		{`1000000000`, `"1000341504"`, "rounding", `{/v,quantity:binary,round_up:1048576}`},
+		{`"1000MB"`, `"976563KiB"`, "rounding", `{/v,quantity:libvirt,round_up:1024}`},
+		{`{"memory_mb":4097}`, `{"memory_mb":4100}`, "rounding", `{/v/memory_mb,quantity:binary,round_up:4}`},
+		{`{"size":4095}`, `{"size":4096}`, "rounding", `{/v/size,quantity:binary,round_up:4}`},
+		{`["b","a","a"]`, `["a","a","b"]`, "order", `{/v,unordered}`},
+		{`["B",1]`, `["1","b"]`, "order", `{/v,unordered,loose,fold_case}`},
+		{`"b,a"`, `"a;b"`, "order", `{/v,unordered,embedded:list}`},
+		{`"[2,1]"`, `"[1, 2]"`, "order", `{/v,unordered,embedded:json}`},
+		{`[{"x":"p","name":"a"},{"x":"q","name":"b"}]`, `[{"x":"q","name":"b"},{"x":"p","name":"a"}]`, "order", `{/v,keyed_by:[name]}`},
+		{`[{"t":{"dev":"a"}},{"t":{"dev":"b"}}]`, `[{"t":{"dev":"b"}},{"t":{"dev":"a"}}]`, "order", `{/v,keyed_by:[/t/dev]}`},
+		{`[{"id":1},{"id":2}]`, `[{"id":"2"},{"id":"1"}]`, "order", `{/v,keyed_by:[id]},{/v/*/id,loose}`},
+		{`[{"id":1},{"id":2}]`, `[{"ID":2},{"ID":1}]`, "order", `{/v,keyed_by:[id]},{/v/*,fold_keys}`},
+		{`{"0":{"id":1},"1":{"id":2}}`, `{"0":{"id":2},"1":{"id":1}}`, "order", `{/v,keyed_by:[id],indexed}`},
 		{`[{"t":"u","index":0},{"t":"p","index":0},{"t":"p","index":1}]`, `[{"t":"p","index":0},{"t":"p","index":1},{"t":"u","index":0}]`,
-			whydiff.Order, `{/v,keyed_by:[index,t]}`},
-		{`[{"name":"a"}]`, `[{"name":"init"},{"name":"a"}]`, whydiff.AddedItem, `{/v,keyed_by:[name]}`},
-		{`[{"n":"a"}]`, `[{"n":"s"},{"n":"s"},{"n":"a"}]`, whydiff.AddedItem, `{/v,keyed_by:[n]}`},
-		{`[{"to":1},{"to":2}]`, `[{"to":2},{"to":1}]`, whydiff.Order, `{/v,keyed_by:[to]}`},
-		{`[{"size":9}]`, `[{"size":9},{"size":1}]`, whydiff.AddedItem, `{/v,indexed}`},
-		{`{"a":{"b":1}}`, `{"A":{"B":1}}`, whydiff.KeyCase, `{/v,fold_keys},{/v/a,fold_keys}`},
-		{`[{"a":1}]`, `[{"A":1}]`, whydiff.KeyCase, `{/v/*,fold_keys}`},
-		{`"a=1,b=2"`, `"b=2,a=1,c=3"`, whydiff.PropertyString, `{/v,embedded:properties}`},
-		{`"type=host"`, `"host"`, whydiff.PropertyString, `{/v,embedded:properties,default_key:type}`},
-		{`"host"`, `"host,hidden=1"`, whydiff.PropertyString, `{/v,embedded:properties,default_key:value}`},
-		{`1`, `"enabled=1"`, whydiff.PropertyString, `{/v,loose,embedded:properties,default_key:enabled},{/v/enabled,loose}`},
-		{`"ro,sync,size=1"`, `"size=1,sync,ro"`, whydiff.PropertyString, `{/v,embedded:properties}`},
-		{`"mac=0A,size=1G"`, `"mac=0a,size=1024M"`, whydiff.Case, `{/v,embedded:properties},{/v/mac,fold_case},{/v/size,quantity:binary}`},
+			"order", `{/v,keyed_by:[index,t]}`},
+		{`[{"name":"a"}]`, `[{"name":"init"},{"name":"a"}]`, "an item that the server added", `{/v,keyed_by:[name]}`},
+		{`[{"n":"a"}]`, `[{"n":"s"},{"n":"s"},{"n":"a"}]`, "an item that the server added", `{/v,keyed_by:[n]}`},
+		{`[{"to":1},{"to":2}]`, `[{"to":2},{"to":1}]`, "order", `{/v,keyed_by:[to]}`},
+		{`[{"size":9}]`, `[{"size":9},{"size":1}]`, "an item that the server added", `{/v,indexed}`},
+		{`{"a":{"b":1}}`, `{"A":{"B":1}}`, "a key in other case", `{/v,fold_keys},{/v/a,fold_keys}`},
+		{`[{"a":1}]`, `[{"A":1}]`, "a key in other case", `{/v/*,fold_keys}`},
+		{`"a=1,b=2"`, `"b=2,a=1,c=3"`, "a property string", `{/v,embedded:properties}`},
+		{`"type=host"`, `"host"`, "a property string", `{/v,embedded:properties,default_key:type}`},
+		{`"host"`, `"host,hidden=1"`, "a property string", `{/v,embedded:properties,default_key:value}`},
+		{`1`, `"enabled=1"`, "a property string", `{/v,loose,embedded:properties,default_key:enabled},{/v/enabled,loose}`},
+		{`"ro,sync,size=1"`, `"size=1,sync,ro"`, "a property string", `{/v,embedded:properties}`},
+		{`"mac=0A,size=1G"`, `"mac=0a,size=1024M"`, "case", `{/v,embedded:properties},{/v/mac,fold_case},{/v/size,quantity:binary}`},
 		{`"{\"a\": 1}"`, `"{\"b\":2,\"a\":1}"`, whydiff.JSONString, `{/v,embedded:json}`},
-		{`"{\"a\":\"{\\\"b\\\":1}\"}"`, `"{\"a\":\"{\\\"b\\\":\\\"1\\\"}\"}"`, whydiff.Type, `{/v,embedded:json},{/v/a,embedded:json},{/v/a/b,loose}`},
-		{`"[{\"a\":1}]"`, `"[{\"a\":\"1\"}]"`, whydiff.Type, `{/v,embedded:json},{/v/*/a,loose}`},
-		{`"a, b"`, `"a;b"`, whydiff.Separators, `{/v,embedded:list}`},
+		{`"{\"a\":\"{\\\"b\\\":1}\"}"`, `"{\"a\":\"{\\\"b\\\":\\\"1\\\"}\"}"`, "another type", `{/v,embedded:json},{/v/a,embedded:json},{/v/a/b,loose}`},
+		{`"[{\"a\":1}]"`, `"[{\"a\":\"1\"}]"`, "another type", `{/v,embedded:json},{/v/*/a,loose}`},
+		{`"a, b"`, `"a;b"`, "other separators", `{/v,embedded:list}`},
 		{`"secret"`, `"********"`, whydiff.Mask, `{/v,write_only,sensitive}`},
 		{`"secret"`, `"<redacted>"`, whydiff.Mask, `{/v,write_only,sensitive}`},
 		{`"secret-1234"`, `"****1234"`, whydiff.Mask, `{/v,write_only,sensitive}`},
-		{`{"l":[]}`, `{}`, whydiff.EmptyList, `{/v/l,default:[]}`},
-		{`{"a*/~":1}`, `{"a*/~":"1"}`, whydiff.Type, `{/v/a~2~1~0,loose}`},
+		{`{"l":[]}`, `{}`, "an empty list that the server omits", `{/v/l,default:[]}`},
+		{`{"a*/~":1}`, `{"a*/~":"1"}`, "another type", `{/v/a~2~1~0,loose}`},
 	} {
 		t.Run(c.sent+" "+c.read, func(t *testing.T) {
 			config, remote := `{"v":`+c.sent+`}`, `{"v":`+c.read+`}`
@@ -111,38 +111,96 @@ func TestEachCauseIsCured(t *testing.T) {
 	}
 }
 
-func TestAnotherValueGetsNoRule(t *testing.T) {
-	for _, c := range [][2]string{
-		{`2`, `4`}, {`"1.10"`, `"1.1"`}, {`7`, `"007"`}, {`"yes"`, `true`}, {`"1"`, `"true"`}, {`2`, `true`}, {`"1e3"`, `"10e2"`},
-		{`"q35"`, `"pc-q35-8.2"`}, {`""`, `"x"`}, {`0`, `null`}, {`false`, `null`}, {`{}`, `null`}, {`""`, `null`},
-		{`"500m"`, `"500M"`}, {`"1G"`, `"1Gi"`}, {`"1G"`, `"1024Mi"`}, {`"1GB"`, `"1GiB"`}, {`"1G"`, `"1GB"`}, {`500`, `"500m"`}, {`"2G"`, `"2M"`},
-		{`4`, `4096`}, {`"1500M"`, `"2G"`}, {`"199G"`, `"200G"`}, {`65535`, `65536`}, {`8079`, `8080`}, {`9007199254740991`, `9007199254740992`},
-		{`{"memory":4000}`, `{"memory":4096}`}, {`{"size_gb":511}`, `{"size_gb":512}`}, {`5000192`, `5000000`},
-		{`{"n":2,"unit":"GiB"}`, `{"n":3,"unit":"KiB"}`}, {`{"n":2,"unit":"GiB"}`, `{"n":2,"unit":"MiB"}`},
-		{`"x"`, `"*"`}, {`"x"`, `"hidden"`}, {`""`, `"****"`}, {`"secret-1234"`, `"****9999"`},
-		{`[]`, `["a"]`}, {`["a","b"]`, `["a"]`}, {`["a","a","b"]`, `["a","b","b"]`}, {`[1,null]`, `[1,2]`}, {`[{"a":1},null]`, `[{"a":1},{"a":2}]`},
-		{`[{"name":"a"}]`, `[{"name":"b"}]`}, {`[{"name":"a"},{"name":"b"}]`, `[{"name":"a"}]`}, {`[{"size":9}]`, `[{"size":1},{"size":9}]`},
-		{`[{"name":"a","x":"p"},{"name":"b","x":"q"}]`, `[{"name":"a","x":"q"},{"name":"b","x":"p"}]`},
-		{`"mv a b"`, `"mv b a"`}, {`"allow a, deny b"`, `"deny a, allow b"`}, {`"a,,b"`, `"a,b"`}, {`"a,b;c"`, `"a;b,c"`}, {`"a,b"`, `"a,b,c"`},
-		{`"a=1,b=2"`, `"a=1,b=3"`}, {`"a=1,b=2"`, `"a=2,b=1"`}, {`"a=1,b=2"`, `"a=1"`}, {`"YQ=="`, `"Yg=="`}, {`"host"`, `"type=kvm64"`},
-		{`"{\"a\":1}"`, `"{\"a\":2}"`}, {`"[1]"`, `"[2]"`}, {`"{\"a\":1}"`, `"{"`},
+// Each pair is what was sent and what was read, with a bar between them.
+func TestWhatGetsNoRule(t *testing.T) {
+	const cures, warns, plans = "cures", "warns", "plans"
+	for _, c := range []struct {
+		cause whydiff.Cause
+		echo  string
+		pairs []string
+	}{
+		{"an alias", cures, []string{`"q35"|"pc-q35-8.2"`, `"web"|"web.example.com"`}},
+		{"a placeholder that the server filled in", cures, []string{`""|"x"`, `-1|5901`, `"auto"|"vnet3"`}},
+		{"a placeholder that the server omits", cures, []string{`0|null`, `false|null`, `""|null`, `"default"|""`}},
+		{"ranges", cures, []string{`"0,1"|"0-1"`, `"0-3,^2"|"0-1,3"`}},
+		{"another notation", cures, []string{`"1.10"|"1.1"`, `"770"|"0770"`}},
+		{"another type", cures, []string{`"yes"|true`, `"1"|"true"`, `7|"007"`, `"x"|["x"]`}},
+		{"unit", cures, []string{`"1G"|"1GB"`, `"1m"|"60s"`}},
+		{"rounding", cures, []string{
+			`"1G"|"1Gi"`, `"1G"|"1024Mi"`, `"1GB"|"1GiB"`, `"1500M"|"2G"`, `"199G"|"200G"`, `65535|65536`, `8079|8080`,
+			`9007199254740991|9007199254740992`, `{"memory":4000}|{"memory":4096}`, `{"size_gb":511}|{"size_gb":512}`,
+		}},
+		{"order", cures, []string{`"mv a b"|"mv b a"`, `"allow a, deny b"|"deny a, allow b"`, `["a","a"]|["a"]`, `[{"size":1},{"size":2}]|[{"size":2},{"size":1}]`}},
+		{"blanks", cures, []string{`"a,,b"|"a,b"`, `"a,b;c"|"a;b,c"`, `"1\r\n2"|"1\n2"`}},
+		{"an item that the server added", cures, []string{`[]|["a"]`, `[7]|[7,0]`, `"a,b"|"a,b,c"`, `[{"size":9}]|[{"size":1},{"size":9}]`}},
+
+		{"a value that no read shows, or that you added", warns, []string{`"efi"|null`, `"efi"|""`, `{}|null`, `true|null`, `"a=1,b=2"|"a=1"`}},
+		{whydiff.NoneFound, warns, []string{
+			`2|4`, `2|true`, `"500m"|"500M"`, `4|4096`, `"x"|"*"`, `"x"|"hidden"`, `"secret-1234"|"****9999"`, `[{"name":"a"}]|[{"name":"b"}]`,
+			`"a=1,b=2"|"a=1,b=3"`, `{"n":2,"unit":"GiB"}|{"n":2,"unit":"MiB"}`, `"{\"a\":1}"|"{\"a\":2}"`, `"[1]"|"[2]"`,
+		}},
+
+		{"the opposite switch, so a real change", plans, []string{`false|true`, `0|1`, `true|"off"`, `"ssd=1,a=b"|"ssd=0,a=b"`}},
+		{"a smaller amount, so a real change", plans, []string{
+			`16|4`, `500|"500m"`, `"2G"|"2M"`, `"1Gi"|"1G"`, `5000192|5000000`, `"{\"a\":2}"|"{\"a\":1}"`,
+			`{"n":2,"unit":"GiB"}|{"n":3,"unit":"KiB"}`, `{"ram":1,"ram_unit":"GiB"}|{"ram":1000,"ram_unit":"MiB"}`,
+		}},
+		{"a missing item, so a real change", plans, []string{
+			`["a","b"]|["a"]`, `["a"]|null`, `"0-3"|"0-2"`, `[{"name":"a"},{"name":"b"}]|[{"name":"a"}]`, `[{"name":"a"},{"name":"b"}]|[{"name":"b"}]`,
+		}},
+		{whydiff.NoneFound, plans, []string{
+			`[{"name":"a","x":"p","y":"r"},{"name":"b","x":"q","y":"s"}]|[{"name":"a","x":"q","y":"s"},{"name":"b","x":"p","y":"r"}]`,
+			`[{"name":"a","size":9}]|[{"name":"b"},{"name":"c"}]`,
+		}},
+		{"order, where order matters, so a real change", plans, []string{
+			`{"boot":["net","disk"]}|{"boot":["disk","net"]}`, `{"boot_order":"a;b"}|{"boot_order":"b;a"}`,
+			`{"boot_devices":[{"dev":"hd"},{"dev":"cd"}]}|{"boot_devices":[{"dev":"cd"},{"dev":"hd"}]}`,
+		}},
 	} {
-		report := explain(t, `{"v":`+c[0]+`}`, `{"v":`+c[1]+`}`)
-		assert.Empty(t, report.Rules, c)
-		assert.NotEmpty(t, report.Differences, c)
-		for _, d := range report.Differences {
-			assert.Equal(t, whydiff.Difference{Path: d.Path, Cause: whydiff.NoneFound}, whydiff.Difference{Path: d.Path, Cause: d.Cause, Cured: d.Cured}, c)
+		for _, pair := range c.pairs {
+			sent, read, _ := strings.Cut(pair, "|")
+			report := explain(t, `{"v":`+sent+`}`, `{"v":`+read+`}`)
+			assert.NotEmpty(t, report.Differences, pair)
+			assert.Empty(t, report.Rules, pair)
+			for _, d := range report.Differences {
+				assert.Equal(t, fmt.Sprint(c.cause, false, c.echo == cures, c.echo == warns), fmt.Sprint(d.Cause, d.Cured, d.EchoCures, d.EchoWarns), pair)
+			}
 		}
 	}
 }
 
-func TestACauseThatNoRuleCures(t *testing.T) {
-	report := explain(t, `{"a":"x","b":"1\r\n2","c":["x"],"d":{"k":1}}`, `{"a":["x"],"b":"1\n2","c":["x","y"],"d":"{\"k\":1}"}`)
-	assert.Equal(t, map[string]whydiff.Cause{"/a": whydiff.Type, "/b": whydiff.Blanks, "/c": whydiff.AddedItem, "/d": whydiff.Type}, causes(report))
-	assert.Empty(t, report.Rules)
+func TestTheServerMayDecideALoss(t *testing.T) {
+	report := explain(t, `{"a":8,"b":8}`, `{"a":4,"b":4}`, computeattr.Rule{Path: "/a", ServerDecides: true})
+	assert.True(t, report.Differences[0].EchoCures)
+	assert.False(t, report.Differences[1].EchoCures)
+}
 
+func TestOneListOfRulesMustFitAllResources(t *testing.T) {
+	for name, c := range map[string]struct {
+		pairs []string
+		rules string
+	}{
+		"merged":                 {[]string{`{"a":"X"}|{"a":"x"}`, `{"a":"x "}|{"a":"x"}`}, `{/a,fold_case,trim_space}`},
+		"another's real change":  {[]string{`{"size":5000000}|{"size":5000192}`, `{"size":100}|{"size":1024}`}, ``},
+		"a value another shows":  {[]string{`{"p":"x"}|{"p":"***"}`, `{"p":"x"}|{"p":"y"}`}, ``},
+		"a key that one lacks":   {[]string{`{"l":[{"name":"a"},{"name":"b"}]}|{"l":[{"name":"b"},{"name":"a"}]}`, `{"l":[{"x":1}]}|{"l":[{"x":1}]}`}, ``},
+		"an edit beside a sort":  {[]string{`{"l":["a","b"]}|{"l":["a","c"]}`, `{"l":["a","b"]}|{"l":["b","a"]}`}, `{/l,unordered}`},
+		"one dialect for a path": {[]string{`{"m":"1Gi"}|{"m":"1024Mi"}`, `{"m":"2Gi"}|{"m":"2048Mi"}`}, `{/m,quantity:kubernetes}`},
+	} {
+		var inputs []whydiff.Input
+		for i, pair := range c.pairs {
+			sent, read, _ := strings.Cut(pair, "|")
+			inputs = append(inputs, whydiff.Input{Name: fmt.Sprint(i), Config: computeattr.MustParse(sent), Remote: computeattr.MustParse(read)})
+		}
+		report, err := whydiff.ExplainAll(inputs...)
+		require.NoError(t, err, name)
+		assert.Equal(t, c.rules, rulesOf(t, report), name)
+	}
+}
+
+func TestARuleThatDoesNotHelpIsDropped(t *testing.T) {
 	never := computeattr.Rule{Path: "/a", Equal: func(_, _ computeattr.Value) bool { return false }}
-	report = explain(t, `{"a":1}`, `{"a":"1"}`, never)
+	report := explain(t, `{"a":1}`, `{"a":"1"}`, never)
 	assert.Empty(t, report.Rules, "planning again shows that loose does not help")
 	assert.False(t, report.Differences[0].Cured)
 }
@@ -171,8 +229,8 @@ func TestARealChangeBesideRespellings(t *testing.T) {
 		`{"d":[{"name":"a","size":2},{"name":"b","size":9},{"name":"new"}],"net":"bridge=b1,tag=5"}`,
 		`{"d":[{"name":"b","size":"7"},{"name":"a","size":"2"}],"net":"tag=5,bridge=b0"}`)
 	assert.Equal(t, map[string]whydiff.Cause{
-		"/d": whydiff.Order, "/d/0/size": whydiff.Type, "/d/1/size": whydiff.NoneFound, "/d/2": whydiff.NoneFound,
-		"/net": whydiff.PropertyString, "/net/bridge": whydiff.NoneFound,
+		"/d": "order", "/d/0/size": "another type", "/d/1/size": "a smaller amount, so a real change", "/d/2": "a missing item, so a real change",
+		"/net": "a property string", "/net/bridge": whydiff.NoneFound,
 	}, causes(report))
 }
 
@@ -183,7 +241,7 @@ func TestTheGivenRulesAreBuiltOn(t *testing.T) {
 }
 
 func TestWhatIsGivenUp(t *testing.T) {
-	report := explain(t, `{"boot":["net","disk"],"path":"A","n":1}`, `{"boot":["disk","net"],"path":"a","n":"1"}`)
+	report := explain(t, `{"list":["net","disk"],"path":"A","n":1}`, `{"list":["disk","net"],"path":"a","n":"1"}`)
 	require.Len(t, report.Differences, 3)
 	assert.Contains(t, report.Differences[0].GivesUp, "boot order")
 	assert.Empty(t, report.Differences[1].GivesUp)
@@ -205,7 +263,7 @@ func TestNoSecretIsPrinted(t *testing.T) {
 
 	secret := computeattr.Rule{Path: "/*", Sensitive: true}
 	report := explain(t, `{"a":"x","b":"x\n","c":"X","d":"{ }"}`, `{"a":"***","b":"x","c":"x","d":"{}"}`, secret)
-	assert.Equal(t, map[string]whydiff.Cause{"/a": whydiff.Mask, "/b": whydiff.Blanks, "/c": whydiff.NoneFound, "/d": whydiff.JSONString}, causes(report))
+	assert.Equal(t, map[string]whydiff.Cause{"/a": whydiff.Mask, "/b": "blanks", "/c": whydiff.NoneFound, "/d": whydiff.JSONString}, causes(report))
 }
 
 func TestWholeListsWhatOnlyRemoteHas(t *testing.T) {

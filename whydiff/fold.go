@@ -1,7 +1,6 @@
 package whydiff
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -17,73 +16,100 @@ type proposal struct {
 	parts []*proposal
 }
 
+// proposalsOf makes one proposal of the findings that have the same remedy at the same path.
+func proposalsOf(findings []*finding, pathOf func(*finding) string) (proposals []*proposal) {
+	exact := make([]*proposal, len(findings))
+	for i, f := range findings {
+		exact[i] = &proposal{path: pathOf(f), remedy: f.remedy, findings: []*finding{f}}
+	}
+	for _, p := range join(exact, func(path string) string { return path }) {
+		p.parts, proposals = nil, append(proposals, p)
+	}
+	return proposals
+}
+
+// join makes one of the proposals that are alike once their paths are widened.
+func join(proposals []*proposal, widen func(path string) string) (joined []*proposal) {
+	type key struct {
+		path   string
+		remedy remedy
+	}
+	byKey := map[key]*proposal{}
+	for _, p := range proposals {
+		k := key{widen(p.path), p.remedy}
+		if byKey[k] == nil {
+			byKey[k] = &proposal{path: k.path, remedy: k.remedy}
+			joined = append(joined, byKey[k])
+		}
+		byKey[k].parts, byKey[k].findings = append(byKey[k].parts, p), append(byKey[k].findings, p.findings...)
+	}
+	return joined
+}
+
 // fold makes one proposal of the findings that repeat across items, then across keys.
-func (s *search) fold(findings []*finding) []*proposal {
-	var proposals []*proposal
+func (s *search) fold(findings []*finding) (proposals []*proposal) {
 	depth := 0
-	for _, group := range groupBy(findings, func(f *finding) (string, remedy) { return anyItem(f.rulePath()), f.remedy }) {
-		p := &proposal{path: anyItem(group[0].rulePath()), remedy: group[0].remedy, findings: group}
-		if p.isWide() && s.harmsOthers(p) {
-			proposals = append(proposals, exactly(group)...)
+	for _, p := range proposalsOf(findings, func(f *finding) string { return anyItem(f.rulePath()) }) {
+		if depth = max(depth, strings.Count(p.path, "/")); p.hasStar() && s.harmsOthers(p) {
+			proposals = append(proposals, proposalsOf(p.findings, (*finding).rulePath)...)
 		} else {
 			proposals = append(proposals, p)
 		}
-		depth = max(depth, strings.Count(p.path, "/"))
 	}
 	for level := depth; level > 0 && len(proposals) > 1; level-- {
-		proposals = s.foldKeys(proposals, level, func(key string) string {
-			if prefix := strings.TrimRight(key, "0123456789"); prefix != key && prefix != "" && !strings.HasSuffix(prefix, "~") {
-				return prefix + "*"
-			}
-			return key
-		})
+		proposals = s.foldKeys(proposals, level, anyNumber)
 		proposals = s.foldKeys(proposals, level, func(string) string { return "*" })
 	}
 	return proposals
 }
 
+// anyNumber makes net* of net0.
+func anyNumber(key string) string {
+	if prefix := strings.TrimRight(key, digits); prefix != key && prefix != "" && !strings.HasSuffix(prefix, "~") {
+		return prefix + "*"
+	}
+	return key
+}
+
 // foldKeys joins the proposals that widening one segment makes alike.
 func (s *search) foldKeys(proposals []*proposal, level int, widen func(key string) string) (folded []*proposal) {
-	widened := func(p *proposal) (string, remedy) {
-		segments := strings.Split(p.path, "/")
+	for _, wide := range join(proposals, func(path string) string {
+		segments := strings.Split(path, "/")
 		if level < len(segments) {
 			segments[level] = widen(segments[level])
 		}
-		return strings.Join(segments, "/"), p.remedy
-	}
-	for _, group := range groupBy(proposals, widened) {
-		if len(group) > 1 {
-			wide := &proposal{parts: group}
-			wide.path, wide.remedy = widened(group[0])
-			for _, part := range group {
-				wide.findings = append(wide.findings, part.findings...)
-			}
-			if !s.harmsOthers(wide) && s.mayFold(wide, level) {
-				group = []*proposal{wide}
-			}
+		return strings.Join(segments, "/")
+	}) {
+		if len(wide.parts) > 1 && !s.harmsOthers(wide) && s.mayFold(wide, level) {
+			folded = append(folded, wide)
+		} else {
+			folded = append(folded, wide.parts...)
 		}
-		folded = append(folded, group...)
 	}
 	return folded
 }
 
+// configured returns the values that a rule's path reaches in all resources.
+func (s *search) configured(path string) (found []*tree) {
+	for _, r := range s.resources {
+		found = append(found, r.configTree.find(path)...)
+	}
+	return found
+}
+
 // mayFold keeps a rule off other keys, unless it is harmless there or they are of one family.
 func (s *search) mayFold(wide *proposal, level int) bool {
-	if wide.remedy == (remedy{loose: true}) {
-		return true
-	}
-	segments := strings.Split(wide.path, "/")
-	reached, covered := len(s.config.find(wide.path)), 0
+	segments, covered := strings.Split(wide.path, "/"), 0
 	for _, part := range wide.parts {
-		covered += len(s.config.find(part.path))
+		covered += len(s.configured(part.path))
 	}
-	switch others := reached - covered; {
-	case others <= 0:
+	switch others := len(s.configured(wide.path)) - covered; {
+	case others <= 0, wide.remedy == remedy{loose: true}:
 		return true
 	case segments[level] != "*":
-		segments[level] = strings.TrimSuffix(segments[level], "*") + numbered
-		return len(s.config.find(strings.Join(segments, "/"))) == reached
-	case level < len(segments)-1: // the same member of most entries of a map
+		family := s.configured(strings.Join(segments[:level+1], "/"))
+		return all(family, func(t *tree) bool { return anyNumber(t.key) == segments[level] })
+	case level < len(segments)-1: // It is the same member of most entries of a map.
 		return others < covered
 	default:
 		return others*10 <= covered
@@ -93,52 +119,18 @@ func (s *search) mayFold(wide *proposal, level int) bool {
 // harmsOthers reports whether a rule with a star would blind the plan to a value
 // that the server shows, or would read a value in a format that it is not in.
 func (s *search) harmsOthers(p *proposal) bool {
-	switch {
-	case p.remedy.mask:
-		return len(s.config.find(p.path)) > len(p.findings)
-	case p.remedy.lens: // it would hide that another list is only reordered, and is not printed anyway
-		return len(p.findings) < 50
-	case p.remedy.dialect != "":
-		return !all(s.config.find(p.path), func(t *tree) bool {
-			_, err := p.remedy.dialect.Parse(cmp.Or(t.part, t.value.Text()))
-			return err == nil
-		})
-	case p.remedy.embedded == "":
-		return false
+	if p.remedy.mask {
+		return len(s.configured(p.path)) > len(p.findings)
 	}
-	return !all(s.config.find(p.path), func(t *tree) bool {
-		_, isJSON := decodeJSON(t.value)
-		_, isProperties := propertiesOf(t.value, p.remedy.defaultKey)
-		switch p.remedy.embedded {
-		case computeattr.JSON:
-			return isJSON
-		case computeattr.Properties:
-			return !isJSON && isProperties && (p.remedy.defaultKey != "" || strings.Contains(t.value.Text(), "="))
-		}
-		return !isJSON
-	})
+	hasFormat := p.remedy.dialect != "" || p.remedy.embedded != ""
+	return hasFormat && !all(s.configured(p.path), func(t *tree) bool { return p.remedy.canRead(t.text()) })
 }
 
-// narrowed returns the proposals to try in place of one that went too far.
-func (p *proposal) narrowed() []*proposal {
-	if p.parts != nil || !p.isWide() {
-		return p.parts
-	}
-	return exactly(p.findings)
-}
-
-func (p *proposal) isWide() bool { return strings.Contains(p.path, "*") }
-
-func exactly(findings []*finding) (proposals []*proposal) {
-	for _, group := range groupBy(findings, func(f *finding) (string, remedy) { return f.rulePath(), f.remedy }) {
-		proposals = append(proposals, &proposal{path: group[0].rulePath(), remedy: group[0].remedy, findings: group})
-	}
-	return proposals
-}
+func (p *proposal) hasStar() bool { return strings.Contains(p.path, "*") }
 
 // overlaps reports whether the rule reaches path, or something above or beneath it.
 func (p *proposal) overlaps(path string) bool {
-	patterns, keys := strings.Split(p.path, "/"), strings.Split(strings.ReplaceAll(path, "*", "~2"), "/")
+	patterns, keys := strings.Split(p.path, "/"), strings.Split(literally(path), "/")
 	shared := min(len(patterns), len(keys))
 	return slices.EqualFunc(patterns[:shared], keys[:shared], func(pattern, key string) bool {
 		prefix, isWild := strings.CutSuffix(pattern, "*")
@@ -146,21 +138,15 @@ func (p *proposal) overlaps(path string) bool {
 	})
 }
 
-// groupBy keeps the order in which the groups first appear.
-func groupBy[T any](items []T, keyOf func(T) (string, remedy)) (groups [][]T) {
-	type key struct {
-		path   string
-		remedy remedy
-	}
-	positions := map[key]int{}
-	for _, item := range items {
-		var k key
-		k.path, k.remedy = keyOf(item)
-		i, known := positions[k]
-		if !known {
-			i, positions[k], groups = len(groups), len(groups), append(groups, nil)
+// rulesOf gives each path one rule.
+func rulesOf(proposals []*proposal) []computeattr.Rule {
+	rules := []computeattr.Rule{}
+	positions := map[string]int{}
+	for _, p := range proposals {
+		if _, known := positions[p.path]; !known {
+			positions[p.path], rules = len(rules), append(rules, computeattr.Rule{Path: p.path})
 		}
-		groups[i] = append(groups[i], item)
+		p.remedy.addTo(&rules[positions[p.path]])
 	}
-	return groups
+	return rules
 }

@@ -1,176 +1,135 @@
 package whydiff
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/evidence"
 )
 
-// pairing is what some members, as a key, make of two lists.
-type pairing struct {
-	members []string
-	// partners has, for each sent item that was found, its position in the other list.
-	partners []int
-	// respelt are the keys that came back in another spelling.
-	respelt []*finding
-}
+// What a member's name suggests.
+var (
+	chosenName = regexp.MustCompile(`(?i)/@?(name|label|interface|dev|slot)$`)
+	idName     = regexp.MustCompile(`(?i)(name|key|id|mac|macaddr|address|device|target|path|index|port|number|lun|vcpu)$`)
+)
 
-// identityNames say what a member's name suggests, the strongest first.
-var identityNames = []*regexp.Regexp{
-	regexp.MustCompile(`(?i)^(name|key|id|uuid)$`),
-	regexp.MustCompile(`(?i)(name|key|id|mac|macaddr|address|dev|device|interface|target|label|path)$`),
-	regexp.MustCompile(`(?i)(index|slot|port|number|lun|vcpu)$`),
-}
-
-func rank(member string) int {
-	if i := slices.IndexFunc(identityNames, func(name *regexp.Regexp) bool { return name.MatchString(member) }); i >= 0 {
-		return i
+// rank is least for the members that make the best keys.
+func (l *lists) rank(s scalar) int {
+	switch {
+	case chosenName.MatchString(s.pointer) && !l.mayBeComputed(s.pointer):
+		return 0
+	case chosenName.MatchString(s.pointer):
+		return 1
+	case idName.MatchString(s.pointer):
+		return 2
+	case !evidence.IsAmount(s.value.Text()):
+		return 3
 	}
-	return len(identityNames)
+	return 4
 }
 
-// bestKey tries one member, then two. Among equals, the one named like an identity wins.
-func bestKey(path string, sent, read []value) (best pairing) {
+// members returns those that could identify an item, the likeliest first. A disk
+// is not known by its size: under such a key, a resize would replace it.
+func (l *lists) members() []scalar {
+	if len(l.sent) == 0 {
+		return nil
+	}
+	members := slices.DeleteFunc(slices.Clone(l.sent[0]), func(s scalar) bool {
+		isSize := evidence.IsAmount(s.value.Text()) && sizeName.MatchString(s.pointer) && !idName.MatchString(s.pointer)
+		isInList := anyItem(s.pointer) != s.pointer
+		return isSize || isInList || lastKey(s.pointer) == "" || s.value.Kind() == computeattr.Bool
+	})
+	slices.SortStableFunc(members, func(a, b scalar) int { return cmp.Compare(l.rank(a), l.rank(b)) })
+	return members
+}
+
+// namingMember returns the member that users name an item by, or "". Two items
+// that keep their names and trade other values have not moved.
+func (l *lists) namingMember() string {
+	if members := l.members(); len(members) > 0 && chosenName.MatchString(members[0].pointer) {
+		return members[0].pointer
+	}
+	return ""
+}
+
+// keyed proposes a key for a list that the server has reordered or added to. It
+// tries one member, and then two.
+func (l *lists) keyed() []*finding {
 	const mostMembers, mostInPairs = 16, 6
-	members, amounts := keyMembers(sent[0], "", 3)
-	slices.SortStableFunc(members, func(a, b string) int { return rank(a) - rank(b) })
-	members = members[:min(len(members), mostMembers)]
-	var keys [][]string
-	for _, member := range members {
-		keys = append(keys, []string{member})
+	kind := evidence.Order
+	if !l.isReordered() {
+		kind = evidence.Added
 	}
-	for i := range min(len(members), mostInPairs) {
-		for _, first := range members[:i] {
-			keys = append(keys, []string{first, members[i]})
+	if kind == evidence.Added && !l.hasAddedItem() || orderMatters(l.path) {
+		return nil
+	}
+	members := slices.DeleteFunc(l.members(), func(s scalar) bool { return l.mayBeComputed(s.pointer) })
+	var singles, pairs [][]string
+	for i, member := range members[:min(len(members), mostMembers)] {
+		singles = append(singles, []string{member.pointer})
+		for j := 0; j < i && i < mostInPairs; j++ {
+			pairs = append(pairs, []string{members[j].pointer, member.pointer})
 		}
 	}
-	for _, key := range keys {
-		for _, r := range []remedy{{}, {loose: true, foldCase: true}} {
-			if p := pairBy(path, key, r, sent, read); len(p.partners) > len(best.partners) {
-				if best = p; len(p.partners) == min(len(sent), len(read)) {
-					return best
-				}
+	for _, key := range append(singles, pairs...) {
+		if l.agreesWith(key) {
+			r := remedy{keyedBy: strings.Join(key, keySeparator), indexed: l.isIndexed}
+			return append([]*finding{{place: l.place, kind: kind, cause: causes[kind], remedy: r}}, l.respeltKeys(key)...)
+		}
+	}
+	return nil
+}
+
+// agreesWith reports whether each sent item has the key, and shares its value
+// with its partner and with no other item.
+func (l *lists) agreesWith(key []string) bool {
+	formOf := func(it item) (form string, isWhole bool) {
+		for _, pointer := range key {
+			member := it.get(pointer).value
+			if member.Text() == "" {
+				return "", false
+			}
+			form += evidence.Form(member.Text()) + keySeparator
+		}
+		return form, true
+	}
+	holders, isTaken := make(map[string][]int, len(l.read)), make(map[string]bool, len(l.sent))
+	for j, it := range l.read {
+		form, _ := formOf(it)
+		holders[form] = append(holders[form], j)
+	}
+	for i, it := range l.sent {
+		form, isWhole := formOf(it)
+		isPartners := slices.Equal(holders[form], l.partners[i:i+1]) || holders[form] == nil && l.partners[i] < 0
+		if !isWhole || isTaken[form] || !isPartners {
+			return false
+		}
+		isTaken[form] = true
+	}
+	return true
+}
+
+// respeltKeys has a finding for each key that came back in another spelling,
+// since the planner needs its rule to pair the items.
+func (l *lists) respeltKeys(key []string) (found []*finding) {
+	for i, j := range l.partners {
+		for _, pointer := range key {
+			if j < 0 {
+				break
+			}
+			at := place{l.in, l.path + "/" + strconv.Itoa(i) + pointer}
+			sent, read := l.sent[i].get(pointer), l.read[j].get(pointer)
+			if sent.pointer != read.pointer {
+				found = append(found, keyInOtherCase(at))
+			}
+			if r := (remedy{}).withSpelling(sent.value, read.value); r != (remedy{}) {
+				found = append(found, &finding{place: at, cause: causes[evidence.Find(sent.value.Text(), read.value.Text())], remedy: r})
 			}
 		}
 	}
-	// A disk is not known by its size, unless that shows the lists to differ in order alone.
-	for _, member := range amounts[:min(len(amounts), mostMembers)] {
-		p := pairBy(path, []string{member}, remedy{loose: true}, sent, read)
-		if len(sent) == len(read) && slices.EqualFunc(sent, p.partners, func(item value, i int) bool { return isPartOf(item, read[i]) }) {
-			return p
-		}
-	}
-	return best
-}
-
-// keyMembers returns the members that could identify an item, as KeyedBy spells them.
-func keyMembers(item value, prefix string, depth int) (members, amounts []string) {
-	for key, member := range item.Members() {
-		name := prefix + computeattr.Pointer(key)
-		if member.Kind() == computeattr.Object && depth > 1 {
-			innerMembers, innerAmounts := keyMembers(member, name, depth-1)
-			members, amounts = append(members, innerMembers...), append(amounts, innerAmounts...)
-		}
-		if !isScalar(member) || member.Kind() == computeattr.Bool || key == "" {
-			continue
-		}
-		if prefix == "" && !strings.HasPrefix(key, "/") {
-			name = key
-		}
-		if _, suffix, ok := split(member.Text()); ok && len(suffix) <= len("GiB") && rank(key) == len(identityNames) {
-			amounts = append(amounts, name)
-		} else {
-			members = append(members, name)
-		}
-	}
-	return members, amounts
-}
-
-func memberPointer(member string) string {
-	if strings.HasPrefix(member, "/") {
-		return member
-	}
-	return computeattr.Pointer(member)
-}
-
-// pairBy gives no partners unless the key is in every sent item, and singles each out in both lists.
-func pairBy(path string, members []string, r remedy, sent, read []value) pairing {
-	pointers := make([]string, len(members))
-	for i, member := range members {
-		pointers[i] = memberPointer(member)
-	}
-	const claimed = -1
-	positions, theirs := make(map[[2]form]int, len(read)), make([]identity, len(read))
-	for i, item := range read {
-		theirs[i] = identityOf(item, pointers)
-		if key, ok := theirs[i].under(r, len(pointers)); ok {
-			if _, repeated := positions[key]; repeated {
-				i = claimed
-			}
-			positions[key] = i
-		}
-	}
-	p := pairing{members: members}
-	for i, item := range sent {
-		ours := identityOf(item, pointers)
-		key, ok := ours.under(r, len(pointers))
-		partner, found := positions[key]
-		if !ok || partner == claimed {
-			return pairing{}
-		}
-		if positions[key] = claimed; !found {
-			continue
-		}
-		p.partners = append(p.partners, partner)
-		for n, pointer := range pointers {
-			at := func() string { return path + "/" + strconv.Itoa(i) + pointer }
-			a, b := ours[n], theirs[partner][n]
-			if b.inOtherCase {
-				p.respelt = append(p.respelt, &finding{path: at(), at: new(parent(at())), cause: KeyCase, remedy: remedy{foldKeys: true}})
-			}
-			if a.value.Equal(b.value) {
-				continue
-			}
-			spelling, ok := respelling(a.value, b.value)
-			if !ok {
-				return pairing{}
-			}
-			p.respelt = append(p.respelt, &finding{path: at(), cause: spelling.spellingCause(), remedy: spelling})
-		}
-	}
-	return p
-}
-
-// identity is an item's values for a key of one or two members.
-type identity [2]struct {
-	value       value
-	inOtherCase bool
-}
-
-func identityOf(item value, pointers []string) (id identity) {
-	for i, pointer := range pointers {
-		var found bool
-		if id[i].value, found = item.Get(pointer); found {
-			continue
-		}
-		for key, member := range item.Members() {
-			if strings.EqualFold(key, pointer[1:]) {
-				id[i].value, id[i].inOtherCase = member, true
-			}
-		}
-	}
-	return id
-}
-
-func (id identity) under(r remedy, members int) (key [2]form, ok bool) {
-	for i, member := range id[:members] {
-		if !isScalar(member.value) {
-			return key, false
-		}
-		key[i] = r.form(member.value)
-	}
-	return key, true
+	return found
 }

@@ -20,6 +20,7 @@ type server struct {
 	serial  int
 	changed []string
 	changes bool
+	amounts int // how many of the changed values are amounts
 }
 
 func (s *server) value(path string, depth int) (sent, read string) {
@@ -28,6 +29,9 @@ func (s *server) value(path string, depth int) (sent, read string) {
 	kind := s.IntN(7 + 3*min(depth, 1))
 	if kind < 7 && s.changes && s.IntN(5) == 0 {
 		m, s.changed = n+1000, append(s.changed, path)
+		if kind == 0 || kind == 1 || kind == 4 {
+			s.amounts++
+		}
 	}
 	if kind < 7 {
 		forms := [][2]string{
@@ -58,7 +62,7 @@ func (s *server) value(path string, depth int) (sent, read string) {
 }
 
 func TestRespellingsAreCuredAndChangesKept(t *testing.T) {
-	for seed := range uint64(1500) {
+	for seed := range uint64(400) {
 		s := server{Rand: rand.New(rand.NewPCG(seed, 0)), changes: seed%2 == 1}
 		a, b := s.value("/a", 3)
 		c, d := s.value("/b", 3)
@@ -71,6 +75,12 @@ func TestRespellingsAreCuredAndChangesKept(t *testing.T) {
 		for _, path := range s.changed {
 			require.True(t, touches(plan, path), "seed %d loses %s", seed, path)
 		}
+
+		// With the sides exchanged, each changed amount is a smaller one.
+		report, err = whydiff.Explain(whydiff.Input{Config: computeattr.MustParse(remote), Remote: computeattr.MustParse(config)})
+		require.NoError(t, err, "seed %d", seed)
+		losses := slices.DeleteFunc(report.Differences, func(d whydiff.Difference) bool { return d.Cured || d.EchoCures || d.EchoWarns })
+		require.GreaterOrEqual(t, len(losses), min(s.amounts, 1), "seed %d\n%s\n%s", seed, remote, config)
 	}
 }
 

@@ -8,95 +8,99 @@ import (
 
 // open adds the rules that let the planner pair what is inside lists, strings
 // and keys in other case, one level of nesting at a time.
-func (s *search) open() error {
-	l := leads{search: s, tried: map[attempt]bool{}, otherCase: map[string]bool{}, lists: map[string][]*finding{}}
-	for {
-		revealed, err := s.reveal()
-		if err != nil {
-			return err
-		}
+func (s *search) open() (err error) {
+	o := opener{tried: map[fingerprint]bool{}, isInOtherCase: map[place]bool{}}
+	for s.changes, err = s.plan(nil); err == nil; {
 		var findings []*finding
-		for i, change := range revealed {
-			for _, f := range l.follow(change) {
-				f.trigger, findings = &s.changes[i], append(findings, f)
+		o.numbered, o.opensList = map[place][]*finding{}, false
+		for _, c := range s.changes {
+			if o.tried[c.fingerprint()] {
+				continue
+			}
+			o.tried[c.fingerprint()] = true
+			for _, f := range o.open(c) {
+				f.trigger, findings = c, append(findings, f)
 			}
 		}
-		if findings == nil {
+		switch {
+		case s.admit(findings):
+		case o.opensList:
+			s.changes, err = s.plan(s.admitted)
+		default:
 			return nil
 		}
-		s.admit(findings)
-		for list := range l.lists {
-			l.lists[list] = nil
-		}
 	}
+	return err
 }
 
-// leads remembers what has been looked up and tried.
-type leads struct {
-	*search
-	tried     map[attempt]bool
-	otherCase map[string]bool
-	lists     map[string][]*finding
+// opener remembers what has been looked up and tried.
+type opener struct {
+	tried         map[fingerprint]bool
+	isInOtherCase map[place]bool
+	numbered      map[place][]*finding
+	// opensList says that the next plan will look inside another list.
+	opensList bool
 }
 
-type attempt struct{ path, read string }
-
-func (l leads) follow(change computeattr.Change) (found []*finding) {
-	sent, read := change.New, change.Old
-	if found = l.reorderedObject(change.Path); found != nil {
+func (o *opener) open(c *change) []*finding {
+	if found := o.openNumbered(c.place); found != nil {
 		return found
 	}
 	switch {
-	case l.tried[attempt{change.Path, read.String()}]:
-	case change.Op == computeattr.OpAdd && l.hasInOtherCase(change.Path):
-		found = []*finding{{path: change.Path, at: new(parent(change.Path)), cause: KeyCase, remedy: remedy{foldKeys: true}}}
-	case change.Op != computeattr.OpReplace:
-	case sent.Kind() == computeattr.Array || read.Kind() == computeattr.Array:
-		found = openList(change.Path, sent, read)
-	case change.Sensitive: // a path into the string would print a part of it
-	case strings.ContainsAny(sent.String(), "={[") || strings.Contains(read.String(), "="):
-		found = openString(change.Path, sent, read)
+	case c.shown.Op == computeattr.OpAdd && o.hasInOtherCase(c.place):
+		return []*finding{keyInOtherCase(c.place)}
+	case c.shown.Op != computeattr.OpReplace:
+		return nil
+	case c.sent.Kind() == computeattr.Array || c.read.Kind() == computeattr.Array:
+		return o.openList(c.place, c.sent, c.read)
+	case c.shown.Sensitive && !isSameJSON(c.sent, c.read): // A path into the string would print a part of it.
+		return nil
+	case isScalar(c.sent) && isScalar(c.read) && strings.ContainsAny(c.sent.Text()+c.read.Text(), "={["):
+		return o.openString(c)
 	}
-	if found != nil {
-		l.tried[attempt{change.Path, read.String()}] = true
-	}
-	return found
+	return nil
 }
 
-func (l leads) hasInOtherCase(path string) bool {
-	pattern, key := anyItem(strings.ReplaceAll(path, "*", "~2")), lastKey(path)
-	found, known := l.otherCase[pattern]
-	if !known && !isNumber(key) {
-		found = !all(l.remote.find(pattern), func(t *tree) bool { return t.key == key })
-		l.otherCase[pattern] = found
-	}
-	return found
+func keyInOtherCase(at place) *finding {
+	return &finding{place: at, at: new(parent(at.path)), cause: "a key in other case", remedy: remedy{foldKeys: true}}
 }
 
-// reorderedObject is for a list that both sides spell as {"0": …}, which the
-// planner enters as it would any object. Each change beneath is a trigger.
-func (l leads) reorderedObject(path string) []*finding {
-	list := parent(path)
-	for list != "" && !isNumber(list[strings.LastIndexByte(list, '/')+1:]) {
-		list = parent(list)
+func (o *opener) hasInOtherCase(at place) bool {
+	pattern, key := place{at.in, anyItem(literally(at.path))}, lastKey(at.path)
+	if _, known := o.isInOtherCase[pattern]; !known && !isPosition(key) {
+		o.isInOtherCase[pattern] = !all(at.in.remoteTree.find(pattern.path), func(t *tree) bool { return t.key == key })
 	}
-	if list = parent(list); list == "" {
+	return o.isInOtherCase[pattern]
+}
+
+// openNumbered is for a list that both sides spell as {"0": …}, which the planner
+// enters as it would any object. Its rule is meant for each change beneath it.
+func (o *opener) openNumbered(at place) []*finding {
+	for at.path != "" && !isPosition(lastKey(at.path)) {
+		at = at.parent()
+	}
+	list := at.parent()
+	if found, known := o.numbered[list]; known && found != nil {
+		return []*finding{new(*found[0])}
+	} else if known || list.path == "" {
 		return nil
 	}
-	found, known := l.lists[list]
-	if known {
-		if found == nil {
-			return nil
-		}
-		return []*finding{new(*found[0])}
+	o.numbered[list] = nil
+	sent, read := at.in.configTree.find(literally(list.path)), at.in.remoteTree.find(literally(list.path))
+	isObject := func(found []*tree) bool { return len(found) == 1 && found[0].value.Kind() == computeattr.Object }
+	if isObject(sent) && isObject(read) && at.in.Rules.At(list.path).KeyedBy == nil {
+		o.numbered[list] = pairItems(list, sent[0].value, read[0].value).keyed()
 	}
-	pattern := strings.ReplaceAll(list, "*", "~2")
-	sent, read := l.config.find(pattern), l.remote.find(pattern)
-	if len(sent) == 1 && len(read) == 1 && sent[0].value.Kind() == computeattr.Object && read[0].value.Kind() == computeattr.Object {
-		if found = openList(list, sent[0].value, read[0].value); found != nil && (found[0].remedy.keyedBy == "" || found[0].remedy.lens) {
-			found = nil
-		}
+	return o.numbered[list]
+}
+
+// lookInside compares a list's items by position from now on.
+func (o *opener) lookInside(list place) {
+	path, known := literally(list.path), len(list.in.byPosition)
+	if known > mostRules/2 {
+		path = anyItem(path)
 	}
-	l.lists[list] = found
-	return found
+	if known < mostRules {
+		list.in.byPosition[path], o.opensList = true, true
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/internal/evidence"
 )
 
 // remedy is a rule without its path. It has only the fields for which two
@@ -14,16 +15,14 @@ import (
 type remedy struct {
 	loose, foldCase, trimSpace, foldKeys bool
 	indexed, unordered, mask, emptyList  bool
-	keyedBy                              string // members, joined by keySeparator
+	keyedBy                              string // pointers, joined by keySeparator
 	embedded                             computeattr.Format
 	defaultKey                           string
 	dialect                              quantity.Dialect
 	unit, unitFrom                       string
 	roundUp                              int64
-	// spares says that indexed is proposed for the items that it leaves to the server.
-	spares bool
-	// lens marks a rule that only lets the search see inside a list, and is not proposed.
-	lens bool
+	// sparesItems says that indexed is proposed for the items that it leaves to the server.
+	sparesItems bool
 }
 
 const keySeparator = "\x00"
@@ -37,10 +36,39 @@ func (r remedy) addTo(rule *computeattr.Rule) {
 	rule.Unit, rule.UnitFrom = cmp.Or(r.unit, rule.Unit), cmp.Or(r.unitFrom, rule.UnitFrom)
 	if r.keyedBy != "" {
 		rule.KeyedBy = strings.Split(r.keyedBy, keySeparator)
+		for i, pointer := range rule.KeyedBy {
+			if name := pointer[1:]; !strings.ContainsAny(name, "/~") {
+				rule.KeyedBy[i] = name
+			}
+		}
 	}
 	if r.emptyList {
 		rule.Default = []byte("[]")
 	}
+}
+
+// withSpelling adds what makes two scalars equal that differ in type, case or outer blanks.
+func (r remedy) withSpelling(sent, read value) remedy {
+	a, b := strings.TrimSpace(sent.Text()), strings.TrimSpace(read.Text())
+	r.loose = r.loose || sent.Kind() != read.Kind()
+	r.foldCase = r.foldCase || a != b && strings.EqualFold(a, b)
+	r.trimSpace = r.trimSpace || sent.Text() != read.Text() && a+b != sent.Text()+read.Text()
+	return r
+}
+
+// canRead reports whether a text is in the format that r gives it.
+func (r remedy) canRead(text string) bool {
+	isJSON := decodeJSON(text).Kind() != computeattr.Absent
+	switch r.embedded {
+	case computeattr.JSON:
+		return isJSON
+	case computeattr.List:
+		return !isJSON
+	case computeattr.Properties:
+		return !isJSON && propertiesOf(text, r.defaultKey) != nil && (r.defaultKey != "" || strings.Contains(text, "="))
+	}
+	_, err := r.dialect.Parse(text)
+	return err == nil
 }
 
 // givesUp says which real changes the rule would hide.
@@ -52,7 +80,7 @@ func (r remedy) givesUp() string {
 		}
 	}
 	add(r.unordered || r.keyedBy != "", "a change of order alone is not planned, which is wrong where order matters, as in a boot order")
-	add(r.keyedBy != "" || r.spares, "an item that was never configured is left alone")
+	add(r.keyedBy != "" || r.sparesItems, "an item that was never configured is left alone")
 	add(r.embedded == computeattr.Properties || r.embedded == computeattr.JSON, "a part that was never configured is left alone, and the order of parts does not count")
 	add(r.defaultKey == unknownKey, `"`+unknownKey+`" stands in for the API's name for the bare part`)
 	add(r.foldCase, "a change of case alone is not planned, which is wrong where case matters, as in a password or a path")
@@ -72,16 +100,15 @@ func (r remedy) givesUp() string {
 
 // finding is a difference with the rule that should cure it, if there is one.
 type finding struct {
-	path   string
+	place
+	kind   evidence.Kind
 	cause  Cause
 	remedy remedy
 	// at is where the rule goes, if that is not path.
 	at *string
-	// incidental marks a string that is opened only for what is inside it.
-	incidental bool
 	// trigger is the change that the rule must make go away.
-	trigger *computeattr.Change
-	cured   bool
+	trigger *change
+	isCured bool
 }
 
-func (f *finding) rulePath() string { return strings.ReplaceAll(*cmp.Or(f.at, &f.path), "*", "~2") }
+func (f *finding) rulePath() string { return literally(*cmp.Or(f.at, &f.path)) }

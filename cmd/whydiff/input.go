@@ -10,11 +10,11 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/text"
 	"github.com/computekit/computekit/platform"
 )
 
-// maxRead is just over the largest document, so that an endless file gets the parser's refusal.
-const maxRead = 64<<20 + 1
+const maxFile = 64 << 20
 
 const whatToRun = "run\n  terraform plan -out=tfplan\n  terraform show -json tfplan | whydiff -\nor the same with tofu"
 
@@ -30,9 +30,12 @@ func load[T any](stdin io.Reader, name string, parse func([]byte) (T, error)) (p
 	} else if source, err = os.Open(name); err != nil {
 		return parsed, err
 	}
-	data, err := io.ReadAll(io.LimitReader(source, maxRead))
+	data, err := io.ReadAll(io.LimitReader(source, maxFile+1))
 	if err = errors.Join(err, source.Close()); err != nil {
 		return parsed, err
+	}
+	if len(data) > maxFile {
+		return parsed, fmt.Errorf("%s: it is larger than the limit of 64 MiB", name)
 	}
 	if parsed, err = parse(data); err != nil {
 		return parsed, fmt.Errorf("%s: %w", name, err)
@@ -80,24 +83,32 @@ func parseDocument(source platform.Platform, data []byte) (computeattr.Blob, err
 	return doc, nil
 }
 
-// parsePlan keeps the plan as text, since decoding it into maps would cost many
+// parseResources keeps a plan as text, since decoding it into maps would cost many
 // times what planning does, and would lose the order of keys.
-func parsePlan(data []byte) (computeattr.Blob, error) {
-	doc, err := computeattr.Parse(data)
-	version, _ := doc.Get("/format_version")
-	errored, _ := doc.Get("/errored")
-	changes, _ := doc.Get("/resource_changes")
-	switch other := otherFile(data, doc); {
-	case other != nil:
-		return doc, other
-	case !isPlan(doc) && bytes.Contains(data, []byte(`"@level"`)):
-		return doc, errors.New("this is the log of plan -json, which has no values; " + whatToRun)
-	case err != nil:
-		return doc, fmt.Errorf("%w\nfor a plan as JSON, %s", err, whatToRun)
-	case !isPlan(doc) || changes.Kind() != computeattr.Absent && changes.Kind() != computeattr.Array:
-		return doc, errors.New("this is not a plan: give a second file to compare it with, or " + whatToRun)
-	case errored.Text() == "true":
-		return doc, errors.New("this plan ended in an error, so it is incomplete; mend that, and " + whatToRun)
+func parseResources(data []byte) ([]*resource, error) {
+	doc, parseErr := computeattr.Parse(data)
+	if other := otherFile(data, doc); other != nil {
+		return nil, other
 	}
-	return doc, (&tfjson.Plan{FormatVersion: version.Text()}).Validate()
+	if !isPlan(doc) {
+		pasted, decodeErr := text.Decode(data)
+		if resources, err := resourcesOfErrors(string(pasted)); resources != nil || err != nil || decodeErr != nil {
+			return resources, errors.Join(decodeErr, err)
+		}
+	}
+	plan, _ := doc.Get("")
+	switch changes := get(plan, "/resource_changes").Kind(); {
+	case !isPlan(doc) && bytes.Contains(data, []byte(`"@level"`)):
+		return nil, errors.New("this is the log of plan -json, which has no values; " + whatToRun)
+	case parseErr != nil:
+		return nil, fmt.Errorf("%w\nit has no \"inconsistent result after apply\" either; for a plan as JSON, %s", parseErr, whatToRun)
+	case !isPlan(doc) || changes != computeattr.Absent && changes != computeattr.Array:
+		return nil, errors.New("this is not a plan: give a second file to compare it with, or " + whatToRun)
+	case get(plan, "/errored").Text() == "true":
+		return nil, errors.New("this plan ended in an error, so it is incomplete; mend that, and " + whatToRun)
+	}
+	if err := (&tfjson.Plan{FormatVersion: get(plan, "/format_version").Text()}).Validate(); err != nil {
+		return nil, err
+	}
+	return resourcesOfPlan(plan)
 }

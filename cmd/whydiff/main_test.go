@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fatih/color"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -18,7 +19,7 @@ type result struct {
 
 func call(stdin string, args ...string) result {
 	var stdout, stderr strings.Builder
-	status := command{stdin: strings.NewReader(stdin), stdout: &stdout, stderr: &stderr}.run(args)
+	status := run(args, strings.NewReader(stdin), &stdout, &stderr)
 	return result{status, stdout.String(), stderr.String()}
 }
 
@@ -32,7 +33,7 @@ func TestTwoDocuments(t *testing.T) {
 	config, remote := file(t, `{"cpus":2,"name":"a"}`), `{"cpus":"2","name":"a","id":1}`
 	got := call(remote, config, "-", "-json")
 	assert.Equal(t, exitDifferent, got.status, got.stderr)
-	assert.JSONEq(t, `{"differences":[{"path":"/cpus","cause":"another type","cured":true}],"rules":[{"path":"/cpus","loose":true}]}`, got.stdout)
+	assert.JSONEq(t, `{"differences":[{"path":"/cpus","cause":"another type","cured":true,"echo_cures":true}],"rules":[{"path":"/cpus","loose":true}]}`, got.stdout)
 
 	var printed struct{ Rules json.RawMessage }
 	require.NoError(t, json.Unmarshal([]byte(got.stdout), &printed))
@@ -47,20 +48,15 @@ func TestHelp(t *testing.T) {
 	assert.Contains(t, got.stdout, "terraform show -json tfplan | whydiff -")
 }
 
-func TestColour(t *testing.T) {
-	t.Setenv("TERM", "xterm")
-	t.Setenv("NO_COLOR", "")
-	assert.True(t, wantsColour(true))
-	assert.False(t, wantsColour(false))
-	t.Setenv("NO_COLOR", "1")
-	assert.False(t, wantsColour(true))
+func TestColourIsForTextOnATerminal(t *testing.T) {
+	config, remote := file(t, `{"a":1}`), file(t, `{"a":"1"}`)
+	assert.NotContains(t, call("", config, remote).stdout, "\x1b")
 
-	args := []string{file(t, `{"a":1}`), file(t, `{"a":"1"}`)}
-	for _, asJSON := range []bool{false, true} {
-		var stdout strings.Builder
-		command{stdout: &stdout, colour: true}.run(append(args, map[bool]string{true: "-json", false: "-go"}[asJSON]))
-		assert.Equal(t, !asJSON, strings.Contains(stdout.String(), "\x1b[32m~ /a: another type\x1b[0m\n"))
-	}
+	t.Setenv("NO_COLOR", "")
+	color.NoColor = false
+	t.Cleanup(func() { color.NoColor = true })
+	assert.Contains(t, call("", config, remote).stdout, "\x1b[32m~ /a: another type\x1b[0m\n")
+	assert.NotContains(t, call("", config, remote, "-json").stdout, "\x1b")
 }
 
 func TestAWrongFileSaysWhatToRun(t *testing.T) {
@@ -90,7 +86,7 @@ func TestTrouble(t *testing.T) {
 	good := file(t, `{"a":1}`)
 	for want, args := range map[string][]string{
 		"give two documents":   {},
-		"not defined":          {"-yaml"},
+		"unknown argument":     {"-yaml"},
 		"no such file":         {good, good + ".missing"},
 		"unknown platform":     {"-platform", "xen", good, good},
 		"must be a JSON array": {"-rules", good, good, good},

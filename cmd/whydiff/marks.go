@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,61 +9,79 @@ import (
 	"github.com/computekit/computekit/computeattr"
 )
 
-// secretsOf takes both sides' marks, since a value that one side hides is often on the other too.
-func secretsOf(change computeattr.Value) []string {
-	return slices.Concat(marked(change, "before_sensitive", "before"), marked(change, "after_sensitive", "after"))
+// walk visits v, and what is in it unless visit returns false.
+func walk(path string, v value, visit func(path string, v value) bool) {
+	if !visit(path, v) {
+		return
+	}
+	for key, member := range v.Members() {
+		walk(path+computeattr.Pointer(key), member, visit)
+	}
+	for i, item := range v.Items() {
+		walk(path+"/"+strconv.Itoa(i), item, visit)
+	}
+}
+
+func parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
+
+// anyItem puts a star in place of each position.
+func anyItem(path string) string {
+	segments := strings.Split(path, "/")
+	for i, segment := range segments {
+		if segment != "" && strings.Trim(segment, "0123456789") == "" {
+			segments[i] = "*"
+		}
+	}
+	return strings.Join(segments, "/")
 }
 
 // marked returns the paths at which one of a change's trees of marks has true.
 // A mark on the whole resource is one on each attribute of that side.
-func marked(change computeattr.Value, marks, side string) (paths []string) {
-	var walk func(path string, marks computeattr.Value)
-	walk = func(path string, marks computeattr.Value) {
-		if marks.String() == "true" {
-			paths = append(paths, path)
-		}
-		for key, member := range marks.Members() {
-			walk(path+computeattr.Pointer(key), member)
-		}
-		for i, item := range marks.Items() {
-			walk(path+"/"+strconv.Itoa(i), item)
-		}
-	}
-	if walk("", get(change, "/"+marks)); slices.Equal(paths, []string{""}) {
-		paths = nil
+func marked(change value, marks, side string) (paths []string) {
+	if get(change, "/"+marks).String() == "true" {
 		for key := range get(change, "/"+side).Members() {
 			paths = append(paths, computeattr.Pointer(key))
 		}
+		return paths
 	}
+	walk("", get(change, "/"+marks), func(path string, mark value) bool {
+		if mark.String() == "true" {
+			paths = append(paths, path)
+		}
+		return true
+	})
 	return paths
 }
 
-// seal turns each sensitive object or list into a string, since Terraform hides its keys too.
-func seal(doc computeattr.Blob, secrets []string) *computeattr.Editor {
-	editor := doc.Edit()
-	for _, path := range secrets {
-		if v, _ := editor.Get(path); v.Kind() == computeattr.Object || v.Kind() == computeattr.Array {
-			editor.Set(path, v.String())
+// hideSecrets turns each sensitive object or list into a string, since Terraform
+// hides its keys too, and adds the rules that keep secrets from being printed.
+func (r *resource) hideSecrets(given computeattr.Rules) error {
+	config, remote := r.input.Config.Edit(), r.input.Remote.Edit()
+	for _, editor := range []*computeattr.Editor{config, remote} {
+		for _, path := range r.secrets {
+			if v, _ := editor.Get(path); v.Kind() == computeattr.Object || v.Kind() == computeattr.Array {
+				editor.Set(path, v.String())
+			}
 		}
 	}
-	return editor
+	var configErr, remoteErr, rulesErr error
+	r.input.Config, configErr = config.Blob()
+	r.input.Remote, remoteErr = remote.Blob()
+	r.input.Rules, rulesErr = given.Extend(hiding(r.secrets, given)...)
+	return errors.Join(configErr, remoteErr, rulesErr)
 }
 
 // hiding returns the rules that hide the marked paths at any position, since the
-// two sides may order a list differently. What a rule calls sensitive is hidden
-// at any depth, since the rule may be meant for a document inside an attribute.
+// two sides may order a list differently. Too many marks are cut short, which
+// hides more. What a rule calls sensitive is hidden at any depth, since the rule
+// may be meant for a document inside an attribute.
 func hiding(secrets []string, given computeattr.Rules) (rules []computeattr.Rule) {
-	const mostPatterns = 200
+	const deepest, mostPatterns = 16, 200
 	var patterns []string
-	for depth := 16; depth == 16 || len(patterns) > mostPatterns; depth-- {
+	for depth := deepest; depth == deepest || len(patterns) > mostPatterns; depth-- {
 		patterns = nil
 		for _, path := range secrets {
-			segments := strings.Split(strings.ReplaceAll(path, "*", "~2"), "/")
-			for i, segment := range segments {
-				if isPosition(segment) {
-					segments[i] = "*"
-				}
-			}
+			segments := strings.Split(anyItem(strings.ReplaceAll(path, "*", "~2")), "/")
 			patterns = append(patterns, strings.Join(segments[:min(len(segments), depth+1)], "/"))
 		}
 		patterns = slices.Compact(slices.Sorted(slices.Values(patterns)))
@@ -76,8 +95,4 @@ func hiding(secrets []string, given computeattr.Rules) (rules []computeattr.Rule
 		rules = append(rules, computeattr.Rule{Path: pattern, Sensitive: true})
 	}
 	return rules
-}
-
-func isPosition(segment string) bool {
-	return segment != "" && strings.Trim(segment, "0123456789") == ""
 }

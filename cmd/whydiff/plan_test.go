@@ -43,18 +43,18 @@ func TestRealPlans(t *testing.T) {
 			maps.DeleteFunc(found, func(_ string, cause whydiff.Cause) bool { return cause == whydiff.RemoteOnly })
 			assert.Equal(t, map[string]whydiff.Cause{
 				"/compute_attributes":                              whydiff.JSONString,
-				"/compute_attributes/cpus":                         whydiff.Type,
-				"/compute_attributes/interfaces":                   whydiff.Order,
-				"/compute_attributes/memory_mb":                    whydiff.Rounding,
-				"/compute_attributes/volumes_attributes":           whydiff.Type,
-				"/compute_attributes/volumes_attributes/0/size_gb": whydiff.Type,
+				"/compute_attributes/cpus":                         "another type",
+				"/compute_attributes/interfaces":                   "order",
+				"/compute_attributes/memory_mb":                    "rounding",
+				"/compute_attributes/volumes_attributes":           "another type",
+				"/compute_attributes/volumes_attributes/0/size_gb": "another type",
 			}, found, address)
-			assert.Len(t, all[address].Rules, 6)
+			assert.Len(t, all[address].Rules, 6, all[address].String())
 		}
 		assert.Equal(t, map[string]whydiff.Cause{"/compute_attributes": whydiff.SensitiveDocument}, causes(all["example_vm_sdk.secret"]))
 
 		inside := reports(t, "", "-attribute", "compute_attributes", name)["example_vm_sdk.secret"]
-		assert.Equal(t, map[string]whydiff.Cause{"/cpus": whydiff.Type, "/password": whydiff.Mask}, causes(inside))
+		assert.Equal(t, map[string]whydiff.Cause{"/cpus": "another type", "/password": whydiff.Mask}, causes(inside))
 		assert.NotContains(t, call("", name).stdout+call("", "-attribute", "compute_attributes", name).stdout, "sample-secret")
 	}
 }
@@ -112,7 +112,7 @@ func TestWhichResourcesAndValuesAreCompared(t *testing.T) {
 	all := reports(t, plan, "-")
 	require.Equal(t, []string{`module.m["a]"].x.y[0]`}, slices.Collect(maps.Keys(all)))
 	for _, r := range all {
-		assert.Equal(t, map[string]whydiff.Cause{"/image": unknownCause, "/n": whydiff.NoneFound, "/tags/a": whydiff.RemoteOnly}, causes(r))
+		assert.Equal(t, map[string]whydiff.Cause{"/image": "a configured value that is known only after apply", "/n": whydiff.NoneFound, "/tags/a": whydiff.RemoteOnly}, causes(r))
 		assert.Equal(t, []string{"/id"}, r.Unknown)
 	}
 	assert.Equal(t, result{stdout: "{}\n"}, call(`{"format_version":"1.2","planned_values":{}}`, "-json", "-"))
