@@ -118,6 +118,12 @@ func TestWhichResourcesAndValuesAreCompared(t *testing.T) {
 	assert.Equal(t, result{stdout: "{}\n"}, call(`{"format_version":"1.2","planned_values":{}}`, "-json", "-"))
 }
 
+func TestAnUnknownAttributeIsADifference(t *testing.T) {
+	got := call(planOf(`"before":{"doc":"{}"},"after":{},"after_unknown":{"doc":true}`), "-", "-attribute", "doc")
+	assert.Equal(t, exitDifferent, got.status, got.stderr)
+	assert.Contains(t, got.stdout, "known only after apply")
+}
+
 // Benchmark10MB times each input from its text: planning it with no rules, then explaining it.
 func Benchmark10MB(b *testing.B) {
 	large := workload.New("10MB")

@@ -54,7 +54,10 @@ func (r *resource) enter(pointer string, source platform.Platform) (bool, error)
 	r.Differences = slices.DeleteFunc(r.Differences, func(d whydiff.Difference) bool { return d.Path != pointer })
 	config, _ := r.input.Config.Get(pointer)
 	remote, _ := r.input.Remote.Get(pointer)
-	isUnknown := len(r.Differences) > 0 || slices.Contains(r.Unknown, pointer)
+	if slices.Contains(r.Unknown, pointer) {
+		r.note(pointer, "a value that is known only after apply")
+	}
+	isUnknown := len(r.Differences) > 0
 	r.input, r.Unknown = whydiff.Input{Name: r.input.Name, Rules: source.Rules, Whole: true}, nil
 	if r.isUnchanged || isUnknown || config.Kind() != computeattr.String && remote.Kind() != computeattr.String {
 		return isUnknown, nil
