@@ -114,3 +114,33 @@ func TestDaemonHistories(t *testing.T) {
 	t.Logf("%d domains, %d edits defined", *domainCount, edits)
 	assert.Positive(t, edits)
 }
+
+// Somebody else applies an edit of the user's configuration, which the user's next apply must undo.
+func TestDaemonMendsDrift(t *testing.T) {
+	mended := 0
+	for seed := range uint64(*domainCount / 2) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			random := rand.New(rand.NewPCG(seed, 1))
+			domain := generate(random, fmt.Sprintf("drift-%d-%d", os.Getpid(), seed))
+			config, stored := parseXML(t, domain.xml()), store(t, domain.name, domain.xml())
+			t.Cleanup(func() { onDaemon(t, "undefine "+domain.name) })
+			in := afterCreate(t, config, parseXML(t, stored))
+
+			outside := in
+			outside.Config = parseXML(t, domain.edit(random).edit(random).xml())
+			if request := requestOf(t, outside); request.XML != "" {
+				stored = store(t, domain.name, request.XML)
+			}
+			var err error
+			in.Remote = parseXML(t, stored)
+			in.Previous, err = libvirtattr.Rules().Refresh(in)
+			require.NoError(t, err)
+			if request := requestOf(t, in); request.XML != "" {
+				mended++
+				stored = store(t, domain.name, request.XML)
+			}
+			assert.Empty(t, summary(planOf(t, computeattr.Input{Config: config, Remote: parseXML(t, stored)})), "%s\n%s", domain.xml(), stored)
+		})
+	}
+	assert.Positive(t, mended)
+}

@@ -67,32 +67,32 @@ var lists = sync.OnceValue(func() map[string]list {
 	add("/devices/input", list{kind: "@type", name: "@bus", isImplied: true})
 	add("/devices/panic /devices/watchdog", list{name: "@model", isImplied: true})
 	add("/devices/graphics/listen /devices/hub", list{isImplied: true})
-	add("/devices/graphics", list{name: "@type"})
-	add("/devices/channel", list{name: "target/@name"})
-	add("/devices/filesystem", list{name: "target/@dir"})
-	add("/devices/disk/source/host /devices/hostdev/source/host", list{name: "@name"})
 	add("/devices/memory", list{kind: "@model"})
-	add("/devices/tpm /seclabel /devices/disk/source/seclabel", list{name: "@model"})
-	add(`/devices/rng /devices/redirdev /devices/smartcard
-		/sysinfo/baseBoard /devices/interface/portForward /memoryBacking/hugepages/page /os/acpi/table`, list{})
+	add("/sysinfo", list{kind: "@type"})
+	add(`/devices/rng /devices/redirdev /devices/smartcard /sysinfo/baseBoard /os/acpi/table /memoryBacking/hugepages/page
+		/devices/interface/portForward /devices/hostdev/route /devices/interface/route /devices/interface/source/route
+		/cpu/numa/interconnects/latency /cpu/numa/interconnects/bandwidth`, list{})
 
-	// These have a value that works as a key, but libvirt stores two items that share it.
-	knownBy := func(value string) list { return list{kind: value, name: value} }
-	add(`/clock/timer /os/initenv /sysinfo/entry /devices/shmem
-		/qemu:commandline/qemu:env /qemu:override/qemu:device/qemu:frontend/qemu:property`, knownBy("@name"))
-	add("/sysinfo /devices/sound/codec", knownBy("@type"))
-	add("/devices/lease", knownBy("key/#text"))
-	add(`/cputune/vcpusched /cputune/cachetune /cputune/memorytune
-		/cputune/cachetune/monitor /cputune/memorytune/monitor`, knownBy("@vcpus"))
-	add("/cputune/iothreadsched", knownBy("@iothreads"))
-	add("/devices/interface/vlan/tag /cputune/cachetune/cache", knownBy("@id"))
-	add("/qemu:override/qemu:device", knownBy("@alias"))
-	add("/qemu:capabilities/qemu:add /qemu:capabilities/qemu:del", knownBy("@capability"))
-	add(`/devices/hostdev/ip /devices/interface/ip /devices/interface/source/ip`, knownBy("@address"))
-	add(`/devices/hostdev/route /devices/interface/route /devices/interface/source/route`, knownBy("@gateway"))
-	add("/devices/interface/filterref/parameter", knownBy("@value"))
-	add("/devices/interface/portForward/range /idmap/uid /idmap/gid", knownBy("@start"))
-	add("/cpu/numa/interconnects/latency /cpu/numa/interconnects/bandwidth", knownBy("@target"))
+	// These names are no keys, since an item may lack one, or libvirt stores two items that share one.
+	for name, paths := range map[string]string{
+		"@name": `/clock/timer /os/initenv /sysinfo/entry /devices/shmem /devices/disk/source/host /devices/hostdev/source/host
+			/qemu:commandline/qemu:env /qemu:override/qemu:device/qemu:frontend/qemu:property`,
+		"@type":        "/devices/graphics /devices/sound/codec",
+		"@model":       "/devices/tpm /seclabel /devices/disk/source/seclabel",
+		"target/@name": "/devices/channel",
+		"target/@dir":  "/devices/filesystem",
+		"key/#text":    "/devices/lease",
+		"@vcpus":       "/cputune/vcpusched /cputune/cachetune /cputune/memorytune /cputune/cachetune/monitor /cputune/memorytune/monitor",
+		"@iothreads":   "/cputune/iothreadsched",
+		"@id":          "/devices/interface/vlan/tag /cputune/cachetune/cache",
+		"@alias":       "/qemu:override/qemu:device",
+		"@capability":  "/qemu:capabilities/qemu:add /qemu:capabilities/qemu:del",
+		"@address":     "/devices/hostdev/ip /devices/interface/ip /devices/interface/source/ip",
+		"@value":       "/devices/interface/filterref/parameter",
+		"@start":       "/devices/interface/portForward/range /idmap/uid /idmap/gid",
+	} {
+		add(paths, list{name: name})
+	}
 	for device := range strings.FieldsSeq(characterDevices) {
 		add(device+"/source", list{name: "@mode"}) // UDP has one to bind and one to connect.
 		add(device+"/source/seclabel", list{name: "@model"})
@@ -113,22 +113,26 @@ func listRules() (rules []computeattr.Rule) {
 		case !l.isSequence:
 			rules = append(rules, computeattr.Rule{
 				Path: rulePath(path), Indexed: true, Ranked: true, Ordered: l.byOrder != nil, Implied: l.isImplied,
-				Identify: func(item computeattr.Value) (kind, name string) {
-					return spellingAt(item, path, l.kind), spellingAt(item, path, l.name)
-				},
+				Identify: func(item computeattr.Value) (kind, name string) { return identify(path, item) },
 			})
 		}
 	}
 	return rules
 }
 
-// spellingAt returns the one form of a value inside an item of the list at path, or "".
-func spellingAt(item computeattr.Value, path, inner string) string {
-	value, _ := item.Get("/" + inner)
-	if value.Kind() != computeattr.String {
-		return ""
+func identify(path string, item computeattr.Value) (kind, name string) {
+	spelled := func(inner string) string {
+		value, _ := item.Get("/" + inner)
+		if value.Kind() != computeattr.String {
+			return ""
+		}
+		return spell(path+"/"+inner, value.Text())
 	}
-	return spell(path+"/"+inner, value.Text())
+	kind, name = spelled(lists()[path].kind), spelled(lists()[path].name)
+	if path == "/devices/controller" && kind == "pci" {
+		kind += " " + spelled("@model") // A new bridge must not take the place of the root or a port.
+	}
+	return kind, name
 }
 
 // rulePath puts a wildcard after each list above the end of a path.

@@ -20,9 +20,10 @@ func prepare(rules computeattr.Rules, in computeattr.Input) (sides, error) {
 	if err := cmp.Or(checkForm(s.config), checkForm(s.remote)); err != nil {
 		return sides{}, err
 	}
-	// Keys and schedulers decide which items there are, so they come before the pairing.
+	// These decide which items there are, so they come before the pairing.
 	for _, sent := range []*node{s.previous, s.config} {
 		spellKeysAsSent(sent, s.remote)
+		leaveBusModelsOpen(sent, s.remote)
 		joinSchedulers(sent.child("cputune"), s.remote.child("cputune"))
 	}
 	if err := s.pairItems(rules, in); err != nil {
