@@ -66,6 +66,10 @@ func TestIdentify(t *testing.T) {
 	}
 
 	stored := blob(`{"l":[{"net":1,"mac":"a"},{"net":1,"mac":"b"}]}`)
+	adopted, err := rules.Plan(computeattr.Input{Applied: blob(`{"n":1}`), Echo: stored, Remote: stored, Config: stored})
+	require.NoError(t, err)
+	assert.Empty(t, summary(adopted), "named items that are written down as the server has them")
+
 	plan, err := rules.Plan(computeattr.Input{
 		Applied: blob(`{"l":[{"net":1},{"net":1}]}`), Echo: stored, Remote: stored, Config: blob(`{"l":[{"net":1,"mac":"b"},{"net":1}]}`),
 	})

@@ -114,7 +114,9 @@ func (l *lineup) pair(earlier, later []*listItem, relation match.Relation) match
 	if slices.EqualFunc(earlier, later, func(a, b *listItem) bool { return a.value.Raw() == b.value.Raw() }) {
 		partners := make([]match.Partner, len(earlier))
 		for i := range partners {
-			partners[i] = match.Partner{Index: i, Evidence: match.Equal}
+			if partners[i] = (match.Partner{Index: i, Evidence: match.Equal}); l.hasName(earlier[i]) {
+				partners[i].Evidence = match.Key
+			}
 		}
 		return match.Pairs{Partners: partners}
 	}
@@ -133,6 +135,14 @@ func (l *lineup) pair(earlier, later []*listItem, relation match.Relation) match
 		}
 	}
 	return lists.Pair()
+}
+
+func (l *lineup) hasName(it *listItem) bool {
+	if l.at.Identify == nil {
+		return false
+	}
+	_, name := l.at.Identify(Value{it.value})
+	return name != ""
 }
 
 func (l *lineup) describeAll(items []*listItem, skipped fields) []match.Item {
