@@ -199,13 +199,12 @@ var (
 
 func TestDaemonEditsConverge(t *testing.T) {
 	const qxl, virtio, vnc = `<video><model type='qxl'/></video>`, `<video><model type='virtio'/></video>`, `<graphics type='vnc'/>`
+	const agent = `<channel type='unix'>%s<target type='virtio' name='a'/></channel>`
 	const q35 = `<os><type machine='q35'>hvm</type></os>|<rng model='virtio'><backend model='random'/></rng>`
 	for name, c := range map[string]struct{ before, after, once string }{
 		"a bridge beside the root":   {"|" + vnc, "|" + vnc + `<controller type='pci' model='pci-bridge'/>`, "model='pci-bridge'"},
+		"a source is written down":   {"|" + fmt.Sprintf(agent, ""), "<title>a</title>|" + fmt.Sprintf(agent, `<source mode='bind'/>`), "<channel"},
 		"a bridge beside ports":      {q35, q35 + `<controller type='pci' model='pcie-to-pci-bridge'/>`, "model='pcie-to-pci-bridge'"},
-		"a bus with no model":        {`|<controller type='pci' index='1'/>`, `<title>a</title>|<controller type='pci' index='1'/>`, "model='pci-bridge'"},
-		"a port with no model":       {q35, "<title>a</title>" + q35 + `<controller type='pci' index='1'/>`, "index='1' model='pcie-root-port'"},
-		"a bus gets its model":       {`|<controller type='pci' index='1'/>`, `|<controller type='pci' index='1' model='pci-bridge'/>`, "model='pci-bridge'"},
 		"a card comes first":         {"|" + qxl, "|" + virtio + qxl, "type='virtio' heads='1' primary='yes'"},
 		"a card becomes primary":     {"|" + qxl + virtio, "|" + qxl + `<video><model type='virtio' primary='yes'/></video>`, "type='virtio' heads='1' primary='yes'"},
 		"libvirt's card is replaced": {"|" + vnc, "|" + vnc + qxl, "<video>"},

@@ -74,22 +74,6 @@ func spellKeysAsSent(sent, read *node) {
 	}
 }
 
-// leaveBusModelsOpen is for the PCI controllers that were sent with only an index.
-// The model tells their kind, so it must be absent on both sides. libvirt chooses it again.
-func leaveBusModelsOpen(sent, read *node) {
-	isOpen := map[string]bool{}
-	for _, bus := range sent.find("devices/controller") {
-		if bus.get("@type") == "pci" && !bus.has("@model") {
-			isOpen[integer(10)(bus.get("@index"))] = true
-		}
-	}
-	for _, bus := range read.find("devices/controller") {
-		if bus.get("@type") == "pci" && isOpen[bus.get("@index")] {
-			bus.remove("@model")
-		}
-	}
-}
-
 func copyValue(from, to *node, path string) {
 	if value := from.at(path); value != nil {
 		to.put(path, value)

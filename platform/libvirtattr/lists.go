@@ -94,7 +94,7 @@ var lists = sync.OnceValue(func() map[string]list {
 		add(paths, list{name: name})
 	}
 	for device := range strings.FieldsSeq(characterDevices) {
-		add(device+"/source", list{name: "@mode"}) // UDP has one to bind and one to connect.
+		add(device+"/source", list{name: "@mode", isImplied: true}) // UDP has one to bind and one to connect.
 		add(device+"/source/seclabel", list{name: "@model"})
 	}
 	return all

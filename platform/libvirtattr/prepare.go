@@ -20,10 +20,9 @@ func prepare(rules computeattr.Rules, in computeattr.Input) (sides, error) {
 	if err := cmp.Or(checkForm(s.config), checkForm(s.remote)); err != nil {
 		return sides{}, err
 	}
-	// These decide which items there are, so they come before the pairing.
+	// Keys and schedulers decide which items there are, so they come before the pairing.
 	for _, sent := range []*node{s.previous, s.config} {
 		spellKeysAsSent(sent, s.remote)
-		leaveBusModelsOpen(sent, s.remote)
 		joinSchedulers(sent.child("cputune"), s.remote.child("cputune"))
 	}
 	if err := s.pairItems(rules, in); err != nil {
@@ -72,9 +71,12 @@ func (s sides) prepareList() {
 // Config and Remote have, in Config's order.
 func (s sides) followOrder(kept []sides) {
 	l := lists()[s.path]
-	inTurn := slices.DeleteFunc(slices.Clone(kept), func(item sides) bool { return item.config.has(l.byOrder[0]) })
+	inTurn := slices.DeleteFunc(slices.Clone(kept), func(item sides) bool {
+		isNewlyNamed := item.config.has(l.name) && !item.previous.has(l.name)
+		return item.config.has(l.byOrder[0]) || isNewlyNamed
+	})
 	if isInOrder(s.previous, inTurn) {
-		// Nobody asked to move a NIC with a MAC, so it keeps its slot, as after an import.
+		// A NIC with a MAC leaves its slot only if the user moves it.
 		inTurn = slices.DeleteFunc(inTurn, func(item sides) bool { return item.config.has(l.name) })
 	}
 	if isInOrder(s.remote, inTurn) {

@@ -32,7 +32,7 @@ func TestCallsAndEffectsAgree(t *testing.T) {
 	const (
 		vda   = `<disk device='disk'><source file='a'/><target dev='vda' bus='virtio'/></disk>`
 		cdrom = `<disk device='cdrom'><target dev='hdc' bus='ide'/></disk>`
-		nic   = `<interface><mac address='52:54:00:00:00:01'/></interface>`
+		nic   = `<interface type='user'><mac address='52:54:00:00:00:01'/></interface>`
 		base  = `<memory>4096</memory><vcpu current='2'>4</vcpu><cputune><shares>9</shares><quota>1000</quota></cputune>|<memballoon model='virtio'/>` + vda + cdrom + nic
 	)
 	for _, c := range []struct{ old, new, calls, powerCycle string }{
@@ -53,9 +53,9 @@ func TestCallsAndEffectsAgree(t *testing.T) {
 		{"<target dev='hdc'", "<source file='iso'/><serial>1</serial><target dev='hdc'", `UpdateDeviceFlags 0 <disk device="cdrom"> <target dev="hdc" bus="ide"/> <source file="iso"/> </disk>`, "/devices/disk/1/serial"},
 		{vda + cdrom, "", `DetachDeviceFlags 0 <disk device="disk"> <source file="a"/> <target dev="vda" bus="virtio"/> </disk>`, "/devices/disk"},
 		{cdrom, "", "", "/devices/disk/1"},
-		{nic, "", `DetachDeviceFlags 0 <interface> <mac address="52:54:00:00:00:01"/> </interface>`, ""},
+		{nic, "", `DetachDeviceFlags 0 <interface type="user"> <mac address="52:54:00:00:00:01"/> </interface>`, ""},
 		{"00:01", "00:02", "", "/devices/interface/0/mac/@address"},
-		{"</interface>", "<link state='down'/></interface>", `UpdateDeviceFlags 0 <interface> <mac address="52:54:00:00:00:01"/> <link state="down"/> </interface>`, ""},
+		{"</interface>", "<link state='down'/></interface>", `UpdateDeviceFlags 0 <interface type="user"> <mac address="52:54:00:00:00:01"/> <link state="down"/> </interface>`, ""},
 	} {
 		request := requestOf(t, computeattr.Input{Previous: xmlOf(t, base), Config: xmlOf(t, strings.Replace(base, c.old, c.new, 1)), Remote: xmlOf(t, base)})
 		assert.Equal(t, c.calls, callsOf(request), c.new)

@@ -105,7 +105,7 @@ func TestNICsKeepTheirMACs(t *testing.T) {
 		"one goes and one comes":      {"a b", "", "b c", "a:1 b:2", "b:2 c"},
 		"beside somebody else's":      {"a", "", "a c", "x:9 a:1", "x:9 a:1 c"},
 		"somebody else's stays":       {"a b", "", "a", "a:1 b:2 x:9", "a:1 x:9"},
-		"a MAC is written down":       {"a a", "", "a:2 a", "a:1 a:2", "a:1 a:2"},
+		"a MAC is written down":       {"a a", "", "a:2 a", "a:1 a:2", "a:2 a:1"},
 		"a MAC is dropped":            {"a:1", "", "a", "a:1", "a:1"},
 		"a MAC is edited":             {"a:1", "", "a:2", "a:1", "a:2"},
 		"an import names the second":  {"", "", "b", "a:1 b:2", "a:1 b:2"},
@@ -249,7 +249,11 @@ func TestOnlyAnEditMovesNICsWithMACs(t *testing.T) {
 	assert.Empty(t, summary(planOf(t, computeattr.Input{Config: config, Remote: remote})), "after an import")
 	assert.Empty(t, summary(planOf(t, afterCreate(t, config, remote))))
 
-	in := afterCreate(t, remote, remote)
+	in := afterCreate(t, xmlOf(t, nics("a a")), xmlOf(t, nics("a:1 a:2")))
+	in.Config = xmlOf(t, nics("a:2 a"))
+	assert.Empty(t, summary(planOf(t, in)), "a MAC that is written down")
+
+	in = afterCreate(t, remote, remote)
 	in.Config = config
 	assert.Equal(t, "replace /devices/interface power_cycle", summary(planOf(t, in)))
 	assert.Empty(t, requestOf(t, in).Calls)
