@@ -209,9 +209,8 @@ func (a Attribute) config(ctx context.Context, plan tfsdk.Plan, written tfsdk.Co
 	config := lifecycle.Config{Text: a.value(ctx, plan, diags).ValueString()}
 	if a.WriteOnly {
 		text, version := stringAt(ctx, written, a.shared().SecretsName(), diags), stringAt(ctx, plan, a.shared().VersionName(), diags)
-		if config.SecretsUnknown = text.IsUnknown() || version.IsUnknown(); !config.SecretsUnknown {
-			config.Secrets = secrets.Argument{Text: text.ValueString(), Version: version.ValueString()}
-		}
+		config.Secrets = secrets.Argument{Text: text.ValueString(), Version: version.ValueString()}
+		config.SecretsUnknown = text.IsUnknown() || version.IsUnknown()
 	}
 	return config
 }

@@ -89,5 +89,5 @@ func (b CPUBlock) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 }
 
 func unchosen(name string, req resource.ModifyPlanRequest, cause error) ([]lifecycle.Diagnostic, error) {
-	return lifecycle.Lifecycle{Name: name}.Unchosen(cause, req.Config.Raw.IsFullyKnown(), req.State.Raw.IsNull())
+	return lifecycle.Lifecycle{Name: name}.WithoutRules(cause, req.Config.Raw.IsFullyKnown(), req.State.Raw.IsNull())
 }

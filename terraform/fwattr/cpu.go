@@ -82,7 +82,7 @@ func (b CPUBlock) Refresh(ctx context.Context, req resource.ReadRequest, resp *r
 	if b.report(&resp.Diagnostics, warnings, err); err != nil {
 		return b.object(ctx, state, &resp.Diagnostics)
 	}
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, b.shared().RecordKey(), []byte(record))...)
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, b.shared().RecordName(), []byte(record))...)
 	return b.object(ctx, projection, &resp.Diagnostics)
 }
 
@@ -100,7 +100,7 @@ func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *re
 	}
 	plan, begun, err := b.shared().Plan(prior, approved, remote, slices.Collect(maps.Values(siblings(ctx, req.Plan, &resp.Diagnostics)))...)
 	b.report(&resp.Diagnostics, nil, err)
-	return plan, begin(ctx, resp, b.shared().RecordKey(), begun.String())
+	return plan, begin(ctx, resp, b.shared().RecordName(), begun.String())
 }
 
 // Updated is [CPUBlock.Created] for Update. Call it last, once the update has
@@ -168,7 +168,7 @@ func (b CPUBlock) values(ctx context.Context, from source, diags *diag.Diagnosti
 func (b CPUBlock) approved(ctx context.Context, req resource.UpdateRequest, diags *diag.Diagnostics) (cpublock.Record, cpublock.Values) {
 	b.requirePlatform(diags)
 	prior := b.record(ctx, req.Private, diags)
-	return prior, prior.Disown(b.values(ctx, req.Plan, diags), b.values(ctx, req.State, diags), b.values(ctx, req.Config, diags))
+	return prior, prior.UsersFields(b.values(ctx, req.Plan, diags), b.values(ctx, req.State, diags), b.values(ctx, req.Config, diags))
 }
 
 func (b CPUBlock) expand(ctx context.Context, object types.Object, diags *diag.Diagnostics) cpublock.Values {
@@ -192,7 +192,7 @@ func (b CPUBlock) object(ctx context.Context, values cpublock.Values, diags *dia
 }
 
 func (b CPUBlock) record(ctx context.Context, private privateState, diags *diag.Diagnostics) cpublock.Record {
-	text, more := private.GetKey(ctx, b.shared().RecordKey())
+	text, more := private.GetKey(ctx, b.shared().RecordName())
 	diags.Append(more...)
 	record, err := b.shared().Load(string(text))
 	b.report(diags, nil, err)
@@ -205,7 +205,7 @@ func (b CPUBlock) applied(ctx context.Context, prior cpublock.Record, planned cp
 	if b.report(diags, warnings, err); err != nil {
 		return
 	}
-	diags.Append(private.SetKey(ctx, b.shared().RecordKey(), []byte(record))...)
+	diags.Append(private.SetKey(ctx, b.shared().RecordName(), []byte(record))...)
 }
 
 func (b CPUBlock) report(diags *diag.Diagnostics, found []lifecycle.Diagnostic, err error) {

@@ -94,7 +94,7 @@ func (b CPUBlock) review(ctx context.Context, plan tfsdk.Plan, state tfsdk.State
 		return false
 	}
 	// While planning, ignore_changes has rewritten the configuration too.
-	review, err := b.shared().Beside(siblings(ctx, plan, diags)).Review(prior, prior.Disown(planned, stored, nil))
+	review, err := b.shared().AfterAttributes(siblings(ctx, plan, diags)).Review(prior, prior.UsersFields(planned, stored, nil))
 	b.report(diags, review.Warnings, err)
 	return len(review.Replace) > 0
 }

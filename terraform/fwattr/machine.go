@@ -65,7 +65,7 @@ func (m Machine) Plan(ctx context.Context, req resource.UpdateRequest, resp *res
 		whole, begun, err = m.CPU.shared().Join(rules, plan, prior, approved)
 		return whole, err
 	})
-	return plan, begin(ctx, resp, m.CPU.shared().RecordKey(), begun.String())
+	return plan, begin(ctx, resp, m.CPU.shared().RecordName(), begun.String())
 }
 
 // Updated is [Attribute.Updated] and [CPUBlock.Updated].

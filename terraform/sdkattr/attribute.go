@@ -94,8 +94,8 @@ func (a Attribute) plan(d *schema.ResourceData, remote computeattr.Blob, join li
 	if err != nil {
 		return computeattr.Plan{}, err
 	}
-	noteBegun(d, a.companion(), state.Record)
-	if shared.Same(state.Text, config.Text) && isPromised(d, a.companion()) {
+	noteBegun(d, a.recordName(), state.Record)
+	if shared.Same(state.Text, config.Text) && isPromised(d, a.recordName()) {
 		return plan, nil
 	}
 	return plan, a.noteApplied(d, state, config)
@@ -107,7 +107,7 @@ func (a Attribute) noteApplied(d *schema.ResourceData, begun lifecycle.State, co
 	if err != nil {
 		return err
 	}
-	return d.Set(a.companion(), record)
+	return d.Set(a.recordName(), record)
 }
 
 // Refresh stores what Read got from the server. An empty document keeps the
@@ -119,13 +119,13 @@ func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag
 		return diag.FromErr(err)
 	}
 	if applying := d.IsNewResource() || !d.GetRawPlan().IsNull(); applying {
-		begun := lifecycle.State{Text: prior.Text, Record: cmp.Or(d.ConnInfo()[a.companion()], prior.Record), IsNew: d.IsNewResource()}
+		begun := lifecycle.State{Text: prior.Text, Record: cmp.Or(begunRecord(d, a.recordName()), prior.Record), IsNew: d.IsNewResource()}
 		record, warnings, err := a.shared().Applied(begun, config, &remote)
-		if !d.IsNewResource() && isPromised(d, a.companion()) {
-			record = lifecycle.Renewed(prior.Record, record)
+		if !d.IsNewResource() && isPromised(d, a.recordName()) {
+			record = lifecycle.WithNewEcho(prior.Record, record)
 		}
 		if err == nil {
-			err = d.Set(a.companion(), record)
+			err = d.Set(a.recordName(), record)
 		}
 		return diagnostics(warnings, err)
 	}
@@ -134,7 +134,7 @@ func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag
 		err = d.Set(a.Name, state.Text)
 	}
 	if err == nil && state.Record != prior.Record {
-		err = d.Set(a.companion(), state.Record)
+		err = d.Set(a.recordName(), state.Record)
 	}
 	return diagnostics(warnings, err)
 }
@@ -146,7 +146,7 @@ func (a Attribute) shared() lifecycle.Attribute {
 	}
 }
 
-func (a Attribute) companion() string { return a.shared().RecordName() }
+func (a Attribute) recordName() string { return a.shared().RecordName() }
 
 // resourceReader is a *schema.ResourceData or a *schema.ResourceDiff. Only its raw
 // values tell null from zero, and only its raw configuration has write-only values.
@@ -165,7 +165,7 @@ func (a Attribute) chosenValues(d *schema.ResourceData) (lifecycle.State, lifecy
 
 func (a Attribute) values(d resourceReader) (prior lifecycle.State, config lifecycle.Config, err error) {
 	before, after := d.GetChange(a.Name)
-	record, _ := d.GetChange(a.companion())
+	record, _ := d.GetChange(a.recordName())
 	var hasText, hasRecord bool
 	prior.Text, hasText = before.(string)
 	prior.Record, hasRecord = record.(string)
@@ -175,9 +175,8 @@ func (a Attribute) values(d resourceReader) (prior lifecycle.State, config lifec
 	config.Text, _ = after.(string)
 	if a.WriteOnly {
 		text, version := rawAttribute(d.GetRawConfig(), a.shared().SecretsName()), rawAttribute(d.GetRawConfig(), a.shared().VersionName())
-		if config.SecretsUnknown = !text.IsKnown() || !version.IsKnown(); !config.SecretsUnknown {
-			config.Secrets = secrets.Argument{Text: rawText(text), Version: rawText(version)}
-		}
+		config.Secrets = secrets.Argument{Text: rawText(text), Version: rawText(version)}
+		config.SecretsUnknown = !text.IsKnown() || !version.IsKnown()
 	}
 	return prior, config, nil
 }

@@ -3,15 +3,16 @@ package sdkattr_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/tftest"
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
 
@@ -23,11 +24,9 @@ func TestWrapKeepsTheStateAfterEachFormOfUpdateFails(t *testing.T) {
 		"Update":               {Update: func(*schema.ResourceData, any) error { return errors.New("refused") }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			state, diags := sdkattr.Attribute{Name: "doc"}.Wrap(resource).Apply(t.Context(),
-				&terraform.InstanceState{ID: "1", Attributes: map[string]string{"doc": `{"a":1}`}},
-				&terraform.InstanceDiff{Attributes: map[string]*terraform.ResourceAttrDiff{"doc": {Old: `{"a":1}`, New: `{}`}}}, nil)
-			assert.True(t, diags.HasError())
-			assert.Equal(t, `{"a":1}`, state.Attributes["doc"])
+			tf := inherit(serve(t, sdkattr.Attribute{Name: "doc"}.Wrap(resource)), `{"a":1}`)
+			assert.Contains(t, tf.Apply(tf.Plan(doc(`{}`))).Errors, "refused")
+			assert.Equal(t, `{"a":1}`, tf.Get("/doc"))
 		})
 	}
 }
@@ -44,18 +43,31 @@ func TestWrapKeepsWhatTheResourceHas(t *testing.T) {
 			assert.Len(t, resource.SchemaMap(), 1, "the argument is unchanged")
 			assert.Len(t, wrapped.SchemaMap(), 5)
 			assert.True(t, wrapped.SchemaMap()["a_all"].Sensitive)
-			_, err := wrapped.SimpleDiff(t.Context(), &terraform.InstanceState{}, terraform.NewResourceConfigRaw(nil), nil)
-			assert.EqualError(t, err, "its own check")
+			assert.Contains(t, serve(t, wrapped).Plan(`{}`).Errors, "its own check")
 		})
 	}
+}
+
+// serve returns Terraform with this resource and no state.
+func serve(t *testing.T, resource *schema.Resource) *tftest.Terraform {
+	return tftest.New5(t, sdkattr.WithWarnings(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"vm": resource}})(), "vm")
+}
+
+// doc returns a configuration or a state with this text in the attribute doc.
+func doc(text string) string { return fmt.Sprintf(`{"doc":%q}`, text) }
+
+// inherit gives Terraform the state of an existing machine.
+func inherit(tf *tftest.Terraform, text string) *tftest.Terraform {
+	tf.Store(tf.Parse(doc(text)), nil)
+	tf.Set("id", "1")
+	return tf
 }
 
 // Many providers do not read again after Create or Update.
 func TestAttributeIsOwnedWithoutAReadAfterApply(t *testing.T) {
 	attribute := sdkattr.Attribute{Name: "doc"}
-	remote := computeattr.MustParse(`{"a":1,"b":2,"uuid":"u"}`)
 	var plan computeattr.Plan
-	resource := attribute.Wrap(&schema.Resource{
+	tf := serve(t, attribute.Wrap(&schema.Resource{
 		CreateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 			d.SetId("1")
 			_, err := attribute.Initial(d)
@@ -63,22 +75,14 @@ func TestAttributeIsOwnedWithoutAReadAfterApply(t *testing.T) {
 		},
 		UpdateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 			var err error
-			plan, err = attribute.Plan(d, remote)
+			plan, err = attribute.Plan(d, computeattr.MustParse(`{"a":1,"b":2,"uuid":"u"}`))
 			return diag.FromErr(err)
 		},
-	})
-	state := &terraform.InstanceState{}
-	apply := func(text string) {
-		diff, err := resource.SimpleDiff(t.Context(), state, terraform.NewResourceConfigRaw(map[string]any{"doc": text}), nil)
-		require.NoError(t, err)
-		var diags diag.Diagnostics
-		state, diags = resource.Apply(t.Context(), state, diff, nil)
-		require.Empty(t, diags)
-	}
-	apply(`{"a":1}`)
-	apply(`{"b":2}`)
+	}))
+	require.Zero(t, tf.Apply(tf.Plan(doc(`{"a":1}`))))
+	require.Zero(t, tf.Apply(tf.Plan(doc(`{"b":2}`))))
 	assert.JSONEq(t, `{"a":null}`, string(plan.MergePatch()))
-	apply(`{}`)
+	require.Zero(t, tf.Apply(tf.Plan(doc(`{}`))))
 	assert.JSONEq(t, `{"b":null}`, string(plan.MergePatch()))
 }
 

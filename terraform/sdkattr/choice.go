@@ -31,7 +31,7 @@ func choose[T any](ctx context.Context, d *schema.ResourceDiff, meta any, name s
 	if cause == nil {
 		return chosen, true, nil
 	}
-	warnings, err := lifecycle.Lifecycle{Name: name}.Unchosen(cause, d.GetRawConfig().IsWhollyKnown(), d.Id() == "")
+	warnings, err := lifecycle.Lifecycle{Name: name}.WithoutRules(cause, d.GetRawConfig().IsWhollyKnown(), d.Id() == "")
 	warn(ctx, warnings...)
 	return chosen, false, err
 }

@@ -81,7 +81,7 @@ func (b CPUBlock) Plan(d *schema.ResourceData, remote cpu.Spec) (computeattr.Pla
 }
 
 func (b CPUBlock) begin(d *schema.ResourceData, begun cpublock.Record, approved cpublock.Values) error {
-	if noteBegun(d, b.shared().RecordKey(), begun.String()); isPromised(d, b.shared().RecordKey()) {
+	if noteBegun(d, b.shared().RecordName(), begun.String()); isPromised(d, b.shared().RecordName()) {
 		return nil
 	}
 	return b.noteApplied(d, begun, approved)
@@ -98,9 +98,9 @@ func (b CPUBlock) Refresh(d *schema.ResourceData, remote cpu.Spec) diag.Diagnost
 }
 
 func (b CPUBlock) applied(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.Diagnostic, error) {
-	key := b.shared().RecordKey()
+	key := b.shared().RecordName()
 	begun, approved, err := b.approved(d)
-	if noted, ok := d.ConnInfo()[key]; ok && err == nil {
+	if noted := begunRecord(d, key); noted != "" && err == nil {
 		begun, err = b.shared().Load(noted)
 	}
 	if err != nil {
@@ -110,8 +110,8 @@ func (b CPUBlock) applied(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.
 	switch promised, _ := d.GetChange(key); {
 	case err != nil:
 		return nil, err
-	case isPromised(d, b.shared().RecordKey()):
-		return warnings, d.Set(key, lifecycle.Renewed(fmt.Sprint(promised), record))
+	case isPromised(d, b.shared().RecordName()):
+		return warnings, d.Set(key, lifecycle.WithNewEcho(fmt.Sprint(promised), record))
 	}
 	return warnings, errors.Join(b.store(d, approved, remote), d.Set(key, record))
 }
@@ -128,7 +128,7 @@ func (b CPUBlock) refresh(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.
 	if err != nil {
 		return nil, err
 	}
-	return warnings, errors.Join(b.store(d, projection, remote), d.Set(b.shared().RecordKey(), record))
+	return warnings, errors.Join(b.store(d, projection, remote), d.Set(b.shared().RecordName(), record))
 }
 
 func (b CPUBlock) shared() cpublock.Block {
@@ -157,7 +157,7 @@ func (b CPUBlock) noteApplied(d *schema.ResourceData, prior cpublock.Record, own
 	if err != nil {
 		return err
 	}
-	return d.Set(b.shared().RecordKey(), record)
+	return d.Set(b.shared().RecordName(), record)
 }
 
 // refuseOverlap fails an update in which the block and an attribute give a key two values.
@@ -181,7 +181,7 @@ func (b CPUBlock) approved(d *schema.ResourceData) (cpublock.Record, cpublock.Va
 	case d.GetRawPlan().IsNull():
 		return prior, nil, fmt.Errorf("%s: there is no plan to read; call Initial in Create and Plan in Update, "+
 			"and test them through Terraform or schema.NewGRPCProviderServer", b.shared().Key())
-	case isPromised(d, b.shared().RecordKey()):
+	case isPromised(d, b.shared().RecordName()):
 		return prior, prior.Values, nil
 	}
 	config, err := b.expand(d.GetRawConfig())
@@ -204,14 +204,14 @@ func (b CPUBlock) prior(d resourceReader) (cpublock.Record, cpublock.Values, err
 	if err != nil || d.GetRawState().IsNull() {
 		return cpublock.NewMachine(), nil, err
 	}
-	record, err := b.shared().Load(rawText(rawAttribute(d.GetRawState(), b.shared().RecordKey())))
+	record, err := b.shared().Load(rawText(rawAttribute(d.GetRawState(), b.shared().RecordName())))
 	return record, state, err
 }
 
 // expand returns the block of a resource's raw configuration, plan or state.
 func (b CPUBlock) expand(resource cty.Value) (cpublock.Values, error) {
 	shared := b.shared()
-	if !resource.Type().HasAttribute(shared.RecordKey()) {
+	if !resource.Type().HasAttribute(shared.RecordName()) {
 		return nil, fmt.Errorf("%s: the resource lacks this block; pass the resource through CPUBlock.Wrap", shared.Key())
 	}
 	block := rawBlock(resource, shared.Key())

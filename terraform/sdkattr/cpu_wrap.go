@@ -19,7 +19,7 @@ import (
 // Wrap returns a copy of resource that has the block. It adds:
 //
 //   - The block's schema, in which two spellings of a value make no diff.
-//   - The companion <Name>_all, Computed and Sensitive. It says which fields the
+//   - The record <Name>_all, Computed and Sensitive. It says which fields the
 //     user set, which the SDK's state cannot, and keeps the whole CPU under the
 //     key "remote".
 //   - A CustomizeDiff, ahead of the resource's own. It validates the fields
@@ -68,7 +68,7 @@ func (b CPUBlock) schemas() map[string]*schema.Schema {
 		Description: block.Description,
 		Elem:        &schema.Resource{Schema: members},
 	}
-	return map[string]*schema.Schema{block.Name: list, b.shared().RecordKey(): companionSchema(block.Name, "CPU")}
+	return map[string]*schema.Schema{block.Name: list, b.shared().RecordName(): recordSchema(block.Name, "CPU")}
 }
 
 // validator checks a field by itself. The SDK calls it only with a known value
@@ -125,7 +125,7 @@ func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, met
 		return err
 	}
 	// This alone plans the update when the change is between unset and zero.
-	if err := d.SetNewComputed(b.shared().RecordKey()); err != nil {
+	if err := d.SetNewComputed(b.shared().RecordName()); err != nil {
 		return err
 	}
 	if b.PlatformFor != nil {
@@ -139,7 +139,7 @@ func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, met
 	if err := b.report(ctx, b.shared().Validate(config)); err != nil {
 		return err
 	}
-	review, err := b.shared().Beside(siblings(d.GetRawConfig())).Review(prior, config)
+	review, err := b.shared().AfterAttributes(siblings(d.GetRawConfig())).Review(prior, config)
 	if err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, met
 		field, _, _ := strings.Cut(path[1:], "/")
 		key := fmt.Sprintf("%s.0.%s", b.shared().Key(), field)
 		if !d.HasChange(key) {
-			key = b.shared().RecordKey()
+			key = b.shared().RecordName()
 		}
 		if err := d.ForceNew(key); err != nil {
 			return err

@@ -7,7 +7,6 @@ import (
 
 	"dario.cat/mergo"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -16,7 +15,7 @@ import (
 )
 
 func mergeByHand(_ context.Context, d *schema.ResourceDiff, _ any) error {
-	before, after := d.GetChange("compute_attributes")
+	before, after := d.GetChange("doc")
 	var remote, config map[string]any
 	if err := json.Unmarshal([]byte(before.(string)), &remote); err != nil {
 		return err
@@ -31,7 +30,7 @@ func mergeByHand(_ context.Context, d *schema.ResourceDiff, _ any) error {
 	if err != nil {
 		return err
 	}
-	return d.SetNew("compute_attributes", string(merged))
+	return d.SetNew("doc", string(merged))
 }
 
 // The first step of docs/migrating.md cures the false diffs that the page names.
@@ -42,18 +41,16 @@ func TestOneLineReplacesMergo(t *testing.T) {
 	)
 	isClean := func(customize schema.CustomizeDiffFunc, config string) bool {
 		resource := schema.Resource{CustomizeDiff: customize, Schema: map[string]*schema.Schema{
-			"compute_attributes": {Type: schema.TypeString, Optional: true, Computed: true},
+			"doc": {Type: schema.TypeString, Optional: true, Computed: true},
 		}}
-		state := &terraform.InstanceState{ID: "1", Attributes: map[string]string{
-			"compute_attributes": `{"cpus":"2","nics":[{"id":7,"name":"b"},{"id":8,"name":"a"}],"note":"n"}`,
-		}}
-		diff, err := resource.SimpleDiff(t.Context(), state, terraform.NewResourceConfigRaw(map[string]any{"compute_attributes": config}), nil)
-		require.NoError(t, err)
-		return diff.Empty()
+		tf := inherit(serve(t, &resource), `{"cpus":"2","nics":[{"id":7,"name":"b"},{"id":8,"name":"a"}],"note":"n"}`)
+		plan := tf.Plan(doc(config))
+		require.Empty(t, plan.Errors)
+		return plan.Action == "none"
 	}
 	assert.True(t, isClean(mergeByHand, `{"note":"n"}`))
 	for _, config := range []string{`{"cpus":2}`, `{"nics":[{"name":"a"},{"name":"b"}]}`} {
 		assert.False(t, isClean(mergeByHand, config), config)
-		assert.True(t, isClean(sdkattr.CustomizeDiff("compute_attributes", rules), config), config)
+		assert.True(t, isClean(sdkattr.CustomizeDiff("doc", rules), config), config)
 	}
 }

@@ -35,15 +35,16 @@ type OneLine struct {
 }
 
 // Wrap returns a copy of resource that plans the attribute. It adds the schema if the
-// resource has none of that name, and makes it Sensitive if it can hold a secret. A change
-// that Rules refuse fails before Update runs; under RulesFor, Update must check
-// [computeattr.Plan.Refusal] itself. When Update fails, the state keeps its prior values,
-// and no secret counts as sent.
+// resource has none of that name, and makes it Computed, and Sensitive if it can hold a
+// secret. A change that Rules refuse fails before Update runs; under RulesFor, Update
+// must check [computeattr.Plan.Refusal] itself. When Update fails, the state keeps its
+// prior values, and no secret counts as sent.
 func (o OneLine) Wrap(resource *schema.Resource) *schema.Resource {
-	attribute := schema.Schema{Type: schema.TypeString, Optional: true, Computed: true}
+	attribute := schema.Schema{Type: schema.TypeString, Optional: true}
 	if own := resource.SchemaMap()[o.Name]; own != nil {
 		attribute = *own
 	}
+	attribute.Computed = true
 	attribute.Sensitive = attribute.Sensitive || o.isHidden()
 	schemas := func() map[string]*schema.Schema { return map[string]*schema.Schema{o.Name: &attribute} }
 	return wrapResource(resource, schemas, o.customizeDiff, o.beforeUpdate)

@@ -5,6 +5,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // rawAttribute returns an attribute of an object that may be null or unknown.
@@ -15,17 +16,17 @@ func rawAttribute(object cty.Value, name string) cty.Value {
 	return object.GetAttr(name)
 }
 
-// rawText returns a known string, or "" for null.
+// rawText returns a string, or "" if it is null or unknown.
 func rawText(value cty.Value) string {
-	if value.IsNull() {
+	if value.IsNull() || !value.IsKnown() {
 		return ""
 	}
 	return value.AsString()
 }
 
-// isPromised reports whether the plan gave a companion's value, which other resources may rely on.
-func isPromised(d *schema.ResourceData, companion string) bool {
-	return rawAttribute(d.GetRawPlan(), companion).IsKnown()
+// isPromised reports whether the plan gave a record's value, which other resources may rely on.
+func isPromised(d *schema.ResourceData, recordName string) bool {
+	return rawAttribute(d.GetRawPlan(), recordName).IsKnown()
 }
 
 // rawBlock returns the only block of a name, which may be null or unknown.
@@ -46,8 +47,9 @@ func siblings(resource cty.Value) map[string]computeattr.Blob {
 	documents := map[string]computeattr.Blob{}
 	for name := range resource.Type().AttributeTypes() {
 		text := rawAttribute(resource, name)
-		if resource.Type().HasAttribute(name+"_all") && text.Type() == cty.String && text.IsKnown() && !text.IsNull() {
-			documents[name], _ = computeattr.Parse([]byte(text.AsString())) // The attribute reports its own faults.
+		hasRecord := resource.Type().HasAttribute(lifecycle.Attribute{Name: name}.RecordName())
+		if hasRecord && text.Type() == cty.String {
+			documents[name], _ = computeattr.Parse([]byte(rawText(text))) // The attribute reports its own faults.
 		}
 	}
 	return documents

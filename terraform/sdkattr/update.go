@@ -48,29 +48,37 @@ func note(d *schema.ResourceData, key, text string) {
 	d.SetConnInfo(notes)
 }
 
+// failurePrefix begins the key of each note that is a value to store if Update fails.
+const failurePrefix = "if Update fails: "
+
 // noteForFailure notes the value that an attribute has in the state if Update fails.
-func noteForFailure(d *schema.ResourceData, name, text string) { note(d, "failed:"+name, text) }
+func noteForFailure(d *schema.ResourceData, name, text string) { note(d, failurePrefix+name, text) }
 
 // noteBegun notes the record with which an update began.
-func noteBegun(d *schema.ResourceData, companion, record string) {
-	if note(d, companion, record); lifecycle.IsUnfinished(record) {
-		noteForFailure(d, companion, record)
+func noteBegun(d *schema.ResourceData, recordName, record string) {
+	note(d, recordName, record)
+	if lifecycle.IsUnfinished(record) {
+		noteForFailure(d, recordName, record)
 	}
 }
+
+// begunRecord returns what noteBegun noted, or "".
+func begunRecord(d *schema.ResourceData, recordName string) string { return d.ConnInfo()[recordName] }
 
 // keepPrior makes a failed Update leave the prior state, and not the planned one,
 // but for the values that say what may have been sent.
 func keepPrior(d *schema.ResourceData) error {
 	unfinished := map[string]string{}
 	for key, text := range d.ConnInfo() {
-		if name, ok := strings.CutPrefix(key, "failed:"); ok {
+		if name, ok := strings.CutPrefix(key, failurePrefix); ok {
 			unfinished[name] = text
 		}
 	}
-	// Partial would drop those records too.
-	if d.Partial(true); len(unfinished) == 0 || d.GetRawState().IsNull() {
+	if len(unfinished) == 0 || d.GetRawState().IsNull() {
+		d.Partial(true)
 		return nil
 	}
+	// Partial would drop those values too, so each attribute is put back by hand.
 	d.Partial(false)
 	var faults []error
 	for key, stored := range d.GetRawState().AsValueMap() {
@@ -78,7 +86,8 @@ func keepPrior(d *schema.ResourceData) error {
 		if record, ok := unfinished[key]; ok {
 			prior = record
 		}
-		if prior != nil && (!stored.RawEquals(rawAttribute(d.GetRawPlan(), key)) || !reflect.DeepEqual(prior, d.Get(key))) {
+		hasMoved := !stored.RawEquals(rawAttribute(d.GetRawPlan(), key)) || !reflect.DeepEqual(prior, d.Get(key))
+		if prior != nil && hasMoved {
 			faults = append(faults, d.Set(key, prior))
 		}
 	}

@@ -19,7 +19,7 @@ import (
 //
 //   - The attribute's schema: an Optional string that must hold a JSON object,
 //     and whose formatting makes no diff.
-//   - The companion <Name>_all, Computed and Sensitive, which keeps the whole
+//   - The record <Name>_all, Computed and Sensitive, which keeps the whole
 //     remote document under the key "remote".
 //   - With WriteOnly, the arguments <Name>_wo and <Name>_wo_version.
 //   - A CustomizeDiff, ahead of the resource's own. It plans a replacement when
@@ -90,7 +90,7 @@ func (a Attribute) schemas() map[string]*schema.Schema {
 			return planned != "" && a.shared().Same(prior, planned)
 		},
 	}
-	all := map[string]*schema.Schema{a.Name: attribute, a.companion(): companionSchema(a.Name, "document")}
+	all := map[string]*schema.Schema{a.Name: attribute, a.recordName(): recordSchema(a.Name, "document")}
 	if shared := a.shared(); a.WriteOnly {
 		// It has no validator, because Terraform would quote that line of the configuration.
 		all[shared.SecretsName()] = &schema.Schema{
@@ -103,7 +103,7 @@ func (a Attribute) schemas() map[string]*schema.Schema {
 	return all
 }
 
-func companionSchema(name, whole string) *schema.Schema {
+func recordSchema(name, whole string) *schema.Schema {
 	return &schema.Schema{
 		Type:        schema.TypeString,
 		Computed:    true,
@@ -126,7 +126,7 @@ func at(path cty.Path, diags diag.Diagnostics) diag.Diagnostics {
 
 func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, meta any, block *CPUBlock) error {
 	if !d.NewValueKnown(a.Name) {
-		return d.SetNewComputed(a.companion())
+		return d.SetNewComputed(a.recordName())
 	}
 	prior, config, err := a.values(d)
 	if err != nil {
@@ -135,7 +135,7 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, me
 	if a.RulesFor != nil && a.shared().NeedsRules(prior, config) {
 		var isChosen bool
 		if a.Rules, isChosen, err = choose(ctx, d, meta, a.Name, a.RulesFor); !isChosen {
-			return cmp.Or(err, d.SetNewComputed(a.companion()))
+			return cmp.Or(err, d.SetNewComputed(a.recordName()))
 		}
 	}
 	shared := a.shared()
@@ -148,17 +148,17 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, me
 	}
 	changed := a.Name
 	if shared.Same(prior.Text, config.Text) {
-		if changed = a.companion(); !review.SecretsChange {
+		if changed = a.recordName(); !review.SecretsChange {
 			return nil
 		}
 	}
-	if err := d.SetNewComputed(a.companion()); err != nil || len(review.Replace) == 0 {
+	if err := d.SetNewComputed(a.recordName()); err != nil || len(review.Replace) == 0 {
 		return err
 	}
 	return d.ForceNew(changed)
 }
 
-// expectEcho plans a new companion for an update of other attributes, if the
+// expectEcho plans a new record for an update of other attributes, if the
 // server is known to rewrite values: a rename can change what it makes of them.
 func (a Attribute) expectEcho(_ context.Context, d *schema.ResourceDiff, _ any) error {
 	prior, _, err := a.values(d)
@@ -168,7 +168,7 @@ func (a Attribute) expectEcho(_ context.Context, d *schema.ResourceDiff, _ any) 
 	for _, key := range append(d.GetChangedKeysPrefix(""), d.UpdatedKeys()...) {
 		name, _, _ := strings.Cut(key, ".")
 		if d.HasChange(key) || !rawAttribute(d.GetRawConfig(), name).IsWhollyKnown() {
-			return d.SetNewComputed(a.companion())
+			return d.SetNewComputed(a.recordName())
 		}
 	}
 	return nil

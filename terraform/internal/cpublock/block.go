@@ -24,8 +24,8 @@ type Block struct {
 // Key returns the block's name in the resource's schema.
 func (b Block) Key() string { return cmp.Or(b.Name, "cpu") }
 
-// RecordKey returns the name under which an adapter keeps the [Record].
-func (b Block) RecordKey() string { return b.Key() + "_all" }
+// RecordName returns the name under which an adapter keeps the [Record].
+func (b Block) RecordName() string { return b.Key() + "_all" }
 
 var attributes = map[cpu.Field]shape.Attribute{
 	cpu.FieldArch: {Kind: shape.String, Description: "The guest's architecture, such as `x86_64` or `aarch64`."},

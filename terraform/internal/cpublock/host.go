@@ -24,10 +24,10 @@ func (b Block) CheckHost(prior Record, config Values, host func() (nodeinfo.Info
 	}
 	guest := Values{}
 	if prior.Remote != nil { // What the user does not manage, the machine will keep.
-		guest = Block{Fields: identity}.ValuesOf(*prior.Remote).without(slices.Collect(maps.Keys(prior.Values))...)
+		guest = Block{Fields: identity}.valuesOf(*prior.Remote).without(slices.Collect(maps.Keys(prior.Values))...)
 	}
 	maps.Copy(guest, config)
-	spec, err := guest.without(undecided...).Spec()
+	spec, err := guest.without(undecided...).spec()
 	if err != nil {
 		return nil, b.wrap(err)
 	}

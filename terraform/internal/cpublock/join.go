@@ -12,9 +12,9 @@ import (
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-// Decode reads the CPU of a document, even one that could not boot: the user may
+// decode reads the CPU of a document, even one that could not boot: the user may
 // be about to mend it, or to destroy it.
-func (b Block) Decode(document computeattr.Blob) (cpu.Spec, error) {
+func (b Block) decode(document computeattr.Blob) (cpu.Spec, error) {
 	if err := b.needCodec(); err != nil {
 		return cpu.Spec{}, err
 	}
@@ -32,10 +32,10 @@ func (b Block) needCodec() error {
 	return nil
 }
 
-// Read is [Block.Decode] for a refresh, which must not fail. It reports false if
+// Read is [Block.decode] for a refresh, which must not fail. It reports false if
 // the block is to keep its value. An empty read is the attribute's to report.
 func (b Block) Read(remote computeattr.Blob, allowEmpty bool) (cpu.Spec, []lifecycle.Diagnostic, bool) {
-	spec, err := b.Decode(remote)
+	spec, err := b.decode(remote)
 	if err != nil {
 		return spec, b.lifecycle(Record{}).Uncompared(errors.Unwrap(err)), false
 	}
@@ -59,8 +59,8 @@ func (b Block) Join(rules computeattr.Rules, attribute computeattr.Plan, prior R
 	if len(config) == 0 && prior.Owned.IsEmpty() && !prior.Unfinished() {
 		return attribute, prior, nil // even if the CPU cannot be read
 	}
-	remote, remoteErr := b.Decode(in.Remote)
-	moved, movedErr := b.Decode(merged)
+	remote, remoteErr := b.decode(in.Remote)
+	moved, movedErr := b.decode(merged)
 	if err := cmp.Or(remoteErr, movedErr); err != nil {
 		return computeattr.Plan{}, prior, err
 	}
@@ -92,7 +92,8 @@ func (b Block) Join(rules computeattr.Rules, attribute computeattr.Plan, prior R
 func (b Block) replan(prior Record, config Values, first computeattr.Plan, remote, moved cpu.Spec) (computeattr.Plan, error) {
 	p := planner{b, prior}
 	wanted, held, err := b.documents(config, remote)
-	in := computeattr.Input{Previous: first.Input().Previous, Config: wanted, Remote: held, Applied: prior.Applied, Echo: prior.Echo}
+	in := prior.Input(wanted, held)
+	in.Previous = first.Input().Previous
 	if err == nil && wanted.Equal(prior.Owned) { // The user approved no change, so drift stays.
 		in.Config, err = p.Refresh(in)
 	}

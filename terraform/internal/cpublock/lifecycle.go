@@ -30,7 +30,7 @@ func (b Block) Load(text string) (prior Record, err error) {
 	if prior.Record, err = lifecycle.Load(text); err != nil || !prior.Vouched {
 		return prior, b.wrap(err)
 	}
-	prior.Values = b.ValuesOf(prior.Owned)
+	prior.Values = b.valuesOf(prior.Owned)
 	if prior.Owned, err = prior.Values.document(); err != nil {
 		return Record{}, b.wrap(fmt.Errorf("the state is damaged: %w", err))
 	}
@@ -40,10 +40,10 @@ func (b Block) Load(text string) (prior Record, err error) {
 // Owns reports whether the user manages a field.
 func (r Record) Owns(field cpu.Field) bool { return r.Values.has(field) }
 
-// Disown returns the planned fields that are the user's. Inherited state has
+// UsersFields returns the planned fields that are the user's. Inherited state has
 // fields that the record does not own, and ignore_changes copies them into a plan.
 // Such a field counts only if config asks for it too.
-func (r Record) Disown(planned, state, config Values) Values {
+func (r Record) UsersFields(planned, state, config Values) Values {
 	if planned.Same(state) {
 		return r.Values
 	}
@@ -68,7 +68,7 @@ func (b Block) wrap(err error) error { return lifecycle.Wrap(b.Key(), err) }
 
 // Initial returns the Spec for the create call, where there is nothing to reset.
 func (b Block) Initial(config Values) (cpu.Spec, error) {
-	spec, err := config.Spec()
+	spec, err := config.spec()
 	if err == nil {
 		_, err = b.Platform.Validate(spec)
 	}
@@ -108,7 +108,7 @@ func (b Block) Plan(prior Record, config Values, remote cpu.Spec, attributes ...
 		return computeattr.Plan{}, prior, err
 	}
 	ceded := prior.Record
-	if ceded.Owned, err = b.cede(prior.Owned, wanted, attributes); err != nil {
+	if ceded.Owned, err = b.withoutMoved(prior.Owned, wanted, attributes); err != nil {
 		return computeattr.Plan{}, prior, b.wrap(err)
 	}
 	plan, begun, err := b.lifecycle(prior).Update(ceded, wanted, held)
@@ -128,8 +128,8 @@ func (b Block) Applied(prior Record, config Values, remote *cpu.Spec) (string, [
 	return next.String(), warnings, err
 }
 
-// Refresh returns the block and the record after a read. A block that no record
-// vouches for is dropped, which leaves the resource as if it had just been imported.
+// Refresh returns the block and the record after a read. A block that the record does
+// not know as the user's is dropped, which leaves the resource as if it had just been imported.
 func (b Block) Refresh(prior Record, state Values, remote cpu.Spec) (Values, string, []lifecycle.Diagnostic, error) {
 	if state == nil {
 		prior.Owned, prior.Applied = computeattr.Blob{}, computeattr.Blob{}
@@ -142,7 +142,7 @@ func (b Block) Refresh(prior Record, state Values, remote cpu.Spec) (Values, str
 	if next.Owned.IsEmpty() && (!prior.Vouched || state == nil) {
 		return nil, next.String(), warnings, nil
 	}
-	return b.ValuesOf(next.Owned).Respell(state), next.String(), warnings, nil
+	return b.valuesOf(next.Owned).spelledAs(state), next.String(), warnings, nil
 }
 
 func (b Block) documents(config Values, remote cpu.Spec) (wanted, held computeattr.Blob, err error) {

@@ -16,7 +16,7 @@ import (
 // would give two values.
 func (b Block) Overlap(config Values, attributes map[string]computeattr.Blob) (warnings []lifecycle.Diagnostic, err error) {
 	decided, _ := b.decided(config)
-	spec, _ := decided.Spec() // Validation reports what is wrong with it.
+	spec, _ := decided.spec() // Validation reports what is wrong with it.
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		shared, disputed := b.overlap(spec, attributes[name])
 		if len(shared) > 0 {
@@ -61,7 +61,7 @@ func (b Block) overlap(spec cpu.Spec, document computeattr.Blob) (shared, disput
 
 // setBy returns the CPU that a JSON attribute's document sets, as far as can be told.
 func (b Block) setBy(document computeattr.Blob) computeattr.Blob {
-	spec, err := b.Decode(document)
+	spec, err := b.decode(document)
 	if err != nil {
 		return computeattr.Blob{} // Part of a document need not be a CPU.
 	}
@@ -69,9 +69,9 @@ func (b Block) setBy(document computeattr.Blob) computeattr.Blob {
 	return set
 }
 
-// Beside returns the block for a review in which the platform refuses only what it
+// AfterAttributes returns the block for a review in which the platform refuses only what it
 // would once the JSON attributes, by name, have had their way.
-func (b Block) Beside(attributes map[string]computeattr.Blob) Block {
+func (b Block) AfterAttributes(attributes map[string]computeattr.Blob) Block {
 	refuse := b.Platform.Refuse
 	if refuse == nil {
 		return b
@@ -91,9 +91,9 @@ func (b Block) Beside(attributes map[string]computeattr.Blob) Block {
 	return b
 }
 
-// cede returns prior without what moves from the block into one of the attributes,
+// withoutMoved returns prior without what moves from the block into one of the attributes,
 // so that it is not removed.
-func (b Block) cede(prior, config computeattr.Blob, attributes []computeattr.Blob) (computeattr.Blob, error) {
+func (b Block) withoutMoved(prior, config computeattr.Blob, attributes []computeattr.Blob) (computeattr.Blob, error) {
 	kept := prior.Edit()
 	for _, attribute := range attributes {
 		for path := range lifecycle.Leaves(b.setBy(attribute)) {

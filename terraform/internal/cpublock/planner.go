@@ -26,7 +26,7 @@ func (p planner) Plan(in computeattr.Input) (computeattr.Plan, error) {
 func (p planner) diff(in computeattr.Input) (computeattr.Plan, error) {
 	previous, previousErr := specOf(in.Previous)
 	config, configErr := specOf(in.Config)
-	remote, remoteErr := p.assume(in.Remote)
+	remote, remoteErr := p.withAssumed(in.Remote)
 	applied, appliedErr := specOf(in.Applied)
 	echo, echoErr := specOf(in.Echo)
 	if err := errors.Join(previousErr, configErr, remoteErr, appliedErr, echoErr); err != nil {
@@ -42,7 +42,7 @@ func (p planner) Refresh(in computeattr.Input) (computeattr.Blob, error) {
 	for _, field := range cpu.Fields() {
 		unbounded.Platform.Fields[field] = cpu.Support{Effect: p.Platform.Fields[field].Effect}
 	}
-	values, projection := p.ValuesOf(in.Config), Values{}
+	values, projection := p.valuesOf(in.Config), Values{}
 	for field := range values {
 		one, err := values.only(field).document()
 		if err != nil {
@@ -55,7 +55,7 @@ func (p planner) Refresh(in computeattr.Input) (computeattr.Blob, error) {
 		if err != nil {
 			return computeattr.Blob{}, err
 		}
-		maps.Copy(projection, p.ValuesOf(one))
+		maps.Copy(projection, p.valuesOf(one))
 	}
 	return projection.document()
 }
@@ -66,7 +66,7 @@ var echoed = computeattr.MustRules(computeattr.Rule{Path: "", Echo: true})
 func (p planner) Outcome(in computeattr.Input, after computeattr.Blob) (computeattr.Outcome, error) {
 	rules, rulesErr := p.keepingDrift(in)
 	before, beforeErr := p.respell(in.Config, in.Remote)
-	p.prior.Values = p.ValuesOf(in.Config)
+	p.prior.Values = p.valuesOf(in.Config)
 	respelt, afterErr := p.respell(in.Config, after)
 	if err := errors.Join(rulesErr, beforeErr, afterErr); err != nil {
 		return computeattr.Outcome{}, err
@@ -100,9 +100,9 @@ func (p planner) respell(config, remote computeattr.Blob) (computeattr.Blob, err
 	return computeattr.Overlay(remote, projection)
 }
 
-// assume returns remote with what the record knows where the server is silent.
+// withAssumed returns remote with what the record knows where the server is silent.
 // Taking that silence for drift could replace the machine on every apply.
-func (p planner) assume(remote computeattr.Blob) (cpu.Spec, error) {
+func (p planner) withAssumed(remote computeattr.Blob) (cpu.Spec, error) {
 	known := Values{}
 	// A machine that was made here without a model has the default one.
 	if p.prior.Created && slices.Contains(p.Platform.WriteOnly, cpu.FieldModel) {
@@ -113,7 +113,7 @@ func (p planner) assume(remote computeattr.Blob) (cpu.Spec, error) {
 			known[field] = value
 		}
 	}
-	assumed, assumedErr := known.Spec()
+	assumed, assumedErr := known.spec()
 	shown, shownErr := specOf(remote)
 	if err := errors.Join(assumedErr, shownErr); err != nil {
 		return cpu.Spec{}, err

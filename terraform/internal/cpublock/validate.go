@@ -13,7 +13,7 @@ import (
 func (b Block) Validate(config Values) []lifecycle.Diagnostic {
 	var found []lifecycle.Diagnostic
 	decided, open := b.decided(config)
-	spec, err := decided.Spec()
+	spec, err := decided.spec()
 	warnings, together := b.Platform.Validate(spec)
 	for _, w := range warnings {
 		found = append(found, lifecycle.Diagnostic{Field: string(w.Field), Summary: "Check " + b.address(w.Field), Detail: w.Message})
@@ -31,7 +31,7 @@ func (b Block) Validate(config Values) []lifecycle.Diagnostic {
 
 // ValidateField checks one known value by itself.
 func (b Block) ValidateField(field cpu.Field, config Values) []lifecycle.Diagnostic {
-	spec, err := config.only(field).Spec()
+	spec, err := config.only(field).spec()
 	if err == nil {
 		var ranges cpu.Platform
 		if b.supports(field) {

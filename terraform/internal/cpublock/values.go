@@ -44,11 +44,11 @@ func (b Block) FromPlain(fields map[string]any) (Values, error) {
 		}
 	}
 	document, err := computeattr.From(fields)
-	return b.ValuesOf(document), err
+	return b.valuesOf(document), err
 }
 
-// ValuesOf returns the chosen fields of a document.
-func (b Block) ValuesOf(document computeattr.Blob) Values {
+// valuesOf returns the chosen fields of a document.
+func (b Block) valuesOf(document computeattr.Blob) Values {
 	values := Values{}
 	for name, value := range document.Members() {
 		values[cpu.Field(name)] = value
@@ -56,8 +56,8 @@ func (b Block) ValuesOf(document computeattr.Blob) Values {
 	return values.only(b.Chosen()...)
 }
 
-// Spec converts the values, which must be known. An empty map is unset.
-func (v Values) Spec() (cpu.Spec, error) {
+// spec converts the values, which must be known. An empty map is unset.
+func (v Values) spec() (cpu.Spec, error) {
 	document, err := computeattr.From(v)
 	if err != nil {
 		return cpu.Spec{}, err
@@ -74,7 +74,7 @@ func (v Values) Spec() (cpu.Spec, error) {
 
 // document returns the values in the one spelling that plans and records have.
 func (v Values) document() (computeattr.Blob, error) {
-	spec, err := v.Spec()
+	spec, err := v.spec()
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
@@ -83,8 +83,8 @@ func (v Values) document() (computeattr.Blob, error) {
 
 // Same reports whether the two are known, and differ in spelling at most.
 func (v Values) Same(other Values) bool {
-	a, errA := v.Spec()
-	b, errB := other.Spec()
+	a, errA := v.spec()
+	b, errB := other.spec()
 	return errA == nil && errB == nil && a.Equal(b)
 }
 
@@ -107,8 +107,8 @@ func (v Values) MayKeep(field cpu.Field, prior Values) bool {
 	return v.has(field) && v.SameField(field, prior)
 }
 
-// Respell returns v with prior's value for each field that differs in spelling at most.
-func (v Values) Respell(prior Values) Values {
+// spelledAs returns v with prior's value for each field that differs in spelling at most.
+func (v Values) spelledAs(prior Values) Values {
 	out := maps.Clone(v)
 	for field, value := range prior {
 		if v.SameField(field, prior) {
@@ -183,8 +183,8 @@ func (b Block) decided(config Values) (Values, []string) {
 		}
 	}
 	document, _ := known.Blob() // Every part came from a document.
-	decided := b.ValuesOf(document)
-	if spec, _ := decided.Spec(); len(config.only(counts...).undecided()) > 0 && spec.Validate() != nil {
+	decided := b.valuesOf(document)
+	if spec, _ := decided.spec(); len(config.only(counts...).undecided()) > 0 && spec.Validate() != nil {
 		decided = decided.without(counts...)
 		for _, field := range counts {
 			open = append(open, "/"+string(field))

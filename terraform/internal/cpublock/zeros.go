@@ -12,14 +12,14 @@ import (
 // SDKv2 stores and plans an unset field as 0, false or "". This file keeps such
 // padding from being read as something that the user asked for.
 
-var zeros = Block{}.ValuesOf(computeattr.MustParse(`{"arch":"","model":"","features":{},"sockets":0,"dies":0,"clusters":0,"cores":0,
+var zeros = Block{}.valuesOf(computeattr.MustParse(`{"arch":"","model":"","features":{},"sockets":0,"dies":0,"clusters":0,"cores":0,
 	"threads":0,"vcpus":0,"online":0,"numa":false,"shares":0,"limit":0,"request":0,"dedicated":false,"affinity":"","pins":{}}`))
 
 func (v Values) isPadding(field cpu.Field) bool { return !v.has(field) || v[field].Equal(zeros[field]) }
 
 // zeroIsRequest holds for model = "" and numa = false, but not for cores = 0.
 func zeroIsRequest(field cpu.Field) bool {
-	spec, err := zeros.only(field).Spec()
+	spec, err := zeros.only(field).spec()
 	return err == nil && spec.Validate() == nil && !spec.Equal(cpu.Spec{})
 }
 
@@ -33,7 +33,7 @@ func (b Block) Pad(owned Values, remote cpu.Spec) (Values, error) {
 		unset, err = planner{Block: b}.Refresh(computeattr.Input{Config: unset, Remote: held})
 	}
 	padded := zeros.only(b.Chosen()...)
-	maps.Copy(padded, b.ValuesOf(unset))
+	maps.Copy(padded, b.valuesOf(unset))
 	maps.Copy(padded, owned)
 	return padded, b.wrap(err)
 }
@@ -69,5 +69,5 @@ func (b Block) Approved(config, planned Values, prior Record) Values {
 		}
 		maps.Copy(approved, source.only(field))
 	}
-	return approved.Respell(planned)
+	return approved.spelledAs(planned)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/tftest"
 	"github.com/computekit/computekit/platform/proxmoxattr"
 	"github.com/computekit/computekit/terraform/fwattr"
@@ -106,6 +108,15 @@ var machineStories = map[string]func(*guest){
 		assert.Empty(g, refreshed.Errors)
 		assert.Contains(g, refreshed.Warnings, "cpu: the state cannot be compared with the server's document: /vcpus")
 	},
+	"an import keeps the block's drift while the attribute changes the CPU": func(g *guest) {
+		g.config = computeattr.MustParse(`{"cores":2,"arch":"x86_64"}`)
+		g.Import()
+		g.Doc = `{"cores":4}`
+		applied := g.TryApply(g.Plan(`{"arch":"aarch64"}`))
+		require.Empty(g, applied.Errors)
+		assert.Contains(g, applied.Warnings, "/arch differs from the machine")
+		g.has(map[string]string{"cores": "4", "arch": "x86_64"})
+	},
 	"a key moves from one to the other and stays": func(g *guest) {
 		g.apply(`{"cores":4,"cpu":"host,hidden=1"}`, `{"shares":200}`)
 		g.Doc = `{"cpuunits":200}`
@@ -184,7 +195,7 @@ func TestMachine(t *testing.T) {
 func serveSDKMachine(t *testing.T, g *guest) tfprotov5.ProviderServer {
 	m := sdkattr.Machine{
 		Attribute: sdkattr.Attribute{Name: "doc", Rules: proxmoxattr.Rules(), Warn: countChanges},
-		CPU:       sdkattr.CPUBlock{Platform: proxmoxattr.CPU()},
+		CPU:       sdkattr.CPUBlock{Platform: fixedArch()},
 	}
 	return serveGuest(t, m.Wrap(guestResource(func(d *schema.ResourceData) (err error) {
 		g.config, err = m.Initial(d)
@@ -203,7 +214,7 @@ func serveSDKMachine(t *testing.T, g *guest) tfprotov5.ProviderServer {
 func serveFrameworkMachine(_ *testing.T, g *guest) tfprotov5.ProviderServer {
 	m := fwattr.Machine{
 		Attribute: fwattr.Attribute{Name: "doc", Rules: proxmoxattr.Rules(), Warn: countChanges},
-		CPU:       fwattr.CPUBlock{Platform: proxmoxattr.CPU()},
+		CPU:       fwattr.CPUBlock{Platform: fixedArch()},
 	}
 	return providerserver.NewProtocol5(machineProvider{guestProvider{}, frameworkMachine{frameworkGuest{block: m.CPU, api: &API{}}, m, g}})()
 }
@@ -249,11 +260,19 @@ func (r frameworkMachine) Update(ctx context.Context, req resource.UpdateRequest
 
 // A provider need not use Machine, and may send the attribute first.
 func TestSDKOverlapFailsBeforeUpdateRuns(t *testing.T) {
-	attribute, block := sdkattr.Attribute{Name: "doc"}, sdkattr.CPUBlock{Platform: proxmoxattr.CPU()}
+	attribute, block := sdkattr.Attribute{Name: "doc"}, sdkattr.CPUBlock{Platform: fixedArch()}
 	c := NewCore(t, serveGuest(t, block.Wrap(attribute.Wrap(guestResource(nil, nil, func(*schema.ResourceData) error {
 		return errors.New("it ran")
 	})))))
 	c.Inherit("")
 	c.Doc = `{"cores":8}`
 	assert.Equal(t, "cpu: the block and doc give /cores two values; set it in one place: \n", c.TryApply(c.Plan(`{"cores":4}`)).Errors)
+}
+
+// fixedArch is Proxmox with a field that needs a new machine, which the real one lacks.
+func fixedArch() cpu.Platform {
+	p := proxmoxattr.CPU()
+	p.Fields = maps.Clone(p.Fields)
+	p.Fields[cpu.FieldArch] = cpu.Support{Effect: computeattr.Replace}
+	return p
 }

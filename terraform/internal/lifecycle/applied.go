@@ -12,15 +12,15 @@ import (
 // The read is nil if there was none.
 func (l Lifecycle) Applied(begun Record, config computeattr.Blob, read *computeattr.Blob) (Record, []Diagnostic) {
 	switch {
-	case read == nil || l.isFailedRead(config, *read) && begun.isBare(config):
+	case read == nil || l.isFailedRead(config, *read) && begun.needsNoDocument(config):
 		return l.appliedUnread(begun, config), nil
 	case l.isFailedRead(config, *read):
 		return l.appliedUnread(begun, config), l.failedReadWarning()
 	}
 	after := *read
-	begun, _ = l.learn(begun, begun.Remote)
-	in := begun.input(config, begun.lastRead())
-	if begun.holds(config) && in.Applied.IsEmpty() {
+	begun, _ = l.withLateOutcome(begun, begun.Remote)
+	in := begun.Input(config, begun.lastRead())
+	if begun.isUnchangedBy(config) && in.Applied.IsEmpty() {
 		// This is state from before records had an echo. Nothing was sent, so what differs is drift.
 		in.Applied, in.Echo = config, config
 	}
@@ -64,14 +64,14 @@ func (l Lifecycle) withOutcome(r Record, in computeattr.Input, after computeattr
 	return r, outcome, nil
 }
 
-// learn returns the record with the outcome of an update that no read followed,
+// withLateOutcome returns the record with the outcome of an update that no read followed,
 // taking a later read for that one. If the two cannot be compared it learns
 // nothing, and the caller's own use of the read says why.
-func (l Lifecycle) learn(r Record, later *computeattr.Blob) (Record, computeattr.Outcome) {
+func (l Lifecycle) withLateOutcome(r Record, later *computeattr.Blob) (Record, computeattr.Outcome) {
 	if r.Before == nil || later == nil {
 		return r, computeattr.Outcome{}
 	}
-	in := r.input(r.Attempted, *r.Before)
+	in := r.Input(r.Attempted, *r.Before)
 	in.Previous = in.Applied
 	r, outcome, _ := l.withOutcome(r, in, *later)
 	return r, outcome
@@ -80,8 +80,8 @@ func (l Lifecycle) learn(r Record, later *computeattr.Blob) (Record, computeattr
 // appliedUnread is [Lifecycle.Applied] without a read. An update's outcome is left for a
 // later read to tell. What the server rewrites is a change until the next apply.
 func (l Lifecycle) appliedUnread(begun Record, config computeattr.Blob) Record {
-	isUnchanged := begun.Vouched && begun.holds(config)
-	begun, _ = l.learn(begun, begun.Remote)
+	isUnchanged := begun.Vouched && begun.isUnchangedBy(config)
+	begun, _ = l.withLateOutcome(begun, begun.Remote)
 	next := begun.owning(config)
 	if isUnchanged {
 		next.Remote, next.Applied = begun.Remote, begun.Applied
@@ -93,9 +93,9 @@ func (l Lifecycle) appliedUnread(begun Record, config computeattr.Blob) Record {
 	return next
 }
 
-// Renewed returns the stored record that a plan has promised, with the echo of
+// WithNewEcho returns the stored record that a plan has promised, with the echo of
 // next if that is needed. SDKv2 shows the record to other resources.
-func Renewed(promised, next string) string {
+func WithNewEcho(promised, next string) string {
 	record, owned, _ := decode(promised) // It was read just now.
 	renewed := peek(next)
 	echoMatters := (record.Rewritten || renewed.Rewritten) && !record.Echo.Equal(renewed.Echo)

@@ -29,7 +29,7 @@ type Attribute struct {
 // State is what Terraform holds for one attribute. Null is "".
 type State struct {
 	Text   string // the attribute
-	Record string // the companion attribute, or the private state
+	Record string // a computed attribute on SDKv2, and private state on the Framework
 	IsNew  bool   // the machine is being created, so it has no record and needs none
 }
 
@@ -41,7 +41,7 @@ type Config struct {
 	SecretsUnknown bool
 }
 
-// RecordName is that of the companion attribute, or of the key in the private state.
+// RecordName is that of the attribute, or of the key in the private state, that holds the record.
 func (a Attribute) RecordName() string { return a.Name + "_all" }
 
 // SecretsName is that of the write-only argument.
@@ -137,6 +137,8 @@ func (o opened) initial() (computeattr.Blob, error) {
 // Review is [Lifecycle.Review]. For a new machine it only checks the configuration.
 func (a Attribute) Review(state State, config Config) (Review, error) {
 	o, err := a.open(state, config, computeattr.Blob{})
+	// A value such as uuid() is unknown in every plan, so its version decides.
+	secretsChange := !o.Secrets.IsEmpty() || config.SecretsUnknown && !o.prior.Secrets.IsAtVersion(config.Secrets.Version)
 	switch {
 	case err != nil:
 		return Review{}, err
@@ -144,7 +146,7 @@ func (a Attribute) Review(state State, config Config) (Review, error) {
 		initial, err := o.initial()
 		return Review{Warnings: o.Misspelt(initial, computeattr.Blob{})}, err
 	case a.Same(state.Text, config.Text) && o.Secrets.IsEmpty():
-		return Review{SecretsChange: config.SecretsUnknown}, nil
+		return Review{SecretsChange: secretsChange}, nil
 	}
 	var review Review
 	if !o.prior.Vouched && state.Text != "" {
@@ -159,7 +161,7 @@ func (a Attribute) Review(state State, config Config) (Review, error) {
 			review.Warnings = append(review.Warnings, o.Warning(text, "")...)
 		}
 	}
-	review.SecretsChange = config.SecretsUnknown || !o.Secrets.IsEmpty()
+	review.SecretsChange = secretsChange
 	return review, err
 }
 
@@ -204,8 +206,8 @@ func (a Attribute) Applied(begun State, config Config, after *computeattr.Blob) 
 	return record, append(warnings, Lifecycle{Name: a.SecretsName()}.outcomeWarnings(computeattr.Outcome{Ignored: ignored, Released: kept})...), err
 }
 
-// Refresh returns the state after a read. Text that no record vouches for is
-// dropped, which leaves the resource as if it had just been imported.
+// Refresh returns the state after a read. Text that the record does not know as
+// the user's is dropped, which leaves the resource as if it had just been imported.
 func (a Attribute) Refresh(state State, remote computeattr.Blob) (State, []Diagnostic, error) {
 	o, err := a.open(state, Config{Text: state.Text, SecretsUnknown: true}, remote)
 	if err != nil {

@@ -46,7 +46,7 @@ func (a Attribute) open(state State, config Config, read computeattr.Blob) (o op
 	return o, o.Wrap(redactor.Err)
 }
 
-// load returns the record, which vouches only for the text that it was stored with.
+// load returns the record, which holds only for the text that it was stored with.
 func (a Attribute) load(state State) (Record, error) {
 	if state.IsNew {
 		return Record{}, nil

@@ -61,7 +61,7 @@ type Review struct {
 // plain update, which [Lifecycle.Update] refuses if a new machine turns out to
 // be needed.
 func (l Lifecycle) Review(prior Record, config computeattr.Blob) (Review, error) {
-	if prior.Remote == nil || prior.holds(config) && l.Secrets.IsEmpty() {
+	if prior.Remote == nil || prior.isUnchangedBy(config) && l.Secrets.IsEmpty() {
 		return Review{}, nil
 	}
 	planned, err := l.plan(prior, config, *prior.Remote)
@@ -94,7 +94,7 @@ func (l Lifecycle) Update(prior Record, config, remote computeattr.Blob) (comput
 	if err = cmp.Or(err, Refusal(whole)); err != nil {
 		return computeattr.Plan{}, prior, l.Wrap(err)
 	}
-	begun, err := l.begin(prior, planned.plain, remote)
+	begun, err := l.recordForFailure(prior, planned.plain, remote)
 	return whole, begun, l.Wrap(err)
 }
 
@@ -102,7 +102,7 @@ func (l Lifecycle) Update(prior Record, config, remote computeattr.Blob) (comput
 func (l Lifecycle) checkRead(prior Record, config, remote computeattr.Blob) error {
 	const advice = "; apply again once it can see the machine"
 	switch {
-	case !remote.IsEmpty() || l.Empty == EmptyIsValid || prior.isBare(config) && l.Secrets.IsEmpty():
+	case !remote.IsEmpty() || l.Empty == EmptyIsValid || prior.needsNoDocument(config) && l.Secrets.IsEmpty():
 		return nil
 	case l.Empty == EmptyIsFailure:
 		return errors.New("the server returned an empty document, so there is nothing to merge the update into" + advice)
@@ -120,17 +120,17 @@ func (l Lifecycle) checkRead(prior Record, config, remote computeattr.Blob) erro
 	return err
 }
 
-// planned is a plan without and with the write-only argument.
-type planned struct {
+// plans are those of one change, without and with the write-only argument.
+type plans struct {
 	plain, withSecrets computeattr.Plan
 	rules              computeattr.Rules // those of withSecrets, if the planner is rules
 }
 
-func (l Lifecycle) plan(prior Record, config, remote computeattr.Blob) (p planned, err error) {
-	isUnchanged := prior.holds(config)
-	planner, previous, err := l.resume(prior, remote)
+func (l Lifecycle) plan(prior Record, config, remote computeattr.Blob) (p plans, err error) {
+	isUnchanged := prior.isUnchangedBy(config)
+	planner, previous, err := l.afterFailure(prior, remote)
 	prior.Owned = previous
-	in := prior.input(config, remote)
+	in := prior.Input(config, remote)
 	if err == nil && isUnchanged {
 		// The user approved no change here, and may be ignoring changes, so drift
 		// stays. The merged document still holds the write-only values.
@@ -165,8 +165,10 @@ func Refusal(plan computeattr.Plan) error {
 	return nil
 }
 
-// holds reports whether config asks for no change.
-func (r Record) holds(config computeattr.Blob) bool { return config.Equal(r.Owned) && !r.Unfinished() }
+// isUnchangedBy reports whether config asks for no change.
+func (r Record) isUnchangedBy(config computeattr.Blob) bool {
+	return config.Equal(r.Owned) && !r.Unfinished()
+}
 
 // isFailedRead reports whether a read gave no document. Where a document can really be
 // empty, that is so if the read lacks something that the user sets.
@@ -178,10 +180,10 @@ func (l Lifecycle) isFailedRead(config, remote computeattr.Blob) bool {
 	return err != nil || !projection.Equal(config)
 }
 
-// isBare reports whether there has never been a document, nor a wish for one, as
+// needsNoDocument reports whether there has never been a document, nor a wish for one, as
 // on a bare-metal host that shares its resource type with VMs.
-func (r Record) isBare(config computeattr.Blob) bool {
-	return config.IsEmpty() && r.holds(config) && (r.Remote == nil || r.Remote.IsEmpty())
+func (r Record) needsNoDocument(config computeattr.Blob) bool {
+	return config.IsEmpty() && r.isUnchangedBy(config) && (r.Remote == nil || r.Remote.IsEmpty())
 }
 
 func (r Record) awaitsFirstApply() bool { return r.Imported && r.Applied.IsEmpty() }
@@ -189,7 +191,8 @@ func (r Record) awaitsFirstApply() bool { return r.Imported && r.Applied.IsEmpty
 // nothing is an empty Previous. The planner would take Applied in place of the zero Blob.
 var nothing = computeattr.MustParse("{}")
 
-func (r Record) input(config, remote computeattr.Blob) computeattr.Input {
+// Input returns what to plan from.
+func (r Record) Input(config, remote computeattr.Blob) computeattr.Input {
 	in := computeattr.Input{Previous: r.Owned, Config: config, Remote: remote, Applied: r.Applied, Echo: r.Echo}
 	if r.Owned.IsEmpty() {
 		in.Previous = nothing

@@ -20,9 +20,17 @@ import (
 // version is that of the record's format, which docs/stored-formats.md describes.
 const version = 1
 
-// Record is what is known of a document between runs. The zero Record owns
-// nothing. It is that of an import, and of state that anything else wrote,
-// which may be the whole remote document: owning that would remove most of it.
+// Record is what is known of a document between runs. It is in one of four states,
+// and a refresh renews Remote in each:
+//
+//	imported    No Applied: nothing is owned. State that other code wrote is in this
+//	   │        state too, since it may be the whole remote document.
+//	   │ an apply, as from a create
+//	   ▼
+//	applied ─── an update fails ───▶ unfinished  Sent, Unsure, Arrived
+//	 │   ▲ ◀─── an apply succeeds, or a refresh shows what arrived
+//	 │   └───── a later read ─────────┐
+//	 └───────── no read follows ───▶ unread      Attempted, Before
 type Record struct {
 	Vouched bool              `json:"-"`                // this package wrote it
 	Created bool              `json:"created,omitzero"` // for the cpu block: the model is known

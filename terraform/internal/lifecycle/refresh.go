@@ -6,20 +6,20 @@ import "github.com/computekit/computekit/computeattr"
 // very plan that mends the cause, and a destroy.
 func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Diagnostic) {
 	if l.isFailedRead(prior.Owned, remote) {
-		if prior.Vouched && prior.isBare(prior.Owned) {
+		if prior.Vouched && prior.needsNoDocument(prior.Owned) {
 			return prior, nil
 		}
 		return prior, l.failedReadWarning()
 	}
-	prior, warnings := l.learnLate(prior, remote)
+	prior, warnings := l.withLateEcho(prior, remote)
 	next, err := l.withArrived(prior, remote)
-	owned := next.claimed()
+	owned := next.ownedOrArrived()
 	next.Vouched, next.Arrived = true, computeattr.Blob{}
 	if len(next.Unsure) == 0 || err != nil {
 		next.Sent = computeattr.Blob{} // This read has told what arrived.
 	}
 	if err == nil {
-		owned, err = l.Planner.Refresh(prior.input(owned, remote))
+		owned, err = l.Planner.Refresh(prior.Input(owned, remote))
 	}
 	if err != nil {
 		return next, l.Uncompared(err)
@@ -38,15 +38,15 @@ func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Dia
 	return next, append(warnings, l.driftWarnings(prior, since.Drift())...)
 }
 
-// learnLate takes a refresh for the read that an update lacked. This late, a value that
+// withLateEcho takes a refresh for the read that an update lacked. This late, a value that
 // the server rewrote cannot be told from drift, so it learns nothing that would hide one.
-func (l Lifecycle) learnLate(prior Record, remote computeattr.Blob) (Record, []Diagnostic) {
+func (l Lifecycle) withLateEcho(prior Record, remote computeattr.Blob) (Record, []Diagnostic) {
 	if prior.Before == nil || !prior.Attempted.Equal(prior.Owned) {
 		return prior, nil
 	}
-	learnt, outcome := l.learn(prior, &remote)
-	without, withoutErr := l.Planner.Refresh(prior.input(prior.Owned, remote))
-	with, withErr := l.Planner.Refresh(learnt.input(prior.Owned, remote))
+	learnt, outcome := l.withLateOutcome(prior, &remote)
+	without, withoutErr := l.Planner.Refresh(prior.Input(prior.Owned, remote))
+	with, withErr := l.Planner.Refresh(learnt.Input(prior.Owned, remote))
 	if withoutErr != nil || withErr != nil || !with.Equal(without) {
 		return prior, nil
 	}
@@ -61,6 +61,6 @@ func (l Lifecycle) sinceApply(r Record, remote computeattr.Blob) (computeattr.Pl
 // isSettled reports whether going from one configuration to another needs no change.
 func (l Lifecycle) isSettled(prior Record, from, to, remote computeattr.Blob) bool {
 	prior.Owned = from
-	plan, err := l.Planner.Plan(prior.input(to, remote))
+	plan, err := l.Planner.Plan(prior.Input(to, remote))
 	return err == nil && plan.IsEmpty()
 }

@@ -19,9 +19,9 @@ func (r Record) Unfinished() bool {
 	return !r.Sent.IsEmpty() || !r.Arrived.IsEmpty() || len(r.Unsure) > 0
 }
 
-// begin returns the record to keep if the update that carries out plan fails. What
+// recordForFailure returns the record to keep if the update that carries out plan fails. What
 // the rules cannot read back, it leaves out: that is no reason to fail a valid update.
-func (l Lifecycle) begin(prior Record, plan computeattr.Plan, remote computeattr.Blob) (Record, error) {
+func (l Lifecycle) recordForFailure(prior Record, plan computeattr.Plan, remote computeattr.Blob) (Record, error) {
 	begun, err := l.withArrived(prior, remote)
 	if err != nil || plan.IsEmpty() {
 		return begun, err
@@ -92,7 +92,7 @@ func (l Lifecycle) withArrived(prior Record, remote computeattr.Blob) (Record, e
 	}
 	arrived, err := ours.Blob()
 	if err == nil {
-		arrived, err = union(rules, prior.claimed(), arrived)
+		arrived, err = union(rules, prior.ownedOrArrived(), arrived)
 	}
 	if err == nil { // Write-only values stay as last applied.
 		next.Arrived, err = rules.Unmask(prior.Owned, arrived)
@@ -100,19 +100,19 @@ func (l Lifecycle) withArrived(prior Record, remote computeattr.Blob) (Record, e
 	return next, err
 }
 
-// claimed returns all that is known to be the user's.
-func (r Record) claimed() computeattr.Blob {
+// ownedOrArrived returns all that is known to be the user's.
+func (r Record) ownedOrArrived() computeattr.Blob {
 	if r.Arrived.IsEmpty() {
 		return r.Owned
 	}
 	return r.Arrived
 }
 
-// resume returns the planner and the Previous with which to plan after an
+// afterFailure returns the planner and the Previous with which to plan after an
 // unfinished update. A write-only value that it may have sent differs from any.
-func (l Lifecycle) resume(prior Record, remote computeattr.Blob) (Planner, computeattr.Blob, error) {
+func (l Lifecycle) afterFailure(prior Record, remote computeattr.Blob) (Planner, computeattr.Blob, error) {
 	next, err := l.withArrived(prior, remote)
-	previous := next.claimed()
+	previous := next.ownedOrArrived()
 	rules, isRules := l.Planner.(computeattr.Rules)
 	if err != nil || !isRules || len(prior.Unsure) == 0 {
 		return l.Planner, previous, err

@@ -95,7 +95,7 @@ func (l Lifecycle) warnings(found findings) (warnings []Diagnostic) {
 }
 
 // planWarnings says what a plan needs, and which of its changes have been tried before.
-func (l Lifecycle) planWarnings(prior Record, planned planned) []Diagnostic {
+func (l Lifecycle) planWarnings(prior Record, planned plans) []Diagnostic {
 	plan := planned.withSecrets
 	found := findings{mayHaveBeenSent: slices.Sorted(maps.Keys(prior.Unsure))}
 	for _, change := range planned.plain.Changes() {

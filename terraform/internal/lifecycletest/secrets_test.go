@@ -170,7 +170,12 @@ var secretScenarios = map[string]func(*core){
 		c.settles(`{"cpus":4}`, `{"a":"hunter7"}`, `{"cpus":4,"a":"hunter7"}`)
 		c.settles(`{"cpus":4}`, `{"a":"hunter7"}`, `{"cpus":4,"a":"hunter7"}`, "3")
 		assert.Empty(c, c.sent())
+		c.secrets(unknown, "3")
+		c.converged(`{"cpus":4}`)
+		c.secrets(unknown, "4")
+		c.isDirty(`{"cpus":4}`)
 
+		c.secrets(`{"a":"hunter8"}`, "3")
 		c.shows(`$1:"***"`)
 		c.apply(`{"cpus":8}`)
 		assert.NotContains(c, c.api.last.Merged().String(), `"a"`, "neither the mask nor a new value is sent")

@@ -31,7 +31,7 @@ const (
 	changed
 )
 
-// Compare finds the change. It computes a slow digest of each value, unless there is a version.
+// Compare finds how the values differ from those that a record stands for.
 func (v Values) Compare(r Record) (Change, error) {
 	if len(v.leaves) > 0 && v.version == "" {
 		r.Salt = cmp.Or(r.Salt, NewSalt())
@@ -44,17 +44,10 @@ func (v Values) Compare(r Record) (Change, error) {
 			each.was = c.dropped[i]
 			c.dropped = slices.Delete(c.dropped, i, i+1)
 		}
-		var digest string
-		if v.version == "" || each.was.Digest != "" {
-			var err error
-			if digest, err = r.digest(l.place, l.value); err != nil {
-				return Change{}, err
-			}
+		var err error
+		if each.status, err = r.statusOf(each); err != nil {
+			return Change{}, err
 		}
-		if v.version == "" {
-			each.now.Digest = digest
-		}
-		each.status = each.was.compare(digest, v.version)
 		c.current = append(c.current, each)
 	}
 	return c, nil
@@ -65,18 +58,20 @@ func (r Record) digest(at place, value computeattr.Value) (string, error) {
 	return Digest(r.Salt+at.String(), canonical(value))
 }
 
-func (s sent) compare(digest, version string) status {
-	was, now := s.Version, version
-	if s.Digest != "" {
-		was, now = s.Digest, digest
+// statusOf goes by what the record has of a value: its digest, or else its version.
+func (r Record) statusOf(secret compared) (_ status, err error) {
+	was, now := secret.was.Version, secret.now.Version
+	if secret.was.Digest != "" {
+		was = secret.was.Digest
+		now, err = r.digest(secret.place, secret.value)
 	}
 	switch {
-	case s.Unsure || was == "" || now == "":
-		return fresh
+	case secret.was.Unsure || was == "" || now == "":
+		return fresh, err
 	case was == now:
-		return unchanged
+		return unchanged, err
 	}
-	return changed
+	return changed, err
 }
 
 // matches reports whether a document has, at this value's place, the very value that was sent.
@@ -91,7 +86,8 @@ func (c Change) matches(s sent, blob computeattr.Blob) (bool, error) {
 
 // IsEmpty reports whether the argument needs no update.
 func (c Change) IsEmpty() bool {
-	return len(c.dropped) == 0 && !slices.ContainsFunc(c.current, func(each compared) bool { return each.status != unchanged })
+	needsUpdate := func(each compared) bool { return each.status != unchanged || each.was.Version != each.now.Version }
+	return len(c.dropped) == 0 && !slices.ContainsFunc(c.current, needsUpdate)
 }
 
 // Rules returns rules with what the argument adds to them.
@@ -138,8 +134,12 @@ func (c Change) Done(after computeattr.Blob) (r Record, ignored, kept []string, 
 		return matches
 	}
 	for _, each := range c.current {
-		if _, shown, _ := c.edit(after).find(each.place); !shown.Equal(each.value) && each.status != unchanged && isStillOld(each.was) {
+		_, shown, _ := c.edit(after).find(each.place)
+		mayBeIgnored := each.status != unchanged && !shown.Equal(each.value)
+		if mayBeIgnored && isStillOld(each.was) {
 			ignored, each.now = append(ignored, each.place.rulePath()), each.was
+		} else if c.version == "" && err == nil {
+			each.now.Digest, err = r.digest(each.place, each.value)
 		}
 		r.Sent = append(r.Sent, each.now)
 	}

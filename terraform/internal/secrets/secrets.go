@@ -40,6 +40,12 @@ func (r Record) IsUnsure() bool {
 	return slices.ContainsFunc(r.Sent, func(s sent) bool { return s.Unsure })
 }
 
+// IsAtVersion reports whether there are values, and all were sent under this version.
+func (r Record) IsAtVersion(version string) bool {
+	isOther := func(s sent) bool { return s.Unsure || s.Version != version }
+	return version != "" && len(r.Sent) > 0 && !slices.ContainsFunc(r.Sent, isOther)
+}
+
 // Rules returns rules with what the record adds to them.
 func (r Record) Rules(rules computeattr.Rules) (computeattr.Rules, error) {
 	var more []computeattr.Rule
