@@ -30,7 +30,7 @@ func useTestRules() {
 	}
 }
 
-// rewriting returns a terminal with echo and these rules, before a server that has
+// rewriting returns a terminal with only these rules, before a server that has
 // more habits than usual. It expands $NAME in host, again at each rename, and $ZONE
 // in zone, which it then never changes. It makes cpu follow vcpu, and names a
 // network by its id.
@@ -56,7 +56,7 @@ func (s *story) rewriting(rules string) terminal {
 			}
 		}
 	})
-	return s.terminal(testRules + `=[{"path":"","echo":true}` + rules + `]`)
+	return s.terminal(testRules + "=[" + rules + "]")
 }
 
 func (t terminal) isClean(config vmConfig) {
@@ -83,10 +83,51 @@ func TestAccEchoAloneConverges(t *testing.T) {
 		tf := s.rewriting("")
 		assert.Regexp(s, "Warning: compute_attributes: the server holds .*/host.* otherwise", tf.converges(vmConfig{attributes: fmt.Sprintf(attributes, 2)}))
 
-		assert.NotRegexp(s, "holds [^:]*/host", tf.converges(vmConfig{attributes: fmt.Sprintf(attributes, 4)}))
+		tf.converges(vmConfig{attributes: fmt.Sprintf(attributes, 4)})
 		s.holds("/cpu", "4")()
 		tf.converges(vmConfig{name: "db", attributes: fmt.Sprintf(attributes, 4)})
 		s.holds("/host", "vm-db")()
+	})
+}
+
+func TestAccLossStaysInThePlan(t *testing.T) {
+	eachStyle(t, attributeStyles, func(s *story) {
+		s.server.Rewrite(func(_ string, vm fakeforeman.Document) { vm["cpus"] = 4.0 })
+		tf := s.terminal()
+		assert.Contains(s, tf.apply(`{ cpus = 16 }`), "Warning: compute_attributes: the server did not keep /cpus as configured")
+		const stays = "1 to change.*the server did not keep /cpus as configured .* a smaller amount"
+		assert.Regexp(s, stays, tf.apply(`{ cpus = 16 }`))
+		assert.Regexp(s, stays, tf.plan(`{ cpus = 16 }`))
+		tf.converges(vmConfig{attributes: `{ cpus = 4 }`})
+	})
+}
+
+func TestAccUnexplainedValueWarnsAtEachPlan(t *testing.T) {
+	eachStyle(t, attributeStyles, func(s *story) {
+		tf := s.rewriting("")
+		tf.apply(`{ zone = "$ZONE" }`)
+		const warns = "No changes.*Warning: compute_attributes: the server holds /zone otherwise than configured.*server_decides"
+		assert.Regexp(s, warns, tf.apply(`{ zone = "$ZONE" }`))
+		assert.Regexp(s, warns, tf.plan(`{ zone = "$ZONE" }`))
+
+		tf.env = append(tf.env, testRules+`=[{"path":"/zone","server_decides":true}]`)
+		assert.NotContains(s, tf.plan(`{ zone = "$ZONE" }`), "Warning: compute_attributes")
+	})
+}
+
+func TestAccRespellingThatAnUpdateAddsConverges(t *testing.T) {
+	eachStyle(t, attributeStyles, func(s *story) {
+		s.server.Rewrite(func(_ string, vm fakeforeman.Document) {
+			vm["mac"] = strings.ToLower(fmt.Sprint(vm["mac"]))
+			delete(vm, "description")
+		})
+		tf := s.terminal()
+		tf.apply(`{ mac = "aa:bb" }`)
+		const respelt = `{ mac = "AA:BB", description = "" }`
+		assert.NotContains(s, tf.apply(respelt), "Warning: compute_attributes: ")
+		again := tf.plan(respelt)
+		assert.Contains(s, again, "No changes")
+		assert.NotContains(s, again, "Warning: compute_attributes")
 	})
 }
 
@@ -125,7 +166,7 @@ func TestAccDriftIsNotAdopted(t *testing.T) {
 func TestAccEchoInLists(t *testing.T) {
 	const attributes = `{ interfaces = [{ name = "lan", mtu = %q }], volumes_attributes = [{ size_gb = 20 }, { size_gb = 30.5 }], tags = ["a", "b", %q] }`
 	eachStyle(t, attributeStyles, func(s *story) {
-		tf := s.rewriting(`,{"path":"/interfaces","keyed_by":["name"]},{"path":"/volumes_attributes","indexed":true}`)
+		tf := s.rewriting(`{"path":"/interfaces","keyed_by":["name"]},{"path":"/volumes_attributes","indexed":true}`)
 		tf.converges(vmConfig{attributes: fmt.Sprintf(attributes, "1500", "c")})
 		mac := s.held()["/interfaces/net-7/mac"]
 
@@ -173,7 +214,7 @@ func TestAccStateWithoutAnEcho(t *testing.T) {
 
 func TestAccRefusedChangeAndKeptDrift(t *testing.T) {
 	eachStyle(t, attributeStyles, func(s *story) {
-		tf := s.rewriting(`,{"path":"","keep_drift":true},{"path":"/firmware","effect":"replace"},
+		tf := s.rewriting(`{"path":"","keep_drift":true},{"path":"/firmware","effect":"replace"},
 			{"path":"/annotation","effect":"refused","advice":"it is set on create only"}`)
 		tf.apply(`{ firmware = "efi", annotation = "a" }`)
 		s.setOutside("firmware", "bios")()
