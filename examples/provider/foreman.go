@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,57 +23,39 @@ func foremanOf(meta any) foreman { return foreman{meta.(*settings).foremanURL} }
 
 var errNotFound = errors.New("not found")
 
-// host is a VM. A Blob is a field like any other to encoding/json.
-type host struct {
-	Name       string            `json:"name"`
-	Attributes *computeattr.Blob `json:"compute_attributes,omitempty"`
-}
-
 func (f foreman) create(ctx context.Context, name string, attributes computeattr.Blob) (id string, err error) {
-	var created struct{ ID json.Number }
-	err = f.call(ctx, http.MethodPost, "", &host{name, &attributes}, &created)
-	return created.ID.String(), err
+	created, err := f.host(ctx, http.MethodPost, "", foremanHost{Name: name, Attributes: attributes})
+	return strconv.Itoa(created.ID), err
 }
 
 func (f foreman) read(ctx context.Context, id string) (name string, attributes computeattr.Blob, err error) {
-	var found host
-	if err = f.call(ctx, http.MethodGet, "/"+url.PathEscape(id), nil, &found); err == nil {
-		attributes, err = f.attributes(ctx, id)
-	}
-	return found.Name, attributes, err
+	found, err := f.host(ctx, http.MethodGet, id, foremanHost{})
+	return found.Name, found.Attributes, err
 }
 
 // attributes is empty, and no error, when Foreman cannot reach the hypervisor.
-func (f foreman) attributes(ctx context.Context, id string) (computeattr.Blob, error) {
-	var remote computeattr.Blob
-	err := f.call(ctx, http.MethodGet, "/"+url.PathEscape(id)+"/vm_compute_attributes", nil, &remote)
+func (f foreman) attributes(ctx context.Context, id string) (remote computeattr.Blob, err error) {
+	err = f.request(ctx, http.MethodGet, resourcePath("hosts", id)+"/vm_compute_attributes", nil, &remote)
 	return remote, err
 }
 
 // update sends the merged document, which carries the ids that the server gave
 // to disks, and sends none when only the name changes.
 func (f foreman) update(ctx context.Context, id, name string, plan computeattr.Plan) error {
-	changed := host{Name: name}
+	changed := foremanHost{Name: name}
 	if !plan.IsEmpty() {
-		changed.Attributes = new(plan.Merged())
+		changed.Attributes = plan.Merged()
 	}
-	return f.put(ctx, id, changed)
-}
-
-func (f foreman) put(ctx context.Context, id string, changed host) error {
-	return f.call(ctx, http.MethodPut, "/"+url.PathEscape(id), &changed, &struct{}{})
+	_, err := f.host(ctx, http.MethodPut, id, changed)
+	return err
 }
 
 func (f foreman) destroy(ctx context.Context, id string) error {
-	err := f.call(ctx, http.MethodDelete, "/"+url.PathEscape(id), nil, &struct{}{})
+	err := f.request(ctx, http.MethodDelete, resourcePath("hosts", id), nil, &struct{}{})
 	if errors.Is(err, errNotFound) {
 		return nil
 	}
 	return err
-}
-
-func (f foreman) call(ctx context.Context, method, path string, send *host, answer any) error {
-	return f.request(ctx, method, "hosts"+path, map[string]*host{"host": send}, answer)
 }
 
 func resourcePath(collection, id string) string { return path.Join(collection, url.PathEscape(id)) }

@@ -29,17 +29,15 @@ type foremanInterface struct {
 }
 
 // host makes a call that Foreman answers with a host, and adds its VM's attributes.
-func (f foreman) host(ctx context.Context, method, id string, send *foremanHost) (*foremanHost, error) {
-	var answer foremanHost
-	if err := f.request(ctx, method, resourcePath("hosts", id), map[string]*foremanHost{"host": send}, &answer); err != nil {
-		return nil, err
+func (f foreman) host(ctx context.Context, method, id string, send foremanHost) (answer foremanHost, err error) {
+	if err = f.request(ctx, method, resourcePath("hosts", id), map[string]foremanHost{"host": send}, &answer); err != nil {
+		return answer, err
 	}
-	attributes, err := f.attributes(ctx, strconv.Itoa(answer.ID))
-	if answer.Attributes = attributes; method != http.MethodGet {
+	if answer.Attributes, err = f.attributes(ctx, strconv.Itoa(answer.ID)); method != http.MethodGet {
 		// The write has happened. Its result is then unknown, as when the hypervisor is away.
-		return &answer, nil
+		return answer, nil
 	}
-	return &answer, err
+	return answer, err
 }
 
 // computeResourceOf returns a host group's compute resource, or 0 for bare metal.

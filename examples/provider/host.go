@@ -43,7 +43,7 @@ func createForemanHost(ctx context.Context, d *schema.ResourceData, meta any) di
 }
 
 func readForemanHost(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-	found, err := foremanOf(meta).host(ctx, http.MethodGet, d.Id(), nil)
+	found, err := foremanOf(meta).host(ctx, http.MethodGet, d.Id(), foremanHost{})
 	if errors.Is(err, errNotFound) {
 		d.SetId("")
 		return nil
@@ -67,8 +67,8 @@ func updateForemanHost(ctx context.Context, d *schema.ResourceData, meta any) di
 	return storeHost(d, updated)
 }
 
-func buildHost(d *schema.ResourceData) *foremanHost {
-	host := &foremanHost{
+func buildHost(d *schema.ResourceData) foremanHost {
+	host := foremanHost{
 		Name:              d.Get("name").(string),
 		Comment:           d.Get("comment").(string),
 		HostgroupID:       d.Get("hostgroup_id").(int),
@@ -83,7 +83,7 @@ func buildHost(d *schema.ResourceData) *foremanHost {
 }
 
 // storeHost stores any answer of Foreman's: to a create, a read or an update.
-func storeHost(d *schema.ResourceData, host *foremanHost) diag.Diagnostics {
+func storeHost(d *schema.ResourceData, host foremanHost) diag.Diagnostics {
 	d.SetId(strconv.Itoa(host.ID))
 	err := errors.Join(
 		d.Set("name", host.Name),
@@ -100,7 +100,7 @@ func storeHost(d *schema.ResourceData, host *foremanHost) diag.Diagnostics {
 }
 
 // storeInterfaces reads the NICs out of the whole document, whatever part of it the user manages.
-func storeInterfaces(d *schema.ResourceData, host *foremanHost) error {
+func storeInterfaces(d *schema.ResourceData, host foremanHost) error {
 	var macs []string
 	nics, _ := host.Attributes.Get("/interfaces_attributes")
 	for _, nic := range nics.Members() {

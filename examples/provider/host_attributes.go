@@ -37,7 +37,7 @@ func initialAttributes(ctx context.Context, d *schema.ResourceData, meta any) (c
 }
 
 func changedAttributes(ctx context.Context, d *schema.ResourceData, meta any) (computeattr.Blob, error) {
-	found, err := foremanOf(meta).host(ctx, http.MethodGet, d.Id(), nil)
+	found, err := foremanOf(meta).host(ctx, http.MethodGet, d.Id(), foremanHost{})
 	if err != nil {
 		return computeattr.Blob{}, err
 	}

@@ -121,7 +121,7 @@ func TestHostOnBareMetal(t *testing.T) {
 // A provider's own unit tests call the shared function with no Terraform around it.
 func TestStoreHostAlone(t *testing.T) {
 	d := hostResource().Data(&terraform.InstanceState{ID: "7"})
-	require.Empty(t, storeHost(d, &foremanHost{
+	require.Empty(t, storeHost(d, foremanHost{
 		ID: 7, Name: "web", Provider: "vmware", Attributes: computeattr.MustParse(`{"cpus":2,"interfaces_attributes":{"0":{"mac":"m"}}}`),
 	}))
 	assert.Equal(t, "m", d.Get("interfaces_attributes.0.mac"))

@@ -167,7 +167,8 @@ func (h *hostHistory) run() {
 			h.wrote[knob.path] = knob.first
 		}
 	}
-	require.Empty(h, h.Apply(h.Plan(h.config())).Errors)
+	require.Zero(h, h.Apply(h.Plan(h.config())), "an ordinary configuration gives no warning")
+	require.Zero(h, h.Refresh())
 	h.applied = maps.Clone(h.wrote)
 	h.log = append(h.log, fmt.Sprint("create ", h.wrote))
 	for range 16 {

@@ -43,7 +43,7 @@ func mergeOverState(_ context.Context, d *schema.ResourceDiff, _ any) error {
 
 func storeWholeHost(method string) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-		host, err := foremanOf(meta).host(ctx, method, d.Id(), &foremanHost{
+		host, err := foremanOf(meta).host(ctx, method, d.Id(), foremanHost{
 			Name: d.Get("name").(string), HostgroupID: d.Get("hostgroup_id").(int), ComputeResourceID: d.Get("compute_resource_id").(int),
 			Attributes: computeattr.MustParse(d.Get("compute_attributes").(string)),
 		})

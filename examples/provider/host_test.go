@@ -187,7 +187,7 @@ func TestHostsLiveTheirLives(t *testing.T) {
 func TestHostsAreImported(t *testing.T) {
 	f := newFleet(t)
 	for name, id := range fleetResources {
-		made, err := foreman{f.foreman.URL}.host(t.Context(), http.MethodPost, "", &foremanHost{Name: name, HostgroupID: id, Attributes: f.attributes[name]})
+		made, err := foreman{f.foreman.URL}.host(t.Context(), http.MethodPost, "", foremanHost{Name: name, HostgroupID: id, Attributes: f.attributes[name]})
 		require.NoError(t, err)
 		f.beside += fmt.Sprintf("import {\nto = example_host.%s\nid = \"%d\"\n}\n", name, made.ID)
 	}

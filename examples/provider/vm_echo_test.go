@@ -237,10 +237,10 @@ func TestAccHalfFailedUpdateIsUndone(t *testing.T) {
 	eachStyle(t, attributeStyles, func(s *story) {
 		tf := s.terminal()
 		tf.apply(`{ password = "first" }`)
-		s.server.FailUpdates(true)
+		s.server.Inject(fakeforeman.Faults{FailUpdates: true})
 		_, err := tf.try(vmConfig{name: "renamed", attributes: `{ password = "second", annotation = "a" }`}, "apply", "-auto-approve")
 		require.Error(s, err)
-		s.server.FailUpdates(false)
+		s.server.Inject(fakeforeman.Faults{})
 		s.outside(func(vm fakeforeman.Document) { vm["password"], vm["annotation"] = "second", "a" })() // It had arrived.
 
 		assert.Contains(s, tf.converges(vmConfig{attributes: `{ password = "first" }`}), "an update failed, and may have changed /password")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -49,15 +50,15 @@ func readOneLineVM(ctx context.Context, d *schema.ResourceData, meta any) diag.D
 }
 
 func updateOneLineVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-	changed := host{Name: d.Get("name").(string)}
+	changed := foremanHost{Name: d.Get("name").(string)}
 	if d.HasChange("compute_attributes") {
 		merged, err := computeattr.Parse([]byte(d.Get("compute_attributes").(string)))
 		if err != nil {
 			return diag.FromErr(err)
 		}
-		changed.Attributes = &merged
+		changed.Attributes = merged
 	}
-	if err := foremanOf(meta).put(ctx, d.Id(), changed); err != nil {
+	if _, err := foremanOf(meta).host(ctx, http.MethodPut, d.Id(), changed); err != nil {
 		return diag.FromErr(err)
 	}
 	return readOneLineVM(ctx, d, meta)

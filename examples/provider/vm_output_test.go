@@ -13,6 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/examples/provider/fakeforeman"
 )
 
 // terraform-plugin-testing hides what Terraform prints, so these tests run it
@@ -100,7 +102,7 @@ func TestAccSecretIsNeverPrinted(t *testing.T) {
 		rotated := tf.apply(`{ cpus = 4, password = "hunter3" }`)
 		s.holds("/password", "hunter3")()
 
-		s.server.FailUpdates(true)
+		s.server.Inject(fakeforeman.Faults{FailUpdates: true})
 		failed, err := tf.try(vmConfig{attributes: `{ password = "hunter4" }`}, "apply", "-auto-approve")
 		require.Error(s, err)
 		refused, err := tf.try(vmConfig{attributes: `{ password = "hunter5", interfaces = [{}] }`}, "plan")
@@ -144,7 +146,7 @@ func TestAccEmptyReadWarns(t *testing.T) {
 	eachStyle(t, attributeStyles, func(s *story) {
 		tf := s.terminal()
 		tf.apply(`{ firmware = "efi" }`)
-		s.server.LoseHypervisor(true)
+		s.server.Inject(fakeforeman.Faults{HypervisorAway: true})
 		assert.Regexp(s, "No changes.*Warning: compute_attributes: the server returned an empty document", tf.plan(`{ firmware = "efi" }`))
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/examples/provider/fakeforeman"
 )
 
 // existingVM makes host 1 without Terraform.
@@ -110,8 +111,8 @@ func TestAccFailedUpdateThenRetry(t *testing.T) {
 		}
 		s.run(
 			s.create(`{ password = "first", annotation = "a" }`),
-			s.step(apply{vmConfig: config, first: func() { s.server.FailUpdates(true) }, plan: lines, fails: "500 Internal Server Error"}),
-			s.step(apply{vmConfig: config, first: func() { s.server.FailUpdates(false) }, plan: lines, sent: lines}),
+			s.step(apply{vmConfig: config, first: func() { s.server.Inject(fakeforeman.Faults{FailUpdates: true}) }, plan: lines, fails: "500 Internal Server Error"}),
+			s.step(apply{vmConfig: config, first: func() { s.server.Inject(fakeforeman.Faults{}) }, plan: lines, sent: lines}),
 		)
 	})
 }
@@ -120,13 +121,13 @@ func TestAccEmptyRead(t *testing.T) {
 	const before, after = `{ cpus = 2, firmware = "efi" }`, `{ cpus = 4, firmware = "efi" }`
 	eachStyle(t, allStyles, func(s *story) {
 		grown := []string{"~ /cpus 2 4"}
-		steps := []resource.TestStep{s.create(before), s.clean(before, func() { s.server.LoseHypervisor(true) })}
+		steps := []resource.TestStep{s.create(before), s.clean(before, func() { s.server.Inject(fakeforeman.Faults{HypervisorAway: true}) })}
 		if s.style != oneLineStyle {
 			steps = append(steps, s.step(apply{vmConfig: vmConfig{attributes: after}, plan: grown, fails: "nothing to merge the update into"}))
 		}
 		s.run(append(steps, s.step(apply{
 			vmConfig: vmConfig{attributes: after},
-			first:    func() { s.receivedNothing(); s.server.LoseHypervisor(false) },
+			first:    func() { s.receivedNothing(); s.server.Inject(fakeforeman.Faults{}) },
 			plan:     grown,
 			sent:     grown,
 		}))...)

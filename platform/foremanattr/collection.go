@@ -119,7 +119,9 @@ func (checks itemChecks) refuse(t computeattr.Transition) error {
 	for ; strings.Count(t.Path, "/") > 2; t = t.Parent() {
 		field = t.Path[strings.LastIndex(t.Path, "/")+1:]
 	}
-	return checks.refuseItem(field, itemChange{item{fields: t.Old}, item{fields: t.New}, item{fields: t.Previous}, t.Path, t.Input})
+	return checks.refuseItem(field, itemChange{
+		before: item{fields: t.Old}, after: item{fields: t.New}, previous: item{fields: t.Previous}, path: t.Path, input: t.Input,
+	})
 }
 
 func (checks itemChecks) refuseList(t computeattr.Transition) (err error) {

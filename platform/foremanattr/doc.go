@@ -6,11 +6,12 @@
 // [Flavor.Rules] plans changes, [Flavor.UpdateRequest] builds the hash for an
 // update, and [Flavor.DecodeCPU] and its kin convert CPU and memory.
 // [Flavor.ApplyCPU] and [Flavor.EditRequest] update them. [ForProvider] finds a
-// host's flavor. [ProjectVMAttrs] and [MergeVMAttrs] are for compute profiles.
+// host's flavor. [ProjectVMAttrs] and [MergeVMAttrs] are for compute profiles,
+// and [Flavor.ProjectNIC] is for a host's own interfaces.
 //
 // Foreman answers an update with success even where it changes nothing. The
 // presets refuse such a change, in the plan and so in UpdateRequest.
 //
 // The package follows the source of Foreman 3.13, its fog libraries and
-// foreman_fog_proxmox. It has not been run against a server.
+// foreman_fog_proxmox 0.25. It has not been run against a server.
 package foremanattr

@@ -35,7 +35,7 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	switch u.body.Fail(err); f {
 	case VSphere:
 		u.vsphere()
-	case Libvirt: // what the preset lets pass, it takes on trust
+	case Libvirt: // The preset takes these keys on trust, so they need no request.
 		u.send(slices.DeleteFunc(u.changedPaths(), func(path string) bool { return isOneOf(path[1:], libvirtUnread+" firmware") }))
 	case Proxmox:
 		u.proxmox()
@@ -55,7 +55,7 @@ func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, er
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	if f == Libvirt && !plan.IsEmpty() { // in an edit there is nothing to take on trust
+	if f == Libvirt && !plan.IsEmpty() { // In an edit there is nothing to take on trust.
 		return computeattr.Blob{}, fault.At(plan.Changes()[0].Path, libvirtCannotUpdate)
 	}
 	return f.UpdateRequest(plan)

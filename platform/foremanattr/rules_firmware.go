@@ -11,8 +11,9 @@ func firmware(effect computeattr.Effect) rule {
 		Path: "/firmware", Equal: anyIf("", "automatic"),
 		ReadsAs: func(config, remote computeattr.Value) bool { return isUEFI(config) && remote.Text() == "efi" },
 		EffectOf: func(t computeattr.Transition) computeattr.Effect {
-			if t.Previous.Text() == "efi" && t.New.Text() == "uefi" && t.Old.Text() == "efi" {
-				return computeattr.Live // only another name for it
+			isRenamed := t.Previous.Text() == "efi" && t.Old.Text() == "efi" && t.New.Text() == "uefi"
+			if isRenamed {
+				return computeattr.Live
 			}
 			return effect
 		},

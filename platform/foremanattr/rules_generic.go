@@ -60,12 +60,14 @@ func followsAGap(c itemChange) bool {
 }
 
 func checkGenericEdit(field string, c itemChange) error {
+	if top(c.path) != volumes && top(c.path) != interfaces {
+		return nil // Controllers have no ids.
+	}
 	switch id := c.before.text("id"); {
-	case top(c.path) != volumes && top(c.path) != interfaces:
 	case id == "":
 		return fault.At(c.path, "Foreman gave this item no id, and would add another or ignore it: make the change on the compute resource")
 	case field == "id" || !anyIf("")(c.after.get("id"), c.before.get("id")):
-		return fault.At(c.path+"/id", "Foreman lists another item at this position: reorder the list, or drop the item if it is gone")
+		return fault.At(c.path+"/id", "Foreman has another item here: write its id, or drop the item if it is gone")
 	case c.after.isDeleted() && c.after.text("id") == "":
 		return fault.At(c.path+"/_delete", "needs the item's id beside it: Foreman renumbers the rest, so the next apply would destroy the next one")
 	}

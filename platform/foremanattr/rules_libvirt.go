@@ -23,6 +23,7 @@ func libvirtRules() []rule {
 	return slices.Concat(
 		[]rule{
 			preparing(withSkippedVolumes, withFirmwareName),
+			// No update adds a disk, so an item that the user adds describes the one at its position.
 			{Path: volumes, Ordered: true, Implied: true},
 			// Nothing can be removed, and dropping a key must not cost the VM.
 			{Path: "/*", Forget: true, Effect: computeattr.Refused, Advice: libvirtCannotUpdate},
@@ -97,7 +98,8 @@ func checkFirstSeen(t computeattr.Transition) error {
 	path, in := top(t.Path), t.Input
 	isTrusted := in.Previous.IsEmpty() || has(in.Previous, path)
 	if path == "/memory" || path == "/memory_size" {
-		isTrusted = hasMemory(in) || isTrusted && !has(in.Remote, "/max_memory_size")
+		isShown := has(in.Remote, "/max_memory_size")
+		isTrusted = hasMemory(in) || isTrusted && !isShown
 	}
 	if isTrusted {
 		return nil

@@ -94,7 +94,7 @@ func proxmoxSettingRules() []rule {
 
 func proxmoxVolumeRules() []rule {
 	const volume = volumes + "/*"
-	checks := itemChecks{checkNewVolume, checkVolumeEdit, checkDetach}
+	checks := itemChecks{added: checkNewVolume, edited: checkVolumeEdit, dropped: checkDetach}
 	return slices.Concat(
 		[]rule{
 			{Path: volumes, Effect: computeattr.PowerCycle, Identify: identifyVolume},

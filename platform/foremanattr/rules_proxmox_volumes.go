@@ -154,6 +154,7 @@ func checkSlotIsFree(c itemChange, slot string) error {
 // checkCD knows that the plugin puts every CD at ide2, in place of whatever is there.
 func checkCD(c itemChange) error {
 	drives := itemsAt(c.input.Remote, volumes)
+	// Only the configuration can say that the cloud-init drive is in another slot.
 	isElsewhere := func(i item) bool { return isCloudInit(i) && isDiskSlot(slotOf(i)) && slotOf(i) != cdSlot }
 	mayHitCloudInit := slices.ContainsFunc(drives, isCloudInit) && !slices.ContainsFunc(itemsAt(c.input.Config, volumes), isElsewhere)
 	others := slices.DeleteFunc(drives, func(i item) bool { return isCloudInit(i) || i.fields.Equal(c.before.fields) })
@@ -230,14 +231,19 @@ func checkResize(c itemChange) error {
 	return nil
 }
 
-// checkOneStep lets a disk grow, or else move, or else change its options. Where its
-// storage has only drifted, the options go first.
+// checkOneStep lets a disk grow, or else move, or else change its options.
 func checkOneStep(field string, c itemChange) error {
 	from, _ := gibOf(c.before)
 	to, _ := gibOf(c.after)
 	moves := !anyIf("")(c.after.get("storage"), c.before.get("storage"))
-	isBoth := moves && (field != "storage" || changesOptions(c))
-	if to > from || isBoth && storageHasDrifted(c) == (field == "storage") {
+	// The options wait for the user's own move, but a move that only undoes drift waits for them.
+	var mustWait bool
+	if field == "storage" {
+		mustWait = changesOptions(c) && storageHasDrifted(c)
+	} else {
+		mustWait = moves && !storageHasDrifted(c)
+	}
+	if to > from || mustWait {
 		return fault.At(c.path, "the plugin changes only one of a disk's size, storage and options in an update: apply them in turn")
 	}
 	return nil

@@ -128,7 +128,6 @@ func allocate(vm *VM, drive string) string {
 
 func deleteProxmoxKey(vm *VM, key string) {
 	delete(vm.Settings, key)
-	vm.NICs = slices.DeleteFunc(vm.NICs, hasID(key))
 	if at := slices.IndexFunc(vm.Disks, hasID(key)); at >= 0 {
 		vm.Settings[vm.newID("unused")] = vm.Disks[at]["volid"]
 		vm.Disks = slices.Delete(vm.Disks, at, at+1)

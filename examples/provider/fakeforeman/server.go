@@ -93,12 +93,6 @@ func (s *Server) Inject(faults Faults) {
 	s.faults = faults
 }
 
-// FailUpdates makes every update fail, or work again.
-func (s *Server) FailUpdates(fail bool) { s.Inject(Faults{FailUpdates: fail}) }
-
-// LoseHypervisor makes every VM read back as {}, or as itself again.
-func (s *Server) LoseHypervisor(lost bool) { s.Inject(Faults{HypervisorAway: lost}) }
-
 // TakeWrites returns the writes since the last call, refused ones too.
 func (s *Server) TakeWrites() []Write {
 	s.mu.Lock()
