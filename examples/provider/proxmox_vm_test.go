@@ -182,7 +182,7 @@ func TestProxmoxPlanWarnsOfADetachedDisk(t *testing.T) {
 	delete(w.disks, "scsi1")
 	_, err = p.apply(w)
 	require.NoError(t, err)
-	assert.Contains(t, strings.Join(p.warnings, "\n"), "scsi1 will be detached. Its volume, ceph:vm-100-disk-1, stays")
+	assert.Contains(t, p.warnings, "scsi1 will be detached. Its volume, ceph:vm-100-disk-1, stays")
 	assert.Equal(t, "ceph:vm-100-disk-1", s.guest().Config["unused0"])
 }
 
@@ -284,7 +284,7 @@ func TestProxmoxDefaultsAndRespellingsStaySilent(t *testing.T) {
 		wasEmpty, err := p.apply(w)
 		require.NoError(t, err)
 		assert.True(t, wasEmpty, edit)
-		assert.Empty(t, append(p.warnings, p.stateWarnings...), edit)
+		assert.Empty(t, p.warnings+p.stateWarnings, edit)
 	}
 }
 
@@ -296,7 +296,7 @@ func TestProxmoxClampedWeightStaysInThePlan(t *testing.T) {
 		require.NoError(t, err)
 		assert.False(t, wasEmpty)
 	}
-	assert.Contains(t, strings.Join(append(p.warnings, p.stateWarnings...), "\n"), "cpuunits")
+	assert.Contains(t, p.warnings+p.stateWarnings, "cpuunits")
 
 	s.node.TakeCalls()
 	granted := wish{plain: map[string]string{"cpuunits": "10000"}}
