@@ -36,21 +36,43 @@ func (c *childPairs) guessAmounts() {
 		if isAsSent := stored.Text() == unit.Text() && stored.Text() == wanted.Text(); isAsSent || !stored.IsSet() {
 			continue
 		}
+		// If the unit changed and no number did, then whichever number it is for has changed its meaning.
+		isRescaled := !evidence.Find("1"+unit.Text(), "1"+stored.Text()).IsBeyondDoubt() && !c.hasRewrittenNumber()
 		for _, amount := range c.applied.In.Children() {
-			if amountName == "" || strings.EqualFold(amount.Key(), amountName) {
-				c.guessAmount(amount, unit, stored.Text(), wanted.Text(), amountName != "")
+			isNamed := amountName != "" && strings.EqualFold(amount.Key(), amountName)
+			if isNamed || amountName == "" && (isRescaled || c.changesWithUnit(amount, unit, wanted)) {
+				c.guessAmount(amount, unit, stored.Text(), wanted.Text())
 			}
 		}
 	}
 }
 
-func (c *childPairs) guessAmount(amount, unit node, storedUnit, wantedUnit string, isNamedByUnit bool) {
+func (c *childPairs) hasRewrittenNumber() bool {
+	for _, sent := range c.applied.In.Children() {
+		if decimal.IsNumber(sent.Text()) && sent.Text() != c.echo.Child(sent.Key()).Text() {
+			return true
+		}
+	}
+	return false
+}
+
+// changesWithUnit reports whether the server, or the user, changed a number along with the unit.
+func (c *childPairs) changesWithUnit(amount, unit, wantedUnit node) bool {
+	stored, wanted := c.storedAndWanted(amount)
+	return stored != amount.Text() || wantedUnit.Text() != unit.Text() && stored != wanted
+}
+
+func (c *childPairs) storedAndWanted(sent node) (stored, wanted string) {
+	return c.echo.Child(sent.Key()).Text(), cmp.Or(setOrAbsent(c.config.Child(sent.Key())), sent).Text()
+}
+
+func (c *childPairs) guessAmount(amount, unit node, storedUnit, wantedUnit string) {
 	name := amount.Key()
-	stored, wanted := c.echo.Child(name).Text(), cmp.Or(setOrAbsent(c.config.Child(name)), amount).Text()
+	stored, wanted := c.storedAndWanted(amount)
 	areNumbers := decimal.IsNumber(amount.Text()) && decimal.IsNumber(stored) && decimal.IsNumber(wanted)
-	goesWithUnit := isNamedByUnit || stored != amount.Text() || wantedUnit != unit.Text() && stored != wanted
 	guessed := *c.at.child(name)
-	if !areNumbers || !goesWithUnit || guessed.Quantity != "" || guessed.codec != nil || guessed.hasView() {
+	hasOwnRule := guessed.Quantity != "" || guessed.codec != nil || guessed.hasView()
+	if !areNumbers || hasOwnRule {
 		return
 	}
 	for _, dialect := range evidence.Dialects(unit.Text(), storedUnit) {

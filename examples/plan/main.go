@@ -69,6 +69,10 @@ func (o *options) Execute(result *program.Result) error {
 		}
 	}
 
+	if o.Echo != "" && !slices.ContainsFunc(rules.All(), func(rule computeattr.Rule) bool { return rule.Echo }) {
+		result.Warn(`no rule has "echo": true, so nothing in %s is forgiven`, o.Echo)
+	}
+
 	plan, err := rules.Plan(in)
 	if err != nil {
 		return err

@@ -179,6 +179,13 @@ func TestEmptyFileWarns(t *testing.T) {
 	assert.Equal(t, "warning: "+empty+" sets nothing\n", stderr.String())
 }
 
+func TestEchoWithoutItsRuleWarns(t *testing.T) {
+	var stderr strings.Builder
+	doc := file(t, []byte(`{"a":1}`))
+	require.Zero(t, run([]string{"-applied", doc, "-echo", doc, doc, doc}, io.Discard, &stderr))
+	assert.Contains(t, stderr.String(), `no rule has "echo": true`)
+}
+
 func TestErrors(t *testing.T) {
 	good, bad := file(t, []byte("{}")), file(t, []byte("{\n,}"))
 	for want, args := range map[string][]string{

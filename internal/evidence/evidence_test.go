@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	. "github.com/computekit/computekit/internal/evidence" //nolint:revive,staticcheck // The table reads better with bare kinds.
+	. "github.com/computekit/computekit/internal/evidence" //nolint:revive // The table reads better with bare kinds.
 )
 
 // Each pair is what was sent and what came back, with a bar between them.
@@ -28,7 +28,7 @@ var pairs = map[Kind][]string{
 	Mask:     {"s3cret|********", "s3cret|s3***", "s3cret|<redacted>", "1234|***"},
 
 	NotShown: {"efi|", "1|", "true|", "two words|", "a=1,b=2|a=1"},
-	Other: {"bridge|user", "e1000|e1000e", "100|101", "2|3", "8|16", "4G|8192", "512m|512M", "lan|network-11", "a,b|a,c",
+	Other: {"YQ==|Yg==", "YWI=|YWM=", "bridge|user", "e1000|e1000e", "100|101", "2|3", "8|16", "4G|8192", "512m|512M", "lan|network-11", "a,b|a,c",
 		"s3cret|x***", "pc-q35-8.2|q35", "4096|4294967296", "10.0.0.1|10.0.0.2", "5|five"},
 
 	OppositeSwitch: {"true|false", "0|1", "1|0", "false|1", "true|off", "yes|0", "up|down", "ssd=1,a=b|a=b,ssd=0"},

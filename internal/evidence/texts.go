@@ -80,6 +80,9 @@ func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
 }
 
+// longestKey tells a property with no value, such as tag=, from base64 with its padding.
+const longestKey = 32
+
 // findInWords compares two texts as sets. A word such as size=4G is known by its key.
 func findInWords(sent, got []string) Kind {
 	if slices.Equal(sent, got) {
@@ -99,7 +102,8 @@ func findInWords(sent, got []string) Kind {
 	for _, word := range unmatchedSent {
 		key, value, isProperty := strings.Cut(word, "=")
 		stored, isStored := values[strings.ToLower(key)]
-		if !isProperty && !isStored {
+		isBase64 := strings.Trim(value, "=") == "" && (len(sent) == 1 || len(key) > longestKey)
+		if (!isProperty || isBase64) && !isStored {
 			missing++
 			continue
 		}
