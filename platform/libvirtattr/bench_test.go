@@ -23,7 +23,10 @@ func BenchmarkPlanManyDevices(b *testing.B) {
 				devices[i] = fmt.Sprintf(device, i)
 			}
 			all := xmlOf(b, "|"+strings.Join(devices, ""))
-			in := computeattr.Input{Previous: all, Applied: all, Echo: all, Remote: all, Config: xmlOf(b, "|"+strings.ReplaceAll(strings.Join(devices[1:], ""), "edit", "other"))}
+			if name != "edited" {
+				devices = devices[1:]
+			}
+			in := computeattr.Input{Previous: all, Applied: all, Echo: all, Remote: all, Config: xmlOf(b, "|"+strings.ReplaceAll(strings.Join(devices, ""), "edit", "other"))}
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				for b.Loop() {
 					requestOf(b, in)

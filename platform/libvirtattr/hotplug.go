@@ -14,13 +14,14 @@ func changeNIC(c change) Call {
 	if cmp.Or(c.before, c.after).get("model/@type") == "usb-net" {
 		bus = "usb"
 	}
-	switch {
+	switch isEdit := c.before != nil && c.after != nil; {
+	case isEdit && !c.differsIn("/devices/interface", "link"):
 	case c.hasTooManyDevices() || c.sharesMAC():
 	case c.before == nil && c.canAttach(bus):
 		return deviceCall(AttachDevice, "interface", c.after)
 	case c.after == nil && c.canDetach(bus):
 		return deviceCall(DetachDevice, "interface", c.runningNIC())
-	case c.before != nil && c.after != nil && c.differsIn("/devices/interface", "link"):
+	case isEdit:
 		nic := c.runningNIC()
 		nic.put("link", c.after.child("link"))
 		return deviceCall(UpdateDevice, "interface", nic)

@@ -97,9 +97,13 @@ func isInOrder(list *node, items []sides) bool { return slices.IsSorted(position
 
 // positionsIn returns where a list has each of the items, and skips those that it lacks.
 func positionsIn(list *node, items []sides) (positions []int) {
+	positionOf := map[string]int{}
+	for position, item := range list.all() {
+		positionOf[item.name] = position
+	}
 	for _, item := range items {
-		if i := slices.IndexFunc(list.all(), func(other *node) bool { return other.name == item.name() }); i >= 0 {
-			positions = append(positions, i)
+		if position, ok := positionOf[item.name()]; ok {
+			positions = append(positions, position)
 		}
 	}
 	return positions
