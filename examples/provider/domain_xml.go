@@ -23,8 +23,9 @@ var domainXML = fwattr.Attribute{
 	Rewrite: libvirtattr.RewriteXML,
 	Visible: true,
 
+	WriteOnly:   true,
 	PerResource: true, // Each resource has its own forbid. Without that, set Rules instead.
-	Description: "The part of the domain's XML that is yours. Pass a password in as a sensitive value.",
+	Description: "The part of the domain's XML that is yours. Pass a password in xml_wo, or as a sensitive value.",
 }
 
 var domainCPU = fwattr.CPUBlock{Platform: libvirtattr.CPU(), PerResource: true}
@@ -53,17 +54,19 @@ type xmlDomainModel struct {
 	CPU     types.Object `tfsdk:"cpu"`
 	Forbid  types.Set    `tfsdk:"forbid"`
 	Running types.Bool   `tfsdk:"running"`
+
+	Secrets        types.String `tfsdk:"xml_wo"`
+	SecretsVersion types.String `tfsdk:"xml_wo_version"`
+	SecretsPending types.Bool   `tfsdk:"xml_wo_pending"`
 }
 
 func (*xmlDomain) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema.Attributes = map[string]schema.Attribute{
-		"id":     frameworkID,
-		"forbid": frameworkForbid(),
-		"xml":    domainXML.Schema(),
-		"running": schema.BoolAttribute{
-			Optional: true, Computed: true, Default: booldefault.StaticBool(true),
-			Description: "Whether the guest runs. false powers it off at once.",
-		},
+	resp.Schema.Attributes = domainXML.Schemas()
+	resp.Schema.Attributes["id"] = frameworkID
+	resp.Schema.Attributes["forbid"] = frameworkForbid()
+	resp.Schema.Attributes["running"] = schema.BoolAttribute{
+		Optional: true, Computed: true, Default: booldefault.StaticBool(true),
+		Description: "Whether the guest runs. false powers it off at once.",
 	}
 	resp.Schema.Blocks = map[string]schema.Block{"cpu": domainCPU.Schema()}
 }

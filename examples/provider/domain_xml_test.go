@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -305,4 +306,40 @@ func TestAccXMLDomainImport(t *testing.T) {
 	out, err = g.try(g.body(), "plan")
 	require.Error(t, err)
 	assert.Contains(t, out, "line 6: invalid XML")
+}
+
+func TestAccXMLDomainKeepsSecretsOutOfTheState(t *testing.T) {
+	g := newXMLGuest(t)
+	password := func(text string) string {
+		return "running = false\n" + `xml_wo = jsonencode({ devices = { graphics = [{ "@passwd" = "` + text + `" }] } })`
+	}
+	g.write("</devices>", "<graphics type='vnc'/></devices>")
+	g.more = password("hunter2")
+	g.create(g.body())
+
+	// Somebody else passes keys to the guest.
+	secure := func() string { return virsh(t, "dumpxml", "--security-info", g.name) }
+	g.define(strings.Replace(secure(), "</domain>", `
+		<sysinfo type='smbios'><oemStrings><entry>hunter3</entry></oemStrings></sysinfo>
+		<sysinfo type='fwcfg'><entry name='opt/key'>hunter4</entry></sysinfo>
+		<commandline xmlns='http://libvirt.org/schemas/domain/qemu/1.0'><arg value='hunter5'/><env name='KEY' value='hunter6'/></commandline>
+	</domain>`, 1))
+	g.settled(g.body())
+
+	g.write("<os>", "<title>web</title><os>")
+	g.more = password("hunter7")
+	assert.NotContains(t, g.update(g.body()), "hunter")
+	assert.ElementsMatch(t, strings.Fields("hunter3 hunter4 hunter5 hunter6 hunter7"), regexp.MustCompile(`hunter\d`).FindAllString(secure(), -1))
+
+	var state struct {
+		Resources []struct{ Instances []struct{ Private []byte } }
+	}
+	text, err := os.ReadFile(filepath.Join(g.tf.dir, "terraform.tfstate"))
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &state))
+	var records map[string][]byte
+	require.NoError(t, json.Unmarshal(state.Resources[0].Instances[0].Private, &records))
+	stored := fmt.Sprintf("%s %s", text, records)
+	assert.Contains(t, stored, "oemStrings")
+	assert.NotContains(t, stored, "hunter")
 }
