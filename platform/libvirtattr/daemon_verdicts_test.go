@@ -227,3 +227,22 @@ func TestDaemonEditsConverge(t *testing.T) {
 		})
 	}
 }
+
+func TestDaemonKnowsADeviceThatIsWrittenDownLater(t *testing.T) {
+	for _, device := range []string{
+		`<hostdev type='pci'><source><address type='pci' bus='1' slot='0x0'/></source></hostdev>`,
+		`<hostdev type='usb'><source><vendor id='0x46D'/><product id='0xc52b'/></source></hostdev>`,
+		`<hostdev type='usb'><source><address bus='1' device='2'/></source></hostdev>`,
+		`<hostdev type='mdev' model='vfio-pci'><source><address uuid='C2177883F1BB47F0914D32A22E3A8804'/></source></hostdev>`,
+		`<hostdev type='scsi'><source><adapter name='scsi_host1'/><address bus='0' target='1' unit='0'/></source></hostdev>`,
+		`<rng model='virtio'><backend model='random'>/dev/urandom</backend></rng>`,
+		`<interface type='user'><mac address='52:54:00:AB:00:01'/></interface>`,
+		`<graphics type='vnc'/>`, `<sound model='ich6'/>`, `<input type='tablet'/>`, `<watchdog model='i6300esb'/>`,
+		`<smartcard mode='passthrough' type='null'/>`,
+	} {
+		m := manage(t, "<title>a</title>")
+		m.in.Remote = parseXML(t, store(t, m.name, strings.Replace(m.stored, "</devices>", device+"</devices>", 1)))
+		m.in.Config = m.config("<title>a</title>|" + device)
+		assert.Empty(t, summary(planOf(t, m.in)), device)
+	}
+}

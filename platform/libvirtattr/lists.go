@@ -24,7 +24,8 @@ type list struct {
 	// byOrder has the paths of what libvirt hands out to the items in turn, such as
 	// a slot. That is how the guest sees their order. An item that sets the first takes no turn.
 	byOrder []string
-	// isImplied says that libvirt adds items by itself, which the user's own displace.
+	// isImplied says that a new item of the user's takes the place of one that is there,
+	// because libvirt adds such items by itself, or would refuse a second.
 	isImplied bool
 }
 
@@ -55,7 +56,7 @@ var lists = sync.OnceValue(func() map[string]list {
 
 	slot, port := []string{"address"}, []string{"target/@port"}
 	add("/devices/interface", list{name: "mac/@address", byOrder: slot})
-	add("/devices/hostdev", list{kind: "@type", byOrder: slot})
+	add("/devices/hostdev", list{kind: "@type", name: "source", byOrder: slot})
 	add("/devices/sound", list{name: "@model", byOrder: slot})
 	add("/devices/serial", list{name: "target/@port", byOrder: port, isImplied: true})
 	add("/devices/parallel", list{name: "target/@port", byOrder: port})
@@ -66,30 +67,31 @@ var lists = sync.OnceValue(func() map[string]list {
 	add("/devices/controller", list{kind: "@type", name: "@index", isImplied: true})
 	add("/devices/input", list{kind: "@type", name: "@bus", isImplied: true})
 	add("/devices/panic /devices/watchdog", list{name: "@model", isImplied: true})
-	add("/devices/graphics/listen /devices/hub", list{isImplied: true})
+	add("/devices/graphics/listen /devices/hub /devices/smartcard /memoryBacking/hugepages/page", list{isImplied: true})
 	add("/devices/memory", list{kind: "@model"})
 	add("/sysinfo", list{kind: "@type"})
-	add(`/devices/rng /devices/redirdev /devices/smartcard /sysinfo/baseBoard /os/acpi/table /memoryBacking/hugepages/page
-		/devices/interface/portForward /devices/hostdev/route /devices/interface/route /devices/interface/source/route
+	add(`/devices/redirdev /devices/interface/portForward /sysinfo/baseBoard /os/acpi/table
 		/cpu/numa/interconnects/latency /cpu/numa/interconnects/bandwidth`, list{})
 
 	// These names are no keys, since an item may lack one, or libvirt stores two items that share one.
 	for name, paths := range map[string]string{
 		"@name": `/clock/timer /os/initenv /sysinfo/entry /devices/shmem /devices/disk/source/host /devices/hostdev/source/host
 			/qemu:commandline/qemu:env /qemu:override/qemu:device/qemu:frontend/qemu:property`,
-		"@type":        "/devices/graphics /devices/sound/codec",
-		"@model":       "/devices/tpm /seclabel /devices/disk/source/seclabel",
-		"target/@name": "/devices/channel",
-		"target/@dir":  "/devices/filesystem",
-		"key/#text":    "/devices/lease",
-		"@vcpus":       "/cputune/vcpusched /cputune/cachetune /cputune/memorytune /cputune/cachetune/monitor /cputune/memorytune/monitor",
-		"@iothreads":   "/cputune/iothreadsched",
-		"@id":          "/devices/interface/vlan/tag /cputune/cachetune/cache",
-		"@alias":       "/qemu:override/qemu:device",
-		"@capability":  "/qemu:capabilities/qemu:add /qemu:capabilities/qemu:del",
-		"@address":     "/devices/hostdev/ip /devices/interface/ip /devices/interface/source/ip",
-		"@value":       "/devices/interface/filterref/parameter",
-		"@start":       "/devices/interface/portForward/range /idmap/uid /idmap/gid",
+		"@type":         "/devices/graphics /devices/sound/codec",
+		"@model":        "/devices/tpm /seclabel /devices/disk/source/seclabel",
+		"target/@name":  "/devices/channel",
+		"target/@dir":   "/devices/filesystem",
+		"key/#text":     "/devices/lease",
+		"@vcpus":        "/cputune/vcpusched /cputune/cachetune /cputune/memorytune /cputune/cachetune/monitor /cputune/memorytune/monitor",
+		"@iothreads":    "/cputune/iothreadsched",
+		"@id":           "/devices/interface/vlan/tag /cputune/cachetune/cache",
+		"@alias":        "/qemu:override/qemu:device",
+		"@capability":   "/qemu:capabilities/qemu:add /qemu:capabilities/qemu:del",
+		"@address":      "/devices/hostdev/ip /devices/interface/ip /devices/interface/source/ip",
+		"backend/#text": "/devices/rng",
+		"@gateway":      "/devices/hostdev/route /devices/interface/route /devices/interface/source/route",
+		"@value":        "/devices/interface/filterref/parameter",
+		"@start":        "/devices/interface/portForward/range /idmap/uid /idmap/gid",
 	} {
 		add(paths, list{name: name})
 	}
@@ -129,11 +131,22 @@ func identify(path string, item computeattr.Value) (kind, name string) {
 		return spell(path+"/"+inner, value.Text())
 	}
 	kind, name = spelled(lists()[path].kind), spelled(lists()[path].name)
-	if path == "/devices/controller" && kind == "pci" {
+	switch {
+	case path == "/devices/controller" && kind == "pci":
 		kind += " " + spelled("@model") // A new bridge must not take the place of the root or a port.
+	case path == "/devices/hostdev":
+		for part := range strings.FieldsSeq(hostDevice) {
+			if text := spelled("source/" + part); text != "" && text != "0" { // libvirt writes 0 for a missing number.
+				name += part + "=" + text + " "
+			}
+		}
 	}
 	return kind, name
 }
+
+// hostDevice has the values in a <hostdev>'s source that together name a device of the host.
+const hostDevice = `vendor/@id product/@id adapter/@name address/@uuid
+	address/@domain address/@bus address/@slot address/@function address/@device address/@target address/@unit`
 
 // rulePath puts a wildcard after each list above the end of a path.
 func rulePath(path string) string {

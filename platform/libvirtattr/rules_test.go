@@ -270,6 +270,13 @@ func TestAnEchoOfTheFirstReleaseOpens(t *testing.T) {
 	assert.Equal(t, formatXML(t, xmlOf(t, nics("b:9 b:2"))), formatXML(t, planOf(t, in).Merged()))
 }
 
+func TestANewHostDeviceLeavesAnothersAlone(t *testing.T) {
+	const device = `<hostdev type='pci'><source><address bus='%d'/></source></hostdev>`
+	theirs, own := fmt.Sprintf(device, 1), fmt.Sprintf(device, 2)
+	plan := planOf(t, computeattr.Input{Config: xmlOf(t, "|"+own), Remote: xmlOf(t, "|"+theirs)})
+	assert.Equal(t, formatXML(t, xmlOf(t, "|"+theirs+own)), formatXML(t, plan.Merged()))
+}
+
 func TestAForbiddenPowerCycleGivesNoRequest(t *testing.T) {
 	const domain = `<memory>%d</memory><vcpu current='%d'>4</vcpu>`
 	rules, stored := libvirtattr.Rules().Forbid(computeattr.PowerCycle), xmlOf(t, fmt.Sprintf(domain, 1024, 1))
