@@ -13,6 +13,8 @@ import (
 // DecodeCPU returns what the domain sets, without defaults. A definition that
 // libvirt would refuse, or silently cut down, gives [*cpu.FieldError]s. If its
 // only fault is that the counts disagree, the Spec is returned as well.
+//
+// Limit comes from the domain's quota or from that of each running vCPU, whichever is tighter.
 func DecodeCPU(domain computeattr.Blob) (cpu.Spec, error) {
 	root, err := domainOf(domain)
 	if err != nil {

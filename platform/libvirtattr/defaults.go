@@ -66,6 +66,7 @@ var defaults = sync.OnceValue(func() map[string]string {
 	add("none", "/", "os/smbios/@mode cpu/numa/cell/cache/@associativity cpu/numa/cell/cache/@policy")
 	add("closed", "/devices/disk", "target/@tray")
 	add("tcp", "/devices/disk/source/host /devices/hostdev/source/host", "@transport")
+	add("pci", "/devices/hostdev/source/address", "@type")
 	add("any", "/devices/graphics", "@defaultMode channel/@mode")
 	add("io", "/devices/video", "driver/@vgaconf")
 	add("raw", characterDevices, "protocol/@type")
