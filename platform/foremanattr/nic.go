@@ -48,7 +48,8 @@ func (f Flavor) showsNICValue(nic item, key, wanted, shown string) bool {
 	if f == Proxmox && nic.exists() {
 		return isOneOf(key, nicOptions) && shown != cutByFog(wanted)
 	}
-	return shown != "" && !(isNetworkID(shown) && !isNetworkID(wanted))
+	isIDForName := isNetworkID(shown) && !isNetworkID(wanted)
+	return shown != "" && !isIDForName
 }
 
 // sameText takes a switch that is off for one that is left out.
