@@ -25,6 +25,9 @@ func Prepare(root string, in computeattr.Input) (_ computeattr.Input, err error)
 			return in, err
 		}
 	}
+	if editsCaseOfTags(root, in) {
+		in.Remote, err = in.Remote.Without(root + "/tags")
+	}
 	wanted := Config{in.Config, root}
 	for _, doc := range []*computeattr.Blob{&in.Remote, &in.Echo} {
 		read := Config{*doc, root}
@@ -36,6 +39,14 @@ func Prepare(root string, in computeattr.Input) (_ computeattr.Input, err error)
 		}
 	}
 	return in, err
+}
+
+// editsCaseOfTags reports an edit from web to Web that only Previous shows. The planner would
+// take it for the server's spelling, but a datacenter may keep the case, so the tags are sent anew.
+func editsCaseOfTags(root string, in computeattr.Input) bool {
+	owned, wanted, held := Config{in.Previous, root}.value("tags"), Config{in.Config, root}.value("tags"), Config{in.Remote, root}.value("tags")
+	isEdited := in.Applied.IsEmpty() && sameWords(owned, held) && !sameWords(owned, wanted)
+	return isEdited && isLowerCased(wanted, held)
 }
 
 // useOneName renames a key, in all documents but Config, to the name that the user has for it.
