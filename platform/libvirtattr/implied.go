@@ -19,7 +19,7 @@ type implication struct {
 }
 
 // terminal is the name of a pty, which only a running domain has.
-var terminal = implication{"source @tty", both("@type", "pty")}
+var terminal = implication{"source @tty", bothOfType("pty")}
 
 // implications are by the path of the element.
 var implications = map[string][]implication{
@@ -27,8 +27,8 @@ var implications = map[string][]implication{
 	"/sysinfo/system/entry":    {{textKey, isSameUUID}},
 	"/seclabel":                {{"label", isGeneratedLabel}, {"imagelabel", always}, {"@relabel", neverRelabels}},
 	"/devices/graphics":        {{"@port", isAutomatic("@port")}, {"@tlsPort", isAutomatic("@tlsPort")}, {"@autoport", needsNoPort}},
-	"/devices/graphics/listen": {{"@address", both("@type", "network")}},
-	"/devices/interface":       {{"target/@dev", isGeneratedTap}, {"source/@bridge", both("@type", "network")}},
+	"/devices/graphics/listen": {{"@address", bothOfType("network")}},
+	"/devices/interface":       {{"target/@dev", isGeneratedTap}, {"source/@bridge", bothOfType("network")}},
 	"/devices/disk":            {{"@snapshot", hasNoSnapshots}, {"@type", isEmptyDrive}},
 	"/devices/disk/source":     {{"@name", isFirstLUN}},
 	"/devices/hostdev/source":  {{"@name", isFirstLUN}},
@@ -82,8 +82,8 @@ func copyValue(from, to *node, path string) {
 
 func always(_, _ *node) bool { return true }
 
-func both(path, text string) func(sent, read *node) bool {
-	return func(sent, read *node) bool { return sent.get(path) == text && read.get(path) == text }
+func bothOfType(name string) func(sent, read *node) bool {
+	return func(sent, read *node) bool { return sent.get("@type") == name && read.get("@type") == name }
 }
 
 // isGeneratedAlias is true unless one has the prefix of a user's alias. libvirt keeps no other.
@@ -148,7 +148,7 @@ func isGeneratedSocket(sent, read *node) bool {
 	socket := sent.first("source").get("@path")
 	folder, isNamedAfterTarget := strings.CutSuffix(socket, sent.get("target/@name"))
 	isDiscarded := socket == "" || isNamedAfterTarget && socketFolder.MatchString(folder)
-	return both("@type", "unix")(sent, read) && isDiscarded && !read.first("source").has("@path")
+	return bothOfType("unix")(sent, read) && isDiscarded && !read.first("source").has("@path")
 }
 
 func hasNoSnapshots(sent, read *node) bool {

@@ -210,18 +210,6 @@ func (n *node) first(path string) *node {
 	return nil
 }
 
-// walk visits all that lies beneath the element at a path, with paths that have no positions.
-func (n *node) walk(path string, visit func(path string, parent, value *node)) {
-	for _, member := range n.all() {
-		if inner := pathTo(path, member.name); !isNote(member.name) {
-			for _, value := range member.items() {
-				visit(inner, n, value)
-				value.walk(inner, visit)
-			}
-		}
-	}
-}
-
 func hasValue(path, text string) func(*node) bool {
 	return func(element *node) bool { return element.get(path) == text }
 }

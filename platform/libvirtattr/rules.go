@@ -36,7 +36,8 @@ var rules = sync.OnceValue(func() (compiled computeattr.Rules) {
 			{Path: "/devices/disk/*/source", OneOf: []string{"@file", "@dev", "@dir", "@volume", "@protocol"}},
 			{Path: "/devices/**/secret", OneOf: []string{"@uuid", "@usage"}},
 		},
-		preset.Each("/**", "@passwd @password passwd cookies", computeattr.Rule{Sensitive: true}), // misspelt too
+		// A password stays secret under a misspelt name too.
+		preset.Each("/**", "@passwd @password passwd cookies", computeattr.Rule{Sensitive: true}),
 		// People pass keys and Ignition files to a guest in these.
 		each(strings.Fields("/sysinfo/oemStrings /sysinfo/entry /qemu:commandline"), computeattr.Rule{Sensitive: true}),
 		listRules(), spellingRules(), amountRules(), defaultRules(), liveRules(),
