@@ -90,7 +90,7 @@ func TestAccAttributeRemoved(t *testing.T) {
 	})
 }
 
-func TestAccMergedStyleCannotSeeARemoval(t *testing.T) {
+func TestAccOneLineStyleCannotSeeARemoval(t *testing.T) {
 	eachStyle(t, []string{oneLineStyle}, func(s *story) {
 		s.run(s.create(`{ cpus = 2, annotation = "a" }`), s.clean(`{ cpus = 2 }`, nil), s.clean("", nil))
 	})

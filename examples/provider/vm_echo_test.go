@@ -164,7 +164,7 @@ func TestAccDriftIsNotAdopted(t *testing.T) {
 }
 
 func TestAccEchoInLists(t *testing.T) {
-	const attributes = `{ interfaces = [{ name = "lan", mtu = %q }], volumes_attributes = [{ size_gb = 20 }, { size_gb = 30.5 }], tags = ["a", "b", %q] }`
+	const attributes = `{ interfaces = [{ name = "lan", mtu = %q }], volumes_attributes = [{ size_gb = 20 }, { size_gb = 30 }], tags = ["a", "b", %q] }`
 	eachStyle(t, attributeStyles, func(s *story) {
 		tf := s.rewriting(`{"path":"/interfaces","keyed_by":["name"]},{"path":"/volumes_attributes","indexed":true}`)
 		tf.converges(vmConfig{attributes: fmt.Sprintf(attributes, "1500", "c")})

@@ -106,13 +106,15 @@ func TestAccFailedUpdateThenRetry(t *testing.T) {
 	eachStyle(t, allStyles, func(s *story) {
 		// No read can show either change, so only the state remembers them.
 		config, lines := vmConfig{attributes: `{ password = "second" }`}, []string{"~ /password first second"}
+		retried := []string{"+ /password second"} // The one-line style's state forgets a secret that may have changed.
 		if s.style != oneLineStyle {
 			lines = append(lines, "- /annotation a")
+			retried = lines
 		}
 		s.run(
 			s.create(`{ password = "first", annotation = "a" }`),
 			s.step(apply{vmConfig: config, first: func() { s.server.Inject(fakeforeman.Faults{FailUpdates: true}) }, plan: lines, fails: "500 Internal Server Error"}),
-			s.step(apply{vmConfig: config, first: func() { s.server.Inject(fakeforeman.Faults{}) }, plan: lines, sent: lines}),
+			s.step(apply{vmConfig: config, first: func() { s.server.Inject(fakeforeman.Faults{}) }, plan: retried, sent: lines}),
 		)
 	})
 }
