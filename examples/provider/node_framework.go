@@ -27,7 +27,7 @@ func (n *frameworkNode) Configure(_ context.Context, req datasource.ConfigureReq
 
 func (n *frameworkNode) Read(ctx context.Context, _ datasource.ReadRequest, resp *datasource.ReadResponse) {
 	info, err := n.api.node()
-	if !libvirtFailed(&resp.Diagnostics, err) {
+	if !failed(&resp.Diagnostics, err) {
 		resp.Diagnostics.Append(fwattr.StoreNode(ctx, &resp.State, info)...)
 	}
 }

@@ -15,8 +15,8 @@ import (
 )
 
 // Attribute is a JSON string attribute through which the user owns part of a
-// remote document. Its state is that document projected on the configuration,
-// so a plan shows only the user's keys, and a key that they delete is removed.
+// remote document. Its state holds only the user's keys, so a plan shows no
+// others, and a key that they delete is removed.
 //
 // Put [Attribute.Schema] in the resource's schema, and a [types.String] in its
 // model. Then call [Attribute.Initial] and [Attribute.Created] in Create,
@@ -65,7 +65,8 @@ func (a Attribute) Initial(ctx context.Context, req resource.CreateRequest, resp
 	a.requireRules(&resp.Diagnostics)
 	config := a.config(ctx, req.Plan, req.Config, &resp.Diagnostics)
 	initial, err := a.shared().Initial(config)
-	if a.report(&resp.Diagnostics, nil, err); config.Secrets.Text != "" && !resp.Diagnostics.HasError() && resp.Private != nil {
+	a.report(&resp.Diagnostics, nil, err)
+	if config.Secrets.Text != "" && !resp.Diagnostics.HasError() && resp.Private != nil {
 		// If Create fails half way, the next refresh must know where the secrets are.
 		a.applied(ctx, lifecycle.State{IsNew: true}, config, nil, resp.Private, &resp.Diagnostics)
 	}

@@ -79,7 +79,8 @@ func (b CPUBlock) Refresh(ctx context.Context, req resource.ReadRequest, resp *r
 		return b.object(ctx, state, &resp.Diagnostics)
 	}
 	projection, record, warnings, err := b.shared().Refresh(prior, state, remote)
-	if b.report(&resp.Diagnostics, warnings, err); err != nil {
+	b.report(&resp.Diagnostics, warnings, err)
+	if err != nil {
 		return b.object(ctx, state, &resp.Diagnostics)
 	}
 	resp.Diagnostics.Append(resp.Private.SetKey(ctx, b.shared().RecordName(), []byte(record))...)
@@ -202,7 +203,8 @@ func (b CPUBlock) record(ctx context.Context, private privateState, diags *diag.
 func (b CPUBlock) applied(ctx context.Context, prior cpublock.Record, planned cpublock.Values, remote *cpu.Spec, private privateState, diags *diag.Diagnostics) {
 	b.requirePlatform(diags)
 	record, warnings, err := b.shared().Applied(prior, planned, remote)
-	if b.report(diags, warnings, err); err != nil {
+	b.report(diags, warnings, err)
+	if err != nil {
 		return
 	}
 	diags.Append(private.SetKey(ctx, b.shared().RecordName(), []byte(record))...)

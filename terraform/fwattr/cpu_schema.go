@@ -67,7 +67,8 @@ func (h cpuHooks) ValidateObject(ctx context.Context, req validator.ObjectReques
 
 func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectRequest, resp *planmodifier.ObjectResponse) {
 	b := h.block
-	if b.warnOfOverlap(ctx, req.Plan, &resp.Diagnostics); req.State.Raw.IsNull() {
+	b.warnOfOverlap(ctx, req.Plan, &resp.Diagnostics)
+	if req.State.Raw.IsNull() {
 		return
 	}
 	state := b.expand(ctx, req.StateValue, &resp.Diagnostics)

@@ -54,6 +54,22 @@ func ExampleAttribute_Initial() {
 	// Output: POST {"cpus":2}
 }
 
+func ExampleAttribute_Schemas() {
+	attributes := fwattr.Attribute{Name: "config", WriteOnly: true}
+	s := schema.Schema{Attributes: attributes.Schemas()}
+
+	ctx := context.Background()
+	written, err := tfprotov5.DynamicValue{JSON: []byte(`{"config":"{\"cpus\":2}","config_wo":"{\"password\":\"secret\"}"}`)}.Unmarshal(s.Type().TerraformType(ctx))
+	if err != nil {
+		log.Fatal(err)
+	}
+	req := resource.CreateRequest{Config: tfsdk.Config{Schema: s, Raw: written}, Plan: tfsdk.Plan{Schema: s, Raw: written}}
+	if initial, ok := attributes.Initial(ctx, req, &resource.CreateResponse{}); ok {
+		fmt.Println("POST", initial)
+	}
+	// Output: POST {"cpus":2,"password":"secret"}
+}
+
 // stateWith stands in for Terraform, which builds the requests.
 func stateWith(attribute fwattr.Attribute, text string) tfsdk.State {
 	s := schema.Schema{Attributes: map[string]schema.Attribute{attribute.Name: attribute.Schema()}}

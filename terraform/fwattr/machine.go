@@ -82,7 +82,8 @@ func (m Machine) block() CPUBlock {
 
 func (m Machine) read(remote computeattr.Blob, diags *diag.Diagnostics) *cpu.Spec {
 	spec, warnings, ok := m.CPU.shared().Read(remote, m.Attribute.AllowEmpty)
-	if m.CPU.report(diags, warnings, nil); !ok {
+	m.CPU.report(diags, warnings, nil)
+	if !ok {
 		return nil
 	}
 	return &spec

@@ -15,8 +15,8 @@ import (
 )
 
 // Attribute is a JSON string attribute through which the user owns part of a
-// remote document. Its state is that document projected on the configuration,
-// so a plan shows only the user's keys, and a key that they delete is removed.
+// remote document. Its state holds only the user's keys, so a plan shows no
+// others, and a key that they delete is removed.
 //
 // Add it to a resource with [Attribute.Wrap]. Then call [Attribute.Initial] in
 // Create, [Attribute.Refresh] in Read and [Attribute.Plan] in Update.

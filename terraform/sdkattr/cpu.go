@@ -81,7 +81,8 @@ func (b CPUBlock) Plan(d *schema.ResourceData, remote cpu.Spec) (computeattr.Pla
 }
 
 func (b CPUBlock) begin(d *schema.ResourceData, begun cpublock.Record, approved cpublock.Values) error {
-	if noteBegun(d, b.shared().RecordName(), begun.String()); isPromised(d, b.shared().RecordName()) {
+	noteBegun(d, b.shared().RecordName(), begun.String())
+	if isPromised(d, b.shared().RecordName()) {
 		return nil
 	}
 	return b.noteApplied(d, begun, approved)

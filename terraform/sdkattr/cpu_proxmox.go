@@ -88,7 +88,8 @@ func (b ProxmoxCPUBlock) Refresh(d *schema.ResourceData, remote computeattr.Blob
 		}
 		// Existing state shows the block's default for a key that the guest lacks.
 		_, present := remote.Get("/" + f.key)
-		if plan.IsEmpty() || !present && f.same(state[f.name], f.unset) {
+		showsDefault := !present && f.same(state[f.name], f.unset)
+		if plan.IsEmpty() || showsDefault {
 			stored[f.name] = state[f.name]
 		}
 	}
@@ -117,7 +118,8 @@ func (b ProxmoxCPUBlock) filled(block proxmoxValues) proxmoxValues {
 	values := proxmoxValues{}
 	for _, f := range b.fields() {
 		value := block[f.name]
-		if value == nil || f.computed && (value == 0 || value == "") {
+		isYetToCompute := f.computed && (value == 0 || value == "")
+		if value == nil || isYetToCompute {
 			value = f.unset
 		}
 		values[f.name] = value

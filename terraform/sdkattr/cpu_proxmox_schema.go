@@ -157,7 +157,9 @@ func (b ProxmoxCPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDi
 	changed := b.changed(before, after)
 	isSet := !rawAttribute(rawBlock(d.GetRawConfig(), proxmoxBlockName), "units").IsNull()
 	// Older state must plan clean, so it learns this with the block's next change.
-	if !b.OlderDefaults && (len(changed) > 0 || d.Id() == "" || !isSet && d.Get(unitsSet) == true) {
+	unitsWereDeleted := !isSet && d.Get(unitsSet) == true
+	blockChanges := len(changed) > 0 || d.Id() == "" || unitsWereDeleted
+	if blockChanges && !b.OlderDefaults {
 		if err := d.SetNew(unitsSet, isSet); err != nil {
 			return err
 		}

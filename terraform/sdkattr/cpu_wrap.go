@@ -41,7 +41,8 @@ func (b CPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
 func (b CPUBlock) CheckHost(host func(ctx context.Context, d *schema.ResourceDiff, meta any) (nodeinfo.Info, error)) schema.CustomizeDiffFunc {
 	return func(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 		prior, config, err := b.configured(d)
-		if err != nil || config.Same(prior.Values) && len(d.GetChangedKeysPrefix("")) == 0 {
+		nothingChanges := config.Same(prior.Values) && len(d.GetChangedKeysPrefix("")) == 0
+		if err != nil || nothingChanges {
 			return err
 		}
 		found, err := b.shared().CheckHost(prior, config, func() (nodeinfo.Info, error) { return host(ctx, d, meta) })

@@ -67,6 +67,13 @@ func ExampleAttribute() {
 	// PUT  {"cpus":"2","uuid":"4200"}
 }
 
+// Initial and Plan then merge the user's secrets into what they return.
+func ExampleAttribute_writeOnly() {
+	vm := sdkattr.Attribute{Name: "config", WriteOnly: true}.Wrap(&schema.Resource{})
+	fmt.Println(slices.Sorted(maps.Keys(vm.Schema)))
+	// Output: [config config_all config_wo config_wo_version]
+}
+
 func ExampleWithWarnings() {
 	provider := &schema.Provider{}
 	plugin.Serve(&plugin.ServeOpts{GRPCProviderFunc: sdkattr.WithWarnings(provider)})

@@ -92,7 +92,8 @@ func (o OneLine) customizeDiff(ctx context.Context, d *schema.ResourceDiff, meta
 		return o.planCreate(ctx, d, config)
 	}
 	review, err := o.review(stateText, config)
-	if warn(ctx, review.Warnings...); err != nil || review.Plan.IsEmpty() {
+	warn(ctx, review.Warnings...)
+	if err != nil || review.Plan.IsEmpty() {
 		return cmp.Or(err, d.SetNew(o.Name, stateText))
 	}
 	if err := d.SetNew(o.Name, review.Plan.Merged().String()); err != nil || len(review.Replace) == 0 {

@@ -143,7 +143,8 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, me
 		shared.Join = block.plannedJoin(ctx, d, meta)
 	}
 	review, err := shared.Review(prior, config)
-	if warn(ctx, review.Warnings...); err != nil {
+	warn(ctx, review.Warnings...)
+	if err != nil {
 		return err
 	}
 	changed := a.Name

@@ -37,7 +37,8 @@ func (b Block) CheckHost(prior Record, config Values, host func() (nodeinfo.Info
 	}
 	var found []lifecycle.Diagnostic
 	for _, finding := range info.Check(spec) {
-		if config.has(finding.Field) || slices.Contains(counts, finding.Field) && len(config.only(counts...)) > 0 {
+		followsFromUsersCounts := slices.Contains(counts, finding.Field) && len(config.only(counts...)) > 0
+		if config.has(finding.Field) || followsFromUsersCounts {
 			found = append(found, b.describe(finding))
 		}
 	}

@@ -119,7 +119,8 @@ func (b Block) Plan(prior Record, config Values, remote cpu.Spec, attributes ...
 // Applied returns the record after config was applied. Remote is nil if it was not read.
 func (b Block) Applied(prior Record, config Values, remote *cpu.Spec) (string, []lifecycle.Diagnostic, error) {
 	wanted, held, err := b.documents(config, *cmp.Or(remote, &cpu.Spec{}))
-	prior.Created = prior.Created && (config.has(cpu.FieldModel) || !prior.Owns(cpu.FieldModel))
+	dropsModel := prior.Owns(cpu.FieldModel) && !config.has(cpu.FieldModel)
+	prior.Created = prior.Created && !dropsModel
 	read := &held
 	if remote == nil {
 		read = nil
@@ -139,7 +140,8 @@ func (b Block) Refresh(prior Record, state Values, remote cpu.Spec) (Values, str
 		return state, "", nil, b.wrap(err)
 	}
 	next, warnings := b.lifecycle(prior).Refresh(prior.Record, held)
-	if next.Owned.IsEmpty() && (!prior.Vouched || state == nil) {
+	hasUsersBlock := prior.Vouched && state != nil
+	if next.Owned.IsEmpty() && !hasUsersBlock {
 		return nil, next.String(), warnings, nil
 	}
 	return b.valuesOf(next.Owned).spelledAs(state), next.String(), warnings, nil

@@ -45,7 +45,8 @@ func Unpad(config, state Values, prior Record) Values {
 	out := maps.Clone(config)
 	maps.DeleteFunc(out, func(field cpu.Field, value computeattr.Value) bool {
 		copied := state.has(field) && value.Equal(state[field]) && !prior.Owns(field)
-		return copied && (wholeCopy || state.isPadding(field) && !zeroIsRequest(field))
+		cannotBeMeant := state.isPadding(field) && !zeroIsRequest(field)
+		return copied && (wholeCopy || cannotBeMeant)
 	})
 	return out
 }
@@ -61,8 +62,9 @@ func (b Block) Approved(config, planned Values, prior Record) Values {
 	approved := Values{}
 	for _, field := range b.Chosen() {
 		source := prior.Values
+		bothAreZero := config.isPadding(field) && planned.isPadding(field)
 		switch {
-		case config.SameField(field, planned) || config.isPadding(field) && planned.isPadding(field):
+		case config.SameField(field, planned) || bothAreZero:
 			source = config
 		case prior.Vouched && attributes[field].Collection == shape.Map:
 			source = planned

@@ -11,13 +11,16 @@ import (
 // again. Every apply of the resource calls it, since any may change the echo.
 // The read is nil if there was none.
 func (l Lifecycle) Applied(begun Record, config computeattr.Blob, read *computeattr.Blob) (Record, []Diagnostic) {
-	switch {
-	case read == nil || l.isFailedRead(config, *read) && begun.needsNoDocument(config):
+	if read == nil {
 		return l.appliedUnread(begun, config), nil
-	case l.isFailedRead(config, *read):
-		return l.appliedUnread(begun, config), l.failedReadWarning()
 	}
 	after := *read
+	if l.isFailedRead(config, after) {
+		if begun.needsNoDocument(config) {
+			return l.appliedUnread(begun, config), nil
+		}
+		return l.appliedUnread(begun, config), l.failedReadWarning()
+	}
 	begun, _ = l.withLateOutcome(begun, begun.Remote)
 	in := begun.Input(config, begun.lastRead())
 	if begun.isUnchangedBy(config) && in.Applied.IsEmpty() {

@@ -138,7 +138,8 @@ func (o opened) initial() (computeattr.Blob, error) {
 func (a Attribute) Review(state State, config Config) (Review, error) {
 	o, err := a.open(state, config, computeattr.Blob{})
 	// A value such as uuid() is unknown in every plan, so its version decides.
-	secretsChange := !o.Secrets.IsEmpty() || config.SecretsUnknown && !o.prior.Secrets.IsAtVersion(config.Secrets.Version)
+	secretsMayChange := config.SecretsUnknown && !o.prior.Secrets.IsAtVersion(config.Secrets.Version)
+	secretsChange := secretsMayChange || !o.Secrets.IsEmpty()
 	switch {
 	case err != nil:
 		return Review{}, err
@@ -226,7 +227,9 @@ func (a Attribute) Refresh(state State, remote computeattr.Blob) (State, []Diagn
 	next.Vouched = true
 	// Drift may have put someone else's secret where the user's was.
 	redactor := secrets.NewRedactor(o.rules, &next.Secrets, prior.Owned, prior.Applied)
-	if next.Owned = redactor.Config(next.Owned); !next.Owned.Equal(prior.Owned) || len(next.Unsure) > 0 && text == "" {
+	next.Owned = redactor.Config(next.Owned)
+	markNeedsText := len(next.Unsure) > 0 && text == ""
+	if !next.Owned.Equal(prior.Owned) || markNeedsText {
 		if text, err = a.rewrite(text, next.Owned); err != nil {
 			return state, o.Uncompared(err), nil
 		}

@@ -61,7 +61,8 @@ type Review struct {
 // plain update, which [Lifecycle.Update] refuses if a new machine turns out to
 // be needed.
 func (l Lifecycle) Review(prior Record, config computeattr.Blob) (Review, error) {
-	if prior.Remote == nil || prior.isUnchangedBy(config) && l.Secrets.IsEmpty() {
+	nothingChanges := prior.isUnchangedBy(config) && l.Secrets.IsEmpty()
+	if prior.Remote == nil || nothingChanges {
 		return Review{}, nil
 	}
 	planned, err := l.plan(prior, config, *prior.Remote)
@@ -101,8 +102,9 @@ func (l Lifecycle) Update(prior Record, config, remote computeattr.Blob) (comput
 // checkRead fails if the read before an update may be a failed lookup, and the update depends on it.
 func (l Lifecycle) checkRead(prior Record, config, remote computeattr.Blob) error {
 	const advice = "; apply again once it can see the machine"
+	needsNoRead := prior.needsNoDocument(config) && l.Secrets.IsEmpty()
 	switch {
-	case !remote.IsEmpty() || l.Empty == EmptyIsValid || prior.needsNoDocument(config) && l.Secrets.IsEmpty():
+	case !remote.IsEmpty() || l.Empty == EmptyIsValid || needsNoRead:
 		return nil
 	case l.Empty == EmptyIsFailure:
 		return errors.New("the server returned an empty document, so there is nothing to merge the update into" + advice)
@@ -183,7 +185,7 @@ func (l Lifecycle) isFailedRead(config, remote computeattr.Blob) bool {
 // needsNoDocument reports whether there has never been a document, nor a wish for one, as
 // on a bare-metal host that shares its resource type with VMs.
 func (r Record) needsNoDocument(config computeattr.Blob) bool {
-	return config.IsEmpty() && r.isUnchangedBy(config) && (r.Remote == nil || r.Remote.IsEmpty())
+	return config.IsEmpty() && r.isUnchangedBy(config) && r.lastRead().IsEmpty()
 }
 
 func (r Record) awaitsFirstApply() bool { return r.Imported && r.Applied.IsEmpty() }

@@ -86,7 +86,8 @@ func (l Lifecycle) withArrived(prior Record, remote computeattr.Blob) (Record, e
 	sent, ours := maps.Collect(Leaves(prior.Sent)), moved.Edit()
 	for path, value := range Leaves(moved) {
 		// A server rewrites text and lists. Another number is someone else's doing.
-		if kind := sent[path].Kind(); (kind == computeattr.Number || kind == computeattr.Bool) && !value.Equal(sent[path]) {
+		isNumberOrSwitch := sent[path].Kind() == computeattr.Number || sent[path].Kind() == computeattr.Bool
+		if isNumberOrSwitch && !value.Equal(sent[path]) {
 			ours.Remove(path)
 		}
 	}
@@ -172,7 +173,11 @@ func Leaves(document computeattr.Blob) iter.Seq2[string, computeattr.Value] {
 func leaves(parent string, members iter.Seq2[string, computeattr.Value], yield func(string, computeattr.Value) bool) bool {
 	for name, value := range members {
 		path := parent + computeattr.Pointer(name)
-		if isObject := value.Kind() == computeattr.Object; isObject && !leaves(path, value.Members(), yield) || !isObject && !yield(path, value) {
+		if value.Kind() == computeattr.Object {
+			if !leaves(path, value.Members(), yield) {
+				return false
+			}
+		} else if !yield(path, value) {
 			return false
 		}
 	}

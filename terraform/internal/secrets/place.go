@@ -206,7 +206,8 @@ func (d document) positionOf(pointer string, key computeattr.Blob) string {
 	wrapped, _ := computeattr.Blob{}.With("/list", []computeattr.Blob{key}) // The key is a document.
 	wanted, _ := wrapped.Get("/list")
 	positions, err := d.rules.Pair(pointer, wanted, list)
-	if d.Fail(err); err != nil {
+	d.Fail(err)
+	if err != nil {
 		return "-1"
 	}
 	return strconv.Itoa(positions[0])
@@ -223,7 +224,9 @@ func (d document) addItem(pointer string, s step) (name string) {
 		length++
 	}
 	position := *cmp.Or(s.Position, &length)
-	if name = strconv.Itoa(position); list.Kind() == computeattr.Object || !exists && s.InObject {
+	name = strconv.Itoa(position)
+	startsAsObject := !exists && s.InObject
+	if list.Kind() == computeattr.Object || startsAsObject {
 		d.Set(pointer+"/"+name, s.Key)
 		return name
 	}

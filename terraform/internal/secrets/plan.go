@@ -24,7 +24,8 @@ func (c Change) AddTo(rules computeattr.Rules, plain computeattr.Plan) (computea
 	for _, s := range c.dropped {
 		_, plainValue, isPlainNow := c.edit(in.Config).find(s.Place)
 		hasOnlyMoved, err := c.matches(s, in.Config)
-		if d.previous.Fail(err); hasOnlyMoved {
+		d.previous.Fail(err)
+		if hasOnlyMoved {
 			d.putEarlier(s.Place, plainValue)
 		} else if !isPlainNow || s.Digest != "" {
 			d.putEarlier(s.Place, formerValue)
