@@ -61,10 +61,15 @@ func (l Lifecycle) withOutcome(r Record, in computeattr.Input, after computeattr
 		is, _ := after.Get(path)
 		return !was.Equal(is)
 	})
-	byRules, err := l.Planner.Refresh(computeattr.Input{Config: outcome.Applied, Remote: after})
-	r.Applied, r.Echo, r.Rewritten = outcome.Applied, outcome.Echo, err != nil || !byRules.Equal(outcome.Applied)
+	r.Applied, r.Echo, r.Rewritten = outcome.Applied, outcome.Echo, !l.rulesExplain(outcome.Applied, after)
 	r.Attempted, r.Before = computeattr.Blob{}, nil
 	return r, outcome, nil
+}
+
+// rulesExplain reports whether a read holds all of config, without the help of an echo.
+func (l Lifecycle) rulesExplain(config, remote computeattr.Blob) bool {
+	projection, err := l.Planner.Refresh(computeattr.Input{Config: config, Remote: remote})
+	return err == nil && projection.Equal(config)
 }
 
 // withLateOutcome returns the record with the outcome of an update that no read followed,

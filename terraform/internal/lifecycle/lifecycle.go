@@ -175,11 +175,10 @@ func (r Record) isUnchangedBy(config computeattr.Blob) bool {
 // isFailedRead reports whether a read gave no document. Where a document can really be
 // empty, that is so if the read lacks something that the user sets.
 func (l Lifecycle) isFailedRead(config, remote computeattr.Blob) bool {
-	if !remote.IsEmpty() || l.Empty != EmptyIsDoubtful {
-		return remote.IsEmpty() && l.Empty == EmptyIsFailure
+	if l.Empty == EmptyIsDoubtful {
+		return remote.IsEmpty() && !l.rulesExplain(config, remote)
 	}
-	projection, err := l.Planner.Refresh(computeattr.Input{Config: config})
-	return err != nil || !projection.Equal(config)
+	return remote.IsEmpty() && l.Empty == EmptyIsFailure
 }
 
 // needsNoDocument reports whether there has never been a document, nor a wish for one, as

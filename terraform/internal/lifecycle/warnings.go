@@ -65,13 +65,14 @@ func loss(answer string) message {
 
 // lossOf says what the server made of a value, without printing either.
 func lossOf(change computeattr.Change) message {
-	switch kind := evidence.Find(change.New.Text(), change.Old.Text()); {
-	case kind == evidence.OppositeSwitch:
+	switch evidence.Find(change.New.Text(), change.Old.Text()) {
+	case evidence.OppositeSwitch:
 		return loss("the opposite setting")
-	case kind == evidence.Smaller:
+	case evidence.Smaller:
 		return loss("a smaller amount")
+	default:
+		return loss("less than it was sent")
 	}
-	return loss("less than it was sent")
 }
 
 // refused is no error, which would block a destroy and -replace too.

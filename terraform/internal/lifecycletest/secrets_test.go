@@ -3,6 +3,7 @@ package lifecycletest
 import (
 	"crypto/sha256"
 	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 
@@ -86,6 +87,40 @@ func rotation(c *core) {
 	assert.ElementsMatch(c, []string{"remove /token", "remove /env/1/key", "replace /tags"}, c.sent())
 }
 
+// secretsHistory mixes edits, rotations, failures and skipped refreshes. After each
+// apply that succeeds, the server must hold just the secrets that are configured.
+func secretsHistory(c *core) {
+	random := rand.New(rand.NewPCG(3, 4))
+	c.apply(`{"env":[{"name":"a"},{"name":"b"}]}`)
+	for range 60 {
+		text := fmt.Sprintf(`{"cpus":%d,"env":[{"name":"a"},{"name":"b"}]}`, random.IntN(2)+2)
+		secrets, want := computeattr.MustParse(`{"env":[{"name":"a"},{"name":"b"}]}`).Edit(), map[string]string{}
+		for _, path := range []string{"/token", "/nested/key", "/env/0/key", "/env/1/key"} {
+			if n := random.IntN(3); n > 0 {
+				want[path] = fmt.Sprint("hunter", n)
+				secrets.Set(path, want[path])
+			}
+		}
+		argument, err := secrets.Blob()
+		require.NoError(c, err)
+		c.secrets(argument.String())
+		if random.IntN(2) == 0 {
+			c.refresh()
+		}
+		p := c.plan(text)
+		fault := random.IntN(6)
+		c.api.failing, c.api.failAfter = fault == 0, fault == 1
+		if p.Action == "none" || c.tryApply(p).Errors == "" {
+			for _, path := range []string{"/token", "/nested/key", "/env/0/key", "/env/1/key"} {
+				held, _ := c.api.vm.Get(path)
+				require.Equal(c, want[path], held.Text(), "%s in %s", path, c.api.vm)
+			}
+			c.converged(text)
+		}
+		c.storesNoSecret()
+	}
+}
+
 func secretsAndEffects(c *core) {
 	c.settles(null, `{"seed":"hunter1","tpm":"hunter2"}`, `{"seed":"hunter1","tpm":"hunter2"}`)
 	c.secrets(`{"seed":"hunter1","tpm":"hunter3"}`)
@@ -101,10 +136,13 @@ func secretsAndEffects(c *core) {
 }
 
 var secretScenarios = map[string]func(*core){
-	"secrets that the server shows":      rotation,
-	"secrets that the server masks":      func(c *core) { c.shows(`$1:"***"`); rotation(c) },
-	"secrets that the server leaves out": func(c *core) { c.shows(`$1:null`); rotation(c) },
-	"secrets have effects":               secretsAndEffects,
+	"secrets that the server shows":                   rotation,
+	"secrets that the server masks":                   func(c *core) { c.shows(`$1:"***"`); rotation(c) },
+	"secrets that the server leaves out":              func(c *core) { c.shows(`$1:null`); rotation(c) },
+	"a history of secrets that the server shows":      secretsHistory,
+	"a history of secrets that the server masks":      func(c *core) { c.shows(`$1:"***"`); secretsHistory(c) },
+	"a history of secrets that the server leaves out": func(c *core) { c.shows(`$1:null`); secretsHistory(c) },
+	"secrets have effects":                            secretsAndEffects,
 	"a secret leaves the values of other items alone": func(c *core) {
 		const text = `{"env":[{"name":"a","value":"plain"},{"name":"b"}]}`
 		c.secrets(`{"env":[{"name":"b","value":"hunter1"}]}`)
