@@ -25,14 +25,17 @@ var typedRules = computeattr.MustRules([]computeattr.Rule{
 	{Path: "/video", Indexed: true},
 	{Path: "/graphics", Indexed: true},
 	{Path: "/graphics/*/port", ReadsAs: func(config, _ computeattr.Value) bool { return config.Text() == "-1" }},
-	{Path: "", Effect: computeattr.PowerCycle},
+	{Path: "", Shared: true, Effect: computeattr.PowerCycle},
 	{Path: "/running", Off: []string{"effect"}},
 }...)
 
-// chosenRules lets the acceptance tests, and the curious, do without the rules.
+// chosenRules lets the acceptance tests, and the curious, do without the rules or forbid restarts.
 func chosenRules() computeattr.Rules {
-	if os.Getenv("EXAMPLE_NO_RULES") != "" {
+	switch {
+	case os.Getenv("EXAMPLE_NO_RULES") != "":
 		return computeattr.Rules{}
+	case os.Getenv("EXAMPLE_NO_RESTARTS") != "":
+		return typedRules.Forbid(computeattr.PowerCycle)
 	}
 	return typedRules
 }

@@ -15,12 +15,10 @@ import (
 
 // frameworkTyped is example_typed_framework: a libvirt domain with a typed
 // schema, on the Plugin Framework.
-type frameworkTyped struct{ api libvirtd }
+type frameworkTyped struct{ frameworkResource }
 
-func newFrameworkTyped() resource.Resource { return &frameworkTyped{} }
-
-func (*frameworkTyped) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = req.ProviderTypeName + "_typed_framework"
+func newFrameworkTyped() resource.Resource {
+	return &frameworkTyped{frameworkResource{typeName: "example_typed_framework"}}
 }
 
 func (*frameworkTyped) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -30,14 +28,13 @@ func (*frameworkTyped) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 		number         = schema.Int64Attribute{Optional: true}
 		requiredText   = schema.StringAttribute{Required: true}
 		requiredNumber = schema.Int64Attribute{Required: true}
-		identifier     = schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}}
 	)
 	list := func(item attributes) schema.Block {
 		return schema.ListNestedBlock{NestedObject: schema.NestedBlockObject{Attributes: item}}
 	}
 	resp.Schema.Attributes = attributes{
-		"id":          identifier,
-		"uuid":        identifier,
+		"id":          frameworkID,
+		"uuid":        frameworkID,
 		"name":        schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}},
 		"running":     schema.BoolAttribute{Optional: true},
 		"memory":      requiredNumber,
@@ -53,10 +50,6 @@ func (*frameworkTyped) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 		"video":     list(attributes{"model": requiredText, "vram": number}),
 		"graphics":  list(attributes{"port": number, "listen": text}),
 	}
-}
-
-func (r *frameworkTyped) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	r.api = libvirtOf(req.ProviderData)
 }
 
 func (r *frameworkTyped) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -77,10 +70,10 @@ func (r *frameworkTyped) write(ctx context.Context, plan tfsdk.Plan, state *tfsd
 	})
 	var planned typedDomain
 	diags.Append(tfsdk.Plan{Raw: known, Schema: plan.Schema}.Get(ctx, &planned)...)
-	if libvirtFailed(diags, err) {
+	if failed(diags, err) {
 		return
 	}
-	if domain, err := r.api.writeTyped(planned); !libvirtFailed(diags, err) {
+	if domain, err := r.libvirt.writeTyped(planned); !failed(diags, err) {
 		diags.Append(state.Set(ctx, domain)...)
 	}
 }
@@ -88,9 +81,9 @@ func (r *frameworkTyped) write(ctx context.Context, plan tfsdk.Plan, state *tfsd
 func (r *frameworkTyped) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var name string
 	resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("id"), &name)...)
-	if domain, err := r.api.readTyped(name); isGone(err) {
+	if domain, err := r.libvirt.readTyped(name); isGone(err) {
 		resp.State.RemoveResource(ctx)
-	} else if !libvirtFailed(&resp.Diagnostics, err) {
+	} else if !failed(&resp.Diagnostics, err) {
 		resp.Diagnostics.Append(resp.State.Set(ctx, domain)...)
 	}
 }
@@ -98,10 +91,6 @@ func (r *frameworkTyped) Read(ctx context.Context, req resource.ReadRequest, res
 func (r *frameworkTyped) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var name string
 	if resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("id"), &name)...); !resp.Diagnostics.HasError() {
-		libvirtFailed(&resp.Diagnostics, r.api.deleteTyped(name))
+		failed(&resp.Diagnostics, r.libvirt.deleteTyped(name))
 	}
-}
-
-func (*frameworkTyped) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
 }

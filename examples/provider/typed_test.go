@@ -14,6 +14,12 @@ import (
 	tfresource "github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/tftest"
+	"github.com/computekit/computekit/platform/libvirtattr"
+	"github.com/computekit/computekit/platform/proxmoxattr"
+	"github.com/computekit/computekit/terraform/typedattr"
 )
 
 // rewritten has, by what libvirtd does to it, each part that it does not return as written.
@@ -79,7 +85,7 @@ func typedDomainBody() string {
 func eachTypedDomain(t *testing.T, test func(g *guest, hasRules bool)) {
 	t.Parallel()
 	for _, kind := range []string{"sdk", "framework"} {
-		for name, noRules := range map[string]string{"rules": "", "echo": "1"} {
+		for name, noRules := range map[string]string{"rules": "", "plain": "1"} {
 			t.Run(kind+"-"+name, func(t *testing.T) {
 				t.Parallel()
 				g := &guest{T: t, tf: (&story{T: t}).terminal("EXAMPLE_NO_RULES=" + noRules), kind: "example_typed_" + kind}
@@ -154,8 +160,7 @@ func TestAccTypedDomainFailsWithoutTheWrapper(t *testing.T) {
 func TestAccTypedDomainShowsDriftAndTakesEdits(t *testing.T) {
 	eachTypedDomain(t, func(g *guest, hasRules bool) {
 		body := typedDomainBody()
-		out := g.create(body)
-		assert.Equal(g, !hasRules, strings.Contains(out, "/numa_cell/0/memory"), out)
+		assert.NotContains(g, g.create(body), "Warning: example_typed")
 		applied := g.xml()
 		g.has("52:54:00:ab:cd:ef", "vram='16384'", "memory='98304'")
 
@@ -194,7 +199,8 @@ func TestAccTypedDomainShowsDriftAndTakesEdits(t *testing.T) {
 			"b.img", "d.img", "memory = 96", "memory = 224", "memory = 128", "memory = 256", "qemu64", "kvm64",
 		).Replace(body)
 		assert.Equal(g, hasRules, strings.Contains(g.update(edited), "after a power cycle"))
-		g.has("ab:cd:aa", "cache='unsafe'", "vram='32768'", "vcpu='1' cpuset='0-1'", "d.img", "memory='229376'", ">262144</memory>", "kvm64", "theirs.img")
+		g.has("ab:cd:aa", "cache='unsafe'", "vram='32768'", "vcpu='1' cpuset='0-1'", "d.img", "memory='229376'", ">262144</memory>", "kvm64")
+		assert.Equal(g, hasRules, strings.Contains(g.xml(), "theirs.img"), "only keyed_by leaves the disks of others alone")
 		g.lacks("cache='none'", "b.img")
 	})
 }
@@ -219,4 +225,35 @@ func TestAccTypedDomainThatRuns(t *testing.T) {
 		assert.Contains(g, virsh(g.T, "domstate", g.name), "running")
 		g.has("port='-1' autoport='yes'", ">98304</memory>")
 	})
+}
+
+func TestAccTypedDomainIsNotRestartedWhereThatIsForbidden(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"sdk", "framework"} {
+		t.Run(kind, func(t *testing.T) {
+			g := &guest{T: t, tf: (&story{T: t}).terminal("EXAMPLE_NO_RESTARTS=1"), kind: "example_typed_" + kind, name: fmt.Sprint("forbid-typed-", kind, os.Getpid())}
+			t.Cleanup(func() { assert.NoError(t, libvirtd{libvirtSocket(t)}.deleteTyped(g.name)) })
+			const body = "memory = 64\nmemory_unit = \"MiB\"\nrunning = true\n"
+			g.create(body)
+			run := virsh(t, "domid", g.name)
+
+			out, err := g.try(strings.Replace(body, "64", "96", 1), "apply", "-auto-approve")
+			require.Error(t, err)
+			assert.Contains(t, out, "the change to /memory is refused, and nothing was sent")
+			assert.Equal(t, run, virsh(t, "domid", g.name))
+			g.has(">65536</memory>")
+			g.settled(body)
+		})
+	}
+}
+
+func TestAPresetDoesNotFitATypedSchema(t *testing.T) {
+	for _, preset := range []computeattr.Rules{libvirtattr.Rules(), proxmoxattr.Rules()} {
+		server, err := newMux()
+		require.NoError(t, err)
+		wrapped := typedattr.Protocol5(server, typedattr.Resources{"example_typed_sdk": preset})
+		plan := tftest.New5(t, wrapped, "example_typed_sdk").Plan(`{"name": "web", "memory": 1}`)
+		assert.Contains(t, plan.Errors, "does not fit a typed schema")
+		assert.Equal(t, 1, strings.Count(plan.Errors+plan.Warnings, "\n"))
+	}
 }

@@ -1,12 +1,16 @@
 package typedattr_test
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	fw "github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -15,42 +19,46 @@ import (
 	"github.com/computekit/computekit/terraform/typedattr"
 )
 
-// The large schema has 100 lists whose items have 34 strings: 3,500 attributes.
-const lists, fields = 100, 34
-
-func largeFramework() fw.Schema {
-	item := map[string]fw.Attribute{}
-	for j := range fields {
-		item[fmt.Sprint("field", j)] = fw.StringAttribute{Optional: true}
+// nested adds to both schemas so many lists, nested so deep, whose items have so many strings.
+func (w *world) nested(lists, depth, fields int) {
+	var fwList fw.Attribute
+	var sdkList *sdk.Schema
+	for range depth {
+		fwItem, sdkItem := map[string]fw.Attribute{}, map[string]*sdk.Schema{}
+		for j := range fields {
+			fwItem[fmt.Sprint("field", j)], sdkItem[fmt.Sprint("field", j)] = fw.StringAttribute{Optional: true}, &sdk.Schema{Type: sdk.TypeString, Optional: true}
+		}
+		if fwList != nil {
+			fwItem["inner"], sdkItem["inner"] = fwList, sdkList
+		}
+		fwList = fw.ListNestedAttribute{Optional: true, NestedObject: fw.NestedAttributeObject{Attributes: fwItem}}
+		sdkList = &sdk.Schema{Type: sdk.TypeList, Optional: true, Elem: &sdk.Resource{Schema: sdkItem}}
 	}
-	schema := frameworkSchema()
 	for i := range lists {
-		schema.Attributes[fmt.Sprint("list", i)] = fw.ListNestedAttribute{Optional: true, NestedObject: fw.NestedAttributeObject{Attributes: item}}
+		w.vm.schema.Attributes[fmt.Sprint("list", i)], w.resource.Schema[fmt.Sprint("list", i)] = fwList, sdkList
 	}
-	return schema
 }
 
-func largeSDK() map[string]*sdk.Schema {
-	item := map[string]*sdk.Schema{}
-	for j := range fields {
-		item[fmt.Sprint("field", j)] = &sdk.Schema{Type: sdk.TypeString, Optional: true}
-	}
-	schema := sdkSchema()
-	for i := range lists {
-		schema[fmt.Sprint("list", i)] = &sdk.Schema{Type: sdk.TypeList, Optional: true, Elem: &sdk.Resource{Schema: item}}
-	}
-	return schema
+// workload is a configuration that sets lists × items × depth × fields values.
+type workload struct {
+	lists, items, depth, fields int
+	respelled                   int // how many of an item's fields the server puts in lower case
 }
 
-// largeConfig sets so many fields in each of so many items of so many lists.
-func largeConfig(title string, lists, items, fields int) string {
-	config := object{"name": "web", "title": title, "disk": []object{{"dev": "vdb", "cache": "default"}, {"dev": "vda"}}}
-	for i := range lists {
-		list := make([]object, items)
+func (l workload) config(title string) string {
+	config := object{"name": "Web", "title": title, "disk": []object{{"dev": "vdb", "cache": "default"}, {"dev": "vda"}}}
+	for i := range l.lists {
+		list := make([]object, l.items)
 		for k := range list {
-			list[k] = object{}
-			for j := range fields {
-				list[k][fmt.Sprint("field", j)] = fmt.Sprint("value-", k, "-", j)
+			for range l.depth {
+				item := object{}
+				if list[k] != nil {
+					item["inner"] = []object{list[k]}
+				}
+				for j := range l.fields {
+					item[fmt.Sprint("field", j)] = fmt.Sprint(map[bool]string{true: "VALUE-", false: "value-"}[j < l.respelled], k, "-", j)
+				}
+				list[k] = item
 			}
 		}
 		config[fmt.Sprint("list", i)] = list
@@ -58,10 +66,10 @@ func largeConfig(title string, lists, items, fields int) string {
 	return string(marshal(config))
 }
 
-// stopwatch adds up the time of a server's calls, and keeps the last request of each.
+// stopwatch times the first of a server's calls, and keeps the last request of each kind.
 type stopwatch struct {
 	tfprotov6.ProviderServer
-	spent time.Duration
+	first time.Duration
 	calls map[string]func(context.Context)
 }
 
@@ -70,7 +78,7 @@ func timed[Request, Response any](ctx context.Context, s *stopwatch, name string
 ) (*Response, error) {
 	s.calls[name] = func(ctx context.Context) { _, _ = timed(ctx, s, name, req, call) } // It succeeded the first time.
 	start := time.Now()
-	defer func() { s.spent += time.Since(start) }()
+	defer func() { s.first = cmp.Or(s.first, time.Since(start)) }()
 	return call(ctx, req)
 }
 
@@ -86,42 +94,61 @@ func (s *stopwatch) ReadResource(ctx context.Context, req *tfprotov6.ReadResourc
 	return timed(ctx, s, "read", req, s.ProviderServer.ReadResource)
 }
 
-// BenchmarkOverhead reports the time spent in the wrapper as a share of that in
-// the inner server, within the same calls: the plan and apply of an update, and a
-// read. The inner server's API is a map in memory.
+// BenchmarkOverhead reports the time that the wrapper adds to the plan and the apply of an
+// update and to a read, as a share of the provider's own for that call. Further calls
+// to the provider count as added. The provider's API is a map in memory.
 func BenchmarkOverhead(b *testing.B) {
-	for _, size := range []struct {
-		name                 string
-		lists, items, fields int
-	}{{"typical", 10, 2, 5}, {"full", lists, 1, fields}} {
+	for _, c := range []struct {
+		name string
+		workload
+	}{{"100", workload{10, 2, 1, 5, 0}}, {"3400", workload{100, 1, 1, 34, 0}}, {"3400-with-300-respelled", workload{100, 1, 1, 34, 3}}} {
 		for _, name := range []string{"framework", "sdkv2"} {
-			b.Run(size.name+"/"+name, func(b *testing.B) { overhead(b, name == "sdkv2", size.lists, size.items, size.fields) })
+			b.Run(c.name+"/"+name, func(b *testing.B) { measure(b, name == "sdkv2", c.workload) })
 		}
 	}
 }
 
-func overhead(b *testing.B, isSDK bool, lists, items, fields int) {
-	a, inner := &api{}, &stopwatch{calls: map[string]func(context.Context){}}
-	if isSDK {
-		inner.ProviderServer = serveSDK(b, sdkResource(a, largeSDK()), nil)
-	} else {
-		inner.ProviderServer = providerserver.NewProtocol6(frameworkProvider{&frameworkVM{api: a, name: typeName, schema: largeFramework()}})()
+// BenchmarkGrowth shows in added-ms that the wrapper's time is linear in items and in depth.
+func BenchmarkGrowth(b *testing.B) {
+	for _, items := range []int{100, 400, 1600} {
+		b.Run(fmt.Sprint("items-", items), func(b *testing.B) { measure(b, false, workload{1, items, 1, 2, 1}) })
 	}
+	for _, depth := range []int{8, 16, 32} {
+		b.Run(fmt.Sprint("depth-", depth), func(b *testing.B) { measure(b, false, workload{1, 4, depth, 2, 1}) })
+	}
+}
+
+func measure(b *testing.B, isSDK bool, load workload) {
+	w := newWorld(b, isSDK, alone)
+	w.nested(load.lists, load.depth, load.fields)
+	w.api.rewrite = func(vm object) {
+		maps.Copy(vm, clone(object{"all": json.RawMessage(strings.ReplaceAll(string(marshal(vm)), "VALUE", "value"))})["all"].(object))
+	}
+	inner := &stopwatch{ProviderServer: w.serve(b, nil), calls: map[string]func(context.Context){}}
 	outer := &stopwatch{ProviderServer: typedattr.Protocol6(inner, typedattr.Resources{typeName: {}}), calls: map[string]func(context.Context){}}
-	c := &core{TB: b, server: withCachedSchema(outer), typeName: typeName}
+	w.Use(outer)
 	for _, title := range []string{"one", "two"} {
-		require.Empty(b, c.tryApply(largeConfig(title, lists, items, fields)))
+		require.Empty(b, w.Apply(w.Plan(load.config(title))).Errors)
 	}
-	require.Empty(b, c.refresh())
-	require.Equal(b, 1, a.updates)
+	require.Empty(b, w.Refresh().Errors)
+	require.Equal(b, 1, w.api.updates)
 
 	for _, call := range []string{"plan", "apply", "read"} {
 		b.Run(call, func(b *testing.B) {
-			inner.spent, outer.spent = 0, 0
+			// The median leaves out the rounds that the rest of the machine disturbed.
+			var own, added []time.Duration
 			for b.Loop() {
+				inner.first, outer.first = 0, 0
 				outer.calls[call](b.Context())
+				own, added = append(own, inner.first), append(added, outer.first-inner.first)
 			}
-			b.ReportMetric(100*float64(outer.spent-inner.spent)/float64(inner.spent), "%added")
+			b.ReportMetric(100*float64(median(added))/float64(median(own)), "%added")
+			b.ReportMetric(median(added).Seconds()*1000, "added-ms")
 		})
 	}
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
 }

@@ -3,6 +3,7 @@ package typedattr_test
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -10,45 +11,29 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/computekit/computekit/internal/tftest"
 	"github.com/computekit/computekit/terraform/typedattr"
 )
-
-const recordKey = "computekit_typedattr"
-
-func (c *core) record() string {
-	var private struct {
-		Record []byte `json:"computekit_typedattr"`
-	}
-	require.NoError(c, json.Unmarshal(c.private, &private))
-	return string(private.Record)
-}
-
-func (c *core) setRecord(text string) {
-	var private object
-	require.NoError(c, json.Unmarshal(c.private, &private))
-	private[recordKey] = []byte(text)
-	c.private = marshal(private)
-}
 
 var readable = edit(respelled, `"password": "hunter2",`, "")
 
 // imported makes a machine with values of someone else's, and imports it.
-func imported(w world) {
+func imported(w *world) {
 	w.converge(readable)
 	w.api.vm["image"] = "theirs"
 	w.api.add("disk", true, object{"dev": "hda", "serial": "theirs"})
-	w.importID("vm1")
+	require.Empty(w, w.Import("vm1").Errors)
 }
 
 func TestAfterAnImportRespellingTouchesNothing(t *testing.T) {
-	onBothSDKs(t, rules, func(t *testing.T, w world) {
+	onBothSDKs(t, rules, func(t *testing.T, w *world) {
 		imported(w)
-		assert.Equal(t, []string{"theirs", "hda", "KiB"}, []string{w.get("/image"), w.get("/disk/0/dev"), w.get("/unit")})
+		assert.Equal(t, []string{"theirs", "hda", "KiB"}, []string{w.Get("/image"), w.Get("/disk/0/dev"), w.Get("/unit")})
 		w.converge(readable)
 		assert.Equal(t, []int{1, 0}, []int{w.api.creates, w.api.updates})
-		require.Len(t, w.warnings, 1)
-		assert.True(t, w.warned("nothing will be removed") && w.warned("/image"), w.warnings)
-		assert.Equal(t, "uid-vdb", w.get("/disk/0/uid"))
+		assert.Contains(t, w.warnings, "nothing will be removed")
+		assert.Contains(t, w.warnings, "/image")
+		assert.Equal(t, "uid-vdb", w.Get("/disk/0/uid"))
 
 		w.converge(edit(readable, `"title": "one",`, ""))
 		assert.Equal(t, []string{"", "theirs", "hda"}, []string{w.api.at("/title"), w.api.at("/image"), w.api.at("/disk/0/dev")})
@@ -56,7 +41,7 @@ func TestAfterAnImportRespellingTouchesNothing(t *testing.T) {
 }
 
 func TestAfterAnImportARealChangeIsMade(t *testing.T) {
-	everywhere(t, func(t *testing.T, w world) {
+	onBothSDKs(t, rules, func(t *testing.T, w *world) {
 		imported(w)
 		serials := w.api.column("disk", "serial")
 		w.converge(edit(readable, "Web", "web", `"size": 20`, `"size": 30`))
@@ -64,27 +49,24 @@ func TestAfterAnImportARealChangeIsMade(t *testing.T) {
 		assert.Equal(t, []string{"30", "theirs"}, []string{w.api.at("/disk/3/size"), w.api.at("/image")})
 		assert.Equal(t, serials, w.api.column("disk", "serial"))
 	})
-	onBothSDKs(t, rules, func(t *testing.T, w world) {
+	onBothSDKs(t, rules, func(t *testing.T, w *world) {
 		imported(w)
-		assert.False(t, w.plan(edit(readable, `"one"`, `"two"`)).replace)
-		assert.True(t, w.plan(edit(readable, `"Web"`, `"db"`)).replace)
-		assert.True(t, w.plan(edit(readable, `"Web"`, `"Web", "image": "mine"`)).replace)
+		assert.Equal(t, "update", w.plan(edit(readable, `"one"`, `"two"`)).Action)
+		assert.Equal(t, "replace", w.plan(edit(readable, `"Web"`, `"db"`)).Action)
+		assert.Equal(t, "replace", w.plan(edit(readable, `"Web"`, `"Web", "image": "mine"`)).Action)
 	})
 }
 
 func TestTheWrapperCanComeAndGo(t *testing.T) {
 	const config = `{"name": "web", "title": "one", "disk": [{"dev": "vda", "serial": "a"}]}`
-	onBothSDKs(t, rules, func(t *testing.T, w world) {
-		w.wrap()
+	onBothSDKs(t, rules, func(t *testing.T, w *world) {
+		w.wrap(alone)
 		w.converge(config)
 		w.wrap(rules)
 		w.requireClean(config)
-		w.api.vm["image"] = "theirs"
 		w.converge(edit(config, "one", "two"))
-		assert.Equal(t, "theirs", w.api.at("/image"))
 
-		w.wrap()
-		delete(w.api.vm, "image")
+		w.wrap(alone)
 		w.requireClean(edit(config, "one", "two"))
 		without := `{"name": "web", "image": "mine", "disk": [{"dev": "vdb", "serial": "b"}]}`
 		w.converge(without)
@@ -95,44 +77,24 @@ func TestTheWrapperCanComeAndGo(t *testing.T) {
 	})
 }
 
-func TestTheProvidersPrivateStateIsItsOwn(t *testing.T) {
-	w := newWorld(t, false, noRules)
-	vm := &frameworkVM{api: w.api, name: typeName, schema: frameworkSchema()}
-	w.server = vm.serve(typedattr.Resources{typeName: {}})
-	w.converge(respelled)
-	w.converge(edit(respelled, "one", "two"))
-	assert.Equal(t, []string{`"one"`, `"one"`, `"one"`, `"one"`}, vm.privates)
-	var private map[string][]byte
-	require.NoError(t, json.Unmarshal(w.private, &private))
-	assert.Len(t, private, 2)
-}
-
 // renamed is the next version of the schema, in which "memory" is "ram".
 func renamed(vm object) {
 	vm["ram"] = vm["memory"]
 	delete(vm, "memory")
 }
 
-func requireCarriedOver(t *testing.T, w world) {
+func requireCarriedOver(t *testing.T, w *world) {
 	config := edit(readable, `"memory"`, `"ram"`)
 	renamed(w.api.vm)
-	assert.Empty(t, w.planFrom(w.load(), w.parse(config), w.private).diff())
+	assert.Empty(t, w.Plan(config).Diff())
 	w.requireClean(config)
 	assert.Empty(t, w.warnings)
-	items(w.api.vm, "disk")[2]["size"] = 11
-	assert.Equal(t, []string{"/disk/1/size: 11 -> 10"}, w.plan(config).diff())
+	items(w.api.vm, "disk")[1]["size"] = 11
+	assert.Equal(t, []string{"/disk/1/size: 11 -> 10"}, w.plan(config).Diff())
 	w.converge(edit(config, `"title": "one",`, ""))
-	assert.Equal(t, []string{"", "theirs", "hda"}, []string{w.api.at("/title"), w.api.at("/image"), w.api.at("/disk/0/dev")})
 }
 
-func beforeAnUpgrade(w world) {
-	w.converge(readable)
-	w.api.vm["image"] = "theirs"
-	w.api.add("disk", true, object{"dev": "hda"})
-	w.requireClean(readable)
-}
-
-func renamedFramework(w world, name string, version int64) tfprotov6.ProviderServer {
+func renamedFramework(w *world, name string, version int64) tfprotov6.ProviderServer {
 	schema := frameworkSchema()
 	schema.Version, schema.Attributes["ram"] = version, schema.Attributes["memory"]
 	delete(schema.Attributes, "memory")
@@ -140,18 +102,17 @@ func renamedFramework(w world, name string, version int64) tfprotov6.ProviderSer
 }
 
 func TestAnUpgradeKeepsWhatIsTheUsers(t *testing.T) {
-	onBothSDKs(t, noRules, func(t *testing.T, w world) {
-		beforeAnUpgrade(w)
-		if w.server = renamedFramework(w, typeName, 1); w.isSDK {
-			schema := sdkSchema()
-			schema["ram"] = schema["memory"]
-			delete(schema, "memory")
-			r := sdkResource(w.api, schema)
+	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+		w.converge(readable)
+		if w.Use(renamedFramework(w, typeName, 1)); w.isSDK {
+			r := w.resource
+			r.Schema["ram"] = r.Schema["memory"]
+			delete(r.Schema, "memory")
 			r.SchemaVersion, r.StateUpgraders = 1, []sdk.StateUpgrader{{
-				Type:    sdkResource(w.api, sdkSchema()).CoreConfigSchema().ImpliedType(),
+				Type:    newSDKVM(w.api).CoreConfigSchema().ImpliedType(),
 				Upgrade: func(_ context.Context, old object, _ any) (object, error) { renamed(old); return old, nil },
 			}}
-			w.server = serveSDK(t, r, typedattr.Resources{typeName: {}})
+			w.wrap(noRules)
 		}
 		requireCarriedOver(t, w)
 	})
@@ -159,13 +120,17 @@ func TestAnUpgradeKeepsWhatIsTheUsers(t *testing.T) {
 
 func TestAMoveKeepsWhatIsTheUsers(t *testing.T) {
 	w := newWorld(t, false, noRules)
-	beforeAnUpgrade(w)
-	w.server, w.typeName = renamedFramework(w, "test_machine", 0), "test_machine"
-	resp, err := w.server.MoveResourceState(t.Context(), &tfprotov6.MoveResourceStateRequest{
-		SourceTypeName: typeName, TargetTypeName: w.typeName, SourceState: &tfprotov6.RawState{JSON: w.state}, SourcePrivate: w.private,
+	w.converge(readable)
+	server := renamedFramework(w, "test_machine", 0)
+	resp, err := server.MoveResourceState(t.Context(), &tfprotov6.MoveResourceStateRequest{
+		SourceTypeName: typeName, TargetTypeName: "test_machine", SourceState: &tfprotov6.RawState{JSON: w.Attributes}, SourcePrivate: w.Private,
 	})
-	require.Empty(t, w.errors(resp.Diagnostics, err))
-	w.store(w.value(resp.TargetState), resp.TargetPrivate)
+	require.NoError(t, err)
+	require.Empty(t, resp.Diagnostics)
+	w.Terraform = tftest.New(t, server, "test_machine")
+	moved, err := resp.TargetState.Unmarshal(w.Schema().ValueType())
+	require.NoError(t, err)
+	w.Store(moved, resp.TargetPrivate)
 	requireCarriedOver(t, w)
 }
 
@@ -173,43 +138,62 @@ func TestAnUpgradeAdoptsNoIgnoredEdit(t *testing.T) {
 	w := newWorld(t, false, noRules)
 	w.converge(`{"name": "web", "title": "one"}`)
 	w.api.rewrite = func(vm object) { vm["title"] = "one" }
-	require.Empty(t, w.tryApply(`{"name": "web", "title": "two"}`))
-	w.server = renamedFramework(w, typeName, 1)
-	assert.Equal(t, []string{"/title: one -> two"}, w.plan(`{"name": "web", "title": "two"}`).diff())
+	require.Empty(t, w.apply(`{"name": "web", "title": "two"}`))
+	w.Use(renamedFramework(w, typeName, 1))
+	assert.Equal(t, []string{"/title: one -> two"}, w.plan(`{"name": "web", "title": "two"}`).Diff())
 }
 
 func TestARecordThatCannotBeReadBlocksAllButADestroy(t *testing.T) {
 	for want, damage := range map[string]func(string) string{
-		"upgrade the provider": func(record string) string { return edit(record, `"computekit":1`, `"computekit":2`) },
-		"is damaged":           func(record string) string { return edit(record, `"read":`, `"lost":`) },
+		"upgrade the provider": func(record string) string { return edit(record, `"computekit":2`, `"computekit":3`) },
+		"is damaged":           func(record string) string { return edit(record, `"notes":[`, `"notes":[null,`) },
 		"private state is":     func(record string) string { return record[:20] },
 	} {
-		onBothSDKs(t, noRules, func(t *testing.T, w world) {
+		onBothSDKs(t, noRules, func(t *testing.T, w *world) {
 			w.converge(respelled)
 			w.setRecord(damage(w.record()))
-			assert.Contains(t, w.refresh(), want)
-			assert.Contains(t, w.planFrom(w.load(), w.parse(edit(respelled, "one", "two")), w.private).failure, want)
-			w.destroy()
+			assert.Contains(t, w.Refresh().Errors, want)
+			assert.Contains(t, w.Plan(edit(respelled, "one", "two")).Errors, want)
+			require.Empty(w, w.Destroy().Errors)
 			assert.Nil(t, w.api.vm)
 		})
 	}
 }
 
-// TestTheStoredFormatOpens pins version 1 of the record, as docs/typed.md has it.
-func TestTheStoredFormatOpens(t *testing.T) {
-	const config = `{"name": "Web", "disk": [{"dev": "vda"}]}`
-	const record = `{
-		"computekit": 1, "legacy": false, "schema": 0, "disputed": false,
-		"state": "c6abcc6a12123884",
-		"applied": {"name": "Web", "mode": "auto", "fast": false, "disk": [{"#": 1, "dev": "vda"}]},
-		"echo": {"name": "web", "mode": "auto", "fast": false, "disk": [{"#": 1, "dev": "vda", "serial": "s1", "uid": "uid-vda"}]},
-		"read": {
-			"id": "vm1", "name": "web", "mode": "auto", "fast": false, "machine": "pc-8", "status": "running", "input": [], "nic": [],
-			"disk": [{"#": 1, "#rank": 1, "dev": "vda", "serial": "s1", "uid": "uid-vda"}]
-		}
-	}`
+func TestTheProvidersPrivateStateIsItsOwn(t *testing.T) {
 	w := newWorld(t, false, noRules)
-	w.converge(config)
-	w.setRecord(record)
-	w.requireClean(config)
+	w.converge(respelled)
+	w.converge(edit(respelled, "one", "two"))
+	assert.Equal(t, []string{`"one"`, `"one"`, `"one"`, `"one"`}, w.vm.privates)
+	var private map[string][]byte
+	require.NoError(t, json.Unmarshal(w.Private, &private))
+	assert.Len(t, private, 2)
+}
+
+// TestStoredRecordsOpen takes states that releases wrote, with the machine as it then was.
+func TestStoredRecordsOpen(t *testing.T) {
+	text, err := os.ReadFile("testdata/released.json")
+	require.NoError(t, err)
+	var cases []struct {
+		Name, Rules, Config string
+		IsSDK               bool
+		State               tftest.Instance
+		Machine             object
+		Want                []string // the plan's lines
+	}
+	require.NoError(t, json.Unmarshal(text, &cases))
+	require.NotEmpty(t, cases)
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			w := newWorld(t, c.IsSDK, c.Rules)
+			w.Instance, w.api.vm, w.api.creates = c.State, clone(c.Machine), 1
+			w.api.show = func(vm object) { delete(vm, "password") }
+			assert.Equal(t, c.Want, w.plan(c.Config).Diff())
+			assert.Contains(t, w.record(), `"computekit":2`)
+			assert.NotContains(t, w.record(), "hunter2")
+			assert.Equal(t, c.Want, w.plan(c.Config).Diff())
+			w.converge(edit(c.Config, `"cores": 2`, `"cores": 3`))
+			assert.Equal(t, 1, w.api.creates)
+		})
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/computekit/computekit/internal/tftest"
 	"github.com/computekit/computekit/terraform/typedattr"
 )
 
@@ -129,6 +130,10 @@ func (*bare) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequ
 	return &tfprotov6.GetProviderSchemaResponse{ResourceSchemas: map[string]*tfprotov6.Schema{typeName: bareSchema}}, nil
 }
 
+func (*bare) ValidateResourceConfig(context.Context, *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	return &tfprotov6.ValidateResourceConfigResponse{}, nil
+}
+
 func (*bare) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{JSON: req.RawState.JSON}}, nil
 }
@@ -150,7 +155,7 @@ func (b *bare) ReadResource(_ context.Context, req *tfprotov6.ReadResourceReques
 func TestPrivateStateOfAnyFormatComesBackAsItWas(t *testing.T) {
 	for _, private := range []string{"", "null", "{}", `{"a":"MQ=="}`, `{ "b": 1, "a": "<" }`, "[1]", "\xff\x00"} {
 		provider := &bare{private: []byte(private)}
-		c := &core{TB: t, server: typedattr.Protocol6(provider, typedattr.Resources{typeName: {}}), typeName: typeName}
+		c := &world{Terraform: tftest.New(t, typedattr.Protocol6(provider, typedattr.Resources{typeName: {}}), typeName)}
 		c.converge(`{"name": "WEB"}`)
 		c.requireClean(`{"name": "WEB"}`)
 		assert.Equal(t, []string{private, private, private}, provider.got)
@@ -159,15 +164,15 @@ func TestPrivateStateOfAnyFormatComesBackAsItWas(t *testing.T) {
 
 func TestOtherTypesPassThrough(t *testing.T) {
 	provider := &bare{private: []byte("own")}
-	c := &core{TB: t, server: typedattr.Protocol6(provider, typedattr.Resources{"test_other": {}}), typeName: typeName}
-	assert.Contains(t, c.tryApply(`{"name": "WEB"}`), "inconsistent result")
-	assert.Equal(t, "own", string(c.private))
+	c := &world{Terraform: tftest.New(t, typedattr.Protocol6(provider, typedattr.Resources{"test_other": {}}), typeName)}
+	assert.Contains(t, c.apply(`{"name": "WEB"}`), "inconsistent result")
+	assert.Equal(t, "own", string(c.Private))
 }
 
 func TestAMisspeltTypeIsReported(t *testing.T) {
-	c := &core{TB: t, server: typedattr.Protocol6(&bare{}, typedattr.Resources{typeName: {}, "test_vn": {}}), typeName: typeName}
+	c := &world{Terraform: tftest.New(t, typedattr.Protocol6(&bare{}, typedattr.Resources{typeName: {}, "test_vn": {}}), typeName)}
 	c.plan(`{"name": "web"}`)
-	assert.True(t, c.warned("test_vn, but no such resource type"), c.warnings)
+	assert.Contains(t, c.warnings, "test_vn, but no such resource type")
 }
 
 func TestAMalformedValueIsAnError(t *testing.T) {
@@ -184,7 +189,7 @@ func TestConcurrentResources(t *testing.T) {
 	for range 10 {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
-			(&core{TB: t, server: server, typeName: typeName}).converge(`{"name": "WEB"}`)
+			(&world{Terraform: tftest.New(t, server, typeName)}).converge(`{"name": "WEB"}`)
 		})
 	}
 }

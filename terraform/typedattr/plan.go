@@ -5,52 +5,46 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/computekit/computekit/terraform/internal/lifecycle"
 	"github.com/computekit/computekit/terraform/typedattr/internal/resource"
-	"github.com/computekit/computekit/terraform/typedattr/internal/tree"
 )
 
-// PlanResourceChange leaves the planned values to the provider. What it decides
-// is whether they need a new machine.
+// PlanResourceChange leaves the plan to the provider, unless a rule or a forgiven difference bears on it.
 func (w *wrapper) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	t, err := w.wrapped(ctx, req.TypeName)
-	if t == nil && err == nil {
-		return w.ProviderServer.PlanResourceChange(ctx, req)
-	}
 	if err != nil {
 		return nil, err
+	} else if t == nil {
+		return w.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	c, inner := codec{resourceType: t}, *req
-	prior := c.decode(req.PriorState)
-	private := c.open(ctx, req.PriorPrivate, prior)
-	inner.PriorPrivate = private.own
+	c, inner := &call{resourceType: t, ctx: ctx, config: req.Config, meta: req.ProviderMeta, identity: req.PriorIdentity}, *req
+	record := c.open(req.PriorPrivate, req.PriorState)
+	inner.PriorPrivate = c.private
 	answer, err := t.inner.PlanResourceChange(ctx, &inner)
 	if err != nil || answer == nil {
 		return answer, err
 	}
-	resp := *answer
-	change := resource.Change{Prior: prior, Planned: c.decode(resp.PlannedState), Record: private.record}
-	if resp.UnsafeToUseLegacyTypeSystem && !change.Record.Legacy { //nolint:staticcheck // Only this tells SDKv2 from the rest.
-		change.Record.Legacy = true
-		private.text = t.Store(change.Record, prior)
+	isCreate := isNull(req.PriorState)
+	if isCreate {
+		record, c.err = resource.Record{}, nil // After a replacement, the record is that of the old machine.
 	}
-	resp.PlannedPrivate = join(resp.PlannedPrivate, private.text)
-	if !change.Planned.Is(tree.Object) || resp.Deferred != nil || hasError(resp.Diagnostics) {
-		return &resp, nil // Nothing is to stand in the way of a destroy.
+	record.Legacy = answer.UnsafeToUseLegacyTypeSystem //nolint:staticcheck // Only this tells SDKv2 from the rest.
+
+	review := resource.Review{Response: answer, Replace: answer.RequiresReplace}
+	switch {
+	case isNull(answer.PlannedState) || answer.Deferred != nil || hasError(answer.Diagnostics):
+		c.err = nil // Nothing is to stand in the way of a destroy.
+	case t.Reviews(record, len(answer.RequiresReplace) > 0):
+		change := resource.Change{Config: c.decode(req.Config), Prior: c.decode(req.PriorState), Planned: c.decode(answer.PlannedState)}
+		if c.err == nil {
+			c.fail(t.Review(&review, record, change, c))
+		}
 	}
-	change.Config = c.decode(req.Config)
-	if !c.failed() && t.MendZeros(change) {
-		resp.PlannedState = c.encode(change.Planned)
+	if isCreate && len(t.strays) > 0 {
+		review.Warnings = append(review.Warnings, resource.Warning{Summary: "The provider has rules for " + resource.List(t.strays) + ", but no such resource type"})
 	}
-	warnings := private.warnings
-	if !c.failed() && !tree.Equal(change.Planned, prior) {
-		var more []lifecycle.Diagnostic
-		resp.RequiresReplace, more, c.err = t.Review(change, resp.RequiresReplace)
-		warnings = append(warnings, more...)
-	}
-	if prior == nil && len(t.strays) > 0 {
-		warnings = append(warnings, lifecycle.Diagnostic{Summary: "The provider has rules for " + lifecycle.List(t.strays) + ", but no such resource type"})
-	}
-	resp.Diagnostics = report(resp.Diagnostics, warnings, c.err)
+	resp := *review.Response
+	record.Orders = review.Orders
+	resp.PlannedState, resp.RequiresReplace = c.encodeOr(review.Planned, resp.PlannedState), review.Replace
+	resp.PlannedPrivate, resp.Diagnostics = join(resp.PlannedPrivate, record), c.report(resp.Diagnostics, review.Warnings)
 	return &resp, nil
 }

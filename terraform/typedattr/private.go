@@ -2,16 +2,11 @@ package typedattr
 
 import (
 	"bytes"
-	"context"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/computekit/computekit/terraform/internal/lifecycle"
 	"github.com/computekit/computekit/terraform/typedattr/internal/resource"
 	"github.com/computekit/computekit/terraform/typedattr/internal/tree"
 )
@@ -21,11 +16,16 @@ import (
 // provider without the wrapper ignores.
 const recordKey = "computekit_typedattr"
 
-// verbatim starts a record that has the provider's own bytes, because they are
-// not what its members give.
-const verbatim = `{"own":"`
-
 type members map[string]json.RawMessage
+
+// membersOf returns no members for anything but a JSON object.
+func membersOf(private []byte) members {
+	var m members
+	if json.Unmarshal(private, &m) != nil || m == nil {
+		return members{}
+	}
+	return m
+}
 
 // text is nil for no members, as both SDKs have it.
 func (m members) text() []byte {
@@ -36,114 +36,52 @@ func (m members) text() []byte {
 	return text
 }
 
-// membersOf returns nil for anything but a JSON object.
-func membersOf(private []byte) members {
-	// encoding/json would take longer over a record than the planner does.
-	decoder, m := jsontext.NewDecoder(bytes.NewBuffer(private)), members{}
-	if start, _ := decoder.ReadToken(); start.Kind() != '{' {
-		return nil
-	}
-	for decoder.PeekKind() == '"' {
-		token, _ := decoder.ReadToken() // The next read fails too.
-		name := token.String()
-		member, err := decoder.ReadValue()
-		if err != nil {
-			return nil
-		}
-		m[name] = bytes.Clone(member)
-	}
-	return m
-}
-
 // join adds a record to the provider's private state.
-func join(own, record []byte) []byte {
-	if len(record) == 0 {
+func join(own []byte, record resource.Record) []byte {
+	if record.Own = nil; record.Origin == "" && record.Notes == nil && !record.Legacy && record.Orders == (resource.Orders{}) {
 		return own
 	}
 	m := membersOf(own)
-	text := m.text()
-	joined := []byte{'{'}
-	if len(m) > 0 {
-		joined = append(bytes.Clone(text[:len(text)-1]), ',')
+	if !bytes.Equal(m.text(), own) {
+		record.Own = own
 	}
-	if !bytes.Equal(text, own) {
-		record = slices.Concat(base64.StdEncoding.AppendEncode([]byte(verbatim), own), []byte(`",`), record[1:])
-	}
-	return append(base64.StdEncoding.AppendEncode(fmt.Appendf(joined, `%q:"`, recordKey), record), `"}`...)
+	m[recordKey], _ = json.Marshal(record.Text()) // Bytes are always JSON.
+	return m.text()
 }
 
-// split is the reverse of join.
-func split(private []byte) (own, record []byte, err error) {
+// split is the reverse of join. It also returns the record's text.
+func split(private []byte) (own []byte, record resource.Record, text []byte, err error) {
 	m := membersOf(private)
 	if m[recordKey] == nil {
-		return private, nil, nil
+		return private, record, nil, nil
 	}
-	record, err = base64.StdEncoding.AppendDecode(nil, bytes.Trim(m[recordKey], `"`))
+	if err = json.Unmarshal(m[recordKey], &text); err != nil {
+		err = fmt.Errorf("%w: %w", resource.ErrDamaged, err)
+	} else {
+		record, err = resource.Parse(text)
+	}
 	delete(m, recordKey)
-	own = m.text()
-	if rest, has := bytes.CutPrefix(record, []byte(verbatim)); has && err == nil {
-		encoded, rest, _ := bytes.Cut(rest, []byte(`",`))
-		var exact []byte
-		// The provider may have run without the wrapper since.
-		if exact, err = base64.StdEncoding.AppendDecode(nil, encoded); bytes.Equal(membersOf(exact).text(), own) {
-			own = exact
-		}
-		record = append([]byte{'{'}, rest...)
+	// The provider may have run without the wrapper since.
+	if own = m.text(); record.Own != nil && bytes.Equal(membersOf(record.Own).text(), own) {
+		own = record.Own
 	}
-	if err != nil {
-		err = fmt.Errorf("the private state is damaged: %w", err)
-	}
-	return own, record, err
+	return own, record, text, err
 }
 
-// opened is a resource's private state, taken apart.
-type opened struct {
-	own      []byte
-	record   resource.Record
-	text     []byte // of the record
-	warnings []lifecycle.Diagnostic
-}
-
-// open returns the record that goes with state. One from an older schema takes
-// the way that the state took, through the provider's upgraders.
-func (c *codec) open(ctx context.Context, private []byte, state *tree.Value) opened {
-	own, text, err := split(private)
-	c.fail(err)
-	stored, err := resource.Open(text)
-	c.fail(err)
-	o := opened{own: own, text: text}
-	if c.err != nil {
-		return o
+// open takes a resource's private state apart. state is the one that it goes with.
+func (c *call) open(private []byte, state *tfprotov6.DynamicValue) resource.Record {
+	own, record, text, err := split(private)
+	c.private = own
+	if c.fail(err); record.Format != 1 {
+		return record
 	}
-	version, owns := stored.Schema()
-	if !owns || version >= c.Version || state == nil {
-		o.record, err = c.Load(stored, state)
-		c.fail(err)
-		return o
-	}
-	o.record, o.warnings = c.carry(stored, state, func(read *tfprotov6.RawState) (*tfprotov6.DynamicValue, error) {
-		resp, err := c.inner.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{TypeName: c.name, Version: version, RawState: read})
-		if err != nil {
-			return nil, err
+	record, err = c.Upgrade(record, text, c.decode(state), func(old []byte) *tree.Value {
+		resp, err := c.inner.UpgradeResourceState(c.ctx, &tfprotov6.UpgradeResourceStateRequest{TypeName: c.Name, Version: record.Schema, RawState: &tfprotov6.RawState{JSON: old}})
+		if err != nil || resp == nil || hasError(resp.Diagnostics) {
+			return nil // With no notes, every difference shows in the plan.
 		}
-		return resp.UpgradedState, firstError(resp.Diagnostics)
+		return c.decode(resp.UpgradedState)
 	})
-	o.text = c.Store(o.record, state)
-	return o
-}
-
-// carry returns the record for a state that convert has made.
-func (t *resourceType) carry(stored resource.Stored, state *tree.Value,
-	convert func(*tfprotov6.RawState) (*tfprotov6.DynamicValue, error),
-) (resource.Record, []lifecycle.Diagnostic) {
-	c := codec{resourceType: t}
-	converted, err := convert(&tfprotov6.RawState{JSON: stored.Read()})
 	c.fail(err)
-	if read := c.decode(converted); c.err == nil && read.Is(tree.Object) {
-		return t.Carry(stored, state, read), nil
-	}
-	return resource.Record{}, []lifecycle.Diagnostic{{
-		Summary: t.name + ": the resource counts as imported",
-		Detail:  fmt.Sprintf("The provider could not convert its last read to the new schema (%v). The next apply takes over the configured values.", c.err),
-	}}
+	return record
 }

@@ -85,3 +85,7 @@ func (w *wrapper5) ApplyResourceChange(ctx context.Context, req *tfprotov5.Apply
 func (w *wrapper5) MoveResourceState(ctx context.Context, req *tfprotov5.MoveResourceStateRequest) (*tfprotov5.MoveResourceStateResponse, error) {
 	return route(ctx, w, req.TargetTypeName, req, tfprotov5.ProviderServer.MoveResourceState)
 }
+
+func (w *wrapper5) ImportResourceState(ctx context.Context, req *tfprotov5.ImportResourceStateRequest) (*tfprotov5.ImportResourceStateResponse, error) {
+	return route(ctx, w, req.TypeName, req, tfprotov5.ProviderServer.ImportResourceState)
+}

@@ -3,9 +3,7 @@ package typedattr_test
 import (
 	"context"
 	"encoding/json"
-	"io"
-	"log"
-	"maps"
+	"math/big"
 	"testing"
 
 	ctyjson "github.com/hashicorp/go-cty/cty/json"
@@ -30,18 +28,12 @@ import (
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/typedattr"
 )
 
 // The same resource on each SDK. Both store just what the API says.
 
 const typeName = "test_vm"
-
-func TestMain(m *testing.M) {
-	log.SetOutput(io.Discard) // SDKv2's debugging
-	m.Run()
-}
 
 func frameworkSchema() fw.Schema {
 	text, number, chosen, computed := fw.StringAttribute{Optional: true}, fw.Int64Attribute{Optional: true}, fw.StringAttribute{Optional: true, Computed: true}, fw.StringAttribute{Computed: true}
@@ -73,7 +65,10 @@ func frameworkSchema() fw.Schema {
 				"dev": required, "size": number, "cache": text, "serial": text, "uid": computed, "token": fw.StringAttribute{Optional: true, WriteOnly: true},
 			})},
 			"input": fw.ListNestedBlock{NestedObject: block(attributes{"type": text, "bus": text, "slot": computed})},
-			"nic":   fw.SetNestedBlock{NestedObject: block(attributes{"net": required, "mac": text, "mtu": number, "port": computed})},
+			"card": fw.ListNestedBlock{NestedObject: block(attributes{"net": required, "mtu": number, "firewall": fw.BoolAttribute{Optional: true}, "mac": fw.StringAttribute{
+				Optional: true, Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseNonNullStateForUnknown()},
+			}})},
+			"nic": fw.SetNestedBlock{NestedObject: block(attributes{"net": required, "mac": text, "mtu": number, "port": computed})},
 		},
 	}
 }
@@ -95,7 +90,40 @@ func (v *frameworkVM) Schema(_ context.Context, _ resource.SchemaRequest, resp *
 }
 
 func document(v tftypes.Value) object {
-	return prune(clone(plain(v, v.Type(), true).(object)), false).(object)
+	return prune(plain(v), false).(object)
+}
+
+// plain returns a value as encoding/json would read it. An unknown value is null.
+func plain(v tftypes.Value) any {
+	var (
+		members map[string]tftypes.Value
+		items   []tftypes.Value
+		number  big.Float
+		text    string
+	)
+	switch {
+	case !v.IsKnown() || v.IsNull():
+		return nil
+	case v.As(&members) == nil:
+		out := object{}
+		for name, member := range members {
+			if out[name] = plain(member); name == "extra" && out[name] != nil {
+				out[name] = object{"value": out[name], "type": member.Type()}
+			}
+		}
+		return out
+	case v.As(&items) == nil:
+		out := []any{}
+		for _, item := range items {
+			out = append(out, plain(item))
+		}
+		return out
+	case v.As(&number) == nil:
+		return json.Number(number.Text('f', -1))
+	case v.As(&text) == nil:
+		return text
+	}
+	return v.Equal(tftypes.NewValue(tftypes.Bool, true))
 }
 
 func failed(diags *fwdiag.Diagnostics, err error) bool {
@@ -135,6 +163,8 @@ func (v *frameworkVM) Update(ctx context.Context, req resource.UpdateRequest, re
 	etag, _ := req.Private.GetKey(ctx, "etag")
 	v.privates = append(v.privates, string(etag))
 	if !failed(&resp.Diagnostics, v.put(document(req.State.Raw), document(req.Plan.Raw), document(req.Config.Raw))) {
+		v.set(ctx, v.get(), &resp.State, &resp.Diagnostics)
+	} else if v.storesPartial {
 		v.set(ctx, v.get(), &resp.State, &resp.Diagnostics)
 	}
 }
@@ -180,7 +210,7 @@ func (p frameworkProvider) Resources(context.Context) []func() resource.Resource
 }
 
 func (v *frameworkVM) serve(resources typedattr.Resources) tfprotov6.ProviderServer {
-	return withCachedSchema(typedattr.Protocol6(providerserver.NewProtocol6(frameworkProvider{v})(), resources))
+	return typedattr.Protocol6(providerserver.NewProtocol6(frameworkProvider{v})(), resources)
 }
 
 func sdkSchema() map[string]*sdk.Schema {
@@ -208,25 +238,37 @@ func sdkSchema() map[string]*sdk.Schema {
 		"disk": block(sdk.TypeList, 0, attributes{
 			"dev": required, "size": number, "cache": text, "serial": text, "uid": computed, "token": {Type: sdk.TypeString, Optional: true, WriteOnly: true},
 		}),
-		"input":   block(sdk.TypeList, 0, attributes{"type": text, "bus": text, "slot": computed}),
-		"nic":     block(sdk.TypeSet, 0, attributes{"net": required, "mac": text, "mtu": number, "port": computed}),
+		"input": block(sdk.TypeList, 0, attributes{"type": text, "bus": text, "slot": computed}),
+		"nic":   block(sdk.TypeSet, 0, attributes{"net": required, "mac": text, "mtu": number, "port": computed}),
+		"card": block(sdk.TypeList, 0, attributes{
+			"net": required, "mtu": number, "firewall": {Type: sdk.TypeBool, Optional: true}, "mac": {Type: sdk.TypeString, Optional: true, Computed: true},
+		}),
 		"console": console,
 	}
 }
 
-func sdkResource(a *api, schema map[string]*sdk.Schema) *sdk.Resource {
+type sdkVM struct{ *sdk.Resource }
+
+func newSDKVM(a *api) *sdkVM {
+	schema := sdkSchema()
 	read := func(_ context.Context, d *sdk.ResourceData, _ any) diag.Diagnostics {
 		if a.vm == nil {
 			d.SetId("")
 			return nil
 		}
+		if a.readFailure != nil && d.GetRawPlan().IsNull() {
+			return diag.FromErr(a.readFailure)
+		}
 		vm := a.get()
 		for name := range schema {
+			if schema[name].WriteOnly {
+				continue
+			}
 			if err := d.Set(name, vm[name]); err != nil {
 				return diag.FromErr(err)
 			}
 		}
-		return diag.FromErr(a.readFailure)
+		return nil
 	}
 	write := func(ctx context.Context, d *sdk.ResourceData, _ any) diag.Diagnostics {
 		prior, request := object{}, object{}
@@ -243,93 +285,24 @@ func sdkResource(a *api, schema map[string]*sdk.Schema) *sdk.Resource {
 		}
 		err := a.put(prior, prune(clone(request), true).(object), config)
 		if d.SetId(a.at("/id")); err != nil {
+			if a.storesPartial {
+				read(ctx, d, nil)
+			}
 			return diag.FromErr(err)
 		}
 		return read(ctx, d, nil)
 	}
-	return &sdk.Resource{
-		Schema: maps.Clone(schema), CreateContext: write, ReadContext: read, UpdateContext: write,
+	return &sdkVM{&sdk.Resource{
+		Schema: schema, CreateContext: write, ReadContext: read, UpdateContext: write,
 		DeleteContext: func(context.Context, *sdk.ResourceData, any) diag.Diagnostics { return diag.FromErr(a.remove()) },
 		Importer:      &sdk.ResourceImporter{StateContext: sdk.ImportStatePassthroughContext},
-	}
+	}}
 }
 
-func serveSDK(t testing.TB, r *sdk.Resource, resources typedattr.Resources) tfprotov6.ProviderServer {
-	p := &sdk.Provider{ResourcesMap: map[string]*sdk.Resource{typeName: r}}
+func (r *sdkVM) serve(t testing.TB, resources typedattr.Resources) tfprotov6.ProviderServer {
+	p := &sdk.Provider{ResourcesMap: map[string]*sdk.Resource{typeName: r.Resource}}
 	require.NoError(t, p.InternalValidate())
 	server, err := tf5to6server.UpgradeServer(t.Context(), func() tfprotov5.ProviderServer { return typedattr.Protocol5(p.GRPCProvider(), resources) })
 	require.NoError(t, err)
-	return withCachedSchema(server)
-}
-
-type cachedSchema struct {
-	tfprotov6.ProviderServer
-	resp *tfprotov6.GetProviderSchemaResponse
-}
-
-func withCachedSchema(server tfprotov6.ProviderServer) cachedSchema {
-	resp, _ := server.GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{})
-	return cachedSchema{server, resp}
-}
-
-func (s cachedSchema) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
-	return s.resp, nil
-}
-
-// world is a machine, a provider and Terraform.
-type world struct {
-	*core
-	api   *api
-	isSDK bool
-}
-
-// wrap serves the provider anew. With no rules at all, it is not wrapped.
-func (w world) wrap(rules ...string) {
-	resources := typedattr.Resources{}
-	for _, text := range rules {
-		parsed, err := computeattr.ParseRules([]byte(text))
-		require.NoError(w, err)
-		resources[typeName] = parsed
-	}
-	if w.isSDK {
-		w.server = serveSDK(w, sdkResource(w.api, sdkSchema()), resources)
-	} else {
-		w.server = (&frameworkVM{api: w.api, name: typeName, schema: frameworkSchema()}).serve(resources)
-	}
-}
-
-func newWorld(t testing.TB, isSDK bool, rules string) world {
-	w := world{&core{TB: t, typeName: typeName}, &api{}, isSDK}
-	w.wrap(rules)
-	return w
-}
-
-const (
-	noRules = `[]`
-	rules   = `[
-		{"path": "/name", "fold_case": true},
-		{"path": "/memory", "quantity": "libvirt", "unit_from": "unit", "effect": "power_cycle"},
-		{"path": "/machine", "aliases": {"q35": "pc-q35-8"}},
-		{"path": "/image", "effect": "replace"},
-		{"path": "/cpu", "indexed": true},
-		{"path": "/disk", "keyed_by": ["dev"]},
-		{"path": "/disk/*/cache", "default": "default"},
-		{"path": "/nic", "keyed_by": ["net"]},
-		{"path": "/nic/*/mac", "fold_case": true}
-	]`
-)
-
-func onBothSDKs(t *testing.T, rules string, scenario func(*testing.T, world)) {
-	for _, name := range []string{"sdkv2", "framework"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			scenario(t, newWorld(t, name == "sdkv2", rules))
-		})
-	}
-}
-
-// everywhere runs a scenario on both SDKs, with no rules and with rules.
-func everywhere(t *testing.T, scenario func(*testing.T, world)) {
-	t.Run("no rules", func(t *testing.T) { onBothSDKs(t, noRules, scenario) })
-	t.Run("rules", func(t *testing.T) { onBothSDKs(t, rules, scenario) })
+	return server
 }

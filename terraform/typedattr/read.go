@@ -2,6 +2,7 @@ package typedattr
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
@@ -11,78 +12,69 @@ import (
 
 func (w *wrapper) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	t, err := w.wrapped(ctx, req.TypeName)
-	if t == nil && err == nil {
-		return w.ProviderServer.ReadResource(ctx, req)
-	}
 	if err != nil {
 		return nil, err
+	} else if t == nil {
+		return w.ProviderServer.ReadResource(ctx, req)
 	}
-	c := codec{resourceType: t}
-	current := c.decode(req.CurrentState)
-	private := c.open(ctx, req.Private, current)
-	inner := *req
-	if inner.Private = private.own; private.record.Owns() {
-		inner.CurrentState = c.encode(t.Known(private.record))
-	}
-	if c.failed() {
-		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, NewIdentity: req.CurrentIdentity, Diagnostics: report(nil, nil, c.err)}, nil
+	c, inner := &call{resourceType: t, ctx: ctx}, *req
+	current, record := c.decode(req.CurrentState), c.open(req.Private, req.CurrentState)
+	if inner.Private = c.private; c.err != nil {
+		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, NewIdentity: req.CurrentIdentity, Diagnostics: c.report(nil, nil)}, nil
 	}
 	answer, err := t.inner.ReadResource(ctx, &inner)
 	if err != nil || answer == nil {
 		return answer, err
 	}
-	resp := *answer
-	resp.Diagnostics = report(resp.Diagnostics, private.warnings, nil)
-	if !private.record.Owns() {
-		return &resp, nil // After an import everything is read.
+	resp, result := *answer, resource.Result{Record: record}
+	if t.Watches(record) && resp.Deferred == nil && !hasError(resp.Diagnostics) && current != nil {
+		if read := c.decode(resp.NewState); read.Is(tree.Object) && c.err == nil {
+			result = t.Refresh(record, current, read)
+		}
 	}
-	switch read := c.decode(resp.NewState); {
-	case c.failed() || resp.Deferred != nil || hasError(resp.Diagnostics):
-		resp.NewState, resp.Private = req.CurrentState, req.Private
-	case read.Is(tree.Object) && !read.HasUnknown(): // Terraform reports the rest.
-		result := t.Refresh(private.record, current, read)
-		resp.NewState, resp.Private = c.encode(result.State), join(resp.Private, t.Store(result.Record, result.State))
-		resp.Diagnostics = report(resp.Diagnostics, result.Warnings, nil)
-	}
-	resp.Diagnostics = report(resp.Diagnostics, nil, c.err)
+	resp.NewState, resp.Private = c.encodeOr(result.State, resp.NewState), join(resp.Private, result.Record)
+	resp.Diagnostics = c.report(resp.Diagnostics, result.Warnings)
 	return &resp, nil
 }
 
-// MoveResourceState moves the last read too, so that the record survives.
-func (w *wrapper) MoveResourceState(ctx context.Context, req *tfprotov6.MoveResourceStateRequest) (*tfprotov6.MoveResourceStateResponse, error) {
-	t, err := w.wrapped(ctx, req.TargetTypeName)
-	if t == nil && err == nil {
-		return w.ProviderServer.MoveResourceState(ctx, req)
-	}
-	if err != nil {
-		return nil, err
-	}
-	c, inner := codec{resourceType: t}, *req
-	own, text, err := split(req.SourcePrivate)
-	c.fail(err)
-	stored, err := resource.Open(text)
-	if c.fail(err); c.failed() {
-		return &tfprotov6.MoveResourceStateResponse{Diagnostics: report(nil, nil, c.err)}, nil
-	}
-	inner.SourcePrivate = own
-	answer, err := t.inner.MoveResourceState(ctx, &inner)
-	if version, owns := stored.Schema(); err != nil || answer == nil || !owns || version != req.SourceSchemaVersion || hasError(answer.Diagnostics) {
+// ImportResourceState only marks the import, so that it is not taken for a state that the provider applied.
+func (w *wrapper) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+	answer, err := w.ProviderServer.ImportResourceState(ctx, req)
+	if err != nil || answer == nil {
 		return answer, err
 	}
 	resp := *answer
-	state := c.decode(resp.TargetState)
-	if !state.Is(tree.Object) {
-		return answer, nil
-	}
-	record, warnings := t.carry(stored, state, func(read *tfprotov6.RawState) (*tfprotov6.DynamicValue, error) {
-		again := inner
-		again.SourceState = read
-		moved, err := t.inner.MoveResourceState(ctx, &again)
-		if err != nil {
-			return nil, err
+	resp.ImportedResources = slices.Clone(resp.ImportedResources)
+	for i, imported := range resp.ImportedResources {
+		if imported == nil {
+			continue
 		}
-		return moved.TargetState, firstError(moved.Diagnostics)
-	})
-	resp.TargetPrivate, resp.Diagnostics = join(resp.TargetPrivate, t.Store(record, state)), report(resp.Diagnostics, warnings, c.err)
+		if _, isWrapped := w.resources[imported.TypeName]; isWrapped {
+			marked := *imported
+			marked.Private = join(marked.Private, resource.Record{Origin: resource.Importing})
+			resp.ImportedResources[i] = &marked
+		}
+	}
+	return &resp, nil
+}
+
+// MoveResourceState takes the record along to the new type.
+func (w *wrapper) MoveResourceState(ctx context.Context, req *tfprotov6.MoveResourceStateRequest) (*tfprotov6.MoveResourceStateResponse, error) {
+	t, err := w.wrapped(ctx, req.TargetTypeName)
+	if err != nil {
+		return nil, err
+	} else if t == nil {
+		return w.ProviderServer.MoveResourceState(ctx, req)
+	}
+	c, inner := &call{resourceType: t, ctx: ctx}, *req
+	inner.SourcePrivate, _, _, _ = split(req.SourcePrivate) // open reports what is wrong with it.
+	answer, err := t.inner.MoveResourceState(ctx, &inner)
+	if err != nil || answer == nil || hasError(answer.Diagnostics) {
+		return answer, err
+	}
+	resp := *answer
+	record := c.open(req.SourcePrivate, resp.TargetState)
+	record.Schema = -1 // Its paths are those of another schema.
+	resp.TargetPrivate, resp.Diagnostics = join(resp.TargetPrivate, record), c.report(resp.Diagnostics, nil)
 	return &resp, nil
 }

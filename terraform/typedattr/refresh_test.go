@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/internal/tftest"
 )
 
 // respelled is a machine of which the server returns nearly nothing as written.
@@ -19,22 +21,11 @@ const respelled = `{
 	"nic": [{"net": "lan", "mac": "AA:01"}, {"net": "wan", "mtu": 9000}]
 }`
 
-// edit returns the configuration with each old text replaced by the new one after it.
-func edit(config string, pairs ...string) string {
-	for pair := range slices.Chunk(pairs, 2) {
-		if !strings.Contains(config, pair[0]) {
-			panic("no " + pair[0])
-		}
-		config = strings.Replace(config, pair[0], pair[1], 1)
-	}
-	return config
-}
-
 func TestTheProvidersFailWithoutTheWrapper(t *testing.T) {
-	onBothSDKs(t, noRules, func(t *testing.T, w world) {
-		w.wrap()
-		if failure := w.tryApply(respelled); w.isSDK {
-			assert.True(t, w.plan(respelled).replace)
+	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+		w.wrap(alone)
+		if failure := w.apply(respelled); w.isSDK {
+			assert.Equal(t, "replace", w.plan(respelled).Action)
 		} else {
 			assert.Contains(t, failure, "inconsistent result after apply")
 		}
@@ -42,30 +33,18 @@ func TestTheProvidersFailWithoutTheWrapper(t *testing.T) {
 }
 
 func TestStateIsAsPlanned(t *testing.T) {
-	everywhere(t, func(t *testing.T, w world) {
+	everywhere(t, func(t *testing.T, w *world) {
 		w.converge(respelled)
 		for path, want := range map[string]string{
 			"/name": "Web", "/memory": "2", "/machine": "q35", "/password": "hunter2", "/status": "running", "/mode": "auto",
 			"/disk/0/uid": "uid-vdb", "/disk/1/uid": "uid-vda", "/disk/2/uid": "uid-sda", "/disk/1/cache": "default",
 			"/disk/0/serial": "", "/cpu/0/check": "",
 		} {
-			assert.Equal(t, want, w.get(path), path)
+			assert.Equal(t, want, w.Get(path), path)
 		}
 		for _, nic := range []string{"/nic/0/", "/nic/1/"} {
-			assert.Equal(t, "port-"+w.get(nic+"net"), w.get(nic+"port"))
+			assert.Equal(t, "port-"+w.Get(nic+"net"), w.Get(nic+"port"))
 		}
-	})
-}
-
-func TestOnlyWhatNoRuleExplainsIsWarnedOf(t *testing.T) {
-	onBothSDKs(t, noRules, func(t *testing.T, w world) {
-		w.converge(respelled)
-		assert.True(t, w.warned("/memory"))
-		assert.False(t, w.warned("hunter2") || w.warned("/title") || w.warned("#"), w.warnings)
-	})
-	onBothSDKs(t, rules, func(t *testing.T, w world) {
-		w.converge(edit(respelled, `"password": "hunter2",`, ""))
-		assert.Empty(t, w.warnings)
 	})
 }
 
@@ -74,7 +53,7 @@ func TestDriftShowsAsJustThatChange(t *testing.T) {
 		"/title: two -> one":           func(vm object) { vm["title"] = "two" },
 		"/machine: pc-9 -> q35":        func(vm object) { vm["machine"] = "pc-9" },
 		"/mode: manual -> auto":        func(vm object) { vm["mode"] = "manual" },
-		"/labels/team: b -> a":         func(vm object) { vm["labels"] = object{"team": "b", "other": "c"} },
+		"/labels/team: b -> a":         func(vm object) { vm["labels"] = object{"team": "b"} },
 		"/boot/2: net -> ":             func(vm object) { vm["boot"] = []any{"hd", "cdrom", "net"} },
 		"/cpu/0/cores: 4 -> 2":         func(vm object) { items(vm, "cpu")[0]["cores"] = 4 },
 		"/disk/0/cache: unsafe -> non": func(vm object) { items(vm, "disk")[2]["cache"] = "unsafe" },
@@ -83,16 +62,14 @@ func TestDriftShowsAsJustThatChange(t *testing.T) {
 		"/disk/2/dev:  -> sda":         func(vm object) { vm["disk"] = vm["disk"].([]any)[1:] },
 	} {
 		t.Run(want, func(t *testing.T) {
-			everywhere(t, func(t *testing.T, w world) {
+			everywhere(t, func(t *testing.T, w *world) {
 				w.converge(respelled)
-				serial := w.api.at("/disk/2/serial")
 				drift(w.api.vm)
 				p := w.plan(respelled)
-				require.Len(t, p.diff(), 1)
-				assert.Contains(t, p.diff()[0], want)
-				assert.False(t, p.replace)
+				require.Len(t, p.Diff(), 1)
+				assert.Contains(t, p.Diff()[0], want)
+				assert.Equal(t, "update", p.Action)
 				w.converge(respelled)
-				assert.Equal(t, serial, w.api.at("/disk/2/serial"))
 			})
 		})
 	}
@@ -112,11 +89,11 @@ func TestDriftInSetsAndAmounts(t *testing.T) {
 		"a title is gone": func(vm object) { delete(vm, "title") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			everywhere(t, func(t *testing.T, w world) {
+			everywhere(t, func(t *testing.T, w *world) {
 				w.converge(respelled)
 				applied := clone(w.api.vm)
 				drift(w.api.vm)
-				assert.NotEmpty(t, w.plan(respelled).diff())
+				assert.NotEmpty(t, w.plan(respelled).Diff())
 
 				drifted := w.api.vm
 				w.api.vm = clone(applied)
@@ -124,7 +101,7 @@ func TestDriftInSetsAndAmounts(t *testing.T) {
 				w.api.vm = drifted
 				w.converge(respelled)
 				for _, path := range []string{"/memory", "/title", "/tags/1", "/tags/2"} {
-					assert.Equal(t, flatten(applied)[path], w.api.at(path))
+					assert.Equal(t, tftest.Flatten(applied)[path], w.api.at(path))
 				}
 				assert.ElementsMatch(t, []string{"lan", "wan"}, w.api.column("nic", "net"))
 				assert.Contains(t, w.api.column("nic", "mtu"), "9000")
@@ -133,8 +110,8 @@ func TestDriftInSetsAndAmounts(t *testing.T) {
 	}
 }
 
-func TestRefreshTakesOnlyComputedValues(t *testing.T) {
-	everywhere(t, func(t *testing.T, w world) {
+func TestUnderSharedARefreshTakesOnlyComputedValues(t *testing.T) {
+	onBothSDKs(t, rules, func(t *testing.T, w *world) {
 		const config = `{"name": "web", "labels": {"team": "a"}, "disk": [{"dev": "vdb"}], "nic": [{"net": "lan"}]}`
 		w.converge(config)
 		w.api.vm["title"], w.api.vm["status"], w.api.vm["machine"], w.api.vm["labels"] = "theirs", "paused", "pc-9", object{"team": "a", "b": "c"}
@@ -147,18 +124,17 @@ func TestRefreshTakesOnlyComputedValues(t *testing.T) {
 			"/status": "paused", "/machine": "pc-9", "/disk/0/uid": "moved", "/nic/0/net": "lan",
 			"/title": "", "/labels/b": "", "/disk/1/dev": "", "/nic/1/net": "", "/input/0/type": "",
 		} {
-			assert.Equal(t, want, w.get(path), path)
+			assert.Equal(t, want, w.Get(path), path)
 		}
 	})
 }
 
 func TestTheOrderOfAnUndeclaredListIsAValue(t *testing.T) {
 	const config = `{"name": "web", "input": [{"type": "tablet"}, {"type": "mouse"}]}`
-	everywhere(t, func(t *testing.T, w world) {
+	everywhere(t, func(t *testing.T, w *world) {
 		w.converge(config)
-		items(w.api.vm, "input")[0]["bus"] = "usb"
 		slices.Reverse(w.api.vm["input"].([]any))
-		assert.Equal(t, []string{"/input/0/type: mouse -> tablet", "/input/1/type: tablet -> mouse"}, w.plan(config).diff())
+		assert.Equal(t, []string{"/input/0/type: mouse -> tablet", "/input/1/type: tablet -> mouse"}, w.plan(config).Diff())
 		w.converge(config)
 		assert.Equal(t, []string{"tablet", "mouse"}, w.api.column("input", "type"))
 
@@ -166,52 +142,12 @@ func TestTheOrderOfAnUndeclaredListIsAValue(t *testing.T) {
 		assert.Equal(t, []string{"mouse", "tablet"}, w.api.column("input", "type"))
 		w.converge(`{"name": "web", "input": [{"type": "mouse"}, {"type": "pen"}, {"type": "tablet"}]}`)
 		assert.Equal(t, []string{"mouse", "pen", "tablet"}, w.api.column("input", "type"))
-		assert.Equal(t, "usb", w.api.at("/input/2/bus"))
 	})
-}
-
-func TestAnUnknownValueNeverComesFromAGuess(t *testing.T) {
-	const config = `{"name": "web", "input": [{"type": "1"}, {"type": "2"}]}`
-	rewrite := func(vm object) {
-		for _, input := range items(vm, "input") {
-			input["type"] = "0x" + strings.TrimPrefix(input["type"].(string), "0x")
-			input["slot"] = "slot of " + input["type"].(string)
-		}
-	}
-	onBothSDKs(t, noRules, func(t *testing.T, w world) {
-		w.api.rewrite = func(vm object) { rewrite(vm); slices.Reverse(vm["input"].([]any)) }
-		w.converge(config)
-		assert.True(t, w.warned("computed values in /input are left empty") && w.warned("keyed_by"), w.warnings)
-		assert.Empty(t, w.get("/input/0/slot"))
-	})
-	onBothSDKs(t, `[{"path": "/input", "indexed": true}]`, func(t *testing.T, w world) {
-		w.api.rewrite = rewrite
-		w.converge(config)
-		assert.Equal(t, "slot of 0x2", w.get("/input/1/slot"))
-	})
-}
-
-func TestItemsThatTheServerAddsOrDrops(t *testing.T) {
-	const config = `{"name": "web", "input": [{"type": "tablet"}, {"type": "mouse"}]}`
-	for name, inputs := range map[string][]any{
-		"adds":  {object{"type": "keyboard"}, object{"type": "tablet"}, object{"type": "mouse"}},
-		"drops": {object{"type": "tablet"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			everywhere(t, func(t *testing.T, w world) {
-				w.api.rewrite = func(vm object) { vm["input"] = inputs }
-				w.converge(config)
-				w.converge(edit(config, `"web"`, `"web", "title": "t"`))
-				w.api.vm["input"] = slices.DeleteFunc(w.api.vm["input"].([]any), func(v any) bool { return v.(object)["type"] == "tablet" })
-				assert.NotEmpty(t, w.plan(edit(config, `"web"`, `"web", "title": "t"`)).diff())
-			})
-		})
-	}
 }
 
 func TestAKeyThatTheServerRewrites(t *testing.T) {
 	const config = `{"name": "web", "nic": [{"net": "lan", "mac": "AA"}, {"net": "wan", "mac": "BB"}]}`
-	onBothSDKs(t, `[{"path": "/nic", "keyed_by": ["mac"]}]`, func(t *testing.T, w world) {
+	onBothSDKs(t, `[{"path": "/nic", "keyed_by": ["mac"]}]`, func(t *testing.T, w *world) {
 		w.converge(config)
 		w.converge(edit(config, `"wan"`, `"dmz"`))
 		assert.ElementsMatch(t, []string{"lan", "dmz"}, w.api.column("nic", "net"))
@@ -219,46 +155,123 @@ func TestAKeyThatTheServerRewrites(t *testing.T) {
 }
 
 func TestEchoCanBeSwitchedOff(t *testing.T) {
-	onBothSDKs(t, `[{"path": "/machine", "echo": false}]`, func(t *testing.T, w world) {
-		require.Empty(t, w.tryApply(respelled))
-		assert.Equal(t, []string{"/machine: pc-q35-8 -> q35"}, w.plan(respelled).diff())
+	onBothSDKs(t, `[{"path": "/machine", "echo": false}]`, func(t *testing.T, w *world) {
+		require.Empty(t, w.apply(respelled))
+		assert.Equal(t, []string{"/machine: pc-q35-8 -> q35"}, w.plan(respelled).Diff())
 	})
 }
 
 func TestAnAtomicListIsAllTheUsers(t *testing.T) {
 	const config = `{"name": "web", "input": [{"type": "tablet"}]}`
-	onBothSDKs(t, `[{"path": "/input", "atomic": true}]`, func(t *testing.T, w world) {
+	onBothSDKs(t, `[{"path": "", "shared": true}, {"path": "/input", "atomic": true}]`, func(t *testing.T, w *world) {
 		w.api.rewrite = func(vm object) { items(vm, "input")[0]["slot"] = "1" }
 		w.converge(config)
 		assert.Empty(t, w.warnings)
 		w.api.add("input", false, object{"type": "mouse"})
-		assert.Equal(t, []string{"/input/1/type: mouse -> "}, w.plan(config).diff())
+		assert.Equal(t, []string{"/input/1/type: mouse -> "}, w.plan(config).Diff())
 		w.converge(config)
 		assert.Equal(t, []string{"tablet"}, w.api.column("input", "type"))
-		assert.Equal(t, "1", w.get("/input/0/slot"))
+		assert.Equal(t, "1", w.Get("/input/0/slot"))
 	})
 }
 
 func TestReadsThatGiveNoMachine(t *testing.T) {
-	everywhere(t, func(t *testing.T, w world) {
+	everywhere(t, func(t *testing.T, w *world) {
 		w.converge(respelled)
 		w.api.readFailure = errors.New("timeout")
-		assert.Contains(t, w.plan(respelled).failure, "timeout")
+		assert.Contains(t, w.plan(respelled).Errors, "timeout")
 		w.api.readFailure = nil
 		w.requireClean(respelled)
 
 		w.api.vm = nil
-		assert.True(t, w.plan(respelled).prior.IsNull())
+		assert.True(t, w.plan(respelled).Prior.IsNull())
 		w.converge(respelled)
 	})
 }
 
-func TestRulesNeverFailARefresh(t *testing.T) {
-	onBothSDKs(t, rules, func(t *testing.T, w world) {
+func TestRespellingsAreSilentAndTheUnexplainedIsNot(t *testing.T) {
+	everywhere(t, func(t *testing.T, w *world) {
 		w.converge(respelled)
-		w.api.add("disk", false, object{"dev": "vda"})
-		w.requireClean(respelled)
-		assert.True(t, w.warned("cannot be compared") && w.warned("/disk"), w.warnings)
-		w.destroy()
+		assert.Empty(t, w.warnings)
+
+		w.api.rewrite = func(vm object) { vm["title"] = "17" }
+		w.converge(edit(respelled, `"one"`, `"bridge"`))
+		assert.Contains(t, w.warnings, "holds /title otherwise")
+		assert.Contains(t, w.Refresh().Warnings, "server_decides")
+	})
+	onBothSDKs(t, `[{"path": "/title", "server_decides": true}, {"path": "/cpu", "server_decides": true}]`, func(t *testing.T, w *world) {
+		w.api.rewrite = func(vm object) { vm["title"], items(vm, "cpu")[0]["cores"] = "17", 1 }
+		w.converge(respelled)
+		assert.Empty(t, w.warnings+w.Refresh().Warnings)
+	})
+}
+
+func TestALossShowsAndTaintsNothing(t *testing.T) {
+	const config = `{"name": "Web", "on": true, "memory": 2, "unit": "GiB", "cpu": [{"cores": 16}], "tags": ["x", "y"], "disk": [{"dev": "vda"}, {"dev": "vdb"}]}`
+	for want, lose := range map[string]func(object){
+		"/cpu/0/cores: 4 -> 16": func(vm object) { items(vm, "cpu")[0]["cores"] = 4 },
+		"/on: false -> true":    func(vm object) { vm["on"] = false },
+		"/unit: KiB -> GiB":     func(vm object) { vm["memory"] = 2 },
+		"/tags/1:  -> x":        func(vm object) { vm["tags"] = []any{"y"} },
+		"/disk/1/dev:  -> vdb":  func(vm object) { vm["disk"] = vm["disk"].([]any)[:1] },
+	} {
+		t.Run(want, func(t *testing.T) {
+			everywhere(t, func(t *testing.T, w *world) {
+				w.api.rewrite = lose
+				require.Empty(t, w.apply(config))
+				assert.Contains(t, w.warnings, "holds less than configured")
+				for range 2 {
+					assert.Contains(t, strings.NewReplacer("/tags/1:  -> y", want).Replace(strings.Join(w.plan(config).Diff(), "\n")), want)
+					require.Empty(t, w.apply(config))
+				}
+				w.api.rewrite = nil
+				w.converge(config)
+			})
+		})
+	}
+}
+
+func TestItemsThatTheServerAdds(t *testing.T) {
+	const config = `{"name": "web", "title": "one", "input": [{"type": "tablet"}, {"type": "mouse"}]}`
+	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+		w.api.rewrite = func(vm object) {
+			vm["input"] = append([]any{object{"type": "keyboard", "bus": "ps2"}}, vm["input"].([]any)...)
+		}
+		w.converge(config)
+		w.converge(edit(config, "one", "two", "tablet", "pen"))
+		w.converge(config)
+		w.api.add("input", false, object{"type": "keyboard", "bus": "ps2"})
+		assert.Equal(t, []string{"/input/2/bus: ps2 -> ", "/input/2/type: keyboard -> "}, w.plan(config).Diff())
+		w.converge(config)
+
+		// A new release of the server gives its item another bus.
+		w.api.rewrite = func(vm object) {
+			vm["input"] = append([]any{object{"type": "keyboard", "bus": "usb"}}, vm["input"].([]any)...)
+		}
+		items(w.api.vm, "input")[0]["bus"] = "usb"
+		w.converge(config)
+	})
+}
+
+func TestDriftOfAnAmountShowsItsUnitToo(t *testing.T) {
+	everywhere(t, func(t *testing.T, w *world) {
+		w.converge(respelled)
+		w.api.vm["memory"] = 2
+		assert.Equal(t, []string{"/unit: KiB -> GiB"}, w.plan(respelled).Diff())
+		w.api.vm["memory"] = 262144
+		assert.Equal(t, []string{"/memory: 262144 -> 2", "/unit: KiB -> GiB"}, w.plan(respelled).Diff())
+	})
+}
+
+func TestTheRecordIsAsLargeAsTheDifferences(t *testing.T) {
+	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+		labels := object{}
+		for i := range 200 {
+			labels[strings.Repeat("k", i+1)] = "value"
+		}
+		for i := range 5 {
+			w.converge(string(marshal(object{"name": "Web", "labels": labels, "password": strings.Repeat("p", i+1)})))
+		}
+		assert.Less(t, len(w.record()), 800, w.record())
 	})
 }

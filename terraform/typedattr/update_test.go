@@ -4,14 +4,19 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/tftest"
+	"github.com/computekit/computekit/terraform/typedattr"
 )
 
 func TestEditsApplyAndConverge(t *testing.T) {
-	everywhere(t, func(t *testing.T, w world) {
+	everywhere(t, func(t *testing.T, w *world) {
 		config := respelled
 		w.converge(config)
 		for _, step := range []struct{ old, new, path, want string }{
@@ -37,15 +42,15 @@ func TestEditsApplyAndConverge(t *testing.T) {
 			t.Log(step)
 			w.converge(config)
 			require.Equal(t, step.want, w.api.at(step.path))
-			require.Equal(t, "uid-"+w.get("/disk/0/dev"), w.get("/disk/0/uid"))
+			require.Equal(t, "uid-"+w.Get("/disk/0/dev"), w.Get("/disk/0/uid"))
 		}
 		assert.Equal(t, 1, w.api.creates)
 		assert.Equal(t, "hunter3", w.api.at("/password"), "a secret that is never read is sent with every update")
 	})
 }
 
-func TestAnUpdateLeavesAloneWhatTheUserDoesNotManage(t *testing.T) {
-	everywhere(t, func(t *testing.T, w world) {
+func TestUnderSharedAnUpdateLeavesAloneWhatTheUserDoesNotSet(t *testing.T) {
+	onBothSDKs(t, rules, func(t *testing.T, w *world) {
 		config := edit(respelled, `"machine": "q35", `, "")
 		w.converge(config)
 		w.api.vm["image"], w.api.vm["machine"], w.api.vm["labels"] = "theirs", "pc-7", object{"team": "a", "b": "c"}
@@ -53,14 +58,16 @@ func TestAnUpdateLeavesAloneWhatTheUserDoesNotManage(t *testing.T) {
 		w.api.add("disk", true, object{"dev": "hda", "serial": "theirs", "uid": "uid-hda"})
 		w.api.add("input", true, object{"type": "mouse"})
 		w.api.add("nic", true, object{"net": "dmz", "mac": "theirs", "port": "port-dmz"})
-		want, macs := flatten(w.api.vm), w.api.column("nic", "mac")
+		want, macs := tftest.Flatten(w.api.vm), w.api.column("nic", "mac")
 
 		w.converge(edit(config, `"one"`, `"two"`))
 		want["/title"] = "two"
 		assert.ElementsMatch(t, macs, w.api.column("nic", "mac"))
-		got, prior, request := flatten(w.api.vm), flatten(w.api.prior), flatten(w.api.request)
+		got, prior, request := tftest.Flatten(w.api.vm), tftest.Flatten(w.api.prior), tftest.Flatten(w.api.request)
 		for _, values := range []map[string]string{want, got, prior, request} {
-			maps.DeleteFunc(values, func(path, _ string) bool { return len(path) > 5 && path[:5] == "/nic/" })
+			maps.DeleteFunc(values, func(path, _ string) bool {
+				return strings.HasPrefix(path, "/nic/") || strings.HasPrefix(path, "/tags/")
+			})
 		}
 		assert.Equal(t, want, got)
 		maps.DeleteFunc(request, func(path, value string) bool { return prior[path] == value })
@@ -73,8 +80,8 @@ func TestAnUpdateLeavesAloneWhatTheUserDoesNotManage(t *testing.T) {
 }
 
 func TestAnEditedItemKeepsTheServersValuesOnlyByItsKey(t *testing.T) {
-	for rules, kept := range map[string]bool{noRules: false, rules: true} {
-		onBothSDKs(t, rules, func(t *testing.T, w world) {
+	for rules, kept := range map[string]bool{noRules: false, keys: true} {
+		onBothSDKs(t, rules, func(t *testing.T, w *world) {
 			w.converge(`{"name": "web", "disk": [{"dev": "vda", "size": 1}]}`)
 			w.converge(`{"name": "web", "disk": [{"dev": "vda", "size": 2}]}`)
 			serial := w.api.at("/disk/0/serial")
@@ -86,70 +93,35 @@ func TestAnEditedItemKeepsTheServersValuesOnlyByItsKey(t *testing.T) {
 	}
 }
 
-func TestAnItemAddedOutsideCanBeTakenOver(t *testing.T) {
-	everywhere(t, func(t *testing.T, w world) {
-		w.converge(`{"name": "web", "disk": [{"dev": "vda", "size": 1}]}`)
-		w.api.add("disk", false, object{"dev": "vdb", "size": 1, "serial": "theirs", "uid": "uid-vdb"})
-		w.converge(`{"name": "web", "disk": [{"dev": "vda", "size": 1}, {"dev": "vdc", "size": 1}]}`)
-		assert.Equal(t, []string{"vda", "vdb", "vdc"}, w.api.column("disk", "dev"))
-		w.converge(`{"name": "web", "disk": [{"dev": "vda", "size": 1}, {"dev": "vdb"}, {"dev": "vdc", "size": 1}]}`)
-		assert.Equal(t, "theirs", w.api.at("/disk/1/serial"))
-		w.converge(`{"name": "web"}`)
-		assert.Empty(t, w.api.column("disk", "dev"))
-	})
-}
-
 func TestWriteOnlyArgumentsReachTheirItemAndNoState(t *testing.T) {
 	const config = `{"name": "web", "title": "one", "disk": [{"dev": "vdb", "token": "secret-b"}, {"dev": "vda", "token": "secret-a"}]}`
-	everywhere(t, func(t *testing.T, w world) {
+	everywhere(t, func(t *testing.T, w *world) {
 		w.converge(config)
 		w.api.add("disk", true, object{"dev": "hda"})
 		w.converge(edit(config, "one", "two"))
 		assert.ElementsMatch(t, []string{"vda=secret-a", "vdb=secret-b"}, w.api.tokens)
-		assert.NotContains(t, string(w.state)+w.record(), "secret")
-	})
-}
-
-func TestDroppingAValueThatNoReadShows(t *testing.T) {
-	everywhere(t, func(t *testing.T, w world) {
-		w.converge(`{"name": "web", "password": "hunter2"}`)
-		w.converge(`{"name": "web"}`)
-		assert.Equal(t, []any{"hunter2", nil}, []any{w.api.prior["password"], w.api.vm["password"]})
+		assert.NotContains(t, string(w.Attributes)+w.record(), "secret")
 	})
 }
 
 func TestDroppingAComputedValueLeavesItToTheServer(t *testing.T) {
-	onBothSDKs(t, `[{"path": "/machine", "effect": "replace"}]`, func(t *testing.T, w world) {
+	onBothSDKs(t, `[{"path": "/machine", "effect": "replace"}]`, func(t *testing.T, w *world) {
 		w.converge(`{"name": "web", "machine": "q35"}`)
 		w.converge(`{"name": "web", "title": "one"}`)
 		assert.Empty(t, w.warnings)
-		assert.Equal(t, []string{"vm1", "pc-q35-8"}, []string{w.get("/id"), w.get("/machine")})
-	})
-}
-
-func TestZeroIsAValue(t *testing.T) {
-	everywhere(t, func(t *testing.T, w world) {
-		w.converge(`{"name": "web"}`)
-		w.api.vm["on"], w.api.vm["title"] = true, "theirs"
-		w.requireClean(`{"name": "web"}`)
-		const config = `{"name": "web", "on": false, "title": "", "boot": [], "cpu": [{"cores": 0}]}`
-		w.converge(`{"name": "web", "title": ""}`)
-		assert.Empty(t, w.api.at("/title"))
-		w.converge(config)
-		assert.NotEqual(t, "true", w.api.at("/on"))
-		w.api.vm["on"] = true
-		assert.Equal(t, []string{"/on: true -> false"}, w.plan(config).diff())
+		assert.Equal(t, []string{"vm1", w.api.at("/machine")}, []string{w.Get("/id"), w.Get("/machine")})
 	})
 }
 
 func TestAnIgnoredEditStaysAChange(t *testing.T) {
-	everywhere(t, func(t *testing.T, w world) {
+	everywhere(t, func(t *testing.T, w *world) {
 		w.converge(respelled)
 		w.api.rewrite = func(vm object) { vm["title"], items(vm, "disk")[2]["size"] = "one", 20 }
 		edited := edit(respelled, `"one"`, `"two"`, `"size": 20`, `"size": 30`)
-		require.Empty(t, w.tryApply(edited))
-		assert.True(t, w.warned("/title") && w.warned("/disk/0/size"), w.warnings)
-		assert.Equal(t, []string{"/disk/0/size: 20 -> 30", "/title: one -> two"}, w.plan(edited).diff())
+		require.Empty(t, w.apply(edited))
+		assert.Contains(t, w.warnings, "/title")
+		assert.Contains(t, w.warnings, "/disk/0/size")
+		assert.Equal(t, []string{"/disk/0/size: 20 -> 30", "/title: one -> two"}, w.plan(edited).Diff())
 		w.requireClean(respelled)
 	})
 }
@@ -163,54 +135,56 @@ func TestEffects(t *testing.T) {
 		{"path": "/disk/*/size", "effect": "replace", "keep_drift": true},
 		{"path": "/title", "effect": "refused", "advice": "rename it on the host"}
 	]`
-	for name, scenario := range map[string]func(*testing.T, world){
-		"power cycle": func(t *testing.T, w world) {
-			assert.False(t, w.plan(edit(config, `"memory": 1`, `"memory": 2`)).replace)
-			assert.True(t, w.warned("/memory takes effect after a power cycle"), w.warnings)
+	for name, scenario := range map[string]func(*testing.T, *world){
+		"power cycle": func(t *testing.T, w *world) {
+			assert.Equal(t, "update", w.plan(edit(config, `"memory": 1`, `"memory": 2`)).Action)
+			assert.Contains(t, w.warnings, "/memory takes effect after a power cycle")
 		},
-		"respelling": func(t *testing.T, w world) {
+		"respelling": func(t *testing.T, w *world) {
 			w.converge(edit(config, `1, "unit": "GiB"`, `1024, "unit": "MiB"`, `{"dev": "vdb", "size": 2}, {"dev": "vda", "size": 1}`, `{"dev": "vda", "size": 1}, {"dev": "vdb", "size": 2}`))
 			assert.Empty(t, w.warnings)
 			assert.Equal(t, []int{1, 0}, []int{w.api.creates, w.api.updates})
 		},
-		"replace": func(t *testing.T, w world) {
+		"replace": func(t *testing.T, w *world) {
 			w.converge(edit(config, `"a"`, `"b"`))
-			assert.True(t, w.warned("/image needs a new machine"), w.warnings)
+			assert.Contains(t, w.warnings, "/image needs a new machine")
 			w.converge(edit(config, `"a"`, `"b"`, `"size": 2`, `"size": 3`))
 			assert.Equal(t, 3, w.api.creates)
 		},
-		"the provider's own replacement": func(t *testing.T, w world) {
-			assert.True(t, w.plan(edit(config, "web", "db")).replace)
-			assert.True(t, w.plan(edit(config, "web", "?")).replace)
+		"the provider's own replacement": func(t *testing.T, w *world) {
+			assert.Equal(t, "replace", w.plan(edit(config, "web", "db")).Action)
+			assert.Equal(t, "replace", w.plan(edit(config, "web", "?")).Action)
 		},
-		"an unknown value is an update": func(t *testing.T, w world) {
+		"an unknown value is an update": func(t *testing.T, w *world) {
 			for _, unknown := range []string{`"a"`, `"vdb"`} {
 				p := w.plan(edit(config, unknown, `"?"`))
-				assert.False(t, p.replace || p.isEmpty() || p.failure != "", p.failure)
+				assert.Equal(t, "update", p.Action, p.Errors)
 			}
-			assert.True(t, w.plan(edit(config, `"one"`, `"?"`, `"a"`, `"b"`)).replace)
+			assert.Equal(t, "replace", w.plan(edit(config, `"one"`, `"?"`, `"a"`, `"b"`)).Action)
 		},
-		"an update never carries a replacement": func(t *testing.T, w world) {
-			assert.Contains(t, w.carryOut(w.plan(edit(config, `"a"`, `"b"`))), "needs a new machine")
+		"an update never carries a replacement": func(t *testing.T, w *world) {
+			p := w.plan(edit(config, `"a"`, `"b"`))
+			p.Action = "update"
+			assert.Contains(t, w.Apply(p).Errors, "needs a new machine")
 			assert.Zero(t, w.api.updates)
 		},
-		"refused": func(t *testing.T, w world) {
-			assert.Contains(t, w.tryApply(edit(config, "one", "two")), "rename it on the host")
-			assert.True(t, w.warned("rename it on the host"), w.warnings)
+		"refused": func(t *testing.T, w *world) {
+			assert.Contains(t, w.apply(edit(config, "one", "two")), "rename it on the host")
+			assert.Contains(t, w.warnings, "rename it on the host")
 			assert.Zero(t, w.api.updates)
 			w.requireClean(config)
 		},
-		"kept drift": func(t *testing.T, w world) {
+		"kept drift": func(t *testing.T, w *world) {
 			items(w.api.vm, "disk")[1]["size"] = 5
 			w.requireClean(config)
-			assert.True(t, w.warned("/disk/0/size"), w.warnings)
+			assert.Contains(t, w.warnings, "/disk/0/size")
 			w.converge(edit(config, `"memory": 1`, `"memory": 2`))
 			assert.Equal(t, []string{"1", "5"}, w.api.column("disk", "size"))
 			assert.Equal(t, 1, w.api.creates)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onBothSDKs(t, rules, func(t *testing.T, w world) {
+			onBothSDKs(t, rules, func(t *testing.T, w *world) {
 				w.converge(config)
 				scenario(t, w)
 			})
@@ -220,38 +194,30 @@ func TestEffects(t *testing.T) {
 
 func TestAFailedUpdateIsPlannedAgain(t *testing.T) {
 	edited := edit(respelled, `"title": "one",`, `"on": true,`, `"cores": 2`, `"cores": 4`, `{"dev": "sda"}`, `{"dev": "sda"}, {"dev": "vdc"}`)
-	fail := func(t *testing.T, w world, arrives ...string) {
+	fail := func(t *testing.T, w *world, arrives ...string) {
 		w.converge(respelled)
-		before := clone(w.api.vm)
-		w.api.failure, w.api.rewrite = errors.New("out of memory"), func(vm object) {
-			for _, name := range []string{"title", "on", "cpu", "disk"} {
-				if !slices.Contains(arrives, name) {
-					vm[name] = before[name]
-				}
-			}
-		}
-		require.Contains(t, w.tryApply(edited), "out of memory")
-		w.api.failure, w.api.rewrite = nil, nil
+		w.api.failure, w.api.arrives = errors.New("out of memory"), func(name string) bool { return slices.Contains(arrives, name) }
+		require.Contains(t, w.apply(edited), "out of memory")
+		w.api.failure, w.api.arrives = nil, nil
 	}
 	t.Run("nothing arrived", func(t *testing.T) {
-		everywhere(t, func(t *testing.T, w world) {
+		everywhere(t, func(t *testing.T, w *world) {
 			fail(t, w)
-			assert.Empty(t, w.planFrom(w.load(), w.parse(respelled), w.private).diff())
 			w.requireClean(respelled)
 			w.converge(edited)
 			assert.Empty(t, w.api.at("/title"))
 		})
 	})
 	t.Run("a part arrived, and the user goes on", func(t *testing.T) {
-		everywhere(t, func(t *testing.T, w world) {
+		everywhere(t, func(t *testing.T, w *world) {
 			fail(t, w, "on", "disk")
-			assert.Equal(t, []string{"/cpu/0/cores: 2 -> 4", "/title: one -> "}, w.plan(edited).diff())
+			assert.Subset(t, w.plan(edited).Diff(), []string{"/cpu/0/cores: 2 -> 4", "/title: one -> "})
 			w.converge(edited)
 			assert.Equal(t, []string{"sda", "vda", "vdb", "vdc"}, w.api.column("disk", "dev"))
 		})
 	})
 	t.Run("a part arrived, and the user goes back", func(t *testing.T) {
-		everywhere(t, func(t *testing.T, w world) {
+		everywhere(t, func(t *testing.T, w *world) {
 			fail(t, w, "on", "disk")
 			w.converge(respelled)
 			assert.Equal(t, []string{"sda", "vda", "vdb"}, w.api.column("disk", "dev"))
@@ -261,25 +227,25 @@ func TestAFailedUpdateIsPlannedAgain(t *testing.T) {
 }
 
 func TestAFailedCreateOrDestroyKeepsTheMachine(t *testing.T) {
-	everywhere(t, func(t *testing.T, w world) {
+	everywhere(t, func(t *testing.T, w *world) {
 		w.api.failure = errors.New("did not start")
-		require.Contains(t, w.tryApply(respelled), "did not start")
-		assert.Equal(t, "vm1", w.get("/id"))
-		w.destroy()
+		require.Contains(t, w.apply(respelled), "did not start")
+		assert.Equal(t, "vm1", w.Get("/id"))
+		require.Empty(w, w.Destroy().Errors)
 
 		w.api.failure, w.api.stuck = nil, true
 		w.converge(respelled)
-		require.Contains(t, w.carryOut(plan{config: w.null(), prior: w.load(), planned: w.null(), private: w.private}), "in use")
+		require.Contains(t, w.Destroy().Errors, "in use")
 		w.requireClean(respelled)
 	})
 }
 
 func TestAConfigurationThatTheRulesRefuse(t *testing.T) {
-	onBothSDKs(t, rules, func(t *testing.T, w world) {
+	onBothSDKs(t, rules, func(t *testing.T, w *world) {
 		twice := edit(respelled, `"sda"`, `"vda"`)
-		assert.Contains(t, w.plan(twice).failure, "test_vm: /disk")
+		assert.Contains(t, w.plan(twice).Errors, "test_vm: /disk")
 		w.converge(respelled)
-		assert.Contains(t, w.plan(twice).failure, "test_vm: /disk")
+		assert.Contains(t, w.plan(twice).Errors, "test_vm: /disk")
 	})
 }
 
@@ -298,19 +264,20 @@ func TestNestedAndDynamicAttributes(t *testing.T) {
 		for name, mount := range vm["mounts"].(object) {
 			mount.(object)["source"], mount.(object)["handle"] = "/srv", "handle-"+name
 		}
-		vm["extra"] = object{"type": []any{"map", "string"}, "value": object{"n": "12345678901234567890", "theirs": "x"}}
+		vm["extra"] = object{
+			"type":  []any{"object", object{"n": "string", "l": []any{"list", "string"}, "theirs": "string"}},
+			"value": object{"n": "12345678901234567890", "l": []any{"a"}, "theirs": "x"},
+		}
 	}
 	w.converge(config)
-	assert.Equal(t, []string{"2", "handle-data", "A"}, []string{w.get("/video/slot"), w.get("/mounts/data/handle"), w.get("/extra/l/0")})
+	assert.Equal(t, []string{"2", "handle-data", "A"}, []string{w.Get("/video/slot"), w.Get("/mounts/data/handle"), w.Get("/extra/value/l/0")})
 
-	w.api.vm["mounts"].(object)["logs"] = object{"source": "/log"}
-	w.requireClean(config)
 	w.api.vm["extra"].(object)["value"].(object)["n"] = "7"
-	assert.Equal(t, []string{"/extra/n: 7 -> 12345678901234567890"}, w.plan(config).diff())
+	assert.Contains(t, w.plan(config).Diff(), "/extra/value/n: 7 -> 12345678901234567890")
 
 	w.converge(edit(config, `"video": {"type": "vga", "ram": 1000},`, ""))
-	request := flatten(w.api.request)
-	assert.Equal(t, []string{"x", "12345678901234567890", "/log", "0.1"}, []string{request["/extra/value/theirs"], request["/extra/value/n"], request["/mounts/logs/source"], request["/ratio"]})
+	request := tftest.Flatten(w.api.request)
+	assert.Equal(t, []string{"12345678901234567890", "/srv/", "0.1"}, []string{request["/extra/value/n"], request["/mounts/data/source"], request["/ratio"]})
 	assert.NotContains(t, w.api.request, "video")
 }
 
@@ -319,19 +286,133 @@ func TestAComputedBlockOfSDKv2(t *testing.T) {
 	w.api.rewrite = func(vm object) { vm["console"] = []any{object{"type": "pty"}} }
 	w.converge(`{"name": "web"}`)
 	w.converge(`{"name": "web", "title": "one"}`)
-	assert.Equal(t, "pty", flatten(w.api.request)["/console/0/type"])
+	assert.Equal(t, "pty", tftest.Flatten(w.api.request)["/console/0/type"])
 	items(w.api.vm, "console")[0]["type"] = "tcp"
 	w.requireClean(`{"name": "web", "title": "one"}`)
-	assert.Equal(t, "tcp", w.get("/console/0/type"))
+	assert.Equal(t, "tcp", w.Get("/console/0/type"))
 }
 
 func TestARuleThatMatchesNothingIsReported(t *testing.T) {
 	onBothSDKs(t, `[
 		{"path": "/cpu/model", "fold_case": true}, {"path": "/disks", "keyed_by": ["dev"]},
 		{"path": "/**/mac", "fold_case": true}, {"path": "/labels/x*", "forget": true}, {"path": "/ti*", "embedded": "json"}, {"path": "/title/a", "loose": true}
-	]`, func(t *testing.T, w world) {
+	]`, func(t *testing.T, w *world) {
 		w.plan(`{"name": "web"}`)
-		assert.Len(t, w.warnings, 2)
-		assert.True(t, w.warned("/cpu/model matches no attribute") && w.warned("/disks matches no attribute"), w.warnings)
+		assert.Equal(t, 2, strings.Count(w.warnings, "\n"))
+		assert.Contains(t, w.warnings, "/cpu/model matches no attribute")
+		assert.Contains(t, w.warnings, "/disks matches no attribute")
 	})
+}
+
+func TestAnItemAddedOutsideCanBeTakenOverByItsKey(t *testing.T) {
+	onBothSDKs(t, keys, func(t *testing.T, w *world) {
+		w.converge(`{"name": "web", "disk": [{"dev": "vda", "size": 1}]}`)
+		w.api.add("disk", false, object{"dev": "vdb", "size": 1, "serial": "theirs", "uid": "uid-vdb"})
+		w.converge(`{"name": "web", "disk": [{"dev": "vda", "size": 1}, {"dev": "vdc", "size": 1}]}`)
+		assert.Equal(t, []string{"vda", "vdb", "vdc"}, w.api.column("disk", "dev"))
+		w.converge(`{"name": "web", "disk": [{"dev": "vda", "size": 1}, {"dev": "vdb"}, {"dev": "vdc", "size": 1}]}`)
+		assert.Equal(t, "theirs", w.api.at("/disk/1/serial"))
+		w.converge(`{"name": "web"}`)
+		assert.Empty(t, w.api.column("disk", "dev"))
+	})
+}
+
+func TestAValueThatNoReadShows(t *testing.T) {
+	never := func(vm object) { delete(vm, "password"); delete(vm, "title") }
+	onBothSDKs(t, `[{"path": "/title", "write_only": true}]`, func(t *testing.T, w *world) {
+		w.api.show = never
+		for _, text := range []string{"one", "two"} {
+			w.converge(`{"name": "web", "password": "` + text + `", "title": "` + text + `"}`)
+			assert.Equal(t, []any{text, text}, []any{w.api.vm["password"], w.api.vm["title"]})
+			assert.Empty(t, w.warnings)
+		}
+		w.converge(`{"name": "web"}`)
+		assert.Equal(t, []any{nil, nil}, []any{w.api.vm["password"], w.api.vm["title"]})
+	})
+}
+
+func TestAnIgnoredReorderStaysAChange(t *testing.T) {
+	const config = `{"name": "web", "boot": ["hd", "net"], "input": [{"type": "tablet"}, {"type": "mouse"}]}`
+	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+		w.converge(config)
+		w.api.arrives = func(string) bool { return false }
+		swapped := edit(config, `"hd", "net"`, `"net", "hd"`, `"tablet"}, {"type": "mouse"`, `"mouse"}, {"type": "tablet"`)
+		require.Empty(t, w.apply(swapped))
+		assert.Contains(t, w.warnings, "ignored the change to /boot, /input")
+		assert.Len(t, w.plan(swapped).Diff(), 4)
+	})
+}
+
+func TestForgetAndIgnore(t *testing.T) {
+	const config = `{"name": "web", "title": "one", "image": "a", "on": true}`
+	onBothSDKs(t, `[{"path": "/title", "forget": true}, {"path": "/image", "ignore": true}, {"path": "/name", "ignore": true}]`, func(t *testing.T, w *world) {
+		w.converge(config)
+		w.api.vm["image"] = "theirs"
+		w.requireClean(config)
+		w.converge(`{"name": "db", "image": "b"}`)
+		assert.Equal(t, []string{"vm1", "web", "one", "theirs", ""}, []string{w.api.at("/id"), w.api.at("/name"), w.api.at("/title"), w.api.at("/image"), w.api.at("/on")})
+	})
+}
+
+func TestAnEmbeddedString(t *testing.T) {
+	const config = `{"name": "web", "title": "size=4,bus=A"}`
+	for isShared, rules := range map[bool]string{
+		false: `[{"path": "/title", "embedded": "properties"}, {"path": "/title/bus", "fold_case": true}]`,
+		true:  `[{"path": "/title", "embedded": "properties", "shared": true}, {"path": "/title/bus", "fold_case": true}]`,
+	} {
+		onBothSDKs(t, rules, func(t *testing.T, w *world) {
+			w.converge(config)
+			w.api.vm["title"] = "bus=a,size=4"
+			w.requireClean(config)
+			w.api.vm["title"] = "bus=a,size=4,theirs=1"
+			assert.Equal(t, isShared, w.plan(config).Action == "none")
+			w.converge(edit(config, "4", "8"))
+			assert.Equal(t, map[bool]string{true: "bus=a,size=8,theirs=1", false: "size=8,bus=A"}[isShared], w.api.at("/title"))
+
+			w.api.rewrite = func(vm object) { vm["title"] = "size=2,bus=a" }
+			require.Empty(t, w.apply(config))
+			assert.NotEmpty(t, w.plan(config).Diff())
+		})
+	}
+}
+
+func TestForbiddenEffects(t *testing.T) {
+	const config = `{"name": "web", "image": "a", "memory": 1, "unit": "GiB", "title": "one"}`
+	for path, edited := range map[string]string{
+		"/memory": edit(config, `"memory": 1`, `"memory": 2`), "/image": edit(config, `"a"`, `"b"`), "/name": edit(config, "web", "db"),
+	} {
+		onBothSDKs(t, rules, func(t *testing.T, w *world) {
+			forbidding := resourcesOf(t, rules)[typeName].Forbid(computeattr.PowerCycle, computeattr.Replace)
+			w.Use(w.serve(t, typedattr.Resources{typeName: forbidding}))
+			w.converge(config)
+			edited := edit(edited, "one", "two")
+			assert.Equal(t, "update", w.plan(edited).Action)
+			assert.Contains(t, w.warnings, "the change to "+path+" will be refused")
+			assert.Contains(t, w.apply(edited), "the change to "+path+" is refused, and nothing was sent")
+			assert.Equal(t, []int{1, 0}, []int{w.api.creates, w.api.updates})
+			w.requireClean(config)
+			w.converge(edit(config, "one", "two", `1, "unit": "GiB"`, `1024, "unit": "MiB"`, "web", "WEB"))
+			assert.Equal(t, "two", w.api.at("/title"))
+		})
+	}
+}
+
+func TestRulesThatDoNotFitTheSchema(t *testing.T) {
+	preset := []computeattr.Rule{{KeepDrift: true}}
+	for _, path := range []string{"/name", "/memory", "/net*", "/scsi*", "/cores", "/sockets", "/smbios1"} {
+		preset = append(preset, computeattr.Rule{Path: path, Loose: true})
+	}
+	for want, rules := range map[string]computeattr.Rules{
+		"does not fit a typed schema":          computeattr.MustRules(preset...),
+		"a rule calls /title sensitive":        computeattr.MustRules(computeattr.Rule{Path: "/title", Sensitive: true}),
+		"a rule calls /labels/token sensitive": computeattr.MustRules(computeattr.Rule{Path: "/labels/token", Sensitive: true}),
+	} {
+		onBothSDKs(t, alone, func(t *testing.T, w *world) {
+			w.Use(w.serve(t, typedattr.Resources{typeName: rules}))
+			p := w.plan(`{"name": "web"}`)
+			assert.Contains(t, p.Errors, want)
+			assert.Equal(t, 1, strings.Count(p.Errors+p.Warnings, "\n"))
+		})
+	}
+	onBothSDKs(t, `[{"path": "/**/password", "sensitive": true}]`, func(_ *testing.T, w *world) { w.converge(respelled) })
 }

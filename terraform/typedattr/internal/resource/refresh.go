@@ -1,32 +1,126 @@
 package resource
 
 import (
-	"github.com/computekit/computekit/terraform/internal/lifecycle"
+	"slices"
+
 	"github.com/computekit/computekit/terraform/typedattr/internal/tree"
 )
 
-// Result is the end of a read or an apply.
-type Result struct {
-	State    *tree.Value
-	Record   Record
-	Warnings []lifecycle.Diagnostic
-}
-
-// Known returns the state to show the provider in a read or a delete: what it
-// returned itself, which its code expects.
-func (t *Type) Known(r Record) *tree.Value { return asked(t.Shape, r.read, r.applied) }
+// Watches reports whether a read of this resource may need more than passing on.
+func (t *Type) Watches(r Record) bool { return t.hasRules || r.Origin != "" || r.Notes != nil }
 
 // Refresh returns the state after a read. It never fails: that would block the
 // plan that mends the cause, and a destroy.
 func (t *Type) Refresh(r Record, current, read *tree.Value) Result {
-	o := t.start(r)
-	o.track(t.Shape, read, history{owned: r.owned(t.Shape), last: r.read})
-	seen := o.seen(t.Shape, read, outlook{r.applied, r.applied, r.owned(t.Shape), r.echo}, false)
-	next, warnings := o.life.Refresh(o.recall(r), o.blob(seen))
-	if o.err != nil {
-		return Result{current, r, o.life.Uncompared(o.err)}
+	if r.Origin == Importing {
+		r.Origin = imported
+		return Result{Record: r}
 	}
-	r.read, r.disputed = read, false
-	projected := tree.FromBlob(t.Shape, next.Owned)
-	return Result{o.state(t.Shape, view{projected: projected, owned: r.owned(t.Shape), read: read, current: current}), r, warnings}
+	s := t.start(r).lineUp(sides{planned: current, prior: current, read: read})
+	values := s.differences()
+
+	// The notes go first to the values that have not changed. Those that are left
+	// may then be for drift that was undone.
+	values = slices.DeleteFunc(values, (*place).isStillForgiven)
+	values = slices.DeleteFunc(values, (*place).isForgivenAgain)
+	for _, p := range values {
+		if !p.isExcusedByRule() {
+			p.notice()
+		}
+	}
+	s.root.each(func(p *place) bool {
+		isRestored := p.shape.Kind == tree.List && !p.isWhole() && s.has(query{path: p.path, habit: sorts}) && p.restoreOrder()
+		if !isRestored && p.isPermuted() {
+			p.refreshOrder()
+		}
+		return !p.isKept
+	})
+	if s.isMoved {
+		s.Notes = slices.DeleteFunc(s.Notes, func(n *note) bool { return !n.isUsed })
+	}
+	return s.result()
+}
+
+// isStillForgiven keeps the planned value if a note has just this difference.
+func (p *place) isStillForgiven() bool {
+	if !p.ways[p.path] && !p.isMoved {
+		return false
+	}
+	n := p.unused(p.difference())
+	if n != nil {
+		p.use(n, p.asKept())
+	}
+	return n != nil
+}
+
+// isForgivenAgain puts the user's value back if the server shows what it once made of it.
+func (p *place) isForgivenAgain() bool {
+	if !p.ways[p.path] || p.isMoved || p.isOutput {
+		return false
+	}
+	switch n := p.unused(query{path: p.path, shown: p.digest((*place).readSide)}); {
+	case n == nil:
+		return false
+	case n.Text != nil && p.shape.Zero() != nil:
+		p.use(n, &tree.Value{Kind: p.shape.Kind, Text: *n.Text})
+	case n.Unset:
+		p.use(n, p.none())
+	}
+	return p.isKept
+}
+
+// isExcusedByRule keeps the state's value if the rules say that the read is no change.
+func (p *place) isExcusedByRule() bool {
+	switch {
+	case p.isOutput || p.isComputed && p.planned == nil:
+		return false
+	case p.isOwned() && !p.rule().Ignore && (p.isAddition() || p.isWriteOnly()):
+		return false // The user's last edit may not have arrived.
+	case p.isAddition() && p.isLeftAlone(), p.isWriteOnly(), p.isEquivalent():
+	case p.isKeptDrift():
+		p.warning = keptDrift
+	default:
+		return false
+	}
+	p.keep(p.asKept())
+	return true
+}
+
+// notice is for drift, which goes into the state as it is.
+func (p *place) notice() {
+	switch {
+	case p.isOutput:
+	case p.leavesAlone && p.isNull(p.read):
+		p.markOwned("") // If it comes back, it is not somebody else's.
+	case p.isAddition() && !p.isLeaf && p.read != nil:
+		p.noticeObject()
+	case p.isOwned() || p.Origin != applied:
+	case p.isAddition() && !p.isListItem():
+		p.markAppeared()
+	case p.hasAppeared():
+		p.unused(query{role: appeared, path: p.path, shown: p.digest((*place).priorSide)}).changeTo(p.digest((*place).readSide))
+	}
+}
+
+func (n *note) changeTo(shown string) {
+	if n != nil {
+		n.Shown, n.isUsed = shown, true
+	}
+}
+
+// noticeObject is for an object that the state lacks. It may be one of the user's
+// that has come back, or one of the server's that has changed.
+func (p *place) noticeObject() {
+	if !p.isOwned() && (!p.isListItem() || p.unused(query{path: p.path, habit: adds}) != nil) {
+		p.markAppeared()
+	}
+	for _, child := range p.children {
+		switch {
+		case child.isNull(child.read) || child.isForgivenAgain():
+		case child.isLeaf:
+			child.notice()
+		default:
+			child.noticeObject()
+		}
+	}
 }

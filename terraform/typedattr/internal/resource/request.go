@@ -2,168 +2,213 @@ package resource
 
 import (
 	"cmp"
-	"maps"
 	"slices"
+	"strconv"
 
+	"github.com/computekit/computekit/internal/evidence"
 	"github.com/computekit/computekit/terraform/typedattr/internal/tree"
 )
 
-// The provider's Update sees a prior and a planned state. Both hold all that the
-// last read did, and they differ exactly in the planner's changes.
-
-// unchanged returns seen, with the values of sent wherever merged leaves seen as it is.
-func unchanged(s *shape, seen, merged, sent *value) *value {
-	if s.Leaf || seen == nil || merged == nil || sent == nil {
-		if tree.Equal(seen, merged) {
-			return sent
-		}
-		return seen
-	}
-	prior := &value{Kind: seen.Kind, Link: tree.Link{Tag: seen.Tag}, Members: make(map[string]*value, len(seen.Members))}
-	for name := range keys(seen, sent) {
-		prior.Set(name, unchanged(s.Child(name), seen.Get(name), merged.Get(name), sent.Get(name)))
-	}
-	mergedItems, sentItems := merged.ByTag(), sent.ByTag()
-	for _, item := range seen.Items {
-		if tag := item.Linked().Tag; tag != 0 {
-			item = unchanged(s.Element, item, mergedItems[tag], sentItems[tag])
-		}
-		prior.Items = append(prior.Items, item)
-	}
-	return prior
+// NeedsRead reports whether Update is to get values that the state lacks.
+func (a *Apply) NeedsRead() bool {
+	return a.Prior != nil && (a.leavesAlone || a.Record.Orders.SetsZero)
 }
 
-// draft is the values at one path from which one of those states follows.
-type draft struct {
-	document *value // what it is to hold
-	read     *value
-	// These are nil for the prior state.
-	wanted, planned, prior *value
+// Request returns what Update is to get in place of Terraform's values, given a fresh
+// read. It returns false if those are right. keepsPositions forbids moving the user's
+// items to make room for those of others.
+func (a *Apply) Request(fresh *tree.Value, keepsPositions bool) (Change, bool) {
+	s := a.start(a.Record).lineUp(sides{a.Config, a.Planned, a.Prior, fresh})
+	for _, p := range s.differences() {
+		p.isStillForgiven()
+	}
+	r := request{keepsPositions: keepsPositions, others: map[string]bool{}}
+	sent := r.visit(s.root, enclosing{})
+	a.others = r.others
+	return Change{Config: sent.config, Prior: sent.prior, Planned: sent.planned}, r.isExtended
 }
 
-// complete gives a document back what [operation.seen] took from the read, and
-// the plan's unknown values.
-func (o *operation) complete(s *shape, d draft) *value {
+type request struct {
+	keepsPositions bool
+	others         map[string]bool
+	isExtended     bool
+}
+
+// enclosing is what is known of the list items around a place.
+type enclosing struct {
+	isKeyed     bool // Its key says which of the server's items it is.
+	isUnsure    bool // It is edited, and may as well be a new one.
+	isTakenOver bool // The user has just declared an item that was somebody else's.
+}
+
+func (e enclosing) enter(p *place) enclosing {
 	switch {
-	case d.document == nil || s.Leaf:
-		return typed(d.document, d.wanted, d.read)
-	case d.document.Kind == tree.List:
-		return o.completeItems(s, d)
+	case !p.isItem():
+	case p.parent.isKeyed():
+		e.isKeyed, e.isTakenOver = true, e.isTakenOver || p.prior == nil
+	case !p.parent.isPositional():
+		e.isUnsure = e.isUnsure || p.isEdited && p.planned != nil
 	}
-	object := tree.NewObject(tree.Link{Tag: d.document.Tag, Unsure: d.read.Linked().Unsure}, len(d.document.Members))
-	for name := range keys(d.document, d.read, d.planned) {
-		child := s.Child(name)
-		member := draft{d.document.Get(name), d.read.Get(name), d.wanted.Get(name), d.planned.Get(name), d.prior.Get(name)}
-		switch v := o.complete(child, member); {
-		case member.wanted != nil && v != nil:
-			object.Set(name, v)
-		case member.planned.Is(tree.Unknown) && (v == nil || isOutput(child, nil)):
-			object.Set(name, member.planned)
-		case v != nil:
-			object.Set(name, unless(isRemnant(child, v, member.prior), v))
-		case o.legacy && member.read.IsZero() || child.Computed && (o.whole[s] || tree.Equal(member.planned, member.read) && member.wanted == nil):
-			object.Set(name, member.read)
-		case child.Computed && member.planned != nil && member.wanted == nil:
-			object.Set(name, &value{Kind: tree.Unknown}) // It was carried over from another item.
-		}
-	}
-	return object
+	return e
 }
 
-// isRemnant reports whether what the server adds to an object that the user
-// dropped cannot stand without the user's part.
-func isRemnant(s *shape, rest, prior *value) bool {
-	if s.Fields == nil || prior == nil || tree.Equal(rest, prior) {
+func (r *request) visit(p *place, e enclosing) sides {
+	e = e.enter(p)
+	sent := p.sides
+	switch {
+	case p.read == nil:
+	case !p.isWhole():
+		sent = r.visitChildren(p, e)
+	case p.isHiddenZero():
+		sent.prior, r.isExtended = p.read, true
+	case p.isMasked():
+	case p.isSentAsRead(e):
+		sent.prior, sent.planned, r.isExtended = p.read, p.read, true
+		if p.isItem() {
+			sent.config = p.read // This keeps each write-only value at the position of its item.
+		}
+		if p.key != "" {
+			r.others[p.parent.address()+p.key] = true
+		}
+	case p.isLeaf && p.rule().Embedded != "" && p.isShared() && !e.isUnsure:
+		sent.prior, sent.planned, r.isExtended = p.merged(p.prior), p.merged(p.planned), true
+	}
+	if p.isItem() && e.isTakenOver && p.prior == nil && p.read != nil {
+		sent.prior, r.isExtended = p.read, true
+	}
+	return sent
+}
+
+// isSentAsRead reports whether the rules have Update keep the server's value here.
+func (p *place) isSentAsRead(e enclosing) bool {
+	switch {
+	case p.planned.Is(tree.Unknown):
+		return p.config == nil && !e.isUnsure && (e.isKeyed || p.isShared() && !p.isOutput)
+	case !p.isAddition():
+		return p.rule().Ignore || !p.isEdited && !p.isKept && p.isKeptDrift()
+	case !p.isNull(p.prior) && p.isEdited:
+		return p.isGivenUp()
+	case p.isOthersItem():
+		return true
+	case e.isUnsure || p.isOwned():
 		return false
 	}
-	for name := range prior.Members {
-		if s.Fields[name].Required && rest.Get(name) == nil {
-			return true
-		}
-	}
-	return len(without(s, rest, func(s *shape, v *value) bool { return s.Computed || v.IsZero() }).Members) == 0
+	// The server gave this item the value, as the record or the schema says.
+	isItemsOwn := e.isKeyed && (p.isKept || p.isComputed)
+	return p.isShared() || e.isTakenOver || isItemsOwn || !p.isKept && p.isKeptDrift()
 }
 
-func (o *operation) completeItems(s *shape, d draft) *value {
-	read, wanted, prior := d.read.ByTag(), d.wanted.ByTag(), d.prior.ByTag()
-	items := &value{Kind: tree.List}
-	var mine []*value
-	sorts := false
-	for _, item := range d.document.Items {
-		tag := item.Linked().Tag
-		if tag == 0 {
-			items.Items = append(items.Items, item)
-			continue
+// isMasked reports whether the read has a mask, which must never be sent as a value.
+func (p *place) isMasked() bool {
+	return p.rule().WriteOnly || p.read.Is(tree.String) && evidence.Find("secret", p.read.Text) == evidence.Mask
+}
+
+// merged returns the server's embedded string, with the user's parts as v has them.
+func (p *place) merged(v *tree.Value) *tree.Value {
+	// Each document has just this string, and the objects and lists on the way to it.
+	var pointer string
+	only := func(value *tree.Value) document {
+		d := p.document(func(at *place) *tree.Value {
+			if at == p {
+				return value
+			}
+			return at.read
+		}, func(at *place) []*place { return []*place{p.ancestorIn(at)} })
+		for key, at := range d.places {
+			if at == p {
+				pointer = key
+			}
 		}
-		isNew := wanted[tag] != nil && prior[tag] == nil
-		sorts = sorts || item.Order == tree.AsWanted || isNew && o.lists[s].identity != byKey
-		isAnother := wanted[tag].Linked().Unsure && !tree.Equal(item, prior[tag])
-		if isAnother {
-			item = only(s.Element, item, wanted[tag]) // so that no id of the server's moves to it
-		}
-		item = o.complete(s.Element, draft{item, read[tag], wanted[tag], unless(wanted[tag] == nil, d.planned.At(tag-1)), unless(isAnother, prior[tag])})
-		item.Unsure = item.Unsure && !isAnother
-		items.Items, mine = append(items.Items, item), append(mine, item)
+		return d
 	}
-	if sorts {
-		// The user's items take the wanted order, and the others keep their places.
-		slices.SortStableFunc(mine, byTag)
-		for j, item := range items.Items {
-			if item.Linked().Tag != 0 {
-				items.Items[j], mine = mine[0], mine[1:]
+	config, previous, remote := only(v), only(p.prior), only(p.read)
+	_, merged := p.plan(config, previous, remote, previous.Blob)
+	if text, ok := merged.Get(pointer); ok && p.rulesErr == nil && v != nil {
+		return &tree.Value{Kind: tree.String, Text: text.Text()}
+	}
+	return v
+}
+
+// ancestorIn returns the child of outer that is p, or holds it.
+func (p *place) ancestorIn(outer *place) *place {
+	for p.parent != outer {
+		p = p.parent
+	}
+	return p
+}
+
+func (r *request) visitChildren(p *place, e enclosing) sides {
+	parts := make(map[*place]sides, len(p.children))
+	for _, child := range p.children {
+		parts[child] = r.visit(child, e)
+	}
+	plannedOrder, priorOrder := p.children, p.children
+	if p.shape.Kind == tree.List {
+		plannedOrder = r.withOthers(p, p.plannedItems(), func(item *place) bool { return item.planned == nil && parts[item].planned != nil })
+		priorOrder = r.withOthers(p, p.childrenBy((*place).priorPosition), func(item *place) bool { return item.prior == nil && parts[item].prior != nil })
+	}
+	if p.Legacy && !p.shape.IsSet && p.isKeyed() {
+		for i, item := range priorOrder[:min(len(priorOrder), len(plannedOrder))] {
+			if part := parts[item]; item != plannedOrder[i] {
+				part.prior, r.isExtended = withoutUnplanned(item.shape, part.prior, parts[plannedOrder[i]].planned), true
+				parts[item] = part
 			}
 		}
 	}
-	return items
+	rebuild := func(was *tree.Value, order []*place, side func(sides) *tree.Value) *tree.Value {
+		if v := p.rebuild(order, func(child *place) *tree.Value { return side(parts[child]) }); was != nil || !v.IsBlank() {
+			return v
+		}
+		return nil
+	}
+	sent := sides{
+		config:  p.config,
+		planned: rebuild(p.planned, plannedOrder, func(s sides) *tree.Value { return s.planned }),
+		prior:   rebuild(p.prior, priorOrder, func(s sides) *tree.Value { return s.prior }),
+	}
+	if p.config != nil && !p.shape.IsSet {
+		sent.config = rebuild(p.config, plannedOrder, func(s sides) *tree.Value { return s.config })
+	}
+	return sent
 }
 
-// only returns the part of v that wanted sets.
-func only(s *shape, v, wanted *value) *value {
-	if s.Leaf || v == nil || wanted == nil {
-		return unless(wanted == nil, v)
+// withOthers puts the items that the state lacks among the user's, where the server has them.
+func (r *request) withOthers(list *place, users []*place, isAdded func(*place) bool) (all []*place) {
+	for _, item := range list.childrenBy((*place).readPosition) {
+		if !isAdded(item) {
+			continue
+		}
+		before := len(users)
+		if !r.keepsPositions {
+			before = min(before, max(item.readAt-len(all), 0))
+		}
+		all, users = append(append(all, users[:before]...), item), users[before:]
 	}
-	part := &value{Kind: v.Kind, Link: v.Link, Members: map[string]*value{}}
-	for name, member := range wanted.Members {
-		part.Set(name, only(s.Child(name), v.Get(name), member))
-	}
-	items := v.ByTag()
-	for _, item := range wanted.Items {
-		part.Items = append(part.Items, only(s.Element, cmp.Or(items[item.Linked().Tag], item), item))
-	}
-	return part
+	return slices.Concat(all, users)
 }
 
-// arrange returns the configuration with its list items where sent has them. A
-// provider finds a write-only value by its position.
-func arrange(s *shape, config, sent *value) *value {
-	if s.Leaf || s.IsSet || config == nil || sent == nil || config.Kind != sent.Kind || len(config.Members)+len(config.Items) == 0 {
-		return config
+// withoutUnplanned returns the prior item at some position without the values that
+// the item planned there leaves to the server. SDKv2 would hand them to that item.
+func withoutUnplanned(s *tree.Shape, prior, planned *tree.Value) *tree.Value {
+	if planned.Is(tree.Unknown) || s.Computed && planned.IsBlank() {
+		return nil
 	}
-	arranged := &value{Kind: config.Kind, Members: maps.Clone(config.Members)}
-	for name, member := range config.Members {
-		arranged.Members[name] = arrange(s.Child(name), member, sent.Get(name))
+	if s.Leaf || s.IsSet || prior == nil || planned == nil {
+		return prior
 	}
-	for _, item := range sent.Items {
-		if written := config.At(item.Linked().Tag - 1); written != nil {
-			arranged.Items = append(arranged.Items, arrange(s.Element, written, item))
-		} else {
-			arranged.Items = append(arranged.Items, without(s.Element, item, func(s *shape, v *value) bool { return isOutput(s, v) || v.Is(tree.Unknown) }))
+	rest := &tree.Value{Kind: prior.Kind, Members: map[string]*tree.Value{}}
+	for name, member := range prior.Members {
+		if kept := withoutUnplanned(s.Child(name), member, planned.Get(name)); kept != nil {
+			rest.Members[name] = kept
 		}
 	}
-	return arranged
+	for i, item := range prior.Items {
+		rest.Items = append(rest.Items, cmp.Or(withoutUnplanned(s.Element, item, planned.At(i)), item))
+	}
+	return rest
 }
 
-// asked returns the last read with what the user set and the read lacks. Some
-// providers read only the attributes that their state has.
-func asked(s *shape, read, applied *value) *value {
-	if s.Leaf || read == nil || applied == nil {
-		return cmp.Or(read, applied)
-	}
-	both := &value{Kind: read.Kind, Members: maps.Clone(read.Members)}
-	for name, member := range applied.Members {
-		both.Members[name] = asked(s.Child(name), read.Get(name), member)
-	}
-	items := applied.ByTag()
-	both.Items = each(read.Items, func(item *value) *value { return asked(s.Element, item, items[item.Linked().Tag]) })
-	return both
+func (p *place) position() int {
+	position, _ := strconv.Atoi(p.name) // An item's name is its position.
+	return position
 }

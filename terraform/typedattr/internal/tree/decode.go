@@ -10,9 +10,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
+	"golang.org/x/text/unicode/norm"
 )
 
-const maxDepth = 500 // the planner takes 512 levels, and a record adds some
+const maxDepth = 500 // The planner takes 512 levels.
 
 var errTooDeep = fmt.Errorf("nested more than %d levels deep", maxDepth)
 
@@ -43,6 +44,7 @@ func (d *decoder) value(s *Shape, depth int) (*Value, error) {
 	switch s.Kind {
 	case String:
 		v.Text, err = d.DecodeString()
+		v.Text = norm.NFC.String(v.Text) // Terraform does the same to all that it gets.
 	case Bool:
 		var b bool
 		b, err = d.DecodeBool()
@@ -87,7 +89,7 @@ func (d *decoder) items(s *Shape, v *Value, depth int) error {
 		if err != nil {
 			return at(strconv.Itoa(i), err)
 		}
-		v.Items = append(v.Items, item)
+		v.Items = append(v.Items, orNull(item))
 	}
 	return nil
 }
@@ -112,9 +114,11 @@ func (d *decoder) members(s *Shape, v *Value, depth int) error {
 		if child == nil {
 			return at(name, errors.New("not in the schema"))
 		}
-		if v.Members[name], err = d.value(child, depth+1); err != nil {
+		member, err := d.value(child, depth+1)
+		if err != nil {
 			return at(name, err)
 		}
+		v.Members[name] = orNull(member)
 	}
 	return nil
 }
@@ -132,9 +136,7 @@ func (d *decoder) dynamic(depth int) (*Value, error) {
 		return nil, err
 	}
 	v, err := d.value(s, depth+1)
-	if v == nil {
-		v = &Value{Kind: Null}
-	}
+	v = orNull(v)
 	v.Type = text
 	return v, err
 }
@@ -142,4 +144,11 @@ func (d *decoder) dynamic(depth int) (*Value, error) {
 func parseType(text string) (*Shape, error) {
 	t, err := tftypes.ParseJSONType([]byte(text)) //nolint:staticcheck // There is no other reader of the protocol's types.
 	return ofType(t), err
+}
+
+func orNull(v *Value) *Value {
+	if v == nil {
+		return &Value{Kind: Null}
+	}
+	return v
 }

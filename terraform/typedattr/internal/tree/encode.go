@@ -38,7 +38,7 @@ func (e *encoder) value(s *Shape, v *Value) error {
 		v = &Value{Kind: s.Kind}
 	}
 	switch {
-	case s.Kind == Unknown && v != nil && (v.Type != "" || v.Kind > Unknown):
+	case s.Kind == Unknown && v != nil && v.Type != "":
 		return e.dynamic(v)
 	case v.Is(Null):
 		return e.EncodeNil()
@@ -81,7 +81,7 @@ func (e *encoder) items(s *Shape, v *Value) error {
 func (e *encoder) members(s *Shape, v *Value) error {
 	names := s.Names
 	if s.Fields == nil {
-		names = v.Names()
+		names = v.names()
 	}
 	if err := e.EncodeMapLen(len(names)); err != nil {
 		return err
@@ -102,27 +102,13 @@ func (e *encoder) members(s *Shape, v *Value) error {
 	return nil
 }
 
-// dynamic keeps a value's type for as long as the value fits it.
+// dynamic writes a value with its type.
 func (e *encoder) dynamic(v *Value) error {
-	if start := e.out.Len(); v.Type != "" {
-		if e.typed(v.Type, v) == nil {
-			return nil
-		}
-		e.out.Truncate(start)
-	}
-	inferred, err := inferType(v).MarshalJSON() //nolint:staticcheck // There is no other writer of the protocol's types.
-	if err != nil {
-		return err
-	}
-	return e.typed(string(inferred), v)
-}
-
-func (e *encoder) typed(text string, v *Value) error {
-	s, err := parseType(text)
+	s, err := parseType(v.Type)
 	if err != nil {
 		return err
 	}
 	bare := *v
 	bare.Type = ""
-	return errors.Join(e.EncodeArrayLen(2), e.EncodeBytes([]byte(text)), e.value(s, &bare))
+	return errors.Join(e.EncodeArrayLen(2), e.EncodeBytes([]byte(v.Type)), e.value(s, &bare))
 }

@@ -3,6 +3,7 @@ package tree
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -16,14 +17,13 @@ type Shape struct {
 	Element *Shape            // of a list, a set or a map
 	Tuple   []*Shape
 	IsSet   bool
-	// Leaf is true if no attribute lies beneath: for a scalar, a collection of
-	// scalars, a tuple and a dynamic value.
-	Leaf bool
+	Leaf    bool // a scalar, a tuple or a dynamic value
 
 	Required, Optional, Computed, Sensitive, WriteOnly bool
 
-	Block     bool // empty, not null, where it is left out
-	AtMostOne bool // a list or set that stands for an object
+	HoldsSecret bool // it is Sensitive, or has a part that is
+	Block       bool // empty, not null, where it is left out
+	AtMostOne   bool // a list or set that stands for an object
 }
 
 var dynamic = &Shape{Kind: Unknown, Leaf: true}
@@ -39,6 +39,19 @@ func (s *Shape) Child(name string) *Shape {
 	}
 	return dynamic
 }
+
+// At returns the shape at a JSON Pointer, or nil.
+func (s *Shape) At(pointer string) *Shape {
+	for _, name := range strings.Split(pointer, "/")[1:] {
+		if s = s.Child(name); s == nil {
+			break
+		}
+	}
+	return s
+}
+
+// IsOutput reports whether no configuration can set the value.
+func (s *Shape) IsOutput() bool { return s.Computed && !s.Optional }
 
 // Zero returns what SDKv2 stores in place of a null scalar, and nil for other shapes.
 func (s *Shape) Zero() *Value {
@@ -81,6 +94,7 @@ func ofAttribute(a *tfprotov6.SchemaAttribute) *Shape {
 		}
 	}
 	s.Required, s.Optional, s.Computed, s.Sensitive, s.WriteOnly = a.Required, a.Optional, a.Computed, a.Sensitive, a.WriteOnly
+	s.HoldsSecret = s.HoldsSecret || s.Sensitive
 	return s
 }
 
@@ -129,11 +143,13 @@ func ofType(t tftypes.Type) *Shape {
 var primitives = map[Kind]tftypes.Type{String: tftypes.String, Number: tftypes.Number, Bool: tftypes.Bool}
 
 func object(fields map[string]*Shape) *Shape {
-	return &Shape{Kind: Object, Fields: fields, Names: slices.Sorted(maps.Keys(fields))}
+	s := &Shape{Kind: Object, Fields: fields, Names: slices.Sorted(maps.Keys(fields))}
+	s.HoldsSecret = slices.ContainsFunc(s.Names, func(name string) bool { return fields[name].HoldsSecret })
+	return s
 }
 
 func collection(kind Kind, element *Shape, isSet bool) *Shape {
-	return &Shape{Kind: kind, Element: element, IsSet: isSet, Leaf: element.Leaf}
+	return &Shape{Kind: kind, Element: element, IsSet: isSet, HoldsSecret: element.HoldsSecret}
 }
 
 // item returns the shape of the item at a position.
@@ -142,25 +158,4 @@ func (s *Shape) item(i int) *Shape {
 		return s.Tuple[i]
 	}
 	return s.Child("")
-}
-
-// inferType returns the type that HCL gives a literal.
-func inferType(v *Value) tftypes.Type {
-	switch {
-	case v.Is(List):
-		tuple := tftypes.Tuple{ElementTypes: make([]tftypes.Type, len(v.Items))}
-		for i, item := range v.Items {
-			tuple.ElementTypes[i] = inferType(item)
-		}
-		return tuple
-	case v.Is(Object):
-		literal := tftypes.Object{AttributeTypes: make(map[string]tftypes.Type, len(v.Members))}
-		for name, member := range v.Members {
-			literal.AttributeTypes[name] = inferType(member)
-		}
-		return literal
-	case v.Is(Null) || v.Is(Unknown):
-		return tftypes.DynamicPseudoType
-	}
-	return primitives[v.Kind]
 }

@@ -1,6 +1,7 @@
 package tree_test
 
 import (
+	"encoding/json"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -12,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/typedattr/internal/tree"
 )
 
@@ -86,12 +86,7 @@ func TestValuesSurvive(t *testing.T) {
 		shape := tree.OfBlock(block)
 		v, err := tree.Decode(shape, pack(t, block, want))
 		require.NoError(t, err)
-		if special == nil {
-			stored, err := computeattr.Parse(tree.Stored.Append(nil, v))
-			require.NoError(t, err)
-			root, _ := stored.Get("")
-			v = tree.Stored.Read(shape, root)
-		}
+		require.True(t, json.Valid(tree.JSON(v)))
 		data, err := tree.Encode(shape, v)
 		require.NoError(t, err)
 		got, err := tfprotov6.DynamicValue{MsgPack: data}.Unmarshal(block.ValueType())
@@ -104,23 +99,6 @@ func member(t *testing.T, v tftypes.Value) tftypes.Value {
 	var members map[string]tftypes.Value
 	require.NoError(t, v.As(&members))
 	return members["a"]
-}
-
-func TestDigestIgnoresOnlyWhatStorageChanges(t *testing.T) {
-	item := tftypes.Object{AttributeTypes: map[string]tftypes.Type{"x": tftypes.String, "y": tftypes.String}}
-	shape := tree.OfBlock(schemaOf(tftypes.Object{AttributeTypes: map[string]tftypes.Type{"set": tftypes.Set{ElementType: item}, "list": tftypes.List{ElementType: item}}}))
-	digest := func(text string) string {
-		return tree.Digest(shape, tree.FromBlob(shape, computeattr.MustParse(`{"a":`+text+`}`)))
-	}
-	assert.Equal(t, digest(`{"set": [{"x": "é"}, {"x": "b"}]}`), digest(`{"set": [{"x": "b", "y": ""}, {"x": "e\u0301"}, {"x": "b"}], "list": []}`))
-	seen := map[string]string{}
-	for _, text := range []string{
-		`{}`, `{"list": [{}]}`, `{"list": [{"x": "a"}, {"x": "b"}]}`, `{"list": [{"x": "b"}, {"x": "a"}]}`, `{"set": [{"x": "a"}, {"x": "b"}]}`,
-		`{"list": [{"x": "a", "y": "b"}]}`, `{"list": [{"x": "b", "y": "a"}]}`,
-	} {
-		assert.NotContains(t, seen, digest(text), text)
-		seen[digest(text)] = text
-	}
 }
 
 func TestDeepValuesAreRefused(t *testing.T) {
@@ -144,6 +122,6 @@ func FuzzDecode(f *testing.F) {
 		require.NoError(t, err)
 		again, err := tree.Decode(shape, data)
 		require.NoError(t, err)
-		assert.Equal(t, string(tree.Document.Append(nil, v)), string(tree.Document.Append(nil, again)))
+		assert.Equal(t, string(tree.JSON(v)), string(tree.JSON(again)))
 	})
 }

@@ -1,0 +1,221 @@
+package resource
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/terraform/typedattr/internal/tree"
+)
+
+// judgeValue is for a value of the user's that came back otherwise.
+func (p *place) judgeValue() {
+	kind := p.evidence()
+	how, verdict := habits[kind], kind.Verdict()
+	// The server took this very value before, so somebody has changed it since the last refresh.
+	isDrift := !p.isEdited && !kind.IsBeyondDoubt() && !p.hasEver(query{path: p.path, habit: cmp.Or(how, "none")})
+	isIgnored := p.isEdited && !p.isFirstJudged() && p.isHeld() && !p.tookEdit(kind)
+
+	switch {
+	case p.isWriteOnly(), p.isEquivalent() && p.rule().ReadFrom != "":
+		p.keep(p.asKept()) // The rule holds at each refresh, and the read says nothing.
+	case p.isEquivalent() && (!isIgnored || p.rule().ReadsAs == nil):
+		p.forgive(how, "")
+	case p.isKeptDrift() && !isIgnored && (isDrift || verdict == evidence.Loss):
+		p.keep(p.asKept())
+		p.warning = keptDrift
+	case isIgnored:
+		p.stayChanged()
+	case !p.rule().Echo:
+	case p.rule().ServerDecides && !(p.isListItem() && p.read == nil):
+		p.forgive(cmp.Or(how, habits[evidence.Other]), "")
+	case isDrift:
+		p.markAppeared()
+	case verdict == evidence.Loss:
+		p.warning = lost
+	case verdict == evidence.Unexplained && (kind != evidence.NotShown || !p.isSecret):
+		p.forgive(how, unexplained)
+	default:
+		p.forgive(how, "")
+	}
+}
+
+// judgeAddition is for a value that came back although the plan does not have it.
+func (p *place) judgeAddition(serverRewrites bool) {
+	wasRemoved := !p.isNull(p.prior)
+	isKnownDefault := !p.isListItem() && p.hasEver(p.difference()) || p.isEquivalent()
+	switch {
+	case wasRemoved && p.isGivenUp() && p.isListItem():
+		p.keep(nil)
+	case wasRemoved && p.isGivenUp(), isKnownDefault, p.isWriteOnly():
+		p.forgive(adds, "")
+	case wasRemoved && (p.isListItem() || p.isHeld()):
+		p.judgeRemoval()
+	case !wasRemoved && p.isOwned() && p.parent.prior != nil && !p.isLeftAlone():
+		p.markOwned(absent) // An earlier removal is still to be done.
+	case !p.rule().Echo && !p.isLeftAlone():
+	case wasRemoved || p.isLeftAlone() || p.isExpectedAddition(serverRewrites):
+		p.forgive(adds, "")
+	case !p.isListItem() || !p.parent.isEdited && !p.isRepeat:
+		// Somebody may have added it since the last refresh. If the next apply cannot remove it, it is the server's.
+		p.markAppeared()
+	}
+}
+
+// judgeRemoval is for a value that the plan removed and the server still has.
+// That is either the server's default or a removal that it ignored.
+func (p *place) judgeRemoval() {
+	switch {
+	case !p.rule().Echo:
+	case p.isListItem() && p.hasEver(p.difference()) && !p.parent.isKeyed():
+		p.forgive(adds, "")
+	case p.mayBeServers() && !p.isOwned():
+		p.forgive(adds, "")
+		p.warning = stillThere
+	default:
+		p.stayChanged()
+	}
+}
+
+// mayBeServers reports whether the prior state may have this value without the user's doing.
+func (p *place) mayBeServers() bool {
+	return p.Origin == imported || p.Origin != applied && !p.isListItem() || p.hasAppeared()
+}
+
+// isExpectedAddition reports whether the apply itself may have brought a new value.
+func (p *place) isExpectedAddition(serverRewrites bool) bool {
+	owner := p.parent
+	for owner.shape.Fields == nil {
+		owner = owner.parent
+	}
+	switch {
+	case owner.prior == nil || p.Origin == imported || p.hasEver(p.difference()) && !p.isRepeat:
+		return true
+	case p.isListItem() && (p.parent.isEdited || p.isRepeat):
+		// A provider's bug may have attached an item twice, or left the old one.
+		return !p.isRepeat && p.hasEver(query{path: p.path, habit: adds})
+	}
+	return serverRewrites || owner.parent != nil && owner.isEdited
+}
+
+// stayChanged leaves an edit in the plan. The old notes still explain the old
+// value, so that taking the edit back is no change.
+func (p *place) stayChanged() {
+	p.warning = ignored
+	p.markOwned(p.digest((*place).plannedSide))
+	p.each(func(part *place) bool {
+		if n := p.unused(query{path: part.path, kept: part.digest((*place).priorSide), shown: part.digest((*place).readSide)}); n != nil {
+			n.isUsed = true
+		}
+		return true
+	})
+}
+
+// isFirstJudged reports whether no earlier apply says what the server held for this value.
+func (p *place) isFirstJudged() bool {
+	isInNewObject := p.parent.prior == nil && p.parent.shape.Fields != nil
+	return p.Origin != applied || isInNewObject || p.isItem() && p.prior == nil
+}
+
+// isHeld reports whether the server shows what it showed before the edit.
+func (p *place) isHeld() bool {
+	if !p.isLeaf && p.read != nil {
+		return !p.some(func(part *place) bool {
+			return part.isLeaf && !part.isNull(part.prior) && !part.isComputed && !part.isHeld()
+		})
+	}
+	q := p.difference()
+	before := p.digest((*place).priorSide)
+	if tried := p.find(query{role: owned, path: p.address(), kept: q.kept}); len(tried) > 0 {
+		before = tried[0].Shown // The state may hold what an earlier try has made.
+	}
+	q.kept = before
+	return before == q.shown || p.has(q)
+}
+
+// tookEdit reports whether an edit counts as done although the read is as before.
+func (p *place) tookEdit(now evidence.Kind) bool {
+	isHidden := now == evidence.Mask || now == evidence.NotShown && (p.isSecret || p.shape.HoldsSecret)
+	if isHidden || p.hasEver(p.difference()) && !p.setsZero() {
+		return true
+	}
+	before := evidence.Same
+	if p.hasAppeared() || p.hasEver(query{path: p.path, habit: cmp.Or(habits[now], "none")}) {
+		before = now
+	}
+	return evidence.TookEdit(now, before, evidence.Find(p.prior.Scalar(), p.planned.Scalar()))
+}
+
+// evidence compares the planned value with the read.
+func (p *place) evidence() evidence.Kind {
+	switch {
+	case p.isListItem() && p.read == nil && p.isRepeatedItem():
+		return evidence.Ranges // Both say the same set in fewer words.
+	case p.isListItem() && p.read == nil:
+		return evidence.MissingItem
+	case p.isInAmount():
+		return p.evidenceOfAmount()
+	case p.rule().Embedded != "" && p.read != nil:
+		p.askRules()
+		return max(p.inside, evidence.Added)
+	}
+	return p.evidenceOf(p.planned, p.read)
+}
+
+// evidenceOf returns the worst evidence among the parts of two values.
+func (p *place) evidenceOf(sent, got *tree.Value) (kind evidence.Kind) {
+	switch {
+	case sent.IsScalar() && p.Legacy && got.Is(tree.Number) && p.isNull(got):
+		return evidence.Find(sent.Text, "") // SDKv2 reads a number that the server left out as 0.
+	case sent.IsScalar() && p.isSecret:
+		return evidence.FindInSecret(sent.Text, got.Scalar())
+	case sent.IsScalar():
+		return evidence.Find(sent.Text, got.Scalar())
+	case got.IsScalar():
+		return evidence.Other
+	case len(got.Elements()) < len(sent.Elements()) && !(got.IsBlank() && p.isSecret):
+		return evidence.MissingItem
+	case len(got.Elements())+len(got.Fields()) > len(sent.Elements())+len(sent.Fields()):
+		kind = evidence.Added
+	case got == nil && p.shape.Fields != nil && sent.IsBlank():
+		kind = evidence.NotShown // An empty object may be a switch.
+	}
+	for i, item := range sent.Elements() {
+		kind = max(kind, p.evidenceOf(item, got.At(i)))
+	}
+	for name, member := range sent.Fields() {
+		kind = max(kind, p.evidenceOf(member, got.Get(name)))
+	}
+	return kind
+}
+
+// evidenceOfAmount compares the numbers with their units. A member that is just
+// called "unit" may be that of any number, so those that are as sent count last.
+func (p *place) evidenceOfAmount() evidence.Kind {
+	unit := p.amount[slices.IndexFunc(p.amount, (*place).isUnit)]
+	var changed, unchanged []evidence.Kind
+	for _, number := range p.amount {
+		if number == unit || !number.isInAmount() {
+			continue
+		}
+		kind := number.evidenceOf(number.planned, number.read)
+		if !number.isNull(number.read) && unit.differs() {
+			kind = evidence.Find(number.planned.Text+unit.planned.Scalar(), number.read.Text+unit.read.Scalar())
+		}
+		if number.differs() {
+			changed = append(changed, kind)
+		} else {
+			unchanged = append(unchanged, kind)
+		}
+	}
+	if changed == nil {
+		return slices.Max(unchanged)
+	}
+	return slices.Max(changed)
+}
+
+func (p *place) isRepeatedItem() bool {
+	return p.planned.IsScalar() && slices.ContainsFunc(p.parent.read.Elements(), func(item *tree.Value) bool {
+		return evidence.Find(p.planned.Text, item.Scalar()).IsBeyondDoubt()
+	})
+}

@@ -1,0 +1,219 @@
+package resource
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/terraform/typedattr/internal/tree"
+)
+
+// What the rules mean is left to the planner of package computeattr. This file
+// turns the places into its documents, and its changes back into places.
+
+// tagMember is the same for one list item in all documents. No attribute can have this name.
+const tagMember = "#"
+
+// ruling is what the planner has found at a place.
+type ruling struct {
+	isChanged bool
+	isDrift   bool          // It differs, and keep_drift leaves it alone.
+	inside    evidence.Kind // the worst among the changes inside an embedded string
+}
+
+// document is one side of the places, as the planner takes it.
+type document struct {
+	computeattr.Blob
+	places map[string]*place // by pointer
+}
+
+// document returns what side gives for each place. Where that is nil, nothing beneath is asked for.
+func (s *step) document(side func(*place) *tree.Value, order func(*place) []*place) document {
+	d := document{places: map[string]*place{}}
+	var write func(p *place, pointer string) *tree.Value
+	write = func(p *place, pointer string) *tree.Value {
+		v := side(p)
+		if v.Is(tree.Null) || p.isOutput || p.isOneValue() && p.planned.HasUnknown() {
+			return nil
+		}
+		if d.places[pointer] = p; p.isOneValue() {
+			return v
+		}
+		written := 0
+		v = p.rebuild(order(p), func(child *place) *tree.Value {
+			if !child.isItem() {
+				return write(child, pointer+computeattr.Pointer(child.name))
+			}
+			item := write(child, pointer+"/"+strconv.Itoa(written))
+			if item != nil {
+				written++
+				item = item.With(tagMember, &tree.Value{Kind: tree.String, Text: fmt.Sprint(child.name, "/", child.priorAt, "/", child.readAt)})
+			}
+			return item
+		})
+		return v
+	}
+	var err error
+	d.Blob, err = computeattr.Parse(tree.JSON(cmp.Or(write(s.root, ""), &tree.Value{Kind: tree.Object})))
+	s.rulesErr = cmp.Or(s.rulesErr, err)
+	return d
+}
+
+func inPlannedOrder(p *place) []*place { return p.children }
+
+// isOneValue reports whether the planner gets the value as it is.
+func (p *place) isOneValue() bool {
+	return p.isLeaf || p.shape.Kind == tree.List && !isListOfObjects(p.shape)
+}
+
+// placeOf returns the deepest place on the way to a pointer.
+func (d document) placeOf(pointer string) *place {
+	for d.places[pointer] == nil && pointer != "" {
+		pointer = pointer[:strings.LastIndexByte(pointer, '/')]
+	}
+	return d.places[pointer]
+}
+
+// finding is a change that the planner has found, and where.
+type finding struct {
+	*place
+	change computeattr.Change
+}
+
+// plan runs the planner. It marks the places of the changes and of the drift, and returns the former.
+func (s *step) plan(config, previous, remote document, lastApplied computeattr.Blob) (findings []finding, merged computeattr.Blob) {
+	planner, err := s.planner()
+	var plan computeattr.Plan
+	if err == nil {
+		plan, err = planner.Plan(computeattr.Input{Config: config.Blob, Previous: previous.Blob, Remote: remote.Blob, Applied: lastApplied})
+	}
+	s.rulesErr = cmp.Or(s.rulesErr, err)
+	locate := func(change computeattr.Change) []*place {
+		p := config.placeOf(change.Path)
+		if change.Op == computeattr.OpRemove {
+			p = previous.placeOf(change.Path)
+		}
+		return append([]*place{p}, p.amount...)
+	}
+	for _, change := range plan.Changes() {
+		places := locate(change)
+		for _, p := range places {
+			p.isChanged = true
+		}
+		findings = append(findings, finding{places[0], change})
+	}
+	for _, drift := range plan.Drift() {
+		for _, p := range locate(drift) {
+			p.isDrift = true
+		}
+	}
+	return findings, plan.Merged()
+}
+
+// wanted returns the planned value, if it is the user's or a default of the provider's.
+func (p *place) wanted() *tree.Value {
+	if p.parent != nil && (p.isUnset() || p.config != nil && p.isLeftToProvider()) {
+		return nil
+	}
+	return p.planned
+}
+
+// askRules has the planner compare the planned side with the read, once for the whole resource.
+func (s *step) askRules() {
+	if s.hasAskedRules {
+		return
+	}
+	s.hasAskedRules = true
+	config := s.document((*place).wanted, inPlannedOrder)
+	// A plan would remove what only the read has, so that counts as set before.
+	previous := s.document(func(p *place) *tree.Value {
+		isOwnedWhole := p.rule().Embedded != "" && !p.isShared() && !p.rule().WriteOnly
+		if p.wanted() == nil && !p.read.IsBlank() && !p.isKept || isOwnedWhole {
+			return p.read
+		}
+		return p.wanted()
+	}, inPlannedOrder)
+	remote := s.document(func(p *place) *tree.Value {
+		if p.isKept && !p.isInAmount() || p.isAddition() && p.isNull(p.read) || p.setsZero() && p.read == nil {
+			return p.wanted()
+		}
+		return p.read
+	}, inPlannedOrder)
+	findings, _ := s.plan(config, previous, remote, config.Blob)
+	for _, f := range findings {
+		if f.change.Op != computeattr.OpRemove && !f.change.Sensitive {
+			f.inside = max(f.inside, evidence.Find(f.change.New.Text(), f.change.Old.Text()))
+		} else if f.change.Sensitive {
+			f.inside = max(f.inside, evidence.Other)
+		}
+	}
+}
+
+// ruled returns what the planner has found here or above.
+func (p *place) ruled() (r ruling) {
+	for at := p; at != nil; at = at.parent {
+		r.isChanged, r.isDrift = r.isChanged || at.isChanged, r.isDrift || at.isDrift
+	}
+	return r
+}
+
+// isEquivalent reports whether the rules take the read for the planned value.
+func (p *place) isEquivalent() bool {
+	if !p.hasRules || p.isSetByPresence() {
+		return false
+	}
+	p.askRules()
+	return p.rulesErr == nil && p.ruled() == ruling{} && !p.some(func(part *place) bool { return part.isChanged || part.isDrift })
+}
+
+// isSetByPresence is true for an object that only one side has. The planner sees nothing in an empty one.
+func (p *place) isSetByPresence() bool {
+	return p.shape.Fields != nil && cmp.Or(p.planned, p.read).IsBlank()
+}
+
+// isKeptDrift reports whether the read differs, and keep_drift leaves it alone.
+func (p *place) isKeptDrift() bool {
+	if !p.leavesAlone {
+		return false
+	}
+	p.askRules()
+	return p.rulesErr == nil && p.ruled() == ruling{isDrift: true}
+}
+
+// isWriteOnly reports whether the rules say that no read counts for this value.
+func (p *place) isWriteOnly() bool {
+	isExempt := func(part *place) bool { return part.rule().WriteOnly || part.rule().Ignore }
+	isRead := func(part *place) bool {
+		return part.isLeaf && !part.planned.IsBlank() && !part.isLeftToProvider() && !isExempt(part)
+	}
+	return p.hasRules && (isExempt(p) || p.read == nil && p.some(isExempt) && !p.some(isRead))
+}
+
+// isLeftAlone reports whether the rules leave a value to others for as long as the user does not set it.
+func (p *place) isLeftAlone() bool { return p.isShared() || p.isOthersItem() }
+
+func (p *place) isShared() bool {
+	if !p.leavesAlone || p.isListItem() && !p.parent.planned.IsBlank() {
+		return false // The user's list has all of its items, unless it has keys.
+	}
+	for at := p.parent; at != nil; at = at.parent {
+		if at.rule().Atomic {
+			return false
+		}
+	}
+	return p.rule().Shared || p.rule().Forget || p.rule().Ignore
+}
+
+// isOthersItem reports whether p is an item of a keyed list whose key the user does not have.
+func (p *place) isOthersItem() bool {
+	return p.isItem() && p.parent.isKeyed() && p.planned == nil && p.prior == nil && !p.isRepeat && !p.isOwned()
+}
+
+// isGivenUp reports whether a value that the plan removes only leaves the state.
+func (p *place) isGivenUp() bool {
+	mayBeOthers := p.isItem() && p.parent.isKeyed() || p.isShared()
+	return p.rule().Forget || p.rule().Ignore || p.Origin == imported && mayBeOthers
+}
