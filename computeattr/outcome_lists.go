@@ -14,15 +14,23 @@ import (
 // there before keeps its owner: it is the user's same item, or else not theirs.
 func (g *beforeAndAfter) followItems() {
 	then, byValues, now := g.before.lineup, g.after.lineup, g.after.newLineup()
+	isUnchanged := g.before.remote.In.Raw() == g.after.remote.In.Raw()
+	// An id may only count the items, so by itself it is proof only where none came, went or moved.
+	keepsPlaces := then.at.Ordered && len(then.lists[inRemote]) == len(now.lists[inRemote]) &&
+		len(then.lacking(inConfig, inRemote)) == 0 && then.inOrder(inConfig, inRemote)
 	isStranger := map[*listItem]bool{}
 	for i, partner := range then.pair(then.lists[inRemote], now.lists[inRemote], match.Reread).Partners {
 		if partner.Evidence < match.Equal {
 			continue
 		}
 		was, is := then.lists[inRemote][i], now.lists[inRemote][partner.Index]
-		if own := was.row[inConfig]; own == nil {
+		own := was.row[inConfig]
+		if own == nil {
 			isStranger[is] = now.isRespelling(was, is)
-		} else if partner.Evidence == match.ID && (now.isRespelling(own, is) || now.isRespelling(was, is)) {
+			continue
+		}
+		hasItsID := partner.Evidence == match.ID && (keepsPlaces || now.isRespelling(own, is) || now.isRespelling(was, is))
+		if isUnchanged || hasItsID {
 			link(now.byPosition[inConfig][own.position], is)
 		}
 	}

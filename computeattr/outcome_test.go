@@ -198,6 +198,20 @@ func TestIgnoredRemovalMovesNoItem(t *testing.T) {
 	assert.Equal(t, `{"l":[{"img":"a","id":0},{"img":"b","id":1},{"img":"c","id":2,"gb":2}]}`, plan.Merged().String())
 }
 
+// Each disk has drifted to where the other was configured, so only their ids tell them apart.
+func TestDriftMovesNoItem(t *testing.T) {
+	const rules = `[{"path":"/l","indexed":true,"ranked":true,"ordered":true},{"path":"/l/*/store","effect":"refused","keep_drift":true}]`
+	list := func(first, second string) string { return `{"l":[{` + first + `},{` + second + `}]}` }
+	for _, gb := range []string{`"gb":10`, `"gb":30`} { // The apply changes nothing, or grows both.
+		m := created(t, rules, list(`"store":"a","gb":10`, `"store":"b","gb":10`), list(`"id":"d0","store":"a","gb":10`, `"id":"d1","store":"b","gb":10`))
+		m.remote = blob(list(`"id":"d0","store":"b","gb":10`, `"id":"d1","store":"a","gb":10`))
+		m.apply(list(`"store":"a",`+gb, `"store":"b",`+gb), list(`"id":"d0","store":"b",`+gb, `"id":"d1","store":"a",`+gb))
+		plan, err := m.rules.Plan(m.input(list(`"store":"a",`+gb, `"store":"b","gb":50`)))
+		require.NoError(t, err)
+		assert.Equal(t, list(`"id":"d0","store":"b",`+gb, `"id":"d1","store":"a","gb":50`), plan.Merged().String())
+	}
+}
+
 func TestAlternativeThatTheServerSwaps(t *testing.T) {
 	m := created(t, `[{"path":"","one_of":["a","b","c"]}]`, `{"a":{}}`, `{"a":{}}`)
 	m.apply(`{"b":{}}`, `{"c":{}}`)
