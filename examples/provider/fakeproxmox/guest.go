@@ -129,7 +129,7 @@ func (s *Server) create(_ *guest, form url.Values) error {
 	}
 	for _, key := range []string{"force", "unique"} {
 		if form.Has(key) && !form.Has("archive") {
-			return badParameter{"archive", "missing property - '" + key + "' requires this property"}
+			return parameterError{"archive", "missing property - '" + key + "' requires this property"}
 		}
 	}
 	if form.Get("archive") == BrokenArchive {

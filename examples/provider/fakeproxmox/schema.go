@@ -78,7 +78,7 @@ func parse(key, text string) (props, error) {
 			name, value = "m"+name, "0.000"
 		}
 		if !oneOf(name, f.keys) || value == "" || p.has(name) {
-			return nil, badParameter{key, "invalid format: unknown, empty or repeated property '" + name + "'"}
+			return nil, parameterError{key, "invalid format: unknown, empty or repeated property '" + name + "'"}
 		}
 		if oneOf(name, "iothread ssd ro backup replicate shared snapshot detect_zeroes firewall link_down") {
 			value = boolean(value)
@@ -86,7 +86,7 @@ func parse(key, text string) (props, error) {
 		p[name] = value
 	}
 	if p.contradicts() || oneOf(f.bare, "file model cputype") && !p.has(f.bare) {
-		return nil, badParameter{key, "invalid format: a property is missing, or two exclude each other"}
+		return nil, parameterError{key, "invalid format: a property is missing, or two exclude each other"}
 	}
 	return p, nil
 }
@@ -136,29 +136,29 @@ var (
 	hotplugFeatures = regexp.MustCompile(`^([01]|((network|disk|cpu|memory|usb|cloudinit)[,; ]*)+)$`)
 )
 
-// badParameter is the failure of a call whose form does not fit the API's schema.
-type badParameter struct{ key, reason string }
+// parameterError is the failure of a call whose form does not fit the API's schema.
+type parameterError struct{ key, reason string }
 
-func (e badParameter) Error() string { return e.key + ": " + e.reason }
+func (e parameterError) Error() string { return e.key + ": " + e.reason }
 
 // validate is the API's check of one setting.
 func validate(key, text string) (err error) {
 	_, isString := formats[family(key)]
 	switch {
 	case !exists(key):
-		err = badParameter{key, "property is not defined in schema"}
+		err = parameterError{key, "property is not defined in schema"}
 	case key != "description" && strings.ContainsAny(text, "\r\n"):
-		err = badParameter{key, "property contains a line feed"}
+		err = parameterError{key, "property contains a line feed"}
 	case oneOf(key, booleanKeys):
 		err = validateBoolean(key, text)
 	case oneOf(key, integerKeys) && !digits.MatchString(text):
-		err = badParameter{key, "type check ('integer') failed"}
+		err = parameterError{key, "type check ('integer') failed"}
 	case oneOf(key, "sockets cores vcpus cpuunits") && text == "0":
-		err = badParameter{key, "value must have a minimum value of 1"}
+		err = parameterError{key, "value must have a minimum value of 1"}
 	case key == "hotplug" && !hotplugFeatures.MatchString(text):
-		err = badParameter{key, "invalid hotplug feature"}
+		err = parameterError{key, "invalid hotplug feature"}
 	case key == "sshkeys" && strings.ContainsAny(text, " +/=@"):
-		err = badParameter{key, "invalid urlencoded string"}
+		err = parameterError{key, "invalid urlencoded string"}
 	case isString:
 		_, err = parse(key, text)
 	}
@@ -168,7 +168,7 @@ func validate(key, text string) (err error) {
 // validateBoolean takes no word, unlike a property string.
 func validateBoolean(key, text string) error {
 	if !oneOf(text, "0 1") {
-		return badParameter{key, "type check ('boolean') failed"}
+		return parameterError{key, "type check ('boolean') failed"}
 	}
 	return nil
 }

@@ -111,7 +111,7 @@ func answer(handle func(*http.Request) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		data, err := handle(r)
 		body := map[string]any{"data": data}
-		if bad, ok := errors.AsType[badParameter](err); ok {
+		if bad, ok := errors.AsType[parameterError](err); ok {
 			w.WriteHeader(http.StatusBadRequest)
 			body = map[string]any{"data": nil, "message": "Parameter verification failed.\n", "errors": map[string]string{bad.key: bad.reason}}
 		} else if err != nil {
@@ -128,7 +128,7 @@ func (s *Server) task(work func(*guest, url.Values) error) handler {
 	return func(g *guest, form url.Values) (any, error) {
 		id := fmt.Sprintf("UPID:%s:%08X:", Node, s.next())
 		s.tasks[id] = work(g, form)
-		if bad, ok := errors.AsType[badParameter](s.tasks[id]); ok {
+		if bad, ok := errors.AsType[parameterError](s.tasks[id]); ok {
 			return nil, bad
 		}
 		return id, nil

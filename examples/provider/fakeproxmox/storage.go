@@ -68,7 +68,7 @@ func checkDrive(key string, drive props, form url.Values) error {
 	case drive.has("import-from") && (match == nil || match[2] != "0"):
 		return fmt.Errorf("%s: 'import-from' needs <storage ID>:0", key)
 	case drive["import-from"] == Appliance && !form.Has("import-working-storage"):
-		return badParameter{key, "import working storage does not support 'images' content type"}
+		return parameterError{key, "import working storage does not support 'images' content type"}
 	case strings.Contains(drive["file"], ":iso/") && !drive.isCD():
 		return fmt.Errorf("%s: explicit 'media=cdrom' is required for iso images", key)
 	}

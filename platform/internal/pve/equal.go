@@ -31,7 +31,9 @@ func sameMemory(config, remote computeattr.Value) bool {
 	return config.Text() == remote.Text() || isAmount(config) && isAmount(remote) && MemoryMiB(config.Text()) == MemoryMiB(remote.Text())
 }
 
-func sameWords(a, b computeattr.Value) bool { return slices.Equal(wordSet(a.Text()), wordSet(b.Text())) }
+func sameWords(a, b computeattr.Value) bool {
+	return slices.Equal(wordSet(a.Text()), wordSet(b.Text()))
+}
 
 // isLowerCased knows that tags are stored in lower case, unless the datacenter says otherwise.
 func isLowerCased(config, remote computeattr.Value) bool {
