@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
@@ -105,12 +104,4 @@ func (r *frameworkDomain) Delete(ctx context.Context, req resource.DeleteRequest
 	if !resp.Diagnostics.HasError() {
 		failed(&resp.Diagnostics, r.libvirt.undefine(model.ID.ValueString()))
 	}
-}
-
-// libvirtFailed adds err, if any, and reports whether diags has an error.
-func libvirtFailed(diags *diag.Diagnostics, err error) bool {
-	if err != nil {
-		diags.AddError("libvirt request failed", err.Error())
-	}
-	return diags.HasError()
 }

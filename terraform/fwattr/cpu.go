@@ -116,7 +116,7 @@ func (b CPUBlock) updated(ctx context.Context, req resource.UpdateRequest, resp 
 	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
 	prior, approved := b.approved(ctx, req, &resp.Diagnostics)
 	switch unchanged := planned.Same(b.values(ctx, req.State, &resp.Diagnostics)); {
-	case unchanged && !prior.Vouched: // Under ignore_changes, an inherited block is not the user's.
+	case unchanged && !prior.KnowsOwned: // Under ignore_changes, an inherited block is not the user's.
 	case unchanged || planned.Same(b.values(ctx, resp.State, &resp.Diagnostics)):
 		b.applied(ctx, prior, approved, remote, resp.Private, &resp.Diagnostics)
 	case !resp.Diagnostics.HasError():

@@ -27,7 +27,7 @@ func ImportedMachine() Record { return Record{Record: lifecycle.Record{Imported:
 
 // Load reads a stored record.
 func (b Block) Load(text string) (prior Record, err error) {
-	if prior.Record, err = lifecycle.Load(text); err != nil || !prior.Vouched {
+	if prior.Record, err = lifecycle.Load(text); err != nil || !prior.KnowsOwned {
 		return prior, b.wrap(err)
 	}
 	prior.Values = b.valuesOf(prior.Owned)
@@ -140,7 +140,7 @@ func (b Block) Refresh(prior Record, state Values, remote cpu.Spec) (Values, str
 		return state, "", nil, b.wrap(err)
 	}
 	next, warnings := b.lifecycle(prior).Refresh(prior.Record, held)
-	hasUsersBlock := prior.Vouched && state != nil
+	hasUsersBlock := prior.KnowsOwned && state != nil
 	if next.Owned.IsEmpty() && !hasUsersBlock {
 		return nil, next.String(), warnings, nil
 	}

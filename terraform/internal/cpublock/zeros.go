@@ -66,7 +66,7 @@ func (b Block) Approved(config, planned Values, prior Record) Values {
 		switch {
 		case config.SameField(field, planned) || bothAreZero:
 			source = config
-		case prior.Vouched && attributes[field].Collection == shape.Map:
+		case prior.KnowsOwned && attributes[field].Collection == shape.Map:
 			source = planned
 		}
 		maps.Copy(approved, source.only(field))

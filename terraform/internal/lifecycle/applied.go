@@ -46,7 +46,7 @@ func (l Lifecycle) Applied(begun Record, config computeattr.Blob, read *computea
 
 // owning returns the record of an apply of config, before anything has been read.
 func (r Record) owning(config computeattr.Blob) Record {
-	return Record{Vouched: true, Created: r.Created, Imported: r.Imported, Owned: config, Applied: config}
+	return Record{KnowsOwned: true, Created: r.Created, Imported: r.Imported, Owned: config, Applied: config}
 }
 
 // withOutcome returns the record with the echo of the apply that was planned from in.
@@ -88,7 +88,7 @@ func (l Lifecycle) withLateOutcome(r Record, later *computeattr.Blob) (Record, c
 // appliedUnread is [Lifecycle.Applied] without a read. An update's outcome is left for a
 // later read to tell. What the server rewrites is a change until the next apply.
 func (l Lifecycle) appliedUnread(begun Record, config computeattr.Blob) Record {
-	isUnchanged := begun.Vouched && begun.isUnchangedBy(config)
+	isUnchanged := begun.KnowsOwned && begun.isUnchangedBy(config)
 	begun, _ = l.withLateOutcome(begun, begun.Remote)
 	next := begun.owning(config)
 	if isUnchanged {
@@ -107,7 +107,7 @@ func WithNewEcho(promised, next string) string {
 	record, owned, _ := decode(promised) // It was read just now.
 	renewed := peek(next)
 	echoMatters := (record.Rewritten || renewed.Rewritten) && !record.Echo.Equal(renewed.Echo)
-	if !record.Vouched || !echoMatters {
+	if !record.KnowsOwned || !echoMatters {
 		return promised
 	}
 	record.Secrets = renewed.Secrets

@@ -150,7 +150,7 @@ func (a Attribute) Review(state State, config Config) (Review, error) {
 		return Review{SecretsChange: secretsChange}, nil
 	}
 	var review Review
-	if !o.prior.Vouched && state.Text != "" {
+	if !o.prior.KnowsOwned && state.Text != "" {
 		review.Warnings = o.Warning("nothing will be removed from the machine",
 			"Another version of the provider wrote this state, and it does not say which keys are yours. "+
 				"Keys that the plan drops only leave the state. A plan with a refresh does not show them.")
@@ -192,7 +192,7 @@ func (a Attribute) Applied(begun State, config Config, after *computeattr.Blob) 
 	// Under ignore_changes, text that another design stored does not become the user's.
 	next, text := o.prior, begun.Text
 	var warnings []Diagnostic
-	if o.prior.Vouched || config.Text == "" || !a.Same(begun.Text, config.Text) {
+	if o.prior.KnowsOwned || config.Text == "" || !a.Same(begun.Text, config.Text) {
 		if o.prior.Owned, err = o.Secrets.OutOf(o.prior.Owned); err != nil {
 			return begun.Record, nil, Wrap(a.Name, err)
 		}
@@ -215,16 +215,16 @@ func (a Attribute) Refresh(state State, remote computeattr.Blob) (State, []Diagn
 		return state, nil, err
 	}
 	prior, text := o.prior, strings.TrimSuffix(state.Text, unsureMark)
-	if !prior.Vouched {
+	if !prior.KnowsOwned {
 		if inherited, err := a.parse(text); err == nil && inherited.IsEmpty() && text != "" {
-			prior.Vouched = true // The provider's earlier version saw no document either.
+			prior.KnowsOwned = true // The provider's earlier version saw no document either.
 		} else if text != "" && o.isFailedRead(prior.Owned, remote) {
 			return state, o.failedReadWarning(), nil
 		}
 		text = ""
 	}
 	next, warnings := o.Refresh(prior, remote)
-	next.Vouched = true
+	next.KnowsOwned = true
 	// Drift may have put someone else's secret where the user's was.
 	redactor := secrets.NewRedactor(o.rules, &next.Secrets, prior.Owned, prior.Applied)
 	next.Owned = redactor.Config(next.Owned)

@@ -53,7 +53,7 @@ func (a Attribute) load(state State) (Record, error) {
 	}
 	prior, owned, err := decode(state.Record)
 	switch {
-	case err != nil || !prior.Vouched:
+	case err != nil || !prior.KnowsOwned:
 		return prior, err
 	case string(owned) != digest(state.Text):
 		return Record{Imported: true, Secrets: prior.Secrets}, nil

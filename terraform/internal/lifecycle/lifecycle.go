@@ -37,7 +37,6 @@ type Lifecycle struct {
 	Planner Planner
 	Empty   Empty
 	Hidden  bool // Terraform prints none of its values
-	Typed   bool // a schema has checked its keys
 	// Secrets is the change of the write-only argument, which every plan includes.
 	Secrets secrets.Change
 	// Join, if set, adds what the same request does for another part of the

@@ -32,10 +32,10 @@ const version = 1
 //	 │   └───── a later read ─────────┐
 //	 └───────── no read follows ───▶ unread      Attempted, Before
 type Record struct {
-	Vouched bool              `json:"-"`                // this package wrote it
-	Created bool              `json:"created,omitzero"` // for the cpu block: the model is known
-	Owned   computeattr.Blob  `json:"owned"`            // the configuration last applied, projected on the last read
-	Remote  *computeattr.Blob `json:"remote,omitzero"`  // nil unless read since the last apply
+	KnowsOwned bool              `json:"-"`                // this package wrote the state, so Owned is the user's
+	Created    bool              `json:"created,omitzero"` // for the cpu block: the model is known
+	Owned      computeattr.Blob  `json:"owned"`            // the configuration last applied, projected on the last read
+	Remote     *computeattr.Blob `json:"remote,omitzero"`  // nil unless read since the last apply
 
 	// Imported says that the machine was not made from this configuration. Until the
 	// two agree, a difference that would replace it or be refused is kept as drift.
@@ -112,7 +112,7 @@ func decode(text string) (record Record, owned json.RawMessage, err error) {
 	}
 	var s stored
 	err = json.Unmarshal([]byte(text), &s)
-	s.Vouched, s.Record.Created = s.Owned != nil, s.Created
+	s.KnowsOwned, s.Record.Created = s.Owned != nil, s.Created
 	return s.Record, s.Owned, damaged(err)
 }
 
@@ -127,7 +127,7 @@ func damaged(cause error) error {
 func (r Record) String() string { return r.encode(r.Owned.String()) }
 
 func (r Record) encode(owned string) string {
-	if !r.Vouched {
+	if !r.KnowsOwned {
 		owned = ""
 	}
 	var text strings.Builder

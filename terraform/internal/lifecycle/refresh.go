@@ -6,7 +6,7 @@ import "github.com/computekit/computekit/computeattr"
 // very plan that mends the cause, and a destroy.
 func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Diagnostic) {
 	if l.isFailedRead(prior.Owned, remote) {
-		if prior.Vouched && prior.needsNoDocument(prior.Owned) {
+		if prior.KnowsOwned && prior.needsNoDocument(prior.Owned) {
 			return prior, nil
 		}
 		return prior, l.failedReadWarning()
@@ -14,7 +14,7 @@ func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Dia
 	prior, warnings := l.withLateEcho(prior, remote)
 	next, err := l.withArrived(prior, remote)
 	owned := next.ownedOrArrived()
-	next.Vouched, next.Arrived = true, computeattr.Blob{}
+	next.KnowsOwned, next.Arrived = true, computeattr.Blob{}
 	if len(next.Unsure) == 0 || err != nil {
 		next.Sent = computeattr.Blob{} // This read has told what arrived.
 	}

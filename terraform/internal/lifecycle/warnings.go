@@ -145,7 +145,7 @@ func (l Lifecycle) PowerCycleWarning(where []string) []Diagnostic {
 
 // Misspelt warns of the keys that remote, which may be empty, lacks and that resemble known ones.
 func (l Lifecycle) Misspelt(config, remote computeattr.Blob) (warnings []Diagnostic) {
-	if rules, ok := l.Planner.(computeattr.Rules); ok && !l.Typed {
+	if rules, ok := l.Planner.(computeattr.Rules); ok {
 		for _, slip := range rules.Misspelt(config, remote) {
 			warnings = append(warnings, l.Warning(fmt.Sprintf("%s is not a known key; did you mean %s?", slip.Path, slip.Nearest),
 				"The server does not show this key, and no rule names it. An API may accept an unknown key and do nothing.")...)

@@ -183,14 +183,14 @@ var stateScenarios = map[string]func(*core){
 		c.setRecord(`["tags"]`)
 		c.resize()
 	},
-	"a record vouches only for its own text": func(c *core) {
+	"a record holds only for its own text": func(c *core) {
 		c.apply(`{"cpus":2}`)
 		// An older provider refreshed the attribute, and left the record alone.
 		c.setVM(wholeVM)
 		c.Set(Name, wholeVM)
 		c.resize()
 	},
-	"text that Terraform would normalise stays vouched for": func(c *core) {
+	"text that Terraform would normalise stays the user's": func(c *core) {
 		c.apply(`{"note":"a"}`)
 		c.setVM("{\"uuid\":\"u\",\"note\":\"e\u0301 \\n\u0303 😀\"}")
 		c.refresh()
