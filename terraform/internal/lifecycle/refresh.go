@@ -1,6 +1,10 @@
 package lifecycle
 
-import "github.com/computekit/computekit/computeattr"
+import (
+	"errors"
+
+	"github.com/computekit/computekit/computeattr"
+)
 
 // Refresh returns the record after a read. It never fails: that would block the
 // very plan that mends the cause, and a destroy.
@@ -39,7 +43,7 @@ func (l Lifecycle) Refresh(prior Record, remote computeattr.Blob) (Record, []Dia
 }
 
 // withLateEcho takes a refresh for the read that an update lacked. This late, a value that
-// the server rewrote cannot be told from drift, so it learns nothing that would hide one.
+// the server rewrote cannot be told from drift, so it counts as drift until the next apply.
 func (l Lifecycle) withLateEcho(prior Record, remote computeattr.Blob) (Record, []Diagnostic) {
 	if prior.Before == nil || !prior.Attempted.Equal(prior.Owned) {
 		return prior, nil
@@ -47,10 +51,18 @@ func (l Lifecycle) withLateEcho(prior Record, remote computeattr.Blob) (Record, 
 	learnt, outcome := l.withLateOutcome(prior, &remote)
 	without, withoutErr := l.Planner.Refresh(prior.Input(prior.Owned, remote))
 	with, withErr := l.Planner.Refresh(learnt.Input(prior.Owned, remote))
-	if withoutErr != nil || withErr != nil || !with.Equal(without) {
-		return prior, nil
+	hidden, hiddenErr := Changed(without, with)
+	exact, exactErr := computeattr.Overlay(learnt.Echo, hidden)
+	if errors.Join(withoutErr, withErr, hiddenErr, exactErr) != nil {
+		return prior, nil // The caller's own use of the read says why.
 	}
-	return learnt, l.outcomeWarnings(outcome)
+	learnt.Echo = exact
+	shown, err := l.Planner.Refresh(learnt.Input(prior.Owned, remote))
+	if err != nil || !shown.Equal(with) {
+		// Some of that drift is planned, and its apply must still be able to learn a rewrite.
+		learnt.Attempted, learnt.Before = prior.Attempted, prior.Before
+	}
+	return learnt, l.outcomeWarnings(computeattr.Outcome{Ignored: outcome.Ignored, Released: outcome.Released})
 }
 
 // sinceApply returns how a read differs from the configuration that was last applied.

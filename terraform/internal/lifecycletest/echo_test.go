@@ -121,6 +121,23 @@ var echoScenarios = map[string]func(*core){
 		c.outside("/memory", `1024`)
 		c.isDirty(`{"memory":1000}`)
 	},
+	"an edit counts as applied after an empty read, so later drift does not block": func(c *core) {
+		for _, text := range []string{`{"size":16,"mode":"700"}`, `{"size":16,"mode":"770"}`} {
+			c.setVM(`{"uuid":"u"}`)
+			c.inherit(null)
+			c.apply(`{"size":8,"mode":"700"}`)
+			c.applyUnread(text)
+			c.outside("/size", `320`)
+			for range 2 {
+				assert.Contains(c, c.Refresh().Warnings, "/size changed outside Terraform")
+			}
+			noted := strings.Replace(text, "{", `{"note":"a",`, 1)
+			c.apply(noted)
+			assert.Contains(c, c.api.vm.String(), `"size":320`)
+			assert.Contains(c, c.Refresh().Warnings, "/size")
+			assert.Equal(c, "none", c.plan(noted).Action)
+		}
+	},
 	"an ignored removal is told although the read after it was empty": func(c *core) {
 		c.apply(`{"fixed":"a","note":"a"}`)
 		c.applyUnread(`{"note":"a"}`)
