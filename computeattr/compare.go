@@ -199,6 +199,7 @@ func (p *planner) add(at *scope, v sides) *edit {
 			return added
 		}
 	case at.hasSharedMembers(inner.config):
+		inner.echo = node{} // The echo did not explain the string's absence, so it does not explain that of its parts.
 		if merged := p.compareChildren(at, object, inner); len(p.changes) == mark {
 			return p.rewrap(at, merged, jsontree.EmptyObject, v.config)
 		}

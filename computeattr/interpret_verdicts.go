@@ -125,7 +125,7 @@ func (j judging) value(at *scope, sent, got node) evidence.Kind {
 	}
 	if inner := at.insides(sides{config: sent, remote: got}); inner.config.Exists() && (inner.remote.Exists() || !got.Exists()) {
 		if !got.Exists() && at.Embedded == Properties {
-			return evidence.NotShown
+			return evidence.MissingItem // Such a string describes one thing, such as a NIC that was never made.
 		}
 		sent, got = inner.config, inner.remote
 	}
