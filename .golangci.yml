@@ -96,9 +96,10 @@ linters:
           list-mode: lax
           allow:
             - github.com/computekit/computekit/platform/internal
+            - github.com/computekit/computekit/platform/preset
           deny:
             - pkg: github.com/computekit/computekit/platform
-              desc: no platform imports another; share code through internal
+              desc: no platform imports another; share code through preset or internal
         sdk-adapter:
           files:
             - "**/terraform/sdkattr/**"

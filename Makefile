@@ -1,12 +1,13 @@
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
-MODULES := . terraform/typedattr platform/kubevirtattr/apitest examples/provider
+MODULES := . terraform/typedattr platform/kubevirtattr/apitest examples/provider examples/platform
 
 .PHONY: test kubevirt race libvirt acceptance demo lint fuzz bench bench-typed growth install-check api-check
 
 test: ## Unit tests; needs only Go
 	go test ./...
 	go -C terraform/typedattr test ./...
+	go -C examples/platform test ./...
 	scripts/example-tests
 
 race: ## The tests named Concurrent, again under the race detector; needs a C compiler

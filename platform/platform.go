@@ -13,7 +13,29 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/foremanattr"
+	"github.com/computekit/computekit/platform/kubevirtattr"
+	"github.com/computekit/computekit/platform/libvirtattr"
+	"github.com/computekit/computekit/platform/opennebulaattr"
+	"github.com/computekit/computekit/platform/preset"
+	"github.com/computekit/computekit/platform/proxmoxattr"
 )
+
+var table = map[string]Platform{
+	"libvirt":         from(libvirtattr.Platform(), nodeinfo.Parse),
+	"opennebula":      from(opennebulaattr.Platform(), opennebulaattr.ParseNode),
+	"proxmox":         from(proxmoxattr.Platform(), proxmoxattr.ParseNode),
+	"kubevirt":        from(kubevirtattr.KubeVirt.Platform(), kubevirtattr.ParseNode),
+	"harvester":       from(kubevirtattr.Harvester.Platform(), kubevirtattr.ParseNode),
+	"foreman":         from(foremanattr.Generic.Platform(), noForemanNode),
+	"foreman-vsphere": from(foremanattr.VSphere.Platform(), noForemanNode),
+	"foreman-libvirt": from(foremanattr.Libvirt.Platform(), noForemanNode),
+	"foreman-proxmox": from(foremanattr.Proxmox.Platform(), noForemanNode),
+}
+
+func noForemanNode([]byte) (nodeinfo.Info, error) {
+	return nodeinfo.Info{}, errors.New("Foreman does not describe its hypervisors; ask one directly") //nolint:staticcheck // a name
+}
 
 // Platform reads and writes one platform's documents. Get one from [Named].
 // The zero Platform is plain JSON, with no rules, guests or hosts.
@@ -29,6 +51,14 @@ type Platform struct {
 	parse     func([]byte) (computeattr.Blob, error)
 	format    func(computeattr.Blob) (string, error)
 	parseNode func([]byte) (nodeinfo.Info, error)
+}
+
+// from leaves out the requests, whose type differs by platform.
+func from[Request any](p preset.Platform[Request], parseNode func([]byte) (nodeinfo.Info, error)) Platform {
+	return Platform{
+		Rules: p.Rules, CPU: p.CPU, DecodeMemory: p.DecodeMemory, EncodeMemory: p.EncodeMemory,
+		parse: p.Parse, format: p.Format, parseNode: parseNode,
+	}
 }
 
 // Names returns the names that [Named] knows, sorted.
@@ -55,7 +85,7 @@ func (p Platform) Parse(data []byte) (computeattr.Blob, error) {
 // Format writes a guest's document in the platform's own syntax, secrets included.
 func (p Platform) Format(doc computeattr.Blob) (string, error) {
 	if p.format == nil {
-		return formatJSON(doc)
+		return preset.FormatJSON(doc)
 	}
 	return p.format(doc)
 }

@@ -1,13 +1,19 @@
 package platform_test
 
 import (
+	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/platform"
+	"github.com/computekit/computekit/platform/foremanattr"
 	"github.com/computekit/computekit/platform/internal/platformtest"
+	"github.com/computekit/computekit/platform/kubevirtattr"
+	"github.com/computekit/computekit/platform/libvirtattr"
+	"github.com/computekit/computekit/platform/opennebulaattr"
+	"github.com/computekit/computekit/platform/proxmoxattr"
 )
 
 func TestTheZeroPlatformIsPlainJSON(t *testing.T) {
@@ -40,5 +46,21 @@ func TestEachNameReadsItsVectors(t *testing.T) {
 			require.NoError(t, err)
 			vector.Check(t, named.CPU, spec, memory)
 		})
+	}
+}
+
+func TestEachPlatformIsWhole(t *testing.T) {
+	for _, shape := range []any{
+		libvirtattr.Platform(), opennebulaattr.Platform(), proxmoxattr.Platform(), kubevirtattr.Harvester.Platform(), foremanattr.VSphere.Platform(),
+	} {
+		for field, value := range reflect.ValueOf(shape).Fields() {
+			assert.False(t, value.IsZero(), "%T lacks %s", shape, field.Name)
+		}
+	}
+	for _, name := range platform.Names() {
+		named, err := platform.Named(name)
+		require.NoError(t, err)
+		assert.Equal(t, name, named.CPU.Name)
+		assert.NotNil(t, named.CPU.Codec.Apply, name)
 	}
 }

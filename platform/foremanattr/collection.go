@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // item is one volume or NIC. The zero item is none.
@@ -35,7 +34,7 @@ func (i item) hasAny(fields string) bool {
 }
 
 func (i item) isDeleted() bool {
-	deleted, _ := scalar.Bool(i.text("_delete"))
+	deleted, _ := preset.Bool(i.text("_delete"))
 	return deleted
 }
 
@@ -142,7 +141,7 @@ func (checks itemChecks) refuseList(t computeattr.Transition) (err error) {
 func (checks itemChecks) refuseItem(field string, c itemChange) error {
 	switch was, is := c.before.exists(), c.after.exists(); {
 	case !is && c.after.fields.Kind() > computeattr.Null:
-		return fault.At(c.path, "an item must be a JSON object")
+		return preset.ErrorAt(c.path, "an item must be a JSON object")
 	case was && is && checks.edited != nil:
 		return checks.edited(field, c)
 	case !was && is && checks.added != nil:

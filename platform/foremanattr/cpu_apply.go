@@ -5,7 +5,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // ApplyCPU returns base with a plan from [cpu.Platform.Diff] carried out. base is
@@ -49,7 +49,7 @@ func applyProxmox(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blo
 		return computeattr.Blob{}, err
 	}
 	doc, err := config.ApplyCPU(Proxmox.CPU(), plan)
-	if _, hasPluginKeys := scalar.Get(base, proxmoxConfig+"/cpu_type"); err != nil || !hasPluginKeys {
+	if _, hasPluginKeys := preset.Get(base, proxmoxConfig+"/cpu_type"); err != nil || !hasPluginKeys {
 		return doc, err
 	}
 	return inPluginForm(doc)

@@ -6,9 +6,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/scalar"
 	"github.com/computekit/computekit/platform/internal/vcpus"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // libvirtCPU has no topology to offer: libvirt makes each vCPU a socket.
@@ -56,7 +55,7 @@ func verifyLibvirtTopology(spec cpu.Spec) error {
 }
 
 func decodeLibvirt(doc computeattr.Blob) (cpu.Spec, error) {
-	count, countErr := scalar.Count(doc, "/cpus")
+	count, countErr := preset.Count(doc, "/cpus")
 	model, modelErr := decodeLibvirtModel(doc)
 	if err := errors.Join(countErr, modelErr); err != nil {
 		return cpu.Spec{}, err
@@ -66,28 +65,28 @@ func decodeLibvirt(doc computeattr.Blob) (cpu.Spec, error) {
 
 func decodeLibvirtModel(doc computeattr.Blob) (*string, error) {
 	for _, path := range []string{"/cpu", "/cpu/model"} {
-		if value, ok := scalar.Get(doc, path); ok && value.Kind() != computeattr.Object {
-			return nil, fault.At(path, `must be an object: cpu is {"mode": …} or {"model": {"name": …}}`)
+		if value, ok := preset.Get(doc, path); ok && value.Kind() != computeattr.Object {
+			return nil, preset.ErrorAt(path, `must be an object: cpu is {"mode": …} or {"model": {"name": …}}`)
 		}
 	}
-	mode, modeErr := scalar.Text(doc, "/cpu/mode")
-	name, nameErr := scalar.Text(doc, "/cpu/model/name")
-	fallback, fallbackErr := scalar.Text(doc, "/cpu/model/fallback")
+	mode, modeErr := preset.Text(doc, "/cpu/mode")
+	name, nameErr := preset.Text(doc, "/cpu/model/name")
+	fallback, fallbackErr := preset.Text(doc, "/cpu/model/fallback")
 	switch err := errors.Join(modeErr, nameErr, fallbackErr); {
 	case err != nil:
 		return nil, err
 	case fallback != "" && fallback != "allow" && fallback != "forbid":
-		return nil, fault.At("/cpu/model/fallback", "must be allow or forbid")
+		return nil, preset.ErrorAt("/cpu/model/fallback", "must be allow or forbid")
 	case vcpus.IsMode(mode):
 		return &mode, nil
 	case mode != "" && mode != "custom":
-		return nil, fault.At("/cpu/mode", "unknown mode %q: use host-passthrough or maximum, or name a model", mode)
+		return nil, preset.ErrorAt("/cpu/mode", "unknown mode %q: use host-passthrough or maximum, or name a model", mode)
 	case vcpus.IsMode(name):
-		return nil, fault.At("/cpu/model/name", "%s is a mode, not a model: write it as cpu.mode", name)
+		return nil, preset.ErrorAt("/cpu/model/name", "%s is a mode, not a model: write it as cpu.mode", name)
 	case name != "":
 		return &name, nil
 	case mode != "":
-		return nil, fault.At("/cpu/model/name", "the custom mode needs a model")
+		return nil, preset.ErrorAt("/cpu/model/name", "the custom mode needs a model")
 	}
 	return nil, nil
 }

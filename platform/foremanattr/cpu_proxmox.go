@@ -6,9 +6,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/fault"
 	"github.com/computekit/computekit/platform/internal/pve"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // pluginFlags maps the plugin's keys to the flags that they set. With cpu_type
@@ -25,12 +24,12 @@ func isCPUKey(key string) bool { return key == "cpu" || key == "cpu_type" || plu
 
 // withPluginKeys lays the cpu_type and flag keys of doc over value.
 func withPluginKeys(value pve.CPUString, doc computeattr.Blob) (pve.CPUString, error) {
-	name, err := scalar.Text(doc, proxmoxConfig+"/cpu_type")
+	name, err := preset.Text(doc, proxmoxConfig+"/cpu_type")
 	if err != nil {
 		return pve.CPUString{}, err
 	}
 	if name != "" && !pve.IsModelName(name) {
-		return pve.CPUString{}, fault.At(proxmoxConfig+"/cpu_type", "must be one model name, of letters, digits, dots, dashes and underscores")
+		return pve.CPUString{}, preset.ErrorAt(proxmoxConfig+"/cpu_type", "must be one model name, of letters, digits, dots, dashes and underscores")
 	}
 	if name != "" {
 		value.Type = name
@@ -45,7 +44,7 @@ func withPluginKeys(value pve.CPUString, doc computeattr.Blob) (pve.CPUString, e
 		case `"+1"`, `"-1"`:
 			flags[pluginFlags[key]] = state.Text() == "+1"
 		default:
-			return pve.CPUString{}, fault.At(proxmoxConfig+"/"+key, `must be the string "+1", "-1" or "0"; the plugin ignores anything else`)
+			return pve.CPUString{}, preset.ErrorAt(proxmoxConfig+"/"+key, `must be the string "+1", "-1" or "0"; the plugin ignores anything else`)
 		}
 	}
 	value.Flags = flags
@@ -74,14 +73,14 @@ func pluginKeys(value pve.CPUString) (map[string]string, error) {
 func nativeConfig(doc computeattr.Blob) (pve.Config, error) {
 	config := pve.Config{Doc: doc, Root: proxmoxConfig}
 	if value, ok := doc.Get(proxmoxConfig); ok && value.Kind() != computeattr.Object {
-		return config, fault.At(proxmoxConfig, "must be an object, not a JSON %v", value.Kind())
+		return config, preset.ErrorAt(proxmoxConfig, "must be an object, not a JSON %v", value.Kind())
 	}
 	value, err := withPluginKeys(pve.CPUString{}, doc)
 	switch {
 	case err != nil:
 		return config, err
 	case value.Type == "" && len(value.Flags) > 0:
-		return config, fault.At(proxmoxConfig+"/cpu_type", "is required: without it the plugin ignores the flags")
+		return config, preset.ErrorAt(proxmoxConfig+"/cpu_type", "is required: without it the plugin ignores the flags")
 	case value.Type == "":
 		return config, nil
 	}

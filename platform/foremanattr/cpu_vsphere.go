@@ -7,7 +7,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 func vsphereCPU() cpu.Platform {
@@ -42,8 +42,8 @@ func checkMultiple(vcpus, cores int) error {
 }
 
 func decodeVSphere(doc computeattr.Blob) (cpu.Spec, error) {
-	vcpus, vcpusErr := scalar.Count(doc, "/cpus")
-	cores, coresErr := scalar.Count(doc, "/corespersocket")
+	vcpus, vcpusErr := preset.Count(doc, "/cpus")
+	cores, coresErr := preset.Count(doc, "/corespersocket")
 	if err := errors.Join(vcpusErr, coresErr); err != nil {
 		return cpu.Spec{}, err
 	}
@@ -67,9 +67,9 @@ func encodeVSphere(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, erro
 	var baseVCPUs, baseCores *int
 	var err error
 	if cores == nil {
-		baseCores, err = scalar.Count(base, "/corespersocket")
+		baseCores, err = preset.Count(base, "/corespersocket")
 	} else if vcpus == nil {
-		baseVCPUs, err = scalar.Count(base, "/cpus")
+		baseVCPUs, err = preset.Count(base, "/cpus")
 	}
 	perSocket := *cmp.Or(cores, baseCores, new(1))
 	vcpus = cmp.Or(vcpus, baseVCPUs, new(*cmp.Or(spec.Sockets, new(1))*perSocket))

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // preparation rewrites or refuses the documents of a plan.
@@ -68,11 +68,11 @@ func checkHash(doc computeattr.Blob, name string, isAnswer bool) error {
 			}
 		case "error":
 			if isAnswer {
-				return fault.At("/error", "%s is Foreman's answer to a request that failed, not a VM's attributes", name)
+				return preset.ErrorAt("/error", "%s is Foreman's answer to a request that failed, not a VM's attributes", name)
 			}
 		case "compute_resource_id", "compute_resource_provider", "hostgroup_id", "operatingsystem_id", "certname":
 			if isAnswer {
-				return fault.At("/"+key, "%s is a whole host: read GET /api/hosts/:id/vm_compute_attributes instead", name)
+				return preset.ErrorAt("/"+key, "%s is a whole host: read GET /api/hosts/:id/vm_compute_attributes instead", name)
 			}
 		}
 	}
@@ -80,7 +80,7 @@ func checkHash(doc computeattr.Blob, name string, isAnswer bool) error {
 		wrapper = cmp.Or(wrapper, loneWrapper)
 	}
 	if wrapper != "" {
-		return fault.At("/"+wrapper, "%s is a whole host, profile or answer: pass only the hash of compute attributes", name)
+		return preset.ErrorAt("/"+wrapper, "%s is a whole host, profile or answer: pass only the hash of compute attributes", name)
 	}
 	return nil
 }

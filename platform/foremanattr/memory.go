@@ -2,9 +2,8 @@ package foremanattr
 
 import (
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
 	"github.com/computekit/computekit/platform/internal/pve"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // DecodeMemory returns a hash's memory in bytes, or 0 if it does not say. No
@@ -15,7 +14,7 @@ import (
 func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
 	switch f {
 	case VSphere:
-		return scalar.MiB.Read(doc, "/memory_mb")
+		return preset.MiB.Read(doc, "/memory_mb")
 	case Libvirt:
 		return decodeLibvirtMemory(doc)
 	case Proxmox:
@@ -25,19 +24,19 @@ func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
 }
 
 func decodeLibvirtMemory(doc computeattr.Blob) (int64, error) {
-	bytes, err := scalar.Byte.Read(doc, "/memory")
+	bytes, err := preset.Byte.Read(doc, "/memory")
 	if err != nil {
 		return 0, err
 	}
-	if 0 < bytes && bytes < scalar.KiB.Bytes {
-		return 0, fault.At("/memory", "counts bytes, and %d bytes round down to 0 KiB", bytes)
+	if 0 < bytes && bytes < preset.KiB.Bytes {
+		return 0, preset.ErrorAt("/memory", "counts bytes, and %d bytes round down to 0 KiB", bytes)
 	}
-	bytes -= bytes % scalar.KiB.Bytes // as Foreman does
-	if most, err := scalar.KiB.Read(doc, "/max_memory_size"); err != nil || most > 0 {
+	bytes -= bytes % preset.KiB.Bytes // as Foreman does
+	if most, err := preset.KiB.Read(doc, "/max_memory_size"); err != nil || most > 0 {
 		return max(most, bytes), err
 	}
 	if bytes == 0 {
-		return scalar.KiB.Read(doc, "/memory_size")
+		return preset.KiB.Read(doc, "/memory_size")
 	}
 	return bytes, nil
 }
@@ -47,7 +46,7 @@ func decodeLibvirtMemory(doc computeattr.Blob) (int64, error) {
 func (f Flavor) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
 	switch f {
 	case VSphere:
-		mib, err := scalar.MiB.Count("/memory_mb", bytes)
+		mib, err := preset.MiB.Count("/memory_mb", bytes)
 		if err != nil {
 			return computeattr.Blob{}, err
 		}
@@ -61,7 +60,7 @@ func (f Flavor) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Bl
 }
 
 func encodeLibvirtMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
-	kib, err := scalar.KiB.Count("/memory", bytes)
+	kib, err := preset.KiB.Count("/memory", bytes)
 	e := base.Edit()
 	e.Fail(err)
 	// Where base has fog's own keys too, they must not contradict it.

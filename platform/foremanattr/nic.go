@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // ProjectNIC returns what to store for the compute_attributes of one of a host's own
@@ -54,8 +54,8 @@ func (f Flavor) showsNICValue(nic item, key, wanted, shown string) bool {
 
 // sameText takes a switch that is off for one that is left out.
 func sameText(wanted, shown string) bool {
-	isOn, isSwitch := scalar.Bool(wanted)
-	isShownOn, isShownSwitch := scalar.Bool(shown)
+	isOn, isSwitch := preset.Bool(wanted)
+	isShownOn, isShownSwitch := preset.Bool(shown)
 	return wanted == shown || isSwitch && (isShownSwitch || shown == "") && isOn == isShownOn
 }
 

@@ -9,8 +9,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // profileRules need no flavor, since Foreman stores a profile as it was sent.
@@ -60,7 +59,7 @@ func decodeVMAttrs(attrs map[string]any) (computeattr.Blob, error) {
 		var items []json.RawMessage
 		switch isNested, isJSON := isOneOf(key, nestedCollections), json.Valid([]byte(text)); {
 		case isNested && !isJSON && text != "":
-			e.Fail(fault.At(path, "must be JSON text, such as jsonencode gives"))
+			e.Fail(preset.ErrorAt(path, "must be JSON text, such as jsonencode gives"))
 		case isNested && json.Unmarshal([]byte(text), &items) == nil && len(items) > 0:
 			// Foreman merges a host's items with a profile's only by their keys.
 			for i, item := range items {

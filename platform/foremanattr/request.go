@@ -6,9 +6,7 @@ import (
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/preset"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // UpdateRequest returns host.compute_attributes for PUT /api/hosts/:id, for a
@@ -24,7 +22,7 @@ import (
 func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	for _, change := range plan.Changes() {
 		if change.Effect == computeattr.Replace {
-			return computeattr.Blob{}, fault.At(change.Path, ignores+"it needs a new VM")
+			return computeattr.Blob{}, preset.ErrorAt(change.Path, ignores+"it needs a new VM")
 		}
 	}
 	if err := plan.Refusal(); err != nil || plan.IsEmpty() {
@@ -56,7 +54,7 @@ func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, er
 		return computeattr.Blob{}, err
 	}
 	if f == Libvirt && !plan.IsEmpty() { // In an edit there is nothing to take on trust.
-		return computeattr.Blob{}, fault.At(plan.Changes()[0].Path, libvirtCannotUpdate)
+		return computeattr.Blob{}, preset.ErrorAt(plan.Changes()[0].Path, libvirtCannotUpdate)
 	}
 	return f.UpdateRequest(plan)
 }
@@ -84,7 +82,7 @@ func (u update) changedItems(path string) (updates []itemUpdate) {
 	for _, position := range slices.Sorted(maps.Keys(either)) {
 		change := itemUpdate{stored[position], merged[position], patch[position], either[position].pathIn(path)}
 		if id := change.before.text("id"); id != "" && cmp.Or(change.after.text("id"), id) != id {
-			u.body.Fail(fault.At(change.path, `another item would take this one's number: the remote document must list them as {"0": …}, as Foreman does`))
+			u.body.Fail(preset.ErrorAt(change.path, `another item would take this one's number: the remote document must list them as {"0": …}, as Foreman does`))
 		}
 		// Where the patch lacks an item, it can differ only by the user's text for what the server respelt.
 		isEdited := change.edits.exists() && !change.edits.fields.Equal(change.before.fields)
@@ -135,7 +133,7 @@ func (u update) vsphere() {
 	for _, path := range paths {
 		switch path {
 		case "/cpuHotAddEnabled", "/memoryHotAddEnabled":
-			enabled, _ := scalar.Bool(valueAt(u.merged, path).Text())
+			enabled, _ := preset.Bool(valueAt(u.merged, path).Text())
 			u.body.Set(path, enabled)
 		case "/cpus", "/corespersocket":
 			if !has(u.merged, path) {
@@ -144,7 +142,7 @@ func (u update) vsphere() {
 		case volumes:
 			for _, change := range u.changedItems(path) {
 				if change.before.exists() && change.before.text("id") == "" {
-					u.body.Fail(fault.At(change.path, "Foreman resizes a disk only by its id, which the remote document lacks"))
+					u.body.Fail(preset.ErrorAt(change.path, "Foreman resizes a disk only by its id, which the remote document lacks"))
 				}
 			}
 		}

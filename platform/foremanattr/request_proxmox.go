@@ -8,15 +8,14 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
 	"github.com/computekit/computekit/platform/internal/pve"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // proxmox builds a request for the plugin.
 func (u update) proxmox() {
-	if _, ok := scalar.Get(u.merged, "/node_id"); !ok {
-		u.body.Fail(fault.At("/node_id", "the remote document names no node, and without one the plugin tries to migrate the VM"))
+	if _, ok := preset.Get(u.merged, "/node_id"); !ok {
+		u.body.Fail(preset.ErrorAt("/node_id", "the remote document names no node, and without one the plugin tries to migrate the VM"))
 	}
 	u.send(slices.DeleteFunc(append(u.changedPaths(), "/node_id"), func(path string) bool {
 		return path == proxmoxConfig || path == volumes
@@ -40,7 +39,7 @@ func (u update) proxmox() {
 // keepEFIDisk names the EFI disk, since the plugin detaches one that a request does not name.
 func (u update) keepEFIDisk(disk item) {
 	if disk.text("volid") == "" {
-		u.body.Fail(fault.At(efiDisk, "the remote document lacks the EFI disk's volid, so the plugin would detach it"))
+		u.body.Fail(preset.ErrorAt(efiDisk, "the remote document lacks the EFI disk's volid, so the plugin would detach it"))
 	}
 	u.setTexts("/efidisk_attributes", map[string]string{
 		"id":                "0",
@@ -154,7 +153,7 @@ func (u update) sendDisk(change itemUpdate, slot, mountPath string) {
 	}
 	if before.exists() {
 		if fields["volid"] = before.text("volid"); fields["volid"] == "" || before.text("id") == "" {
-			u.body.Fail(fault.At(change.path, "the remote document lacks this volume's id or volid, so the plugin would attach a new disk"))
+			u.body.Fail(preset.ErrorAt(change.path, "the remote document lacks this volume's id or volid, so the plugin would attach a new disk"))
 		}
 	}
 	u.setTexts(change.path, fields)

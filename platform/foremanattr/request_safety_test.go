@@ -17,7 +17,7 @@ var flavors = append([]foremanattr.Flavor{foremanattr.Generic}, concrete...)
 
 func TestSharedRequestCases(t *testing.T) {
 	for _, flavor := range []foremanattr.Flavor{foremanattr.Generic, foremanattr.Proxmox} {
-		platformtest.RunRequestCases(t, string(flavor), flavor.Rules(), requestOf(flavor), "cases/server-requests.json")
+		platformtest.RunRequestCases(t, string(flavor), flavor.Rules(), requestOf(flavor))
 	}
 }
 

@@ -9,9 +9,7 @@ import (
 	"sync"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/preset"
-	"github.com/computekit/computekit/platform/internal/same"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 type rule = computeattr.Rule
@@ -81,7 +79,7 @@ func commonRules() []rule {
 		preset.Each("", "volumes_attributes/*/_delete interfaces_attributes/*/_delete", rule{
 			Default: json.RawMessage(`"0"`),
 			Equal: func(config, remote computeattr.Value) bool {
-				return scalar.IsBlank(config) || same.Bool(config, remote)
+				return preset.IsBlank(config) || preset.SameBool(config, remote)
 			},
 		}),
 		// Foreman acts on the first once, overwrites the next two, and drops its forms' templates.
@@ -113,7 +111,7 @@ func madeFrom(effect computeattr.Effect) rule {
 // which the user leaves the choice to the server, matches whatever it chose.
 func anyIf(placeholders ...string) func(config, remote computeattr.Value) bool {
 	return func(config, remote computeattr.Value) bool {
-		return slices.Contains(placeholders, config.Text()) || same.Number(config, remote)
+		return slices.Contains(placeholders, config.Text()) || preset.SameNumber(config, remote)
 	}
 }
 

@@ -2,7 +2,7 @@ package foremanattr
 
 import (
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // firmware is the rule for a value that Foreman resolves to the hypervisor's name for it.
@@ -29,7 +29,7 @@ func withFirmwareName(in computeattr.Input) (_ computeattr.Input, err error) {
 	if in.Applied.IsEmpty() || !isUEFI(wanted) || wanted.Equal(valueAt(in.Applied, "/firmware")) {
 		return in, nil
 	}
-	isSecure, isShown := scalar.Bool(valueAt(in.Remote, "/secure_boot").Text())
+	isSecure, isShown := preset.Bool(valueAt(in.Remote, "/secure_boot").Text())
 	if !isShown || valueAt(in.Remote, "/firmware").Text() != "efi" {
 		return in, nil
 	}

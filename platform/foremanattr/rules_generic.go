@@ -6,9 +6,7 @@ import (
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/preset"
-	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // genericRules promise nothing live and never replace. What they know of volumes is oVirt's.
@@ -25,7 +23,7 @@ func genericRules() []rule {
 		preset.Each("", `cluster template instance_type quota volumes_attributes/*/storage_domain
 			flavor_ref image_ref boot_from_volume size_gb network nics security_groups user_data`, rule{ServerDecides: true}),
 		preset.Each(interfaces+"/*", "network vnic_profile compute_attributes/network compute_attributes/vnic_profile", rule{ServerDecides: true}),
-		preset.Each(volumes+"/*", "bootable wipe_after_delete preallocate", rule{Equal: same.Bool}),
+		preset.Each(volumes+"/*", "bootable wipe_after_delete preallocate", rule{Equal: preset.SameBool}),
 	)
 }
 
@@ -44,11 +42,11 @@ func unlessRemoved(t computeattr.Transition) computeattr.Effect {
 func checkGenericAddition(c itemChange) error {
 	switch {
 	case c.after.isDeleted():
-		return fault.At(c.path+"/_delete", "Foreman lists no such item: drop it from the configuration")
+		return preset.ErrorAt(c.path+"/_delete", "Foreman lists no such item: drop it from the configuration")
 	case c.input.Remote.IsEmpty():
-		return fault.At(c.path, "the remote document is empty, so the VM may have this item already, and Foreman would add another")
+		return preset.ErrorAt(c.path, "the remote document is empty, so the VM may have this item already, and Foreman would add another")
 	case c.input.Applied.IsEmpty() && followsAGap(c):
-		return fault.At(c.path, "Foreman would list this item under another number, and the next apply add it again: number the items from 0, without gaps")
+		return preset.ErrorAt(c.path, "Foreman would list this item under another number, and the next apply add it again: number the items from 0, without gaps")
 	}
 	return nil
 }
@@ -65,11 +63,11 @@ func checkGenericEdit(field string, c itemChange) error {
 	}
 	switch id := c.before.text("id"); {
 	case id == "":
-		return fault.At(c.path, "Foreman gave this item no id, and would add another or ignore it: make the change on the compute resource")
+		return preset.ErrorAt(c.path, "Foreman gave this item no id, and would add another or ignore it: make the change on the compute resource")
 	case field == "id" || !anyIf("")(c.after.get("id"), c.before.get("id")):
-		return fault.At(c.path+"/id", "Foreman has another item here: write its id, or drop the item if it is gone")
+		return preset.ErrorAt(c.path+"/id", "Foreman has another item here: write its id, or drop the item if it is gone")
 	case c.after.isDeleted() && c.after.text("id") == "":
-		return fault.At(c.path+"/_delete", "needs the item's id beside it: Foreman renumbers the rest, so the next apply would destroy the next one")
+		return preset.ErrorAt(c.path+"/_delete", "needs the item's id beside it: Foreman renumbers the rest, so the next apply would destroy the next one")
 	}
 	return nil
 }

@@ -6,8 +6,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/platform/internal/preset"
-	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 const libvirtCannotUpdate = ignores + "its libvirt compute resource cannot update a VM; undo the change, or make a new VM with -replace"
@@ -43,8 +42,8 @@ func libvirtRules() []rule {
 		preset.Each("", "hugepages", preset.Flag(false)),
 		preset.Each("", "guest_agent persistent", preset.Flag(true)),
 		// Not every version of fog reports these.
-		preset.Each("", "volumes_attributes/*/format_type display/type", rule{Equal: same.OrChosen(same.Folded), ReadsAs: isUnreported, Effect: replace}),
-		[]rule{{Path: "/secure_boot", Equal: same.Bool, ReadsAs: isUnreported, Effect: replace}, libvirtFirmware()},
+		preset.Each("", "volumes_attributes/*/format_type display/type", rule{Equal: preset.OrChosen(preset.SameFolded), ReadsAs: isUnreported, Effect: replace}),
+		[]rule{{Path: "/secure_boot", Equal: preset.SameBool, ReadsAs: isUnreported, Effect: replace}, libvirtFirmware()},
 		// NICs come back under another name, and the port as the one that libvirt chose.
 		preset.Each("", "nics_attributes interfaces_attributes", preset.CreateOnly(replace)),
 		preset.Each("", "nics_attributes interfaces_attributes", preset.Unreported(sameNICs, replace)),
@@ -120,7 +119,7 @@ func sameNICs(config, previous computeattr.Value) bool {
 	return slices.EqualFunc(itemsOf(config), itemsOf(previous), func(now, before item) bool {
 		for key, value := range now.fields.Members() {
 			isKept := key == "_delete" && value.Text() == "0"
-			if !isKept && !same.OrChosen(same.Scalar)(value, before.get(key)) {
+			if !isKept && !preset.OrChosen(preset.SameScalar)(value, before.get(key)) {
 				return false
 			}
 		}

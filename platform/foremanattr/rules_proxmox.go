@@ -11,10 +11,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/platform/internal/preset"
 	"github.com/computekit/computekit/platform/internal/pve"
-	"github.com/computekit/computekit/platform/internal/same"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // The Proxmox plugin's update loses much of what it is sent, and rewrites some of what
@@ -126,7 +124,7 @@ func proxmoxNICRules() []rule {
 		readNested(nicOptions),
 		preset.Each(nic, "* compute_attributes/*", rule{Default: blank, Forget: true, ReadsAs: isCutByFog}),
 		[]rule{{Path: nic + "/compute_attributes", Off: []string{"default", "reads_as"}}},
-		preset.Each(nic, "mac", rule{Equal: same.OrChosen(same.Folded)}),
+		preset.Each(nic, "mac", rule{Equal: preset.OrChosen(preset.SameFolded)}),
 		preset.Each(nic, "firewall link_down", preset.Flag(false)),
 		preset.Each(nic+"/compute_attributes", "firewall link_down dhcp dhcp6", preset.Flag(false)),
 	)
@@ -178,7 +176,7 @@ func checkCPUKeys(t computeattr.Transition) error {
 // checkMigration refuses a new node beside any other change.
 func checkMigration(t computeattr.Transition) (err error) {
 	in := t.Input
-	if t.Path != "/node_id" || t.New.Kind() > computeattr.String || scalar.IsBlank(t.New) {
+	if t.Path != "/node_id" || t.New.Kind() > computeattr.String || preset.IsBlank(t.New) {
 		return errors.New("must be the name of a node")
 	}
 	if in.Config, err = in.Config.Without("/node_id"); err != nil {
@@ -197,13 +195,13 @@ func isCutByFog(config, remote computeattr.Value) bool {
 
 // sameBalloon knows that the plugin takes a large number as bytes.
 func sameBalloon(config, remote computeattr.Value) bool {
-	sent, _ := scalar.Whole(config.Text())
-	stored, _ := scalar.Whole(remote.Text())
-	return same.Number(config, remote) || sent >= scalar.MiB.Bytes && sent/scalar.MiB.Bytes == stored
+	sent, _ := preset.Whole(config.Text())
+	stored, _ := preset.Whole(remote.Text())
+	return preset.SameNumber(config, remote) || sent >= preset.MiB.Bytes && sent/preset.MiB.Bytes == stored
 }
 
 func sameCache(config, remote computeattr.Value) bool {
-	isNone := func(cache computeattr.Value) bool { return scalar.IsBlank(cache) || cache.Text() == "none" }
+	isNone := func(cache computeattr.Value) bool { return preset.IsBlank(cache) || cache.Text() == "none" }
 	return config.Equal(remote) || isNone(config) && isNone(remote)
 }
 

@@ -10,8 +10,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 const (
@@ -88,7 +87,7 @@ func checkParts(path string, fields computeattr.Value) (err error) {
 		if key == "options" && value.Kind() == computeattr.Object {
 			err = cmp.Or(err, checkParts(at, value))
 		} else if !isOneValue {
-			err = cmp.Or(err, fault.At(at, "the plugin joins this into a property string, so it must be one value, with none of %q and no line break", separators))
+			err = cmp.Or(err, preset.ErrorAt(at, "the plugin joins this into a property string, so it must be one value, with none of %q and no line break", separators))
 		}
 	}
 	return err
@@ -96,7 +95,7 @@ func checkParts(path string, fields computeattr.Value) (err error) {
 
 func checkNotDeleted(c itemChange) error {
 	if c.after.isDeleted() {
-		return fault.At(c.path+"/_delete", "would destroy whichever disk is at this position, on every apply: drop the item instead")
+		return preset.ErrorAt(c.path+"/_delete", "would destroy whichever disk is at this position, on every apply: drop the item instead")
 	}
 	return nil
 }
@@ -111,13 +110,13 @@ func checkNewVolume(c itemChange) error {
 	case isCD(c.after):
 		return checkCD(c)
 	case isCloudInit(c.after), slot == "rootfs", c.after.text("volid") != "":
-		return fault.At(c.path, notCarried)
+		return preset.ErrorAt(c.path, notCarried)
 	case !isDiskSlot(slot) || c.after.text("storage") == "":
-		return fault.At(c.path, "a new volume needs a storage, and an id such as scsi1 or a controller and a device")
+		return preset.ErrorAt(c.path, "a new volume needs a storage, and an id such as scsi1 or a controller and a device")
 	case (busOf(slot) == "mp") != isContainer(c.input.Remote):
-		return fault.At(c.path, "a container's new volume needs an id such as mp0, and a VM's one such as scsi1")
+		return preset.ErrorAt(c.path, "a container's new volume needs an id such as mp0, and a VM's one such as scsi1")
 	case !isWhole:
-		return fault.At(c.path+"/size", "must be a whole number of GiB")
+		return preset.ErrorAt(c.path+"/size", "must be a whole number of GiB")
 	}
 	return cmp.Or(checkSlotIsFree(c, slot), checkOptions(c, slot))
 }
@@ -129,7 +128,7 @@ func checkNamedOnce(c itemChange) error {
 		return otherSlot != slot
 	})
 	if len(others) > 1 && slot != "" {
-		return fault.At(c.path, "two items name the slot %s, so one would be displaced", slot)
+		return preset.ErrorAt(c.path, "two items name the slot %s, so one would be displaced", slot)
 	}
 	return nil
 }
@@ -141,11 +140,11 @@ func checkSlotIsFree(c itemChange, slot string) error {
 	for _, drive := range itemsAt(c.input.Remote, volumes) {
 		switch {
 		case slotOf(drive) == slot:
-			return fault.At(c.path, "the disk that is in this slot would be displaced: choose a free slot")
+			return preset.ErrorAt(c.path, "the disk that is in this slot would be displaced: choose a free slot")
 		case !isCD(drive):
 			bus = busOf(slotOf(drive))
 		case busOf(slot) == "ide", busOf(slot) == bus && isCloudInit(drive):
-			return fault.At(c.path, "a CD or cloud-init drive may be in this slot, since Foreman does not show where they are: choose another bus")
+			return preset.ErrorAt(c.path, "a CD or cloud-init drive may be in this slot, since Foreman does not show where they are: choose another bus")
 		}
 	}
 	return nil
@@ -160,15 +159,15 @@ func checkCD(c itemChange) error {
 	others := slices.DeleteFunc(drives, func(i item) bool { return isCloudInit(i) || i.fields.Equal(c.before.fields) })
 	switch media := c.after.text("cdrom"); {
 	case c.after.text("size") != "":
-		return fault.At(c.path, "a CD has no size")
+		return preset.ErrorAt(c.path, "a CD has no size")
 	case isContainer(c.input.Remote), isCloudInit(c.before), isCloudInit(c.after):
-		return fault.At(c.path, notCarried)
+		return preset.ErrorAt(c.path, notCarried)
 	case !isOneOf(media, "none cdrom physical") && !strings.Contains(imageOf(c.after), ":"):
-		return fault.At(c.path, "a CD needs its image's volid, such as local:iso/debian.iso")
+		return preset.ErrorAt(c.path, "a CD needs its image's volid, such as local:iso/debian.iso")
 	case cmp.Or(slotOf(c.after), cdSlot) != cdSlot:
-		return fault.At(c.path, "the plugin puts every CD at ide2, whatever its id: drop the id, or make the change in Proxmox")
+		return preset.ErrorAt(c.path, "the plugin puts every CD at ide2, whatever its id: drop the id, or make the change in Proxmox")
 	case mayHitCloudInit, slices.ContainsFunc(others, func(i item) bool { return isCD(i) || slotOf(i) == cdSlot }):
-		return fault.At(c.path, "the plugin puts every CD at ide2, which another drive of this VM may hold: make the change in Proxmox")
+		return preset.ErrorAt(c.path, "the plugin puts every CD at ide2, which another drive of this VM may hold: make the change in Proxmox")
 	}
 	return nil
 }
@@ -186,13 +185,13 @@ func checkOptions(c itemChange, slot string) error {
 	carried := carriedOptions(slot)
 	for _, volume := range []item{c.after, c.before} {
 		for key, value := range volume.fields.Members() {
-			if !isOneOf(key, namingFields+" "+carried) && !scalar.IsBlank(value) && value.Kind() != computeattr.Null {
-				return fault.At(c.path, "the plugin would attach this disk without its %s: make the change in Proxmox", key)
+			if !isOneOf(key, namingFields+" "+carried) && !preset.IsBlank(value) && value.Kind() != computeattr.Null {
+				return preset.ErrorAt(c.path, "the plugin would attach this disk without its %s: make the change in Proxmox", key)
 			}
 		}
 	}
 	if busOf(slot) == "mp" && (c.after.text("mp") == "" || slotOf(c.after) == "") {
-		return fault.At(c.path, "the plugin needs this volume's mount path, which Foreman does not show in full: write its id and its mp")
+		return preset.ErrorAt(c.path, "the plugin needs this volume's mount path, which Foreman does not show in full: write its id and its mp")
 	}
 	return nil
 }
@@ -206,7 +205,7 @@ func checkVolumeEdit(field string, c itemChange) error {
 	case isCD(c.before) && c.after.text("size") == "" && isOneOf(field, "cdrom volid"):
 		return checkCD(c)
 	case isOtherSlot, isCD(c.before) != isCD(c.after), field == "volid":
-		return fault.At(c.path, wrongVolume)
+		return preset.ErrorAt(c.path, wrongVolume)
 	case field == "size":
 		return checkResize(c)
 	case field == "storage":
@@ -219,7 +218,7 @@ func checkVolumeEdit(field string, c itemChange) error {
 
 func checkResize(c itemChange) error {
 	from, _ := gibOf(c.before)
-	_, hasNoSuffix := scalar.Whole(c.before.text("size"))
+	_, hasNoSuffix := preset.Whole(c.before.text("size"))
 	switch to, isWhole := gibOf(c.after); {
 	case !isWhole:
 		return errors.New("must be a whole number of GiB")
@@ -244,7 +243,7 @@ func checkOneStep(field string, c itemChange) error {
 		mustWait = moves && !storageHasDrifted(c)
 	}
 	if to > from || mustWait {
-		return fault.At(c.path, "the plugin changes only one of a disk's size, storage and options in an update: apply them in turn")
+		return preset.ErrorAt(c.path, "the plugin changes only one of a disk's size, storage and options in an update: apply them in turn")
 	}
 	return nil
 }
@@ -258,7 +257,7 @@ func storageHasDrifted(c itemChange) bool {
 
 func changesOptions(c itemChange) bool {
 	hasBackup := func(volume item) bool {
-		isOn, isSet := scalar.Bool(volume.text("backup"))
+		isOn, isSet := preset.Bool(volume.text("backup"))
 		return isOn || !isSet
 	}
 	cache := c.after.get("cache").Kind() != computeattr.Absent && !sameCache(c.after.get("cache"), c.before.get("cache"))
@@ -271,9 +270,9 @@ func changesOptions(c itemChange) bool {
 func checkDetach(c itemChange) error {
 	switch slot := c.before.text("id"); {
 	case isCD(c.before), slot == "rootfs":
-		return fault.At(c.path, notCarried)
+		return preset.ErrorAt(c.path, notCarried)
 	case !isDiskSlot(slot) || slotOf(c.previous) != slot:
-		return fault.At(c.path, unnamed)
+		return preset.ErrorAt(c.path, unnamed)
 	}
 	return nil
 }

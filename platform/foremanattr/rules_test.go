@@ -26,7 +26,7 @@ func planOf(t testing.TB, rules computeattr.Rules, previous, config, remote stri
 
 func TestSharedCases(t *testing.T) {
 	for _, flavor := range concrete {
-		platformtest.RunPlanCases(t, string(flavor), flavor.Rules(), "cases/servers.json", "cases/losses.json", "cases/items.json")
+		platformtest.RunPlanCases(t, string(flavor), flavor.Rules())
 	}
 }
 

@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/preset"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 const vsphereIgnores = ignores + "on vSphere it updates only the name, CPUs, memory, hot-add and the size of an existing disk; make the change in vSphere"
@@ -83,7 +82,7 @@ func checkVSphereSize(t computeattr.Transition) error {
 func checkVSphereCPUs(t computeattr.Transition) error {
 	in, counts := t.Input, new(computeattr.Editor)
 	for _, path := range []string{"/cpus", "/corespersocket"} {
-		if value, isSet := scalar.Get(in.Config, path); isSet {
+		if value, isSet := preset.Get(in.Config, path); isSet {
 			counts.Set(path, value)
 		} else if path == "/cpus" || has(in.Config, path) || !has(in.Previous, path) {
 			counts.Set(path, valueAt(in.Remote, path))
@@ -97,12 +96,12 @@ func checkVSphereCPUs(t computeattr.Transition) error {
 }
 
 func checkVSphereSetting(t computeattr.Transition) error {
-	value, isSet := scalar.Get(t.Input.Config, top(t.Path))
+	value, isSet := preset.Get(t.Input.Config, top(t.Path))
 	if top(t.Path) == "/memory_mb" {
-		_, err := scalar.MiB.Read(t.Input.Config, "/memory_mb")
+		_, err := preset.MiB.Read(t.Input.Config, "/memory_mb")
 		return err
 	}
-	if _, ok := scalar.Bool(value.Text()); isSet && !ok {
+	if _, ok := preset.Bool(value.Text()); isSet && !ok {
 		return errors.New("must be a boolean")
 	}
 	return nil
@@ -111,10 +110,10 @@ func checkVSphereSetting(t computeattr.Transition) error {
 // wholeGiB reads a size as Foreman does, which cuts it at the first non-digit.
 func wholeGiB(size computeattr.Value) (int64, bool) {
 	text := strings.TrimSpace(size.Text())
-	if n, ok := scalar.Whole(text); ok {
+	if n, ok := preset.Whole(text); ok {
 		return n, true
 	}
-	return scalar.Whole(strings.TrimSuffix(text, strings.TrimLeft(text, "0123456789")))
+	return preset.Whole(strings.TrimSuffix(text, strings.TrimLeft(text, "0123456789")))
 }
 
 func sameGiB(config, remote computeattr.Value) bool {
@@ -137,7 +136,7 @@ func sameFolder(config, remote computeattr.Value) bool {
 		}
 		return text
 	}
-	return scalar.IsBlank(config) || belowRoot(config) == belowRoot(remote)
+	return preset.IsBlank(config) || belowRoot(config) == belowRoot(remote)
 }
 
 // sameBootOrder knows that the order comes back without repeats.

@@ -6,9 +6,8 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/scalar"
 	"github.com/computekit/computekit/platform/internal/vcpus"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // document reads and writes typed values. As in the API, a zero value and an
@@ -27,12 +26,12 @@ func (f Flavor) sizedDocument(doc computeattr.Blob) document {
 }
 
 func (d document) fail(path, format string, args ...any) {
-	d.Fail(fault.At(path, format, args...))
+	d.Fail(preset.ErrorAt(path, format, args...))
 }
 
 // refuse names both the field of a Spec and the path in the document.
 func (d document) refuse(field cpu.Field, path, format string, args ...any) {
-	d.Fail(&cpu.FieldError{Field: field, Err: fault.At(path, format, args...)})
+	d.Fail(&cpu.FieldError{Field: field, Err: preset.ErrorAt(path, format, args...)})
 }
 
 func (d document) has(path string) bool {
@@ -89,7 +88,7 @@ const maxCount = 1 << 20
 
 func (d document) count(path string) int {
 	value := d.get(path, computeattr.Number)
-	count, ok := scalar.Whole(value.Text())
+	count, ok := preset.Whole(value.Text())
 	if value.Kind() != computeattr.Absent && (!ok || count < 0 || count > maxCount) {
 		d.fail(path, "must be a whole number from 0 to %d", maxCount)
 		return 0

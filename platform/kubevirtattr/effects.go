@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // effectRules name what a running VM takes under KubeVirt's default rollout
@@ -97,7 +96,7 @@ func refuse(t computeattr.Transition) error {
 	case t.Path == socketsPath || t.Path == maxSocketsPath:
 		sockets := afterUpdate(t.Input, socketsPath).count(socketsPath)
 		if own := (document{t.Input.Config.Edit()}).count(maxSocketsPath); own != 0 && sockets > own {
-			return fault.At(maxSocketsPath, "sockets exceeds maxSockets, which must be at least %d", sockets)
+			return preset.ErrorAt(maxSocketsPath, "sockets exceeds maxSockets, which must be at least %d", sockets)
 		}
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 const termsPath = "/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms"

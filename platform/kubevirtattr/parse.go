@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Paths in a VirtualMachine.
@@ -96,13 +96,13 @@ func checkIsSpec(doc computeattr.Blob) error {
 	switch {
 	case kind.Text() == "Status":
 		code, _ := doc.Get("/code") // Its message may quote a value.
-		return fault.At("/kind", "the document is the API's error (code %.3s), not a VirtualMachine", cmp.Or(code.Text(), "?"))
+		return preset.ErrorAt("/kind", "the document is the API's error (code %.3s), not a VirtualMachine", cmp.Or(code.Text(), "?"))
 	case hasItems || strings.HasSuffix(kind.Text(), "List"):
-		return fault.At("/items", "the document is a list; give one VirtualMachine at a time")
+		return preset.ErrorAt("/items", "the document is a list; give one VirtualMachine at a time")
 	}
 	for _, path := range []string{"/kind", "/spec", "/template", "/apiVersion", "/metadata", "/status", vmPath + specPath} {
 		if _, ok := doc.Get(path); ok {
-			return fault.At(path, "expected spec.template.spec of a VirtualMachine, which starts at domain, not an object around it; kubevirtattr.Parse takes it out")
+			return preset.ErrorAt(path, "expected spec.template.spec of a VirtualMachine, which starts at domain, not an object around it; kubevirtattr.Parse takes it out")
 		}
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // JSONPatch returns a request from [Flavor.UpdateRequest] or [Flavor.EditRequest]
@@ -19,7 +19,7 @@ import (
 func JSONPatch(remote, request computeattr.Blob) ([]byte, error) {
 	generation, ok := remote.Get(vmPath + generationPath)
 	if !ok {
-		return nil, fault.At(vmPath+generationPath, "the document has no generation to test; give kubevirtattr.Parse the whole VirtualMachine")
+		return nil, preset.ErrorAt(vmPath+generationPath, "the document has no generation to test; give kubevirtattr.Parse the whole VirtualMachine")
 	}
 	vm, err := wrap(remote).Blob()
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 
 func TestPresets(t *testing.T) {
 	for _, f := range flavors {
-		platformtest.RunPlanCases(t, string(f), f.Rules(), "cases/losses.json", "cases/items.json", "cases/servers.json")
+		platformtest.RunPlanCases(t, string(f), f.Rules())
 	}
 	platformtest.RunPlanFile(t, "testdata/plan.json", kubeVirt.Rules())
 	platformtest.RunPlanFile(t, "testdata/plan-harvester.json", harvester.Rules())
@@ -25,7 +25,7 @@ func updateRequest(f kubevirtattr.Flavor) platformtest.Request {
 
 func TestRequestCases(t *testing.T) {
 	for _, f := range flavors {
-		platformtest.RunRequestCases(t, string(f), f.Rules(), updateRequest(f), "cases/server-requests.json")
+		platformtest.RunRequestCases(t, string(f), f.Rules(), updateRequest(f))
 		platformtest.RunRequestFile(t, "testdata/requests.json", f.Rules(), updateRequest(f))
 	}
 	platformtest.RunRequestFile(t, "testdata/requests-harvester.json", harvester.Rules(), updateRequest(harvester))

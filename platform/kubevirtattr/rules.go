@@ -7,8 +7,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/platform/internal/preset"
-	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Rules returns the preset for the documents that [Parse] gives. Add your own
@@ -48,8 +47,8 @@ func kubeVirtRules() []rule {
 	byNameInOrder := byName
 	byNameInOrder.Ordered = true // The guest numbers its devices in the order of their list.
 	// With "" as the default, any value would equal its own absence, and removing it would have no effect.
-	chosen := func(equal same.Func) rule {
-		return rule{Equal: same.OrChosen(equal), Default: json.RawMessage(`"(unset)"`)}
+	chosen := func(equal preset.Equal) rule {
+		return rule{Equal: preset.OrChosen(equal), Default: json.RawMessage(`"(unset)"`)}
 	}
 	return slices.Concat(
 		[]rule{
@@ -74,7 +73,7 @@ func kubeVirtRules() []rule {
 		preset.Each(vmPath+"/spec", "running runStrategy", rule{Forget: true}),
 
 		// What the cluster fills in where the user leaves it empty.
-		preset.Each("/domain", "devices/interfaces/*/macAddress firmware/uuid", chosen(same.Folded)),
+		preset.Each("/domain", "devices/interfaces/*/macAddress firmware/uuid", chosen(preset.SameFolded)),
 		preset.Each("", `architecture domain/machine/type domain/firmware/serial domain/devices/disks/*/*/bus
 			domain/devices/interfaces/*/model`, chosen(computeattr.Value.Equal)),
 		preset.Each("", "architecture domain/firmware/uuid domain/firmware/serial domain/devices/interfaces/*/macAddress", rule{Forget: true}),

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // omittedRules name the zero values that the API leaves out of its answer. The

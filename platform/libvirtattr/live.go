@@ -7,7 +7,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // liveElement is an element that a call can change in a running domain. Both

@@ -10,8 +10,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Request is an update of a domain. Define XML, which is all that a stopped
@@ -74,7 +73,7 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 	for _, change := range changes {
 		switch change.Effect {
 		case computeattr.Replace:
-			return Request{}, fault.At(change.Path, "this change needs a new domain")
+			return Request{}, preset.ErrorAt(change.Path, "this change needs a new domain")
 		case computeattr.PowerCycle:
 			request.PowerCycle = append(request.PowerCycle, change.Path)
 		}

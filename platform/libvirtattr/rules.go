@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Rules returns the preset for a whole domain, in the form of [ParseXML].

@@ -7,7 +7,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/xmldoc"
-	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // FormatXML writes a document in the form of [ParseXML], such as
@@ -36,7 +36,7 @@ func (n *node) uses(prefix string) bool {
 // checkForm refuses a document that is no domain in the form of ParseXML.
 func checkForm(domain *node) error {
 	if domain.has("domain") {
-		return fault.At("/domain", "the document is what lies inside <domain>; read it with ParseXML")
+		return preset.ErrorAt("/domain", "the document is what lies inside <domain>; read it with ParseXML")
 	}
 	_, err := formatElement("domain", domain)
 	return err
@@ -74,7 +74,7 @@ type writer struct {
 
 func (w *writer) fail(n *node, cause string) {
 	if w.err == nil {
-		w.err = fault.At(computeattr.Pointer(append(w.trail, n.name)[1:]...), "%s", cause)
+		w.err = preset.ErrorAt(computeattr.Pointer(append(w.trail, n.name)[1:]...), "%s", cause)
 	}
 }
 

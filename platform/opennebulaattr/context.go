@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // nicKey matches the keys of CONTEXT that the server writes from the NICs.
@@ -23,7 +23,7 @@ func refuseContext(t computeattr.Transition) error {
 		return errors.New("one.vm.updateconf cannot give a VM its first CONTEXT: replace the VM")
 	case key == "" && t.New.Kind() == computeattr.Absent:
 		return errors.New("one.vm.updateconf cannot remove CONTEXT: keep a key in it, or replace the VM")
-	case !scalar.IsBlank(files) && !strings.Contains(files.Text(), "$"):
+	case !preset.IsBlank(files) && !strings.Contains(files.Text(), "$"):
 		return errors.New("a change of CONTEXT sends FILES_DS too, and the server cannot read its own form of that: set it to the files that it has, as in $FILE[IMAGE_ID=3]")
 	case key == "":
 		return nil

@@ -9,9 +9,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/scalar"
 	"github.com/computekit/computekit/platform/internal/vcpus"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // DecodeCPU returns the CPU that a template sets, with the counts that the
@@ -25,7 +24,7 @@ import (
 func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 	r := &reader{doc: doc}
 	for _, name := range []string{"OS", "CPU_MODEL"} {
-		if section := lookup(doc, name); section.Kind() != computeattr.Object && !scalar.IsBlank(section) {
+		if section := lookup(doc, name); section.Kind() != computeattr.Object && !preset.IsBlank(section) {
 			r.fail(locate(doc, name), "must be a section: %s=[...]", name)
 		}
 	}
@@ -55,7 +54,7 @@ func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 		spec.Request = new(float64(c.online))
 	}
 	if c.ceiling != 0 && c.online > c.ceiling {
-		return spec.Normalize(), fault.At(locate(doc, "VCPU"), "%d exceeds VCPU_MAX, which is %d", c.online, c.ceiling)
+		return spec.Normalize(), preset.ErrorAt(locate(doc, "VCPU"), "%d exceeds VCPU_MAX, which is %d", c.online, c.ceiling)
 	}
 	if _, err := CPU().Validate(spec); err != nil {
 		return cpu.Spec{}, err
@@ -79,7 +78,7 @@ type reader struct {
 }
 
 func (r *reader) fail(path, format string, args ...any) {
-	r.err = errors.Join(r.err, fault.At(path, format, args...))
+	r.err = errors.Join(r.err, preset.ErrorAt(path, format, args...))
 }
 
 func (r *reader) text(section, key string) *string {
@@ -107,7 +106,7 @@ const maxCount = 1 << 20
 
 func (r *reader) count(names ...string) int {
 	value := lookup(r.doc, names...)
-	if scalar.IsBlank(value) {
+	if preset.IsBlank(value) {
 		return 0
 	}
 	count, err := strconv.Atoi(textOf(value))
@@ -158,7 +157,7 @@ func (r *reader) complete(c counts) counts {
 // completePinned leaves open what the scheduler would choose.
 func (r *reader) completePinned(c counts) counts {
 	path := locate(r.doc, "TOPOLOGY")
-	if !scalar.IsBlank(lookup(r.doc, "TOPOLOGY", "NODE_AFFINITY")) {
+	if !preset.IsBlank(lookup(r.doc, "TOPOLOGY", "NODE_AFFINITY")) {
 		r.fail(path, "NODE_AFFINITY and pinning exclude each other")
 	}
 	c.sockets = cmp.Or(c.sockets, c.numaNodes, 1)

@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/preset"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // bootDevices returns what OS/BOOT will name, such as DISK0 and NIC1. The
@@ -83,7 +82,7 @@ func refuseShrinking(t computeattr.Transition) error {
 	}
 	disk := t.Parent()
 	for _, key := range []string{"IMAGE", "IMAGE_ID"} {
-		if image := lookup(disk.New, key); !scalar.IsBlank(image) && image.Text() != lookup(disk.Old, key).Text() {
+		if image := lookup(disk.New, key); !preset.IsBlank(image) && image.Text() != lookup(disk.Old, key).Text() {
 			return nil // It is another disk.
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Format returns doc as template text, with one attribute a line. Names become
@@ -43,7 +43,7 @@ func (t template) text() (string, error) {
 		var assignments []string
 		for _, p := range a.leaves() {
 			if p.needsXML() {
-				return "", fault.At(a.pathOf(p), "template text cannot quote a value that ends in a backslash; use the XML form")
+				return "", preset.ErrorAt(a.pathOf(p), "template text cannot quote a value that ends in a backslash; use the XML form")
 			}
 			assignments = append(assignments, p.name+`="`+strings.ReplaceAll(p.text, `"`, `\"`)+`"`)
 		}
@@ -65,7 +65,7 @@ func (t template) xml() (string, error) {
 		}
 		for _, p := range append([]pair{a.pair}, a.pairs...) {
 			if unicode.IsDigit(rune(p.name[0])) {
-				return "", fault.At("/"+a.name, "in XML a name cannot start with a digit")
+				return "", preset.ErrorAt("/"+a.name, "in XML a name cannot start with a digit")
 			}
 		}
 		if a.isSection {
@@ -160,7 +160,7 @@ func (seen names) add(path, key string) error {
 	case !isName(key):
 		return &computeattr.Error{Path: path, Err: errName}
 	case seen[name]:
-		return fault.At(path, "the name is there twice, in different case")
+		return preset.ErrorAt(path, "the name is there twice, in different case")
 	}
 	seen[name] = true
 	return nil

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // document is a Blob, a Value or an Editor.
@@ -63,7 +63,7 @@ func has(doc document, names ...string) bool {
 
 // whole returns a number of a template, or 0.
 func whole(doc document, names ...string) int64 {
-	n, _ := scalar.Whole(lookup(doc, names...).Text())
+	n, _ := preset.Whole(lookup(doc, names...).Text())
 	return n
 }
 
@@ -72,7 +72,7 @@ func valueAfter(in computeattr.Input, names ...string) computeattr.Value {
 	if has(in.Config, names...) {
 		return lookup(in.Config, names...)
 	}
-	isDropped := !scalar.IsBlank(lookup(in.Previous, names...))
+	isDropped := !preset.IsBlank(lookup(in.Previous, names...))
 	if isDropped && !isAmong(names[0], keptNames) && !isAmong(strings.Join(names, "/"), keptNames) {
 		return computeattr.Value{}
 	}
@@ -80,7 +80,7 @@ func valueAfter(in computeattr.Input, names ...string) computeattr.Value {
 }
 
 func isSetAfter(in computeattr.Input, names ...string) bool {
-	return !scalar.IsBlank(valueAfter(in, names...))
+	return !preset.IsBlank(valueAfter(in, names...))
 }
 
 // item is one repetition of an attribute. Its position is a path segment, which

@@ -4,8 +4,7 @@ import (
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // DecodeMemory returns MEMORY in bytes, or 0 if the template has none.
@@ -17,14 +16,14 @@ func DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
 		return 0, nil
 	}
 	if _, err := strconv.ParseInt(textOf(value), 10, 64); err != nil {
-		return 0, fault.At(path, "must be a whole number of MiB, in digits alone and with no suffix")
+		return 0, preset.ErrorAt(path, "must be a whole number of MiB, in digits alone and with no suffix")
 	}
-	if bytes, err = scalar.MiB.Parse(path, value.Text()); err != nil {
+	if bytes, err = preset.MiB.Parse(path, value.Text()); err != nil {
 		return 0, err
 	}
 	// Nodes are sent in MiB, and come back in KiB.
 	if nodes, total := numaNodes(doc, "MEMORY"); isPinned(doc) && nodes != nil && total != bytes>>20 && total != bytes>>10 {
-		return 0, fault.At(path, "is %d, but the MEMORY of the NUMA_NODEs sums to %d", bytes>>20, total)
+		return 0, preset.ErrorAt(path, "is %d, but the MEMORY of the NUMA_NODEs sums to %d", bytes>>20, total)
 	}
 	return bytes, nil
 }
@@ -32,7 +31,7 @@ func DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
 // EncodeMemory returns base with MEMORY set. The amount must be whole MiB.
 func EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
 	path := locate(base, "MEMORY")
-	mebibytes, err := scalar.MiB.Count(path, bytes)
+	mebibytes, err := preset.MiB.Count(path, bytes)
 	if err != nil {
 		return computeattr.Blob{}, err
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/text"
 	"github.com/computekit/computekit/internal/xmldoc"
-	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Parse reads template text, or XML whose root is TEMPLATE, USER_TEMPLATE, VM
@@ -80,14 +80,14 @@ func parseXML(data []byte) (template, error) {
 	for _, e := range root.attributes() {
 		a := attribute{pair: e.pair(), isSection: len(e.Children) > 0}
 		if !isName(e.XMLName.Local) {
-			return nil, fault.At("/"+a.name, "%w", errName)
+			return nil, preset.ErrorAt("/"+a.name, "%w", errName)
 		}
 		for _, child := range e.Children {
 			switch path := "/" + a.name + "/" + child.XMLName.Local; {
 			case len(child.Children) > 0:
-				return nil, fault.At(path, "%w", errNested)
+				return nil, preset.ErrorAt(path, "%w", errNested)
 			case !isName(child.XMLName.Local):
-				return nil, fault.At(path, "%w", errName)
+				return nil, preset.ErrorAt(path, "%w", errName)
 			}
 			a.pairs = append(a.pairs, child.pair())
 		}

@@ -5,15 +5,14 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // prepare refuses what is no template, in which every attribute would seem
 // absent, and allows for the values that depend on others.
 func prepare(in computeattr.Input) (computeattr.Input, error) {
 	if isErrorBody(in.Remote) {
-		return in, fault.At("", "the remote document is the API's error, not a template")
+		return in, preset.ErrorAt("", "the remote document is the API's error, not a template")
 	}
 	if err := cmp.Or(checkUnwrapped(in.Config), checkUnwrapped(in.Remote)); err != nil {
 		return in, err
@@ -68,7 +67,7 @@ func checkUnwrapped(doc computeattr.Blob) error {
 		switch strings.ToUpper(key) {
 		case "VM", "VM_POOL", "VMTEMPLATE", "TEMPLATE", "USER_TEMPLATE":
 			if value.Kind() == computeattr.Object || value.Kind() == computeattr.Array {
-				return fault.At("/"+key, "expected a template, which starts at attributes such as CPU, not an answer around it: give the API's XML to opennebulaattr.Parse")
+				return preset.ErrorAt("/"+key, "expected a template, which starts at attributes such as CPU, not an answer around it: give the API's XML to opennebulaattr.Parse")
 			}
 		}
 	}
@@ -90,5 +89,5 @@ func isCut(password string, in computeattr.Input) bool {
 // It decides on CPU only for a pinned VM, which a rule for the path could not say.
 func isOverwritten(share computeattr.Value, in computeattr.Input) bool {
 	wasSent := isShare(share) && sameShare(share, lookup(in.Applied, "CPU"))
-	return wasSent && isPinned(in.Remote) && same.Number(lookup(in.Remote, "CPU"), lookup(in.Remote, "VCPU"))
+	return wasSent && isPinned(in.Remote) && preset.SameNumber(lookup(in.Remote, "CPU"), lookup(in.Remote, "VCPU"))
 }

@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Request holds the templates for the two calls that update a VM. An empty one
@@ -74,7 +73,7 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 	for _, change := range changes {
 		name, _ := namesOf(change.Path)
 		if change.Effect == computeattr.Refused && isAmong(name, resizedNames) {
-			return Request{}, fault.At(change.Path, "%s", change.Advice)
+			return Request{}, preset.ErrorAt(change.Path, "%s", change.Advice)
 		}
 		resizes = resizes || isAmong(name, resizedNames)
 		heldBack[name] = heldBack[name] || change.Effect == computeattr.Refused || change.Effect == computeattr.Replace

@@ -14,14 +14,14 @@ import (
 )
 
 func TestPreset(t *testing.T) {
-	platformtest.RunPlanCases(t, "opennebula", opennebulaattr.Rules(), "cases/servers.json", "cases/items.json")
+	platformtest.RunPlanCases(t, "opennebula", opennebulaattr.Rules())
 	platformtest.RunPlanFile(t, "testdata/plan.json", opennebulaattr.Rules())
 }
 
 func updateRequest(plan computeattr.Plan) (any, error) { return opennebulaattr.UpdateRequest(plan) }
 
 func TestRequestCases(t *testing.T) {
-	platformtest.RunRequestCases(t, "opennebula", opennebulaattr.Rules(), updateRequest, "cases/server-requests.json")
+	platformtest.RunRequestCases(t, "opennebula", opennebulaattr.Rules(), updateRequest)
 	platformtest.RunRequestFile(t, "testdata/requests.json", opennebulaattr.Rules(), updateRequest)
 }
 

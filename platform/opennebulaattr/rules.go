@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/preset"
-	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Rules returns the preset for a VM's template, as [Parse] gives it. Add your
@@ -42,14 +41,14 @@ func valueRules() []rule {
 		preset.Each("", deviceNames, rule{Indexed: true, Ranked: true, Ordered: true}),
 		preset.Each("", keptNames, rule{Forget: true}),
 		preset.Each("", fixedNames+" CPU_MODEL/MODEL CPU_MODEL/FEATURES", rule{Reset: empty}),
-		preset.Each("", "VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS TOPOLOGY/* NUMA_NODE/*/TOTAL_CPUS NUMA_NODE/*/MEMORY", rule{Equal: same.Number}),
+		preset.Each("", "VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS TOPOLOGY/* NUMA_NODE/*/TOTAL_CPUS NUMA_NODE/*/MEMORY", rule{Equal: preset.SameNumber}),
 		preset.Each("", "CPU_MODEL/FEATURES NIC*/*/SECURITY_GROUPS", rule{Embedded: computeattr.List, Unordered: true}),
 		preset.Each("", "OS/* FEATURES/* INPUT/* GRAPHICS/* VIDEO/* RAW/* BACKUP_CONFIG/*", rule{Default: empty}), // updateconf drops an empty value
 		preset.Each("", `FEATURES/* GRAPHICS/TYPE VIDEO/TYPE RAW/TYPE IOMMU/MODEL IOMMU/MODE DISK/*/TYPE NIC*/*/NETWORK_MODE
 			BACKUP_CONFIG/FS_FREEZE BACKUP_CONFIG/MODE BACKUP_CONFIG/INCREMENT_MODE`, rule{FoldCase: true}),
 		preset.Each("", switches, rule{Equal: sameSwitch, Off: []string{"server_decides"}}),
-		preset.Each("", "NIC*/*/IP NIC*/*/MAC DISK/*/TARGET OS/UUID", rule{Equal: same.OrChosen(sameFolded), Default: empty}),
-		preset.Each("/TOPOLOGY", "SOCKETS CORES THREADS", rule{Equal: same.OrChosen(same.Number), Off: []string{"reset"}}),
+		preset.Each("", "NIC*/*/IP NIC*/*/MAC DISK/*/TARGET OS/UUID", rule{Equal: preset.OrChosen(sameFolded), Default: empty}),
+		preset.Each("/TOPOLOGY", "SOCKETS CORES THREADS", rule{Equal: preset.OrChosen(preset.SameNumber), Off: []string{"reset"}}),
 		preset.Each("/TOPOLOGY", "SOCKETS THREADS", rule{Default: json.RawMessage(`"1"`)}),
 		[]rule{
 			{Path: "/SUBMIT_ON_HOLD", Ignore: true},
@@ -103,7 +102,7 @@ func sameShare(config, remote computeattr.Value) bool {
 	sent, sentErr := strconv.ParseFloat(config.Text(), 32)
 	got, gotErr := strconv.ParseFloat(remote.Text(), 32)
 	printed := func(share float64) string { return strconv.FormatFloat(share, 'g', 6, 64) }
-	return same.Number(config, remote) || sentErr == nil && gotErr == nil && printed(sent) == printed(got)
+	return preset.SameNumber(config, remote) || sentErr == nil && gotErr == nil && printed(sent) == printed(got)
 }
 
 func samePinPolicy(config, remote computeattr.Value) bool {
@@ -121,7 +120,7 @@ func readsInKiB(config, remote computeattr.Value) bool {
 // sameSwitch takes any spelling, since a request has YES or NO. But a VM that
 // holds "true" has the switch off, so YES is a change to it.
 func sameSwitch(config, remote computeattr.Value) bool {
-	return sameFolded(config, remote) || same.Bool(config, remote) && !strings.EqualFold(config.Text(), "YES")
+	return sameFolded(config, remote) || preset.SameBool(config, remote) && !strings.EqualFold(config.Text(), "YES")
 }
 
 // sameText is for values that reach the guest, to which "true" is not "YES".

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // updatableKeys are what one.vm.updateconf reads, apart from CONTEXT. It first drops
@@ -32,9 +32,9 @@ func refuseSection(t computeattr.Transition) error {
 	updatable := strings.Join(updatableKeys[name], ", ")
 	isErased := !survives(t.Input, name)
 	switch {
-	case isErased && scalar.IsBlank(t.New) && name == "BACKUP_CONFIG":
+	case isErased && preset.IsBlank(t.New) && name == "BACKUP_CONFIG":
 		return errors.New("one.vm.updateconf ignores a BACKUP_CONFIG with no value: write the defaults that you want")
-	case isErased && scalar.IsBlank(t.New):
+	case isErased && preset.IsBlank(t.New):
 		return nil
 	case isErased && key == "":
 		return fmt.Errorf("one.vm.updateconf drops a section that has none of %s: set one, or replace the VM", updatable)

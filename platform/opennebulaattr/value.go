@@ -9,7 +9,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // switches are the booleans, of which the server takes all but YES for off. A
@@ -24,7 +24,7 @@ var switchNames = strings.Fields(strings.ReplaceAll(switches, "/*", ""))
 // spell returns the text to send for a value that the user wrote, so that the
 // server reads what was meant.
 func spell(section string, p pair, in computeattr.Input) (string, error) {
-	on, isBool := scalar.Bool(strings.TrimSpace(p.text))
+	on, isBool := preset.Bool(strings.TrimSpace(p.text))
 	isSwitch := isBool && slices.Contains(switchNames, strings.TrimPrefix(section+"/"+p.name, "/"))
 	switch {
 	case isSwitch && !strings.EqualFold(p.text, yesOrNo(on)):
@@ -36,7 +36,7 @@ func spell(section string, p pair, in computeattr.Input) (string, error) {
 }
 
 func isOn(value computeattr.Value) bool {
-	on, _ := scalar.Bool(trimmed(value))
+	on, _ := preset.Bool(trimmed(value))
 	return on
 }
 

@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/same"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // variable is $NAME, $NAME[KEY] or $NAME[KEY, BY_KEY="by value"] in a value of
@@ -71,9 +70,9 @@ func (v variable) valueIn(doc computeattr.Blob) computeattr.Value {
 // it had after the last apply.
 func (v variable) isEdited(in computeattr.Input) bool {
 	wanted := v.valueIn(in.Config)
-	isLeftToServer := wanted.Kind() == computeattr.Absent || v.key != "" && scalar.IsBlank(wanted)
+	isLeftToServer := wanted.Kind() == computeattr.Absent || v.key != "" && preset.IsBlank(wanted)
 	isSame := func(old computeattr.Value) bool {
-		return old.Kind() != computeattr.Absent && (sameText(wanted, old) || same.Number(wanted, old))
+		return old.Kind() != computeattr.Absent && (sameText(wanted, old) || preset.SameNumber(wanted, old))
 	}
 	return !isLeftToServer && !isSame(v.valueIn(in.Applied)) && !isSame(v.valueIn(in.Echo))
 }

@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Client makes the calls for the VMs of one node, in a safe order, through your own
@@ -81,7 +81,7 @@ func (c Client) requireStopped(ctx context.Context, vmid, path string) error {
 		err = json.Unmarshal(answer, &status)
 	}
 	if err == nil && status.Data.Status != "stopped" {
-		return fault.At(path, "the running guest cannot let go of this volume's old key, and would next start without the disk: shut it down first")
+		return preset.ErrorAt(path, "the running guest cannot let go of this volume's old key, and would next start without the disk: shut it down first")
 	}
 	return err
 }

@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/preset"
 	"github.com/computekit/computekit/platform/internal/pve"
-	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // No config shows these keys.
@@ -29,7 +28,7 @@ const fixedAtCreation = "a guest takes this only when it is made: put the old va
 func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
 
 // unshown is the rule for a value that only the create call sees. To blank it is to drop it.
-var unshown = rule{WriteOnly: true, Forget: true, Equal: same.OrChosen(same.Scalar), Off: []string{"reset"}}
+var unshown = rule{WriteOnly: true, Forget: true, Equal: preset.OrChosen(preset.SameScalar), Off: []string{"reset"}}
 
 func creationRules() []rule {
 	return slices.Concat(

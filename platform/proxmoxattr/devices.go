@@ -7,7 +7,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/pve"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // MACs returns the address of each NIC of a config, by its key, such as "net0".
@@ -74,6 +74,6 @@ func Pending(config computeattr.Blob) []string {
 func textOf(doc computeattr.Blob, key string) string { return pve.Config{Doc: doc}.Text(key) }
 
 func isOn(text string) bool {
-	on, _ := scalar.Bool(text)
+	on, _ := preset.Bool(text)
 	return on
 }

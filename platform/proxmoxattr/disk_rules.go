@@ -8,9 +8,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/platform/internal/preset"
 	"github.com/computekit/computekit/platform/internal/pve"
-	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 func diskRules() []rule {
@@ -20,7 +19,7 @@ func diskRules() []rule {
 	}
 	return slices.Concat(rules, []rule{
 		{Path: "/efidisk*/efitype", Default: json.RawMessage(`"2m"`), Forget: true},
-		{Path: "/efidisk*/pre-enrolled-keys", Equal: same.Bool, Default: json.RawMessage(`"0"`), Forget: true},
+		{Path: "/efidisk*/pre-enrolled-keys", Equal: preset.SameBool, Default: json.RawMessage(`"0"`), Forget: true},
 		{Path: "/efidisk*/ms-cert", Default: json.RawMessage(`"2011"`), Forget: true},
 		{Path: "/tpmstate*/version", Default: json.RawMessage(`"v1.2"`), Forget: true},
 		// These only begin like disks.
@@ -41,12 +40,12 @@ func (b bus) rules() []rule {
 			{Path: key + "/media", Default: json.RawMessage(`"disk"`), Forget: true},
 			{Path: key + "/cache", Default: json.RawMessage(`"none"`)},
 			{Path: key + "/discard", Default: json.RawMessage(`"ignore"`)},
-			{Path: key + "/mbps*", Equal: same.Number},
+			{Path: key + "/mbps*", Equal: preset.SameNumber},
 		},
 		preset.Each(key, "import-from", unshown),
 		preset.Each(key, "iothread ssd ro snapshot shared scsiblock quota keepattrs", preset.Flag(false)),
 		preset.Each(key, "replicate detect_zeroes", preset.Flag(true)),
-		preset.Each(key, "acl", rule{Equal: same.Bool}),
+		preset.Each(key, "acl", rule{Equal: preset.SameBool}),
 		preset.Each(key, "backup", preset.Flag(b.name != "mp")),
 		pve.LiveIf("", b.name+"*", func(c pve.Change) bool {
 			d, isDisk := diskChangeOf(c)

@@ -7,16 +7,15 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/properties"
-	"github.com/computekit/computekit/platform/internal/preset"
 	"github.com/computekit/computekit/platform/internal/pve"
-	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 func nicRules() []rule {
 	return slices.Concat(
 		[]rule{
 			{Path: "/net*", Embedded: computeattr.Properties, DefaultKey: "model", Expand: expandNIC, Collapse: collapseNIC},
-			{Path: "/net*/rate", Equal: same.Number},
+			{Path: "/net*/rate", Equal: preset.SameNumber},
 			{Path: "/net*/trunks", Embedded: computeattr.List, Unordered: true},
 		},
 		pve.LiveIf("", "net*", isLiveNIC),
@@ -25,7 +24,7 @@ func nicRules() []rule {
 		// Sent without its address, a NIC would get a new one.
 		preset.Each("/net*", "macaddr hwaddr", rule{FoldCase: true, Forget: true}),
 		preset.Each("/net*", "firewall link_down", preset.Flag(false)),
-		preset.Each("/net*", "host-managed host-tunnel", rule{Equal: same.Bool}),
+		preset.Each("/net*", "host-managed host-tunnel", rule{Equal: preset.SameBool}),
 	)
 }
 

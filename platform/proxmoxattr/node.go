@@ -9,8 +9,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // ParseNode reads the answer to GET /nodes/{node}/status, with or without its
@@ -56,11 +55,11 @@ func notANode(doc computeattr.Blob) error {
 	data, _ := doc.Get("/data")
 	switch {
 	case data.Kind() == computeattr.Array:
-		return fault.At("/data", "this is a list, not one node's status; %s", want)
+		return preset.ErrorAt("/data", "this is a list, not one node's status; %s", want)
 	case doc.IsEmpty():
-		return fault.At("", "the document is empty, as after a refused request; %s", want)
+		return preset.ErrorAt("", "the document is empty, as after a refused request; %s", want)
 	}
-	return fault.At("", "the document has no cpuinfo.cpus; %s", want)
+	return preset.ErrorAt("", "the document has no cpuinfo.cpus; %s", want)
 }
 
 // nodeReader reads values beneath root, and collects the errors.
@@ -71,7 +70,7 @@ type nodeReader struct {
 }
 
 func (r *nodeReader) text(path string) string {
-	text, err := scalar.Text(r.doc, r.root+path)
+	text, err := preset.Text(r.doc, r.root+path)
 	r.errs = append(r.errs, err)
 	if text == "unknown" { // the server's word for what the kernel does not say
 		return ""
@@ -88,7 +87,7 @@ func (r *nodeReader) count(path string) *int {
 	if r.isZero(path) {
 		return nil
 	}
-	n, err := scalar.Count(r.doc, r.root+path)
+	n, err := preset.Count(r.doc, r.root+path)
 	r.errs = append(r.errs, err)
 	return n
 }
@@ -97,7 +96,7 @@ func (r *nodeReader) bytes(path string) *int64 {
 	if r.isZero(path) {
 		return nil
 	}
-	n, err := scalar.Byte.Read(r.doc, r.root+path)
+	n, err := preset.Byte.Read(r.doc, r.root+path)
 	if r.errs = append(r.errs, err); n == 0 {
 		return nil
 	}

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
 	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Parse reads a guest's config: the answer to GET config, with or without the API's
@@ -62,7 +62,7 @@ func fromPending(items computeattr.Value) (computeattr.Blob, error) {
 		}
 	}
 	if _, found := e.Get("/digest"); !found {
-		e.Fail(fault.At("/data", "this is a list, but not the answer to GET pending; %s", wantConfig))
+		e.Fail(preset.ErrorAt("/data", "this is a list, but not the answer to GET pending; %s", wantConfig))
 	}
 	return e.Blob()
 }
@@ -81,15 +81,15 @@ func checkConfig(doc computeattr.Blob) error {
 	for _, s := range strangers {
 		for key := range strings.FieldsSeq(s.keys) {
 			if _, found := doc.Get("/" + key); found {
-				return fault.At("/"+key, "%s", s.cause)
+				return preset.ErrorAt("/"+key, "%s", s.cause)
 			}
 		}
 	}
 	switch data, found := doc.Get("/data"); {
 	case data.Kind() == computeattr.Object || data.Kind() == computeattr.Array:
-		return fault.At("/data", "the config must not be inside the API's wrapper; read the answer with proxmoxattr.Parse")
+		return preset.ErrorAt("/data", "the config must not be inside the API's wrapper; read the answer with proxmoxattr.Parse")
 	case found || doc.IsEmpty() && strings.Contains(doc.String(), `"data"`):
-		return fault.At("/data", "the answer holds no config, as after a refused request; %s", wantConfig)
+		return preset.ErrorAt("/data", "the answer holds no config, as after a refused request; %s", wantConfig)
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"net/url"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/preset"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Request holds the calls that carry out a plan. Make them in the order of the

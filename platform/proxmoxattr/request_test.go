@@ -69,7 +69,7 @@ func TestUpdateRequest(t *testing.T) {
 func request(plan computeattr.Plan) (any, error) { return proxmoxattr.UpdateRequest(plan) }
 
 func TestRequestCases(t *testing.T) {
-	platformtest.RunRequestCases(t, "proxmox", proxmoxattr.Rules(), request, "cases/server-requests.json")
+	platformtest.RunRequestCases(t, "proxmox", proxmoxattr.Rules(), request)
 	platformtest.RunRequestFile(t, "testdata/requests.json", proxmoxattr.Rules(), request)
 }
 

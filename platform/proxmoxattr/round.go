@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
 	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // round is the calls that can be made from one read of a guest.
@@ -32,9 +32,9 @@ func updateRound(plan computeattr.Plan) (round, error) {
 	for _, s := range settings {
 		switch {
 		case isOneOf(s.Key, sourceKeys+" vmid"):
-			return round{}, fault.At(s.Path, "a change needs a new guest")
+			return round{}, preset.ErrorAt(s.Path, "a change needs a new guest")
 		case s.Key == "force":
-			return round{}, fault.At(s.Path, "in an update this would destroy each disk that is detached")
+			return round{}, preset.ErrorAt(s.Path, "in an update this would destroy each disk that is detached")
 		}
 	}
 	return round{config: configOf(in.Config), remote: configOf(in.Remote)}.with(settings)

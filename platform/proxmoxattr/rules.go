@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/preset"
 	"github.com/computekit/computekit/platform/internal/pve"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 type rule = computeattr.Rule
@@ -50,7 +49,7 @@ func markBlankResolvers(in computeattr.Input, remote *computeattr.Editor) {
 	for _, path := range []string{"/nameserver", "/searchdomain"} {
 		held, isHeld := in.Remote.Get(path)
 		wanted, isWanted := in.Config.Get(path)
-		if isHeld && isWanted && scalar.IsBlank(held) && wanted.String() == `""` {
+		if isHeld && isWanted && preset.IsBlank(held) && wanted.String() == `""` {
 			remote.Set(path, "(blank)")
 		}
 	}

@@ -22,7 +22,7 @@ func planOf(t testing.TB, previous, config, remote string) computeattr.Plan {
 }
 
 func TestSharedCases(t *testing.T) {
-	platformtest.RunPlanCases(t, "proxmox", proxmoxattr.Rules(), "cases/servers.json", "cases/losses.json", "cases/items.json")
+	platformtest.RunPlanCases(t, "proxmox", proxmoxattr.Rules())
 }
 
 func TestPreset(t *testing.T) { platformtest.RunPlanFile(t, "testdata/plan.json", proxmoxattr.Rules()) }

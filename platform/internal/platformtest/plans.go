@@ -55,10 +55,9 @@ type planCase struct {
 
 // RunPlanCases runs the planning cases of testdata/cases that name the platform
 // against its preset alone. It fails if there are none.
-// more names further files there.
-func RunPlanCases(t *testing.T, name string, preset computeattr.Rules, more ...string) {
+func RunPlanCases(t *testing.T, name string, preset computeattr.Rules) {
 	t.Helper()
-	files := append([]string{"cases/plan.json", "cases/echo.json", "cases/safety.json"}, more...)
+	files := []string{"cases/plan.json", "cases/echo.json", "cases/safety.json", "cases/losses.json", "cases/items.json", "cases/servers.json"}
 	for _, c := range load(t, func(c planCase) bool { return c.Platform == name }, files...) {
 		t.Run(c.Name, func(t *testing.T) { c.run(t, preset) })
 	}

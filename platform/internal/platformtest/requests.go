@@ -17,12 +17,11 @@ type requestCase struct {
 	SendsOrRefuses                string `json:"sends_or_refuses"`
 }
 
-// RunRequestCases runs the cases of testdata/cases/requests.json that name the
+// RunRequestCases runs the request cases of testdata/cases that name the
 // platform. It fails if there are none.
-// more names further files there.
-func RunRequestCases(t *testing.T, name string, preset computeattr.Rules, request Request, more ...string) {
+func RunRequestCases(t *testing.T, name string, preset computeattr.Rules, request Request) {
 	t.Helper()
-	files := append([]string{"cases/requests.json"}, more...)
+	files := []string{"cases/requests.json", "cases/server-requests.json"}
 	for _, c := range load(t, func(c requestCase) bool { return c.Platform == name }, files...) {
 		t.Run(c.Name, func(t *testing.T) { c.run(t, preset, request) })
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/properties"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Current is the member of a config that holds what the running guest has in
@@ -29,7 +29,7 @@ func (c Config) value(keys ...string) computeattr.Value {
 
 func (c Config) has(keys ...string) bool { return c.value(keys...).Kind() != computeattr.Absent }
 
-func (c Config) isSet(key string) bool { return !scalar.IsBlank(c.value(key)) }
+func (c Config) isSet(key string) bool { return !preset.IsBlank(c.value(key)) }
 
 // Text returns a key's text, which may be pending, or "".
 func (c Config) Text(key string) string { return FormValue(c.value(key)) }
@@ -37,7 +37,7 @@ func (c Config) Text(key string) string { return FormValue(c.value(key)) }
 // parts reads a key's property string, and returns its path for further errors.
 func (c Config) parts(key, defaultKey string) (path string, parts Parts, err error) {
 	path = c.Root + "/" + key
-	text, err := scalar.Text(c.Doc, path)
+	text, err := preset.Text(c.Doc, path)
 	if err != nil {
 		return path, nil, err
 	}
@@ -67,7 +67,7 @@ func (c Config) Hotplugs(feature string) bool {
 }
 
 func hotplugFeatures(text string) []string {
-	switch on, isBool := scalar.Bool(text); {
+	switch on, isBool := preset.Bool(text); {
 	case on || text == "":
 		return []string{"disk", "network", "usb"}
 	case isBool:

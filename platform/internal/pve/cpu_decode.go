@@ -13,9 +13,8 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/pvecpu"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/scalar"
 	"github.com/computekit/computekit/platform/internal/vcpus"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // keys names the config key of each field. The maximum has none of its own.
@@ -49,7 +48,7 @@ func (c Config) DecodeCPU() (cpu.Spec, error) {
 func (c Config) decodeCounts(spec *cpu.Spec) error {
 	var errs []error
 	count := func(path string) *int {
-		n, err := scalar.Count(c.Doc, path)
+		n, err := preset.Count(c.Doc, path)
 		errs = append(errs, err)
 		return n
 	}
@@ -63,9 +62,9 @@ func (c Config) decodeCounts(spec *cpu.Spec) error {
 }
 
 func (c Config) decodeArch(spec *cpu.Spec) error {
-	arch, err := scalar.Text(c.Doc, c.path(cpu.FieldArch))
+	arch, err := preset.Text(c.Doc, c.path(cpu.FieldArch))
 	if own := cpu.NormalizeArch(arch); own != arch {
-		return fault.At(c.path(cpu.FieldArch), "must be x86_64 or aarch64, not %.64q", arch)
+		return preset.ErrorAt(c.path(cpu.FieldArch), "must be x86_64 or aarch64, not %.64q", arch)
 	}
 	if arch != "" {
 		spec.Arch = &arch
@@ -78,7 +77,7 @@ type CPUString = pvecpu.String
 
 // ReadCPUString reads the cpu string at a path of a document.
 func ReadCPUString(doc computeattr.Blob, path string) (CPUString, error) {
-	text, err := scalar.Text(doc, path)
+	text, err := preset.Text(doc, path)
 	if err != nil || text == "" {
 		return CPUString{}, err
 	}
@@ -96,7 +95,7 @@ func (c Config) decodeModel(spec *cpu.Spec) error {
 		return err
 	}
 	if own := cpuType(parsed.Type); own != parsed.Type {
-		return fault.At(path, "unknown CPU type %q: that is libvirt's name, and Proxmox says %q", parsed.Type, own)
+		return preset.ErrorAt(path, "unknown CPU type %q: that is libvirt's name, and Proxmox says %q", parsed.Type, own)
 	}
 	spec.Model = new(modelOf(parsed.Type))
 	if len(parsed.Flags) > 0 {
@@ -116,26 +115,26 @@ func (c Config) decodeModel(spec *cpu.Spec) error {
 }
 
 func (c Config) decodeNUMA(spec *cpu.Spec) error {
-	value, ok := scalar.Get(c.Doc, c.path(cpu.FieldNUMA))
+	value, ok := preset.Get(c.Doc, c.path(cpu.FieldNUMA))
 	if !ok {
 		return nil
 	}
-	numa, ok := scalar.Bool(value.Text())
+	numa, ok := preset.Bool(value.Text())
 	if !ok {
-		return fault.At(c.path(cpu.FieldNUMA), "must be a boolean, such as 0 or 1")
+		return preset.ErrorAt(c.path(cpu.FieldNUMA), "must be a boolean, such as 0 or 1")
 	}
 	spec.NUMA = &numa
 	return nil
 }
 
 func (c Config) decodeLimit(spec *cpu.Spec) error {
-	value, ok := scalar.Get(c.Doc, c.path(cpu.FieldLimit))
+	value, ok := preset.Get(c.Doc, c.path(cpu.FieldLimit))
 	if !ok {
 		return nil
 	}
 	limit, err := strconv.ParseFloat(strings.TrimSpace(value.Text()), 64)
 	if err != nil || math.IsNaN(limit) || math.IsInf(limit, 0) {
-		return fault.At(c.path(cpu.FieldLimit), "must be a number of host CPUs, from 0 to 128")
+		return preset.ErrorAt(c.path(cpu.FieldLimit), "must be a number of host CPUs, from 0 to 128")
 	}
 	if limit != 0 { // 0 is no limit
 		spec.Limit = &limit
@@ -155,7 +154,7 @@ func parseAffinity(text string) (cpu.Set, error) {
 }
 
 func (c Config) decodeAffinity(spec *cpu.Spec) error {
-	text, err := scalar.Text(c.Doc, c.path(cpu.FieldAffinity))
+	text, err := preset.Text(c.Doc, c.path(cpu.FieldAffinity))
 	if err != nil || text == "" {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/scalar"
 	"github.com/computekit/computekit/platform/internal/vcpus"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 func set[T any](e *computeattr.Editor, path string, value *T) {
@@ -74,7 +74,7 @@ func (c Config) writeModel(e *computeattr.Editor, spec cpu.Spec) error {
 
 func (c Config) writeCounts(e *computeattr.Editor, spec cpu.Spec) (err error) {
 	if spec.VCPUs != nil && spec.Sockets == nil && spec.Cores == nil {
-		sockets, err := scalar.Count(c.Doc, c.path(cpu.FieldSockets))
+		sockets, err := preset.Count(c.Doc, c.path(cpu.FieldSockets))
 		if e.Fail(err); sockets != nil && divides(*sockets, *spec.VCPUs) {
 			spec.Sockets = sockets
 		}

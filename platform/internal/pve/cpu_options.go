@@ -8,8 +8,7 @@ import (
 
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/properties"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // format is what the server takes for one option of a property string.
@@ -24,7 +23,7 @@ func matching(pattern, want string) format {
 
 func between(least, most int64) format {
 	return format{func(text string) bool {
-		n, ok := scalar.Whole(text)
+		n, ok := preset.Whole(text)
 		return ok && least <= n && n <= most
 	}, "a whole number from " + strconv.FormatInt(least, 10) + " to " + strconv.FormatInt(most, 10)}
 }
@@ -32,7 +31,7 @@ func between(least, most int64) format {
 // The options that a Spec lacks. Servers gain more, so one that is not listed passes.
 var (
 	cpuOptions = map[string]format{
-		"hidden":          {func(text string) bool { _, ok := scalar.Bool(text); return ok }, "a boolean, such as 0 or 1"},
+		"hidden":          {func(text string) bool { _, ok := preset.Bool(text); return ok }, "a boolean, such as 0 or 1"},
 		"hv-vendor-id":    matching(`[A-Za-z0-9]{1,12}`, "1 to 12 letters or digits"),
 		"phys-bits":       matching(`host|0*([89]|[1-5]\d|6[0-4])`, "a whole number from 8 to 64, or host"),
 		"guest-phys-bits": between(32, 64),
@@ -49,7 +48,7 @@ var (
 func checkOptions(path string, parts []properties.Part, formats map[string]format) error {
 	for _, part := range parts {
 		if f, known := formats[part.Key]; known && !f.accepts(strings.TrimSpace(part.Value)) {
-			return fault.At(path, "%s must be %s", part.Key, f.want)
+			return preset.ErrorAt(path, "%s must be %s", part.Key, f.want)
 		}
 	}
 	return nil
@@ -58,7 +57,7 @@ func checkOptions(path string, parts []properties.Part, formats map[string]forma
 // checkFlagSpelling refuses md_clear, which would pass for md-clear once normalised.
 func checkFlagSpelling(path, flag string) error {
 	if own := flagOf(cpu.NormalizeFeature(flag)); own != flag && isVMFlag(own) {
-		return fault.At(path, "Proxmox spells the flag %q as %q", flag, own)
+		return preset.ErrorAt(path, "Proxmox spells the flag %q as %q", flag, own)
 	}
 	return nil
 }
@@ -80,7 +79,7 @@ func (c Config) checkNUMANode(key string) error {
 	}
 	for _, part := range parts {
 		if part.Value == "" {
-			return fault.At(path, "%.64q has no value; the items of a list are separated by a semicolon", part.Key)
+			return preset.ErrorAt(path, "%.64q has no value; the items of a list are separated by a semicolon", part.Key)
 		}
 	}
 	return checkOptions(path, parts, numaOptions)

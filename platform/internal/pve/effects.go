@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // effectRules say what a change needs, and what no update can do.
@@ -43,6 +43,6 @@ func effectRules(root string) []rule {
 func isContainer(c Change) bool { return c.Held.isSet("rootfs") }
 
 func isZero(text string) bool {
-	n, ok := scalar.Whole(text)
+	n, ok := preset.Whole(text)
 	return ok && n == 0
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 func sameOrder(config, remote computeattr.Value) bool {
@@ -48,12 +48,12 @@ func isPinned(config, remote computeattr.Value) bool {
 
 // isGenerated knows that a vmgenid of 1 asks the server to make one, and 0 for none.
 func isGenerated(config, remote computeattr.Value) bool {
-	return FormValue(config) == "1" && !scalar.IsBlank(remote) && remote.Text() != "0"
+	return FormValue(config) == "1" && !preset.IsBlank(remote) && remote.Text() != "0"
 }
 
 // isBareUUID knows what a cleared smbios1 keeps.
 func isBareUUID(config, remote computeattr.Value) bool {
-	return scalar.IsBlank(config) && len(Split(remote.Text(), "").Without("uuid")) == 0
+	return preset.IsBlank(config) && len(Split(remote.Text(), "").Without("uuid")) == 0
 }
 
 func sameSSHKeys(config, remote computeattr.Value) bool {

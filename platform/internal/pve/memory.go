@@ -6,8 +6,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/properties"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 const minMemoryMiB = 16
@@ -18,9 +17,9 @@ func (c Config) DecodeMemory() (int64, error) {
 	if err != nil || len(parts) == 0 {
 		return 0, err
 	}
-	bytes, err := scalar.MiB.Parse(path, parts.Get("current"))
-	if err == nil && bytes < minMemoryMiB*scalar.MiB.Bytes {
-		return 0, fault.At(path, "the minimum is %d MiB", minMemoryMiB)
+	bytes, err := preset.MiB.Parse(path, parts.Get("current"))
+	if err == nil && bytes < minMemoryMiB*preset.MiB.Bytes {
+		return 0, preset.ErrorAt(path, "the minimum is %d MiB", minMemoryMiB)
 	}
 	return bytes, err
 }
@@ -31,12 +30,12 @@ func (c Config) EncodeMemory(bytes int64) (computeattr.Blob, error) {
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	mib, err := scalar.MiB.Count(path, bytes)
+	mib, err := preset.MiB.Count(path, bytes)
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
 	if mib < minMemoryMiB {
-		return computeattr.Blob{}, fault.At(path, "the minimum is %d MiB", minMemoryMiB)
+		return computeattr.Blob{}, preset.ErrorAt(path, "the minimum is %d MiB", minMemoryMiB)
 	}
 	if parts = parts.Without("current"); len(parts) == 0 {
 		return c.Doc.With(path, mib)

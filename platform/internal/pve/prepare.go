@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // aliases are the keys that the server stores under another name. Sent by itself,
@@ -88,7 +88,7 @@ func useOneName(root string, in computeattr.Input, alias string) (_ computeattr.
 
 // otherDefaults returns the defaults of a guest that is no modern x86 VM under KVM.
 func (c Config) otherDefaults() map[string]string {
-	kvm, isBool := scalar.Bool(c.Text("kvm"))
+	kvm, isBool := preset.Bool(c.Text("kvm"))
 	isEmulated, isARM := isBool && !kvm, c.Text("arch") == "aarch64"
 	switch {
 	case c.isSet("rootfs"):

@@ -10,8 +10,7 @@ import (
 	"unicode"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // mask is what Proxmox shows in place of a password.
@@ -44,7 +43,7 @@ func Changed(plan computeattr.Plan, root string) ([]Setting, error) {
 	for _, key := range slices.Compact(keys) { // a key's changes are adjacent
 		s := Setting{Key: storedKey(key), Path: root + computeattr.Pointer(key), Wanted: FormValue(config[key])}
 		if why := unsendable(key, merged[key]); why != "" {
-			return nil, fault.At(s.Path, "%s", why)
+			return nil, preset.ErrorAt(s.Path, "%s", why)
 		}
 		s.Before = FormValue(remote[s.Key])
 		s.After = s.wireText(FormValue(merged[key]))
@@ -79,7 +78,7 @@ func unsendable(key string, value computeattr.Value) string {
 		return fmt.Sprintf("Proxmox takes a string, a number or a boolean, not a JSON %v", kind)
 	case strings.TrimSpace(value.Text()) == mask:
 		return "this is the server's mask, not a value: set the real one, or drop the key"
-	case !takesLines && !scalar.IsBlank(value) && strings.ContainsFunc(value.Text(), isControl):
+	case !takesLines && !preset.IsBlank(value) && strings.ContainsFunc(value.Text(), isControl):
 		return "Proxmox keeps a setting on one line, and this holds a line break or another control character"
 	}
 	return ""
@@ -89,7 +88,7 @@ func unsendable(key string, value computeattr.Value) string {
 // would lose by it.
 func (s Setting) wireText(merged string) string {
 	isBlank := strings.TrimSpace(merged) == ""
-	on, isBool := scalar.Bool(merged)
+	on, isBool := preset.Bool(merged)
 	switch uuid := Split(s.Before, "").Get("uuid"); {
 	case isBlank && s.Key == "smbios1" && uuid != "": // the server would make no new one
 		return "uuid=" + uuid
@@ -112,7 +111,7 @@ func FormValue(value computeattr.Value) string {
 	case computeattr.Bool:
 		return formBool(text == "true")
 	case computeattr.Number:
-		if n, ok := scalar.Whole(text); ok {
+		if n, ok := preset.Whole(text); ok {
 			return strconv.FormatInt(n, 10)
 		}
 	}

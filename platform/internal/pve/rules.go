@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/preset"
-	"github.com/computekit/computekit/platform/internal/same"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 type rule = computeattr.Rule
@@ -50,8 +49,8 @@ func settingRules(root string) []rule {
 	return slices.Concat(
 		preset.Each(root, offByDefault, preset.Flag(false)),
 		preset.Each(root, onByDefault, preset.Flag(true)),
-		preset.Each(root, "localtime machine/enable-s3 machine/enable-s4 intel-tdx/attestation", rule{Equal: same.Bool}),
-		preset.Each(root, "cpulimit cpuunits migrate_speed migrate_downtime", rule{Equal: same.Number}),
+		preset.Each(root, "localtime machine/enable-s3 machine/enable-s4 intel-tdx/attestation", rule{Equal: preset.SameBool}),
+		preset.Each(root, "cpulimit cpuunits migrate_speed migrate_downtime", rule{Equal: preset.SameNumber}),
 		preset.Each(root, "nameserver searchdomain", rule{Embedded: computeattr.List}),
 		preset.Each(root, "cipassword password", rule{WriteOnly: true, Off: []string{"trim_space"}}),
 		preset.Each("/**", "cipassword password", rule{Sensitive: true}), // also in a document of the wrong shape

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/scalar"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // The server stores the configs that this file refuses, and then fails to start them.
@@ -72,7 +72,7 @@ func splitFromNodes(c Change) string {
 
 func (text guestConfig) layoutFault() string {
 	hotplugsMemory := slices.Contains(hotplugFeatures(text("hotplug")), "memory")
-	if hasNUMA, _ := scalar.Bool(text("numa")); !hasNUMA {
+	if hasNUMA, _ := preset.Bool(text("numa")); !hasNUMA {
 		if hotplugsMemory || text("hugepages") != "" {
 			return "hugepages and the hotplug of memory need numa = 1"
 		}

@@ -1,4 +1,3 @@
-// Package preset has what the platforms build their rules from.
 package preset
 
 import (
@@ -7,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/same"
 )
 
 // Lazy returns a function that compiles the rules once, when they are first needed.
@@ -28,9 +26,9 @@ func Each(parent, keys string, rule computeattr.Rule) []computeattr.Rule {
 // Flag is the rule for a boolean that the server leaves out while it is byDefault.
 func Flag(byDefault bool) computeattr.Rule {
 	if byDefault {
-		return computeattr.Rule{Equal: same.Bool, Default: json.RawMessage(`"1"`)}
+		return computeattr.Rule{Equal: SameBool, Default: json.RawMessage(`"1"`)}
 	}
-	return computeattr.Rule{Equal: same.Bool, Default: json.RawMessage(`"0"`)}
+	return computeattr.Rule{Equal: SameBool, Default: json.RawMessage(`"0"`)}
 }
 
 // Live is the rule that takes a path out from under an earlier effect.
@@ -40,7 +38,7 @@ const unknown = `"(unknown)"`
 
 // Unreported is the rule for a value that the server may leave out whatever it
 // is. Its absence is then no evidence of a difference.
-func Unreported(equal same.Func, effect computeattr.Effect) computeattr.Rule {
+func Unreported(equal Equal, effect computeattr.Effect) computeattr.Rule {
 	return computeattr.Rule{
 		Default: json.RawMessage(unknown),
 		Equal: func(config, remote computeattr.Value) bool {
@@ -54,7 +52,7 @@ func Unreported(equal same.Func, effect computeattr.Effect) computeattr.Rule {
 // shows. An edit of it is a change, as it would not be under Ignore; the first
 // value seen, as after an import, is taken on trust, and to blank it is to drop it.
 func CreateOnly(effect computeattr.Effect) computeattr.Rule {
-	rule := Unreported(same.OrChosen(same.Scalar), effect)
+	rule := Unreported(OrChosen(SameScalar), effect)
 	rule.WriteOnly, rule.Forget = true, true
 	return rule
 }

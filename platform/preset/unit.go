@@ -1,10 +1,9 @@
-package scalar
+package preset
 
 import (
 	"math"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/fault"
 )
 
 // Unit is a unit that a platform counts memory in.
@@ -24,7 +23,7 @@ var (
 func (u Unit) Parse(path, text string) (int64, error) {
 	n, ok := Whole(text)
 	if !ok || n < 1 || n > math.MaxInt64/u.Bytes {
-		return 0, fault.At(path, "must be a positive whole number of %s, with no suffix and below 8 EiB", u.Name)
+		return 0, ErrorAt(path, "must be a positive whole number of %s, with no suffix and below 8 EiB", u.Name)
 	}
 	return n * u.Bytes, nil
 }
@@ -41,7 +40,7 @@ func (u Unit) Read(doc computeattr.Blob, path string) (int64, error) {
 // Count returns bytes in the unit, to be written at path. It never rounds.
 func (u Unit) Count(path string, bytes int64) (int64, error) {
 	if bytes < 1 || bytes%u.Bytes != 0 {
-		return 0, fault.At(path, "%d bytes is not a positive whole number of %s", bytes, u.Name)
+		return 0, ErrorAt(path, "%d bytes is not a positive whole number of %s", bytes, u.Name)
 	}
 	return bytes / u.Bytes, nil
 }

@@ -1,8 +1,7 @@
-// Package scalar reads the values of APIs that grew out of web forms, where 2
-// and "2" are one value and "" is none.
-package scalar
+package preset
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -10,8 +9,15 @@ import (
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/internal/decimal"
 	"github.com/computekit/computekit/internal/properties"
-	"github.com/computekit/computekit/platform/internal/fault"
 )
+
+// These functions read the values of APIs that grew out of web forms, where 2 and
+// "2" are one value and "" is none.
+
+// ErrorAt returns a [*computeattr.Error] at a path.
+func ErrorAt(path, format string, args ...any) error {
+	return &computeattr.Error{Path: path, Err: fmt.Errorf(format, args...)}
+}
 
 // Get is [computeattr.Blob.Get], except that a blank string is not found.
 func Get(doc computeattr.Blob, path string) (computeattr.Value, bool) {
@@ -49,9 +55,9 @@ func Count(doc computeattr.Blob, path string) (*int, error) {
 	}
 	switch n, ok := Whole(value.Text()); {
 	case !ok || n > 1<<31-1:
-		return nil, fault.At(path, "not a count: it must be a whole number below 2^31")
+		return nil, ErrorAt(path, "not a count: it must be a whole number below 2^31")
 	case n < 1:
-		return nil, fault.At(path, "the minimum is 1; leave the key out, or delete it, for the default")
+		return nil, ErrorAt(path, "the minimum is 1; leave the key out, or delete it, for the default")
 	default:
 		return new(int(n)), nil
 	}
@@ -64,7 +70,7 @@ func Text(doc computeattr.Blob, path string) (string, error) {
 		return "", nil
 	}
 	if value.Kind() != computeattr.String && value.Kind() != computeattr.Number {
-		return "", fault.At(path, "must be a string, not a JSON %v", value.Kind())
+		return "", ErrorAt(path, "must be a string, not a JSON %v", value.Kind())
 	}
 	return strings.TrimSpace(value.Text()), nil
 }

@@ -1,0 +1,93 @@
+// Package acmeattr is a platform for an invented API, written as you would write
+// one in your own repository. Acme stores a VM as a JSON object, returns numbers
+// as strings, and takes a merge patch.
+package acmeattr
+
+import (
+	"slices"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/platform/preset"
+)
+
+const vcpusPath, memoryPath = "/vcpus", "/memory_mb"
+
+// Platform returns all that is known about Acme. Its request is a merge patch.
+func Platform() preset.Platform[[]byte] {
+	return preset.Platform[[]byte]{
+		Rules: rules(), CPU: cpuPlatform(),
+		Parse: computeattr.Parse, Format: preset.FormatJSON,
+		DecodeMemory: decodeMemory, EncodeMemory: encodeMemory,
+		UpdateRequest: updateRequest, EditRequest: editRequest,
+	}
+}
+
+var rules = preset.Lazy(func() []computeattr.Rule {
+	return slices.Concat(
+		[]computeattr.Rule{
+			{Path: "", Echo: true, KeepDrift: true},
+			{Path: "/**", Loose: true},
+			{Path: "/disks", KeyedBy: []string{"name"}, Ordered: true},
+			{Path: "/password", WriteOnly: true, Sensitive: true},
+			{Path: "/zone", Effect: computeattr.Refused, Advice: "migrate the VM first"},
+		},
+		preset.Each("", "vcpus memory_mb", computeattr.Rule{Effect: computeattr.PowerCycle}),
+	)
+})
+
+func updateRequest(plan computeattr.Plan) ([]byte, error) {
+	if err := plan.Refusal(); err != nil {
+		return nil, err
+	}
+	return plan.MergePatch(), nil
+}
+
+func editRequest(base, edited computeattr.Blob) ([]byte, error) {
+	plan, err := preset.PlanEdit(rules(), base, edited)
+	if err != nil {
+		return nil, err
+	}
+	return updateRequest(plan)
+}
+
+func decodeMemory(vm computeattr.Blob) (int64, error) { return preset.MiB.Read(vm, memoryPath) }
+
+func encodeMemory(vm computeattr.Blob, bytes int64) (computeattr.Blob, error) {
+	count, err := preset.MiB.Count(memoryPath, bytes)
+	if err != nil {
+		return computeattr.Blob{}, err
+	}
+	return vm.With(memoryPath, count)
+}
+
+func cpuPlatform() cpu.Platform {
+	return cpu.Platform{
+		Name:   "acme",
+		Fields: map[cpu.Field]cpu.Support{cpu.FieldVCPUs: {Min: 1, Max: 64, Effect: computeattr.PowerCycle}},
+		Codec:  cpu.Codec{Decode: decodeCPU, Encode: encodeCPU, Apply: applyCPU},
+	}
+}
+
+func decodeCPU(vm computeattr.Blob) (cpu.Spec, error) {
+	count, err := preset.Count(vm, vcpusPath)
+	return cpu.Spec{VCPUs: count}, err
+}
+
+func encodeCPU(vm computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
+	if _, err := cpuPlatform().Validate(spec); err != nil || spec.VCPUs == nil {
+		return vm, err
+	}
+	return vm.With(vcpusPath, *spec.VCPUs)
+}
+
+func applyCPU(vm computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
+	edit, err := cpuPlatform().Edit(plan)
+	switch {
+	case err != nil:
+		return computeattr.Blob{}, err
+	case edit.Clears(cpu.FieldVCPUs):
+		return vm.Without(vcpusPath)
+	}
+	return encodeCPU(vm, edit.Set)
+}
