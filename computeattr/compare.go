@@ -16,8 +16,6 @@ func (p *planner) compare(at *scope, v sides) *edit {
 	switch {
 	case !v.config.IsSet():
 		return p.drop(at, v)
-	case at.isPlainlyUnchanged(v):
-		return nil
 	case at.covers(ignored, v.config):
 		return p.dropMasks(at, v.remote)
 	case p.startsWriteOnly(at, v.config):
@@ -43,8 +41,8 @@ func (p *planner) compare(at *scope, v sides) *edit {
 var distrustsEqualText = writeOnly | ignored | resettable | named("equal", "embedded")
 
 // isPlainlyUnchanged saves time on the commonest case, a scalar that Remote has as it was written.
-func (s *scope) isPlainlyUnchanged(v sides) bool {
-	return s.Set&distrustsEqualText == 0 && !v.config.IsContainer() && v.config.Raw() == v.remote.Raw()
+func (s *scope) isPlainlyUnchanged(config, remote node) bool {
+	return s.Set&distrustsEqualText == 0 && isScalar(config) && config.Raw() == remote.Raw()
 }
 
 func (p *planner) compareBothSet(at *scope, v sides) *edit {

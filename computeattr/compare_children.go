@@ -59,6 +59,9 @@ func (c *childPairs) compareConfigured(m member) {
 	if !c.view(&m) {
 		return
 	}
+	if c.at.alternatives == nil && m.at.isPlainlyUnchanged(m.config, m.remote) {
+		return
+	}
 	if displaced := c.displacedBy(&m); displaced != nil {
 		c.addEditOfRemote(c.displace(&m, displaced), &m)
 		return

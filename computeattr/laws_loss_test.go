@@ -67,7 +67,9 @@ func answers(t *testing.T, random *rand.Rand) (config, whole, lossy computeattr.
 	var sent, kept, lost []map[string]any
 	for i := range count {
 		name, fate := "item"+strconv.Itoa(i), fates[random.IntN(len(fates))]
-		item := func(value any) map[string]any { return map[string]any{"name": name, "value": value, "id": "id-" + name} }
+		item := func(value any) map[string]any {
+			return map[string]any{"name": name, "value": value, "id": "id-" + name}
+		}
 		sent = append(sent, map[string]any{"name": name, "value": fate.sent})
 		at := random.IntN(len(kept) + 1)
 		kept = slices.Insert(kept, at, item(fate.respellings[random.IntN(len(fate.respellings))]))

@@ -128,9 +128,11 @@ func (c *childPairs) enter(lead *side, i int, child node) (m member) {
 	m.previous, _ = find(&c.previous)
 	m.config, _ = find(&c.config)
 	m.remote, m.ambiguous = find(&c.remote)
-	m.applied, _ = find(&c.applied)
-	if m.echo, _ = find(&c.echo); !m.echo.IsSet() {
-		c.accountForMissingEcho(&m)
+	if c.p.knowsApplied {
+		m.applied, _ = find(&c.applied)
+		if m.echo, _ = find(&c.echo); !m.echo.IsSet() {
+			c.accountForMissingEcho(&m)
+		}
 	}
 	m.target = m.remote
 

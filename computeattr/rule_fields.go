@@ -28,9 +28,10 @@ var (
 	// settings describe values; the others place the rule.
 	settings = (1<<len(fieldNames) - 1) &^ named("path", "off")
 
+	// These are the words that a field's rule tag may have.
 	inherited  = tagged("inherited")  // hold for everything beneath a rule's path
 	atRoot     = tagged("root")       // can apply to the whole document too
-	checked    = tagged("checked")    // let Config be malformed
+	checked    = tagged("checked")    // can find Config malformed, so a new value is searched for them
 	passedOn   = tagged("items")      // apply to the items of a list of scalars
 	hasEffect  = tagged("effect")     // say what a change needs
 	seesAround = tagged("neighbours") // look at values other than their own
