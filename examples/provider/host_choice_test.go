@@ -193,3 +193,16 @@ func TestProfileKeepsTheWebFormsKeysAfterAnUpgrade(t *testing.T) {
 		assert.Equal(t, map[string]any{"cpus": "4", "cluster": "from the web form"}, attrs)
 	}))
 }
+
+func TestHostsDiskGrowsOutsideAfterAnUnreadUpdate(t *testing.T) {
+	config := func(size string) string {
+		return hostOn(fakeforeman.VSphere, `{"volumes_attributes":[{"size_gb":`+size+`}]}`)
+	}
+	h := createdHost(t, config("8"))
+	h.foreman.Inject(fakeforeman.Faults{AwayAfterWrite: true})
+	require.Empty(t, h.Apply(h.Plan(config("16"))).Errors)
+	h.foreman.Inject(fakeforeman.Faults{})
+	setFacts(t, h.foreman, "web", fakeforeman.Fields{"disk0.size": "32"})
+	assert.Contains(t, h.Refresh().Warnings, "/volumes_attributes/0/size_gb")
+	assert.Equal(t, "none", h.Plan(config("16")).Action, "16 was applied, so it is no request to shrink the disk")
+}
