@@ -32,8 +32,8 @@ func proxmoxDevices(in computeattr.Input, collection string) (devices []device, 
 	return devices, err
 }
 
-// withUncut restores in Remote a field that fog cut short, where the user has now written
-// just that short text. An edit from /srv/my-data to /srv/my would look done otherwise.
+// withUncut restores in Remote a field that fog cut short, from the last apply. Otherwise
+// an edit from /srv/my-data to /srv/my would look done, and /srv/my might pass for drift.
 func withUncut(collection, field string) preparation {
 	isCut := func(i item) bool { return cutByFog(i.text(field)) != i.text(field) }
 	return func(in computeattr.Input) (computeattr.Input, error) {
@@ -45,7 +45,7 @@ func withUncut(collection, field string) preparation {
 		remote.Fail(err)
 		for _, d := range devices {
 			shown, full := d.remote.text(field), d.applied.text(field)
-			if shown != "" && cutByFog(full) == shown && d.config.text(field) == shown {
+			if shown != "" && cutByFog(full) == shown {
 				remote.Set(d.remote.pathIn(collection)+"/"+field, full)
 			}
 		}
