@@ -104,10 +104,22 @@ func (c *childPairs) pairUndeclared(p *planner, at *scope, v sides) bool {
 	if c.pair(p, at, undeclaredList, v); c.lineup != nil && c.lineup.hasOnlyUsersItems() {
 		return true
 	}
+	// A secret would stay at its position while its item moves.
+	losesSecret := at.reaches(writeOnly|ignored) && v.config.Raw() != v.remote.Raw() && c.anyItemMoved()
 	if c.lineup != nil {
 		c.lineup, c.echo.In, c.knowsEcho = nil, node{}, false
 	}
-	return v.config.Len() == v.remote.Len()
+	return v.config.Len() == v.remote.Len() && !losesSecret
+}
+
+func (c *childPairs) anyItemMoved() bool {
+	l := c.lineup
+	if l == nil {
+		l = c.lineUpAsSent()
+	}
+	return slices.ContainsFunc(l.lists[inConfig], func(it *listItem) bool {
+		return it.row.has(inRemote) && it.row[inRemote].position != it.position
+	})
 }
 
 func (c *childPairs) anyDiffersInNull() bool {

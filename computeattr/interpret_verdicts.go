@@ -149,7 +149,19 @@ func (s *scope) judgeTexts(sent, got string) evidence.Kind {
 	if s.Sensitive {
 		return evidence.FindInSecret(sent, got)
 	}
-	return evidence.Find(sent, got)
+	kind := evidence.Find(sent, got)
+	if kind == evidence.Order {
+		return s.judgeOtherOrder()
+	}
+	return kind
+}
+
+// judgeOtherOrder makes a loss of an order that the rules say is a value.
+func (s *scope) judgeOtherOrder() evidence.Kind {
+	if s.Ordered {
+		return evidence.MissingItem
+	}
+	return evidence.Order
 }
 
 func commaSeparated(n node) string {
@@ -195,10 +207,10 @@ func (j judging) items(at *scope, sent, got node) (kind evidence.Kind) {
 	l, item := c.newLineup(), at.anyChild()
 	l.join(l.lists[inConfig], l.lists[inRemote], match.Stored, match.None)
 	if !l.inOrder(inConfig, inRemote) {
-		kind = evidence.Order
+		kind = at.judgeOtherOrder()
 	}
 	if len(l.lacking(inRemote, inConfig)) > 0 {
-		kind = evidence.Added
+		kind = max(kind, evidence.Added)
 	}
 	held := map[string]bool{}
 	for _, it := range l.lists[inConfig] {

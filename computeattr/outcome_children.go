@@ -13,7 +13,11 @@ const heldBack = "~held"
 
 // beforeAndAfter is one container before and after an apply. The edits that make
 // Applied gather in the first, and those that make Echo in the second.
-type beforeAndAfter struct{ before, after childPairs }
+type beforeAndAfter struct {
+	before, after childPairs
+	// hasStrangers says that a Ranked list holds items of others, which were there before.
+	hasStrangers bool
+}
 
 func (g *beforeAndAfter) init(o *outcomeWalk, at *scope, was, is sides) {
 	sh, _ := at.shapesOf(is.config, is.remote)
@@ -58,15 +62,23 @@ func (o *outcomeWalk) judgeChildren(g *beforeAndAfter, trims bool) (echo, applie
 	return jsontree.Within(g.after.edits), jsontree.Within(g.before.edits)
 }
 
+// isAnothersKey reports whether an item of a keyed list was found under a key that
+// another item had before the apply. The server has then not just renamed it.
+func (g *beforeAndAfter) isAnothersKey(then, now member) bool {
+	if g.after.shape != keyedList || !now.remote.Exists() || g.after.at.sameItem(now.config, now.remote) {
+		return false
+	}
+	old, _ := g.before.findItem(&g.before.remote, now.remote)
+	return old.Exists() && old != then.target
+}
+
 func (o *outcomeWalk) judgeChild(g *beforeAndAfter, then, now member, trims bool) {
 	before, after, configured := &g.before, &g.after, now.config
 	if !before.view(&then) || !after.view(&now) {
 		return
 	}
-	if after.shape == keyedList && !then.remote.Exists() && now.remote.Exists() {
-		if old, _ := before.findItem(&before.remote, now.remote); old.Exists() {
-			now.remote, now.target = node{}, node{} // it was there before, so it is no new name for this item
-		}
+	if g.isAnothersKey(then, now) {
+		then.remote, now.remote, now.target = node{}, node{}, node{}
 	}
 	alternatives := after.alternativesTo(&now)
 	for _, name := range alternatives {
@@ -81,6 +93,9 @@ func (o *outcomeWalk) judgeChild(g *beforeAndAfter, then, now member, trims bool
 	}
 	if !now.remote.IsSet() && (after.shape != object || isDisplaced || after.isBareWord(now.config)) {
 		echo, applied = o.judgeMissing(now.at, then.sides, now.sides)
+		if g.hasStrangers && (echo == nil || !echo.Value.IsSet()) {
+			echo = &edit{Value: now.config} // The next plan would otherwise take one of those for this item.
+		}
 	} else {
 		echo, applied = o.judgeValue(now.at, then.sides, now.sides, trims && now.remote == now.target)
 	}

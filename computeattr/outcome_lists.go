@@ -27,6 +27,7 @@ func (g *beforeAndAfter) followItems() {
 		own := was.row[inConfig]
 		if own == nil {
 			isStranger[is] = now.isRespelling(was, is)
+			g.hasStrangers = g.hasStrangers || isStranger[is]
 			continue
 		}
 		hasItsID := partner.Evidence == match.ID && (keepsPlaces || now.isRespelling(own, is) || now.isRespelling(was, is))
@@ -42,7 +43,9 @@ func (g *beforeAndAfter) followItems() {
 
 	// Echo leaves out an item that the next plan would take for one of the user's.
 	isMistaken := func(it *listItem) bool {
-		return isStranger[it] && byValues.byPosition[inRemote][it.position].row.has(inConfig)
+		taken := byValues.byPosition[inRemote][it.position].row[inConfig]
+		// An item that the server did not make goes into Echo as it was sent, and nothing is mistaken for it.
+		return isStranger[it] && taken != nil && now.byPosition[inConfig][taken.position].row.has(inRemote)
 	}
 	if slices.ContainsFunc(now.lists[inRemote], isMistaken) {
 		for _, it := range now.lacking(inRemote, inConfig) {

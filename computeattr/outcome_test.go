@@ -56,9 +56,31 @@ func TestOutcomeTellsEachVerdictOnce(t *testing.T) {
 	m.plans(edited, "replace /cpus")
 }
 
+func TestAnItemThatWasNotMadeTakesNoOther(t *testing.T) {
+	const ranked = `[{"path":"/l","indexed":true,"ranked":true}]`
+	for _, c := range []struct{ rules, config, held, edit, change string }{
+		{ranked, `{"t":1}`, `{"t":1,"l":[{"n":"sys","s":80,"id":2}]}`, `{"t":1,"l":[{"n":"b","s":10}]}`, "add /l/0"},
+		{ranked, `{"l":[{"s":10}]}`, `{"l":[{"s":10,"id":1},{"s":20,"id":2}]}`, `{"l":[{"s":10},{"s":20}]}`, "add /l/1"},
+		{`[{"path":"/l","keyed_by":["n"]}]`, `{"t":1}`, `{"t":1,"l":[{"n":"sys","s":8}]}`, `{"t":1,"l":[{"n":"b","s":8}]}`, "add /l/0"},
+	} {
+		m := created(t, c.rules, c.config, c.held)
+		for range 2 {
+			m.apply(c.edit, c.held)
+			m.plans(c.edit, c.change)
+		}
+		m.plans(c.config)
+	}
+
+	const config = `{"t":2,"l":[{"n":"b","s":8}]}`
+	m := created(t, `[{"path":"/l","keyed_by":["n"]}]`, `{"t":1,"l":[{"n":"b","s":8}]}`, `{"t":1,"l":[{"n":"b","s":8},{"n":"sys","s":8}]}`)
+	m.apply(config, `{"t":2,"l":[{"n":"sys","s":8}]}`)
+	m.plans(config, "add /l/0")
+}
+
 // In each row the server holds the same before and after the edit.
 func TestEditsThatChangeNothingOnTheServer(t *testing.T) {
 	for name, c := range map[string]struct{ rules, config, held, edit, change string }{
+		"a unit for a bare number":  {``, `{"v":4096}`, `{"v":4096}`, `{"v":"4096G"}`, "replace /v"},
 		"an empty text":             {``, `{"n":1}`, `{"n":1}`, `{"n":1,"description":""}`, ""},
 		"upper case":                {``, `{"mac":"aa:bb"}`, `{"mac":"aa:bb"}`, `{"mac":"AA:BB"}`, ""},
 		"upper case in a list":      {``, `{"l":[{"mac":"aa"},{"mac":"bb"}]}`, `{"l":[{"mac":"aa","id":1},{"mac":"bb","id":2}]}`, `{"l":[{"mac":"AA"},{"mac":"bb"}]}`, ""},

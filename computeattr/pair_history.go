@@ -127,38 +127,6 @@ func (c *childPairs) lineUpAsSent() *lineup {
 	return l
 }
 
-// findRewritten finds an item of a keyed list under the key that the server gave
-// it in the last apply. Only an item that Echo has and Applied lacks can be it.
-func (c *childPairs) findRewritten(m *member) {
-	if c.rewritten == nil {
-		c.rewritten = c.matchRewritten()
-	}
-	if m.echo = c.rewritten[m.applied]; m.echo.Exists() {
-		c.findItem(&c.echo, m.echo)
-		m.remote, m.ambiguous = c.findItem(&c.remote, m.echo)
-	}
-}
-
-func (c *childPairs) matchRewritten() map[node]node {
-	l := c.newLineup()
-	keyedOnlyIn := func(list document, other *side) []*listItem {
-		return slices.DeleteFunc(l.lists[list], func(it *listItem) bool {
-			_, hasKey := c.at.hashItem(it.value)
-			found, _ := c.findItem(other, it.value)
-			return !hasKey || found.Exists()
-		})
-	}
-	lost, spare := keyedOnlyIn(inApplied, &c.echo), keyedOnlyIn(inEcho, &c.applied)
-	rewritten := make(map[node]node, len(lost))
-	for i, partner := range l.pair(lost, spare, match.Stored).Partners {
-		hasOnlyItsKey := lost[i].value.CountSet() <= len(c.at.KeyedBy)
-		if partner.Evidence >= match.Shared || partner.Index >= 0 && hasOnlyItsKey && len(lost) == len(spare) {
-			rewritten[lost[i].value] = spare[partner.Index].value
-		}
-	}
-	return rewritten
-}
-
 // inOrder reports whether the items that two documents share have the same order in both.
 func (l *lineup) inOrder(a, b document) bool {
 	last := -1
@@ -186,6 +154,7 @@ func (r *row) isAddedByServer() bool { return r.has(inEcho) && !r.has(inApplied)
 // and no others. Under the echo, the server may have sorted them and added its own.
 func (l *lineup) hasOnlyUsersItems() bool {
 	isUnwanted := func(it *listItem) bool { return !l.at.Echo || !it.row.isAddedByServer() }
-	return len(l.lacking(inConfig, inRemote)) == 0 && !slices.ContainsFunc(l.lacking(inRemote, inConfig), isUnwanted) &&
-		(l.inOrder(inConfig, inRemote) || l.at.Echo && l.isOrderAsLeft())
+	hasSameItems := len(l.lacking(inConfig, inRemote)) == 0 && !slices.ContainsFunc(l.lacking(inRemote, inConfig), isUnwanted)
+	mayBeSorted := l.at.Echo && (!l.at.Ordered || l.at.ServerDecides)
+	return hasSameItems && (l.inOrder(inConfig, inRemote) || mayBeSorted && l.isOrderAsLeft())
 }

@@ -43,7 +43,8 @@ type Rule struct {
 	Implied bool `json:"implied,omitempty"`
 	// Ordered makes the order of the user's own items a value, in a list that is
 	// KeyedBy or Ranked. A new item goes where the user put it, and the items of
-	// others keep their places. Moving an item is one change, at the list.
+	// others keep their places. Moving an item is one change, at the list. For any
+	// other list, or a text of words, it keeps Echo from forgiving another order.
 	Ordered bool `json:"ordered,omitempty"`
 	// Unordered makes a list a multiset of scalars, replaced whole when it differs.
 	// Loose, FoldCase and TrimSpace in the same rule apply to its items, as they

@@ -64,6 +64,8 @@ func explainChange(c *change) *finding {
 		f.kind, f.cause, f.remedy = evidence.Other, "order, where order matters, so a real change", remedy{}
 	case f.remedy.loose && f.kind != evidence.Order:
 		f.cause = causes[evidence.Type]
+	case f.kind == evidence.Notation && f.remedy.dialect != "":
+		f.cause = causes[evidence.Unit]
 	case f.remedy.emptyList:
 		f.cause = "an empty list that the server omits"
 	case f.remedy.embedded == computeattr.List && f.kind == evidence.Blanks:
@@ -118,6 +120,8 @@ func wraps(outer, inner value) bool {
 	return outer.String() == "["+inner.String()+"]" || holdsJSON(outer) && decodeJSON(outer.Text()).Equal(inner)
 }
 
+var hasUnit = regexp.MustCompile(`^[\d.]+ ?\pL+$`).MatchString
+
 // remedyFor has none for the evidence that an edit gives as well, such as an alias.
 func remedyFor(c *change, kind evidence.Kind) remedy {
 	sent, read := c.sent.Text(), c.read.Text()
@@ -127,7 +131,8 @@ func remedyFor(c *change, kind evidence.Kind) remedy {
 	case evidence.Unit, evidence.Rounding:
 		return remedyForAmount(c.path, sent, read)
 	case evidence.Same, evidence.Type, evidence.Notation:
-		if r := (remedy{}).withSpelling(c.sent, c.read); r != (remedy{}) {
+		lacksAUnit := hasUnit(sent) != hasUnit(read)
+		if r := (remedy{}).withSpelling(c.sent, c.read); r != (remedy{}) && !lacksAUnit {
 			return r
 		}
 		return remedyForAmount(c.path, sent, read)

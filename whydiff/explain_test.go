@@ -137,7 +137,7 @@ func TestWhatGetsNoRule(t *testing.T) {
 		{"a value that no read shows, or that you added", warns, []string{`"efi"|null`, `"efi"|""`, `{}|null`, `true|null`, `"a=1,b=2"|"a=1"`}},
 		{whydiff.NoneFound, warns, []string{
 			`2|4`, `2|true`, `"500m"|"500M"`, `4|4096`, `"x"|"*"`, `"x"|"hidden"`, `"secret-1234"|"****9999"`, `[{"name":"a"}]|[{"name":"b"}]`,
-			`"a=1,b=2"|"a=1,b=3"`, `{"n":2,"unit":"GiB"}|{"n":2,"unit":"MiB"}`, `"{\"a\":1}"|"{\"a\":2}"`, `"[1]"|"[2]"`,
+			`"a=1,b=2"|"a=1,b=3"`, `"{\"a\":1}"|"{\"a\":2}"`, `"[1]"|"[2]"`,
 		}},
 
 		{"the opposite switch, so a real change", plans, []string{`false|true`, `0|1`, `true|"off"`, `"ssd=1,a=b"|"ssd=0,a=b"`}},
@@ -150,7 +150,7 @@ func TestWhatGetsNoRule(t *testing.T) {
 		}},
 		{whydiff.NoneFound, plans, []string{
 			`[{"name":"a","x":"p","y":"r"},{"name":"b","x":"q","y":"s"}]|[{"name":"a","x":"q","y":"s"},{"name":"b","x":"p","y":"r"}]`,
-			`[{"name":"a","size":9}]|[{"name":"b"},{"name":"c"}]`,
+			`[{"name":"a","size":9}]|[{"name":"b"},{"name":"c"}]`, `{"n":2,"unit":"GiB"}|{"n":2,"unit":"MiB"}`,
 		}},
 		{"order, where order matters, so a real change", plans, []string{
 			`{"boot":["net","disk"]}|{"boot":["disk","net"]}`, `{"boot_order":"a;b"}|{"boot_order":"b;a"}`,

@@ -90,10 +90,15 @@ func findInAmounts(sentText, gotText string) (_ Kind, areAmounts bool) {
 	case strings.EqualFold(sent.suffix, got.suffix):
 		return findInNumbers(sent, got), true
 	}
-	if kind, ok := findInSizes(sent, got); ok {
-		return kind, true
+	kind, areSizes := findInSizes(sent, got)
+	lacksOnlyTheUnit := (sent.suffix == "" || got.suffix == "") && sent.number.Cmp(got.number) == 0
+	switch {
+	case !areSizes:
+		return findInDurations(sentText, gotText)
+	case kind == Unit && lacksOnlyTheUnit:
+		return Notation, true // 4 is 4G only if the server counts in G, which is not beyond doubt.
 	}
-	return findInDurations(sentText, gotText)
+	return kind, true
 }
 
 // findInNumbers compares two amounts in one unit.

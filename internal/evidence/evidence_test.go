@@ -15,11 +15,11 @@ var pairs = map[Kind][]string{
 	Type:    {"true|1", "yes|on", "0|false", "2|2.0", "1000|1e3", "disabled|off"},
 	Case:    {"AA:BB|aa:bb", "4g|4G", "A, b|a,B"},
 	Blanks:  {"a\n|a", " |", "a, b|a;b", "a  b|a b", "4 G|4G", `{"a": 1, "b": [2]}|{"b":[2],"a":1}`},
-	Unit:    {"4G|4096M", "4G|4294967296", "4G|4096", "10|10G", "1Gi|1024Mi", "2|2000m", "0.5|500m", "2G|2000000000", "2048M|2G", "1 GiB|1048576 KiB", "1m|60s", "1h|1h0m0s"},
+	Unit:    {"4G|4096M", "4G|4294967296", "4G|4096", "1Gi|1024Mi", "2|2000m", "0.5|500m", "2G|2000000000", "2048M|2G", "1 GiB|1048576 KiB", "1m|60s", "1h|1h0m0s"},
 	Ranges:  {"0,1|0-1", "0-3,^2|0-1,3", "4-7,0-3|0-7", "0-4000000000|0-1,2-4000000000", "1-2,4-5,^2-4|1,5"},
 	Omitted: {"0|", "-1|", "auto|", "Default|", "false|"},
 
-	Notation: {"770|0770", "10|0x0a", "0770|504", "0.5|0.50", "1.10|1.1", "2001:db8:0::1|2001:db8::1", "AA-BB-CC-00-11-22|aa:bb:cc:00:11:22"},
+	Notation: {"10|10G", "4096G|4096", "770|0770", "10|0x0a", "0770|504", "0.5|0.50", "1.10|1.1", "2001:db8:0::1|2001:db8::1", "AA-BB-CC-00-11-22|aa:bb:cc:00:11:22"},
 	Order:    {"b,a|a,b", "a;b;a|a;b", "b a|a b", "size=4G,ssd=on|ssd=1,size=4096M"},
 	Rounding: {"9000|16384", "1000|1024", "3|4", "0.333|0.33", "0.666|0.67", "2.04|2", "1.5|2", "95|100", "1000MiB|1GiB", "1 MB|1024 KiB"},
 	Alias:    {"q35|pc-q35-8.2", "pc|pc-i440fx-8.2", "web|web.example.com", "data|/database/data", "8|8.2.1"},
@@ -31,7 +31,7 @@ var pairs = map[Kind][]string{
 	Other: {"YQ==|Yg==", "YWI=|YWM=", "bridge|user", "e1000|e1000e", "100|101", "2|3", "8|16", "4G|8192", "512m|512M", "lan|network-11", "a,b|a,c",
 		"s3cret|x***", "pc-q35-8.2|q35", "4096|4294967296", "10.0.0.1|10.0.0.2", "5|five"},
 
-	OppositeSwitch: {"true|false", "0|1", "1|0", "false|1", "true|off", "yes|0", "up|down", "ssd=1,a=b|a=b,ssd=0"},
+	OppositeSwitch: {"vmx|no-vmx", "vmx|!vmx", "-aes|+aes", "+aes;+pcid|-aes;+pcid", "host,flags=+aes|host,flags=-aes", "true|false", "0|1", "1|0", "false|1", "true|off", "yes|0", "up|down", "ssd=1,a=b|a=b,ssd=0"},
 	Smaller: {"16|4", "16|15", "2|800m", "500|500m", "4G|3840M", "4G|2048", "1Gi|1G", "1GiB|1GB", "1.4|1", "0.04|0", "5|0", "0|-1", "0770|0750",
 		"50%|25%", "1h|30m", "size=8G|size=4G", "18446744073709551617|18446744073709551616"},
 	MissingItem: {"a,b|a", "a,b|", "a b c|c a", "0-3|0-2", "0-3|2", "a,b,c|a,x"},

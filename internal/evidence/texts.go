@@ -92,6 +92,9 @@ func findInWords(sent, got []string) Kind {
 		return Case
 	}
 	unmatchedSent, unmatchedGot := without(sent, got), without(got, sent)
+	if anyIsNegated(unmatchedSent, unmatchedGot) {
+		return OppositeSwitch
+	}
 	values := map[string]string{}
 	for _, word := range unmatchedGot {
 		if key, value, _ := strings.Cut(word, "="); value != "" {
@@ -127,10 +130,38 @@ func findInProperty(sent, got string) Kind {
 	if kind, ok := findInScalars(sent, got); ok {
 		return kind
 	}
+	if anyIsNegated([]string{sent}, []string{got}) {
+		return OppositeSwitch
+	}
 	if grewAround(strings.ToLower(sent), strings.ToLower(got)) {
 		return Alias
 	}
 	return Other
+}
+
+// anyIsNegated reports whether a flag such as aes or +aes came back as -aes or
+// no-aes, or the reverse.
+func anyIsNegated(sent, got []string) bool {
+	isOn := make(map[string]bool, len(got))
+	for _, word := range got {
+		name, on := flagOf(word)
+		isOn[name] = on
+	}
+	return slices.ContainsFunc(sent, func(word string) bool {
+		name, on := flagOf(word)
+		stored, isStored := isOn[name]
+		return isStored && stored != on
+	})
+}
+
+func flagOf(word string) (name string, isOn bool) {
+	word = strings.ToLower(word)
+	for _, negation := range []string{"-", "!", "^", "no-", "no_", "not-", "non-"} {
+		if name, isOff := strings.CutPrefix(word, negation); isOff {
+			return name, false
+		}
+	}
+	return strings.TrimPrefix(word, "+"), true
 }
 
 // without returns the words that others lacks in every spelling, each once.

@@ -111,14 +111,25 @@ func (it *Item) hashes(keep func(value) bool) []uint64 {
 
 func (it *Item) allValues() []uint64 { return it.hashes(func(value) bool { return true }) }
 
-// weighedValues counts a text twice, since an item is resized more often than it
+// isName is true for a text that is neither an amount nor a switch.
+func (v value) isName() bool { return !evidence.IsAmount(evidence.Form(v.text)) }
+
+// weighedValues counts a name twice, since an item is resized more often than it
 // is renamed. The outline lets an item that was only resized resemble its old self.
 func (it *Item) weighedValues() []uint64 {
 	hashes := append(it.allValues(), ^it.outline)
-	for _, text := range it.hashes(func(v value) bool { return !evidence.IsAmount(v.text) }) {
+	for _, text := range it.hashes(value.isName) {
 		hashes = append(hashes, text+1)
 	}
 	return hashes
+}
+
+// unweighedValues counts each value once. An item of amounts alone still resembles its resized self.
+func (it *Item) unweighedValues() []uint64 {
+	if slices.ContainsFunc(it.values, value.isName) {
+		return it.allValues()
+	}
+	return append(it.allValues(), ^it.outline)
 }
 
 // tokens finds a text inside the longer one that the server made of it.
@@ -157,4 +168,38 @@ func (it *Item) hasAnotherID(later *Item) (differs bool) {
 		}
 	}
 	return differs
+}
+
+// Values is a set of the values of some items, each with its place in the item.
+type Values map[uint64]bool
+
+// ValuesOf returns the values that any of the items has.
+func ValuesOf(items []Item) Values {
+	values := Values{}
+	for _, it := range items {
+		for _, v := range it.values {
+			values[v.hash] = true
+		}
+	}
+	return values
+}
+
+// Likeness counts an item's values by whether another item has them.
+type Likeness struct {
+	Shared, Differing int
+	// Uncommon is how many of the shared ones are not among the common values.
+	Uncommon int
+}
+
+// Compare says how much of an earlier item a later one has.
+func Compare(earlier, later Item, common Values) (l Likeness) {
+	held := ValuesOf([]Item{later})
+	for _, v := range earlier.values {
+		if !held[v.hash] {
+			l.Differing++
+		} else if l.Shared++; !common[v.hash] {
+			l.Uncommon++
+		}
+	}
+	return l
 }

@@ -13,6 +13,7 @@ func (m *matching) followStore() {
 	m.byEqual(sumOf)
 	m.byShared(Shared, (*Item).allValues, (*Item).allValues)
 	m.guessAmongBest(func(g *group) bool { return g.isWhole })
+	m.byShared(Shared, (*Item).weighedValues, (*Item).weighedValues)
 	m.byShared(Shared, (*Item).tokens, (*Item).tokens)
 	m.byRespelling()
 	m.guessAmongBest(anyGroup)
@@ -62,8 +63,7 @@ func (m *matching) followReads() {
 		m.byEqual(sumWithoutOrdinals)
 	}
 	m.byShared(ID, m.ownValues(func(v value) bool { return v.isID }), (*Item).allValues)
-	// A small number that one item alone has is as likely its position as its id.
-	m.byShared(ID, m.ownValues(func(v value) bool { return len(v.text) > 2 && v.text != "true" && v.text != "false" }), (*Item).allValues)
+	m.byShared(ID, m.ownValues(mayBeAnID), (*Item).allValues)
 	m.byEqual(sumOf)
 	m.byShared(Shared, (*Item).weighedValues, (*Item).weighedValues)
 	// Where the counts differ, a guess could take somebody else's item for the user's.
@@ -71,6 +71,9 @@ func (m *matching) followReads() {
 		m.byOrder()
 	}
 }
+
+// mayBeAnID is false for a switch, and for a small number, which is as likely a position.
+func mayBeAnID(v value) bool { return len(v.text) > 2 && v.text != "true" && v.text != "false" }
 
 // seemsRenumbered reports whether items went, and yet the ids still count the
 // items with no gap. Either the last ones went, or the ids are only positions.
@@ -126,7 +129,12 @@ func (m *matching) followEdit() {
 	}
 	all := slices.Clone(m.open)
 	m.byEqual(sumOf)
-	m.byShared(Shared, (*Item).weighedValues, (*Item).weighedValues)
+	if m.hasBothSides() && len(m.open) > len(m.free) {
+		// An item will be deleted, so a name is not enough to break a tie.
+		m.byShared(Shared, (*Item).unweighedValues, (*Item).unweighedValues)
+	} else {
+		m.byShared(Shared, (*Item).weighedValues, (*Item).weighedValues)
+	}
 	if m.hasBothSides() && m.leavesAGap() {
 		m.byNumber(Key, anyPair)
 	}

@@ -63,6 +63,8 @@ func kubeVirtRules() []rule {
 			virtualMachine/spec/dataVolumeTemplates/*/spec/*/resources/*/*`, rule{Quantity: quantity.Kubernetes}),
 		preset.Each("", "volumes utilityVolumes resourceClaims networks domain/cpu/features", byName),
 		preset.Each(devicesPath, "disks interfaces filesystems gpus hostDevices inputs", byNameInOrder),
+		// No item is ever renamed, so another name is another item.
+		preset.Each("", "volumes/*/name networks/*/name domain/devices/*/*/name", rule{Off: []string{"echo"}}),
 		preset.Each(cloudInit, "userData userDataBase64 networkData networkDataBase64", rule{Sensitive: true}),
 		alternativeRules(),
 		omittedRules(),

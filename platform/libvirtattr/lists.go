@@ -112,7 +112,9 @@ func listRules() (rules []computeattr.Rule) {
 		switch l := lists()[path]; {
 		case l.key != "":
 			rules = append(rules, computeattr.Rule{Path: rulePath(path), KeyedBy: []string{"/" + l.key}})
-		case !l.isSequence:
+		case l.isSequence:
+			rules = append(rules, computeattr.Rule{Path: rulePath(path), Ordered: true})
+		default:
 			rules = append(rules, computeattr.Rule{
 				Path: rulePath(path), Indexed: true, Ranked: true, Ordered: l.byOrder != nil, Implied: l.isImplied,
 				Identify: func(item computeattr.Value) (kind, name string) { return identify(path, item) },

@@ -51,6 +51,7 @@ func valueRules() []rule {
 		preset.Each("/TOPOLOGY", "SOCKETS CORES THREADS", rule{Equal: preset.OrChosen(preset.SameNumber), Off: []string{"reset"}}),
 		preset.Each("/TOPOLOGY", "SOCKETS THREADS", rule{Default: json.RawMessage(`"1"`)}),
 		[]rule{
+			{Path: "/OS/BOOT", Ordered: true},
 			{Path: "/SUBMIT_ON_HOLD", Ignore: true},
 			{Path: "/CPU", Equal: sameShare},
 			{Path: "/MEMORY_RESIZE_MODE", FoldCase: true, Default: json.RawMessage(`"BALLOONING"`)},
