@@ -152,7 +152,8 @@ func (m *matching) hasSpareCandidates() bool {
 	areNamed := func(items []Item, among []int) bool {
 		return !slices.ContainsFunc(among, func(i int) bool { return items[i].Name == "" })
 	}
-	return len(m.open) > len(m.free) && !(areNamed(m.Earlier, m.open) && areNamed(m.Later, m.free))
+	allAreNamed := areNamed(m.Earlier, m.open) && areNamed(m.Later, m.free)
+	return len(m.open) > len(m.free) && !allAreNamed
 }
 
 // isOnlyResized pairs in place if only amounts changed, and did not just change
