@@ -27,6 +27,8 @@ type planCase struct {
 	Projected                *computeattr.Blob
 	Want                     []string
 	Error, Hidden            string
+	Unclear                  bool
+	MergedMatches            string `json:"merged_matches"`
 	Merged                   *computeattr.Blob
 	Effect                   *computeattr.Effect
 }
@@ -82,6 +84,10 @@ func TestPlanCases(t *testing.T) {
 			if c.Hidden != "" {
 				assert.NotContains(t, fmt.Sprintf("%v %+v %#v %v %v", plan, plan, plan, append(plan.Changes(), plan.Drift()...), err), c.Hidden)
 			}
+			if c.Unclear {
+				require.Error(t, cmp.Or(err, plan.Refusal()))
+				return
+			}
 			if c.Error != "" {
 				var fault *computeattr.Error
 				require.ErrorAs(t, err, &fault)
@@ -94,6 +100,7 @@ func TestPlanCases(t *testing.T) {
 			if c.Merged != nil {
 				assert.Equal(t, c.Merged.String(), plan.Merged().String())
 			}
+			assert.Regexp(t, c.MergedMatches, plan.Merged().String())
 			if c.Effect != nil {
 				assert.Equal(t, *c.Effect, plan.Effect())
 			}
