@@ -158,13 +158,15 @@ func TestRemovingAValueThatIsTheServersDefault(t *testing.T) {
 }
 
 func TestAnItemAttachedTwiceShows(t *testing.T) {
-	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+	scenario := func(t *testing.T, w *world) {
 		w.converge(`{"name": "Web", "input": [{"type": "mouse"}]}`)
 		w.api.rewrite = func(vm object) { vm["input"] = append(vm["input"].([]any), object{"type": "pen"}) }
 		const config = `{"name": "Web", "input": [{"type": "mouse"}, {"type": "pen"}]}`
 		require.Empty(t, w.apply(config))
 		assert.Equal(t, []string{"/input/2/type: pen -> "}, w.plan(config).Diff())
-	})
+	}
+	onBothSDKs(t, noRules, scenario)
+	onBothSDKs(t, `[{"path": "/input", "keyed_by": ["type"]}]`, scenario)
 }
 
 func TestAZeroBesideAHiddenValueIsAnEdit(t *testing.T) {
@@ -310,8 +312,8 @@ func TestWritingWhatTheMachineHasReplacesNothing(t *testing.T) {
 	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
 		w.forceNew("image", noRules)
 		w.api.rewrite = func(vm object) { vm["image"] = cmp.Or[any](vm["image"], "base") }
-		w.converge(`{"name": "Web"}`)
-		w.converge(`{"name": "web"}`)
+		w.converge(`{"name": "Web", "input": [{"type": "pen"}]}`)
+		w.converge(`{"name": "web", "input": [{"type": "pen"}]}`)
 		assert.Zero(t, w.api.updates)
 		w.converge(`{"name": "web", "image": "base", "title": "one"}`)
 		assert.Equal(t, []string{"vm1", "one"}, []string{w.Get("/id"), w.api.at("/title")})

@@ -416,3 +416,59 @@ func TestRulesThatDoNotFitTheSchema(t *testing.T) {
 	}
 	onBothSDKs(t, `[{"path": "/**/password", "sensitive": true}]`, func(_ *testing.T, w *world) { w.converge(respelled) })
 }
+
+func TestUnderSharedAFirstItemKeepsThoseOfOthers(t *testing.T) {
+	onBothSDKs(t, rules, func(t *testing.T, w *world) {
+		w.converge(`{"name": "web"}`)
+		w.api.add("input", false, object{"type": "theirs"})
+		w.converge(`{"name": "web", "input": [{"type": "pen"}]}`)
+		w.converge(`{"name": "web", "title": "one", "input": [{"type": "pen"}]}`)
+		assert.Equal(t, []string{"theirs", "pen"}, w.api.column("input", "type"))
+	})
+}
+
+func TestAnEmptyListAndNoneAreOneValue(t *testing.T) {
+	w := newWorld(t, false, noRules)
+	w.api.show = func(vm object) { vm["boot"] = []any{} }
+	for _, config := range []string{`{"name": "web", "boot": [], "tags": []}`, `{"name": "web"}`} {
+		w.converge(config)
+		assert.Empty(t, w.warnings)
+	}
+}
+
+func TestEditsThatReadAlike(t *testing.T) {
+	const config = `{"name": "web", "title": "auto", "disk": [{"dev": "vda", "size": 9000}]}`
+	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+		w.api.rewrite = func(vm object) { vm["title"], items(vm, "disk")[0]["size"] = "5900", 16384 }
+		w.converge(config)
+		w.converge(edit(config, "9000", "10000"))
+
+		// The server chooses anew outside Terraform, and stays with its choice.
+		w.api.vm["title"], w.api.rewrite = "5901", func(vm object) { vm["title"] = "5901" }
+		w.converge(config)
+		assert.Empty(t, w.warnings)
+	})
+}
+
+func TestAValueThatTheServerAddsLaterIsGivenUpOn(t *testing.T) {
+	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+		w.converge(`{"name": "web"}`)
+		w.api.vm["title"], w.api.rewrite = "early", func(vm object) { vm["title"] = "late" }
+		assert.Equal(t, "update", w.plan(`{"name": "web"}`).Action)
+		w.api.vm["title"] = "late"
+		w.converge(`{"name": "web"}`)
+		assert.Contains(t, w.warnings, "/title keeps its value")
+	})
+}
+
+func TestARuleSettlesAWarning(t *testing.T) {
+	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+		w.api.rewrite = func(vm object) { vm["title"] = "17" }
+		w.converge(respelled)
+		for _, rule := range []string{`"server_decides": true`, `"write_only": true`, `"aliases": {"one": "17"}`} {
+			w.wrap(`[{"path": "/title", ` + rule + `}]`)
+			w.requireClean(respelled)
+			assert.Empty(t, w.warnings, rule)
+		}
+	})
+}

@@ -119,13 +119,19 @@ func (p *place) addItems() {
 	}
 	p.addPriorItems()
 	p.addReadItems()
-	if p.isKeyed() {
-		for _, child := range p.children {
-			if child.planned != nil {
-				child.key = child.describeWanted().key
-			}
-			child.key = cmp.Or(child.key, child.describePrior().key, p.describeRead(child.read).key)
+	if !p.isKeyed() {
+		return
+	}
+	isUsers := map[string]bool{}
+	for _, child := range p.children {
+		if child.planned != nil {
+			child.key = child.describeWanted().key
 		}
+		child.key = cmp.Or(child.key, child.describePrior().key, p.describeRead(child.read).key)
+		if child.planned != nil {
+			isUsers[child.key] = child.key != ""
+		}
+		child.isRepeat = child.isRepeat || child.planned == nil && isUsers[child.key]
 	}
 }
 
@@ -177,8 +183,9 @@ type reading struct {
 func (p *place) addReadItems() {
 	read := p.read.Elements()
 	r := reading{place: p, isTaken: make([]bool, len(read))}
+	isAsExpected := tree.Equal(p.planned, p.read) && (p.isAfterApply || p.planned == p.prior)
 	switch {
-	case p.isPositional() || tree.Equal(p.planned, p.read) && (p.isAfterApply || p.planned == p.prior):
+	case p.isPositional() || isAsExpected || p.isLone():
 		for j, child := range p.children[:min(len(read), len(p.children))] {
 			r.take(child, j)
 		}
@@ -200,6 +207,20 @@ func (p *place) addReadItems() {
 			}
 		}
 	}
+}
+
+// isLone reports whether the list has one item on each side, and the two have a member
+// in common. Most lists in a large schema are such, and need no search.
+func (p *place) isLone() bool {
+	if len(p.children) != 1 || len(p.read.Elements()) != 1 || p.isKeyed() || p.has(query{path: p.path + "/*", habit: adds}) {
+		return false
+	}
+	for name, member := range p.planned.At(0).Fields() {
+		if !member.IsBlank() && tree.Equal(member, p.read.At(0).Get(name)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reading) take(child *place, j int) {

@@ -43,7 +43,8 @@ func (p *place) judgeValue() {
 // judgeAddition is for a value that came back although the plan does not have it.
 func (p *place) judgeAddition(serverRewrites bool) {
 	wasRemoved := !p.isNull(p.prior)
-	isKnownDefault := !p.isListItem() && p.hasEver(p.difference()) || p.isEquivalent()
+	isEmptyList := p.shape.Element != nil && p.read.IsBlank()
+	isKnownDefault := isEmptyList || !p.isListItem() && p.hasEver(p.difference()) || p.isEquivalent()
 	switch {
 	case wasRemoved && p.isGivenUp() && p.isListItem():
 		p.keep(nil)

@@ -49,7 +49,7 @@ type place struct {
 	isOutput    bool // It cannot be configured.
 	isEdited    bool // The plan changes something here or beneath.
 	isReordered bool // The plan changes the order of this list's items.
-	isRepeat    bool // It is a further item, which is like one of the prior state's.
+	isRepeat    bool // It is a further item, which is like one of the user's.
 	cachedRule  *computeattr.Rule
 }
 
@@ -206,15 +206,20 @@ func (p *place) isHiddenZero() bool {
 	return len(notes) > 0 && notes[0].Unset || len(notes) == 0 && p.isShared()
 }
 
-// pointer returns the place's path with its positions. It stops where the schema hides the rest.
+// pointer returns the place's path with its positions.
 func (p *place) pointer() string {
-	switch {
-	case p.parent == nil:
+	if p.parent == nil {
 		return ""
-	case p.parent.isSecret && p.parent.shape.Fields == nil && !p.isItem():
-		return p.parent.pointer() + "/*"
 	}
 	return p.parent.pointer() + computeattr.Pointer(p.name)
+}
+
+// printed returns the pointer for a message. It stops at a secret, whose keys are secret too.
+func (p *place) printed() string {
+	for p.parent != nil && p.parent.isSecret {
+		p = p.parent
+	}
+	return p.pointer()
 }
 
 // address returns the place's path, and tells it from the same path in items with other keys.

@@ -150,8 +150,10 @@ type notebook struct {
 }
 
 func (t *Type) open(r Record) notebook {
-	b := notebook{Record: r, index: make(map[query][]*note, 3*len(r.Notes)), ways: map[string]bool{}, isMoved: r.Schema != t.Version}
-	b.Notes = nil
+	b := notebook{Record: r, index: make(map[query][]*note, 5*len(r.Notes)), ways: map[string]bool{}}
+	if b.Notes, b.isMoved = nil, r.Schema != t.Version && len(r.Notes) > 0; !b.isMoved {
+		b.Schema = t.Version
+	}
 	for _, n := range r.Notes {
 		n = new(*n)
 		n.Shown, n.isUsed = t.withoutLostParts(n.Path, n.Shown), false

@@ -17,15 +17,20 @@ func (t *Type) Refresh(r Record, current, read *tree.Value) Result {
 		return Result{Record: r}
 	}
 	s := t.start(r).lineUp(sides{planned: current, prior: current, read: read})
-	values := s.differences()
+	all := s.differences()
 
 	// The notes go first to the values that have not changed. Those that are left
 	// may then be for drift that was undone.
-	values = slices.DeleteFunc(values, (*place).isStillForgiven)
+	values := slices.DeleteFunc(slices.Clone(all), (*place).isStillForgiven)
 	values = slices.DeleteFunc(values, (*place).isForgivenAgain)
 	for _, p := range values {
 		if !p.isExcusedByRule() {
 			p.notice()
+		}
+	}
+	for _, p := range all {
+		if p.warning == unexplained && (p.rule().ServerDecides || p.isWriteOnly() || p.isEquivalent()) {
+			p.warning = "" // The provider has gained the rule that the warning asked for.
 		}
 	}
 	s.root.each(func(p *place) bool {

@@ -85,7 +85,7 @@ func (t *Type) ruleAt(pointer string) *computeattr.Rule {
 	return new(t.rules.At(strings.ReplaceAll(pointer, "/*", "/0")))
 }
 
-// survey notes the amounts at and beneath a path, and returns the planner's rules for its lists.
+// survey notes the amounts at and beneath a path, and returns the planner's rules for its lists and secrets.
 func (t *Type) survey(s *tree.Shape, path string) (rules []computeattr.Rule) {
 	switch {
 	case isListOfObjects(s):
@@ -94,6 +94,9 @@ func (t *Type) survey(s *tree.Shape, path string) (rules []computeattr.Rule) {
 			computeattr.Rule{Path: path, KeyedBy: []string{tagMember}, Ordered: !ignoresOrder(s, t.ruleAt(path))})
 	case s.IsSet && s.Element.Zero() != nil:
 		rules = append(rules, computeattr.Rule{Path: path, Unordered: true})
+	}
+	if s.Sensitive {
+		rules = append(rules, computeattr.Rule{Path: path, Sensitive: true})
 	}
 	if s.Element != nil {
 		return append(rules, t.survey(s.Element, path+"/*")...)

@@ -82,7 +82,7 @@ func (s *step) checkKeys() (err error) {
 		for _, item := range p.children {
 			if item.key != "" && item.config != nil && !item.config.HasUnknown() {
 				if isTaken[item.key] {
-					err = fmt.Errorf("%s: another item has the same %s", item.pointer(), strings.Join(p.rule().KeyedBy, " and "))
+					err = fmt.Errorf("%s: another item has the same %s", item.printed(), strings.Join(p.rule().KeyedBy, " and "))
 				}
 				isTaken[item.key] = true
 			}
@@ -230,7 +230,7 @@ func (s *step) mend(provider Provider) *tree.Value {
 		return true
 	})
 	if s.root.some((*place).isDisplaced) {
-		s.root.followKeys(provider.Plan(nil).State, false)
+		s.root.followKeys(cmp.Or(provider.Plan(nil).State, s.root.asNew()), false)
 	}
 	if !s.root.isRebuilt {
 		return nil
@@ -261,7 +261,7 @@ func (p *place) followKeys(created *tree.Value, isDisplaced bool) {
 		return
 	}
 	if created == nil && p.shape.Computed {
-		created = &tree.Value{Kind: tree.Unknown}
+		created = p.asNew() // SDKv2 plans the computed members of a new item as null.
 	}
 	switch {
 	case p.planned.Is(tree.Unknown) || p.same(created, p.planned):
@@ -270,6 +270,17 @@ func (p *place) followKeys(created *tree.Value, isDisplaced bool) {
 	default:
 		p.keep(created)
 	}
+}
+
+// asNew returns the planned value, with all that may be computed unknown.
+func (p *place) asNew() *tree.Value {
+	switch {
+	case p.isComputed:
+		return &tree.Value{Kind: tree.Unknown}
+	case p.isLeaf || p.planned == nil:
+		return p.planned
+	}
+	return p.rebuild(p.children, (*place).asNew)
 }
 
 func (p *place) asMended() *tree.Value {
@@ -287,8 +298,10 @@ const wayOut = "Take the change back, or plan with -replace to make a new machin
 // weighEffects adds the replacements, refusals and warnings that the rules ask for.
 func (s *step) weighEffects(findings []finding, review *Review) {
 	refused := map[string][]string{} // pointers, by the reason
-	for _, path := range pathsOf(review.Replace) {
-		if path != "/id" && slices.Contains(s.ruleAt(path).Forbid, computeattr.Replace) { // SDKv2 adds the id to any replacement.
+	paths := pathsOf(review.Replace)
+	for _, path := range paths {
+		isImplied := s.Legacy && path == "/id" && len(paths) > 1 // SDKv2 adds the id to any replacement.
+		if !isImplied && slices.Contains(s.ruleAt(path).Forbid, computeattr.Replace) {
 			const reason = "it needs a new machine, and the provider's rules forbid replacing one"
 			refused[reason], review.Replace = append(refused[reason], path), nil
 		}
@@ -299,7 +312,7 @@ func (s *step) weighEffects(findings []finding, review *Review) {
 			f.warning = cmp.Or(f.warning, powerCycle)
 		case effect == computeattr.Refused:
 			reason := cmp.Or(f.change.Advice, "no update can make this change")
-			refused[reason] = append(refused[reason], f.pointer())
+			refused[reason] = append(refused[reason], f.printed())
 		case effect == computeattr.Replace && (f.planned != nil || !f.mayBeServers()):
 			f.warning = newMachine
 			review.Replace = append(review.Replace, f.editedAttributes()...)

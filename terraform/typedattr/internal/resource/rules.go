@@ -36,7 +36,8 @@ func (s *step) document(side func(*place) *tree.Value, order func(*place) []*pla
 	var write func(p *place, pointer string) *tree.Value
 	write = func(p *place, pointer string) *tree.Value {
 		v := side(p)
-		if v.Is(tree.Null) || p.isOutput || p.isOneValue() && p.planned.HasUnknown() {
+		isUntouched := p.isLeaf && !p.shape.Leaf
+		if v.Is(tree.Null) || p.isOutput || isUntouched || p.isOneValue() && p.planned.HasUnknown() {
 			return nil
 		}
 		if d.places[pointer] = p; p.isOneValue() {
@@ -137,17 +138,17 @@ func (s *step) askRules() {
 		return p.wanted()
 	}, inPlannedOrder)
 	remote := s.document(func(p *place) *tree.Value {
-		if p.isKept && !p.isInAmount() || p.isAddition() && p.isNull(p.read) || p.setsZero() && p.read == nil {
+		if p.isKept && p.warning != unexplained && !p.isInAmount() || p.isAddition() && p.isNull(p.read) || p.setsZero() && p.read == nil {
 			return p.wanted()
 		}
 		return p.read
 	}, inPlannedOrder)
 	findings, _ := s.plan(config, previous, remote, config.Blob)
 	for _, f := range findings {
-		if f.change.Op != computeattr.OpRemove && !f.change.Sensitive {
+		if f.change.Sensitive {
+			f.inside = max(f.inside, evidence.Other) // The change does not have its values.
+		} else if f.change.Op != computeattr.OpRemove {
 			f.inside = max(f.inside, evidence.Find(f.change.New.Text(), f.change.Old.Text()))
-		} else if f.change.Sensitive {
-			f.inside = max(f.inside, evidence.Other)
 		}
 	}
 }
@@ -196,8 +197,9 @@ func (p *place) isWriteOnly() bool {
 func (p *place) isLeftAlone() bool { return p.isShared() || p.isOthersItem() }
 
 func (p *place) isShared() bool {
-	if !p.leavesAlone || p.isListItem() && !p.parent.planned.IsBlank() {
-		return false // The user's list has all of its items, unless it has keys.
+	isInUsersList := p.isListItem() && !p.parent.planned.IsBlank() && !p.parent.prior.IsBlank()
+	if !p.leavesAlone || isInUsersList && !p.isKept {
+		return false // Without a key, an item that others add cannot be told from the user's.
 	}
 	for at := p.parent; at != nil; at = at.parent {
 		if at.rule().Atomic {

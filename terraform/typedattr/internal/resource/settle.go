@@ -92,11 +92,8 @@ func (p *place) isSettledBefore() bool {
 	}
 	n := p.unused(p.difference())
 	isRemoval := p.isAddition() && !p.isNull(p.prior) && p.isListItem()
-	if n == nil || n.Unset != p.isUnset() || n.Warning == acceptedLoss || isRemoval {
+	if n == nil || n.Unset != p.isUnset() || n.Warning != "" || isRemoval {
 		return false
-	}
-	if n.Warning == undeclared {
-		n.Warning = ""
 	}
 	p.use(n, p.asKept())
 	return true
@@ -108,7 +105,8 @@ func (p *place) isSettledBefore() bool {
 func (s *step) withoutComputed(open []*place, provider Provider) []*place {
 	inDoubt := map[*place]bool{}
 	for _, p := range open {
-		if p.config == nil && (p.isComputed || s.Legacy) && !p.isInAmount() {
+		wasAskedBefore := p.isAddition() && s.hasEver(query{path: p.path, habit: adds})
+		if p.config == nil && (p.isComputed || s.Legacy) && !p.isInAmount() && !wasAskedBefore {
 			inDoubt[p] = true
 		}
 	}
@@ -118,9 +116,7 @@ func (s *step) withoutComputed(open []*place, provider Provider) []*place {
 	var asAsked func(p *place) *tree.Value
 	asAsked = func(p *place) *tree.Value {
 		switch {
-		case inDoubt[p]:
-			return p.read
-		case p.isWhole() && p.isLeftToProvider():
+		case inDoubt[p], p.isWhole() && p.isLeftToProvider():
 			return p.read
 		case p.isWhole():
 			return p.asKept()

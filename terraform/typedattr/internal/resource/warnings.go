@@ -59,7 +59,7 @@ func (s *step) warnings() (warnings []Warning) {
 	where := map[topic][]string{}
 	s.root.each(func(p *place) bool {
 		if p.warning != "" {
-			where[p.warning] = append(where[p.warning], p.pointer())
+			where[p.warning] = append(where[p.warning], p.printed())
 		}
 		return true
 	})
