@@ -27,7 +27,8 @@ type decision struct {
 // differences returns the places where the read is not as planned.
 func (s *step) differences() (places []*place) {
 	s.root.each(func(p *place) bool {
-		if p.isWhole() && (p.differs() || p.isInAmount() && slices.ContainsFunc(p.amount, (*place).differs)) {
+		amountDiffers := p.isInAmount() && slices.ContainsFunc(p.amount, (*place).differs)
+		if p.isWhole() && (amountDiffers || p.differs()) {
 			places = append(places, p)
 		}
 		return !p.isWhole()
@@ -51,13 +52,20 @@ func (p *place) isPermuted() bool {
 }
 
 func (p *place) differs() bool {
-	return !(p.isLeaf && p.planned.HasUnknown()) && !p.same(p.planned, p.read)
+	isToBeFilled := p.isLeaf && p.planned.HasUnknown()
+	return !isToBeFilled && !p.same(p.planned, p.read)
 }
 
 // isInAmount reports whether p is an amount that the user set, or the unit of one.
 func (p *place) isInAmount() bool {
 	isSetAmount := func(member *place) bool { return !member.isUnit() && !member.isUnset() && member.planned.IsScalar() }
-	return p.amount != nil && !p.planned.Is(tree.Unknown) && (isSetAmount(p) || p.isUnit() && slices.ContainsFunc(p.amount, isSetAmount))
+	switch {
+	case p.amount == nil || p.planned.Is(tree.Unknown):
+		return false
+	case p.isUnit():
+		return slices.ContainsFunc(p.amount, isSetAmount)
+	}
+	return isSetAmount(p)
 }
 
 func (p *place) isUnit() bool { return p.units[p.shape] == p.name }
@@ -101,7 +109,7 @@ func (p *place) forgive(how habit, warning topic) {
 
 // asKept returns the planned value as a state holds it.
 func (p *place) asKept() *tree.Value {
-	if p.isUnset() && p.planned == nil {
+	if p.planned == nil {
 		return p.none()
 	}
 	return p.asPlanned()
@@ -118,18 +126,14 @@ func (p *place) none() *tree.Value {
 // markOwned notes that the value is the user's. tried is the digest of an edit that
 // failed or was ignored, or "".
 func (p *place) markOwned(tried string) {
-	if n := p.unused(query{role: owned, path: p.address(), kept: tried}); n != nil && n.Kept == tried {
-		n.isUsed = true
-	} else {
-		p.add(&note{Role: owned, Path: p.address(), Kept: tried, Shown: p.digest((*place).priorSide), isUsed: true})
-	}
+	p.mark(&note{Role: owned, Path: p.address(), Kept: tried, Shown: p.digest((*place).priorSide)})
 }
 
 func (p *place) isOwned() bool { return p.ways[p.path] && p.has(query{role: owned, path: p.address()}) }
 
 // markAppeared notes that the state has a value from the server, which the user may never have set.
 func (p *place) markAppeared() {
-	p.Notes = append(p.Notes, &note{Role: appeared, Path: p.path, Shown: p.digest((*place).readSide), isUsed: true})
+	p.mark(&note{Role: appeared, Path: p.path, Shown: p.digest((*place).readSide)})
 }
 
 func (p *place) hasAppeared() bool {

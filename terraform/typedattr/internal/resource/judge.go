@@ -12,8 +12,9 @@ import (
 func (p *place) judgeValue() {
 	kind := p.evidence()
 	how, verdict := habits[kind], kind.Verdict()
+	isMissingItem, isWithheldSecret := p.isListItem() && p.read == nil, p.isSecret && kind == evidence.NotShown
 	// The server took this very value before, so somebody has changed it since the last refresh.
-	isDrift := !p.isEdited && !kind.IsBeyondDoubt() && !p.hasEver(query{path: p.path, habit: cmp.Or(how, "none")})
+	isDrift := !p.isEdited && !kind.IsBeyondDoubt() && !p.hasHabit(how)
 	isIgnored := p.isEdited && !p.isFirstJudged() && p.isHeld() && !p.tookEdit(kind)
 
 	switch {
@@ -21,19 +22,19 @@ func (p *place) judgeValue() {
 		p.keep(p.asKept()) // The rule holds at each refresh, and the read says nothing.
 	case p.isEquivalent() && (!isIgnored || p.rule().ReadsAs == nil):
 		p.forgive(how, "")
-	case p.isKeptDrift() && !isIgnored && (isDrift || verdict == evidence.Loss):
-		p.keep(p.asKept())
-		p.warning = keptDrift
 	case isIgnored:
 		p.stayChanged()
+	case p.isKeptDrift() && (isDrift || verdict == evidence.Loss):
+		p.keep(p.asKept())
+		p.warning = keptDrift
 	case !p.rule().Echo:
-	case p.rule().ServerDecides && !(p.isListItem() && p.read == nil):
+	case p.rule().ServerDecides && !isMissingItem:
 		p.forgive(cmp.Or(how, habits[evidence.Other]), "")
 	case isDrift:
 		p.markAppeared()
 	case verdict == evidence.Loss:
 		p.warning = lost
-	case verdict == evidence.Unexplained && (kind != evidence.NotShown || !p.isSecret):
+	case verdict == evidence.Unexplained && !isWithheldSecret:
 		p.forgive(how, unexplained)
 	default:
 		p.forgive(how, "")
@@ -43,6 +44,7 @@ func (p *place) judgeValue() {
 // judgeAddition is for a value that came back although the plan does not have it.
 func (p *place) judgeAddition(serverRewrites bool) {
 	wasRemoved := !p.isNull(p.prior)
+	awaitsRemoval := !wasRemoved && p.isOwned() && p.parent.prior != nil
 	isEmptyList := p.shape.Element != nil && p.read.IsBlank()
 	isKnownDefault := isEmptyList || !p.isListItem() && p.hasEver(p.difference()) || p.isEquivalent()
 	switch {
@@ -52,12 +54,12 @@ func (p *place) judgeAddition(serverRewrites bool) {
 		p.forgive(adds, "")
 	case wasRemoved && (p.isListItem() || p.isHeld()):
 		p.judgeRemoval()
-	case !wasRemoved && p.isOwned() && p.parent.prior != nil && !p.isLeftAlone():
-		p.markOwned(absent) // An earlier removal is still to be done.
+	case awaitsRemoval:
+		p.markOwned(absent)
 	case !p.rule().Echo && !p.isLeftAlone():
 	case wasRemoved || p.isLeftAlone() || p.isExpectedAddition(serverRewrites):
 		p.forgive(adds, "")
-	case !p.isListItem() || !p.parent.isEdited && !p.isRepeat:
+	case !p.mayBeAttachedTwice():
 		// Somebody may have added it since the last refresh. If the next apply cannot remove it, it is the server's.
 		p.markAppeared()
 	}
@@ -92,12 +94,14 @@ func (p *place) isExpectedAddition(serverRewrites bool) bool {
 	switch {
 	case owner.prior == nil || p.Origin == imported || p.hasEver(p.difference()) && !p.isRepeat:
 		return true
-	case p.isListItem() && (p.parent.isEdited || p.isRepeat):
-		// A provider's bug may have attached an item twice, or left the old one.
-		return !p.isRepeat && p.hasEver(query{path: p.path, habit: adds})
+	case p.mayBeAttachedTwice():
+		return !p.isRepeat && p.hasHabit(adds)
 	}
 	return serverRewrites || owner.parent != nil && owner.isEdited
 }
+
+// mayBeAttachedTwice reports whether a provider's bug may have added this item again, or left the old one.
+func (p *place) mayBeAttachedTwice() bool { return p.isListItem() && (p.parent.isEdited || p.isRepeat) }
 
 // stayChanged leaves an edit in the plan. The old notes still explain the old
 // value, so that taking the edit back is no change.
@@ -107,9 +111,15 @@ func (p *place) stayChanged() {
 	p.each(func(part *place) bool {
 		if n := p.unused(query{path: part.path, kept: part.digest((*place).priorSide), shown: part.digest((*place).readSide)}); n != nil {
 			n.isUsed = true
+			part.keep(part.prior)
 		}
 		return true
 	})
+}
+
+// hasHabit reports whether the server has ever rewritten a value at this path in that way.
+func (p *place) hasHabit(how habit) bool {
+	return how != "" && p.hasEver(query{path: p.path, habit: how})
 }
 
 // isFirstJudged reports whether no earlier apply says what the server held for this value.
@@ -141,7 +151,7 @@ func (p *place) tookEdit(now evidence.Kind) bool {
 		return true
 	}
 	before := evidence.Same
-	if p.hasAppeared() || p.hasEver(query{path: p.path, habit: cmp.Or(habits[now], "none")}) {
+	if p.hasAppeared() || p.hasHabit(habits[now]) {
 		before = now
 	}
 	return evidence.TookEdit(now, before, evidence.Find(p.prior.Scalar(), p.planned.Scalar()))
@@ -174,7 +184,7 @@ func (p *place) evidenceOf(sent, got *tree.Value) (kind evidence.Kind) {
 		return evidence.Find(sent.Text, got.Scalar())
 	case got.IsScalar():
 		return evidence.Other
-	case len(got.Elements()) < len(sent.Elements()) && !(got.IsBlank() && p.isSecret):
+	case len(got.Elements()) < len(sent.Elements()) && (!p.isSecret || !got.IsBlank()):
 		return evidence.MissingItem
 	case len(got.Elements())+len(got.Fields()) > len(sent.Elements())+len(sent.Fields()):
 		kind = evidence.Added

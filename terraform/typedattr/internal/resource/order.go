@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/computekit/computekit/terraform/typedattr/internal/tree"
 )
 
 // order is a note's part about a list whose items the server has put in its own order.
@@ -23,7 +25,7 @@ func (p *place) judgeOrder() {
 	case !p.rule().Echo:
 	case p.rule().Ordered:
 		p.warning = lost
-	case p.hasEver(query{path: p.path, habit: sorts}), p.isEdited && !isIgnored:
+	case p.hasHabit(sorts), p.isEdited && !isIgnored:
 		p.forgiveOrder("")
 	case !p.isEdited: // Somebody has reordered it since the last refresh.
 	case p.isSorted():
@@ -81,6 +83,9 @@ func (p *place) refreshOrder() {
 
 // restoreOrder is for a list that the server has as it had after the last apply, whatever happened since.
 func (p *place) restoreOrder() bool {
+	if p.shape.Kind != tree.List || !p.has(query{path: p.path, habit: sorts}) {
+		return false
+	}
 	n := p.unused(query{path: p.path, shown: p.digestOfOrder()})
 	if n == nil || n.Order == nil || slices.Contains(n.Order.Applied, -1) {
 		return false

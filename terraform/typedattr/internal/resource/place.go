@@ -82,8 +82,8 @@ func (p *place) grow() {
 		p.planned = p.config // SDKv2 may plan a configured zero as null.
 	}
 	p.isComputed = p.parent != nil && p.parent.isComputed || p.shape.Computed && p.config == nil
-	isQuiet := !p.hasRules && !p.ways[p.path] && p.parent != nil && tree.Equal(p.planned, p.prior) && (p.root.read == nil || tree.Equal(p.planned, p.read))
-	if p.isLeaf = isQuiet || p.shape.Leaf || p.planned.Is(tree.Unknown) || p.config.Is(tree.Unknown); p.isLeaf {
+	isUnknown := p.planned.Is(tree.Unknown) || p.config.Is(tree.Unknown)
+	if p.isLeaf = p.shape.Leaf || isUnknown || p.isUntouched(); p.isLeaf {
 		p.isEdited = !p.isLeftToProvider() && (!p.same(p.planned, p.prior) || p.isHiddenZero())
 		return
 	}
@@ -99,6 +99,14 @@ func (p *place) grow() {
 		p.isEdited = p.isEdited || child.isEdited
 	}
 	p.tieAmounts()
+}
+
+// isUntouched reports whether all sides agree here, and no rule or note bears on it.
+func (p *place) isUntouched() bool {
+	if p.parent == nil || p.hasRules || p.ways[p.path] {
+		return false
+	}
+	return tree.Equal(p.planned, p.prior) && (p.root.read == nil || tree.Equal(p.planned, p.read))
 }
 
 func (p *place) addMembers() {

@@ -175,6 +175,16 @@ func (b *notebook) add(n *note) {
 	}
 }
 
+// mark adds a note, unless the record has one like it.
+func (b *notebook) mark(n *note) {
+	if like := b.find(query{role: n.Role, path: n.Path, kept: n.Kept, shown: n.Shown}); len(like) > 0 && like[0].Kept == n.Kept {
+		like[0].isUsed = true
+		return
+	}
+	n.isUsed = true
+	b.add(n)
+}
+
 func (b *notebook) keyOf(q query) query {
 	if b.isMoved {
 		q.path = ""

@@ -21,10 +21,10 @@ func (t *Type) Refresh(r Record, current, read *tree.Value) Result {
 
 	// The notes go first to the values that have not changed. Those that are left
 	// may then be for drift that was undone.
-	values := slices.DeleteFunc(slices.Clone(all), (*place).isStillForgiven)
-	values = slices.DeleteFunc(values, (*place).isForgivenAgain)
+	values := slices.DeleteFunc(slices.Clone(all), (*place).keepIfNoted)
+	values = slices.DeleteFunc(values, (*place).restoreIfNoted)
 	for _, p := range values {
-		if !p.isExcusedByRule() {
+		if !p.keepIfRuled() {
 			p.notice()
 		}
 	}
@@ -34,11 +34,10 @@ func (t *Type) Refresh(r Record, current, read *tree.Value) Result {
 		}
 	}
 	s.root.each(func(p *place) bool {
-		isRestored := p.shape.Kind == tree.List && !p.isWhole() && s.has(query{path: p.path, habit: sorts}) && p.restoreOrder()
-		if !isRestored && p.isPermuted() {
+		if !p.isWhole() && !p.restoreOrder() && p.isPermuted() {
 			p.refreshOrder()
 		}
-		return !p.isKept
+		return !p.isWhole()
 	})
 	if s.isMoved {
 		s.Notes = slices.DeleteFunc(s.Notes, func(n *note) bool { return !n.isUsed })
@@ -46,8 +45,8 @@ func (t *Type) Refresh(r Record, current, read *tree.Value) Result {
 	return s.result()
 }
 
-// isStillForgiven keeps the planned value if a note has just this difference.
-func (p *place) isStillForgiven() bool {
+// keepIfNoted keeps the planned value if a note has just this difference.
+func (p *place) keepIfNoted() bool {
 	if !p.ways[p.path] && !p.isMoved {
 		return false
 	}
@@ -58,8 +57,8 @@ func (p *place) isStillForgiven() bool {
 	return n != nil
 }
 
-// isForgivenAgain puts the user's value back if the server shows what it once made of it.
-func (p *place) isForgivenAgain() bool {
+// restoreIfNoted puts the user's value back if the server shows what it once made of it.
+func (p *place) restoreIfNoted() bool {
 	if !p.ways[p.path] || p.isMoved || p.isOutput {
 		return false
 	}
@@ -74,10 +73,10 @@ func (p *place) isForgivenAgain() bool {
 	return p.isKept
 }
 
-// isExcusedByRule keeps the state's value if the rules say that the read is no change.
-func (p *place) isExcusedByRule() bool {
+// keepIfRuled keeps the state's value if the rules say that the read is no change.
+func (p *place) keepIfRuled() bool {
 	switch {
-	case p.isOutput || p.isComputed && p.planned == nil:
+	case p.isOutput || p.isComputed && p.isNull(p.planned):
 		return false
 	case p.isOwned() && !p.rule().Ignore && (p.isAddition() || p.isWriteOnly()):
 		return false // The user's last edit may not have arrived.
@@ -100,28 +99,21 @@ func (p *place) notice() {
 	case p.isAddition() && !p.isLeaf && p.read != nil:
 		p.noticeObject()
 	case p.isOwned() || p.Origin != applied:
-	case p.isAddition() && !p.isListItem():
+	case p.isAddition() && !p.isListItem(), p.hasAppeared():
 		p.markAppeared()
-	case p.hasAppeared():
-		p.unused(query{role: appeared, path: p.path, shown: p.digest((*place).priorSide)}).changeTo(p.digest((*place).readSide))
-	}
-}
-
-func (n *note) changeTo(shown string) {
-	if n != nil {
-		n.Shown, n.isUsed = shown, true
 	}
 }
 
 // noticeObject is for an object that the state lacks. It may be one of the user's
 // that has come back, or one of the server's that has changed.
 func (p *place) noticeObject() {
-	if !p.isOwned() && (!p.isListItem() || p.unused(query{path: p.path, habit: adds}) != nil) {
+	mayBeServers := !p.isListItem() || p.unused(query{path: p.path, habit: adds}) != nil
+	if mayBeServers && !p.isOwned() {
 		p.markAppeared()
 	}
 	for _, child := range p.children {
 		switch {
-		case child.isNull(child.read) || child.isForgivenAgain():
+		case child.isNull(child.read) || child.restoreIfNoted():
 		case child.isLeaf:
 			child.notice()
 		default:

@@ -20,7 +20,7 @@ func (a *Apply) NeedsRead() bool {
 func (a *Apply) Request(fresh *tree.Value, keepsPositions bool) (Change, bool) {
 	s := a.start(a.Record).lineUp(sides{a.Config, a.Planned, a.Prior, fresh})
 	for _, p := range s.differences() {
-		p.isStillForgiven()
+		p.keepIfNoted()
 	}
 	r := request{keepsPositions: keepsPositions, others: map[string]bool{}}
 	sent := r.visit(s.root, enclosing{})

@@ -3,7 +3,7 @@
 // Each step lines up the values that it has (the configuration, the planned state,
 // the prior state and a read) as one tree of places, and then decides each place:
 //
-//	review.go   which planned changes need a new machine, or are refused
+//	review.go   which planned changes are none, need a new machine, or are refused
 //	request.go  what the rules add to the provider's Update
 //	settle.go   which differences to forgive after an apply
 //	refresh.go  which of them still hold at a read
@@ -97,6 +97,9 @@ func (t *Type) survey(s *tree.Shape, path string) (rules []computeattr.Rule) {
 	}
 	if s.Sensitive {
 		rules = append(rules, computeattr.Rule{Path: path, Sensitive: true})
+	}
+	if s.Kind == tree.List && !isListOfObjects(s) {
+		return rules // The planner takes it as one value.
 	}
 	if s.Element != nil {
 		return append(rules, t.survey(s.Element, path+"/*")...)

@@ -56,18 +56,19 @@ func (t *Type) Review(review *Review, r Record, change Change, provider Provider
 		review.Warnings = append(review.Warnings, Warning{t.Name + ": the plan could not be compared with the machine", err.Error()})
 	}
 	s = compare(read)
-	findings, isSpared := s.findChanges(), false
-	if replacing := pathsOf(review.Replace); s.root.some(func(p *place) bool { return p.isSpared(replacing) }) {
-		if again := provider.Plan(s.root.asSpared(replacing)); again.State != nil && len(again.RequiresReplace) == 0 {
-			review.Response, review.Replace, change.Planned, isSpared = again.PlanResourceChangeResponse, nil, again.State, true
-			s = compare(read)
-			findings = s.findChanges()
-		}
+	isSpared := false
+	if again := s.planSpared(pathsOf(review.Replace), provider); again.State != nil && len(again.RequiresReplace) == 0 {
+		review.Response, review.Replace, change.Planned, isSpared = again.PlanResourceChangeResponse, nil, again.State, true
+		s = compare(read)
 	}
+	if review.Planned = s.mend(provider); review.Planned != nil {
+		change.Planned = review.Planned
+		s = compare(read)
+	}
+	findings := s.findChanges()
 	if s.rulesErr != nil && t.hasRules {
 		return s.rulesErr
 	}
-	review.Planned = s.mend(provider)
 	review.Orders = Orders{IsIdle: (t.hasRules || isSpared) && s.isIdle(isSpared), SetsZero: s.root.some((*place).isHiddenZero)}
 	s.weighEffects(findings, review)
 	return nil
@@ -90,105 +91,6 @@ func (s *step) checkKeys() (err error) {
 		return s.hasRules
 	})
 	return err
-}
-
-// mayBeHiddenZero reports whether only a read can tell if the user's zero is an edit.
-func (p *place) mayBeHiddenZero() bool {
-	return p.setsZero() && p.isNull(p.prior) && (p.has(query{path: p.path, habit: adds}) || p.isShared() && !p.isOwned())
-}
-
-// findChanges has the planner say which edits change the machine, and not only the state.
-func (s *step) findChanges() []finding {
-	inPriorOrder := func(p *place) []*place {
-		if !p.isReordered {
-			return p.children
-		}
-		return p.childrenBy((*place).priorPosition)
-	}
-	asConfig := func(p *place) *tree.Value {
-		if p.isLeftToProvider() {
-			return nil
-		}
-		return p.wanted()
-	}
-	asPrevious := func(p *place) *tree.Value {
-		switch {
-		case !p.isEdited:
-			return asConfig(p)
-		case p.isNull(p.prior), p.isUnset() && p.isGivenUp():
-			return nil
-		}
-		return p.prior
-	}
-	asRemote := func(p *place) *tree.Value {
-		// The read of a value with parts may lack some that the machine has.
-		isShownWhole := !p.isOneValue() || p.shape.Zero() != nil && p.rule().Embedded == "" || p.same(p.planned, p.read)
-		if p.isEdited && !p.read.IsBlank() && isShownWhole {
-			return p.read
-		}
-		return asPrevious(p)
-	}
-	previous, lastApplied := s.document(asPrevious, inPriorOrder), computeattr.Blob{}
-	if s.Origin == applied {
-		lastApplied = previous.Blob
-	}
-	findings, _ := s.plan(s.document(asConfig, inPlannedOrder), previous, s.document(asRemote, inPriorOrder), lastApplied)
-	return slices.DeleteFunc(findings, func(f finding) bool { return f.isUnread() })
-}
-
-// isUnread reports whether p is a write_only value that an imported machine is taken to have.
-func (p *place) isUnread() bool {
-	return p.Origin == imported && p.isEdited && p.planned != nil && p.isWriteOnly()
-}
-
-// changesMachine reports whether the plan changes the machine here or beneath.
-func (p *place) changesMachine() bool {
-	switch {
-	case !p.isEdited || p.isUnread() || p.rule().Ignore || p.parent != nil && p.isUnset() && p.isGivenUp():
-		return false
-	case p.rulesErr != nil || p.isReordered || p.isOneValue() && p.planned.HasUnknown():
-		return true
-	case p.shape.Fields != nil && (p.planned == nil || p.prior == nil && p.read == nil):
-		return true
-	}
-	return p.ruled() != ruling{} || !p.isOneValue() && slices.ContainsFunc(p.children, (*place).changesMachine)
-}
-
-// isIdle reports whether the plan only changes the state. A value that the server
-// chose is still sent when the user pins it, unless the provider cannot update it.
-func (s *step) isIdle(isSpared bool) bool {
-	mustBeSent := func(p *place) bool {
-		isPinned := p.isEdited && p.isLeaf && p.isNull(p.prior) && !p.isUnset() && p.same(p.planned, p.read)
-		return p.shape.WriteOnly && p.config != nil || p.isUnread() && (!isSpared || p.isSecret) || isPinned && !isSpared
-	}
-	return s.changesState() && !s.root.changesMachine() && !s.root.some(mustBeSent)
-}
-
-// isSpared reports whether the provider wants a new machine for an edit that is no change.
-func (p *place) isSpared(replacing []string) bool {
-	if p.isDisplaced() {
-		return p.isUnder(replacing) || p.leadsTo(replacing)
-	}
-	isWhole := p.isOneValue() || p.planned == nil || p.prior == nil
-	return p.isEdited && isWhole && !p.changesMachine() && (p.isUnder(replacing) || p.leadsTo(replacing))
-}
-
-// asSpared returns the prior state, with those edits already made.
-func (p *place) asSpared(replacing []string) *tree.Value {
-	switch {
-	case p.isSpared(replacing) && !p.isDisplaced():
-		return p.asPlanned()
-	case p.isOneValue() || p.prior == nil:
-		return p.prior
-	case p.shape.Kind == tree.List && !ignoresOrder(p.shape, p.rule()):
-		return p.rebuild(p.inPriorOrderWithNew(), func(child *place) *tree.Value { return child.asSpared(replacing) })
-	}
-	return p.rebuild(p.children, func(child *place) *tree.Value { return child.asSpared(replacing) })
-}
-
-func (p *place) inPriorOrderWithNew() []*place {
-	isOld := func(child *place) bool { return child.prior != nil }
-	return append(p.childrenBy((*place).priorPosition), slices.DeleteFunc(slices.Clone(p.children), isOld)...)
 }
 
 // pathsOf spells Terraform's paths as those of places.
@@ -216,81 +118,6 @@ func (p *place) isUnder(paths []string) bool {
 
 func (p *place) leadsTo(paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(path, p.path+"/") })
-}
-
-// mend returns the planned state with what the provider could not know put right, or nil if there is nothing.
-func (s *step) mend(provider Provider) *tree.Value {
-	s.root.each(func(p *place) bool {
-		// Only the other of null and zero makes Terraform see a change.
-		if p.isHiddenZero() && p.prior == nil {
-			p.keep(p.config)
-		} else if p.isHiddenZero() {
-			p.keep(nil)
-		}
-		return true
-	})
-	if s.root.some((*place).isDisplaced) {
-		s.root.followKeys(cmp.Or(provider.Plan(nil).State, s.root.asNew()), false)
-	}
-	if !s.root.isRebuilt {
-		return nil
-	}
-	return s.root.asMended()
-}
-
-// isDisplaced reports whether p is a keyed item that Terraform has compared with another one.
-func (p *place) isDisplaced() bool {
-	if !p.isItem() || p.planned == nil || p.parent.shape.IsSet || !p.parent.isKeyed() {
-		return false
-	}
-	return p.parent.prior.At(p.position()) != p.prior
-}
-
-// followKeys gives each displaced item its own computed values, in place of those that
-// were carried over by position. created is the plan of a create, which has only defaults.
-func (p *place) followKeys(created *tree.Value, isDisplaced bool) {
-	isDisplaced = isDisplaced || p.isDisplaced()
-	if !isDisplaced || p.config != nil {
-		for _, child := range p.children {
-			if !child.isItem() {
-				child.followKeys(created.Get(child.name), isDisplaced)
-			} else if child.planned != nil && !p.shape.IsSet {
-				child.followKeys(created.At(child.position()), isDisplaced)
-			}
-		}
-		return
-	}
-	if created == nil && p.shape.Computed {
-		created = p.asNew() // SDKv2 plans the computed members of a new item as null.
-	}
-	switch {
-	case p.planned.Is(tree.Unknown) || p.same(created, p.planned):
-	case p.parent.prior != nil:
-		p.keep(p.prior)
-	default:
-		p.keep(created)
-	}
-}
-
-// asNew returns the planned value, with all that may be computed unknown.
-func (p *place) asNew() *tree.Value {
-	switch {
-	case p.isComputed:
-		return &tree.Value{Kind: tree.Unknown}
-	case p.isLeaf || p.planned == nil:
-		return p.planned
-	}
-	return p.rebuild(p.children, (*place).asNew)
-}
-
-func (p *place) asMended() *tree.Value {
-	switch {
-	case p.isKept:
-		return p.kept
-	case !p.isRebuilt:
-		return p.planned
-	}
-	return p.rebuild(p.children, (*place).asMended)
 }
 
 const wayOut = "Take the change back, or plan with -replace to make a new machine."

@@ -36,8 +36,8 @@ func (s *step) document(side func(*place) *tree.Value, order func(*place) []*pla
 	var write func(p *place, pointer string) *tree.Value
 	write = func(p *place, pointer string) *tree.Value {
 		v := side(p)
-		isUntouched := p.isLeaf && !p.shape.Leaf
-		if v.Is(tree.Null) || p.isOutput || isUntouched || p.isOneValue() && p.planned.HasUnknown() {
+		isUnknown := p.isOneValue() && p.planned.HasUnknown()
+		if v.Is(tree.Null) || p.isOutput || isUnknown || !p.shape.Leaf && p.isLeaf {
 			return nil
 		}
 		if d.places[pointer] = p; p.isOneValue() {
@@ -131,15 +131,18 @@ func (s *step) askRules() {
 	config := s.document((*place).wanted, inPlannedOrder)
 	// A plan would remove what only the read has, so that counts as set before.
 	previous := s.document(func(p *place) *tree.Value {
-		isOwnedWhole := p.rule().Embedded != "" && !p.isShared() && !p.rule().WriteOnly
-		if p.wanted() == nil && !p.read.IsBlank() && !p.isKept || isOwnedWhole {
+		isAdded := p.wanted() == nil && !p.read.IsBlank() && !p.isKept
+		mayHaveAddedParts := p.rule().Embedded != "" && !p.isShared() && !p.rule().WriteOnly
+		if isAdded || mayHaveAddedParts {
 			return p.read
 		}
 		return p.wanted()
 	}, inPlannedOrder)
 	remote := s.document(func(p *place) *tree.Value {
-		if p.isKept && p.warning != unexplained && !p.isInAmount() || p.isAddition() && p.isNull(p.read) || p.setsZero() && p.read == nil {
+		if p.isNull(p.read) && p.isNull(p.planned) {
 			return p.wanted()
+		} else if p.isNull(p.read) && !p.read.Is(tree.Bool) {
+			return nil
 		}
 		return p.read
 	}, inPlannedOrder)

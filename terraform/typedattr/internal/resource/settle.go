@@ -105,8 +105,9 @@ func (p *place) isSettledBefore() bool {
 func (s *step) withoutComputed(open []*place, provider Provider) []*place {
 	inDoubt := map[*place]bool{}
 	for _, p := range open {
-		wasAskedBefore := p.isAddition() && s.hasEver(query{path: p.path, habit: adds})
-		if p.config == nil && (p.isComputed || s.Legacy) && !p.isInAmount() && !wasAskedBefore {
+		wasAskedBefore := p.isAddition() && p.hasHabit(adds)
+		mayBeComputed := p.config == nil && (p.isComputed || s.Legacy)
+		if mayBeComputed && !p.isInAmount() && !wasAskedBefore {
 			inDoubt[p] = true
 		}
 	}
@@ -144,7 +145,8 @@ func (s *step) withoutComputed(open []*place, provider Provider) []*place {
 	isChanged := map[value]bool{}
 	if plan.State != nil { // Nothing is hidden on a guess.
 		s.start(Record{Legacy: s.Legacy}).lineUp(sides{config: s.root.config, planned: plan.State, prior: prior}).root.each(func(p *place) bool {
-			if !p.planned.Is(tree.Unknown) && (p.isLeaf || p.planned == nil || p.prior == nil) && !p.same(p.planned, p.prior) {
+			isWhole := p.isLeaf || p.planned == nil || p.prior == nil
+			if isWhole && !p.planned.Is(tree.Unknown) && !p.same(p.planned, p.prior) {
 				isChanged[value{p.path, p.prior.Sum()}] = true
 			}
 			return true
@@ -158,8 +160,11 @@ func (s *step) withoutComputed(open []*place, provider Provider) []*place {
 func (a *Apply) Fail(partial *tree.Value) Result {
 	s := a.start(a.Record).lineUp(sides{config: a.Config, planned: a.Planned, prior: a.Prior})
 	s.root.each(func(p *place) bool {
-		if !p.isEdited || !p.isLeaf && p.planned != nil && p.prior != nil || p.planned == nil && p.isGivenUp() {
-			return p.isEdited && p.planned != nil
+		switch {
+		case !p.isEdited, p.planned == nil && p.isGivenUp():
+			return false
+		case !p.isLeaf && p.planned != nil && p.prior != nil:
+			return true // The edits are inside it.
 		}
 		p.markOwned(p.digest((*place).plannedSide))
 		// A mask no longer vouches for the old value.
