@@ -51,7 +51,7 @@ func (w *wrapper) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyR
 	result.Record.Orders = resource.Orders{}
 	resp.NewState, resp.Private = c.encodeOr(result.State, resp.NewState), join(resp.Private, result.Record)
 	resp.Diagnostics = c.report(resp.Diagnostics, result.Warnings)
-	return &resp, nil
+	return &resp, nil //nolint:nilerr // The error is among the diagnostics.
 }
 
 // stateFuncsKey is where SDKv2 puts aside, from a plan to its apply, the texts that a StateFunc has hashed.

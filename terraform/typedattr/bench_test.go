@@ -113,8 +113,8 @@ func BenchmarkGrowth(b *testing.B) {
 	for _, items := range []int{100, 400, 1600} {
 		b.Run(fmt.Sprint("items-", items), func(b *testing.B) { measure(b, false, workload{1, items, 1, 2, 1}) })
 	}
-	for _, depth := range []int{8, 16, 32} {
-		b.Run(fmt.Sprint("depth-", depth), func(b *testing.B) { measure(b, false, workload{1, 4, depth, 2, 1}) })
+	for _, depth := range []int{4, 8, 16} {
+		b.Run(fmt.Sprint("depth-", depth), func(b *testing.B) { measure(b, false, workload{1, 8, depth, 2, 1}) })
 	}
 }
 

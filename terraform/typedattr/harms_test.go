@@ -228,7 +228,7 @@ func TestAnInterruptedUpdateKeepsItsPartialState(t *testing.T) {
 
 func TestTheRecordOutlastsAnAttribute(t *testing.T) {
 	const config = `{"name": "Web", "cpu": [{"cores": 1}], "input": [{"type": "pen"}]}`
-	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+	onBothSDKs(t, noRules, func(_ *testing.T, w *world) {
 		w.api.rewrite = func(vm object) {
 			vm["image"], vm["input"] = "base", append(vm["input"].([]any), object{"type": "mouse", "bus": "ps2"})
 		}
@@ -383,4 +383,33 @@ func TestAFailedReadAfterAnApplyLosesNothing(t *testing.T) {
 	require.Empty(t, w.apply(respelled))
 	w.api.readFailure = nil
 	w.converge(respelled)
+}
+
+func TestIgnoredRemovalsInSeveralItemsAllStay(t *testing.T) {
+	const without = `{"name": "web", "disk": [{"dev": "vda"}, {"dev": "vdb"}]}`
+	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+		w.converge(edit(without, `"vda"`, `"vda", "cache": "none"`, `"vdb"`, `"vdb", "cache": "unsafe"`))
+		w.api.arrives = func(string) bool { return false }
+		for range 3 {
+			require.Empty(t, w.apply(without))
+			assert.Equal(t, []string{"/disk/0/cache: none -> ", "/disk/1/cache: unsafe -> "}, w.plan(without).Diff())
+		}
+	})
+}
+
+func TestADefaultOfFalseThatTheServerTurnsOnShows(t *testing.T) {
+	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+		w.api.rewrite = func(vm object) { vm["fast"] = true }
+		for range 2 {
+			require.Empty(t, w.apply(`{"name": "web"}`))
+			assert.Equal(t, []string{"/fast: true -> false"}, w.plan(`{"name": "web"}`).Diff())
+		}
+	})
+}
+
+func TestASwitchOfTheServersInAnInsertedItem(t *testing.T) {
+	w := newWorld(t, true, noRules)
+	w.api.rewrite = func(vm object) { items(vm, "card")[0]["firewall"] = items(vm, "card")[0]["net"] == "wan" }
+	w.converge(`{"name": "web", "card": [{"net": "lan", "mtu": 1500}]}`)
+	w.converge(`{"name": "web", "card": [{"net": "wan"}, {"net": "lan", "mtu": 1500}]}`)
 }

@@ -20,7 +20,9 @@ func (w *wrapper) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	c, inner := &call{resourceType: t, ctx: ctx}, *req
 	current, record := c.decode(req.CurrentState), c.open(req.Private, req.CurrentState)
 	if inner.Private = c.private; c.err != nil {
-		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, NewIdentity: req.CurrentIdentity, Diagnostics: c.report(nil, nil)}, nil
+		unchanged := &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, NewIdentity: req.CurrentIdentity}
+		unchanged.Diagnostics = c.report(nil, nil)
+		return unchanged, nil //nolint:nilerr // The error is among the diagnostics.
 	}
 	answer, err := t.inner.ReadResource(ctx, &inner)
 	if err != nil || answer == nil {

@@ -66,7 +66,7 @@ func TestAnIgnoredRemovalOutlastsAnApplyWithNoRefresh(t *testing.T) {
 
 func TestDeclaringAndDroppingAnItemOfTheServers(t *testing.T) {
 	const config = `{"name": "web", "input": [{"type": "pen"}]}`
-	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+	onBothSDKs(t, noRules, func(_ *testing.T, w *world) {
 		w.api.rewrite = func(vm object) { vm["input"] = []any{object{"type": "mouse"}, object{"type": "pen"}} }
 		w.converge(config)
 		w.converge(edit(config, `"pen"}`, `"pen"}, {"type": "mouse"}`))
@@ -211,4 +211,13 @@ func TestListsOfListsUnderRules(t *testing.T) {
 	w.converge(`{"name": "Web", "grid": [[{"text": "a"}], []]}`)
 	w.converge(`{"name": "Web", "grid": [[{"text": "b"}]]}`)
 	assert.Equal(t, "b", w.api.at("/grid/0/0/text"))
+}
+
+func TestAZeroThatTheServerFillsIn(t *testing.T) {
+	const config = `{"name": "web", "title": "", "disk": [{"dev": "vda", "size": 0}]}`
+	onBothSDKs(t, noRules, func(_ *testing.T, w *world) {
+		w.api.rewrite = func(vm object) { vm["title"], items(vm, "disk")[0]["size"] = "untitled", 5900 }
+		w.converge(config)
+		w.converge(edit(config, `"web"`, `"web", "on": true`))
+	})
 }

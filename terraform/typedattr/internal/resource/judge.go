@@ -13,8 +13,9 @@ func (p *place) judgeValue() {
 	kind := p.evidence()
 	how, verdict := habits[kind], kind.Verdict()
 	isMissingItem, isWithheldSecret := p.isListItem() && p.read == nil, p.isSecret && kind == evidence.NotShown
-	// The server took this very value before, so somebody has changed it since the last refresh.
-	isDrift := !p.isEdited && !kind.IsBeyondDoubt() && !p.hasHabit(how)
+	// If the server took this very value before, somebody has changed it since the last refresh.
+	wasTaken := !p.isEdited && p.owner().prior != nil
+	isDrift := wasTaken && !kind.IsBeyondDoubt() && kind != evidence.Mask && !p.hasHabit(how)
 	isIgnored := p.isEdited && !p.isFirstJudged() && p.isHeld() && !p.tookEdit(kind)
 
 	switch {
@@ -44,7 +45,6 @@ func (p *place) judgeValue() {
 // judgeAddition is for a value that came back although the plan does not have it.
 func (p *place) judgeAddition(serverRewrites bool) {
 	wasRemoved := !p.isNull(p.prior)
-	awaitsRemoval := !wasRemoved && p.isOwned() && p.parent.prior != nil
 	isEmptyList := p.shape.Element != nil && p.read.IsBlank()
 	isKnownDefault := isEmptyList || !p.isListItem() && p.hasEver(p.difference()) || p.isEquivalent()
 	switch {
@@ -54,8 +54,8 @@ func (p *place) judgeAddition(serverRewrites bool) {
 		p.forgive(adds, "")
 	case wasRemoved && (p.isListItem() || p.isHeld()):
 		p.judgeRemoval()
-	case awaitsRemoval:
-		p.markOwned(absent)
+	case !wasRemoved && p.isAsBeforeATry():
+		p.mark(&note{Role: owned, Path: p.address(), Kept: absent, Shown: p.digest((*place).readSide)}) // It is still to be removed.
 	case !p.rule().Echo && !p.isLeftAlone():
 	case wasRemoved || p.isLeftAlone() || p.isExpectedAddition(serverRewrites):
 		p.forgive(adds, "")
@@ -87,10 +87,7 @@ func (p *place) mayBeServers() bool {
 
 // isExpectedAddition reports whether the apply itself may have brought a new value.
 func (p *place) isExpectedAddition(serverRewrites bool) bool {
-	owner := p.parent
-	for owner.shape.Fields == nil {
-		owner = owner.parent
-	}
+	owner := p.owner()
 	switch {
 	case owner.prior == nil || p.Origin == imported || p.hasEver(p.difference()) && !p.isRepeat:
 		return true
@@ -124,8 +121,15 @@ func (p *place) hasHabit(how habit) bool {
 
 // isFirstJudged reports whether no earlier apply says what the server held for this value.
 func (p *place) isFirstJudged() bool {
-	isInNewObject := p.parent.prior == nil && p.parent.shape.Fields != nil
-	return p.Origin != applied || isInNewObject || p.isItem() && p.prior == nil
+	return p.Origin != applied || p.owner().prior == nil || p.isListItem() && p.prior == nil
+}
+
+// owner returns the nearest object that holds p.
+func (p *place) owner() *place {
+	if p.parent.shape.Fields != nil {
+		return p.parent
+	}
+	return p.parent.owner()
 }
 
 // isHeld reports whether the server shows what it showed before the edit.
@@ -136,12 +140,24 @@ func (p *place) isHeld() bool {
 		})
 	}
 	q := p.difference()
-	before := p.digest((*place).priorSide)
-	if tried := p.find(query{role: owned, path: p.address(), kept: q.kept}); len(tried) > 0 {
-		before = tried[0].Shown // The state may hold what an earlier try has made.
+	if q.kept != absent && p.has(query{role: owned, path: p.address(), kept: q.kept}) {
+		return p.isAsBeforeATry() // The prior state may hold what that try has made.
 	}
-	q.kept = before
-	return before == q.shown || p.has(q)
+	q.kept = p.digest((*place).priorSide)
+	return q.kept == q.shown || p.has(q)
+}
+
+// isAsBeforeATry reports whether the server shows what it showed before an earlier try of the same edit.
+func (p *place) isAsBeforeATry() bool {
+	if !p.isOwned() {
+		return false
+	}
+	q := p.difference()
+	wasTriedFrom := func(before string) bool {
+		return p.has(query{role: owned, path: p.address(), kept: q.kept, shown: before})
+	}
+	notes := p.find(query{path: p.path, shown: q.shown})
+	return p.key != "" || wasTriedFrom(q.shown) || len(notes) > 0 && wasTriedFrom(notes[0].Kept)
 }
 
 // tookEdit reports whether an edit counts as done although the read is as before.
@@ -170,7 +186,13 @@ func (p *place) evidence() evidence.Kind {
 		p.askRules()
 		return max(p.inside, evidence.Added)
 	}
-	return p.evidenceOf(p.planned, p.read)
+	kind := p.evidenceOf(p.planned, p.read)
+	// A block that is not shown is lost, and so is a secret that the server would show as a mask.
+	isMissingBlock := p.isItem() && p.read == nil && !p.isSecret
+	if kind == evidence.NotShown && (isMissingBlock || p.hasHabit(masks)) {
+		return evidence.MissingItem
+	}
+	return kind
 }
 
 // evidenceOf returns the worst evidence among the parts of two values.

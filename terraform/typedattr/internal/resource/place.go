@@ -190,8 +190,8 @@ func (p *place) same(a, b *tree.Value) bool {
 
 // isUnset reports whether the planned side has neither a value of the user's nor a default.
 func (p *place) isUnset() bool {
-	// In a new object, SDKv2 plans an unset number or switch as null, so a zero is a default.
-	isZeroDefault := p.isAfterApply && p.planned.IsScalar() && !p.planned.Is(tree.String) && p.parent.prior == nil
+	// In a create, SDKv2 plans an unset number or switch as null, so a zero is a default.
+	isZeroDefault := p.isAfterApply && p.planned.IsScalar() && !p.planned.Is(tree.String) && p.root.prior == nil
 	return p.planned == nil || p.config == nil && p.isNull(p.planned) && !isZeroDefault
 }
 

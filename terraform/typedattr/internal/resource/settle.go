@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/computekit/computekit/terraform/typedattr/internal/tree"
@@ -31,7 +32,7 @@ func (a *Apply) Settle(answer *tree.Value, provider Provider) Result {
 		return result
 	}
 	result := a.compareWith(read).settle(provider)
-	result.State = a.Refresh(result.Record, s.root.asPlanned(), answer).State
+	result.State = a.Refresh(result.Record, cmp.Or(result.State, read), answer).State
 	return result
 }
 
