@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/hashicorp/terraform-plugin-mux/tf5to6server"
+	"github.com/hashicorp/terraform-plugin-mux/tf6muxserver"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -18,21 +20,49 @@ import (
 	"github.com/computekit/computekit/terraform/typedattr"
 )
 
-var newProvider func() provider.Provider // the provider's own
+// These are the provider's own.
+var (
+	newProvider    func() provider.Provider
+	newSDKProvider func() *schema.Provider
+)
 
 // This is the whole main function of a provider on the Plugin Framework.
 func ExampleProtocol6() {
-	server := typedattr.Protocol6(providerserver.NewProtocol6(newProvider())(), typedattr.Resources{
-		"acme_network": {}, // the echo alone
-		"acme_vm": computeattr.MustRules(
-			computeattr.Rule{Path: "/disks", KeyedBy: []string{"target"}},
-			computeattr.Rule{Path: "/nics/*/mac", FoldCase: true},
-			computeattr.Rule{Path: "/vcpus", Effect: computeattr.PowerCycle},
-		),
-	})
+	server := typedattr.Protocol6(providerserver.NewProtocol6(newProvider())(), typedattr.Resources{"acme_vm": {}})
 	if err := tf6server.Serve("example.com/acme/acme", func() tfprotov6.ProviderServer { return server }); err != nil {
 		log.Fatal(err)
 	}
+}
+
+// A provider on both SDKs wraps its mux. Its acceptance tests then use the same function as main.
+func ExampleProtocol6_mux() {
+	newServer := func() (tfprotov6.ProviderServer, error) {
+		ctx := context.Background()
+		sdk, err := tf5to6server.UpgradeServer(ctx, newSDKProvider().GRPCProvider)
+		if err != nil {
+			return nil, err
+		}
+		mux, err := tf6muxserver.NewMuxServer(ctx, providerserver.NewProtocol6(newProvider()), func() tfprotov6.ProviderServer { return sdk })
+		if err != nil {
+			return nil, err
+		}
+		return typedattr.Protocol6(mux.ProviderServer(), typedattr.Resources{"acme_vm": {}, "acme_network": {}}), nil
+	}
+
+	// Give this to each resource.TestCase as its ProtoV6ProviderFactories.
+	factories := map[string]func() (tfprotov6.ProviderServer, error){"acme": newServer}
+	_ = factories
+}
+
+func ExampleResources() {
+	resources := typedattr.Resources{"acme_vm": computeattr.MustRules(
+		computeattr.Rule{Path: "/disks", KeyedBy: []string{"target"}},
+		computeattr.Rule{Path: "/labels", Shared: true},
+		computeattr.Rule{Path: "/clone", WriteOnly: true},
+		computeattr.Rule{Path: "/vcpus", Effect: computeattr.PowerCycle},
+	)}
+	fmt.Println(resources["acme_vm"].At("/labels/team").Shared)
+	// Output: true
 }
 
 // On SDKv2, the wrapped server is what plugin.ServeOpts.GRPCProviderFunc returns.
