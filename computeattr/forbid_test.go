@@ -2,6 +2,7 @@ package computeattr_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -49,6 +50,7 @@ func TestForbid(t *testing.T) {
 		plan, err := c.rules.Plan(computeattr.Input{Config: blob(c.config), Remote: remote})
 		require.NoError(t, err, name)
 		assert.Equal(t, c.want, plan.Effect(), name)
+		assert.Equal(t, c.want == computeattr.Refused, strings.Contains(plan.String(), "that is forbidden"), name)
 	}
 }
 

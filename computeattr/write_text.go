@@ -2,7 +2,9 @@ package computeattr
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -44,10 +46,17 @@ func (p Plan) String() string {
 		if change.Verdict == Loss {
 			values += " # the server did not keep this at the last apply"
 		}
-		fmt.Fprintf(&out, "  %s %-*s = %s%s\n", opSymbols[change.Op], width, addresses[i], values, effectNotes[change.Effect])
+		fmt.Fprintf(&out, "  %s %-*s = %s%s\n", opSymbols[change.Op], width, addresses[i], values, effectNote(change))
 	}
 	fmt.Fprintf(&out, "\nPlan: %d to add, %d to change, %d to remove.", counts[OpAdd], counts[OpReplace], counts[OpRemove])
 	return out.String()
+}
+
+func effectNote(change Change) string {
+	if slices.Contains(slices.Collect(maps.Values(forbiddenAdvice)), change.Advice) {
+		return " # " + change.Advice
+	}
+	return effectNotes[change.Effect]
 }
 
 // Format prints [Plan.String] for every verb, so that none can show the

@@ -44,7 +44,7 @@ var (
 			"To end this warning, configure what the server holds, or ask the provider's author for a rule: " +
 			"server_decides if the server may choose the value, or write_only if it never shows it."}
 	ignoredEdit = message{"the server ignored the change to %s",
-		"It holds what it held before, so the change stays in the plan. If it stores both values alike, as by rounding, " +
+		"It holds what it held before, so the change stays in the plan. It may have a limit. If it stores both values alike, as by rounding, " +
 			"configure the one that it holds, or ask the provider's author for a rule that says so."}
 	ignoredRemoval = message{"%s keeps its value, and is no longer managed here",
 		"The machine still has it after its removal. To change it, set the value that you want."}
