@@ -98,13 +98,7 @@ func (c *childPairs) arrange(v sides, mark int) *edit {
 // places in Config's order. A new item takes the place of one that goes from
 // between its neighbours, or else stands right before the next.
 func (c *childPairs) arranged(l *lineup, edits *edit, moves bool) (items []node) {
-	edited := map[node]*edit{}
-	if edits != nil {
-		for _, e := range edits.Children {
-			edited[e.Target] = e
-		}
-	}
-	valueOf := func(it *listItem) node { return edited[it.value].Apply(it.value) }
+	valueOf := afterEdits(edits)
 
 	var kept []*listItem // Remote's items, in Config's order
 	before := map[*listItem][]node{}
@@ -133,6 +127,15 @@ func (c *childPairs) arranged(l *lineup, edits *edit, moves bool) (items []node)
 		}
 	}
 	return slices.DeleteFunc(append(items, before[nil]...), func(item node) bool { return !item.Exists() })
+}
+
+// afterEdits returns a function that gives an item's value once the edits of its list are made.
+func afterEdits(edits *edit) func(*listItem) node {
+	edited := map[node]*edit{}
+	for _, e := range cmp.Or(edits, &edit{}).Children {
+		edited[e.Target] = e
+	}
+	return func(it *listItem) node { return edited[it.value].Apply(it.value) }
 }
 
 // listOf writes items as Remote spells the list.
@@ -169,14 +172,13 @@ func (c *childPairs) projectOrder(v sides, projected *edit) *edit {
 	if isChange, isEdit := c.isReordered(l); !isChange || c.orderNeed(v, isEdit).mayStayAsDrift {
 		return projected
 	}
-	edited := map[node]*edit{}
-	for _, e := range cmp.Or(projected, &edit{}).Children {
-		edited[e.Target] = e
-	}
+	valueOf := afterEdits(projected)
 	var items []node
 	for _, it := range l.lists[inRemote] {
-		if own := it.row[inConfig]; own != nil && edited[own.value].Apply(own.value).IsSet() {
-			items = append(items, edited[own.value].Apply(own.value))
+		if own := it.row[inConfig]; own != nil {
+			if value := valueOf(own); value.IsSet() {
+				items = append(items, value)
+			}
 		}
 	}
 	return &edit{Value: listLike(v.config, items)}
