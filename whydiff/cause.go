@@ -7,6 +7,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // Cause is the likely reason for a difference, in plain words. The manual lists them all.
@@ -98,7 +99,7 @@ func explainValues(c *change) (evidence.Kind, remedy) {
 	switch {
 	case isAbsent && sent.String() == "[]":
 		return evidence.Omitted, remedy{emptyList: true}
-	case isAbsent && (sent.Kind() == computeattr.Array || isPosition(lastKey(c.path))):
+	case isAbsent && (sent.Kind() == computeattr.Array || rulepath.IsPosition(lastKey(c.path))):
 		return evidence.MissingItem, remedy{}
 	case isAbsent && isScalar(sent) && find(sent.Text(), "").IsBeyondDoubt():
 		return evidence.Omitted, remedy{}

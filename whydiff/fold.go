@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // proposal is one rule, and the findings that it is for.
@@ -49,7 +50,7 @@ func join(proposals []*proposal, widen func(path string) string) (joined []*prop
 // fold makes one proposal of the findings that repeat across items, then across keys.
 func (s *search) fold(findings []*finding) (proposals []*proposal) {
 	depth := 0
-	for _, p := range proposalsOf(findings, func(f *finding) string { return anyItem(f.rulePath()) }) {
+	for _, p := range proposalsOf(findings, func(f *finding) string { return rulepath.AnyItem(f.rulePath()) }) {
 		if depth = max(depth, strings.Count(p.path, "/")); p.hasStar() && s.harmsOthers(p) {
 			proposals = append(proposals, proposalsOf(p.findings, (*finding).rulePath)...)
 		} else {
@@ -130,7 +131,7 @@ func (p *proposal) hasStar() bool { return strings.Contains(p.path, "*") }
 
 // overlaps reports whether the rule reaches path, or something above or beneath it.
 func (p *proposal) overlaps(path string) bool {
-	patterns, keys := strings.Split(p.path, "/"), strings.Split(literally(path), "/")
+	patterns, keys := strings.Split(p.path, "/"), strings.Split(rulepath.Literal(path), "/")
 	shared := min(len(patterns), len(keys))
 	return slices.EqualFunc(patterns[:shared], keys[:shared], func(pattern, key string) bool {
 		prefix, isWild := strings.CutSuffix(pattern, "*")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // What a member's name suggests.
@@ -40,7 +41,7 @@ func (l *lists) members() []scalar {
 	}
 	members := slices.DeleteFunc(slices.Clone(l.sent[0]), func(s scalar) bool {
 		isSize := evidence.IsAmount(s.value.Text()) && sizeName.MatchString(s.pointer) && !idName.MatchString(s.pointer)
-		isInList := anyItem(s.pointer) != s.pointer
+		isInList := rulepath.AnyItem(s.pointer) != s.pointer
 		return isSize || isInList || lastKey(s.pointer) == "" || s.value.Kind() == computeattr.Bool
 	})
 	slices.SortStableFunc(members, func(a, b scalar) int { return cmp.Compare(l.rank(a), l.rank(b)) })

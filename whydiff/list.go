@@ -8,6 +8,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/evidence"
 	"github.com/computekit/computekit/internal/match"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // lists are a configured list and the one that was read back.
@@ -59,7 +60,7 @@ func itemsOf(list value) (items []item) {
 	}
 	byKey, isLoneItem := map[string]value{}, true
 	for key, member := range list.Members() {
-		byKey[key], isLoneItem = member, isLoneItem && isScalar(member) && !isPosition(key)
+		byKey[key], isLoneItem = member, isLoneItem && isScalar(member) && !rulepath.IsPosition(key)
 	}
 	if isLoneItem && len(byKey) > 0 {
 		return []item{scalarsOf(list, "", deepest)}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // open adds the rules that let the planner pair what is inside lists, strings
@@ -62,12 +63,12 @@ func (o *opener) open(c *change) []*finding {
 }
 
 func keyInOtherCase(at place) *finding {
-	return &finding{place: at, at: new(parent(at.path)), cause: "a key in other case", remedy: remedy{foldKeys: true}}
+	return &finding{place: at, at: new(rulepath.Parent(at.path)), cause: "a key in other case", remedy: remedy{foldKeys: true}}
 }
 
 func (o *opener) hasInOtherCase(at place) bool {
-	pattern, key := place{at.in, anyItem(literally(at.path))}, lastKey(at.path)
-	if _, known := o.isInOtherCase[pattern]; !known && !isPosition(key) {
+	pattern, key := place{at.in, rulepath.AnyItem(rulepath.Literal(at.path))}, lastKey(at.path)
+	if _, known := o.isInOtherCase[pattern]; !known && !rulepath.IsPosition(key) {
 		o.isInOtherCase[pattern] = !all(at.in.remoteTree.find(pattern.path), func(t *tree) bool { return t.key == key })
 	}
 	return o.isInOtherCase[pattern]
@@ -76,7 +77,7 @@ func (o *opener) hasInOtherCase(at place) bool {
 // openNumbered is for a list that both sides spell as {"0": …}, which the planner
 // enters as it would any object. Its rule is meant for each change beneath it.
 func (o *opener) openNumbered(at place) []*finding {
-	for at.path != "" && !isPosition(lastKey(at.path)) {
+	for at.path != "" && !rulepath.IsPosition(lastKey(at.path)) {
 		at = at.parent()
 	}
 	list := at.parent()
@@ -86,7 +87,7 @@ func (o *opener) openNumbered(at place) []*finding {
 		return nil
 	}
 	o.numbered[list] = nil
-	sent, read := at.in.configTree.find(literally(list.path)), at.in.remoteTree.find(literally(list.path))
+	sent, read := at.in.configTree.find(rulepath.Literal(list.path)), at.in.remoteTree.find(rulepath.Literal(list.path))
 	isObject := func(found []*tree) bool { return len(found) == 1 && found[0].value.Kind() == computeattr.Object }
 	if isObject(sent) && isObject(read) && at.in.Rules.At(list.path).KeyedBy == nil {
 		o.numbered[list] = pairItems(list, sent[0].value, read[0].value).keyed()
@@ -96,9 +97,9 @@ func (o *opener) openNumbered(at place) []*finding {
 
 // lookInside compares a list's items by position from now on.
 func (o *opener) lookInside(list place) {
-	path, known := literally(list.path), len(list.in.byPosition)
+	path, known := rulepath.Literal(list.path), len(list.in.byPosition)
 	if known > mostRules/2 {
-		path = anyItem(path)
+		path = rulepath.AnyItem(path)
 	}
 	if known < mostRules {
 		list.in.byPosition[path], o.opensList = true, true

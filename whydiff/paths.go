@@ -3,31 +3,15 @@ package whydiff
 import (
 	"slices"
 	"strings"
+
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 const digits = "0123456789"
 
 var unescape = strings.NewReplacer("~0", "~", "~1", "/", "~2", "*").Replace
 
-// literally returns the rule path that matches just this JSON Pointer.
-func literally(path string) string { return strings.ReplaceAll(path, "*", "~2") }
-
-func isPosition(key string) bool { return key != "" && strings.Trim(key, digits) == "" }
-
-func parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
-
 func lastKey(path string) string { return unescape(path[strings.LastIndexByte(path, '/')+1:]) }
-
-// anyItem puts a star in place of each position.
-func anyItem(path string) string {
-	segments := strings.Split(path, "/")
-	for i, segment := range segments {
-		if isPosition(segment) {
-			segments[i] = "*"
-		}
-	}
-	return strings.Join(segments, "/")
-}
 
 // place is a JSON Pointer into a resource.
 type place struct {
@@ -35,7 +19,7 @@ type place struct {
 	path string
 }
 
-func (p place) parent() place { return place{p.in, parent(p.path)} }
+func (p place) parent() place { return place{p.in, rulepath.Parent(p.path)} }
 
 // places is a set that also knows what lies above its members.
 type places map[place]bool // true for a member, false for an ancestor of one

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 type value = computeattr.Value
@@ -71,10 +72,10 @@ func (r *resource) plan(proposed []computeattr.Rule) (changes []*change, err err
 func (r *resource) sealSecrets(changes []computeattr.Change) bool {
 	known := len(r.sealed)
 	for _, c := range changes {
-		for path := parent(c.Path); c.Sensitive && path != ""; path = parent(path) {
+		for path := rulepath.Parent(c.Path); c.Sensitive && path != ""; path = rulepath.Parent(path) {
 			given := r.Rules.At(path)
 			if given.Sensitive && given.Embedded == "" && r.holdsString(path) {
-				r.sealed[anyItem(literally(path))] = true
+				r.sealed[rulepath.AnyItem(rulepath.Literal(path))] = true
 			}
 		}
 	}
@@ -82,7 +83,7 @@ func (r *resource) sealSecrets(changes []computeattr.Change) bool {
 }
 
 func (r *resource) holdsString(path string) bool {
-	found := append(r.configTree.find(literally(path)), r.remoteTree.find(literally(path))...)
+	found := append(r.configTree.find(rulepath.Literal(path)), r.remoteTree.find(rulepath.Literal(path))...)
 	return slices.ContainsFunc(found, func(t *tree) bool { return t.value.Kind() == computeattr.String })
 }
 

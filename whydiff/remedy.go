@@ -8,6 +8,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // remedy is a rule without its path. It has only the fields for which two
@@ -111,4 +112,4 @@ type finding struct {
 	isCured bool
 }
 
-func (f *finding) rulePath() string { return literally(*cmp.Or(f.at, &f.path)) }
+func (f *finding) rulePath() string { return rulepath.Literal(*cmp.Or(f.at, &f.path)) }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // members tells which members of a list's items the user wrote. A planned state
@@ -52,7 +53,7 @@ func membersOf(planned, state, expressions value) members {
 }
 
 func (m members) at(path string) *member {
-	pattern := anyItem(path)
+	pattern := rulepath.AnyItem(path)
 	if m[pattern] == nil {
 		m[pattern] = &member{}
 	}
@@ -61,12 +62,12 @@ func (m members) at(path string) *member {
 
 // isSpeltOut reports whether the configuration shows each object that holds the member.
 func (m members) isSpeltOut(path string) bool {
-	holder := m[anyItem(parent(path))]
+	holder := m[rulepath.AnyItem(rulepath.Parent(path))]
 	return holder != nil && holder.constants == len(holder.paths)
 }
 
 func (m members) mayBeComputed(path string) bool {
-	it := m[anyItem(path)]
+	it := m[rulepath.AnyItem(path)]
 	if it == nil || it.constants >= len(it.paths) {
 		return false
 	}

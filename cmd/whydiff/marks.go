@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // walk visits v, and what is in it unless visit returns false.
@@ -20,19 +21,6 @@ func walk(path string, v value, visit func(path string, v value) bool) {
 	for i, item := range v.Items() {
 		walk(path+"/"+strconv.Itoa(i), item, visit)
 	}
-}
-
-func parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
-
-// anyItem puts a star in place of each position.
-func anyItem(path string) string {
-	segments := strings.Split(path, "/")
-	for i, segment := range segments {
-		if segment != "" && strings.Trim(segment, "0123456789") == "" {
-			segments[i] = "*"
-		}
-	}
-	return strings.Join(segments, "/")
 }
 
 // marked returns the paths at which one of a change's trees of marks has true.
@@ -81,7 +69,7 @@ func hiding(secrets []string, given computeattr.Rules) (rules []computeattr.Rule
 	for depth := deepest; depth == deepest || len(patterns) > mostPatterns; depth-- {
 		patterns = nil
 		for _, path := range secrets {
-			segments := strings.Split(anyItem(strings.ReplaceAll(path, "*", "~2")), "/")
+			segments := strings.Split(rulepath.AnyItem(rulepath.Literal(path)), "/")
 			patterns = append(patterns, strings.Join(segments[:min(len(segments), depth+1)], "/"))
 		}
 		patterns = slices.Compact(slices.Sorted(slices.Values(patterns)))

@@ -10,6 +10,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 type value = computeattr.Value
@@ -67,7 +68,7 @@ func (r *resource) readChange(change, expressions value) error {
 		} else if isHeld {
 			r.Unknown = append(r.Unknown, path)
 		}
-		if isHeld && get(before, parent(path)).Kind() == computeattr.Object {
+		if isHeld && get(before, rulepath.Parent(path)).Kind() == computeattr.Object {
 			r.input.Computed = append(r.input.Computed, path)
 		}
 	}
