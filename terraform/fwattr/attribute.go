@@ -118,7 +118,7 @@ func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *r
 func (a Attribute) plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob, join lifecycle.Join) (computeattr.Plan, bool) {
 	diags := &resp.Diagnostics
 	a.requireRules(diags)
-	for block := range cpuBlocks(req.Plan) { // The attribute may be the first to be sent.
+	for _, block := range cpuBlocks(req.Plan) { // The attribute may be the first to be sent.
 		block.refuseOverlap(ctx, req.Plan, diags)
 	}
 	prior, config := a.state(ctx, req.State, req.Private, diags), a.config(ctx, req.Plan, req.Config, diags)

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
@@ -16,13 +15,6 @@ import (
 func (a Attribute) With(rules computeattr.Rules) Attribute {
 	a.Rules, a.PerResource = rules, false
 	return a
-}
-
-// With returns the block on one resource's platform, with the same attributes.
-// If PerResource is set, make the calls of Create, Read and Update on the result.
-func (b CPUBlock) With(platform cpu.Platform) CPUBlock {
-	b.Fields, b.Platform, b.PerResource = b.shared().Chosen(), platform, false
-	return b
 }
 
 // ModifyPlan judges a PerResource attribute's change under the rules that choose
@@ -62,29 +54,6 @@ func (a Attribute) ModifyPlan(ctx context.Context, req resource.ModifyPlanReques
 		if len(review.Replace) > 0 {
 			resp.RequiresReplace.Append(a.pendingPath())
 		}
-	}
-}
-
-// ModifyPlan is [Attribute.ModifyPlan] for a PerResource block.
-func (b CPUBlock) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, choose func(context.Context) (cpu.Platform, error)) {
-	if req.Plan.Raw.IsNull() {
-		return
-	}
-	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
-	if planned.Same(b.values(ctx, req.State, &resp.Diagnostics)) {
-		return
-	}
-	platform, err := choose(ctx)
-	if err != nil {
-		warnings, err := unchosen(b.shared().Key(), req, err)
-		b.report(&resp.Diagnostics, warnings, err)
-		return
-	}
-	b = b.With(platform)
-	b.report(&resp.Diagnostics, b.shared().Validate(planned), nil)
-	b.warnOfOverlap(ctx, req.Plan, &resp.Diagnostics)
-	if b.review(ctx, req.Plan, req.State, req.Private, planned, &resp.Diagnostics) {
-		resp.RequiresReplace.Append(b.path())
 	}
 }
 

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
-	"slices"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
@@ -50,41 +50,46 @@ type CPUBlock struct {
 	PerResource bool
 }
 
+// With returns the block on one resource's platform, with the same attributes.
+// If PerResource is set, make the calls of Create, Read and Update on the result.
+func (b CPUBlock) With(platform cpu.Platform) CPUBlock {
+	b.Fields, b.Platform, b.PerResource = b.shared().Chosen(), platform, false
+	return b
+}
+
 // Initial returns the validated Spec that Create should encode and send. It
 // reports false if resp has an error, an earlier one too.
 func (b CPUBlock) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (cpu.Spec, bool) {
-	b.requirePlatform(&resp.Diagnostics)
-	spec, err := b.shared().Initial(b.values(ctx, req.Plan, &resp.Diagnostics))
-	b.report(&resp.Diagnostics, nil, err)
-	return spec, !resp.Diagnostics.HasError()
+	c := b.creating(ctx, req, resp)
+	spec := c.Initial()
+	return spec, reportCPU(c, &resp.Diagnostics)
 }
 
 // Created records that the planned fields are the user's, along with a read of
 // the new CPU, which is their echo: see [cpu.Platform.Diff]. Store the planned
 // block in the state unchanged.
 func (b CPUBlock) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote cpu.Spec) {
-	b.created(ctx, req, resp, &remote)
-}
-
-func (b CPUBlock) created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote *cpu.Spec) {
-	b.applied(ctx, cpublock.NewMachine(), b.values(ctx, req.Plan, &resp.Diagnostics), remote, resp.Private, &resp.Diagnostics)
+	c := b.creating(ctx, req, resp)
+	c.Applied(&remote)
+	storeCPU(ctx, c, resp.Private, &resp.Diagnostics)
 }
 
 // Refresh returns the block that Read should store, given what it got from the server.
 func (b CPUBlock) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote cpu.Spec) types.Object {
-	b.requirePlatform(&resp.Diagnostics)
-	state := b.values(ctx, req.State, &resp.Diagnostics)
-	prior := b.record(ctx, req.Private, &resp.Diagnostics)
-	if resp.Diagnostics.HasError() {
-		return b.object(ctx, state, &resp.Diagnostics)
-	}
-	projection, record, warnings, err := b.shared().Refresh(prior, state, remote)
-	b.report(&resp.Diagnostics, warnings, err)
-	if err != nil {
-		return b.object(ctx, state, &resp.Diagnostics)
-	}
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, b.shared().RecordName(), []byte(record))...)
-	return b.object(ctx, projection, &resp.Diagnostics)
+	return b.refresh(ctx, b.open(ctx, req.State, req.Private, &resp.Diagnostics), resp, remote)
+}
+
+func (b CPUBlock) refresh(ctx context.Context, c *cpublock.Call, resp *resource.ReadResponse, remote cpu.Spec) types.Object {
+	b.requirePlatform(c)
+	c.Refresh(remote)
+	blockType := b.Schema().Type()
+	text, textErr := json.Marshal(c.State)
+	raw, rawErr := tfprotov5.DynamicValue{JSON: text}.Unmarshal(blockType.TerraformType(ctx))
+	value, err := blockType.ValueFromTerraform(ctx, raw)
+	c.Fail(cmp.Or(textErr, rawErr, err))
+	storeCPU(ctx, c, resp.Private, &resp.Diagnostics)
+	object, _ := value.(types.Object) // It is one unless there was an error.
+	return object
 }
 
 // Plan returns what Update should do, given a fresh read of the CPU. It comes
@@ -94,34 +99,52 @@ func (b CPUBlock) Refresh(ctx context.Context, req resource.ReadRequest, resp *r
 // It is an error if the platform refuses the change, or if it needs a new machine,
 // which Terraform did not plan because it had an older read.
 func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) (computeattr.Plan, bool) {
-	prior, approved := b.approved(ctx, req, &resp.Diagnostics)
-	b.refuseOverlap(ctx, req.Plan, &resp.Diagnostics)
-	if resp.Diagnostics.HasError() {
-		return computeattr.Plan{}, false
-	}
-	plan, begun, err := b.shared().Plan(prior, approved, remote, slices.Collect(maps.Values(siblings(ctx, req.Plan, &resp.Diagnostics)))...)
-	b.report(&resp.Diagnostics, nil, err)
-	return plan, begin(ctx, resp, b.shared().RecordName(), begun.String())
+	c := b.updating(ctx, req, resp)
+	c.RefuseOverlap()
+	plan := c.Plan(remote)
+	return plan, reportCPU(c, &resp.Diagnostics) && begin(ctx, resp, c.RecordName(), c.Record.String())
 }
 
 // Updated is [CPUBlock.Created] for Update. Call it last, once the update has
 // succeeded and resp.State holds the planned block. After a failure leave the
 // state alone and do not call it, so that the change is planned again.
 func (b CPUBlock) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) {
-	b.updated(ctx, req, resp, &remote)
+	b.updated(ctx, b.updating(ctx, req, resp), req, resp, &remote)
 }
 
-func (b CPUBlock) updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote *cpu.Spec) {
-	req.Private = resp.Private // It has the record with which the update began.
-	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
-	prior, approved := b.approved(ctx, req, &resp.Diagnostics)
-	switch unchanged := planned.Same(b.values(ctx, req.State, &resp.Diagnostics)); {
-	case unchanged && !prior.KnowsOwned: // Under ignore_changes, an inherited block is not the user's.
-	case unchanged || planned.Same(b.values(ctx, resp.State, &resp.Diagnostics)):
-		b.applied(ctx, prior, approved, remote, resp.Private, &resp.Diagnostics)
-	case !resp.Diagnostics.HasError():
-		resp.Diagnostics.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+b.shared().Key()+".")
+func (b CPUBlock) updated(ctx context.Context, c *cpublock.Call, req resource.UpdateRequest, resp *resource.UpdateResponse, remote *cpu.Spec) {
+	diags := &resp.Diagnostics
+	planned := b.values(ctx, req.Plan, diags)
+	switch unchanged := planned.Same(c.State); {
+	case unchanged && !c.Record.KnowsOwned: // Under ignore_changes, an inherited block is not the user's.
+		reportCPU(c, diags)
+	case unchanged || planned.Same(b.values(ctx, resp.State, diags)):
+		c.Applied(remote)
+		storeCPU(ctx, c, resp.Private, diags)
+	case reportCPU(c, diags):
+		diags.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+c.Key()+".")
 	}
+}
+
+// ModifyPlan is [Attribute.ModifyPlan] for a PerResource block.
+func (b CPUBlock) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, choose func(context.Context) (cpu.Platform, error)) {
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	c := b.planning(ctx, req.Plan, req.State, req.Private, &resp.Diagnostics)
+	if c.Config.Same(c.State) {
+		return
+	}
+	if platform, err := choose(ctx); err != nil {
+		c.Found, c.Err = unchosen(c.Key(), req, err)
+	} else {
+		c.Block = b.With(platform).shared()
+		c.Note(c.Validate(c.Config)...)
+		if c.WarnOfOverlap(); needsNewMachine(c) {
+			resp.RequiresReplace.Append(b.path())
+		}
+	}
+	reportCPU(c, &resp.Diagnostics)
 }
 
 // CheckHost runs [nodeinfo.Info.Check] on the block; call it in ModifyPlan. An
@@ -135,84 +158,103 @@ func (b CPUBlock) CheckHost(ctx context.Context, req resource.ModifyPlanRequest,
 	if req.Plan.Raw.IsNull() || req.Plan.Raw.Equal(req.State.Raw) {
 		return
 	}
-	prior := b.record(ctx, req.Private, &resp.Diagnostics)
-	planned := b.values(ctx, req.Plan, &resp.Diagnostics)
-	if resp.Diagnostics.HasError() {
-		return
+	c := b.planning(ctx, req.Plan, req.State, req.Private, &resp.Diagnostics)
+	if !resp.Diagnostics.HasError() {
+		c.CheckHost(func() (nodeinfo.Info, error) { return host(ctx) })
 	}
-	if req.State.Raw.IsNull() {
-		prior = cpublock.NewMachine() // A replacement is planned with the old machine's private state.
-	}
-	found, err := b.shared().CheckHost(prior, planned, func() (nodeinfo.Info, error) { return host(ctx) })
-	b.report(&resp.Diagnostics, found, err)
+	reportCPU(c, &resp.Diagnostics)
 }
 
 func (b CPUBlock) shared() cpublock.Block {
-	return cpublock.Block{Name: b.Name, Platform: b.Platform, Fields: b.Fields, Description: b.Description, AllowEmpty: b.AllowEmpty}
-}
-
-func (b CPUBlock) requirePlatform(diags *diag.Diagnostics) {
-	if b.PerResource {
-		b.report(diags, nil, lifecycle.ErrNotChosen)
-	}
+	return cpublock.Block{Name: b.Name, Platform: b.Platform, Fields: b.Fields, AllowEmpty: b.AllowEmpty}
 }
 
 func (b CPUBlock) path() path.Path { return path.Root(b.shared().Key()) }
 
+func (b CPUBlock) requirePlatform(c *cpublock.Call) {
+	if b.PerResource {
+		c.Fail(lifecycle.ErrNotChosen)
+	}
+}
+
+// open reads the stored block and its record.
+func (b CPUBlock) open(ctx context.Context, state tfsdk.State, private privateState, diags *diag.Diagnostics) *cpublock.Call {
+	c := b.shared().Start()
+	if !state.Raw.IsNull() { // A replacement is planned with the old machine's private state.
+		record, more := private.GetKey(ctx, c.RecordName())
+		diags.Append(more...)
+		c.Load(string(record))
+		c.State = b.values(ctx, state, diags)
+	}
+	return c
+}
+
+// planning is open with a plan.
+func (b CPUBlock) planning(ctx context.Context, plan tfsdk.Plan, state tfsdk.State, private privateState, diags *diag.Diagnostics) *cpublock.Call {
+	c := b.open(ctx, state, private, diags)
+	c.Config, c.Attributes = b.values(ctx, plan, diags), siblings(ctx, plan, diags)
+	return c
+}
+
+func (b CPUBlock) creating(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) *cpublock.Call {
+	c := b.planning(ctx, req.Plan, tfsdk.State{}, nil, &resp.Diagnostics)
+	b.requirePlatform(c)
+	return c
+}
+
+// updating takes the record from the response, where Plan leaves the one with which the update began.
+func (b CPUBlock) updating(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) *cpublock.Call {
+	c := b.planning(ctx, req.Plan, req.State, cmp.Or(resp.Private, req.Private), &resp.Diagnostics)
+	b.requirePlatform(c)
+	c.KeepUsersFields(b.values(ctx, req.Config, &resp.Diagnostics))
+	return c
+}
+
 func (b CPUBlock) values(ctx context.Context, from source, diags *diag.Diagnostics) cpublock.Values {
 	var object types.Object
 	diags.Append(from.GetAttribute(ctx, b.path(), &object)...)
-	return b.expand(ctx, object, diags)
+	return b.shared().Values(plainValue(object))
 }
 
-// approved returns the configuration that Update is to carry out.
-func (b CPUBlock) approved(ctx context.Context, req resource.UpdateRequest, diags *diag.Diagnostics) (cpublock.Record, cpublock.Values) {
-	b.requirePlatform(diags)
-	prior := b.record(ctx, req.Private, diags)
-	return prior, prior.UsersFields(b.values(ctx, req.Plan, diags), b.values(ctx, req.State, diags), b.values(ctx, req.Config, diags))
-}
-
-func (b CPUBlock) expand(ctx context.Context, object types.Object, diags *diag.Diagnostics) cpublock.Values {
-	raw, err := object.ToTerraformValue(ctx)
-	if err != nil {
-		b.report(diags, nil, err)
+func plainValue(value attr.Value) any {
+	if value.IsUnknown() {
+		return cpublock.Unknown{}
+	}
+	if value.IsNull() {
 		return nil
 	}
-	values, err := b.shared().Expand(raw)
-	b.report(diags, nil, err)
-	return values
-}
-
-func (b CPUBlock) object(ctx context.Context, values cpublock.Values, diags *diag.Diagnostics) types.Object {
-	text, textErr := json.Marshal(values)
-	raw, rawErr := tfprotov5.DynamicValue{JSON: text}.Unmarshal(b.shared().Shape().Type())
-	value, err := shapeType(b.shared().Shape()).ValueFromTerraform(ctx, raw)
-	b.report(diags, nil, cmp.Or(textErr, rawErr, err))
-	object, _ := value.(types.Object) // It is one unless there was an error.
-	return object
-}
-
-func (b CPUBlock) record(ctx context.Context, private privateState, diags *diag.Diagnostics) cpublock.Record {
-	text, more := private.GetKey(ctx, b.shared().RecordName())
-	diags.Append(more...)
-	record, err := b.shared().Load(string(text))
-	b.report(diags, nil, err)
-	return record
-}
-
-func (b CPUBlock) applied(ctx context.Context, prior cpublock.Record, planned cpublock.Values, remote *cpu.Spec, private privateState, diags *diag.Diagnostics) {
-	b.requirePlatform(diags)
-	record, warnings, err := b.shared().Applied(prior, planned, remote)
-	b.report(diags, warnings, err)
-	if err != nil {
-		return
+	var members map[string]attr.Value
+	switch value := value.(type) {
+	case types.String:
+		return value.ValueString()
+	case types.Bool:
+		return value.ValueBool()
+	case types.Int64:
+		return value.ValueInt64()
+	case types.Float64:
+		return value.ValueFloat64()
+	case types.Map:
+		members = value.Elements()
+	case types.Object:
+		members = value.Attributes()
 	}
-	diags.Append(private.SetKey(ctx, b.shared().RecordName(), []byte(record))...)
+	plain := map[string]any{}
+	for name, member := range members {
+		plain[name] = plainValue(member)
+	}
+	return plain
 }
 
-func (b CPUBlock) report(diags *diag.Diagnostics, found []lifecycle.Diagnostic, err error) {
-	for _, each := range found {
-		at := b.path()
+func storeCPU(ctx context.Context, c *cpublock.Call, private privateState, diags *diag.Diagnostics) {
+	if reportCPU(c, diags); c.Err == nil {
+		diags.Append(private.SetKey(ctx, c.RecordName(), []byte(c.Record.String()))...)
+	}
+}
+
+// reportCPU adds what a call has found. It reports false if diags has an error, an earlier one too.
+func reportCPU(c *cpublock.Call, diags *diag.Diagnostics) bool {
+	for _, each := range c.Found {
+		at := path.Root(c.Key())
 		if each.Field != "" {
 			at = at.AtName(each.Field)
 		}
@@ -222,7 +264,8 @@ func (b CPUBlock) report(diags *diag.Diagnostics, found []lifecycle.Diagnostic, 
 			diags.AddAttributeWarning(at, each.Summary, each.Detail)
 		}
 	}
-	if err != nil {
-		diags.AddAttributeError(b.path(), "Cannot manage "+b.shared().Key(), err.Error())
+	if c.Err != nil {
+		diags.AddAttributeError(path.Root(c.Key()), "Cannot manage "+c.Key(), c.Err.Error())
 	}
+	return !diags.HasError()
 }

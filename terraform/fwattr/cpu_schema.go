@@ -1,6 +1,7 @@
 package fwattr
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -11,9 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
-	"github.com/computekit/computekit/terraform/internal/shape"
 )
 
 // Schema returns the block's schema, which goes under its name. It works on
@@ -23,24 +24,24 @@ import (
 // value when only the spelling differs, plans a replacement when a change needs
 // one, and warns of a power cycle. An unknown value is planned as an update.
 func (b CPUBlock) Schema() schema.SingleNestedBlock {
-	block := b.shared().Shape()
 	attributes := map[string]schema.Attribute{}
-	for _, a := range block.Members {
-		switch {
-		case a.Collection == shape.Map:
-			attributes[a.Name] = schema.MapAttribute{Optional: true, Description: a.Description, ElementType: shapeType(a.Element())}
-		case a.Kind == shape.String:
-			attributes[a.Name] = schema.StringAttribute{Optional: true, Description: a.Description}
-		case a.Kind == shape.Bool:
-			attributes[a.Name] = schema.BoolAttribute{Optional: true, Description: a.Description}
-		case a.Kind == shape.Float:
-			attributes[a.Name] = schema.Float64Attribute{Optional: true, Description: a.Description}
+	for _, field := range b.shared().Chosen() {
+		name, a := string(field), b.shared().Attribute(field)
+		switch a.Zero.(type) {
+		case string:
+			attributes[name] = schema.StringAttribute{Optional: true, Description: a.Description}
+		case bool:
+			attributes[name] = schema.BoolAttribute{Optional: true, Description: a.Description}
+		case int:
+			attributes[name] = schema.Int64Attribute{Optional: true, Description: a.Description}
+		case float64:
+			attributes[name] = schema.Float64Attribute{Optional: true, Description: a.Description}
 		default:
-			attributes[a.Name] = schema.Int64Attribute{Optional: true, Description: a.Description}
+			attributes[name] = schema.MapAttribute{Optional: true, Description: a.Description, ElementType: types.StringType}
 		}
 	}
 	return schema.SingleNestedBlock{
-		Description:   block.Description,
+		Description:   cmp.Or(b.Description, cpublock.Description),
 		Attributes:    attributes,
 		Validators:    []validator.Object{cpuHooks{b}},
 		PlanModifiers: []planmodifier.Object{cpuHooks{b}},
@@ -62,40 +63,61 @@ func (h cpuHooks) ValidateObject(ctx context.Context, req validator.ObjectReques
 		resp.Diagnostics.AddError(misuseSummary, fmt.Sprintf("The CPUBlock named %q is in the schema at %s.", b.shared().Key(), req.Path))
 		return
 	}
-	b.report(&resp.Diagnostics, b.shared().Validate(b.expand(ctx, req.ConfigValue, &resp.Diagnostics)), nil)
+	c := b.shared().Start()
+	c.Note(c.Validate(c.Values(plainValue(req.ConfigValue)))...)
+	reportCPU(c, &resp.Diagnostics)
 }
 
 func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectRequest, resp *planmodifier.ObjectResponse) {
-	b := h.block
-	b.warnOfOverlap(ctx, req.Plan, &resp.Diagnostics)
-	if req.State.Raw.IsNull() {
-		return
-	}
-	state := b.expand(ctx, req.StateValue, &resp.Diagnostics)
-	planned := b.expand(ctx, req.PlanValue, &resp.Diagnostics)
-	if !b.PerResource {
-		resp.RequiresReplace = b.review(ctx, req.Plan, req.State, req.Private, planned, &resp.Diagnostics)
-	}
+	c := h.block.planning(ctx, req.Plan, req.State, req.Private, &resp.Diagnostics)
 	members := req.PlanValue.Attributes()
 	for name, stored := range req.StateValue.Attributes() {
-		if !stored.IsNull() && planned.MayKeep(cpu.Field(name), state) {
+		if c.MayKeepSpelling(cpu.Field(name)) {
 			members[name] = stored
 			resp.PlanValue = types.ObjectValueMust(req.PlanValue.AttributeTypes(ctx), members)
 		}
 	}
+	if c.WarnOfOverlap(); !h.block.PerResource {
+		resp.RequiresReplace = needsNewMachine(c)
+	}
+	reportCPU(c, &resp.Diagnostics)
 }
 
-// review reports whether the planned block needs a new machine.
-func (b CPUBlock) review(ctx context.Context, plan tfsdk.Plan, state tfsdk.State, private privateState, planned cpublock.Values, diags *diag.Diagnostics) bool {
-	if state.Raw.IsNull() {
-		return false
+func needsNewMachine(c *cpublock.Call) bool {
+	c.KeepUsersFields(nil) // While planning, ignore_changes has rewritten the configuration too.
+	return len(c.Review()) > 0
+}
+
+// cpuBlocks returns the cpu blocks in a resource's schema.
+func cpuBlocks(plan tfsdk.Plan) (blocks []CPUBlock) {
+	for _, block := range plan.Schema.GetBlocks() {
+		single, _ := block.(schema.SingleNestedBlock)
+		for _, check := range single.Validators {
+			if hooks, ok := check.(cpuHooks); ok {
+				blocks = append(blocks, hooks.block)
+			}
+		}
 	}
-	prior, stored := b.record(ctx, private, diags), b.values(ctx, state, diags)
-	if diags.HasError() {
-		return false
+	return blocks
+}
+
+func (b CPUBlock) refuseOverlap(ctx context.Context, plan tfsdk.Plan, diags *diag.Diagnostics) {
+	c := b.planning(ctx, plan, tfsdk.State{}, nil, diags)
+	c.RefuseOverlap()
+	reportCPU(c, diags)
+}
+
+// siblings returns the documents of a resource's JSON attributes, by name, as far
+// as they are known.
+func siblings(ctx context.Context, plan tfsdk.Plan, diags *diag.Diagnostics) map[string]computeattr.Blob {
+	documents := map[string]computeattr.Blob{}
+	for name, attribute := range plan.Schema.GetAttributes() {
+		text, _ := attribute.(schema.StringAttribute)
+		for _, check := range text.Validators {
+			if hooks, ok := check.(documentHooks); ok { // It reports its own faults.
+				documents[name], _ = computeattr.Parse([]byte(hooks.attribute.value(ctx, plan, diags).ValueString()))
+			}
+		}
 	}
-	// While planning, ignore_changes has rewritten the configuration too.
-	review, err := b.shared().AfterAttributes(siblings(ctx, plan, diags)).Review(prior, prior.UsersFields(planned, stored, nil))
-	b.report(diags, review.Warnings, err)
-	return len(review.Replace) > 0
+	return documents
 }

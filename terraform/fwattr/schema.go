@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
@@ -109,11 +108,8 @@ func (a Attribute) review(ctx context.Context, config tfsdk.Config, plan tfsdk.P
 		return lifecycle.Review{SecretsChange: !state.Raw.IsNull()}
 	}
 	shared := a.shared()
-	for b := range cpuBlocks(plan) {
-		shared.Join = func(rules computeattr.Rules, own computeattr.Plan) (computeattr.Plan, error) {
-			whole, _, err := b.shared().Join(rules, own, b.record(ctx, private, diags), b.values(ctx, plan, diags))
-			return whole, err
-		}
+	for _, b := range cpuBlocks(plan) {
+		shared.Join = b.planning(ctx, plan, state, private, diags).Join
 	}
 	review, err := shared.Review(a.state(ctx, state, private, diags), a.config(ctx, plan, config, diags))
 	a.report(diags, review.Warnings, err)

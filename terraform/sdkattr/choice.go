@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
@@ -15,13 +14,6 @@ import (
 func (a Attribute) With(rules computeattr.Rules) Attribute {
 	a.Rules, a.RulesFor = rules, nil
 	return a
-}
-
-// With returns the block on one resource's platform, with the same attributes.
-// If PlatformFor is set, call Initial, Plan and Refresh on the result.
-func (b CPUBlock) With(platform cpu.Platform) CPUBlock {
-	b.Fields, b.Platform, b.PlatformFor = b.shared().Chosen(), platform, nil
-	return b
 }
 
 // choose asks the provider for one resource's rules or platform. It reports

@@ -1,17 +1,10 @@
 package sdkattr
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/go-cty/cty/msgpack"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -50,17 +43,18 @@ type CPUBlock struct {
 	PlatformFor func(ctx context.Context, d *schema.ResourceDiff, meta any) (cpu.Platform, error)
 }
 
+// With returns the block on one resource's platform, with the same attributes.
+// If PlatformFor is set, call Initial, Plan and Refresh on the result.
+func (b CPUBlock) With(platform cpu.Platform) CPUBlock {
+	b.Fields, b.Platform, b.PlatformFor = b.shared().Chosen(), platform, nil
+	return b
+}
+
 // Initial returns the validated Spec that Create should encode and send.
 func (b CPUBlock) Initial(d *schema.ResourceData) (cpu.Spec, error) {
-	prior, approved, err := b.approved(d)
-	if err != nil {
-		return cpu.Spec{}, err
-	}
-	spec, err := b.shared().Initial(approved)
-	if err != nil {
-		return cpu.Spec{}, err
-	}
-	return spec, b.noteApplied(d, prior, approved)
+	c := b.applying(d)
+	spec := c.Initial()
+	return spec, assumeApplied(d, c)
 }
 
 // Plan returns what Update should do, given a fresh read of the CPU. It comes
@@ -69,160 +63,131 @@ func (b CPUBlock) Initial(d *schema.ResourceData) (cpu.Spec, error) {
 // It is an error if the platform refuses the change, or if it needs a new machine,
 // which Terraform did not plan because it had an older read.
 func (b CPUBlock) Plan(d *schema.ResourceData, remote cpu.Spec) (computeattr.Plan, error) {
-	prior, approved, err := b.approved(d)
-	if err = cmp.Or(err, b.refuseOverlap(d)); err != nil {
-		return computeattr.Plan{}, err
-	}
-	plan, begun, err := b.shared().Plan(prior, approved, remote, slices.Collect(maps.Values(siblings(d.GetRawPlan())))...)
-	if err != nil {
-		return plan, err
-	}
-	return plan, b.begin(d, begun, approved)
-}
-
-func (b CPUBlock) begin(d *schema.ResourceData, begun cpublock.Record, approved cpublock.Values) error {
-	noteBegun(d, b.shared().RecordName(), begun.String())
-	if isPromised(d, b.shared().RecordName()) {
-		return nil
-	}
-	return b.noteApplied(d, begun, approved)
+	c := b.applying(d)
+	c.RefuseOverlap()
+	plan := c.Plan(remote)
+	return plan, beginUpdate(d, c)
 }
 
 // Refresh stores what Read got from the server. When Create or Update ends by
 // calling Read, the fields keep their planned values, and the read is their echo:
 // see [cpu.Platform.Diff].
 func (b CPUBlock) Refresh(d *schema.ResourceData, remote cpu.Spec) diag.Diagnostics {
-	if d.GetRawPlan().IsNull() {
-		return diagnostics(b.refresh(d, remote))
-	}
-	return diagnostics(b.applied(d, remote))
-}
-
-func (b CPUBlock) applied(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.Diagnostic, error) {
-	key := b.shared().RecordName()
-	begun, approved, err := b.approved(d)
-	if noted := begunRecord(d, key); noted != "" && err == nil {
-		begun, err = b.shared().Load(noted)
-	}
-	if err != nil {
-		return nil, err
-	}
-	record, warnings, err := b.shared().Applied(begun, approved, &remote)
-	switch promised, _ := d.GetChange(key); {
-	case err != nil:
-		return nil, err
-	case isPromised(d, b.shared().RecordName()):
-		return warnings, d.Set(key, lifecycle.WithNewEcho(fmt.Sprint(promised), record))
-	}
-	return warnings, errors.Join(b.store(d, approved, remote), d.Set(key, record))
-}
-
-func (b CPUBlock) refresh(d *schema.ResourceData, remote cpu.Spec) ([]lifecycle.Diagnostic, error) {
-	prior, state, err := b.chosenPrior(d)
-	if err != nil {
-		return nil, err
-	}
-	if d.GetRawState().IsNull() {
-		prior = cpublock.ImportedMachine() // An importer is reading: the machine was not made here.
-	}
-	projection, record, warnings, err := b.shared().Refresh(prior, state, remote)
-	if err != nil {
-		return nil, err
-	}
-	return warnings, errors.Join(b.store(d, projection, remote), d.Set(b.shared().RecordName(), record))
+	return storeCPU(d, b.reading(d), remote)
 }
 
 func (b CPUBlock) shared() cpublock.Block {
-	return cpublock.Block{Name: b.Name, Platform: b.Platform, Fields: b.Fields, Description: b.Description, AllowEmpty: b.AllowEmpty}
+	return cpublock.Block{Name: b.Name, Platform: b.Platform, Fields: b.Fields, AllowEmpty: b.AllowEmpty}
 }
 
-func (b CPUBlock) store(d *schema.ResourceData, owned cpublock.Values, remote cpu.Spec) error {
-	if owned == nil {
-		return d.Set(b.shared().Key(), nil)
+// open reads the block from the raw values, since only they tell unset from zero.
+func (b CPUBlock) open(d resourceReader) *cpublock.Call {
+	c, state, config := b.shared().Start(), d.GetRawState(), d.GetRawConfig()
+	if !state.Type().HasAttribute(c.RecordName()) {
+		c.Fail(errors.New("the resource lacks this block; pass the resource through CPUBlock.Wrap"))
+		return c
 	}
-	padded, err := b.shared().Pad(owned, remote)
-	if err != nil {
-		return err
+	// An importer has no state either, but its machine was not made here.
+	if isNew := state.IsNull() && !config.IsNull(); !isNew {
+		c.Load(rawText(rawAttribute(state, c.RecordName())))
 	}
-	var list []map[string]any
-	text, err := json.Marshal([]cpublock.Values{padded})
-	if err = errors.Join(err, json.Unmarshal(text, &list)); err != nil {
-		return err
-	}
-	return d.Set(b.shared().Key(), list)
+	c.State, c.Config = blockValues(c, state), blockValues(c, config)
+	return c
 }
 
-// noteApplied records that the fields are the user's, in case no read follows.
-func (b CPUBlock) noteApplied(d *schema.ResourceData, prior cpublock.Record, owned cpublock.Values) error {
-	record, _, err := b.shared().Applied(prior, owned, nil)
-	if err != nil {
-		return err
+// reading opens the block in Read, by itself or at the end of an apply.
+func (b CPUBlock) reading(d *schema.ResourceData) *cpublock.Call {
+	c := b.open(d)
+	if b.PlatformFor != nil {
+		c.Fail(lifecycle.ErrNotChosen)
 	}
-	return d.Set(b.shared().RecordName(), record)
+	switch plan := d.GetRawPlan(); {
+	case c.Err != nil || plan.IsNull():
+	case isPromised(d, c.RecordName()):
+		c.Config = c.Owned
+	default:
+		c.Approve(blockValues(c, plan))
+	}
+	return c
 }
 
-// refuseOverlap fails an update in which the block and an attribute give a key two values.
-func (b CPUBlock) refuseOverlap(d *schema.ResourceData) error {
-	if b.PlatformFor != nil || d.GetRawPlan().IsNull() {
+// applying opens the block in Create or Update.
+func (b CPUBlock) applying(d *schema.ResourceData) *cpublock.Call {
+	c := b.reading(d)
+	if d.GetRawPlan().IsNull() {
+		c.Fail(errors.New("there is no plan to read; call Initial in Create and Plan in Update, " +
+			"and test them through Terraform or schema.NewGRPCProviderServer"))
+	}
+	c.Attributes = siblings(d.GetRawPlan())
+	return c
+}
+
+// beginUpdate notes the record to keep if the update fails.
+func beginUpdate(d *schema.ResourceData, c *cpublock.Call) error {
+	if c.Err != nil {
+		return c.Err
+	}
+	noteBegun(d, c.RecordName(), c.Record.String())
+	if isPromised(d, c.RecordName()) {
 		return nil
 	}
-	_, approved, err := b.approved(d)
-	if err == nil {
-		_, err = b.shared().Overlap(approved, siblings(d.GetRawPlan()))
-	}
-	return err
+	return assumeApplied(d, c)
 }
 
-// approved returns the configuration that Create or Update is to carry out.
-func (b CPUBlock) approved(d *schema.ResourceData) (cpublock.Record, cpublock.Values, error) {
-	prior, _, err := b.chosenPrior(d)
+// assumeApplied records that the fields are the user's, in case no read follows.
+func assumeApplied(d *schema.ResourceData, c *cpublock.Call) error {
+	if c.Applied(nil); c.Err != nil {
+		return c.Err
+	}
+	return d.Set(c.RecordName(), c.Record.String())
+}
+
+func storeCPU(d *schema.ResourceData, c *cpublock.Call, remote cpu.Spec) diag.Diagnostics {
+	name, isApplying := c.RecordName(), !d.GetRawPlan().IsNull()
+	if begun := begunRecord(d, name); isApplying && begun != "" {
+		c.Load(begun)
+	}
+	if isApplying {
+		c.Applied(&remote)
+	} else {
+		c.Refresh(remote)
+	}
+	var block []any
+	if c.State != nil {
+		block = []any{c.PaddedState(remote)}
+	}
 	switch {
-	case err != nil:
-		return prior, nil, err
-	case d.GetRawPlan().IsNull():
-		return prior, nil, fmt.Errorf("%s: there is no plan to read; call Initial in Create and Plan in Update, "+
-			"and test them through Terraform or schema.NewGRPCProviderServer", b.shared().Key())
-	case isPromised(d, b.shared().RecordName()):
-		return prior, prior.Values, nil
+	case c.Err != nil:
+	case isApplying && isPromised(d, name):
+		promised := rawText(rawAttribute(d.GetRawState(), name))
+		c.Fail(d.Set(name, lifecycle.WithNewEcho(promised, c.Record.String())))
+	default:
+		c.Fail(errors.Join(d.Set(c.Key(), block), d.Set(name, c.Record.String())))
 	}
-	config, err := b.expand(d.GetRawConfig())
-	if err != nil {
-		return prior, nil, err
-	}
-	planned, err := b.expand(d.GetRawPlan())
-	return prior, b.shared().Approved(config, planned, prior), err
+	return diagnostics(c.Found, c.Err)
 }
 
-func (b CPUBlock) chosenPrior(d *schema.ResourceData) (cpublock.Record, cpublock.Values, error) {
-	if b.PlatformFor != nil {
-		return cpublock.Record{}, nil, lifecycle.Wrap(b.shared().Key(), lifecycle.ErrNotChosen)
-	}
-	return b.prior(d)
+func blockValues(c *cpublock.Call, resource cty.Value) cpublock.Values {
+	return c.Values(plainValue(rawBlock(resource, c.Key())))
 }
 
-func (b CPUBlock) prior(d resourceReader) (cpublock.Record, cpublock.Values, error) {
-	state, err := b.expand(d.GetRawState())
-	if err != nil || d.GetRawState().IsNull() {
-		return cpublock.NewMachine(), nil, err
+func plainValue(value cty.Value) any {
+	switch {
+	case !value.IsKnown():
+		return cpublock.Unknown{}
+	case value.IsNull():
+		return nil
+	case value.Type() == cty.String:
+		return value.AsString()
+	case value.Type() == cty.Bool:
+		return value.True()
+	case value.Type() == cty.Number:
+		nearest, _ := value.AsBigFloat().Float64()
+		return nearest
 	}
-	record, err := b.shared().Load(rawText(rawAttribute(d.GetRawState(), b.shared().RecordName())))
-	return record, state, err
-}
-
-// expand returns the block of a resource's raw configuration, plan or state.
-func (b CPUBlock) expand(resource cty.Value) (cpublock.Values, error) {
-	shared := b.shared()
-	if !resource.Type().HasAttribute(shared.RecordName()) {
-		return nil, fmt.Errorf("%s: the resource lacks this block; pass the resource through CPUBlock.Wrap", shared.Key())
+	members := map[string]any{}
+	for name, member := range value.AsValueMap() {
+		members[name] = plainValue(member)
 	}
-	block := rawBlock(resource, shared.Key())
-	packed, err := msgpack.Marshal(block, block.Type())
-	if err != nil {
-		return nil, err
-	}
-	object, err := tfprotov5.DynamicValue{MsgPack: packed}.Unmarshal(shared.Shape().Type())
-	if err != nil {
-		return nil, err
-	}
-	return shared.Expand(object)
+	return members
 }

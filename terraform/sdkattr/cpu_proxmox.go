@@ -1,13 +1,22 @@
 package sdkattr
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/properties"
+	"github.com/computekit/computekit/internal/pvecpu"
+	"github.com/computekit/computekit/platform/proxmoxattr"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
@@ -37,7 +46,7 @@ type ProxmoxCPUBlock struct {
 // [ProxmoxCPUBlock.Plan] on the clone's config instead.
 func (b ProxmoxCPUBlock) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 	_, after := proxmoxBlocks(d)
-	plan, err := planProxmox(b.filled(after), b.sendable(d, b.fields(), computeattr.Blob{}), computeattr.Blob{})
+	plan, err := planProxmox(b.filled(after), sendable(d, proxmoxFields, computeattr.Blob{}), computeattr.Blob{})
 	return plan.Merged(), err
 }
 
@@ -46,24 +55,12 @@ func (b ProxmoxCPUBlock) Initial(d *schema.ResourceData) (computeattr.Blob, erro
 // plan changes, and keeps the options of the cpu key that the block lacks.
 func (b ProxmoxCPUBlock) Plan(d *schema.ResourceData, remote computeattr.Blob) (computeattr.Plan, error) {
 	before, after := proxmoxBlocks(d)
-	want, err := b.read(remote)
-	if err != nil {
-		return computeattr.Plan{}, err
-	}
 	changed := b.changed(before, after)
 	if before == nil {
-		changed = slices.DeleteFunc(changed, func(f proxmoxField) bool { return f.computed && !isConfigured(d, f) })
+		changed = slices.DeleteFunc(changed, func(f proxmoxField) bool { return b.followsGuest(f) && !isConfigured(d, f.name) })
 	}
-	after = b.filled(after)
-	for _, f := range changed {
-		want[f.name] = after[f.name]
-	}
-	in, err := proxmoxInput(want, b.sendable(d, changed, remote), remote)
-	if err != nil {
-		return computeattr.Plan{}, err
-	}
-	plan, _, err := proxmoxLifecycle().Update(lifecycle.Record{Owned: in.Previous}, in.Config, remote)
-	return plan, err
+	plan, err := planProxmox(b.filled(after), sendable(d, changed, remote), remote)
+	return plan, lifecycle.Wrap(proxmoxBlock, cmp.Or(err, lifecycle.Refusal(plan)))
 }
 
 // Refresh stores what Read got from the server. Without a block in the state
@@ -73,54 +70,50 @@ func (b ProxmoxCPUBlock) Refresh(d *schema.ResourceData, remote computeattr.Blob
 	if state == nil && !b.OlderDefaults {
 		return nil
 	}
-	actual, err := b.read(remote)
+	stored, err := readProxmox(remote)
 	if err != nil {
 		return diag.FromErr(err)
 	}
 	state = b.filled(state)
-	stored := maps.Clone(actual)
-	for _, f := range b.fields() {
-		trial := maps.Clone(actual)
-		trial[f.name] = state[f.name]
-		plan, err := planProxmox(trial, []proxmoxField{f}, remote)
+	for _, f := range proxmoxFields {
+		plan, err := planProxmox(state, []proxmoxField{f}, remote)
 		if err != nil {
 			return diag.FromErr(err)
 		}
 		// Existing state shows the block's default for a key that the guest lacks.
 		_, present := remote.Get("/" + f.key)
-		showsDefault := !present && f.same(state[f.name], f.unset)
+		showsDefault := !present && f.same(state[f.name], b.defaultOf(f))
 		if plan.IsEmpty() || showsDefault {
 			stored[f.name] = state[f.name]
 		}
 	}
-	return diag.FromErr(d.Set(proxmoxBlockName, []any{map[string]any(stored)}))
+	return diag.FromErr(d.Set(proxmoxBlock, []any{stored}))
 }
 
 // proxmoxValues is the block as the SDK gives it. A missing block is nil.
-type proxmoxValues map[string]any
+type proxmoxValues = map[string]any
 
 func proxmoxBlocks(d resourceReader) (before, after proxmoxValues) {
-	only := func(value any) proxmoxValues {
-		if list, _ := value.([]any); len(list) > 0 {
-			block, _ := list[0].(map[string]any) // cpu {} may be nil
-			values := proxmoxValues{}
-			maps.Copy(values, block)
-			return values
+	only := func(list any) (values proxmoxValues) {
+		if blocks, _ := list.([]any); len(blocks) > 0 {
+			if values, _ = blocks[0].(proxmoxValues); values == nil {
+				return proxmoxValues{} // The SDK may give cpu {} as nil.
+			}
 		}
-		return nil
+		return values
 	}
-	prior, planned := d.GetChange(proxmoxBlockName)
+	prior, planned := d.GetChange(proxmoxBlock)
 	return only(prior), only(planned)
 }
 
 // filled returns block with the defaults of what it lacks or has yet to compute.
 func (b ProxmoxCPUBlock) filled(block proxmoxValues) proxmoxValues {
 	values := proxmoxValues{}
-	for _, f := range b.fields() {
+	for _, f := range proxmoxFields {
 		value := block[f.name]
-		isYetToCompute := f.computed && (value == 0 || value == "")
+		isYetToCompute := b.followsGuest(f) && (value == 0 || value == "")
 		if value == nil || isYetToCompute {
-			value = f.unset
+			value = b.defaultOf(f)
 		}
 		values[f.name] = value
 	}
@@ -129,20 +122,137 @@ func (b ProxmoxCPUBlock) filled(block proxmoxValues) proxmoxValues {
 
 // changed returns the attributes that a plan changes. A new block changes all.
 func (b ProxmoxCPUBlock) changed(before, after proxmoxValues) []proxmoxField {
-	if before == nil && after != nil {
-		return b.fields()
-	}
+	isNew := before == nil && after != nil
 	before, after = b.filled(before), b.filled(after)
-	return slices.DeleteFunc(b.fields(), func(f proxmoxField) bool { return f.same(before[f.name], after[f.name]) })
+	return slices.DeleteFunc(slices.Clone(proxmoxFields), func(f proxmoxField) bool { return !isNew && f.same(before[f.name], after[f.name]) })
 }
 
 // sendable leaves out an architecture that is only the block's default, where
 // the guest has none: the server lets no one but root set the key.
-func (ProxmoxCPUBlock) sendable(d *schema.ResourceData, fields []proxmoxField, remote computeattr.Blob) []proxmoxField {
-	_, present := remote.Get("/arch")
-	return slices.DeleteFunc(fields, func(f proxmoxField) bool { return f.key == "arch" && !present && !isConfigured(d, f) })
+func sendable(d resourceReader, fields []proxmoxField, remote computeattr.Blob) []proxmoxField {
+	if _, present := remote.Get("/arch"); present || isConfigured(d, "architecture") {
+		return fields
+	}
+	return slices.DeleteFunc(slices.Clone(fields), func(f proxmoxField) bool { return f.key == "arch" })
 }
 
-func isConfigured(d *schema.ResourceData, f proxmoxField) bool {
-	return !rawAttribute(rawBlock(d.GetRawConfig(), proxmoxBlockName), f.name).IsNull()
+// planProxmox plans giving a guest the block's values of some fields.
+func planProxmox(block proxmoxValues, fields []proxmoxField, remote computeattr.Blob) (computeattr.Plan, error) {
+	actual, err := readProxmox(remote)
+	if err != nil {
+		return computeattr.Plan{}, err
+	}
+	wanted := maps.Clone(actual)
+	for _, f := range fields {
+		wanted[f.name] = block[f.name]
+	}
+	// With the guest's values as Previous, the block owns every flag, and none of the cpu key's other options.
+	previous, previousErr := proxmoxKeys(actual, fields)
+	config, configErr := proxmoxKeys(wanted, fields)
+	plan, err := proxmoxattr.Rules().Plan(computeattr.Input{Previous: previous, Config: config, Remote: remote})
+	return plan, cmp.Or(previousErr, configErr, err)
+}
+
+// proxmoxKeys leaves it to the preset to know the server's defaults, and that "" asks for removal.
+func proxmoxKeys(block proxmoxValues, fields []proxmoxField) (computeattr.Blob, error) {
+	keys := map[string]any{}
+	for _, f := range fields {
+		value := block[f.name]
+		switch {
+		case f.key == "cpu":
+			model, _ := block["type"].(string)
+			text, err := pvecpu.String{Type: model, Flags: flagsOf(block["flags"])}.Format()
+			if err != nil {
+				return computeattr.Blob{}, lifecycle.Wrap(f.name, err)
+			}
+			value = text
+		case value == 0:
+			value = ""
+		case value == true:
+			value = 1
+		case value == false:
+			value = 0
+		}
+		keys[f.key] = value
+	}
+	return computeattr.From(keys)
+}
+
+// readProxmox returns a guest's config as a block. Unlike proxmoxattr.DecodeCPU it
+// takes a config that cannot boot, which the user may be about to mend.
+func readProxmox(remote computeattr.Blob) (values proxmoxValues, err error) {
+	values = proxmoxValues{}
+	for _, f := range proxmoxFields {
+		value, _ := remote.Get("/" + f.key)
+		if values[f.name], err = f.read(value); err != nil {
+			return nil, &computeattr.Error{Path: "/" + f.key, Err: err}
+		}
+	}
+	return values, nil
+}
+
+func (f proxmoxField) read(value computeattr.Value) (any, error) {
+	text := strings.TrimSpace(value.Text())
+	switch {
+	case text == "":
+		return f.absent, nil
+	case f.key == "cpu" && value.Kind() != computeattr.String:
+		return nil, fmt.Errorf("must be a string, not a JSON %v", value.Kind())
+	case f.name == "type":
+		parsed, err := pvecpu.Parse(text)
+		return parsed.Type, err
+	}
+	switch f.absent.(type) {
+	case int:
+		return strconv.Atoi(text)
+	case float64:
+		number, err := strconv.ParseFloat(text, 64)
+		if math.IsNaN(number) || math.IsInf(number, 0) {
+			return nil, errors.New("must be a finite number")
+		}
+		return number, err
+	case bool:
+		if on, ok := properties.Bool(text); ok {
+			return on, nil
+		}
+		return nil, errors.New("must be a boolean, such as 0 or 1")
+	case []any:
+		parsed, err := pvecpu.Parse(text)
+		return flagList(parsed.Flags), err
+	}
+	return text, nil
+}
+
+func (f proxmoxField) same(a, b any) bool {
+	switch f.name {
+	case "flags":
+		return maps.Equal(flagsOf(a), flagsOf(b))
+	case "affinity":
+		return a == b || sameCPUList(fmt.Sprint(a), fmt.Sprint(b))
+	}
+	return a == b
+}
+
+// flagsOf reads a list of signed flags. As on the server, the last of a repeated flag wins.
+func flagsOf(list any) map[string]bool {
+	items, _ := list.([]any)
+	flags := map[string]bool{}
+	for _, item := range items {
+		if flag, _ := item.(string); flag != "" {
+			flags[flag[1:]] = flag[0] == '+'
+		}
+	}
+	return flags
+}
+
+func flagList(flags map[string]bool) []any {
+	list := []any{}
+	for _, name := range slices.Sorted(maps.Keys(flags)) {
+		if flags[name] {
+			list = append(list, "+"+name)
+		} else {
+			list = append(list, "-"+name)
+		}
+	}
+	return list
 }

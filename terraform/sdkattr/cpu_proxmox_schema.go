@@ -1,12 +1,12 @@
 package sdkattr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"regexp"
-	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -20,58 +20,58 @@ import (
 )
 
 const (
-	proxmoxBlockName = "cpu"
+	proxmoxBlock = "cpu"
 	// unitsSet names the attribute that says whether the user set units. It is null
 	// in older state, where they may be the guest's own.
 	unitsSet = "cpu_units_set"
 )
 
-func proxmoxLifecycle() lifecycle.Lifecycle {
-	return lifecycle.Lifecycle{Name: proxmoxBlockName, Planner: proxmoxattr.Rules(), Empty: lifecycle.EmptyIsValid}
-}
-
 // proxmoxField is one attribute of the block.
 type proxmoxField struct {
-	name  string
-	key   string    // in the guest's config
-	field cpu.Field // for its effect, and for what validation says about it
-	typ   schema.ValueType
-	// absent is what a guest without the key has, and unset is what a
-	// configuration without the attribute gets.
-	absent, unset any
-	// computed makes unset apply only to a new guest.
-	computed    bool
+	name        string
+	key         string    // in the guest's config
+	field       cpu.Field // for its effect, and for what validation says about it
+	absent      any       // what a guest without the key has, which gives the type too
 	validate    func(value any, key string) ([]string, []error)
 	description string
 }
 
-func (b ProxmoxCPUBlock) fields() []proxmoxField {
-	architecture, units := "", 0
+var proxmoxFields = []proxmoxField{
+	{"architecture", "arch", cpu.FieldArch, "", validation.StringInSlice([]string{"", "aarch64", "x86_64"}, false),
+		"The guest's architecture. Only root@pam may change it."},
+	{"cores", "cores", cpu.FieldCores, 1, validation.IntBetween(1, 2304), "The number of cores in a socket."},
+	{"flags", "cpu", cpu.FieldFeatures, []any{}, validation.StringMatch(signedFlag, "a flag is + or - and a name, such as +aes"),
+		"CPU flags to switch on or off, such as `+aes` and `-pcid`."},
+	{"hotplugged", "vcpus", cpu.FieldOnline, 0, validation.IntBetween(0, 2304), "The number of vCPUs that run. 0 is all of them."},
+	{"limit", "cpulimit", cpu.FieldLimit, 0.0, validation.FloatBetween(0, 128),
+		"The most CPU time that the guest may use, in host CPUs. 0 is no limit."},
+	{"numa", "numa", cpu.FieldNUMA, false, nil, "Whether the guest sees NUMA nodes."},
+	{"sockets", "sockets", cpu.FieldSockets, 1, validation.IntBetween(1, 16), "The number of sockets."},
+	{"type", "cpu", cpu.FieldModel, "kvm64", validateProxmoxType, "The CPU model, such as `host`, `x86-64-v2-AES` or `custom-NAME`."},
+	{"units", "cpuunits", cpu.FieldShares, 0, validation.IntBetween(1, 262144), "The guest's CPU weight against other guests."},
+	{"affinity", "affinity", cpu.FieldAffinity, "", validateProxmoxAffinity,
+		"The host CPUs that the guest may run on, such as `0-3,8`. Only root@pam may change it."},
+}
+
+// defaultOf returns what a configuration without the attribute gets.
+func (b ProxmoxCPUBlock) defaultOf(f proxmoxField) any {
+	switch {
+	case f.name == "type":
+		return "qemu64"
+	case f.name == "architecture" && b.OlderDefaults:
+		return "x86_64"
+	case f.name == "units" && b.OlderDefaults:
+		return 1024
+	}
+	return f.absent
+}
+
+// followsGuest reports whether an attribute's default applies only to a new guest.
+func (b ProxmoxCPUBlock) followsGuest(f proxmoxField) bool {
 	if b.OlderDefaults {
-		architecture, units = "x86_64", 1024
+		return f.name == "cores" || f.key == "cpu"
 	}
-	return []proxmoxField{
-		{"architecture", "arch", cpu.FieldArch, schema.TypeString, "", architecture, false,
-			validation.StringInSlice([]string{"", "aarch64", "x86_64"}, false), "The guest's architecture. Only root@pam may change it."},
-		{"cores", "cores", cpu.FieldCores, schema.TypeInt, 1, 1, b.OlderDefaults,
-			validation.IntBetween(1, 2304), "The number of cores in a socket."},
-		{"flags", "cpu", cpu.FieldFeatures, schema.TypeList, []any{}, []any{}, b.OlderDefaults,
-			validation.StringMatch(signedFlag, "a flag is + or - and a name, such as +aes"), "CPU flags to switch on or off, such as `+aes` and `-pcid`."},
-		{"hotplugged", "vcpus", cpu.FieldOnline, schema.TypeInt, 0, 0, false,
-			validation.IntBetween(0, 2304), "The number of vCPUs that run. 0 is all of them."},
-		{"limit", "cpulimit", cpu.FieldLimit, schema.TypeFloat, 0.0, 0.0, false,
-			validation.FloatBetween(0, 128), "The most CPU time that the guest may use, in host CPUs. 0 is no limit."},
-		{"numa", "numa", cpu.FieldNUMA, schema.TypeBool, false, false, false,
-			nil, "Whether the guest sees NUMA nodes."},
-		{"sockets", "sockets", cpu.FieldSockets, schema.TypeInt, 1, 1, false,
-			validation.IntBetween(1, 16), "The number of sockets."},
-		{"type", "cpu", cpu.FieldModel, schema.TypeString, "kvm64", "qemu64", b.OlderDefaults,
-			validateProxmoxType, "The CPU model, such as `host`, `x86-64-v2-AES` or `custom-NAME`."},
-		{"units", "cpuunits", cpu.FieldShares, schema.TypeInt, 0, units, !b.OlderDefaults,
-			validation.IntBetween(1, 262144), "The guest's CPU weight against other guests."},
-		{"affinity", "affinity", cpu.FieldAffinity, schema.TypeString, "", "", false,
-			validateProxmoxAffinity, "The host CPUs that the guest may run on, such as `0-3,8`. Only root@pam may change it."},
-	}
+	return f.name == "units"
 }
 
 var signedFlag = regexp.MustCompile(`^[+-][A-Za-z0-9._-]+$`)
@@ -109,26 +109,21 @@ func (b ProxmoxCPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
 
 func (b ProxmoxCPUBlock) schemas() map[string]*schema.Schema {
 	members := map[string]*schema.Schema{}
-	for _, f := range b.fields() {
-		s := &schema.Schema{Type: f.typ, Optional: true, Computed: f.computed, Description: f.description}
-		if f.typ == schema.TypeList {
-			s.Elem = &schema.Schema{Type: schema.TypeString, ValidateFunc: f.validate}
-		} else if s.ValidateFunc = f.validate; !f.computed {
-			s.Default = f.unset
+	for _, f := range proxmoxFields {
+		s := optionalSchema(f.absent, f.description)
+		s.Computed = b.followsGuest(f)
+		if item, isList := s.Elem.(*schema.Schema); isList {
+			item.ValidateFunc = f.validate
+		} else if s.ValidateFunc = f.validate; !s.Computed {
+			s.Default = b.defaultOf(f)
 		}
 		members[f.name] = s
 	}
 	members["flags"].DiffSuppressFunc = suppressFlagOrder
 	members["affinity"].DiffSuppressFunc = func(_, before, after string, _ *schema.ResourceData) bool { return sameCPUList(before, after) }
 
-	schemas := map[string]*schema.Schema{proxmoxBlockName: {
-		Type:        schema.TypeList,
-		Optional:    true,
-		Computed:    b.OlderDefaults,
-		MaxItems:    1,
-		Description: "The guest's CPU.",
-		Elem:        &schema.Resource{Schema: members},
-	}}
+	schemas := map[string]*schema.Schema{proxmoxBlock: blockSchema(members, "The guest's CPU.")}
+	schemas[proxmoxBlock].Computed = b.OlderDefaults
 	if !b.OlderDefaults {
 		// A Computed attribute could not show that it was deleted.
 		members["units"].Computed, members["units"].DiffSuppressFunc = false, suppressGuestUnits
@@ -137,44 +132,35 @@ func (b ProxmoxCPUBlock) schemas() map[string]*schema.Schema {
 	return schemas
 }
 
+// configured returns an attribute as the user wrote it.
+func configured(d resourceReader, name string) cty.Value {
+	return rawAttribute(rawBlock(d.GetRawConfig(), proxmoxBlock), name)
+}
+
+func isConfigured(d resourceReader, name string) bool { return !configured(d, name).IsNull() }
+
 func suppressGuestUnits(_, _, _ string, d *schema.ResourceData) bool {
-	block := rawBlock(d.GetRawConfig(), proxmoxBlockName)
-	return !block.IsNull() && rawAttribute(block, "units").IsNull() && !rawAttribute(d.GetRawState(), unitsSet).RawEquals(cty.True)
+	wereTheUsers := rawAttribute(d.GetRawState(), unitsSet).RawEquals(cty.True)
+	return !rawBlock(d.GetRawConfig(), proxmoxBlock).IsNull() && !isConfigured(d, "units") && !wereTheUsers
 }
 
 func suppressFlagOrder(_, _, _ string, d *schema.ResourceData) bool {
 	// For a list that the configuration lacks, d.GetChange gives the state's twice.
-	configured := rawAttribute(rawBlock(d.GetRawConfig(), proxmoxBlockName), "flags")
-	if configured.IsNull() || !configured.IsWhollyKnown() || configured.LengthInt() == 0 {
+	if flags := configured(d, "flags"); flags.IsNull() || !flags.IsWhollyKnown() || flags.LengthInt() == 0 {
 		return false
 	}
-	before, after := d.GetChange(proxmoxBlockName + ".0.flags")
+	before, after := d.GetChange(proxmoxBlock + ".0.flags")
 	return maps.Equal(flagsOf(before), flagsOf(after))
 }
 
 func (b ProxmoxCPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ any) error {
 	before, after := proxmoxBlocks(d)
 	changed := b.changed(before, after)
-	isSet := !rawAttribute(rawBlock(d.GetRawConfig(), proxmoxBlockName), "units").IsNull()
 	// Older state must plan clean, so it learns this with the block's next change.
-	unitsWereDeleted := !isSet && d.Get(unitsSet) == true
+	unitsWereDeleted := !isConfigured(d, "units") && d.Get(unitsSet) == true
 	blockChanges := len(changed) > 0 || d.Id() == "" || unitsWereDeleted
 	if blockChanges && !b.OlderDefaults {
-		if err := d.SetNew(unitsSet, isSet); err != nil {
-			return err
-		}
-	}
-	if len(changed) == 0 {
-		return nil
-	}
-	if configured := rawBlock(d.GetRawConfig(), proxmoxBlockName); after != nil && configured.IsKnown() {
-		known := maps.Clone(after)
-		maps.DeleteFunc(known, func(name string, _ any) bool { return !rawAttribute(configured, name).IsWhollyKnown() })
-		// A core count that a clone will inherit reads as zero.
-		if known["sockets"] == nil || known["cores"] == nil || known["cores"] == 0 {
-			delete(known, "hotplugged")
-		}
-		if err := b.validate(ctx, known); err != nil {
+		if err := d.SetNew(unitsSet, isConfigured(d, "units")); err != nil {
 			return err
 		}
 	}
@@ -187,35 +173,40 @@ func (b ProxmoxCPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDi
 	if before == nil && pending != nil {
 		pending = []string{"what differs from the guest"}
 	}
-	if d.Id() != "" && pending != nil {
-		warn(ctx, proxmoxLifecycle().PowerCycleWarning(pending)...)
+	if len(changed) > 0 {
+		if err := b.validate(ctx, d, after); err != nil {
+			return err
+		}
+	}
+	if d.Id() != "" {
+		warn(ctx, lifecycle.Lifecycle{Name: proxmoxBlock}.PowerCycleWarning(pending)...)
 	}
 	return nil
 }
 
-// validate checks the attributes together, and speaks of them by the block's names.
-func (b ProxmoxCPUBlock) validate(ctx context.Context, block proxmoxValues) error {
-	nameOf := func(field cpu.Field) string {
-		fields := b.fields()
-		if i := slices.IndexFunc(fields, func(f proxmoxField) bool { return f.field == field }); i >= 0 {
-			return proxmoxBlockName + "." + fields[i].name
+// validate checks the known attributes together, and speaks of them by the block's names.
+func (b ProxmoxCPUBlock) validate(ctx context.Context, d resourceReader, planned proxmoxValues) error {
+	known, names := proxmoxValues{}, map[cpu.Field]string{}
+	for _, f := range proxmoxFields {
+		if names[f.field] = "." + f.name; configured(d, f.name).IsWhollyKnown() {
+			known[f.name] = planned[f.name]
 		}
-		return proxmoxBlockName
 	}
-	var spec cpu.Spec
+	// A core count that a clone will inherit reads as zero.
+	if known["sockets"] == nil || known["cores"] == nil || known["cores"] == 0 {
+		delete(known, "hotplugged")
+	}
 	var warnings []cpu.Warning
-	plan, err := planProxmox(b.filled(block), b.fields(), computeattr.Blob{})
-	if err == nil {
-		spec, err = proxmoxattr.DecodeCPU(plan.Merged())
-	}
-	if err == nil {
+	plan, planErr := planProxmox(b.filled(known), proxmoxFields, computeattr.Blob{})
+	spec, err := proxmoxattr.DecodeCPU(plan.Merged())
+	if err = cmp.Or(planErr, err); err == nil {
 		warnings, err = proxmoxattr.CPU().Validate(spec)
 	}
 	for _, w := range warnings {
-		warn(ctx, lifecycle.Diagnostic{Summary: "Check " + nameOf(w.Field), Detail: w.Message})
+		warn(ctx, lifecycle.Diagnostic{Summary: "Check " + proxmoxBlock + names[w.Field], Detail: w.Message})
 	}
 	if fault, ok := errors.AsType[*cpu.FieldError](err); ok {
-		return cty.GetAttrPath(proxmoxBlockName).IndexInt(0).NewErrorf("Invalid %s: %s", nameOf(fault.Field), fault.Err)
+		return cty.GetAttrPath(proxmoxBlock).IndexInt(0).NewErrorf("Invalid %s: %s", proxmoxBlock+names[fault.Field], fault.Err)
 	}
 	return err
 }

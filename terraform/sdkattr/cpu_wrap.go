@@ -1,6 +1,7 @@
 package sdkattr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +14,6 @@ import (
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
-	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 // Wrap returns a copy of resource that has the block. It adds:
@@ -30,6 +30,16 @@ func (b CPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
 	return wrapResource(resource, b.schemas, b.customizeDiff, b.refuseOverlap)
 }
 
+// refuseOverlap runs before Update, since a JSON attribute may be sent before the block is planned.
+func (b CPUBlock) refuseOverlap(d *schema.ResourceData) error {
+	if b.PlatformFor != nil || d.GetRawPlan().IsNull() {
+		return nil
+	}
+	c := b.applying(d)
+	c.RefuseOverlap()
+	return c.Err
+}
+
 // CheckHost returns a CustomizeDiff function that runs [nodeinfo.Info.Check] on
 // the block. An error finding fails the plan; the others are warnings, which
 // [WithWarnings] prints. An unknown value is checked during the apply, before
@@ -40,45 +50,51 @@ func (b CPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
 // the zero Info, against which everything is unverified.
 func (b CPUBlock) CheckHost(host func(ctx context.Context, d *schema.ResourceDiff, meta any) (nodeinfo.Info, error)) schema.CustomizeDiffFunc {
 	return func(ctx context.Context, d *schema.ResourceDiff, meta any) error {
-		prior, config, err := b.configured(d)
-		nothingChanges := config.Same(prior.Values) && len(d.GetChangedKeysPrefix("")) == 0
-		if err != nil || nothingChanges {
-			return err
+		c := b.planning(d)
+		if changes := !c.Config.Same(c.Owned) || len(d.GetChangedKeysPrefix("")) > 0; changes {
+			c.CheckHost(func() (nodeinfo.Info, error) { return host(ctx, d, meta) })
 		}
-		found, err := b.shared().CheckHost(prior, config, func() (nodeinfo.Info, error) { return host(ctx, d, meta) })
-		if err != nil {
-			return err
-		}
-		return b.report(ctx, found)
+		return reportPlan(ctx, c)
 	}
 }
 
 func (b CPUBlock) schemas() map[string]*schema.Schema {
-	block := b.shared().Shape()
-	members := map[string]*schema.Schema{}
-	for _, member := range block.Members {
-		s := shapeSchema(member, false)
-		s.ValidateDiagFunc = b.validator(cpu.Field(member.Name))
-		s.DiffSuppressFunc = b.suppressor(cpu.Field(member.Name))
-		members[member.Name] = s
+	shared, members := b.shared(), map[string]*schema.Schema{}
+	for _, field := range shared.Chosen() {
+		attribute := shared.Attribute(field)
+		s := optionalSchema(attribute.Zero, attribute.Description)
+		s.DiffSuppressFunc = b.suppressor(field)
+		s.ValidateDiagFunc = func(known any, path cty.Path) diag.Diagnostics {
+			return at(path, diagnostics(shared.ValidateField(field, known), nil))
+		}
+		members[string(field)] = s
 	}
-	list := &schema.Schema{
-		Type:        schema.TypeList,
-		Optional:    true,
-		MaxItems:    1,
-		Description: block.Description,
-		Elem:        &schema.Resource{Schema: members},
+	return map[string]*schema.Schema{
+		shared.Key():        blockSchema(members, cmp.Or(b.Description, cpublock.Description)),
+		shared.RecordName(): recordSchema(shared.Key(), "CPU"),
 	}
-	return map[string]*schema.Schema{block.Name: list, b.shared().RecordName(): recordSchema(block.Name, "CPU")}
 }
 
-// validator checks a field by itself. The SDK calls it only with a known value
-// of the field's type.
-func (b CPUBlock) validator(field cpu.Field) schema.SchemaValidateDiagFunc {
-	return func(plain any, path cty.Path) diag.Diagnostics {
-		config, err := b.shared().FromPlain(map[string]any{string(field): plain})
-		return at(path, diagnostics(b.shared().ValidateField(field, config), err))
+func blockSchema(members map[string]*schema.Schema, description string) *schema.Schema {
+	return &schema.Schema{Type: schema.TypeList, Optional: true, MaxItems: 1, Description: description, Elem: &schema.Resource{Schema: members}}
+}
+
+// optionalSchema returns the schema for values like this one. A list or a map holds strings.
+func optionalSchema(like any, description string) *schema.Schema {
+	s := &schema.Schema{Type: schema.TypeString, Optional: true, Description: description}
+	switch like.(type) {
+	case bool:
+		s.Type = schema.TypeBool
+	case int:
+		s.Type = schema.TypeInt
+	case float64:
+		s.Type = schema.TypeFloat
+	case []any:
+		s.Type, s.Elem = schema.TypeList, &schema.Schema{Type: schema.TypeString}
+	case map[string]any:
+		s.Type, s.Elem = schema.TypeMap, &schema.Schema{Type: schema.TypeString}
 	}
+	return s
 }
 
 // suppressor hides a respelling, and the stored value of a field that is not
@@ -91,15 +107,14 @@ func (b CPUBlock) suppressor(field cpu.Field) schema.SchemaDiffSuppressFunc {
 		}
 	}
 	return func(_, _, _ string, d *schema.ResourceData) bool {
-		prior, state, errState := b.prior(d)
-		config, errConfig := b.expand(d.GetRawConfig())
-		if errState != nil || errConfig != nil || config == nil {
+		switch c := b.open(d); {
+		case c.Err != nil || c.Config == nil:
 			return false
+		case c.Config.Has(field):
+			return c.Config.SameField(field, c.State)
+		default:
+			return !c.Owned.Has(field)
 		}
-		if _, set := config[field]; !set {
-			return !prior.Owns(field)
-		}
-		return config.SameField(field, state)
 	}
 }
 
@@ -109,64 +124,50 @@ func sameCPUList(a, b string) bool {
 	return errA == nil && errB == nil && x.Equal(y)
 }
 
-// configured returns the configuration that is being planned.
-func (b CPUBlock) configured(d *schema.ResourceDiff) (cpublock.Record, cpublock.Values, error) {
-	prior, state, err := b.prior(d)
-	if err != nil {
-		return prior, nil, err
-	}
-	config, err := b.expand(d.GetRawConfig())
-	return prior, cpublock.Unpad(config, state, prior), err
+// planning opens the block in a CustomizeDiff function.
+func (b CPUBlock) planning(d *schema.ResourceDiff) *cpublock.Call {
+	c := b.open(d)
+	c.Unpad()
+	c.Attributes = siblings(d.GetRawConfig())
+	return c
 }
 
 func (b CPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, meta any) error {
-	prior, config, err := b.configured(d)
-	if err != nil || config.Same(prior.Values) {
-		b.warnOfOverlap(ctx, d, config)
-		return err
+	c := b.planning(d)
+	if c.Err != nil || c.Config.Same(c.Owned) {
+		c.WarnOfOverlap()
+		return reportPlan(ctx, c)
 	}
 	// This alone plans the update when the change is between unset and zero.
-	if err := d.SetNewComputed(b.shared().RecordName()); err != nil {
-		return err
-	}
+	c.Fail(d.SetNewComputed(c.RecordName()))
 	if b.PlatformFor != nil {
-		platform, chosen, err := choose(ctx, d, meta, b.shared().Key(), b.PlatformFor)
+		platform, chosen, err := choose(ctx, d, meta, c.Key(), b.PlatformFor)
 		if !chosen {
 			return err
 		}
-		b = b.With(platform)
+		c.Block = b.With(platform).shared()
 	}
-	b.warnOfOverlap(ctx, d, config)
-	if err := b.report(ctx, b.shared().Validate(config)); err != nil {
+	c.WarnOfOverlap()
+	c.Note(c.Validate(c.Config)...)
+	if err := reportPlan(ctx, c); err != nil {
 		return err
 	}
-	review, err := b.shared().AfterAttributes(siblings(d.GetRawConfig())).Review(prior, config)
-	if err != nil {
-		return err
-	}
-	for _, path := range review.Replace {
+	for _, path := range c.Review() {
 		field, _, _ := strings.Cut(path[1:], "/")
-		key := fmt.Sprintf("%s.0.%s", b.shared().Key(), field)
+		key := c.Key() + ".0." + field
 		if !d.HasChange(key) {
-			key = b.shared().RecordName()
+			key = c.RecordName()
 		}
-		if err := d.ForceNew(key); err != nil {
-			return err
-		}
+		c.Fail(d.ForceNew(key))
 	}
-	return b.report(ctx, review.Warnings)
+	return reportPlan(ctx, c)
 }
 
-func (b CPUBlock) warnOfOverlap(ctx context.Context, d *schema.ResourceDiff, config cpublock.Values) {
-	warnings, _ := b.shared().Overlap(config, siblings(d.GetRawConfig())) // An error here would block a destroy.
-	warn(ctx, warnings...)
-}
-
-// report gives the warnings, and returns the errors as one, at the field of the first.
-func (b CPUBlock) report(ctx context.Context, found []lifecycle.Diagnostic) error {
+// reportPlan gives the warnings found so far, and returns the errors as one, at the field of the first.
+func reportPlan(ctx context.Context, c *cpublock.Call) error {
 	var faults []error
-	path := cty.GetAttrPath(b.shared().Key()).IndexInt(0)
-	for _, each := range found {
+	path := cty.GetAttrPath(c.Key()).IndexInt(0)
+	for _, each := range c.Found {
 		if !each.IsError {
 			warn(ctx, each)
 			continue
@@ -176,8 +177,8 @@ func (b CPUBlock) report(ctx context.Context, found []lifecycle.Diagnostic) erro
 		}
 		faults = append(faults, fmt.Errorf("%s: %s", each.Summary, each.Detail))
 	}
-	if faults == nil {
-		return nil
+	if c.Found = nil; faults == nil {
+		return c.Err
 	}
 	return path.NewError(errors.Join(faults...))
 }

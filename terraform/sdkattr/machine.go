@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
@@ -31,16 +30,12 @@ func (m Machine) Wrap(resource *schema.Resource) *schema.Resource {
 // plannedJoin adds the block's planned change to an attribute's plan.
 func (b CPUBlock) plannedJoin(ctx context.Context, d *schema.ResourceDiff, meta any) lifecycle.Join {
 	return func(rules computeattr.Rules, plan computeattr.Plan) (computeattr.Plan, error) {
-		prior, config, err := b.configured(d)
-		if err == nil && b.PlatformFor != nil {
-			var platform cpu.Platform
-			platform, err = b.PlatformFor(ctx, d, meta)
-			b = b.With(platform)
+		c := b.planning(d)
+		if b.PlatformFor != nil {
+			platform, err := b.PlatformFor(ctx, d, meta)
+			c.Block, c.Err = b.With(platform).shared(), cmp.Or(c.Err, err)
 		}
-		if err == nil {
-			plan, _, err = b.shared().Join(rules, plan, prior, config)
-		}
-		return plan, err
+		return c.Join(rules, plan)
 	}
 }
 
@@ -50,39 +45,31 @@ func (m Machine) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	spec, err := m.CPU.Initial(d)
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
-	return m.CPU.shared().Encode(initial, spec)
+	c := m.CPU.applying(d)
+	initial = c.Encode(initial)
+	return initial, assumeApplied(d, c)
 }
 
 // Plan returns what Update should do, given a fresh read of the remote document.
 // It is one plan under the attribute's rules, and has the block's changes too.
 func (m Machine) Plan(d *schema.ResourceData, remote computeattr.Blob) (computeattr.Plan, error) {
-	prior, approved, err := m.CPU.approved(d)
-	if err = cmp.Or(err, m.CPU.refuseOverlap(d)); err != nil {
-		return computeattr.Plan{}, err
+	c := m.CPU.applying(d)
+	if c.RefuseOverlap(); c.Err != nil {
+		return computeattr.Plan{}, c.Err
 	}
-	begun := prior
-	plan, err := m.Attribute.plan(d, remote, func(rules computeattr.Rules, plan computeattr.Plan) (whole computeattr.Plan, err error) {
-		whole, begun, err = m.CPU.shared().Join(rules, plan, prior, approved)
-		return whole, err
-	})
+	plan, err := m.Attribute.plan(d, remote, c.Join)
 	if err != nil {
-		return computeattr.Plan{}, err
+		return plan, err
 	}
-	return plan, m.CPU.begin(d, begun, approved)
+	return plan, beginUpdate(d, c)
 }
 
 // Refresh stores what Read got from the server. If the CPU in it cannot be read,
 // the block keeps its value and there is a warning.
 func (m Machine) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag.Diagnostics {
-	diags := m.Attribute.Refresh(d, remote)
-	spec, warnings, ok := m.CPU.shared().Read(remote, m.Attribute.AllowEmpty)
-	if !ok {
-		return append(diags, diagnostics(warnings, nil)...)
+	diags, c := m.Attribute.Refresh(d, remote), m.CPU.reading(d)
+	if spec := c.Read(remote, m.Attribute.AllowEmpty); spec != nil {
+		return append(diags, storeCPU(d, c, *spec)...)
 	}
-	m.CPU.AllowEmpty = true // There is a document, so the lookup has not failed.
-	return append(diags, m.CPU.Refresh(d, spec)...)
+	return append(diags, diagnostics(c.Found, c.Err)...)
 }

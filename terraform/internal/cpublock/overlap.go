@@ -1,7 +1,6 @@
 package cpublock
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,46 +10,51 @@ import (
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-// Overlap compares the block with the documents of JSON attributes, by name. It
-// warns of what both set. The error, which is for an update, names what they
-// would give two values.
-func (b Block) Overlap(config Values, attributes map[string]computeattr.Blob) (warnings []lifecycle.Diagnostic, err error) {
-	decided, _ := b.decided(config)
-	spec, _ := decided.spec() // Validation reports what is wrong with it.
-	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		shared, disputed := b.overlap(spec, attributes[name])
-		if len(shared) > 0 {
-			warnings = append(warnings, b.lifecycle(Record{}).Warning(fmt.Sprintf("%s is set in %s too", lifecycle.List(shared), name),
+// WarnOfOverlap warns of what the block and a JSON attribute both set. An error
+// in the plan would block a destroy.
+func (c *Call) WarnOfOverlap() {
+	for _, name := range slices.Sorted(maps.Keys(c.Attributes)) {
+		if shared, _ := c.overlap(c.Attributes[name]); len(shared) > 0 {
+			c.Note(c.lifecycle().Warning(fmt.Sprintf("%s is set in %s too", lifecycle.List(shared), name),
 				"Set it in one place. An update that would give it two values fails before it sends anything.")...)
 		}
-		if len(disputed) > 0 {
-			err = errors.Join(err, b.wrap(fmt.Errorf("the block and %s give %s two values; set it in one place", name, lifecycle.List(disputed))))
+	}
+}
+
+// RefuseOverlap fails an update in which the block and a JSON attribute give a key two values.
+func (c *Call) RefuseOverlap() {
+	for _, name := range slices.Sorted(maps.Keys(c.Attributes)) {
+		if _, disputed := c.overlap(c.Attributes[name]); len(disputed) > 0 {
+			c.Fail(twoValues(name, disputed...))
 		}
 	}
-	return warnings, err
+}
+
+func twoValues(attribute string, paths ...string) error {
+	return fmt.Errorf("the block and %s give %s two values; set it in one place", attribute, lifecycle.List(paths))
 }
 
 // overlap returns the paths of the CPU that both set, and those that they set differently.
-func (b Block) overlap(spec cpu.Spec, document computeattr.Blob) (shared, disputed []string) {
-	theirs := b.setBy(document)
+func (c *Call) overlap(document computeattr.Blob) (shared, disputed []string) {
+	theirs := c.setBy(document)
 	if theirs.IsEmpty() {
 		return nil, nil
 	}
-	ours, _ := computeattr.From(spec) // A parsed Spec has only finite numbers.
+	decided, _ := c.Config.decided()
+	spec, _ := decided.spec() // Validation reports what is wrong with it.
+	ours, _ := decided.document()
 	outcome := ours
 	// A document implies some fields without setting them, and one count can decide
 	// another. So the test is whether writing the block changes what it holds.
-	if encoded, err := b.Platform.Codec.Encode(document, spec); err == nil {
+	if encoded, err := c.Platform.Codec.Encode(document, spec); err == nil {
+		outcome = c.setBy(encoded)
 		if kept, err := (computeattr.Rules{}).Project(document, encoded); err == nil && kept.Equal(document) {
 			outcome = theirs
-		} else {
-			outcome = b.setBy(encoded)
 		}
 	}
 	for path, value := range lifecycle.Leaves(theirs) {
-		written, isWritten := outcome.Get(path)
 		_, isOurs := ours.Get(path)
-		if isDisputed := isWritten && !written.Equal(value); isDisputed {
+		if written, isWritten := outcome.Get(path); isWritten && !written.Equal(value) {
 			shared, disputed = append(shared, path), append(disputed, path)
 		} else if isOurs {
 			shared = append(shared, path)
@@ -61,46 +65,37 @@ func (b Block) overlap(spec cpu.Spec, document computeattr.Blob) (shared, disput
 
 // setBy returns the CPU that a JSON attribute's document sets, as far as can be told.
 func (b Block) setBy(document computeattr.Blob) computeattr.Blob {
-	spec, err := b.decode(document)
-	if err != nil {
-		return computeattr.Blob{} // Part of a document need not be a CPU.
-	}
+	spec, _ := b.decode(document)                // Part of a document need not be a CPU.
 	set, _ := computeattr.From(spec.Normalize()) // A decoded Spec has only finite numbers.
 	return set
 }
 
-// AfterAttributes returns the block for a review in which the platform refuses only what it
-// would once the JSON attributes, by name, have had their way.
-func (b Block) AfterAttributes(attributes map[string]computeattr.Blob) Block {
-	refuse := b.Platform.Refuse
+// refuseAfterAttributes makes the platform refuse only what it would once the JSON attributes have had their way.
+func (c *Call) refuseAfterAttributes() {
+	refuse := c.Platform.Refuse
 	if refuse == nil {
-		return b
+		return
 	}
-	b.Platform.Refuse = func(in cpu.Input) error {
-		for _, document := range attributes {
-			theirs, err := specOf(b.setBy(document))
-			if err == nil {
-				in.Remote, err = theirs.WithDefaults(in.Remote)
-			}
-			if err != nil {
+	c.Platform.Refuse = func(in cpu.Input) (err error) {
+		for _, document := range c.Attributes {
+			theirs, _ := c.decode(document)
+			if in.Remote, err = theirs.WithDefaults(in.Remote); err != nil {
 				return err
 			}
 		}
 		return refuse(in)
 	}
-	return b
 }
 
-// withoutMoved returns prior without what moves from the block into one of the attributes,
-// so that it is not removed.
-func (b Block) withoutMoved(prior, config computeattr.Blob, attributes []computeattr.Blob) (computeattr.Blob, error) {
-	kept := prior.Edit()
-	for _, attribute := range attributes {
-		for path := range lifecycle.Leaves(b.setBy(attribute)) {
+// ownedWithoutMoved leaves out what moves from the block into an attribute, so that it is not removed.
+func (c *Call) ownedWithoutMoved(config computeattr.Blob) computeattr.Blob {
+	kept := c.Record.Owned.Edit()
+	for _, document := range c.Attributes {
+		for path := range lifecycle.Leaves(c.setBy(document)) {
 			if _, stays := config.Get(path); !stays {
 				kept.Remove(path)
 			}
 		}
 	}
-	return kept.Blob()
+	return c.document(kept.Blob())
 }

@@ -2,58 +2,53 @@ package cpublock
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
-	"math"
 	"slices"
-
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/terraform/internal/shape"
 )
 
-// Values holds the fields of a block that are not null, as the user spelled
-// them. An array stands for what is unknown. A missing block is nil, and cpu {} is empty.
-type Values map[cpu.Field]computeattr.Value
+// Values holds the fields of a block that are not null, as the user spelled them
+// and as encoding/json takes them. A missing block is nil, and cpu {} is empty.
+type Values map[cpu.Field]any
 
-// Expand takes a block's object apart. If it is unknown, so is every field.
-func (b Block) Expand(object tftypes.Value) (Values, error) {
-	if err := b.misuse(); err != nil || object.IsNull() {
-		return nil, err
-	}
-	plain, err := shape.Plain(object, nil)
-	if err != nil {
-		return nil, err
-	}
-	fields, isKnown := plain.(map[string]any)
-	if !isKnown {
-		fields = map[string]any{}
-		for _, field := range b.Chosen() {
-			fields[string(field)] = plain
-		}
-	}
-	return b.FromPlain(fields)
-}
+// entries is the value of features or pins.
+type entries = map[string]any
 
-// FromPlain returns the fields whose values are as [shape.Plain] gives them.
-func (b Block) FromPlain(fields map[string]any) (Values, error) {
-	for name, value := range fields {
-		if number, ok := value.(float64); ok && math.IsInf(number, 0) {
-			fields[name] = json.Number("1e999") // JSON has no infinity, and validation refuses this too.
-		}
-	}
-	document, err := computeattr.From(fields)
-	return b.valuesOf(document), err
-}
+// Unknown stands for a block, a field or an entry that only the apply will know.
+type Unknown struct{}
 
-// valuesOf returns the chosen fields of a document.
-func (b Block) valuesOf(document computeattr.Blob) Values {
+// MarshalJSON fails, so that an unknown value never passes for a known one.
+func (Unknown) MarshalJSON() ([]byte, error) { return nil, errors.New("the value is not known yet") }
+
+// Values takes apart a block that is a map, nil or [Unknown].
+func (b Block) Values(block any) Values {
+	if block == nil {
+		return nil
+	}
+	members, isKnown := block.(map[string]any)
 	values := Values{}
-	for name, value := range document.Members() {
-		values[cpu.Field(name)] = value
+	for _, field := range b.Chosen() {
+		if !isKnown {
+			values[field] = Unknown{}
+		} else if value := members[string(field)]; value != nil {
+			values[field] = value
+		}
 	}
-	return values.only(b.Chosen()...)
+	return values
+}
+
+// valuesOf returns the chosen fields of a document that holds a Spec.
+func (b Block) valuesOf(document computeattr.Blob) Values {
+	var members map[string]any
+	_ = unmarshal(document, &members) // Every Spec fits.
+	return b.Values(members)
+}
+
+func unmarshal(document computeattr.Blob, to any) error {
+	return json.Unmarshal([]byte(document.String()), to)
 }
 
 // spec converts the values, which must be known. An empty map is unset.
@@ -93,20 +88,6 @@ func (v Values) SameField(field cpu.Field, other Values) bool {
 	return v.only(field).Same(other.only(field))
 }
 
-// MayKeep reports whether a plan may hold prior's spelling of a field that v sets.
-// Terraform plans again during the apply, and refuses a result that contradicts
-// a known part of the first plan. Nothing tells that second plan whether an entry
-// of a map was unknown, so a map keeps its keys, and any entry that has a neighbour.
-func (v Values) MayKeep(field cpu.Field, prior Values) bool {
-	entries := maps.Collect(v[field].Members())
-	for key := range entries {
-		if _, same := prior[field].Get(computeattr.Pointer(key)); !same || len(entries) > 1 {
-			return false
-		}
-	}
-	return v.has(field) && v.SameField(field, prior)
-}
-
 // spelledAs returns v with prior's value for each field that differs in spelling at most.
 func (v Values) spelledAs(prior Values) Values {
 	out := maps.Clone(v)
@@ -118,77 +99,66 @@ func (v Values) spelledAs(prior Values) Values {
 	return out
 }
 
-func (v Values) has(field cpu.Field) bool {
-	_, ok := v[field]
-	return ok
+// Has reports whether a field is set.
+func (v Values) Has(field cpu.Field) bool { return v[field] != nil }
+
+func (v Values) where(keeps func(cpu.Field) bool) Values {
+	kept := Values{}
+	for field, value := range v {
+		if keeps(field) {
+			kept[field] = value
+		}
+	}
+	return kept
 }
 
 func (v Values) only(fields ...cpu.Field) Values {
-	out := maps.Clone(v)
-	maps.DeleteFunc(out, func(field cpu.Field, _ computeattr.Value) bool { return !slices.Contains(fields, field) })
-	return out
+	return v.where(func(field cpu.Field) bool { return slices.Contains(fields, field) })
 }
 
 func (v Values) without(fields ...cpu.Field) Values {
-	out := maps.Clone(v)
-	maps.DeleteFunc(out, func(field cpu.Field, _ computeattr.Value) bool { return slices.Contains(fields, field) })
-	return out
+	return v.where(func(field cpu.Field) bool { return !slices.Contains(fields, field) })
 }
 
-func isKnown(value computeattr.Value) bool {
-	for _, entry := range value.Members() {
-		if !isKnown(entry) {
-			return false
+// known returns the known fields and entries, and the pointers of the others.
+func (v Values) known() (known Values, unknown []string) {
+	known = maps.Clone(v)
+	for field, value := range v {
+		switch value := value.(type) {
+		case Unknown:
+			delete(known, field)
+			unknown = append(unknown, "/"+string(field))
+		case entries:
+			kept := maps.Clone(value)
+			for key, entry := range value {
+				if entry == (Unknown{}) {
+					delete(kept, key)
+					unknown = append(unknown, computeattr.Pointer(string(field), cpu.NormalizeFeature(key)))
+				}
+			}
+			known[field] = kept
 		}
 	}
-	return value.Kind() != computeattr.Array
+	return known, unknown
+}
+
+func (v Values) hasUnknown(fields ...cpu.Field) bool {
+	_, unknown := v.only(fields...).known()
+	return len(unknown) > 0
 }
 
 // counts can be judged only together.
 var counts = []cpu.Field{cpu.FieldSockets, cpu.FieldDies, cpu.FieldClusters, cpu.FieldCores, cpu.FieldThreads, cpu.FieldVCPUs, cpu.FieldOnline}
 
-// undecided returns the unknown fields, and all of any group that has one.
-func (v Values) undecided(groups ...[]cpu.Field) []cpu.Field {
-	var fields []cpu.Field
-	for field, value := range v {
-		if isKnown(value) {
-			continue
-		}
-		fields = append(fields, field)
-		for _, group := range groups {
-			if slices.Contains(group, field) {
-				fields = append(fields, group...)
-			}
-		}
-	}
-	return fields
-}
-
-// decided returns what can be judged of config now, and the pointers of the rest.
+// decided returns what can be judged now, and the pointers of the rest.
 // Known counts wait too, if without the unknown ones they disagree.
-func (b Block) decided(config Values) (Values, []string) {
-	known := computeattr.Blob{}.Edit()
-	var open []string
-	for field, value := range config {
-		if value.Kind() == computeattr.Array {
-			open = append(open, "/"+string(field))
-			continue
-		}
-		known.Set("/"+string(field), value)
-		for key, entry := range value.Members() {
-			if !isKnown(entry) {
-				known.Remove(computeattr.Pointer(string(field), key))
-				open = append(open, computeattr.Pointer(string(field), cpu.NormalizeFeature(key)))
-			}
-		}
-	}
-	document, _ := known.Blob() // Every part came from a document.
-	decided := b.valuesOf(document)
-	if spec, _ := decided.spec(); len(config.only(counts...).undecided()) > 0 && spec.Validate() != nil {
+func (v Values) decided() (decided Values, waiting []string) {
+	decided, waiting = v.known()
+	if spec, _ := decided.spec(); v.hasUnknown(counts...) && spec.Validate() != nil {
 		decided = decided.without(counts...)
 		for _, field := range counts {
-			open = append(open, "/"+string(field))
+			waiting = append(waiting, "/"+string(field))
 		}
 	}
-	return decided, open
+	return decided, waiting
 }
