@@ -48,38 +48,28 @@ func Baseline(hosts ...Info) (Common, error) {
 	if err := cmp.Or(archErr, vendorErr); err != nil {
 		return Common{}, err
 	}
-	common := Common{Arch: arch, Vendor: vendor, Features: []string{}, FeaturesComplete: true, Models: usableOnAll(hosts)}
-
-	lists := make([][]string, len(hosts))
-	for n, host := range hosts {
-		lists[n] = host.Features
+	common := Common{Arch: arch, Vendor: vendor, Features: []string{}, FeaturesComplete: true, Models: hosts[0].usableModels()}
+	var anywhere []string
+	for _, host := range hosts {
+		anywhere = append(anywhere, host.Features...)
 	}
-	anywhere := featureSet(lists...)
-	excluded := map[string]bool{}
-	for n, host := range hosts {
-		exclusion := Exclusion{Host: hostLabel(hosts, n)}
-		flags := host.flagIndex()
-		for _, flag := range anywhere {
-			switch flags.lookup(flag) {
-			case present:
-				continue
-			case absent:
-				exclusion.Missing = append(exclusion.Missing, flag)
-			case undetermined:
-				exclusion.Unverified = append(exclusion.Unverified, flag)
-			}
-			excluded[flag] = true
+	anywhere = featureSet(anywhere)
+
+	everywhere := anywhere
+	for n := range hosts {
+		host, usable := hosts[n].withSortedFlags(), hosts[n].usableModels()
+		are := func(state presence) func(string) bool {
+			return func(flag string) bool { return host.presenceOf(flag) == state }
 		}
-		common.Hosts = append(common.Hosts, exclusion)
+		everywhere = filter(everywhere, are(present))
+		common.Hosts = append(common.Hosts, Exclusion{hostLabel(hosts, n), filter(anywhere, are(absent)), filter(anywhere, are(undetermined))})
+		common.Models = filter(common.Models, func(name string) bool { return contains(usable, name) })
 		common.FeaturesComplete = common.FeaturesComplete && host.FeaturesComplete
 	}
-
-	for _, flag := range anywhere {
-		switch {
-		case excluded[flag]:
-		case slices.ContainsFunc(hosts, func(host Info) bool { return !host.migrates(flag) }):
+	for _, flag := range everywhere {
+		if slices.ContainsFunc(hosts, func(host Info) bool { return !host.migrates(flag) }) {
 			common.Unmigratable = append(common.Unmigratable, flag)
-		default:
+		} else {
 			common.Features = append(common.Features, flag)
 		}
 	}
@@ -88,7 +78,7 @@ func Baseline(hosts ...Info) (Common, error) {
 
 // migrates asks the CPU map, and without one assumes the marks of libvirt 9.0.
 func (i Info) migrates(flag string) bool {
-	if migratable, ok := i.CPUMap.flag(flag); ok {
+	if migratable, ok := orZero(i.CPUMap).migratable[flag]; ok {
 		return migratable
 	}
 	return flag != "invtsc" && flag != "xsaves"
@@ -96,40 +86,26 @@ func (i Info) migrates(flag string) bool {
 
 // agreed returns the value that all hosts state, or "" if one does not say.
 func agreed(hosts []Info, what string, value func(Info) string) (string, error) {
-	first := slices.IndexFunc(hosts, func(host Info) bool { return value(host) != "" })
-	if first < 0 {
-		return "", nil
-	}
-	stated := value(hosts[first])
-	result := stated
+	first, isStatedByAll := -1, true
 	for n, host := range hosts {
-		switch value(host) {
-		case stated:
-		case "":
-			result = ""
-		default:
+		switch {
+		case value(host) == "":
+			isStatedByAll = false
+		case first < 0:
+			first = n
+		case value(host) != value(hosts[first]):
 			return "", fmt.Errorf("no guest can migrate between hosts of different %s: %s is %s and %s is %s",
-				what, hostLabel(hosts, first), stated, hostLabel(hosts, n), value(host))
+				what, hostLabel(hosts, first), value(hosts[first]), hostLabel(hosts, n), value(host))
 		}
 	}
-	return result, nil
+	if !isStatedByAll {
+		return "", nil
+	}
+	return value(hosts[0]), nil
 }
 
 func hostLabel(hosts []Info, n int) string {
 	return cmp.Or(hosts[n].Name, hosts[n].ID, fmt.Sprintf("host %d", n+1))
-}
-
-func usableOnAll(hosts []Info) []string {
-	count := map[string]int{}
-	var models []string
-	for _, host := range hosts {
-		for _, name := range host.usableModels() {
-			if count[name]++; count[name] == len(hosts) {
-				models = append(models, name)
-			}
-		}
-	}
-	return models
 }
 
 // usableModels returns their names, sorted, each once.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,24 +14,23 @@ import (
 // largestBasePage is the largest ordinary page of any architecture, in bytes.
 const largestBasePage = 64 << 10
 
-type numaTopology struct {
-	Cells []numaCell `xml:"cells>cell"`
-}
-
-type numaCell struct {
-	libvirtxml.CapsHostNUMACell
-	List struct {
-		CPUs []numaCPU `xml:"cpu"`
-	} `xml:"cpus"`
-}
-
-type numaCPU struct {
-	ID       label  `xml:"id,attr"`
-	Socket   label  `xml:"socket_id,attr"`
-	Die      label  `xml:"die_id,attr"`
-	Cluster  label  `xml:"cluster_id,attr"`
-	Core     label  `xml:"core_id,attr"`
-	Siblings string `xml:"siblings,attr"`
+type cellXML struct {
+	ID        int                              `xml:"id,attr"`
+	Memory    *libvirtxml.CapsHostNUMAMemory   `xml:"memory"`
+	Distances []libvirtxml.CapsHostNUMASibling `xml:"distances>sibling"`
+	Pools     []struct {
+		Size  int    `xml:"size,attr"`
+		Unit  string `xml:"unit,attr"`
+		Count int64  `xml:",chardata"`
+	} `xml:"pages"`
+	CPUs []struct {
+		ID       label  `xml:"id,attr"`
+		Socket   label  `xml:"socket_id,attr"`
+		Die      label  `xml:"die_id,attr"`
+		Cluster  label  `xml:"cluster_id,attr"`
+		Core     label  `xml:"core_id,attr"`
+		Siblings string `xml:"siblings,attr"`
+	} `xml:"cpus>cpu"`
 }
 
 // label is an id that may be left out or empty. libvirtxml reads an empty one
@@ -49,115 +47,83 @@ func (l *label) UnmarshalText(text []byte) error {
 	return err
 }
 
-func (i *Info) readCells(numa *numaTopology) error {
-	if numa == nil {
-		return nil
-	}
-	for _, source := range numa.Cells {
-		cell, err := readCell(source)
-		if err == nil {
-			err = i.addMemory(cell.MemoryBytes)
+func (i *Info) readCells(sources []cellXML) error {
+	for _, source := range sources {
+		cell := Cell{ID: source.ID, CPUs: []CPU{}}
+		if err := cmp.Or(cell.readMemory(source), cell.readCPUs(source)); err != nil {
+			return fmt.Errorf("NUMA cell %d: %w", cell.ID, err)
 		}
-		if err != nil {
-			return fmt.Errorf("NUMA cell %d: %w", source.ID, err)
+		if cell.MemoryBytes != nil {
+			i.MemoryBytes = new(orZero(i.MemoryBytes) + *cell.MemoryBytes)
+		}
+		if orZero(i.MemoryBytes) < 0 {
+			return fmt.Errorf("NUMA cell %d: the host's total memory is out of range", cell.ID)
 		}
 		i.Topology = append(i.Topology, cell)
 	}
 	if _, err := newLayout(i.Topology); err != nil {
 		return err
 	}
-	slices.SortFunc(i.Topology, func(a, b Cell) int { return cmp.Compare(a.ID, b.ID) })
-	dropOffline(i.Topology)
-	return nil
-}
+	sortCells(i.Topology)
 
-func (i *Info) addMemory(bytes *int64) error {
-	switch {
-	case bytes == nil:
-	case i.MemoryBytes == nil:
-		i.MemoryBytes = new(*bytes)
-	case *bytes > math.MaxInt64-*i.MemoryBytes:
-		return errors.New("the host's total memory is out of range")
-	default:
-		*i.MemoryBytes += *bytes
+	// Beside full entries, a CPU that has only an id is offline. Alone, such
+	// entries are all that a very old libvirt writes.
+	if slices.ContainsFunc(listedCPUs(i.Topology), CPU.hasPosition) {
+		for n, cell := range i.Topology {
+			i.Topology[n].CPUs = slices.DeleteFunc(cell.CPUs, func(c CPU) bool { return !c.hasPosition() })
+		}
 	}
-	return nil
+	return mendSiblings(i.Topology)
 }
 
-func readCell(source numaCell) (Cell, error) {
-	cell := Cell{ID: source.ID}
+func (cell *Cell) readMemory(source cellXML) error {
 	if source.Memory != nil {
 		bytes, err := toBytes(source.Memory.Size, source.Memory.Unit)
 		if err != nil {
-			return Cell{}, fmt.Errorf("memory: %w", err)
+			return fmt.Errorf("memory: %w", err)
 		}
 		cell.MemoryBytes = &bytes
 	}
 	if source.Distances != nil {
-		cell.Distances = make(map[int]int, len(source.Distances.Siblings))
-		for _, other := range source.Distances.Siblings {
-			cell.Distances[other.ID] = other.Value
-		}
+		cell.Distances = map[int]int{}
 	}
-	var err error
-	if cell.HugePages, err = readHugePages(source.PageInfo); err != nil {
-		return Cell{}, fmt.Errorf("pages: %w", err)
+	for _, other := range source.Distances {
+		cell.Distances[other.ID] = other.Value
 	}
-	cell.CPUs, err = readCPUs(source.List.CPUs)
-	return cell, err
-}
 
-// readHugePages leaves out the ordinary pages, which libvirt lists beside the huge ones.
-func readHugePages(pools []libvirtxml.CapsHostNUMAPageInfo) ([]HugePages, error) {
-	var pages []HugePages
-	for _, pool := range pools {
+	var pools []HugePages
+	for _, pool := range source.Pools {
 		size, err := toBytes(pool.Size, pool.Unit)
 		if err != nil {
-			return nil, err
+			return fmt.Errorf("pages: %w", err)
 		}
-		if pool.Count > math.MaxInt64 {
-			return nil, fmt.Errorf("the count %d is out of range", pool.Count)
+		if pool.Count < 0 {
+			return fmt.Errorf("pages: the count %d is out of range", pool.Count)
 		}
-		pages = append(pages, HugePages{SizeBytes: size, Count: int64(pool.Count)})
+		pools = append(pools, HugePages{SizeBytes: size, Count: pool.Count})
 	}
-	slices.SortStableFunc(pages, func(a, b HugePages) int { return cmp.Compare(a.SizeBytes, b.SizeBytes) })
-	if len(pages) > 0 && pages[0].SizeBytes <= largestBasePage {
-		return append([]HugePages(nil), pages[1:]...), nil
+	// libvirt lists the ordinary pages beside the huge ones.
+	sortBy(pools, func(pool HugePages) int64 { return pool.SizeBytes })
+	if len(pools) > 0 && pools[0].SizeBytes <= largestBasePage {
+		pools = pools[1:]
 	}
-	return pages, nil
+	cell.HugePages = append(cell.HugePages, pools...)
+	return nil
 }
 
-func readCPUs(list []numaCPU) ([]CPU, error) {
-	cpus := make([]CPU, len(list))
-	for n, entry := range list {
+func (cell *Cell) readCPUs(source cellXML) error {
+	for _, entry := range source.CPUs {
 		if entry.ID.value == nil {
-			return nil, errors.New("a <cpu> has no id")
+			return errors.New("a <cpu> has no id")
 		}
-		id := *entry.ID.value
 		siblings, err := optionalSet(entry.Siblings)
 		if err != nil {
-			return nil, fmt.Errorf("CPU %d: siblings: %w", id, err)
+			return fmt.Errorf("CPU %d: siblings: %w", *entry.ID.value, err)
 		}
-		cpus[n] = CPU{
-			ID: id, SocketID: entry.Socket.value, DieID: entry.Die.value,
+		cell.CPUs = append(cell.CPUs, CPU{
+			ID: *entry.ID.value, SocketID: entry.Socket.value, DieID: entry.Die.value,
 			ClusterID: entry.Cluster.value, CoreID: entry.Core.value, Siblings: siblings,
-		}
+		})
 	}
-	slices.SortFunc(cpus, func(a, b CPU) int { return cmp.Compare(a.ID, b.ID) })
-	return cpus, nil
-}
-
-// dropOffline removes the CPUs that have only an id. Beside full entries they
-// are offline; alone, they are all that a very old libvirt writes.
-func dropOffline(cells []Cell) {
-	if !slices.ContainsFunc(cells, func(cell Cell) bool { return slices.ContainsFunc(cell.CPUs, CPU.hasPosition) }) {
-		return
-	}
-	for n := range cells {
-		cells[n].CPUs = slices.DeleteFunc(cells[n].CPUs, func(c CPU) bool { return !c.hasPosition() })
-	}
-}
-
-func (c CPU) hasPosition() bool {
-	return c.SocketID != nil || c.CoreID != nil || c.Siblings.Len() > 0
+	return nil
 }

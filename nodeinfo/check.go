@@ -23,7 +23,7 @@ func (i Info) Check(spec cpu.Spec) []Finding {
 	if err != nil {
 		return invalid(err)
 	}
-	return check(&i, i.flagIndex(), guest)
+	return newChecker(i.withSortedFlags(), guest).check()
 }
 
 // guestCPU is a valid spec with what follows from it on any host.
@@ -60,69 +60,54 @@ func invalid(err error) (findings []Finding) {
 	return []Finding{{SeverityError, CodeInvalidSpec, field, err.Error()}}
 }
 
-func check(host *Info, flags flagIndex, guest guestCPU) []Finding {
-	c := newChecker(host, flags, guest)
-	if c.checkArch() {
-		c.checkModel()
-		c.checkFeatures()
-		c.checkTopoext()
-	}
-	c.checkVCPUs()
-	c.checkHostCPUs()
-
-	order := []Severity{SeverityError, SeverityWarning, SeverityUnverified}
-	slices.SortStableFunc(c.findings, func(a, b Finding) int {
-		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
-	})
-	return c.findings
-}
-
 // checker collects the findings about one guest on one host.
 type checker struct {
 	guestCPU
-	host     *Info
-	arch     string    // the guest's
-	flags    flagIndex // knows nothing if the guest is of another family than the host
-	findings []Finding
+	host *Info
+	arch string // the guest's
+	// isNative says that the guest shares the host's models and flags.
+	isNative, isX86 bool
+	// hypervisor is zero unless the host has domain capabilities for the guest's kind of CPU.
+	hypervisor Hypervisor
+	findings   []Finding
 }
 
-func newChecker(host *Info, flags flagIndex, guest guestCPU) *checker {
-	c := &checker{guestCPU: guest, host: host, arch: host.Arch}
-	switch {
-	case guest.spec.Arch != nil:
-		c.arch = *guest.spec.Arch
-	case host.Hypervisor != nil:
-		c.arch = host.Hypervisor.Arch
-	}
-	if c.isNative() {
-		c.flags = flags
+func newChecker(host *Info, guest guestCPU) *checker {
+	hypervisor := orZero(host.Hypervisor)
+	arch := cmp.Or(orZero(guest.spec.Arch), hypervisor.Arch, host.Arch)
+	c := &checker{guestCPU: guest, host: host, arch: arch, isX86: family(arch) == "x86"}
+	c.isNative = host.Arch == "" || family(arch) == family(host.Arch)
+	if family(hypervisor.Arch) == family(arch) {
+		c.hypervisor = hypervisor
 	}
 	return c
+}
+
+func (c *checker) check() []Finding {
+	// Models and flags mean nothing on a host that cannot run the architecture.
+	if c.checkArch(); !hasError(c.findings) {
+		c.checkModel()
+		c.checkFeatures()
+	}
+	c.checkVCPUs()
+	c.checkHostCPUs()
+	order := []Severity{SeverityError, SeverityWarning, SeverityUnverified}
+	sortBy(c.findings, func(f Finding) int { return slices.Index(order, f.Severity) })
+	return c.findings
+}
+
+func hasError(gravestFirst []Finding) bool {
+	return len(gravestFirst) > 0 && gravestFirst[0].Severity == SeverityError
 }
 
 func (c *checker) report(severity Severity, code Code, field cpu.Field, format string, args ...any) {
 	c.findings = append(c.findings, Finding{severity, code, field, fmt.Sprintf(format, args...)})
 }
 
-// isNative reports whether the guest shares the host's models and flags.
-func (c *checker) isNative() bool {
-	return c.host.Arch == "" || family(c.arch) == family(c.host.Arch)
-}
-
-func (c *checker) isX86() bool { return family(c.arch) == "x86" }
-
-// hypervisor returns the domain capabilities if they are for the guest's kind of CPU.
-func (c *checker) hypervisor() Hypervisor {
-	if h := c.host.Hypervisor; h != nil && family(h.Arch) == family(c.arch) {
-		return *h
-	}
-	return Hypervisor{}
-}
-
 // archSupport reports whether the host lists a way to run the guest's architecture,
 // and whether every such way is emulation.
 func (c *checker) archSupport() (listed, emulated bool) {
-	if h := c.hypervisor(); h.Arch != "" && h.Arch == c.arch {
+	if h := c.hypervisor; h.Arch != "" && h.Arch == c.arch {
 		return true, h.Type == emulation
 	}
 	guests := c.host.guestsOf(c.arch)
@@ -133,10 +118,9 @@ func (c *checker) archSupport() (listed, emulated bool) {
 	return len(guests) > 0, slices.Equal(slices.Compact(types), []string{emulation})
 }
 
-// checkArch reports whether the guest's models and flags are worth checking.
-func (c *checker) checkArch() bool {
+func (c *checker) checkArch() {
 	if c.spec.Arch == nil || c.arch == c.host.Arch {
-		return true
+		return
 	}
 	listed, emulated := c.archSupport()
 	listsNoGuests := len(c.host.Guests) == 0
@@ -146,16 +130,14 @@ func (c *checker) checkArch() bool {
 		c.report(SeverityWarning, CodeArchEmulated, cpu.FieldArch,
 			"this host runs %s guests only by emulation, which is many times slower; for speed, use a host of that architecture", c.arch)
 	case listed, listsNoGuests && is32On64:
-	case listsNoGuests && c.isNative():
+	case listsNoGuests && c.isNative:
 		c.report(SeverityUnverified, CodeArchUnverified, cpu.FieldArch,
 			"the host's data does not say whether it runs %s guests; check that on the host", c.arch)
 	default:
 		c.report(SeverityError, CodeArchUnsupported, cpu.FieldArch,
 			"this host is %s and lists no way to run %s guests; change the architecture, or use another host",
 			cmp.Or(c.host.Arch, "of another architecture"), c.arch)
-		return false
 	}
-	return true
 }
 
 func (c *checker) checkVCPUs() {
@@ -168,13 +150,13 @@ func (c *checker) checkVCPUs() {
 		onlineField = cpu.FieldOnline
 	}
 
-	limit := cmp.Or(c.hypervisor().MaxVCPUs, c.largestMachine())
+	limit := cmp.Or(c.hypervisor.MaxVCPUs, c.largestMachine())
 	if limit != nil && maximum > *limit {
 		c.report(SeverityError, CodeVCPUsOverLimit, cpu.FieldVCPUs,
 			"%d vCPUs are more than the hypervisor's limit of %d; use at most that many", maximum, *limit)
 		return
 	}
-	if c.hypervisor().MaxVCPUs == nil && maximum > ordinaryVCPUs {
+	if c.hypervisor.MaxVCPUs == nil && maximum > ordinaryVCPUs {
 		c.report(SeverityUnverified, CodeVCPUsUnverified, cpu.FieldVCPUs,
 			"%d vCPUs may be more than the machine type allows; supply the host's domain capabilities to check", maximum)
 	}

@@ -16,10 +16,17 @@ var hypervisorOption = regexp.MustCompile(`^(hv[-_].+|kvm[-_].+|kvmclock|nested-
 // emulatedByKVM are flags that a guest can get although the silicon lacks them.
 var emulatedByKVM = []string{"arat", "arch-capabilities", "hypervisor", "tsc-deadline", "tsc_adjust", "virt-ssbd", "x2apic"}
 
+// listed returns what the host's data says of a flag, which is nothing for a guest of another family.
+func (c *checker) listed(flag string) presence {
+	if !c.isNative {
+		return undetermined
+	}
+	return c.host.presenceOf(flag)
+}
+
 // offered says whether a guest can be given the flag.
 func (c *checker) offered(flag string) presence {
-	state := c.flags.lookup(flag)
-	if state != absent {
+	if state := c.listed(flag); state != absent {
 		return state
 	}
 	describesSilicon := !c.host.describesHypervisor() && len(c.host.Models) == 0
@@ -34,7 +41,7 @@ func (c *checker) checkFeatures() {
 	for _, flag := range slices.Sorted(maps.Keys(c.spec.Features)) {
 		policy, state := c.spec.Features[flag], c.offered(flag)
 		// Only the host's own list can break a forbid, whatever the hypervisor adds.
-		matters := policy == cpu.Require || policy == cpu.Forbid && c.flags.lookup(flag) != absent
+		matters := policy == cpu.Require || policy == cpu.Forbid && c.listed(flag) != absent
 		switch {
 		case state == absent && c.isUnknownToMap(flag):
 			severity := SeverityWarning
@@ -54,19 +61,24 @@ func (c *checker) checkFeatures() {
 				"the host's data does not say whether it offers the flag %s; %s", flag, c.remedy(flag))
 		}
 	}
+	turnsOn := []cpu.Policy{cpu.Require, cpu.Force, cpu.Optional}
+	if c.hasAMDThreads() && !slices.Contains(turnsOn, c.spec.Features[topoext]) {
+		c.report(SeverityWarning, CodeTopoextMissing, cpu.FieldThreads,
+			"on an AMD host a guest without the flag topoext takes its threads for cores; require the flag, or use one thread")
+	}
 }
 
 func (c *checker) isUnknownToMap(flag string) bool {
-	_, ok := c.host.CPUMap.flag(flag)
-	return !ok && c.host.CPUMap != nil && c.isX86() && !contains(c.flags.absent, flag)
+	_, ok := orZero(c.host.CPUMap).migratable[flag]
+	return !ok && c.host.CPUMap != nil && c.isX86 && !contains(c.host.AbsentFeatures, flag)
 }
 
 // remedy says how to find out about a flag that the host's data leaves open.
 func (c *checker) remedy(flag string) string {
 	switch {
-	case !c.isNative() || !c.isX86() || hypervisorOption.MatchString(flag):
+	case !c.isNative || !c.isX86 || hypervisorOption.MatchString(flag):
 		return "check that on the host"
-	case c.flags.complete:
+	case c.host.FeaturesComplete:
 		return "KVM can emulate it, so supply the host's domain capabilities to check"
 	case c.host.CPUMap != nil:
 		return "the CPU map lacks the host's model, so supply a newer map or the expanded CPU"
@@ -74,19 +86,8 @@ func (c *checker) remedy(flag string) string {
 	return "check that on the host or, for libvirt, supply its CPU map or expanded CPU"
 }
 
-// topoext is the flag through which an AMD processor shows its threads.
-const topoext = "topoext"
-
 // hasAMDThreads reports whether the guest needs topoext to see its topology.
 func (c *checker) hasAMDThreads() bool {
 	isAMD := c.host.Vendor == "AMD" || c.host.Vendor == "Hygon"
-	return isAMD && c.isNative() && orZero(c.spec.Threads) > 1
-}
-
-func (c *checker) checkTopoext() {
-	turnsOn := []cpu.Policy{cpu.Require, cpu.Force, cpu.Optional}
-	if c.hasAMDThreads() && !slices.Contains(turnsOn, c.spec.Features[topoext]) {
-		c.report(SeverityWarning, CodeTopoextMissing, cpu.FieldThreads,
-			"on an AMD host a guest without the flag topoext takes its threads for cores; require the flag, or use one thread")
-	}
+	return isAMD && c.isNative && orZero(c.spec.Threads) > 1
 }

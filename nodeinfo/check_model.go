@@ -19,15 +19,15 @@ func (c *checker) checkModel() {
 }
 
 func (c *checker) checkMode(mode string) {
-	supported, stated := c.hypervisor().Modes[mode]
+	supported, stated := c.hypervisor.Modes[mode]
 	_, emulated := c.archSupport()
-	needsHardware := mode == cpu.HostPassthrough && emulated || mode != cpu.Maximum && !c.isNative()
-	alwaysWorks := mode == cpu.HostPassthrough || mode == cpu.HostModel && c.isX86()
+	needsHardware := mode == cpu.HostPassthrough && emulated || mode != cpu.Maximum && !c.isNative
+	alwaysWorks := mode == cpu.HostPassthrough || mode == cpu.HostModel && c.isX86
 	switch {
 	case supported:
 	case stated:
 		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
-			"the %s hypervisor of this host does not support %s; choose another model", c.hypervisor().Type, mode)
+			"the %s hypervisor of this host does not support %s; choose another model", c.hypervisor.Type, mode)
 	case needsHardware:
 		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
 			"%s needs hardware virtualization, and this host only emulates %s guests; use maximum or a named model", mode, c.arch)
@@ -37,9 +37,9 @@ func (c *checker) checkMode(mode string) {
 }
 
 func (c *checker) checkNamedModel(name string) {
-	if supported, stated := c.hypervisor().Modes[customMode]; stated && !supported {
+	if supported, stated := c.hypervisor.Modes[customMode]; stated && !supported {
 		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
-			"the %s hypervisor of this host takes no named model; use host-passthrough", c.hypervisor().Type)
+			"the %s hypervisor of this host takes no named model; use host-passthrough", c.hypervisor.Type)
 		return
 	}
 	model, ok := c.findModel(name)
@@ -53,7 +53,7 @@ func (c *checker) checkNamedModel(name string) {
 	// Turning flags off can cure an unusable model, if they may be the ones in the way.
 	mayBeCured := len(needs.turnedOff) > 0 || !flagsKnown && slices.ContainsFunc(slices.Collect(maps.Keys(c.spec.Features)), c.turnsOff)
 	// libvirt names an x86 host after a model all of whose flags it has.
-	isHostsOwn := name == c.host.Model && c.isX86() && c.isNative() && !c.host.describesHypervisor()
+	isHostsOwn := name == c.host.Model && c.isX86 && c.isNative && !c.host.describesHypervisor()
 	switch {
 	case markedUsable && len(needs.lacking) > 0:
 		// QEMU and libvirt define some models differently, and libvirt 9.0 then refuses to start the guest.
@@ -84,8 +84,8 @@ type modelNeeds struct {
 // modelNeeds goes by the model's blockers, or else by its flags in the CPU map.
 func (c *checker) modelNeeds(model Model) (needs modelNeeds, flagsKnown bool) {
 	flags, areBlockers := model.Blockers, len(model.Blockers) > 0
-	if flagsKnown = areBlockers; !flagsKnown && c.isX86() {
-		flags, flagsKnown = c.host.CPUMap.model(model.Name)
+	if flagsKnown = areBlockers; !flagsKnown && c.isX86 {
+		flags, flagsKnown = orZero(c.host.CPUMap).models[model.Name]
 	}
 	for _, flag := range flags {
 		state := c.offered(flag)
@@ -107,7 +107,7 @@ func (c *checker) modelNeeds(model Model) (needs modelNeeds, flagsKnown bool) {
 // findModel looks a model up in the host's list. It reports one that the list
 // lacks; without a list, every model is of unknown usability.
 func (c *checker) findModel(name string) (model Model, ok bool) {
-	listIsForGuest := c.hypervisor().Arch != "" || c.host.Hypervisor == nil && c.isNative()
+	listIsForGuest := c.hypervisor.Arch != "" || c.host.Hypervisor == nil && c.isNative
 	if len(c.host.Models) == 0 || !listIsForGuest {
 		return Model{Name: name}, true
 	}
@@ -141,7 +141,7 @@ func (c *checker) alternatives() string {
 
 func (c *checker) modelUnverified(name string) {
 	remedy := "check that on the host or, for libvirt, supply its domain capabilities"
-	if c.hypervisor().Arch != "" {
+	if c.hypervisor.Arch != "" {
 		remedy = "check that on the host"
 	}
 	c.report(SeverityUnverified, CodeModelUnverified, cpu.FieldModel,

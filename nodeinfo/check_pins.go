@@ -8,36 +8,6 @@ import (
 	"github.com/computekit/computekit/cpu"
 )
 
-// layout is a host's online CPUs, by cell.
-type layout struct {
-	online  cpu.Set
-	cells   map[int]cpu.Set
-	cellsOf map[int][]int // with fake NUMA a CPU is in several cells
-}
-
-// newLayout refuses a cell that is listed twice, and a CPU that is twice in one cell.
-func newLayout(cells []Cell) (layout, error) {
-	l := layout{cells: map[int]cpu.Set{}, cellsOf: map[int][]int{}}
-	for _, cell := range cells {
-		if _, isRepeated := l.cells[cell.ID]; isRepeated {
-			return layout{}, fmt.Errorf("NUMA cell %d is listed twice", cell.ID)
-		}
-		ids := make([]int, len(cell.CPUs))
-		for n, c := range cell.CPUs {
-			if owners := l.cellsOf[c.ID]; len(owners) > 0 && owners[len(owners)-1] == cell.ID {
-				return layout{}, fmt.Errorf("NUMA cell %d: CPU %d is listed twice", cell.ID, c.ID)
-			}
-			ids[n], l.cellsOf[c.ID] = c.ID, append(l.cellsOf[c.ID], cell.ID)
-		}
-		var err error
-		if l.cells[cell.ID], err = cpu.NewSet(ids...); err != nil {
-			return layout{}, fmt.Errorf("NUMA cell %d: %w", cell.ID, err)
-		}
-	}
-	l.online = union(slices.Collect(maps.Values(l.cells)))
-	return l, nil
-}
-
 // straddles reports whether no one cell has all the online CPUs of the set.
 func (l layout) straddles(set cpu.Set) bool {
 	set = set.Intersect(l.online)
@@ -59,34 +29,30 @@ func (l layout) describe(set cpu.Set) string {
 }
 
 func (c *checker) checkHostCPUs() {
-	var fields []cpu.Field
-	if c.spec.Affinity != nil && c.spec.Affinity.Len() > 0 {
-		fields = append(fields, cpu.FieldAffinity)
+	if orZero(c.spec.Affinity).Len() > 0 {
+		c.withLayout(cpu.FieldAffinity, c.checkAffinity)
 	}
 	if len(c.spec.Pins) > 0 {
-		fields = append(fields, cpu.FieldPins)
-	}
-	if len(fields) == 0 {
-		return
-	}
-	host, err := newLayout(c.host.Topology)
-	for _, field := range fields {
-		switch {
-		case err != nil:
-			c.report(SeverityUnverified, CodeCPUUnverified, field, "the host's list of CPUs is invalid (%v); check the numbers on the host", err)
-		case host.online.Len() == 0:
-			// A count is not enough: with offline CPUs the numbers have gaps.
-			c.report(SeverityUnverified, CodeCPUUnverified, field,
-				"the host's data does not list its CPU numbers or NUMA cells; check them on the host with lscpu")
-		case field == cpu.FieldAffinity:
-			c.checkAffinity(host, *c.spec.Affinity)
-		default:
-			c.checkPins(host)
-		}
+		c.withLayout(cpu.FieldPins, c.checkPins)
 	}
 }
 
-func (c *checker) checkAffinity(host layout, affinity cpu.Set) {
+// withLayout runs a check that needs the numbers of the host's CPUs, or reports that it cannot.
+func (c *checker) withLayout(field cpu.Field, check func(layout)) {
+	switch host, err := newLayout(c.host.Topology); {
+	case err != nil:
+		c.report(SeverityUnverified, CodeCPUUnverified, field, "the host's list of CPUs is invalid (%v); check the numbers on the host", err)
+	case host.online.Len() == 0:
+		// A count is not enough: with offline CPUs the numbers have gaps.
+		c.report(SeverityUnverified, CodeCPUUnverified, field,
+			"the host's data does not list its CPU numbers or NUMA cells; check them on the host with lscpu")
+	default:
+		check(host)
+	}
+}
+
+func (c *checker) checkAffinity(host layout) {
+	affinity := *c.spec.Affinity
 	if missing := affinity.Difference(host.online); missing.Len() > 0 {
 		c.report(SeverityError, CodeCPUMissing, cpu.FieldAffinity,
 			"the host has no online CPU %s; choose from %s", missing, host.online)

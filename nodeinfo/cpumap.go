@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"slices"
 
 	"github.com/computekit/computekit/internal/xmldoc"
 )
@@ -19,161 +17,115 @@ const maxMapEntries = 1 << 20
 type CPUMap struct {
 	models     map[string][]string // the sorted flags of each model
 	migratable map[string]bool     // has a key for every flag
+	entries    int                 // the flags of all models together
 }
 
-// mapSection is the content of one file of the map, or of an <arch> in its
-// index. libvirtxml has no types for these.
-type mapSection struct {
-	Name     string `xml:"name,attr"`
-	Includes []struct {
-		Filename string `xml:"filename,attr"`
-	} `xml:"include"`
-	Features []struct {
-		Name       string `xml:"name,attr"`
-		Migratable string `xml:"migratable,attr"`
-	} `xml:"feature"`
-	Models []mapModel   `xml:"model"`
-	Arches []mapSection `xml:"arch"`
-}
+// mapElement is any element of the map's files. libvirtxml has no types for them.
+type mapElement struct {
+	Name       string `xml:"name,attr"`
+	Filename   string `xml:"filename,attr"`
+	Migratable string `xml:"migratable,attr"`
+	Added      string `xml:"added,attr"`
+	Removed    string `xml:"removed,attr"`
 
-type mapModel struct {
-	Name   string `xml:"name,attr"`
-	Parent struct {
-		Name string `xml:"name,attr"`
-	} `xml:"model"`
-	Features []struct {
-		Name    string `xml:"name,attr"`
-		Added   string `xml:"added,attr"`
-		Removed string `xml:"removed,attr"`
-	} `xml:"feature"`
+	Arches   []mapElement `xml:"arch"`
+	Includes []mapElement `xml:"include"`
+	Features []mapElement `xml:"feature"`
+	Models   []mapElement `xml:"model"` // within a model, the one that it inherits from
 }
 
 // LoadCPUMap reads libvirt's cpu_map directory, usually
 // os.DirFS("/usr/share/libvirt/cpu_map"). Use one that is at least as new as
 // the hosts' libvirt.
 func LoadCPUMap(dir fs.FS) (*CPUMap, error) {
+	m := &CPUMap{models: map[string][]string{}, migratable: map[string]bool{}}
+	if err := m.load(dir); err != nil {
+		return nil, fmt.Errorf("CPU map: %w", err)
+	}
+	return m, nil
+}
+
+func (m *CPUMap) load(dir fs.FS) error {
 	if dir == nil {
-		return nil, errors.New("CPU map: no directory given")
+		return errors.New("no directory given")
 	}
 	index, err := readMapFile(dir, "index.xml")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	loader := mapLoader{CPUMap: CPUMap{models: map[string][]string{}, migratable: map[string]bool{}}}
-	for _, arch := range index.Arches {
-		if arch.Name == "x86" {
-			if err := loader.addArch(dir, arch); err != nil {
-				return nil, err
+	for _, arch := range filter(index.Arches, func(e mapElement) bool { return e.Name == "x86" }) {
+		for _, include := range distinct(arch.Includes, func(e mapElement) string { return e.Filename }) {
+			section, err := readMapFile(dir, include.Filename)
+			if err == nil {
+				err = m.add(include.Filename, section)
+			}
+			if err != nil {
+				return err
 			}
 		}
+		if err := m.add("index.xml", arch); err != nil {
+			return err
+		}
 	}
-	if len(loader.models) == 0 {
-		return nil, errors.New("CPU map: index.xml leads to no x86 model")
+	if len(m.models) == 0 {
+		return errors.New("index.xml leads to no x86 model")
 	}
-	return &loader.CPUMap, nil
+	return nil
 }
 
-// Equal reports whether two maps have the same definitions.
-func (m *CPUMap) Equal(other *CPUMap) bool {
-	if m == nil || other == nil {
-		return m == other
-	}
-	return maps.Equal(m.migratable, other.migratable) && maps.EqualFunc(m.models, other.models, slices.Equal)
-}
-
-// model returns the flags of a model, which the caller must not change.
-func (m *CPUMap) model(name string) (flags []string, ok bool) {
-	if m == nil {
-		return nil, false
-	}
-	flags, ok = m.models[name]
-	return flags, ok
-}
-
-func (m *CPUMap) flag(name string) (migratable, ok bool) {
-	if m == nil {
-		return false, false
-	}
-	migratable, ok = m.migratable[name]
-	return migratable, ok
-}
-
-func readMapFile(dir fs.FS, name string) (mapSection, error) {
-	var section mapSection
+func readMapFile(dir fs.FS, name string) (root mapElement, err error) {
 	data, err := fs.ReadFile(dir, name)
 	if err != nil {
-		return section, fmt.Errorf("CPU map: %w", err)
+		return root, err
 	}
-	if err := xmldoc.Decode(data, "cpus", &section); err != nil {
-		return section, fmt.Errorf("CPU map: %s: %w", name, err)
+	if err := xmldoc.Decode(data, "cpus", &root); err != nil {
+		return root, fmt.Errorf("%s: %w", name, err)
 	}
-	return section, nil
+	return root, nil
 }
 
-type mapLoader struct {
-	CPUMap
-	entries int
-}
-
-func (l *mapLoader) addArch(dir fs.FS, arch mapSection) error {
-	included := map[string]bool{}
-	for _, include := range arch.Includes {
-		if included[include.Filename] {
-			continue
-		}
-		included[include.Filename] = true
-		section, err := readMapFile(dir, include.Filename)
-		if err != nil {
-			return err
-		}
-		if err := l.addSection(include.Filename, section); err != nil {
-			return err
-		}
-	}
-	return l.addSection("index.xml", arch)
-}
-
-func (l *mapLoader) addSection(file string, section mapSection) error {
+func (m *CPUMap) add(file string, section mapElement) error {
 	for _, feature := range section.Features {
 		for _, name := range featureSet([]string{feature.Name}) {
-			l.migratable[name] = feature.Migratable != "no"
+			m.migratable[name] = feature.Migratable != "no"
 		}
 	}
 	for _, model := range section.Models {
-		if err := l.addModel(model); err != nil {
-			return fmt.Errorf("CPU map: %s: model %q: %w", file, model.Name, err)
+		if err := m.addModel(model); err != nil {
+			return fmt.Errorf("%s: model %q: %w", file, model.Name, err)
 		}
 	}
 	return nil
 }
 
-func (l *mapLoader) addModel(model mapModel) error {
+func (m *CPUMap) addModel(model mapElement) error {
 	if model.Name == "" {
 		return errors.New("it has no name")
 	}
-	inherited, ok := l.models[model.Parent.Name]
-	if !ok && model.Parent.Name != "" {
-		return fmt.Errorf("it inherits from %q, which no earlier file defines", model.Parent.Name)
+	var flags, changed []string
+	for _, parent := range model.Models {
+		if flags = m.models[parent.Name]; flags == nil && parent.Name != "" {
+			return fmt.Errorf("it inherits from %q, which no earlier file defines", parent.Name)
+		}
 	}
 	// A flag that libvirt added to a model or removed from it after its release
 	// is not implied by the model's name: a host that has it lists it.
-	var own, changed []string
+	var own []string
 	for _, feature := range model.Features {
+		own = append(own, feature.Name)
 		if feature.Added == "yes" || feature.Removed == "yes" {
 			changed = append(changed, feature.Name)
-		} else {
-			own = append(own, feature.Name)
 		}
 	}
-	flags := without(featureSet(inherited, own), featureSet(changed))
-	if l.entries += len(flags); l.entries > maxMapEntries {
+	flags = without(featureSet(flags, own), changed)
+	if m.entries += len(flags); m.entries > maxMapEntries {
 		return fmt.Errorf("the models have more than the limit of %d flags in all", maxMapEntries)
 	}
 	for _, name := range flags {
-		if _, ok := l.migratable[name]; !ok {
-			l.migratable[name] = true
+		if _, ok := m.migratable[name]; !ok {
+			m.migratable[name] = true
 		}
 	}
-	l.models[model.Name] = flags
+	m.models[model.Name] = flags
 	return nil
 }

@@ -2,16 +2,27 @@ package nodeinfo
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/cpu"
 )
 
-// baseFlag is in every x86 model, so a list that names it is a whole one and
-// not an addition to a model.
-const baseFlag = "fpu"
+const (
+	// baseFlag is in every x86 model, so a list that names it is a whole one and
+	// not an addition to a model.
+	baseFlag = "fpu"
+	// topoext is the flag through which an AMD processor shows its threads.
+	topoext = "topoext"
+	// customMode is libvirt's CPU mode for a named model.
+	customMode = "custom"
+	// emulation is the domain type that runs a guest without the hardware's help.
+	emulation = "qemu"
+)
 
 // WithCPUMap returns a copy of an Info from [Parse] whose Features include
 // those of the host's x86 model, which makes them complete. If the map lacks
@@ -29,9 +40,9 @@ func (i *Info) expandModel() {
 	if i.describesHypervisor() {
 		base = i.Hypervisor.HostModel
 	}
-	flags, ok := i.CPUMap.model(base)
+	flags, ok := orZero(i.CPUMap).models[base]
 	if ok && !i.FeaturesComplete && family(i.Arch) == "x86" {
-		i.Features = without(featureSet(i.Features, flags), featureSet(i.AbsentFeatures))
+		i.Features = without(featureSet(i.Features, flags), i.AbsentFeatures)
 		i.FeaturesComplete = true
 	}
 }
@@ -41,16 +52,12 @@ func (i *Info) expandModel() {
 // "virsh hypervisor-cpu-baseline --features" for this one host. They are then
 // complete, without a CPU map. Call it after [Info.WithDomainCapabilities].
 func (i Info) WithExpandedCPU(data []byte) (Info, error) {
-	var description libvirtxml.DomainCPU
+	var description libvirtxml.DomainCapsCPUMode
 	if err := decode(data, "cpu", "virsh cpu-baseline --features", &description); err != nil {
 		return Info{}, err
 	}
-	var listed featureList
-	for _, feature := range description.Features {
-		listed.add(feature.Name, feature.Policy)
-	}
 	i = i.clone()
-	i.setFeatures(listed)
+	i.setFeatures(description.Features)
 	if len(i.Features) == 0 || family(i.Arch) == "x86" && !i.FeaturesComplete {
 		return Info{}, errors.New(`the <cpu> element is not expanded: it lacks its model's own flags; use "virsh cpu-baseline --features"`)
 	}
@@ -58,25 +65,112 @@ func (i Info) WithExpandedCPU(data []byte) (Info, error) {
 	return i, nil
 }
 
-// featureList sorts the <feature> elements of a CPU description by policy.
-type featureList struct{ present, absent []string }
+// WithDomainCapabilities returns a copy with Models and Hypervisor read from
+// the output of "virsh domcapabilities" on the same host.
+//
+// A hypervisor offers its guests other flags than the silicon has, so where the
+// document describes a host-model CPU, its flags replace Features. Like the
+// host's own they add to a named model: they become complete with
+// [Info.WithCPUMap], before or after this call, or [Info.WithExpandedCPU] after it.
+func (i Info) WithDomainCapabilities(data []byte) (Info, error) {
+	var caps libvirtxml.DomainCaps
+	if err := decode(data, "domainCapabilities", "virsh domcapabilities", &caps); err != nil {
+		return Info{}, err
+	}
+	hypervisor := &Hypervisor{
+		Type:     strings.TrimSpace(caps.Domain),
+		Arch:     cpu.NormalizeArch(strings.TrimSpace(caps.Arch)),
+		Machine:  strings.TrimSpace(caps.Machine),
+		MaxVCPUs: known(int(min(orZero(caps.VCPU).Max, math.MaxInt32))),
+	}
+	switch {
+	case i.Hypervisor != nil:
+		return Info{}, errors.New("the host already has domain capabilities; add each document to the Info that Parse returned")
+	case hypervisor.Arch == "":
+		return Info{}, errors.New("the <domainCapabilities> document describes no hypervisor: it has no <arch>")
+	case hypervisor.Type != emulation && i.Arch != "" && family(hypervisor.Arch) != family(i.Arch):
+		return Info{}, fmt.Errorf("the domain capabilities are of another host: they are for %s on %s, and this host is %s",
+			hypervisor.Type, hypervisor.Arch, i.Arch)
+	}
+	i = i.clone()
+	i.Hypervisor = hypervisor
+	if caps.CPU != nil {
+		i.readModes(caps.CPU.Modes)
+	}
+	return i, nil
+}
 
-func (l *featureList) add(name, policy string) {
-	switch cpu.Policy(policy) {
-	case "", cpu.Require, cpu.Force:
-		l.present = append(l.present, name)
-	case cpu.Disable, cpu.Forbid:
-		l.absent = append(l.absent, name)
+var yesOrNo = map[string]bool{"yes": true, "no": false}
+
+func (i *Info) readModes(modes []libvirtxml.DomainCapsCPUMode) {
+	i.Hypervisor.Modes = map[string]bool{}
+	for _, mode := range modes {
+		supported, isStated := yesOrNo[mode.Supported]
+		if _, isRepeated := i.Hypervisor.Modes[mode.Name]; isRepeated || !isStated {
+			continue
+		}
+		i.Hypervisor.Modes[mode.Name] = supported
+		switch {
+		case supported && mode.Name == customMode:
+			i.Models = readModels(mode)
+		case supported && mode.Name == cpu.HostModel && len(mode.Models) > 0:
+			i.Hypervisor.HostModel = strings.TrimSpace(mode.Models[0].Name)
+			if i.describesHypervisor() {
+				i.setFeatures(mode.Features)
+				i.expandModel()
+			}
+		}
 	}
 }
 
-func (i *Info) setFeatures(listed featureList) {
+func readModels(mode libvirtxml.DomainCapsCPUMode) (models []Model) {
+	blockers := map[string][]string{}
+	for _, list := range mode.Blockers {
+		for _, feature := range list.Features {
+			blockers[list.Model] = append(blockers[list.Model], feature.Name)
+		}
+	}
+	seen := map[string]bool{"": true}
+	for _, source := range mode.Models {
+		model := Model{Name: strings.TrimSpace(source.Name)}
+		if seen[model.Name] {
+			continue
+		}
+		seen[model.Name] = true
+		if usable, isStated := yesOrNo[source.Usable]; isStated {
+			model.Usable = &usable
+		}
+		model.Blockers = append(model.Blockers, featureSet(blockers[model.Name])...)
+		models = append(models, model)
+	}
+	sortBy(models, func(m Model) string { return m.Name })
+	return models
+}
+
+// describesHypervisor reports whether Features are those of the host-model CPU
+// rather than of the silicon.
+func (i Info) describesHypervisor() bool {
+	return i.Hypervisor != nil && i.Hypervisor.HostModel != "" && family(i.Hypervisor.Arch) == family(i.Arch)
+}
+
+// feature is a <feature> element of any CPU description.
+type feature = libvirtxml.DomainCapsCPUFeature
+
+func (i *Info) setFeatures(listed []feature) {
 	// KVM gives topoext only to a guest that asks for it, and so never lists it.
 	if i.describesHypervisor() && i.Hypervisor.Type != emulation && slices.Contains(i.Features, topoext) {
-		listed.present = append(listed.present, topoext)
+		listed = append(listed, feature{Name: topoext})
 	}
-	i.AbsentFeatures = append([]string(nil), featureSet(listed.absent)...)
-	i.Features = without(featureSet(listed.present), i.AbsentFeatures)
+	var on, off []string
+	for _, feature := range listed {
+		switch cpu.Policy(feature.Policy) {
+		case "", cpu.Require, cpu.Force:
+			on = append(on, feature.Name)
+		case cpu.Disable, cpu.Forbid:
+			off = append(off, feature.Name)
+		}
+	}
+	i.Features, i.AbsentFeatures = without(featureSet(on), off), append([]string(nil), featureSet(off)...)
 	i.FeaturesComplete = family(i.Arch) == "x86" && contains(i.Features, baseFlag)
 }
 
@@ -89,25 +183,33 @@ const (
 	absent
 )
 
-// flagIndex answers questions about a host's flags. It does not rely on the
-// order or spelling of an Info that a caller filled in.
-type flagIndex struct {
-	present, absent []string
-	complete        bool
+// withSortedFlags prepares an Info for presenceOf. A caller may have filled it in
+// with flags in any order and spelling.
+func (i Info) withSortedFlags() *Info {
+	i.Features, i.AbsentFeatures = featureSet(i.Features), featureSet(i.AbsentFeatures)
+	return &i
 }
 
-func (i Info) flagIndex() flagIndex {
-	return flagIndex{featureSet(i.Features), featureSet(i.AbsentFeatures), i.FeaturesComplete}
-}
-
-func (x flagIndex) lookup(flag string) presence {
+func (i *Info) presenceOf(flag string) presence {
 	switch {
-	case contains(x.present, flag):
+	case contains(i.Features, flag):
 		return present
-	case x.complete || contains(x.absent, flag):
+	case i.FeaturesComplete || contains(i.AbsentFeatures, flag):
 		return absent
 	}
 	return undetermined
+}
+
+// featureSet returns the names in libvirt's spelling, sorted, each once. It is never nil.
+func featureSet(lists ...[]string) []string {
+	names := []string{}
+	for _, name := range slices.Concat(lists...) {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, cpu.NormalizeFeature(name))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func contains(sorted []string, name string) bool {
@@ -115,7 +217,8 @@ func contains(sorted []string, name string) bool {
 	return found
 }
 
-// without removes from names, in place, those in the sorted list.
-func without(names, sorted []string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return contains(sorted, name) })
+// without removes some flags from a set, in place.
+func without(set, flags []string) []string {
+	flags = featureSet(flags)
+	return slices.DeleteFunc(set, func(name string) bool { return contains(flags, name) })
 }

@@ -51,7 +51,7 @@ func TestWithDomainCapabilities(t *testing.T) {
 	}, info.Models)
 
 	assertFlags(t, info.WithCPUMap(cpuMap), "aes avx2 fpu hypervisor pdpe1gb sse2", true)
-	assert.Empty(t, cmp.Diff(info.WithCPUMap(cpuMap), withDomcaps(t, host.WithCPUMap(toyMap(t)), domcaps)), "the order does not matter")
+	assert.Equal(t, info.WithCPUMap(cpuMap), withDomcaps(t, host.WithCPUMap(toyMap(t)), domcaps), "the order does not matter")
 
 	expanded := strings.Replace(string(domcaps), "name='pdpe1gb'", "name='fpu'", 1)
 	assertFlags(t, withDomcaps(t, host, expanded), "fpu hypervisor", true)

@@ -1,6 +1,7 @@
 package nodeinfo
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/computekit/computekit/cpu"
@@ -80,23 +81,6 @@ func (i Info) MarshalJSON() ([]byte, error) {
 	}{known(i.ID), known(i.Arch), known(i.Model), known(i.Vendor), fields(i)})
 }
 
-// known returns nil for the zero value.
-func known[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
-}
-
-// orZero returns the zero value for nil.
-func orZero[T any](pointer *T) (value T) {
-	if pointer != nil {
-		value = *pointer
-	}
-	return value
-}
-
 // Cell is one NUMA node. It may have no CPUs, or no memory.
 type Cell struct {
 	ID int `json:"id"`
@@ -162,4 +146,57 @@ type Hypervisor struct {
 	Modes map[string]bool `json:"modes,omitempty"`
 	// HostModel is the named model that "host-model" starts from.
 	HostModel string `json:"host_model,omitempty"`
+}
+
+// Guest is a kind of guest that the host can run.
+type Guest struct {
+	// OSType is "hvm" for a virtual machine, "exe" for a container, or "xen".
+	OSType string `json:"os_type"`
+	Arch   string `json:"arch"`
+	// DomainTypes are the ways to run it, such as "kvm", or "qemu" for emulation.
+	DomainTypes []string  `json:"domain_types"`
+	Machines    []Machine `json:"machines,omitempty"`
+}
+
+// Machine is a machine type.
+type Machine struct {
+	Name string `json:"name"`
+	// Canonical is set on an alias: the versioned name that libvirt stores for it.
+	Canonical  string `json:"canonical,omitempty"`
+	MaxVCPUs   *int   `json:"max_vcpus,omitempty"`
+	Deprecated bool   `json:"deprecated,omitempty"`
+}
+
+// MachineAliases maps each machine alias of a guest architecture to the name
+// that this host stores for it: "q35" to "pc-q35-8.2". The result suits
+// the Aliases field of a computeattr.Rule. An empty arch means the host's own.
+func (i Info) MachineAliases(arch string) map[string]string {
+	aliases := map[string]string{}
+	for _, guest := range i.guestsOf(cpu.NormalizeArch(cmp.Or(arch, i.Arch))) {
+		for _, machine := range guest.Machines {
+			if machine.Canonical != "" && aliases[machine.Name] == "" {
+				aliases[machine.Name] = machine.Canonical
+			}
+		}
+	}
+	return aliases
+}
+
+func (i Info) guestsOf(arch string) []Guest {
+	return filter(i.Guests, func(guest Guest) bool { return guest.Arch == arch })
+}
+
+// family groups the architectures that share CPU models and flags.
+func family(arch string) string {
+	switch arch {
+	case "x86_64", "i686":
+		return "x86"
+	case "aarch64", "armv7l", "armv6l":
+		return "arm"
+	case "ppc64", "ppc64le", "ppc":
+		return "ppc"
+	case "s390x", "s390":
+		return "s390"
+	}
+	return arch
 }

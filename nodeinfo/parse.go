@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"libvirt.org/go/libvirtxml"
@@ -14,19 +13,22 @@ import (
 	"github.com/computekit/computekit/internal/xmldoc"
 )
 
-// capabilities is libvirtxml.Caps without two numbers that Info does not need
-// and that overflow on real hosts in a 32-bit build, and with stricter cells.
+// capabilities is the part of libvirtxml.Caps that Info needs. The whole has
+// numbers that overflow on real hosts in a 32-bit build.
 type capabilities struct {
-	Host struct {
-		libvirtxml.CapsHost
-		CPU struct {
-			libvirtxml.CapsHostCPU
-			Microcode struct{} `xml:"microcode"`
-			Counter   struct{} `xml:"counter"`
-		} `xml:"cpu"`
-		NUMA *numaTopology `xml:"topology"`
-	} `xml:"host"`
-	Guests []libvirtxml.CapsGuest `xml:"guest"`
+	UUID       string    `xml:"host>uuid"`
+	Live       *struct{} `xml:"host>migration_features>live"`
+	Transports []string  `xml:"host>migration_features>uri_transports>uri_transport"`
+	Arch       string    `xml:"host>cpu>arch"`
+	Model      string    `xml:"host>cpu>model"`
+	Vendor     string    `xml:"host>cpu>vendor"`
+	// The <features> block of Xen and the test driver has the hypervisor's modes, and not flags.
+	Flags []feature `xml:"host>cpu>feature"`
+	Cells []cellXML `xml:"host>topology>cells>cell"`
+
+	Summary libvirtxml.CapsHostCPUTopology `xml:"host>cpu>topology"`
+	Caches  []libvirtxml.CapsHostCacheBank `xml:"host>cache>bank"`
+	Guests  []libvirtxml.CapsGuest         `xml:"guest"`
 }
 
 // Parse reads a libvirt capabilities document: the output of
@@ -36,31 +38,28 @@ func Parse(data []byte) (Info, error) {
 	if err := decode(data, "capabilities", "virsh capabilities", &caps); err != nil {
 		return Info{}, err
 	}
-	host, processor := caps.Host.CapsHost, caps.Host.CPU.CapsHostCPU
 	info := Info{
-		ID:       strings.TrimSpace(host.UUID),
-		Arch:     cpu.NormalizeArch(strings.TrimSpace(processor.Arch)),
-		Model:    strings.TrimSpace(processor.Model),
-		Vendor:   strings.TrimSpace(processor.Vendor),
-		Features: hostFeatures(processor),
-		Guests:   readGuests(caps.Guests),
+		ID:     strings.TrimSpace(caps.UUID),
+		Arch:   cpu.NormalizeArch(strings.TrimSpace(caps.Arch)),
+		Model:  strings.TrimSpace(caps.Model),
+		Vendor: strings.TrimSpace(caps.Vendor),
+
+		LiveMigrationSupport:    new(caps.Live != nil),
+		LiveMigrationTransports: strings.Fields(strings.Join(caps.Transports, " ")),
 	}
-	if info.Arch == "" && info.ID == "" && caps.Host.NUMA == nil {
+	if info.Arch == "" && info.ID == "" && caps.Cells == nil {
 		return Info{}, errors.New("the <capabilities> document describes no host: it has no <host><cpu><arch>")
 	}
+	info.setFeatures(caps.Flags)
 	// Only on this architecture does libvirt list the flags outright.
 	info.FeaturesComplete = info.Arch == "aarch64" && len(info.Features) > 0
-	info.readMigration(host.MigrationFeatures)
-
-	if err := info.readCells(caps.Host.NUMA); err != nil {
+	for _, guest := range caps.Guests {
+		info.Guests = append(info.Guests, readGuest(guest))
+	}
+	if err := cmp.Or(info.readCells(caps.Cells), info.readCaches(caps.Caches)); err != nil {
 		return Info{}, err
 	}
-	if err := info.count(processor.Topology); err != nil {
-		return Info{}, err
-	}
-	if err := info.readCaches(host.Cache); err != nil {
-		return Info{}, err
-	}
+	info.count(caps.Summary)
 	return info, nil
 }
 
@@ -77,34 +76,29 @@ func decode[T any](data []byte, root, command string, document *T) error {
 	return err
 }
 
-// hostFeatures leaves out the <features> block of Xen and the test driver,
-// which describes the hypervisor's modes and not the CPU's flags.
-func hostFeatures(processor libvirtxml.CapsHostCPU) []string {
-	names := make([]string, len(processor.FeatureFlags))
-	for n, flag := range processor.FeatureFlags {
-		names[n] = flag.Name
+func readGuest(source libvirtxml.CapsGuest) Guest {
+	guest := Guest{OSType: strings.TrimSpace(source.OSType), Arch: cpu.NormalizeArch(source.Arch.Name)}
+	// A domain type with an emulator of its own has its own machines, and they
+	// are the ones that its guests get. So they come first.
+	var machines []libvirtxml.CapsGuestMachine
+	for _, domain := range source.Arch.Domains {
+		guest.DomainTypes = append(guest.DomainTypes, domain.Type)
+		machines = append(machines, domain.Machines...)
 	}
-	return featureSet(names)
-}
-
-func (i *Info) readMigration(migration *libvirtxml.CapsHostMigrationFeatures) {
-	i.LiveMigrationSupport = new(migration != nil && migration.Live != nil)
-	i.LiveMigrationTransports = []string{}
-	if migration == nil || migration.URITransports == nil {
-		return
-	}
-	for _, transport := range migration.URITransports.URI {
-		if transport = strings.TrimSpace(transport); transport != "" {
-			i.LiveMigrationTransports = append(i.LiveMigrationTransports, transport)
+	for _, machine := range append(machines, source.Arch.Machines...) {
+		if name := strings.TrimSpace(machine.Name); name != "" {
+			guest.Machines = append(guest.Machines, Machine{
+				Name: name, Canonical: machine.Canonical,
+				MaxVCPUs: known(max(machine.MaxCPUs, 0)), Deprecated: machine.Deprecated == "yes",
+			})
 		}
 	}
+	guest.Machines = distinct(guest.Machines, func(m Machine) string { return m.Name })
+	return guest
 }
 
-func (i *Info) readCaches(cache *libvirtxml.CapsHostCache) error {
-	if cache == nil {
-		return nil
-	}
-	for _, bank := range cache.Banks {
+func (i *Info) readCaches(banks []libvirtxml.CapsHostCacheBank) error {
+	for _, bank := range banks {
 		size, sizeErr := toBytes(bank.Size, bank.Unit)
 		cpus, cpusErr := optionalSet(bank.CPUs)
 		if err := cmp.Or(sizeErr, cpusErr); err != nil {
@@ -133,16 +127,4 @@ func optionalSet(text string) (cpu.Set, error) {
 		return cpu.Set{}, nil
 	}
 	return cpu.ParseSet(text)
-}
-
-// featureSet returns the names in libvirt's spelling, sorted, each once. It is never nil.
-func featureSet(lists ...[]string) []string {
-	names := []string{}
-	for _, name := range slices.Concat(lists...) {
-		if name = strings.TrimSpace(name); name != "" {
-			names = append(names, cpu.NormalizeFeature(name))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

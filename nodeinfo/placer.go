@@ -13,8 +13,7 @@ import (
 // Placer hands out one host's cores and memory to guests, and remembers what is
 // left. Make one with [NewPlacer]. It is not safe for concurrent use.
 type Placer struct {
-	host     Info
-	flags    flagIndex
+	host     *Info
 	reserved cpu.Set
 	cells    []*freeCell
 	// cores are the free cores of all cells, each once.
@@ -53,6 +52,8 @@ type freeCell struct {
 	distances []int // to each cell, by its position
 }
 
+func (c *freeCell) distanceTo(other *freeCell) int { return c.distances[other.position] }
+
 // core is one host core.
 type core struct {
 	siblings []int // all its threads
@@ -60,8 +61,13 @@ type core struct {
 	cache    cacheID
 }
 
+func (c core) id() int { return c.siblings[0] }
+
 // cacheID names a last-level cache. Where the host lists none, a die stands for it.
-type cacheID struct{ bank, socket, die int }
+type cacheID struct {
+	bank int
+	die  [2]int
+}
 
 // maxCells is Linux's limit.
 const maxCells = 1024
@@ -70,15 +76,14 @@ const maxCells = 1024
 // sibling threads of each CPU. Without those it returns an error.
 func NewPlacer(host Info, inUse InUse) (*Placer, error) {
 	host = host.clone()
-	slices.SortFunc(host.Topology, func(a, b Cell) int { return cmp.Compare(a.ID, b.ID) })
-	threads := distinctThreads(host.Topology)
+	sortCells(host.Topology)
 	layout, err := newLayout(host.Topology)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(threads) == 0:
+	case layout.online.Len() == 0:
 		return nil, errors.New("the host's data lists no NUMA cells with their CPUs, so no guest can be placed on it")
-	case !siblingsAgree(threads):
+	case !siblingsAgree(host.Topology):
 		return nil, errors.New("the host's data does not say which CPUs are sibling threads, so no guest can be placed on it")
 	case len(host.Topology) > maxCells:
 		return nil, fmt.Errorf("the host has %d NUMA cells, which is more than the limit of %d", len(host.Topology), maxCells)
@@ -86,10 +91,10 @@ func NewPlacer(host Info, inUse InUse) (*Placer, error) {
 		return nil, fmt.Errorf("the reserved memory must be 0 or more, not %d", inUse.ReservedMemoryBytes)
 	}
 
-	host.LogicalCPUs = new(len(threads))
-	first := slices.MinFunc(threads, func(a, b thread) int { return cmp.Compare(a.ID, b.ID) })
+	host.LogicalCPUs = new(layout.online.Len())
+	first := slices.MinFunc(listedCPUs(host.Topology), func(a, b CPU) int { return a.ID - b.ID })
 	p := &Placer{
-		host: host, flags: host.flagIndex(),
+		host:        host.withSortedFlags(),
 		reserved:    *cmp.Or(inUse.Reserved, new(first.Siblings.Intersect(layout.online))),
 		memoryKnown: slices.ContainsFunc(host.Topology, func(cell Cell) bool { return cell.MemoryBytes != nil }),
 	}
@@ -97,7 +102,7 @@ func NewPlacer(host Info, inUse InUse) (*Placer, error) {
 
 	busy := p.reserved.Union(inUse.Taken)
 	for n, guest := range inUse.Guests {
-		if err := p.takeMemory(guest); err != nil {
+		if err := cmp.Or(guest.Validate(), p.takeMemory(guest)); err != nil {
 			return nil, fmt.Errorf("guest %d of those in use: %w", n+1, err)
 		}
 		busy = busy.Union(guest.HostCPUs())
@@ -109,51 +114,37 @@ func NewPlacer(host Info, inUse InUse) (*Placer, error) {
 	return p, nil
 }
 
-var errZeroPlacer = errors.New("a Placer has no host; make it with NewPlacer")
-
-func (p *Placer) isZero() bool { return p == nil || p.cells == nil }
-
 func (p *Placer) addCells(layout layout, reservedBytes int64) {
 	banks := lastLevelBanks(p.host.Caches)
-	seen := map[int]bool{}
+	var cores []core
 	for position, cell := range p.host.Topology {
 		free := &freeCell{id: cell.ID, position: position, cpus: layout.cells[cell.ID], bytes: p.memoryOf(cell, reservedBytes)}
 		for _, other := range p.host.Topology {
 			free.distances = append(free.distances, distance(cell, other))
 		}
-		for _, c := range slices.SortedFunc(slices.Values(cell.CPUs), func(a, b CPU) int { return cmp.Compare(a.ID, b.ID) }) {
-			// A core is added at the first of its threads.
-			siblings := slices.Collect(c.Siblings.All())
-			cpus := slices.DeleteFunc(slices.Clone(siblings), func(id int) bool { return !free.cpus.Contains(id) })
-			if len(cpus) == 0 || cpus[0] != c.ID {
-				continue
-			}
-			next := core{siblings: siblings, cpus: cpus, cache: cacheID{bank: banks[c.ID]}}
-			if next.cache.bank == 0 {
-				next.cache = cacheID{socket: orZero(c.SocketID), die: orZero(c.DieID)}
-			}
-			free.cores = append(free.cores, next)
-			if seen[siblings[0]] {
-				p.cellsShareCores = true
-			} else {
-				seen[siblings[0]], p.cores = true, append(p.cores, next)
-			}
-			if !slices.Contains(p.coreSizes, len(cpus)) {
-				p.coreSizes = append(p.coreSizes, len(cpus))
-			}
+		for _, threads := range groupBy(cell.CPUs, CPU.core) {
+			first := threads[0]
+			cache := cmp.Or(banks[first.ID], cacheID{die: first.die()})
+			free.cores = append(free.cores, core{slices.Collect(first.Siblings.All()), idsOf(threads), cache})
 		}
-		p.cells = append(p.cells, free)
+		p.cells, cores = append(p.cells, free), append(cores, free.cores...)
 	}
-	slices.SortFunc(p.coreSizes, func(a, b int) int { return b - a })
+	sortBy(cores, func(c core) int { return -len(c.cpus) })
+	for _, c := range cores {
+		p.coreSizes = append(p.coreSizes, len(c.cpus))
+	}
+	p.cores, p.coreSizes = distinct(cores, core.id), slices.Compact(p.coreSizes)
+	p.cellsShareCores = len(p.cores) < len(cores)
 }
 
-// lastLevelBanks maps each CPU to a number, from 1, for its outermost cache.
-func lastLevelBanks(caches []Cache) map[int]int {
-	banks := map[int]int{}
+// lastLevelBanks maps each CPU to its outermost cache.
+func lastLevelBanks(caches []Cache) map[int]cacheID {
+	sortBy(caches, func(cache Cache) int { return -cache.Level })
+	banks := map[int]cacheID{}
 	var done cpu.Set
-	for n, cache := range slices.SortedStableFunc(slices.Values(caches), func(a, b Cache) int { return cmp.Compare(b.Level, a.Level) }) {
+	for n, cache := range caches {
 		for id := range cache.CPUs.Difference(done).All() {
-			banks[id] = n + 1
+			banks[id] = cacheID{bank: n + 1}
 		}
 		done = done.Union(cache.CPUs)
 	}
@@ -164,7 +155,7 @@ func lastLevelBanks(caches []Cache) map[int]int {
 func (p *Placer) memoryOf(cell Cell, reserved int64) map[int64]int64 {
 	bytes := map[int64]int64{}
 	// Among cells that state their memory, one that does not has none.
-	ordinary := orZero(cell.MemoryBytes)
+	ordinary := max(orZero(cell.MemoryBytes), 0)
 	for _, pool := range cell.HugePages {
 		if pool.SizeBytes <= 0 || pool.Count <= 0 {
 			continue
@@ -175,13 +166,30 @@ func (p *Placer) memoryOf(cell Cell, reserved int64) map[int64]int64 {
 			ordinary -= bytes[pool.SizeBytes]
 		}
 	}
-	bytes[0] = max(max(ordinary, 0)-reserved, 0)
+	bytes[0] = max(ordinary-reserved, 0)
 	if !p.memoryKnown {
 		bytes[0] = math.MaxInt64
 	}
 	return bytes
 }
 
+// distance is the cost of reaching another cell. Where the host gives none, a
+// cell in the same socket is nearer than the others.
+func distance(from, to Cell) int {
+	stated, isStated := from.Distances[to.ID]
+	haveCPUs := len(from.CPUs) > 0 && len(to.CPUs) > 0
+	switch {
+	case from.ID == to.ID:
+		return 0
+	case isStated:
+		return stated
+	case haveCPUs && from.CPUs[0].socket() == to.CPUs[0].socket():
+		return 15
+	}
+	return 20
+}
+
+// cell returns nil if the host has none with this id.
 func (p *Placer) cell(id int) *freeCell {
 	if n := slices.IndexFunc(p.cells, func(cell *freeCell) bool { return cell.id == id }); n >= 0 {
 		return p.cells[n]
@@ -199,9 +207,6 @@ func (p *Placer) takeCores(cpus cpu.Set) {
 }
 
 func (p *Placer) takeMemory(guest Placement) error {
-	if err := guest.Validate(); err != nil {
-		return err
-	}
 	for _, node := range guest.Nodes {
 		cell := p.cell(node.HostCell)
 		if cell == nil {
@@ -210,22 +215,4 @@ func (p *Placer) takeMemory(guest Placement) error {
 		cell.bytes[guest.HugePageBytes] = max(cell.bytes[guest.HugePageBytes]-node.MemoryBytes, 0)
 	}
 	return nil
-}
-
-func (c *freeCell) distanceTo(other *freeCell) int { return c.distances[other.position] }
-
-// distance is the cost of reaching another cell. Where the host gives none, a
-// cell in the same socket is nearer than the others.
-func distance(from, to Cell) int {
-	stated, isStated := from.Distances[to.ID]
-	haveCPUs := len(from.CPUs) > 0 && len(to.CPUs) > 0
-	switch {
-	case from.ID == to.ID:
-		return 0
-	case isStated:
-		return stated
-	case haveCPUs && orZero(from.CPUs[0].SocketID) == orZero(to.CPUs[0].SocketID):
-		return 15
-	}
-	return 20
 }

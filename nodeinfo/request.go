@@ -3,6 +3,7 @@ package nodeinfo
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/computekit/computekit/cpu"
 )
@@ -36,8 +37,11 @@ const smallestHugePage = 64 << 10
 // ErrDoesNotFit is in the error for a valid [Request] that a host cannot meet.
 var ErrDoesNotFit = errors.New("does not fit")
 
-// validate returns the guest's CPU, ready to be checked against any host.
-func (r Request) validate() (guestCPU, error) {
+// validate returns the guest's CPU, ready to be checked against these hosts.
+func (r Request) validate(hosts ...*Placer) (guestCPU, error) {
+	if slices.ContainsFunc(hosts, func(p *Placer) bool { return p == nil || p.host == nil }) {
+		return guestCPU{}, errors.New("a Placer has no host; make it with NewPlacer")
+	}
 	guest, err := newGuestCPU(cpu.Spec{VCPUs: &r.VCPUs, Arch: known(r.Arch), Model: known(r.Model), Features: r.Features})
 	isPageSize := r.HugePageBytes >= smallestHugePage && r.HugePageBytes&(r.HugePageBytes-1) == 0
 	switch {

@@ -5,52 +5,43 @@ import (
 	"strings"
 )
 
-// shortage says, with figures, why there is no room for a guest.
-func (p *Placer) shortage(r Request) string {
-	missingMemory := r.MemoryBytes
-	for _, cell := range p.cells {
-		missingMemory -= min(cell.bytes[r.HugePageBytes], missingMemory)
+// shortage says, with figures, why there is no room for the guest.
+func (s *search) shortage() string {
+	noun, vcpusEach := "core", s.coreSizes[0]
+	if s.NoSiblings {
+		vcpusEach = 1
+	} else if len(s.coreSizes) > 1 {
+		noun, vcpusEach = "CPU", 1 // Cores that differ in size are no measure.
 	}
-	noun, vcpusEach := p.countCoresIn(r)
-	neededCores := plural(int64((r.VCPUs+vcpusEach-1)/vcpusEach), noun)
-	freeCores := func(cell *freeCell) int64 { return int64(r.vcpusOn(cell.cores...) / vcpusEach) }
-	neededMemory := formatBytes(r.MemoryBytes) + " of memory"
-	freeMemory := func(cell *freeCell) string { return formatBytes(cell.bytes[0]) }
-	if size := r.HugePageBytes; size != 0 {
-		neededMemory = plural(r.MemoryBytes/size, "huge page") + " of " + formatBytes(size)
-		freeMemory = func(cell *freeCell) string { return plural(cell.bytes[size]/size, "page") }
+	cores := plural(int64((s.VCPUs+vcpusEach-1)/vcpusEach), noun)
+	memory, amount := formatBytes(s.MemoryBytes)+" of memory", formatBytes
+	if size := s.HugePageBytes; size != 0 {
+		memory = plural(s.MemoryBytes/size, "huge page") + " of " + formatBytes(size)
+		amount = func(bytes int64) string { return plural(bytes/size, "page") }
+	}
+	missingBytes := s.MemoryBytes
+	for _, cell := range s.cells {
+		missingBytes -= min(cell.bytes[s.HugePageBytes], missingBytes)
 	}
 
-	switch {
-	case r.vcpusOn(p.cores...) < r.VCPUs:
-		return p.needs(neededCores, func(cell *freeCell) string { return strconv.FormatInt(freeCores(cell), 10) })
-	case missingMemory > 0:
-		return p.needs(neededMemory, freeMemory)
+	lacksCores := s.vcpusOn(s.cores...) < s.VCPUs
+	var needs string
+	var cells []string
+	for _, cell := range s.cells {
+		freeCores, freeBytes := s.vcpusOn(cell.cores...)/vcpusEach, cell.bytes[s.HugePageBytes]
+		var free string
+		switch {
+		case lacksCores:
+			needs, free = cores, strconv.Itoa(freeCores)
+		case missingBytes > 0:
+			needs, free = memory, amount(freeBytes)
+		default:
+			needs, free = cores+" with "+memory+" in the same cells", plural(int64(freeCores), noun)+" and "+amount(freeBytes)
+		}
+		cells = append(cells, "cell "+strconv.Itoa(cell.id)+" has "+free+" free")
 	}
-	return p.needs(neededCores+" with "+neededMemory+" in the same cells", func(cell *freeCell) string {
-		return plural(freeCores(cell), noun) + " and " + freeMemory(cell)
-	})
-}
-
-// countCoresIn returns what to count for a guest, and the vCPUs that each carries.
-// That is cores, unless they differ in size.
-func (p *Placer) countCoresIn(r Request) (noun string, vcpusEach int) {
-	switch {
-	case r.NoSiblings:
-		return "core", 1
-	case len(p.coreSizes) > 1:
-		return "CPU", 1
-	}
-	return "core", p.coreSizes[0]
-}
-
-func (p *Placer) needs(what string, free func(*freeCell) string) string {
-	cells := make([]string, len(p.cells))
-	for n, cell := range p.cells {
-		cells[n] = "cell " + strconv.Itoa(cell.id) + " has " + free(cell) + " free"
-	}
-	text := "needs " + what + ", and " + strings.Join(cells, ", ")
-	if p.cellsShareCores {
+	text := "needs " + needs + ", and " + strings.Join(cells, ", ")
+	if s.cellsShareCores {
 		text += "; some of those cores are the same"
 	}
 	return text

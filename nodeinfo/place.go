@@ -1,0 +1,130 @@
+package nodeinfo
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/computekit/computekit/cpu"
+)
+
+// Place gives a guest whole cores and memory out of what is left. The guest gets
+// one cell if any has room, and one last-level cache if it can. Otherwise it gets
+// the fewest and nearest cells, with memory in proportion to the vCPUs in each.
+//
+// The result depends only on the host and on the guests placed before. If the
+// guest cannot run here or there is no room, the error has [ErrDoesNotFit] and
+// says why. After any error the Placer is as it was.
+func (p *Placer) Place(r Request) (Placement, error) {
+	guest, err := r.validate(p)
+	if err != nil {
+		return Placement{}, err
+	}
+	s, err := p.fewestCells(r, guest)
+	if err != nil {
+		return Placement{}, err
+	}
+	placement := s.describe(guest.spec, s.divide(s.bestCells()))
+	p.takeCores(placement.HostCPUs())
+	return placement, p.takeMemory(placement)
+}
+
+// describe numbers the vCPUs core by core, so that neighbours are sibling threads.
+func (s *search) describe(spec cpu.Spec, shares []share) Placement {
+	placement := Placement{HugePageBytes: s.HugePageBytes, Findings: s.findings}
+	spec.Pins = map[int]cpu.Set{}
+	sockets, threads := len(shares), len(shares[0].cores[0].cpus)
+	var nearby cpu.Set
+	for _, part := range shares {
+		var hostCPUs []int
+		for _, c := range part.cores {
+			hostCPUs = append(hostCPUs, c.cpus[:s.vcpusOn(c)]...)
+			if len(c.cpus) != len(shares[0].cores[0].cpus) {
+				threads = 1 // A topology has the same threads in every core.
+			}
+		}
+		first := len(spec.Pins)
+		for n, id := range hostCPUs[:part.vcpus] {
+			spec.Pins[first+n] = span(id, id)
+		}
+		placement.Nodes = append(placement.Nodes, GuestNode{span(first, len(spec.Pins)-1), part.memory, part.cell.id})
+		nearby = nearby.Union(s.reserved.Intersect(part.cell.cpus))
+		threads = gcd(threads, part.vcpus)
+		if part.vcpus != shares[0].vcpus {
+			sockets = 1 // Sockets must be alike, so nodes of different sizes lie in one.
+		}
+	}
+	// QEMU gives an s390 guest no threads.
+	if s.NoSiblings || family(cmp.Or(orZero(spec.Arch), s.host.Arch)) == "s390" {
+		threads = 1
+	}
+	spec.Sockets, spec.Cores, spec.Threads = &sockets, new(s.VCPUs/sockets/threads), &threads
+	spec.NUMA = known(len(shares) > 1)
+	if c := newChecker(s.host, guestCPU{spec: spec}); c.hasAMDThreads() && c.offered(topoext) != absent {
+		spec.Features = map[string]cpu.Policy{topoext: cpu.Require}
+		maps.Copy(spec.Features, c.spec.Features)
+	}
+	placement.CPU = spec
+
+	switch {
+	case nearby.Len() > 0:
+		placement.Emulator = nearby
+	case s.reserved.Len() > 0:
+		placement.Emulator = s.reserved
+	default:
+		placement.Emulator = placement.HostCPUs()
+	}
+	return placement
+}
+
+// span cannot fail: NewPlacer has checked the numbers of the host's CPUs, and a guest has no more vCPUs.
+func span(first, last int) cpu.Set { return cpu.MustParseSet(fmt.Sprintf("%d-%d", first, last)) }
+
+func gcd[N int | int64](a, b N) N {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+// Choice is what [Choose] found out about one host.
+type Choice struct {
+	// Index is the host's position among those given.
+	Index int
+	// Err is nil if the host can run the guest and has room. Otherwise it is the
+	// error that [Placer.Place] would return.
+	Err error
+}
+
+// Choose ranks hosts for a guest, and changes none of them. Call Place on the one
+// that you take. The suitable hosts come first, in this order:
+//
+//  1. the one that the guest is already on, whose name or id is the request's Host;
+//  2. those with the fewest findings from [Info.Check];
+//  3. those on which the guest needs the fewest cells;
+//  4. those with the most free cores.
+//
+// The error is for a request that is invalid on any host.
+func Choose(r Request, hosts ...*Placer) ([]Choice, error) {
+	guest, err := r.validate(hosts...)
+	if err != nil {
+		return nil, err
+	}
+	var suitable, others []Choice
+	costs := make([][]int, len(hosts))
+	for n, p := range hosts {
+		s, err := p.fewestCells(r, guest)
+		if err != nil {
+			others = append(others, Choice{n, err})
+			continue
+		}
+		moves := 1
+		if r.Host != "" && (r.Host == p.host.Name || r.Host == p.host.ID) {
+			moves = 0
+		}
+		suitable, costs[n] = append(suitable, Choice{Index: n}), []int{moves, len(s.findings), s.count, -len(p.cores)}
+	}
+	slices.SortStableFunc(suitable, func(a, b Choice) int { return slices.Compare(costs[a.Index], costs[b.Index]) })
+	return append(suitable, others...), nil
+}
