@@ -28,8 +28,7 @@ type outcome struct {
 	Host       string            `json:"host,omitempty"`
 	Unsuitable map[string]string `json:"unsuitable,omitempty"`
 
-	name      string
-	hostIndex int
+	name string
 }
 
 func parseGuests(data []byte) ([]nodeinfo.Request, error) {
@@ -62,96 +61,87 @@ func (o *options) place(hosts []nodeinfo.Info, result *program.Result) error {
 	if err != nil {
 		return err
 	}
+	inUse := nodeinfo.InUse{Reserved: o.Reserved, Taken: *cmp.Or(o.Taken, &cpu.Set{})}
 	placers := make([]*nodeinfo.Placer, len(hosts))
 	for n, host := range hosts {
-		if placers[n], err = nodeinfo.NewPlacer(host, nodeinfo.InUse{Reserved: o.Reserved, Taken: *cmp.Or(o.Taken, &cpu.Set{})}); err != nil {
-			return fmt.Errorf("%s: %w", cmp.Or(host.Name, strings.Join(o.Files, ""), "the sample"), err)
+		if placers[n], err = nodeinfo.NewPlacer(host, inUse); err != nil {
+			return fmt.Errorf("%s: %w", o.fileName(n), err)
 		}
 	}
-	outcomes := make([]outcome, len(guests))
-	for n, guest := range guests {
-		if outcomes[n], err = placeOnBest(guest, hosts, placers); err != nil {
+
+	outcomes, onHost, refusals := []outcome{}, make([][]outcome, len(hosts)), ""
+	for _, guest := range guests {
+		choices, err := nodeinfo.Choose(guest, placers...)
+		if err != nil {
 			return fmt.Errorf("%s: %w", o.Place, err)
 		}
-		isPlaced, host := outcomes[n].Placement != nil, hosts[outcomes[n].hostIndex]
-		if o.Strict && !isPlaced {
-			result.Status = statusCannotRun
+		best := choices[0].Index
+		next := outcome{name: guest.Name, Unsuitable: map[string]string{}}
+		if placement, err := placers[best].Place(guest); err != nil {
+			next.Error = err.Error()
+		} else {
+			next.Placement = &placement
+			onHost[best] = append(onHost[best], next)
 		}
-		stays := slices.Contains([]string{"", host.Name, host.ID}, guest.Host)
-		if isPlaced && !stays && len(hosts) > 1 {
-			result.Warn("guest %q leaves %q: %s", guest.Name, guest.Host, cmp.Or(outcomes[n].Unsuitable[guest.Host], "no suitable host has that name"))
-		}
-	}
-	if o.JSON {
-		return result.SetJSON(outcomes)
-	}
-	result.Output = placementSummary(hosts, outcomes)
-	return nil
-}
-
-func placeOnBest(guest nodeinfo.Request, hosts []nodeinfo.Info, placers []*nodeinfo.Placer) (outcome, error) {
-	choices, err := nodeinfo.Choose(guest, placers...)
-	if err != nil {
-		return outcome{}, err
-	}
-	best := choices[0]
-	result := outcome{name: guest.Name, hostIndex: best.Index, Unsuitable: map[string]string{}}
-	for _, choice := range choices {
-		if choice.Err != nil && len(hosts) > 1 {
-			result.Unsuitable[hosts[choice.Index].Name] = choice.Err.Error()
-		}
-	}
-	switch {
-	case best.Err == nil:
 		if len(hosts) > 1 {
-			result.Host = hosts[best.Index].Name
+			next.explainChoice(guest, hosts, choices, result)
 		}
-		result.Placement = new(nodeinfo.Placement)
-		*result.Placement, err = placers[best.Index].Place(guest)
-	case len(hosts) > 1:
-		result.Error = fmt.Sprintf("guest %q fits on no host", guest.Name)
-	default:
-		result.Error = best.Err.Error()
+		if next.Placement == nil {
+			refusals += next.Error + "\n"
+			for _, host := range slices.Sorted(maps.Keys(next.Unsuitable)) {
+				refusals += "  " + host + ": " + next.Unsuitable[host] + "\n"
+			}
+		}
+		outcomes = append(outcomes, next)
 	}
-	return result, err
+	if o.Strict && refusals != "" {
+		result.Status = statusCannotRun
+	}
+	var pictures []string
+	for n, host := range hosts {
+		pictures = append(pictures, drawGuests(host, onHost[n]))
+	}
+	return o.print(result, outcomes, strings.Join(pictures, "\n")+prefixed("\n", refusals))
 }
 
-// placementSummary draws each host with its guests, and then lists the refusals.
-func placementSummary(hosts []nodeinfo.Info, outcomes []outcome) string {
-	var sections []string
-	for n, host := range hosts {
-		var t table
-		owners := map[int]string{}
-		guests := slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return o.Placement == nil || o.hostIndex != n })
-		for position, guest := range guests {
-			mark := color.New(color.FgRed+color.Attribute(position%6), color.Bold).Sprint(letters(position))
-			for id := range guest.Emulator.All() {
-				owners[id] = "*"
-			}
-			for id := range guest.HostCPUs().All() {
-				owners[id] = mark
-			}
-			t.row(mark+" "+guest.name, describe(*guest.Placement))
-			for _, finding := range guest.Findings {
-				t.row("", finding.String())
-			}
-		}
-		if slices.Contains(slices.Collect(maps.Values(owners)), "*") {
-			t.row("*", "kept for the host, and runs the guests' emulators")
-		}
-		sections = append(sections, strings.TrimPrefix(host.Name+"\n", "\n")+draw(host, owners)+prefixed("\n", t.String()))
-	}
-	var refusals strings.Builder
-	for _, o := range outcomes {
-		if o.Error == "" {
-			continue
-		}
-		refusals.WriteString(o.Error + "\n")
-		for _, host := range slices.Sorted(maps.Keys(o.Unsuitable)) {
-			refusals.WriteString("  " + host + ": " + o.Unsuitable[host] + "\n")
+// explainChoice says which of several hosts the guest got, and why others cannot take it.
+func (o *outcome) explainChoice(guest nodeinfo.Request, hosts []nodeinfo.Info, choices []nodeinfo.Choice, result *program.Result) {
+	for _, choice := range choices {
+		if choice.Err != nil {
+			o.Unsuitable[hosts[choice.Index].Name] = choice.Err.Error()
 		}
 	}
-	return strings.Join(sections, "\n") + prefixed("\n", refusals.String())
+	if o.Placement == nil {
+		o.Error = fmt.Sprintf("guest %q fits on no host", guest.Name)
+		return
+	}
+	host := hosts[choices[0].Index]
+	o.Host = host.Name
+	if guest.Host != "" && guest.Host != host.Name && guest.Host != host.ID {
+		result.Warn("guest %q leaves %q: %s", guest.Name, guest.Host, cmp.Or(o.Unsuitable[guest.Host], "no suitable host has that name"))
+	}
+}
+
+// drawGuests marks each guest's CPUs with a letter, and explains the letters.
+func drawGuests(host nodeinfo.Info, guests []outcome) string {
+	marks, legend := map[int]string{}, ""
+	for n, guest := range guests {
+		mark := color.New(color.FgRed+color.Attribute(n%6), color.Bold).Sprint(letters(n))
+		for id := range guest.Emulator.All() {
+			marks[id] = "*"
+		}
+		for id := range guest.HostCPUs().All() {
+			marks[id] = mark
+		}
+		legend += row(mark+" "+guest.name, describe(*guest.Placement))
+		for _, finding := range guest.Findings {
+			legend += row("", finding.String())
+		}
+	}
+	if slices.Contains(slices.Collect(maps.Values(marks)), "*") {
+		legend += row("*", "kept for the host, and runs the guests' emulators")
+	}
+	return strings.TrimPrefix(host.Name+"\n", "\n") + draw(host, marks) + prefixed("\n", legend)
 }
 
 // letters counts from A to Z, and then from AA on.
@@ -167,10 +157,10 @@ func describe(placement nodeinfo.Placement) string {
 	spec := placement.CPU
 	parts := []string{count(*spec.Sockets, "socket") + " x " + count(*spec.Cores, "core") + " x " + count(*spec.Threads, "thread")}
 	for _, node := range placement.Nodes {
-		parts = append(parts, fmt.Sprintf("%s in cell %d", size(node.MemoryBytes), node.HostCell))
+		parts = append(parts, fmt.Sprintf("%s in cell %d", size(&node.MemoryBytes), node.HostCell))
 	}
 	if placement.HugePageBytes != 0 {
-		parts = append(parts, size(placement.HugePageBytes)+" pages")
+		parts = append(parts, size(&placement.HugePageBytes)+" pages")
 	}
 	return join(parts...)
 }
