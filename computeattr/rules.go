@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/computekit/computekit/computeattr/internal/pathmatch"
 )
@@ -14,6 +15,8 @@ import (
 type Rules struct {
 	list    []Rule
 	matcher *pathmatch.Matcher[scope]
+	// withEcho compiles the result of [Rules.WithEcho], once.
+	withEcho func() Rules
 	// err is from [Rules.Forbid], which cannot return it. Every use of the rules does.
 	err error
 }
@@ -35,7 +38,12 @@ func NewRules(rules ...Rule) (Rules, error) {
 	if err != nil {
 		return Rules{}, err
 	}
-	return Rules{list: list, matcher: matcher}, nil
+	withEcho := sync.OnceValue(func() Rules {
+		echoed, err := NewRules(slices.Concat([]Rule{{Echo: true}}, list)...)
+		echoed.err = err
+		return echoed
+	})
+	return Rules{list: list, matcher: matcher, withEcho: withEcho}, nil
 }
 
 // MustRules is [NewRules] for rules in a program's source. It panics on an error.
@@ -77,6 +85,17 @@ func (r Rules) Forbid(effects ...Effect) Rules {
 		return r
 	}
 	return extended
+}
+
+// WithEcho returns these rules with [Rule.Echo] on wherever none of them switches it off.
+func (r Rules) WithEcho() Rules {
+	if r.err != nil || r.rootScope().Echo {
+		return r
+	}
+	if r.withEcho == nil {
+		r = noRules
+	}
+	return r.withEcho()
 }
 
 // All returns a copy of the rules, in order.

@@ -104,3 +104,11 @@ func TestEachFieldHasItsJSONName(t *testing.T) {
 		}
 	}
 }
+
+func TestWithEchoCompilesOnce(t *testing.T) {
+	rules := computeattr.MustRules(computeattr.Rule{Path: "/mode", Off: []string{"echo"}})
+	assert.True(t, rules.WithEcho().At("/other").Echo)
+	assert.False(t, rules.WithEcho().At("/mode").Echo)
+	assert.True(t, computeattr.Rules{}.WithEcho().At("/other").Echo)
+	assert.Zero(t, testing.AllocsPerRun(10, func() { rules.WithEcho() }))
+}

@@ -59,50 +59,49 @@ type Attribute struct {
 	PerResource bool
 }
 
+// With returns the attribute under one resource's rules. If PerResource is set,
+// make the calls of Create, Read and Update on the result.
+func (a Attribute) With(rules computeattr.Rules) Attribute {
+	a.Rules, a.PerResource = rules, false
+	return a
+}
+
 // Initial returns the document that Create should send. It reports false if
 // resp has an error, an earlier one too.
 func (a Attribute) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (computeattr.Blob, bool) {
-	a.requireRules(&resp.Diagnostics)
-	config := a.config(ctx, req.Plan, req.Config, &resp.Diagnostics)
-	initial, err := a.shared().Initial(config)
-	a.report(&resp.Diagnostics, nil, err)
-	if config.Secrets.Text != "" && !resp.Diagnostics.HasError() && resp.Private != nil {
+	c := a.call(ctx, request{config: req.Config, plan: req.Plan}, &resp.Diagnostics)
+	initial := c.Initial()
+	if c.Secrets.Text != "" && resp.Private != nil {
 		// If Create fails half way, the next refresh must know where the secrets are.
-		a.applied(ctx, lifecycle.State{IsNew: true}, config, nil, resp.Private, &resp.Diagnostics)
+		c.Applied(nil)
 	}
-	return initial, !resp.Diagnostics.HasError()
+	return initial, c.finish(ctx, resp.Private)
 }
 
 // Created records that the planned value is the user's, along with a read of
 // the new remote document, which is its echo: see [computeattr.Rule.Echo]. Store
 // the planned value in the state unchanged.
 func (a Attribute) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote computeattr.Blob) {
-	config := a.config(ctx, req.Plan, req.Config, &resp.Diagnostics)
-	a.applied(ctx, lifecycle.State{IsNew: true}, config, &remote, resp.Private, &resp.Diagnostics)
+	c := a.call(ctx, request{config: req.Config, plan: req.Plan}, &resp.Diagnostics)
+	c.Applied(&remote)
+	c.finish(ctx, resp.Private)
 }
 
 // Refresh returns the value that Read should store, given what it got from the
 // server. An empty document keeps the prior value and gives a warning.
 func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote computeattr.Blob) types.String {
-	a.requireRules(&resp.Diagnostics)
-	value := a.value(ctx, req.State, &resp.Diagnostics)
-	prior := a.state(ctx, req.State, req.Private, &resp.Diagnostics)
-	if resp.Diagnostics.HasError() {
-		return value
+	prior := a.value(ctx, req.State, &resp.Diagnostics)
+	c := a.call(ctx, request{state: req.State, private: req.Private}, &resp.Diagnostics)
+	if !resp.Diagnostics.HasError() {
+		c.Refresh(remote)
 	}
-	state, warnings, err := a.shared().Refresh(prior, remote)
-	a.report(&resp.Diagnostics, warnings, err)
-	if state.Record != prior.Record {
-		resp.Diagnostics.Append(resp.Private.SetKey(ctx, a.privateKey(), []byte(state.Record))...)
-	}
-	switch state.Text {
-	case prior.Text:
-		return value
-	case "":
+	switch {
+	case !c.finish(ctx, resp.Private) || c.Stored == prior.ValueString():
+		return prior
+	case c.Stored == "":
 		return types.StringNull()
-	default:
-		return types.StringValue(state.Text)
 	}
+	return types.StringValue(c.Stored)
 }
 
 // Plan returns what Update should do, given a fresh read of the remote
@@ -116,20 +115,16 @@ func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *r
 }
 
 func (a Attribute) plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob, join lifecycle.Join) (computeattr.Plan, bool) {
-	diags := &resp.Diagnostics
-	a.requireRules(diags)
 	for _, block := range cpuBlocks(req.Plan) { // The attribute may be the first to be sent.
-		block.refuseOverlap(ctx, req.Plan, diags)
+		block.refuseOverlap(ctx, req.Plan, &resp.Diagnostics)
 	}
-	prior, config := a.state(ctx, req.State, req.Private, diags), a.config(ctx, req.Plan, req.Config, diags)
-	if diags.HasError() {
+	c := a.call(ctx, request{req.Config, req.Plan, req.State, req.Private}, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
 		return computeattr.Plan{}, false
 	}
-	shared := a.shared()
-	shared.Join = join
-	plan, begun, err := shared.Update(prior, config, remote)
-	a.report(diags, nil, err)
-	return plan, begin(ctx, resp, a.privateKey(), begun)
+	c.Join = join
+	plan := c.Update(remote)
+	return plan, c.report() && begin(ctx, resp, a.Name+lifecycle.RecordSuffix, c.Record)
 }
 
 // begin stores the record that stays if the update fails, unless it has failed
@@ -145,20 +140,28 @@ func begin(ctx context.Context, resp *resource.UpdateResponse, key, record strin
 // succeeded and resp.State holds the planned value. After a failure leave the
 // state alone and do not call it, so that the change is planned again.
 func (a Attribute) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) {
-	prior := a.state(ctx, req.State, resp.Private, &resp.Diagnostics)
-	config := a.config(ctx, req.Plan, req.Config, &resp.Diagnostics)
-	switch stored := a.value(ctx, resp.State, &resp.Diagnostics).ValueString(); {
-	case stored == config.Text || a.shared().Same(prior.Text, config.Text):
-		a.applied(ctx, prior, config, &remote, resp.Private, &resp.Diagnostics)
+	diags := &resp.Diagnostics
+	c := a.call(ctx, request{req.Config, req.Plan, req.State, resp.Private}, diags)
+	switch {
+	case a.value(ctx, resp.State, diags).ValueString() == c.Planned || c.IsSame():
+		c.Applied(&remote)
+		c.finish(ctx, resp.Private)
 		if a.WriteOnly {
-			resp.Diagnostics.Append(resp.State.SetAttribute(ctx, a.pendingPath(), types.BoolNull())...)
+			diags.Append(resp.State.SetAttribute(ctx, a.pendingPath(), types.BoolNull())...)
 		}
-	case !resp.Diagnostics.HasError():
-		resp.Diagnostics.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+a.Name+".")
+	case !diags.HasError():
+		diags.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+a.Name+".")
 	}
 }
 
 const misuseSummary = "Bug in the provider"
+
+func (a Attribute) shared() lifecycle.Attribute {
+	return lifecycle.Attribute{
+		Name: a.Name, Rules: a.Rules, PerResource: a.PerResource, Visible: a.Visible, AllowEmpty: a.AllowEmpty,
+		Warn: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite, HasComputed: a.WriteOnly,
+	}
+}
 
 // source is a tfsdk.Config, Plan or State.
 type source interface {
@@ -171,67 +174,64 @@ type privateState interface {
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-func (a Attribute) shared() lifecycle.Attribute {
-	return lifecycle.Attribute{
-		Name: a.Name, Rules: a.Rules, PerResource: a.PerResource, Visible: a.Visible, AllowEmpty: a.AllowEmpty,
-		WriteOnly: a.WriteOnly, Warn: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite,
-	}
+// request is any of the Framework's. Create's has no state, and Read's no configuration or plan.
+type request struct {
+	config  tfsdk.Config
+	plan    tfsdk.Plan
+	state   tfsdk.State
+	private privateState
 }
 
-func (a Attribute) requireRules(diags *diag.Diagnostics) {
-	if a.PerResource {
-		a.report(diags, nil, lifecycle.ErrNotChosen)
-	}
+// call is the attribute in one request.
+type call struct {
+	*lifecycle.Call
+	priorRecord string
+	diags       *diag.Diagnostics
 }
 
-func (a Attribute) privateKey() string { return a.shared().RecordName() }
+func (a Attribute) call(ctx context.Context, req request, diags *diag.Diagnostics) call {
+	c := &lifecycle.Call{Attribute: a.shared(), IsNew: req.state.Raw.IsNull()}
+	if !c.IsNew { // A replacement is planned with the old machine's private state.
+		record, more := req.private.GetKey(ctx, a.Name+lifecycle.RecordSuffix)
+		diags.Append(more...)
+		c.Stored, c.Record = a.value(ctx, req.state, diags).ValueString(), string(record)
+	}
+	if req.plan.Schema != nil {
+		planned := a.value(ctx, req.plan, diags)
+		c.Planned, c.IsUnknown = planned.ValueString(), planned.IsUnknown()
+	}
+	if req.plan.Schema != nil && a.WriteOnly { // No plan has the write-only argument.
+		text, version := stringAt(ctx, req.config, a.Name+lifecycle.SecretsSuffix, diags), stringAt(ctx, req.plan, a.Name+lifecycle.VersionSuffix, diags)
+		c.Secrets = secrets.Argument{Text: text.ValueString(), Version: version.ValueString(), IsUnknown: text.IsUnknown() || version.IsUnknown()}
+	}
+	return call{c, c.Record, diags}
+}
 
 func (a Attribute) value(ctx context.Context, from source, diags *diag.Diagnostics) types.String {
 	return stringAt(ctx, from, a.Name, diags)
 }
 
-func stringAt(ctx context.Context, from source, name string, diags *diag.Diagnostics) types.String {
-	var value types.String
+func stringAt(ctx context.Context, from source, name string, diags *diag.Diagnostics) (value types.String) {
 	diags.Append(from.GetAttribute(ctx, path.Root(name), &value)...)
 	return value
 }
 
-func (a Attribute) state(ctx context.Context, state tfsdk.State, private privateState, diags *diag.Diagnostics) lifecycle.State {
-	if state.Raw.IsNull() {
-		return lifecycle.State{IsNew: true} // A replacement is planned with the old machine's private state.
+// finish is report that also stores the record, if it has changed.
+func (c call) finish(ctx context.Context, private privateState) bool {
+	if c.Record != c.priorRecord {
+		c.diags.Append(private.SetKey(ctx, c.Name+lifecycle.RecordSuffix, []byte(c.Record))...)
 	}
-	record, more := private.GetKey(ctx, a.privateKey())
-	diags.Append(more...)
-	return lifecycle.State{Text: a.value(ctx, state, diags).ValueString(), Record: string(record)}
+	return c.report()
 }
 
-// config takes the write-only argument from the configuration, since no plan has it.
-func (a Attribute) config(ctx context.Context, plan tfsdk.Plan, written tfsdk.Config, diags *diag.Diagnostics) lifecycle.Config {
-	config := lifecycle.Config{Text: a.value(ctx, plan, diags).ValueString()}
-	if a.WriteOnly {
-		text, version := stringAt(ctx, written, a.shared().SecretsName(), diags), stringAt(ctx, plan, a.shared().VersionName(), diags)
-		config.Secrets = secrets.Argument{Text: text.ValueString(), Version: version.ValueString()}
-		config.SecretsUnknown = text.IsUnknown() || version.IsUnknown()
+// report adds what the call has found, and reports whether the response is free of errors. It gives
+// no attribute path, because Terraform would quote that line of the configuration, secrets and all.
+func (c call) report() bool {
+	for _, w := range c.Found {
+		c.diags.AddWarning(w.Summary, w.Detail)
 	}
-	return config
-}
-
-func (a Attribute) applied(ctx context.Context, begun lifecycle.State, config lifecycle.Config, remote *computeattr.Blob, private privateState, diags *diag.Diagnostics) {
-	a.requireRules(diags)
-	record, warnings, err := a.shared().Applied(begun, config, remote)
-	a.report(diags, warnings, err)
-	if record != begun.Record {
-		diags.Append(private.SetKey(ctx, a.privateKey(), []byte(record))...)
+	if c.Err != nil {
+		c.diags.AddError("Cannot manage "+c.Name, c.Err.Error())
 	}
-}
-
-// report gives no attribute path, because Terraform would quote that line of
-// the configuration, secrets and all.
-func (a Attribute) report(diags *diag.Diagnostics, warnings []lifecycle.Diagnostic, err error) {
-	for _, w := range warnings {
-		diags.AddWarning(w.Summary, w.Detail)
-	}
-	if err != nil {
-		diags.AddError("Cannot manage "+a.Name, err.Error())
-	}
+	return !c.diags.HasError()
 }

@@ -136,7 +136,7 @@ func (b CPUBlock) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		return
 	}
 	if platform, err := choose(ctx); err != nil {
-		c.Found, c.Err = unchosen(c.Key(), req, err)
+		c.Found, c.Err = lifecycle.WithoutRules(c.Key(), err, req.Config.Raw.IsFullyKnown(), req.State.Raw.IsNull())
 	} else {
 		c.Block = b.With(platform).shared()
 		c.Note(c.Validate(c.Config)...)

@@ -6,12 +6,13 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
@@ -40,20 +41,47 @@ func (a Attribute) Schema() schema.StringAttribute {
 //     in a plan that changes a secret, since Terraform updates only if something differs.
 func (a Attribute) Schemas() map[string]schema.Attribute {
 	all := map[string]schema.Attribute{a.Name: a.Schema()}
-	if shared := a.shared(); a.WriteOnly {
+	if a.WriteOnly {
+		argument, version := lifecycle.SecretsDescriptions(a.Name)
 		// It has no validator, because Terraform would quote that line of the configuration.
-		all[shared.SecretsName()] = schema.StringAttribute{Optional: true, WriteOnly: true, Sensitive: true, Description: shared.SecretsDescription()}
-		all[shared.VersionName()] = schema.StringAttribute{Optional: true, Description: shared.VersionDescription()}
+		all[a.Name+lifecycle.SecretsSuffix] = schema.StringAttribute{Optional: true, WriteOnly: true, Sensitive: true, Description: argument}
+		all[a.Name+lifecycle.VersionSuffix] = schema.StringAttribute{Optional: true, Description: version}
 		all[a.pendingPath().String()] = schema.BoolAttribute{
 			Computed:      true,
-			Description:   "This is unknown in a plan that changes `" + shared.SecretsName() + "`, and otherwise null.",
+			Description:   "This is unknown in a plan that sends a secret anew, and otherwise null.",
 			PlanModifiers: []planmodifier.Bool{documentHooks{a}},
 		}
 	}
 	return all
 }
 
-func (a Attribute) pendingPath() path.Path { return path.Root(a.shared().SecretsName() + "_pending") }
+func (a Attribute) pendingPath() path.Path {
+	return path.Root(a.Name + lifecycle.SecretsSuffix + "_pending")
+}
+
+// ModifyPlan judges a PerResource attribute's change under the rules that choose
+// returns. Call it in the resource's ModifyPlan, which unlike a plan modifier has
+// the provider's client.
+//
+// It calls choose only when the attribute changes, or its write-only argument is in
+// use. An error fails the plan, unless part of the configuration is unknown: then
+// the change is planned as an update, and judged during the apply. So
+// return an error for an id that is not known yet.
+func (a Attribute) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, choose func(context.Context) (computeattr.Rules, error)) {
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	a.PerResource = true
+	pending, replaces := a.review(ctx, request{req.Config, req.Plan, req.State, req.Private}, choose, &resp.Diagnostics)
+	changing := path.Paths{path.Root(a.Name)}
+	if a.WriteOnly {
+		changing.Append(a.pendingPath())
+		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, a.pendingPath(), pending)...)
+	}
+	if replaces {
+		resp.RequiresReplace.Append(changing...)
+	}
+}
 
 // documentHooks is the attribute's validator and plan modifier.
 type documentHooks struct{ attribute Attribute }
@@ -79,7 +107,7 @@ func (h documentHooks) PlanModifyString(ctx context.Context, req planmodifier.St
 	case a.WriteOnly && req.Plan.Schema.GetAttributes()[a.pendingPath().String()] == nil:
 		resp.Diagnostics.AddError(misuseSummary, fmt.Sprintf("The Attribute named %q is WriteOnly, so the schema needs all of its Schemas.", a.Name))
 	case !a.PerResource && !a.WriteOnly:
-		resp.RequiresReplace = len(a.review(ctx, req.Config, req.Plan, req.State, req.Private, &resp.Diagnostics).Replace) > 0
+		_, resp.RequiresReplace = a.review(ctx, request{req.Config, req.Plan, req.State, req.Private}, nil, &resp.Diagnostics)
 	}
 	// Terraform takes the prior value only if neither it nor the config is null.
 	if planned != "" && a.shared().Same(req.StateValue.ValueString(), planned) {
@@ -90,28 +118,21 @@ func (h documentHooks) PlanModifyString(ctx context.Context, req planmodifier.St
 // PlanModifyBool does the review for a WriteOnly attribute, so that it is done only once.
 func (h documentHooks) PlanModifyBool(ctx context.Context, req planmodifier.BoolRequest, resp *planmodifier.BoolResponse) {
 	if resp.PlanValue = types.BoolNull(); !h.attribute.PerResource {
-		review := h.attribute.review(ctx, req.Config, req.Plan, req.State, req.Private, &resp.Diagnostics)
-		resp.PlanValue, resp.RequiresReplace = pending(review), len(review.Replace) > 0
+		resp.PlanValue, resp.RequiresReplace = h.attribute.review(ctx, request{req.Config, req.Plan, req.State, req.Private}, nil, &resp.Diagnostics)
 	}
 }
 
-// pending is unknown for a replacement too: Terraform replaces only over a value that differs.
-func pending(review lifecycle.Review) types.Bool {
-	if review.SecretsChange || len(review.Replace) > 0 {
-		return types.BoolUnknown()
+// review returns the planned value of <Name>_wo_pending, and whether a new machine is needed.
+func (a Attribute) review(ctx context.Context, req request, choose func(context.Context) (computeattr.Rules, error), diags *diag.Diagnostics) (pending types.Bool, replaces bool) {
+	c := a.call(ctx, req, diags)
+	for _, b := range cpuBlocks(req.plan) {
+		c.Join = b.planning(ctx, req.plan, req.state, req.private, diags).Join
 	}
-	return types.BoolNull()
-}
-
-func (a Attribute) review(ctx context.Context, config tfsdk.Config, plan tfsdk.Plan, state tfsdk.State, private privateState, diags *diag.Diagnostics) lifecycle.Review {
-	if a.value(ctx, plan, diags).IsUnknown() {
-		return lifecycle.Review{SecretsChange: !state.Raw.IsNull()}
+	review := c.Review(func() (computeattr.Rules, error) { return choose(ctx) }, req.config.Raw.IsFullyKnown())
+	c.report()
+	// It is unknown for a replacement too: Terraform replaces only over a value that differs.
+	if replaces = len(review.Replace) > 0; replaces || review.IsPending {
+		return types.BoolUnknown(), replaces
 	}
-	shared := a.shared()
-	for _, b := range cpuBlocks(plan) {
-		shared.Join = b.planning(ctx, plan, state, private, diags).Join
-	}
-	review, err := shared.Review(a.state(ctx, state, private, diags), a.config(ctx, plan, config, diags))
-	a.report(diags, review.Warnings, err)
-	return review
+	return types.BoolNull(), false
 }

@@ -3,9 +3,8 @@ package sdkattr
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 
-	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -62,17 +61,20 @@ type Attribute struct {
 	RulesFor func(ctx context.Context, d *schema.ResourceDiff, meta any) (computeattr.Rules, error)
 }
 
+// With returns the attribute under one resource's rules. If RulesFor is set,
+// call Initial, Plan and Refresh on the result.
+func (a Attribute) With(rules computeattr.Rules) Attribute {
+	a.Rules, a.RulesFor = rules, nil
+	return a
+}
+
 // Initial returns the document that Create should send.
 func (a Attribute) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
-	_, config, err := a.chosenValues(d)
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
-	initial, err := a.shared().Initial(config)
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
-	return initial, a.noteApplied(d, lifecycle.State{IsNew: true}, config)
+	c := a.call(d)
+	c.IsNew = true
+	initial := c.Initial()
+	c.Applied(nil) // in case no read follows
+	return initial, storeRecord(d, c)
 }
 
 // Plan returns what Update should do, given a fresh read of the remote
@@ -84,111 +86,72 @@ func (a Attribute) Plan(d *schema.ResourceData, remote computeattr.Blob) (comput
 	return a.plan(d, remote, nil)
 }
 
-func (a Attribute) plan(d *schema.ResourceData, remote computeattr.Blob, join lifecycle.Join) (plan computeattr.Plan, err error) {
-	shared := a.shared()
-	shared.Join = join
-	state, config, err := a.chosenValues(d)
-	if err == nil {
-		plan, state.Record, err = shared.Update(state, config, remote)
+func (a Attribute) plan(d *schema.ResourceData, remote computeattr.Blob, join lifecycle.Join) (computeattr.Plan, error) {
+	c := a.call(d)
+	c.Join = join
+	plan := c.Update(remote)
+	if c.Err != nil {
+		return computeattr.Plan{}, c.Err
 	}
-	if err != nil {
-		return computeattr.Plan{}, err
-	}
-	noteBegun(d, a.recordName(), state.Record)
-	if shared.Same(state.Text, config.Text) && isPromised(d, a.recordName()) {
+	noteBegun(d, a.recordName(), c.Record)
+	if c.IsSame() && isPromised(d, a.recordName()) {
 		return plan, nil
 	}
-	return plan, a.noteApplied(d, state, config)
-}
-
-// noteApplied records that the configuration is the user's, in case no read follows.
-func (a Attribute) noteApplied(d *schema.ResourceData, begun lifecycle.State, config lifecycle.Config) error {
-	record, _, err := a.shared().Applied(begun, config, nil)
-	if err != nil {
-		return err
-	}
-	return d.Set(a.recordName(), record)
+	c.Applied(nil) // in case no read follows
+	return plan, storeRecord(d, c)
 }
 
 // Refresh stores what Read got from the server. An empty document keeps the
 // state and gives a warning. When Create or Update ends by calling Read, the
 // attribute keeps its planned value, and the read is its echo: see [computeattr.Rule.Echo].
 func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag.Diagnostics {
-	prior, config, err := a.chosenValues(d)
-	if err != nil {
-		return diag.FromErr(err)
-	}
-	if applying := d.IsNewResource() || !d.GetRawPlan().IsNull(); applying {
-		begun := lifecycle.State{Text: prior.Text, Record: cmp.Or(begunRecord(d, a.recordName()), prior.Record), IsNew: d.IsNewResource()}
-		record, warnings, err := a.shared().Applied(begun, config, &remote)
-		if !d.IsNewResource() && isPromised(d, a.recordName()) {
-			record = lifecycle.WithNewEcho(prior.Record, record)
+	c := a.call(d)
+	text, record := c.Stored, c.Record
+	if c.IsNew = d.IsNewResource(); c.IsNew || !d.GetRawPlan().IsNull() {
+		c.Record = cmp.Or(begunRecord(d, a.recordName()), record)
+		if c.Applied(&remote); !c.IsNew && isPromised(d, a.recordName()) {
+			c.Record = lifecycle.WithNewEcho(record, c.Record)
 		}
-		if err == nil {
-			err = d.Set(a.recordName(), record)
-		}
-		return diagnostics(warnings, err)
+		return diagnostics(c.Found, storeRecord(d, c))
 	}
-	state, warnings, err := a.shared().Refresh(prior, remote)
-	if err == nil && state.Text != prior.Text {
-		err = d.Set(a.Name, state.Text)
+	if c.Refresh(remote); c.Err == nil && c.Stored != text {
+		c.Fail(d.Set(a.Name, c.Stored))
 	}
-	if err == nil && state.Record != prior.Record {
-		err = d.Set(a.recordName(), state.Record)
+	if c.Record != record {
+		c.Fail(storeRecord(d, c))
 	}
-	return diagnostics(warnings, err)
+	return diagnostics(c.Found, c.Err)
+}
+
+func storeRecord(d *schema.ResourceData, c *lifecycle.Call) error {
+	if c.Err != nil {
+		return c.Err
+	}
+	return d.Set(c.Name+lifecycle.RecordSuffix, c.Record)
 }
 
 func (a Attribute) shared() lifecycle.Attribute {
 	return lifecycle.Attribute{
 		Name: a.Name, Rules: a.Rules, PerResource: a.RulesFor != nil, Visible: a.Visible, AllowEmpty: a.AllowEmpty,
-		WriteOnly: a.WriteOnly, Warn: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite,
+		Warn: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite, HasComputed: true,
 	}
 }
 
-func (a Attribute) recordName() string { return a.shared().RecordName() }
+func (a Attribute) recordName() string { return a.Name + lifecycle.RecordSuffix }
 
-// resourceReader is a *schema.ResourceData or a *schema.ResourceDiff. Only its raw
-// values tell null from zero, and only its raw configuration has write-only values.
-type resourceReader interface {
-	GetChange(key string) (any, any)
-	GetRawConfig() cty.Value
-	GetRawState() cty.Value
-}
-
-func (a Attribute) chosenValues(d *schema.ResourceData) (lifecycle.State, lifecycle.Config, error) {
-	if a.RulesFor != nil {
-		return lifecycle.State{}, lifecycle.Config{}, lifecycle.Wrap(a.Name, lifecycle.ErrNotChosen)
-	}
-	return a.values(d)
-}
-
-func (a Attribute) values(d resourceReader) (prior lifecycle.State, config lifecycle.Config, err error) {
-	before, after := d.GetChange(a.Name)
+func (a Attribute) call(d resourceReader) *lifecycle.Call {
+	c := &lifecycle.Call{Attribute: a.shared()}
+	stored, planned := d.GetChange(a.Name)
 	record, _ := d.GetChange(a.recordName())
 	var hasText, hasRecord bool
-	prior.Text, hasText = before.(string)
-	prior.Record, hasRecord = record.(string)
+	c.Stored, hasText = stored.(string)
+	c.Record, hasRecord = record.(string)
+	c.Planned, _ = planned.(string)
 	if !hasText || !hasRecord {
-		return prior, config, fmt.Errorf("%s: the resource lacks this attribute; pass the resource through Attribute.Wrap", a.Name)
+		c.Fail(errors.New("the resource lacks this attribute; pass the resource through Attribute.Wrap"))
+	} else if a.WriteOnly {
+		text, version := rawAttribute(d.GetRawConfig(), a.Name+lifecycle.SecretsSuffix), rawAttribute(d.GetRawConfig(), a.Name+lifecycle.VersionSuffix)
+		c.Secrets = secrets.Argument{Text: rawText(text), Version: rawText(version), IsUnknown: !text.IsKnown() || !version.IsKnown()}
 	}
-	config.Text, _ = after.(string)
-	if a.WriteOnly {
-		text, version := rawAttribute(d.GetRawConfig(), a.shared().SecretsName()), rawAttribute(d.GetRawConfig(), a.shared().VersionName())
-		config.Secrets = secrets.Argument{Text: rawText(text), Version: rawText(version)}
-		config.SecretsUnknown = !text.IsKnown() || !version.IsKnown()
-	}
-	return prior, config, nil
-}
-
-func diagnostics(found []lifecycle.Diagnostic, err error) diag.Diagnostics {
-	diags := diag.FromErr(err)
-	for _, each := range found {
-		severity := diag.Warning
-		if each.IsError {
-			severity = diag.Error
-		}
-		diags = append(diags, diag.Diagnostic{Severity: severity, Summary: each.Summary, Detail: each.Detail})
-	}
-	return diags
+	return c
 }

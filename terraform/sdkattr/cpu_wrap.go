@@ -31,7 +31,7 @@ func (b CPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
 }
 
 // refuseOverlap runs before Update, since a JSON attribute may be sent before the block is planned.
-func (b CPUBlock) refuseOverlap(d *schema.ResourceData) error {
+func (b CPUBlock) refuseOverlap(_ context.Context, d *schema.ResourceData, _ any) error {
 	if b.PlatformFor != nil || d.GetRawPlan().IsNull() {
 		return nil
 	}

@@ -201,12 +201,33 @@ func TestOneLineTakesNoSecretAsSentAfterAFailure(t *testing.T) {
 }
 
 func TestOneLineSendsNothingThatIsRefused(t *testing.T) {
-	vm := startOneLine(t, sdkattr.OneLine{Rules: oneLineRules.Forbid(computeattr.Replace)}, wholeRemote)
-	require.Zero(t, vm.Apply(vm.Plan(`{}`)))
-	refused := vm.Plan(doc(`{"firmware":"efi"}`))
-	assert.Contains(t, refused.Warnings, "/firmware will be refused")
-	assert.Contains(t, vm.Apply(refused).Errors, "Nothing was sent")
-	assert.Zero(t, vm.Apply(vm.Plan(doc(`{"cpus":4}`))))
+	strict := oneLineRules.Forbid(computeattr.Replace)
+	byKind := func(_ context.Context, d *schema.ResourceDiff, _ any) (computeattr.Rules, error) {
+		assert.Equal(t, "strict", d.Get("kind"))
+		assert.Equal(t, "strict", d.GetRawConfig().GetAttr("kind").AsString())
+		return strict, nil
+	}
+	config := func(text string) string { return fmt.Sprintf(`{"kind":"strict","doc":%q}`, text) }
+	for _, style := range []sdkattr.OneLine{{Rules: strict}, {RulesFor: byKind}} {
+		vm := startOneLine(t, style, wholeRemote)
+		require.Zero(t, vm.Apply(vm.Plan(config(`{}`))))
+		refused := vm.Plan(config(`{"firmware":"efi"}`))
+		assert.Contains(t, refused.Warnings, "/firmware will be refused")
+		assert.Contains(t, vm.Apply(refused).Errors, "Nothing was sent")
+		assert.Zero(t, vm.Apply(vm.Plan(config(`{"cpus":4}`))))
+	}
+}
+
+func TestCustomizeDiffAloneFailsThePlanOfARefusedChange(t *testing.T) {
+	strict := oneLineRules.Forbid(computeattr.PowerCycle).MustExtend(computeattr.Rule{Path: "/cpus", Effect: computeattr.PowerCycle})
+	chosen := func(context.Context, *schema.ResourceDiff, any) (computeattr.Rules, error) { return strict, nil }
+	for _, plan := range []schema.CustomizeDiffFunc{sdkattr.CustomizeDiff("doc", strict), sdkattr.CustomizeDiffFor("doc", chosen)} {
+		attribute := &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true}
+		tf := inherit(serve(t, &schema.Resource{Schema: map[string]*schema.Schema{"doc": attribute}, CustomizeDiff: plan}), wholeRemote)
+		assert.Regexp(t, "doc: /cpus: .*forbidden.*taint", tf.Plan(doc(`{"cpus":4}`)).Errors)
+		assert.Equal(t, "update", tf.Plan(doc(`{"note":"a"}`)).Action)
+		assert.Equal(t, "replace", tf.Plan(doc(`{"cpus":4,"firmware":"efi"}`)).Action)
+	}
 }
 
 func TestOneLineChoosesItsRules(t *testing.T) {

@@ -8,6 +8,14 @@ import (
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
+// resourceReader is a *schema.ResourceData or a *schema.ResourceDiff. Only its raw
+// values tell null from zero, and only its raw configuration has write-only values.
+type resourceReader interface {
+	GetChange(key string) (any, any)
+	GetRawConfig() cty.Value
+	GetRawState() cty.Value
+}
+
 // rawAttribute returns an attribute of an object that may be null or unknown.
 func rawAttribute(object cty.Value, name string) cty.Value {
 	if object.IsNull() || !object.Type().HasAttribute(name) {
@@ -47,7 +55,7 @@ func siblings(resource cty.Value) map[string]computeattr.Blob {
 	documents := map[string]computeattr.Blob{}
 	for name := range resource.Type().AttributeTypes() {
 		text := rawAttribute(resource, name)
-		hasRecord := resource.Type().HasAttribute(lifecycle.Attribute{Name: name}.RecordName())
+		hasRecord := resource.Type().HasAttribute(name + lifecycle.RecordSuffix)
 		if hasRecord && text.Type() == cty.String {
 			documents[name], _ = computeattr.Parse([]byte(rawText(text))) // The attribute reports its own faults.
 		}

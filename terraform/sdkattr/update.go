@@ -8,27 +8,60 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-// updateGuard runs before Update, and can fail it. It may be nil.
-type updateGuard func(*schema.ResourceData) error
+// updateGuard runs before Update, and can fail it.
+type updateGuard func(ctx context.Context, d *schema.ResourceData, meta any) error
 
-func (g updateGuard) check(d *schema.ResourceData) error {
-	if g == nil {
-		return nil
+// wrapResource returns a copy of resource with more schema, a CustomizeDiff ahead of
+// its own, and an Update that keeps the prior state when it fails. The guard may be nil.
+func wrapResource(resource *schema.Resource, more func() map[string]*schema.Schema, first schema.CustomizeDiffFunc, guard updateGuard) *schema.Resource {
+	wrapped := *resource
+	schemas := func() map[string]*schema.Schema {
+		all := map[string]*schema.Schema{}
+		maps.Copy(all, resource.SchemaMap())
+		maps.Copy(all, more())
+		return all
 	}
-	return g(d)
+	if resource.SchemaFunc != nil {
+		wrapped.SchemaFunc = schemas
+	} else {
+		wrapped.Schema = schemas()
+	}
+	wrapped.CustomizeDiff = first
+	if own := resource.CustomizeDiff; own != nil {
+		wrapped.CustomizeDiff = customdiff.Sequence(first, own)
+	}
+	if guard == nil {
+		guard = func(context.Context, *schema.ResourceData, any) error { return nil }
+	}
+	wrapped.UpdateContext = guard.wrap(resource.UpdateContext)
+	wrapped.UpdateWithoutTimeout = guard.wrap(resource.UpdateWithoutTimeout)
+	if update := resource.Update; update != nil { //nolint:staticcheck // Providers still use the deprecated form.
+		wrapped.Update = func(d *schema.ResourceData, meta any) error { //nolint:staticcheck // As above.
+			err := guard(context.Background(), d, meta)
+			if err == nil {
+				err = update(d, meta)
+			}
+			if err != nil {
+				return errors.Join(err, keepPrior(d))
+			}
+			return nil
+		}
+	}
+	return &wrapped
 }
 
-func (g updateGuard) wrap(update schema.UpdateContextFunc) schema.UpdateContextFunc {
+func (guard updateGuard) wrap(update schema.UpdateContextFunc) schema.UpdateContextFunc {
 	if update == nil {
 		return nil
 	}
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-		diags := diag.FromErr(g.check(d))
+		diags := diag.FromErr(guard(ctx, d, meta))
 		if !diags.HasError() {
 			diags = update(ctx, d, meta)
 		}
@@ -57,7 +90,7 @@ func noteForFailure(d *schema.ResourceData, name, text string) { note(d, failure
 // noteBegun notes the record with which an update began.
 func noteBegun(d *schema.ResourceData, recordName, record string) {
 	note(d, recordName, record)
-	if lifecycle.IsUnfinished(record) {
+	if begun := lifecycle.Peek(record); begun.Unfinished() || begun.Secrets.IsUnsure() {
 		noteForFailure(d, recordName, record)
 	}
 }

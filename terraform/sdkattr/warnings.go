@@ -2,10 +2,10 @@ package sdkattr
 
 import (
 	"context"
-	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
@@ -30,34 +30,37 @@ func WithWarnings(provider *schema.Provider) func() tfprotov5.ProviderServer {
 type warningServer struct{ *schema.GRPCProviderServer }
 
 func (s warningServer) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
-	var collected warnings
+	var collected []*tfprotov5.Diagnostic
 	resp, err := s.GRPCProviderServer.PlanResourceChange(context.WithValue(ctx, warningsKey{}, &collected), req)
 	if resp != nil {
-		resp.Diagnostics = append(resp.Diagnostics, collected.diagnostics...)
+		resp.Diagnostics = append(resp.Diagnostics, collected...)
 	}
 	return resp, err
 }
 
 type warningsKey struct{}
 
-// warnings collects the warnings of one request.
-type warnings struct {
-	mu          sync.Mutex
-	diagnostics []*tfprotov5.Diagnostic
-}
-
 // warn reports warnings from a CustomizeDiff function. It names no attribute,
 // because Terraform would quote that line of the configuration, secrets and all.
 func warn(ctx context.Context, found ...lifecycle.Diagnostic) {
-	collected, ok := ctx.Value(warningsKey{}).(*warnings)
+	collected, isCollecting := ctx.Value(warningsKey{}).(*[]*tfprotov5.Diagnostic)
 	for _, w := range found {
-		if !ok {
+		if isCollecting {
+			*collected = append(*collected, &tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: w.Summary, Detail: w.Detail})
+		} else {
 			tflog.Warn(ctx, w.Summary+": "+w.Detail)
-			continue
 		}
-		collected.mu.Lock()
-		collected.diagnostics = append(collected.diagnostics,
-			&tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: w.Summary, Detail: w.Detail})
-		collected.mu.Unlock()
 	}
+}
+
+func diagnostics(found []lifecycle.Diagnostic, err error) diag.Diagnostics {
+	diags := diag.FromErr(err)
+	for _, each := range found {
+		severity := diag.Warning
+		if each.IsError {
+			severity = diag.Error
+		}
+		diags = append(diags, diag.Diagnostic{Severity: severity, Summary: each.Summary, Detail: each.Detail})
+	}
+	return diags
 }

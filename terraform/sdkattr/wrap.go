@@ -1,10 +1,7 @@
 package sdkattr
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"maps"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -12,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
@@ -35,70 +33,38 @@ func (a Attribute) Wrap(resource *schema.Resource) *schema.Resource {
 // wrap is given the block with which the attribute shares its requests, if any.
 func (a Attribute) wrap(resource *schema.Resource, block *CPUBlock) *schema.Resource {
 	review := func(ctx context.Context, d *schema.ResourceDiff, meta any) error {
-		return a.customizeDiff(ctx, d, meta, block)
+		return a.review(ctx, d, meta, block)
 	}
 	wrapped := wrapResource(resource, a.schemas, review, nil)
 	wrapped.CustomizeDiff = customdiff.Sequence(wrapped.CustomizeDiff, a.expectEcho)
 	return wrapped
 }
 
-// wrapResource returns a copy of resource with more schema, a CustomizeDiff
-// ahead of its own, and an Update that keeps the prior state when it fails.
-func wrapResource(resource *schema.Resource, more func() map[string]*schema.Schema, first schema.CustomizeDiffFunc, guard updateGuard) *schema.Resource {
-	extend := func(own map[string]*schema.Schema) map[string]*schema.Schema {
-		all := map[string]*schema.Schema{}
-		maps.Copy(all, own)
-		maps.Copy(all, more())
-		return all
-	}
-	wrapped := *resource
-	if own := resource.SchemaFunc; own != nil {
-		wrapped.SchemaFunc = func() map[string]*schema.Schema { return extend(own()) }
-	} else {
-		wrapped.Schema = extend(resource.Schema)
-	}
-	wrapped.CustomizeDiff = first
-	if own := resource.CustomizeDiff; own != nil {
-		wrapped.CustomizeDiff = customdiff.Sequence(first, own)
-	}
-	wrapped.UpdateContext = guard.wrap(resource.UpdateContext)
-	wrapped.UpdateWithoutTimeout = guard.wrap(resource.UpdateWithoutTimeout)
-	if update := resource.Update; update != nil { //nolint:staticcheck // Providers still use the deprecated form.
-		wrapped.Update = func(d *schema.ResourceData, meta any) error { //nolint:staticcheck // As above.
-			err := guard.check(d)
-			if err == nil {
-				err = update(d, meta)
-			}
-			if err != nil {
-				return errors.Join(err, keepPrior(d))
-			}
-			return nil
-		}
-	}
-	return &wrapped
-}
-
 func (a Attribute) schemas() map[string]*schema.Schema {
 	attribute := &schema.Schema{
-		Type:             schema.TypeString,
-		Optional:         true,
-		Sensitive:        a.shared().IsHidden(),
-		Description:      a.Description,
-		ValidateDiagFunc: a.validate,
+		Type:        schema.TypeString,
+		Optional:    true,
+		Sensitive:   a.shared().IsHidden(),
+		Description: a.Description,
+		ValidateDiagFunc: func(value any, path cty.Path) diag.Diagnostics {
+			text, _ := value.(string) // The SDK has checked the type.
+			return at(path, diagnostics(a.shared().Validate(text), nil))
+		},
 		DiffSuppressFunc: func(_, prior, planned string, _ *schema.ResourceData) bool {
 			// The SDK passes an unknown value as "", just like a null one.
 			return planned != "" && a.shared().Same(prior, planned)
 		},
 	}
 	all := map[string]*schema.Schema{a.Name: attribute, a.recordName(): recordSchema(a.Name, "document")}
-	if shared := a.shared(); a.WriteOnly {
+	if a.WriteOnly {
+		argument, version := lifecycle.SecretsDescriptions(a.Name)
 		// It has no validator, because Terraform would quote that line of the configuration.
-		all[shared.SecretsName()] = &schema.Schema{
-			Type: schema.TypeString, Optional: true, WriteOnly: true, Sensitive: true, Description: shared.SecretsDescription(),
+		all[a.Name+lifecycle.SecretsSuffix] = &schema.Schema{
+			Type: schema.TypeString, Optional: true, WriteOnly: true, Sensitive: true, Description: argument,
 			// The SDK would see a change at every plan, since the state has no value.
 			DiffSuppressFunc: func(_, _, _ string, _ *schema.ResourceData) bool { return true },
 		}
-		all[shared.VersionName()] = &schema.Schema{Type: schema.TypeString, Optional: true, Description: shared.VersionDescription()}
+		all[a.Name+lifecycle.VersionSuffix] = &schema.Schema{Type: schema.TypeString, Optional: true, Description: version}
 	}
 	return all
 }
@@ -112,11 +78,6 @@ func recordSchema(name, whole string) *schema.Schema {
 	}
 }
 
-func (a Attribute) validate(value any, path cty.Path) diag.Diagnostics {
-	text, _ := value.(string) // The SDK has checked the type.
-	return at(path, diagnostics(a.shared().Validate(text), nil))
-}
-
 func at(path cty.Path, diags diag.Diagnostics) diag.Diagnostics {
 	for i := range diags {
 		diags[i].AttributePath = path
@@ -124,34 +85,20 @@ func at(path cty.Path, diags diag.Diagnostics) diag.Diagnostics {
 	return diags
 }
 
-func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, meta any, block *CPUBlock) error {
-	if !d.NewValueKnown(a.Name) {
-		return d.SetNewComputed(a.recordName())
+func (a Attribute) review(ctx context.Context, d *schema.ResourceDiff, meta any, block *CPUBlock) error {
+	c := a.call(d)
+	c.IsNew, c.IsUnknown = d.Id() == "", !d.NewValueKnown(a.Name)
+	if block != nil {
+		c.Join = block.plannedJoin(ctx, d, meta)
 	}
-	prior, config, err := a.values(d)
-	if err != nil {
-		return err
-	}
-	if a.RulesFor != nil && a.shared().NeedsRules(prior, config) {
-		var isChosen bool
-		if a.Rules, isChosen, err = choose(ctx, d, meta, a.Name, a.RulesFor); !isChosen {
-			return cmp.Or(err, d.SetNewComputed(a.recordName()))
-		}
-	}
-	shared := a.shared()
-	if prior.IsNew = d.Id() == ""; block != nil {
-		shared.Join = block.plannedJoin(ctx, d, meta)
-	}
-	review, err := shared.Review(prior, config)
-	warn(ctx, review.Warnings...)
-	if err != nil {
-		return err
-	}
+	review := c.Review(func() (computeattr.Rules, error) { return a.RulesFor(ctx, d, meta) }, d.GetRawConfig().IsWhollyKnown())
+	warn(ctx, c.Found...)
 	changed := a.Name
-	if shared.Same(prior.Text, config.Text) {
-		if changed = a.recordName(); !review.SecretsChange {
-			return nil
-		}
+	if c.IsSame() {
+		changed = a.recordName()
+	}
+	if c.Err != nil || c.IsSame() && !review.IsPending {
+		return c.Err
 	}
 	if err := d.SetNewComputed(a.recordName()); err != nil || len(review.Replace) == 0 {
 		return err
@@ -159,12 +106,23 @@ func (a Attribute) customizeDiff(ctx context.Context, d *schema.ResourceDiff, me
 	return d.ForceNew(changed)
 }
 
+// choose asks the provider for one resource's rules or platform. It reports
+// false if the plan must do without.
+func choose[T any](ctx context.Context, d *schema.ResourceDiff, meta any, name string, ask func(context.Context, *schema.ResourceDiff, any) (T, error)) (T, bool, error) {
+	chosen, cause := ask(ctx, d, meta)
+	if cause == nil {
+		return chosen, true, nil
+	}
+	warnings, err := lifecycle.WithoutRules(name, cause, d.GetRawConfig().IsWhollyKnown(), d.Id() == "")
+	warn(ctx, warnings...)
+	return chosen, false, err
+}
+
 // expectEcho plans a new record for an update of other attributes, if the
 // server is known to rewrite values: a rename can change what it makes of them.
 func (a Attribute) expectEcho(_ context.Context, d *schema.ResourceDiff, _ any) error {
-	prior, _, err := a.values(d)
-	if err != nil || !lifecycle.IsRewritten(prior.Record) {
-		return err
+	if !lifecycle.Peek(a.call(d).Record).Rewritten {
+		return nil
 	}
 	for _, key := range append(d.GetChangedKeysPrefix(""), d.UpdatedKeys()...) {
 		name, _, _ := strings.Cut(key, ".")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/rulepath"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
@@ -111,7 +112,7 @@ func (c *Call) withEdit(rules computeattr.Rules, attribute computeattr.Plan, edi
 	c.Fail(err)
 	var meant []computeattr.Rule
 	for path := range touched {
-		meant = append(meant, computeattr.Rule{Path: lifecycle.Literal(path) + "/**", Off: []string{"forget", "ignore", "write_only"}})
+		meant = append(meant, computeattr.Rule{Path: rulepath.Literal(path) + "/**", Off: []string{"forget", "ignore", "write_only"}})
 		for _, change := range undone.Changes() {
 			if strings.HasPrefix(change.Path+"/", path+"/") {
 				c.Fail(twoValues("the JSON attribute", change.Path))

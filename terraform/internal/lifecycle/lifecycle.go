@@ -52,8 +52,8 @@ type Review struct {
 	Plan     computeattr.Plan
 	Replace  []string // the paths whose change needs a new machine
 	Warnings []Diagnostic
-	// SecretsChange says that the write-only argument needs an update, or may.
-	SecretsChange bool
+	// IsPending says that an attribute needs an update, or may, even if its text stays.
+	IsPending bool
 }
 
 // Review judges a configuration against the last read. Without one it plans a
@@ -65,37 +65,34 @@ func (l Lifecycle) Review(prior Record, config computeattr.Blob) (Review, error)
 		return Review{}, nil
 	}
 	planned, err := l.plan(prior, config, *prior.Remote)
-	review := Review{Plan: planned.withSecrets, Replace: replacing(planned.withSecrets)}
-	if len(review.Replace) > 0 && prior.Remote.IsEmpty() && l.Empty != EmptyIsValid {
-		return Review{Plan: review.Plan, Warnings: l.warnings(findings{mayNeedNewMachine: review.Replace})}, nil
+	plan, replace := planned.withSecrets, replacing(planned.withSecrets)
+	if len(replace) > 0 && prior.Remote.IsEmpty() && l.Empty != EmptyIsValid {
+		return Review{Plan: plan, Warnings: l.warnings(findings{mayNeedNewMachine: replace})}, nil
 	}
-	review.Warnings = slices.Concat(l.planWarnings(prior, planned), l.Misspelt(config, *prior.Remote))
+	warnings := slices.Concat(l.planWarnings(prior, planned), l.Misspelt(config, *prior.Remote))
 	if prior.awaitsFirstApply() { // After that apply, each refresh warns.
-		review.Warnings = append(review.Warnings, l.driftWarnings(prior, review.Plan.Drift())...)
+		warnings = append(warnings, l.driftWarnings(prior, plan.Drift())...)
 	}
-	return review, l.Wrap(err)
+	return Review{Plan: plan, Replace: replace, Warnings: warnings}, Wrap(l.Name, err)
 }
 
 // Update returns what an update must do to a fresh read. The record is the one
 // to keep if the update fails, and from which [Lifecycle.Applied] goes on.
 func (l Lifecycle) Update(prior Record, config, remote computeattr.Blob) (computeattr.Plan, Record, error) {
-	if err := l.checkRead(prior, config, remote); err != nil {
-		return computeattr.Plan{}, prior, l.Wrap(err)
-	}
 	planned, err := l.plan(prior, config, remote)
 	whole := planned.withSecrets
 	if replace := replacing(whole); len(replace) > 0 {
 		err = fmt.Errorf("changing %s needs a new machine, but the last read did not show that, so an update in place was planned; "+
 			"plan again with a refresh, or with -replace", List(replace))
 	}
-	if err == nil && l.Join != nil {
+	if err = cmp.Or(l.checkRead(prior, config, remote), err); err == nil && l.Join != nil {
 		whole, err = l.Join(planned.rules, whole)
 	}
 	if err = cmp.Or(err, Refusal(whole)); err != nil {
-		return computeattr.Plan{}, prior, l.Wrap(err)
+		return computeattr.Plan{}, prior, Wrap(l.Name, err)
 	}
 	begun, err := l.recordForFailure(prior, planned.plain, remote)
-	return whole, begun, l.Wrap(err)
+	return whole, begun, Wrap(l.Name, err)
 }
 
 // checkRead fails if the read before an update may be a failed lookup, and the update depends on it.
@@ -128,11 +125,10 @@ type plans struct {
 }
 
 func (l Lifecycle) plan(prior Record, config, remote computeattr.Blob) (p plans, err error) {
-	isUnchanged := prior.isUnchangedBy(config)
 	planner, previous, err := l.afterFailure(prior, remote)
-	prior.Owned = previous
 	in := prior.Input(config, remote)
-	if err == nil && isUnchanged {
+	in.Previous = stated(previous)
+	if err == nil && prior.isUnchangedBy(config) {
 		// The user approved no change here, and may be ignoring changes, so drift
 		// stays. The merged document still holds the write-only values.
 		in.Config, err = planner.Refresh(in)
@@ -166,46 +162,22 @@ func Refusal(plan computeattr.Plan) error {
 	return nil
 }
 
-// isUnchangedBy reports whether config asks for no change.
-func (r Record) isUnchangedBy(config computeattr.Blob) bool {
-	return config.Equal(r.Owned) && !r.Unfinished()
-}
+// ErrNotChosen is the mistake of planning with rules that were never chosen.
+var ErrNotChosen = errors.New("bug in the provider: the rules depend on the resource, so call With first")
 
-// isFailedRead reports whether a read gave no document. Where a document can really be
-// empty, that is so if the read lacks something that the user sets.
-func (l Lifecycle) isFailedRead(config, remote computeattr.Blob) bool {
-	if l.Empty == EmptyIsDoubtful {
-		return remote.IsEmpty() && !l.rulesExplain(config, remote)
+// WithoutRules returns what a plan does when the provider could not choose the rules.
+// While part of the configuration is unknown, that may be the cause, and
+// Terraform plans again once it is known: until then nothing is judged.
+func WithoutRules(name string, cause error, configKnown, creating bool) ([]Diagnostic, error) {
+	switch {
+	case configKnown:
+		return nil, Wrap(name+": choosing the rules", cause)
+	case creating:
+		return nil, nil
 	}
-	return remote.IsEmpty() && l.Empty == EmptyIsFailure
+	return Lifecycle{Name: name}.Warning("the change is checked during the apply",
+		"Its rules cannot be chosen yet: "+cause.Error()+". If it needs a new machine, Terraform stops before it touches this one."), nil
 }
-
-// needsNoDocument reports whether there has never been a document, nor a wish for one, as
-// on a bare-metal host that shares its resource type with VMs.
-func (r Record) needsNoDocument(config computeattr.Blob) bool {
-	return config.IsEmpty() && r.isUnchangedBy(config) && r.lastRead().IsEmpty()
-}
-
-func (r Record) awaitsFirstApply() bool { return r.Imported && r.Applied.IsEmpty() }
-
-// nothing is an empty Previous. The planner would take Applied in place of the zero Blob.
-var nothing = computeattr.MustParse("{}")
-
-// Input returns what to plan from.
-func (r Record) Input(config, remote computeattr.Blob) computeattr.Input {
-	in := computeattr.Input{Previous: r.Owned, Config: config, Remote: remote, Applied: r.Applied, Echo: r.Echo}
-	if r.Owned.IsEmpty() {
-		in.Previous = nothing
-	}
-	if r.awaitsFirstApply() {
-		// Nothing tells drift from an edit, so all counts as unedited, and only an edit can do harm.
-		in.Applied, in.Echo = config, computeattr.Blob{}
-	}
-	return in
-}
-
-// Wrap puts the document's name before an error, which may be nil.
-func (l Lifecycle) Wrap(err error) error { return Wrap(l.Name, err) }
 
 // Wrap puts a name before an error, which may be nil.
 func Wrap(name string, err error) error {

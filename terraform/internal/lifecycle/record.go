@@ -32,10 +32,10 @@ const version = 1
 //	 │   └───── a later read ─────────┐
 //	 └───────── no read follows ───▶ unread      Attempted, Before
 type Record struct {
-	KnowsOwned bool              `json:"-"`                // this package wrote the state, so Owned is the user's
-	Created    bool              `json:"created,omitzero"` // for the cpu block: the model is known
-	Owned      computeattr.Blob  `json:"owned"`            // the configuration last applied, projected on the last read
-	Remote     *computeattr.Blob `json:"remote,omitzero"`  // nil unless read since the last apply
+	KnowsOwned bool              `json:"-"`               // this package wrote the state, so Owned is the user's
+	Created    bool              `json:"-"`               // for the cpu block: the model is known
+	Owned      computeattr.Blob  `json:"-"`               // the configuration last applied, projected on the last read
+	Remote     *computeattr.Blob `json:"remote,omitzero"` // nil unless read since the last apply
 
 	// Imported says that the machine was not made from this configuration. Until the
 	// two agree, a difference that would replace it or be refused is kept as drift.
@@ -62,6 +62,40 @@ type Record struct {
 	Secrets secrets.Record `json:"secrets,omitzero"`
 }
 
+func (r Record) lastRead() computeattr.Blob { return *cmp.Or(r.Remote, &computeattr.Blob{}) }
+
+// isUnchangedBy reports whether config asks for no change.
+func (r Record) isUnchangedBy(config computeattr.Blob) bool {
+	return config.Equal(r.Owned) && !r.Unfinished()
+}
+
+// needsNoDocument reports whether there has never been a document, nor a wish for one, as
+// on a bare-metal host that shares its resource type with VMs.
+func (r Record) needsNoDocument(config computeattr.Blob) bool {
+	return config.IsEmpty() && r.isUnchangedBy(config) && r.lastRead().IsEmpty()
+}
+
+func (r Record) awaitsFirstApply() bool { return r.Imported && r.Applied.IsEmpty() }
+
+// Input returns what to plan from.
+func (r Record) Input(config, remote computeattr.Blob) computeattr.Input {
+	in := computeattr.Input{Previous: stated(r.Owned), Config: config, Remote: remote, Applied: r.Applied, Echo: r.Echo}
+	if r.awaitsFirstApply() {
+		// Nothing tells drift from an edit, so all counts as unedited, and only an edit can do harm.
+		in.Applied, in.Echo = config, computeattr.Blob{}
+	}
+	return in
+}
+
+// stated returns {} in place of the zero Blob, which to the planner and in a stored
+// record means that there is no such document.
+func stated(document computeattr.Blob) computeattr.Blob {
+	if document.IsEmpty() {
+		return computeattr.MustParse("{}")
+	}
+	return document
+}
+
 // stored is a Record as text. Owned is the document, or the digest of a text that holds it.
 type stored struct {
 	Version int             `json:"computekit"`
@@ -70,57 +104,47 @@ type stored struct {
 	Record
 }
 
-// Load reads what [Record.String] wrote. Text with no version counts as an
-// import: an earlier release of the provider may have had its own use for the name.
-func Load(text string) (Record, error) {
-	record, owned, err := decode(text)
-	if err == nil {
-		record.Owned, err = computeattr.Parse(owned)
-		err = damaged(err)
-	}
-	return record, err
-}
-
-// peek returns a stored record without Owned. One that cannot be read is zero,
-// and the next step that needs it says why.
-func peek(text string) Record {
-	record, _, _ := decode(text)
-	return record
-}
-
-// IsUnfinished reports whether a stored record notes what an update may have sent.
-func IsUnfinished(text string) bool {
-	record := peek(text)
-	return record.Unfinished() || record.Secrets.IsUnsure()
-}
-
-// IsRewritten reports whether a stored record knows of a value that the server rewrites.
-func IsRewritten(text string) bool { return peek(text).Rewritten }
-
-func (r Record) lastRead() computeattr.Blob { return *cmp.Or(r.Remote, &computeattr.Blob{}) }
-
-func decode(text string) (record Record, owned json.RawMessage, err error) {
+// decode reads a record but for Owned, which it returns as stored. Text with no version counts
+// as an import: an earlier release of the provider may have had its own use for the name.
+func decode(text string) (record Record, owned string, err error) {
 	var members map[string]json.RawMessage
-	if unmarked := json.Unmarshal([]byte(text), &members) != nil || members["computekit"] == nil; unmarked {
-		return Record{Imported: true}, nil, nil
+	if json.Unmarshal([]byte(text), &members) != nil || members["computekit"] == nil {
+		return Record{Imported: true}, "", nil
 	}
 	switch found, err := strconv.Atoi(string(members["computekit"])); {
 	case err != nil || found < 1:
-		return Record{}, nil, damaged(errors.New("its format version is not a positive integer"))
+		return Record{}, "", damaged(errors.New("its format version is not a positive integer"))
 	case found > version:
-		return Record{}, nil, fmt.Errorf("the state has format version %d, and this provider reads up to version %d; upgrade the provider", found, version)
+		return Record{}, "", fmt.Errorf("the state has format version %d, and this provider reads up to version %d; upgrade the provider", found, version)
 	}
 	var s stored
 	err = json.Unmarshal([]byte(text), &s)
-	s.KnowsOwned, s.Record.Created = s.Owned != nil, s.Created
-	return s.Record, s.Owned, damaged(err)
+	record, owned = s.Record, string(s.Owned)
+	record.KnowsOwned, record.Created = owned != "", s.Created
+	// Earlier releases did not mark an import. Their record of one owns nothing, and shows no apply.
+	ownsNothing := owned == "" || owned == "{}" || owned == digest("")
+	wasApplied := s.Created || members["applied"] != nil || members["echo"] != nil
+	record.Imported = record.Imported || ownsNothing && !wasApplied
+	return record, owned, damaged(err)
 }
 
-func damaged(cause error) error {
-	if cause == nil {
-		return nil
+func damaged(cause error) error { return Wrap("the state is damaged", cause) }
+
+// Load reads what [Record.String] wrote.
+func Load(text string) (Record, error) {
+	record, owned, err := decode(text)
+	if err != nil {
+		return record, err
 	}
-	return fmt.Errorf("the state is damaged: %w", cause)
+	record.Owned, err = computeattr.Parse([]byte(owned))
+	return record, damaged(err)
+}
+
+// Peek returns a stored record without Owned. One that cannot be read is zero,
+// and the next step that needs it says why.
+func Peek(text string) Record {
+	record, _, _ := decode(text)
+	return record
 }
 
 // String returns the record as it is stored.
@@ -147,12 +171,10 @@ func storable(text string) string {
 		return text
 	}
 	var escaped strings.Builder
-	for _, r := range text {
-		if r < utf8.RuneSelf {
-			escaped.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit < utf8.RuneSelf {
+			escaped.WriteByte(byte(unit))
+		} else {
 			fmt.Fprintf(&escaped, `\u%04x`, unit)
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // An update can fail half way. What it may have sent counts as the user's, or
@@ -124,7 +124,7 @@ func (l Lifecycle) afterFailure(prior Record, remote computeattr.Blob) (Planner,
 	}
 	var doubts []computeattr.Rule
 	for _, path := range slices.Sorted(maps.Keys(prior.Unsure)) {
-		doubt := computeattr.Rule{Path: Literal(path), Effect: prior.Unsure[path], Equal: func(_, _ computeattr.Value) bool { return false }}
+		doubt := computeattr.Rule{Path: rulepath.Literal(path), Effect: prior.Unsure[path], Equal: func(_, _ computeattr.Value) bool { return false }}
 		if doubt.Effect == computeattr.Live {
 			doubt.Off = []string{"effect"}
 		}
@@ -150,9 +150,6 @@ func union(rules computeattr.Rules, first, second computeattr.Blob) (computeattr
 	plan, err := rules.Plan(computeattr.Input{Config: first, Remote: second})
 	return plan.Merged(), err
 }
-
-// Literal returns the rule path that matches just this pointer.
-func Literal(pointer string) string { return strings.ReplaceAll(pointer, "*", "~2") }
 
 // Changed returns the [Leaves] of after that before lacks or has otherwise.
 func Changed(before, after computeattr.Blob) (computeattr.Blob, error) {

@@ -261,6 +261,16 @@ var echoScenarios = map[string]func(*core){
 		c.outside("/note", `"drift"`)
 		c.isDirty(text)
 	},
+	"a late echo keeps the ids of a list's items": func(c *core) {
+		c.apply(`{"disks":[{"name":"a","mode":"700"}]}`)
+		c.outside("/disks", `[{"name":"theirs","id":1},{"name":"a","mode":"700","id":2}]`)
+		const text = `{"disks":[{"name":"a","mode":"770"}]}`
+		c.applyUnread(text)
+		c.isDirty(text)
+		assert.Contains(c, c.record(), `"echo":{"disks":[{"name":"theirs","id":1},{"name":"a","mode":"770","id":2}]}`)
+		c.apply(text)
+		c.converged(text)
+	},
 	"an ignored revert of what a failed update sent stays in the plan": func(c *core) {
 		c.apply(`{"note":"a"}`)
 		c.fail(`{"note":"b"}`, true)

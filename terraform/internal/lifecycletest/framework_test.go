@@ -18,11 +18,10 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/fwattr"
-	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 func TestFramework(t *testing.T) {
-	Run(t, func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer {
+	Run(t, func(attribute settings, api *API) tfprotov5.ProviderServer {
 		adopted := fwattr.Attribute{
 			Name: Name, Rules: attribute.Rules, Visible: attribute.Visible, AllowEmpty: attribute.AllowEmpty, Parse: attribute.Parse, Rewrite: attribute.Rewrite,
 			WriteOnly:   attribute.WriteOnly,

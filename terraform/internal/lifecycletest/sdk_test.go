@@ -10,12 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/terraform/internal/lifecycle"
 	"github.com/computekit/computekit/terraform/sdkattr"
 )
 
 func TestSDK(t *testing.T) {
-	Run(t, func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer {
+	Run(t, func(attribute settings, api *API) tfprotov5.ProviderServer {
 		adopted := sdkattr.Attribute{
 			Name: Name, Rules: attribute.Rules, Visible: attribute.Visible, AllowEmpty: attribute.AllowEmpty, Parse: attribute.Parse, Rewrite: attribute.Rewrite,
 			WriteOnly: attribute.WriteOnly,

@@ -49,9 +49,29 @@ var stateScenarios = map[string]func(*core){
 	},
 	"version 1 is read for a null attribute": func(c *core) {
 		c.inherit(null)
-		c.setRecord(`{"computekit":1,"owned":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","remote":{"firmware":"efi"}}`)
+		c.setRecord(`{"computekit":1,"owned":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","remote":{"firmware":"efi"},"applied":{},"echo":{}}`)
 		assert.Equal(c, "update", c.plan(`{"firmware":"efi"}`).Action)
 		assert.Equal(c, "replace", c.plan(`{"firmware":"bios"}`).Action)
+	},
+	"an import that an earlier release refreshed replaces nothing": func(c *core) {
+		for _, refreshes := range []bool{false, true} {
+			c.setVM(wholeVM)
+			c.inherit(null)
+			c.setRecord(`{"computekit":1,"owned":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","remote":` + wholeVM + `}`)
+			if refreshes {
+				c.refresh()
+			}
+			assert.Contains(c, c.plan(`{"firmware":"bios","cpus":4}`).Warnings, "/firmware differs from the machine")
+			c.apply(`{"firmware":"bios","cpus":4}`)
+			c.vmIs(resized)
+		}
+	},
+	"a machine that was made with no attribute and no read is no import": func(c *core) {
+		c.api.blind = true
+		c.apply(null)
+		c.api.blind = false
+		c.refresh()
+		assert.Equal(c, "replace", c.plan(`{"firmware":"efi"}`).Action)
 	},
 	"state that newer rules refuse can be refreshed and mended": func(c *core) {
 		for _, text := range []string{`{"nics":[{"mac":"m"}],"note":"a"}`, `{"nics":[{"name":"a"},{"name":"a"}],"note":"a"}`} {

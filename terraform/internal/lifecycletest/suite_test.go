@@ -2,15 +2,16 @@ package lifecycletest
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/internal/tftest"
-	"github.com/computekit/computekit/terraform/internal/lifecycle"
 	"github.com/computekit/computekit/terraform/internal/secrets"
 )
 
@@ -78,8 +79,16 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// settings are the fields of an adapter's Attribute that the scenarios vary.
+type settings struct {
+	Rules                                       computeattr.Rules
+	PerResource, Visible, AllowEmpty, WriteOnly bool
+	Parse                                       func([]byte) (computeattr.Blob, error)
+	Rewrite                                     func([]byte, computeattr.Blob) ([]byte, error)
+}
+
 // Serve returns a provider whose resource TypeName adopts attribute and calls api.
-type Serve func(attribute lifecycle.Attribute, api *API) tfprotov5.ProviderServer
+type Serve func(attribute settings, api *API) tfprotov5.ProviderServer
 
 // Run runs every scenario.
 func Run(t *testing.T, serve Serve) {
@@ -90,8 +99,7 @@ func Run(t *testing.T, serve Serve) {
 		computeattr.Rule{Path: "/nics", KeyedBy: []string{"name"}},
 		computeattr.Rule{Path: "/password", WriteOnly: true, Sensitive: true},
 	)
-	start := func(t *testing.T, attribute lifecycle.Attribute) *core {
-		attribute.Name = Name
+	start := func(t *testing.T, attribute settings) *core {
 		c := &core{api: &API{rules: attribute.Rules}, name: "web"}
 		if attribute.PerResource {
 			attribute.Rules = computeattr.Rules{}
@@ -101,35 +109,40 @@ func Run(t *testing.T, serve Serve) {
 	}
 	for _, scenarios := range []map[string]func(*core){changeScenarios, stateScenarios, unfinishedScenarios} {
 		for name, scenario := range scenarios {
-			t.Run(name, func(t *testing.T) { scenario(start(t, lifecycle.Attribute{Rules: rules, Visible: true})) })
+			t.Run(name, func(t *testing.T) { scenario(start(t, settings{Rules: rules, Visible: true})) })
 		}
 	}
 	for name, scenario := range choiceScenarios {
-		t.Run(name, func(t *testing.T) { scenario(start(t, lifecycle.Attribute{Rules: rules, PerResource: true})) })
+		t.Run(name, func(t *testing.T) { scenario(start(t, settings{Rules: rules, PerResource: true})) })
 	}
 	for name, scenario := range echoScenarios {
 		t.Run(name, func(t *testing.T) {
-			c := start(t, lifecycle.Attribute{Rules: echoRules, Visible: true})
+			c := start(t, settings{Rules: echoRules, Visible: true})
 			c.api.rewrite = c.rewrite
 			scenario(c)
 		})
 	}
 	for name, scenario := range secretScenarios {
 		t.Run(name, func(t *testing.T) {
-			scenario(start(t, lifecycle.Attribute{Rules: secretRules, Visible: true, WriteOnly: true}))
+			scenario(start(t, settings{Rules: secretRules, Visible: true, WriteOnly: true}))
+		})
+	}
+	for name, scenario := range unfinishedScenarios {
+		t.Run("with a write-only argument, "+name, func(t *testing.T) {
+			scenario(start(t, settings{Rules: rules, PerResource: true, Visible: true, WriteOnly: true}))
 		})
 	}
 	t.Run("chosen rules take secrets", func(t *testing.T) {
-		secretsAndEffects(start(t, lifecycle.Attribute{Rules: secretRules, PerResource: true, WriteOnly: true}))
+		secretsAndEffects(start(t, settings{Rules: secretRules, PerResource: true, WriteOnly: true}))
 	})
 	t.Run("a forbidden change is refused", func(t *testing.T) {
-		forbiddenChanges(start(t, lifecycle.Attribute{Rules: rules.Forbid(computeattr.PowerCycle, computeattr.Replace)}))
+		forbiddenChanges(start(t, settings{Rules: rules.Forbid(computeattr.PowerCycle, computeattr.Replace)}))
 	})
 	t.Run("an unknown effect cannot be forbidden", func(t *testing.T) {
-		require.Contains(t, start(t, lifecycle.Attribute{Rules: rules.Forbid("reboot")}).plan(`{"cpus":2}`).Errors, "reboot")
+		require.Contains(t, start(t, settings{Rules: rules.Forbid("reboot")}).plan(`{"cpus":2}`).Errors, "reboot")
 	})
 	t.Run("a rule may switch the echo off", func(t *testing.T) {
-		c := start(t, lifecycle.Attribute{Rules: computeattr.MustRules(computeattr.Rule{Path: "/mode", Off: []string{"echo"}})})
+		c := start(t, settings{Rules: computeattr.MustRules(computeattr.Rule{Path: "/mode", Off: []string{"echo"}})})
 		c.api.rewrite = c.rewrite
 		c.apply(`{"other":"770"}`)
 		c.converged(`{"other":"770"}`)
@@ -137,15 +150,15 @@ func Run(t *testing.T, serve Serve) {
 		c.isDirty(`{"mode":"770"}`)
 	})
 	t.Run("secrets hide the attribute", func(t *testing.T) {
-		require.False(t, start(t, lifecycle.Attribute{}).isHidden())
-		require.False(t, start(t, lifecycle.Attribute{Rules: rules, Visible: true}).isHidden())
-		hiddenAttribute(start(t, lifecycle.Attribute{Rules: rules}))
+		require.False(t, start(t, settings{}).isHidden())
+		require.False(t, start(t, settings{Rules: rules, Visible: true}).isHidden())
+		hiddenAttribute(start(t, settings{Rules: rules}))
 	})
 	t.Run("the text may have another syntax", func(t *testing.T) {
-		anotherSyntax(start(t, lifecycle.Attribute{Parse: parseQuery, Rewrite: rewriteQuery}))
+		anotherSyntax(start(t, settings{Parse: parseQuery, Rewrite: rewriteQuery}))
 	})
 	t.Run("an empty document may be allowed", func(t *testing.T) {
-		emptyDocument(start(t, lifecycle.Attribute{AllowEmpty: true}))
+		emptyDocument(start(t, settings{AllowEmpty: true}))
 	})
 }
 
@@ -156,6 +169,11 @@ func (c *core) isHidden() bool {
 		}
 	}
 	return false
+}
+
+// hasComputed reports whether the adapter has added a computed attribute.
+func (c *core) hasComputed() bool {
+	return slices.ContainsFunc(c.Schema().Block.Attributes, func(a *tfprotov6.SchemaAttribute) bool { return a.Computed && a.Name != "id" })
 }
 
 func (c *core) setVM(text string) { c.api.vm = computeattr.MustParse(text) }

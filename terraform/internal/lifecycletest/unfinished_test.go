@@ -1,6 +1,9 @@
 package lifecycletest
 
 import (
+	"crypto/sha256"
+	"fmt"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -60,6 +63,22 @@ var unfinishedScenarios = map[string]func(*core){
 			c.apply(kept)
 			assert.Equal(c, []string{"replace /password"}, c.sent())
 			c.converged(kept)
+		}
+	},
+	"an earlier release's mark in white space still plans that update": func(c *core) {
+		const text, marked = `{"password":"p"}`, `{"password":"p"}` + "\t \t\n"
+		for _, refreshes := range []bool{false, true} {
+			c.setVM(`{"uuid":"u"}`)
+			c.inherit(marked)
+			c.setRecord(fmt.Sprintf(`{"computekit":1,"owned":"%x","remote":{"uuid":"u"},"applied":%s,"echo":{},`+
+				`"sent":{"password":"(sensitive value)"},"unsure":{"/password":""}}`, sha256.Sum256([]byte(marked)), text))
+			if refreshes {
+				c.refresh()
+				assert.Equal(c, c.hasComputed(), c.stored() == text, "only an attribute that has no other way keeps the mark")
+			}
+			c.apply(text)
+			assert.Equal(c, []string{"replace /password"}, c.sent())
+			c.converged(text)
 		}
 	},
 	"the record of a failed update holds no new secret": func(c *core) {

@@ -1,26 +1,36 @@
 package secrets
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 )
 
-// Change is how a write-only argument differs from the one that was last applied.
-type Change struct {
-	Values
-	record  Record
-	current []compared
-	dropped []sent
+// Argument is a write-only argument and its version, as configured. Null is "".
+type Argument struct {
+	Text, Version string
+	IsUnknown     bool // one of the two is not known yet
 }
 
-// compared is a value of the argument, with what the record has and will have of it.
-type compared struct {
+// Change is how a write-only argument differs from the one that was last applied.
+type Change struct {
+	// Rules are the provider's, with what the record and the argument add.
+	Rules computeattr.Rules
+
+	argument Argument
+	record   Record
+	current  []secret // the argument's values
+	dropped  []sent   // those that it no longer has
+}
+
+// A secret is a value of the argument, with what the record has of it.
+type secret struct {
 	leaf
-	status   status
-	was, now sent
+	was    sent
+	status status
 }
 
 type status int
@@ -31,123 +41,205 @@ const (
 	changed
 )
 
-// Compare finds how the values differ from those that a record stands for.
-func (v Values) Compare(r Record) (Change, error) {
-	if len(v.leaves) > 0 && v.version == "" {
-		r.Salt = cmp.Or(r.Salt, NewSalt())
+// maxValues bounds the time that the digests take.
+const maxValues = 256
+
+// Compare reads an argument, checks that it can be merged over config, and finds how
+// it differs from the one that the record stands for. An unknown one changes nothing.
+func (r Record) Compare(argument Argument, rules computeattr.Rules, config computeattr.Blob) (c Change, err error) {
+	c = Change{Rules: rules, argument: argument, record: r}
+	if argument.IsUnknown {
+		c.Rules, err = r.Rules(rules)
+		return c, err
 	}
-	c := Change{Values: v, record: r, dropped: slices.Clone(r.Sent)}
-	for _, l := range v.leaves {
-		v.notePlace(&c.record, l.place)
-		each := compared{leaf: l, now: sent{Place: l.place, Version: v.version}}
-		if i := slices.IndexFunc(c.dropped, func(s sent) bool { return s.Place.String() == l.place.String() }); i >= 0 {
-			each.was = c.dropped[i]
-			c.dropped = slices.Delete(c.dropped, i, i+1)
-		}
-		var err error
-		if each.status, err = r.statusOf(each); err != nil {
+	parsed, err := computeattr.Parse([]byte(argument.Text))
+	if err != nil {
+		return Change{}, err
+	}
+	leaves := leavesOf(rules, parsed)
+	if len(leaves) > maxValues {
+		return Change{}, fmt.Errorf("it has %d values, and the limit is %d", len(leaves), maxValues)
+	}
+	var writeOnly []sent
+	c.dropped = slices.Clone(r.Sent)
+	for _, l := range leaves {
+		if err := c.edit(config).checkRoomFor(l.place); err != nil {
 			return Change{}, err
 		}
-		c.current = append(c.current, each)
+		c.notePath(l.place)
+		was := sent{Place: l.place}
+		if i := slices.IndexFunc(c.dropped, func(s sent) bool { return s.Place.String() == l.place.String() }); i >= 0 {
+			was = c.dropped[i]
+			c.dropped = slices.Delete(c.dropped, i, i+1)
+		}
+		c.current, writeOnly = append(c.current, secret{l, was, c.statusOf(l, was)}), append(writeOnly, was)
 	}
-	return c, nil
+	for _, s := range c.dropped {
+		if !rules.At(s.Place.rulePath()).Forget { // Under forget, the server's value must stay in a request.
+			writeOnly = append(writeOnly, s)
+		}
+	}
+	c.Rules, err = Record{Paths: c.record.Paths, Sent: writeOnly}.Rules(rules)
+	return c, err
 }
 
-// digest covers the place, so that two equal secrets cannot be told to be equal.
-func (r Record) digest(at place, value computeattr.Value) (string, error) {
-	return Digest(r.Salt+at.String(), canonical(value))
+func (c Change) edit(blob computeattr.Blob) document { return document{blob.Edit(), c.Rules} }
+
+// checkRoomFor fails if the plain attribute cannot take a secret at a place.
+func (d document) checkRoomFor(at place) error {
+	fault := func(at place, cause string) error {
+		return &computeattr.Error{Path: at.rulePath(), Err: errors.New(cause)}
+	}
+	for i, s := range at {
+		list, item := at[:i], at[:i+1]
+		switch isKeyed := d.rules.At(list.rulePath()).KeyedBy != nil; {
+		case !s.isItem():
+		case isKeyed && s.Key.IsEmpty():
+			return fault(item, "an item needs its key, as in the plain attribute")
+		case !isKeyed && d.has(list) && !d.has(item):
+			return fault(item, "the list in the plain attribute has no such item; add one there, even if it is empty")
+		}
+		for _, part := range leavesOf(computeattr.Rules{}, s.Key) {
+			if d.rules.At(item.rulePath() + part.place.rulePath()).Sensitive {
+				return fault(item, "the key of an item is stored, so it cannot be a secret")
+			}
+		}
+	}
+	if d.has(at) && d.rules.At(at.rulePath()).Embedded != "" {
+		return fault(at, "the plain attribute sets this string too; move all of it to the write-only argument")
+	}
+	return d.Err()
+}
+
+// notePath records the paths at which the rules say that a read shows a place.
+func (c *Change) notePath(at place) {
+	paths := []string{at.rulePath()}
+	for i := range at {
+		if elsewhere := c.Rules.At(at[:i+1].rulePath()).ReadFrom; elsewhere != "" {
+			paths = append(paths, elsewhere+at[i+1:].rulePath())
+		}
+	}
+	for _, path := range paths {
+		if !slices.Contains(c.record.Paths, path) {
+			c.record.Paths = append(slices.Clip(c.record.Paths), path)
+		}
+	}
 }
 
 // statusOf goes by what the record has of a value: its digest, or else its version.
-func (r Record) statusOf(secret compared) (_ status, err error) {
-	was, now := secret.was.Version, secret.now.Version
-	if secret.was.Digest != "" {
-		was = secret.was.Digest
-		now, err = r.digest(secret.place, secret.value)
+func (c Change) statusOf(l leaf, was sent) status {
+	before, now := was.Version, c.argument.Version
+	if was.Digest != "" {
+		before, now = was.Digest, c.record.digest(l.place, l.value)
 	}
 	switch {
-	case secret.was.Unsure || was == "" || now == "":
-		return fresh, err
-	case was == now:
-		return unchanged, err
+	case was.Unsure || before == "" || now == "":
+		return fresh
+	case before == now:
+		return unchanged
 	}
-	return changed, err
+	return changed
 }
 
-// matches reports whether a document has, at this value's place, the very value that was sent.
-func (c Change) matches(s sent, blob computeattr.Blob) (bool, error) {
+// holds reports whether a document has the very value that was sent.
+func (c Change) holds(blob computeattr.Blob, s sent) bool {
 	_, value, found := c.edit(blob).find(s.Place)
-	if !found || s.Digest == "" || s.Unsure {
-		return false, nil
-	}
-	digest, err := c.record.digest(s.Place, value)
-	return digest == s.Digest, err
+	return found && s.Digest != "" && s.Digest == c.record.digest(s.Place, value)
 }
 
-// IsEmpty reports whether the argument needs no update.
+// IsEmpty reports whether no known value needs an update.
 func (c Change) IsEmpty() bool {
-	needsUpdate := func(each compared) bool { return each.status != unchanged || each.was.Version != each.now.Version }
+	needsUpdate := func(s secret) bool { return s.status != unchanged || s.was.Version != c.argument.Version }
 	return len(c.dropped) == 0 && !slices.ContainsFunc(c.current, needsUpdate)
 }
 
-// Rules returns rules with what the argument adds to them.
-func (c Change) Rules(rules computeattr.Rules) (computeattr.Rules, error) {
-	r := Record{Paths: c.record.Paths}
-	for _, each := range c.current {
-		r.Sent = append(r.Sent, each.now)
+// IsPending reports whether the argument needs an update, or may once it is known.
+// A value such as uuid() is unknown in every plan, so its version decides.
+func (c Change) IsPending() bool {
+	isOutdated := func(s sent) bool { return s.Unsure || s.Version != c.argument.Version }
+	isAtVersion := c.argument.Version != "" && len(c.record.Sent) > 0 && !slices.ContainsFunc(c.record.Sent, isOutdated)
+	return !c.IsEmpty() || c.argument.IsUnknown && !isAtVersion
+}
+
+// Over returns config with the argument merged over it.
+func (c Change) Over(config computeattr.Blob) (computeattr.Blob, error) {
+	merged := c.edit(config)
+	for _, s := range c.current {
+		merged.put(s.place, s.value)
 	}
-	for _, s := range c.dropped {
-		if !rules.At(s.Place.rulePath()).Forget { // Then the server's value must stay in a request.
-			r.Sent = append(r.Sent, s)
+	return merged.Blob()
+}
+
+// OutOf returns an earlier configuration without what has since moved to the argument.
+func (c Change) OutOf(config computeattr.Blob) (computeattr.Blob, error) {
+	rest := c.edit(config)
+	for _, s := range c.current {
+		if pointer, _, found := rest.find(s.place); found {
+			rest.Remove(pointer)
 		}
 	}
-	return r.Rules(rules)
+	return rest.Blob()
 }
 
 // Begun returns the record to keep if the update fails. No read can tell whether a
 // secret arrived, so the next update sends or removes each that this one was changing.
 func (c Change) Begun() Record {
-	r := c.record
-	r.Sent = nil
-	for _, each := range c.current {
-		each.was.Place, each.was.Unsure = each.place, each.status != unchanged
-		r.Sent = append(r.Sent, each.was)
+	c.record.Sent = nil
+	for _, s := range c.current {
+		s.was.Unsure = s.status != unchanged
+		c.record.Sent = append(c.record.Sent, s.was)
 	}
 	for _, s := range c.dropped {
 		s.Unsure = true
-		r.Sent = append(r.Sent, s)
+		c.record.Sent = append(c.record.Sent, s)
 	}
-	return r
+	return c.record
 }
 
-// Done returns the record after the update, given the read that followed it, which
-// may be empty. It also returns the paths at which that read still shows an old
-// value: the changes that the server ignored, which are planned again, and the
-// values that it kept after they were dropped.
-func (c Change) Done(after computeattr.Blob) (r Record, ignored, kept []string, err error) {
-	r = c.record
-	r.Sent = nil
-	isStillOld := func(s sent) bool {
-		s.Unsure = false
-		matches, fault := c.matches(s, after)
-		err = errors.Join(err, fault)
-		return matches
-	}
-	for _, each := range c.current {
-		_, shown, _ := c.edit(after).find(each.place)
-		mayBeIgnored := each.status != unchanged && !shown.Equal(each.value)
-		if mayBeIgnored && isStillOld(each.was) {
-			ignored, each.now = append(ignored, each.place.rulePath()), each.was
-		} else if c.version == "" && err == nil {
-			each.now.Digest, err = r.digest(each.place, each.value)
+// Done returns the record after the update, given the read that followed it, which may
+// be empty. The outcome has the paths at which that read still shows an old value:
+// the changes that the server ignored, which are planned again, and the dropped values that it kept.
+func (c Change) Done(after computeattr.Blob) (_ Record, outcome computeattr.Outcome) {
+	c.record.Sent = nil
+	for _, s := range c.current {
+		now := sent{Place: s.place, Version: c.argument.Version}
+		_, shown, _ := c.edit(after).find(s.place)
+		if s.status != unchanged && !shown.Equal(s.value) && c.holds(after, s.was) {
+			now, outcome.Ignored = s.was, append(outcome.Ignored, s.place.rulePath())
+		} else if now.Version == "" {
+			now.Digest = c.record.digest(s.place, s.value)
 		}
-		r.Sent = append(r.Sent, each.now)
+		c.record.Sent = append(c.record.Sent, now)
 	}
 	for _, s := range c.dropped {
-		if isStillOld(s) {
-			kept = append(kept, s.Place.rulePath())
+		if c.holds(after, s) {
+			outcome.Released = append(outcome.Released, s.Place.rulePath())
 		}
 	}
-	c.noteCopies(&r, after)
-	return r, ignored, kept, err
+	c.noteCopies(after)
+	return c.record, outcome
+}
+
+// shortestCopy is the length from which a text in a read that contains a secret is
+// taken for a copy of it. Shorter ones, such as "true" or "root", turn up by chance.
+const shortestCopy = 8
+
+// noteCopies records the paths at which a read shows one of the values. They need not
+// be those at which it was sent.
+func (c *Change) noteCopies(read computeattr.Blob) {
+	var texts []string
+	for _, s := range c.current {
+		texts = append(texts, s.value.Text())
+		for _, item := range s.value.Items() {
+			texts = append(texts, item.Text())
+		}
+	}
+	if texts = slices.DeleteFunc(texts, func(text string) bool { return len(text) < shortestCopy }); len(texts) == 0 {
+		return
+	}
+	for _, shown := range leavesOf(c.Rules, read) {
+		if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(shown.value.Text(), text) }) {
+			c.notePath(shown.place)
+		}
+	}
 }

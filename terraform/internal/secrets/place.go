@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // A place says where a value lies. Unlike a JSON Pointer it holds in every document,
@@ -25,11 +26,9 @@ type step struct {
 
 func (s step) isItem() bool { return s.Position != nil || !s.Key.IsEmpty() }
 
-func (p place) then(s step) place { return append(slices.Clip(p), s) }
+func (p place) isInList() bool { return slices.ContainsFunc(p, step.isItem) }
 
-func (p place) isInList() bool { return len(p.lastItem()) > 0 }
-
-// lastItem returns the place of the innermost list item that holds this one, if any does.
+// lastItem returns the place of the innermost list item that holds this one.
 func (p place) lastItem() place {
 	for len(p) > 0 && !p[len(p)-1].isItem() {
 		p = p[:len(p)-1]
@@ -38,47 +37,30 @@ func (p place) lastItem() place {
 }
 
 // String is the same for two places only if they are the same.
-func (p place) String() string {
-	var text strings.Builder
+func (p place) String() (text string) {
 	for _, s := range p {
 		switch {
 		case s.Position != nil:
-			fmt.Fprintf(&text, "[%d]", *s.Position)
+			text += fmt.Sprintf("[%d]", *s.Position)
 		case s.isItem():
-			fmt.Fprintf(&text, "[%s]", s.Key)
+			text += fmt.Sprintf("[%s]", s.Key)
 		default:
-			fmt.Fprintf(&text, "%q", s.Member)
+			text += strconv.Quote(s.Member)
 		}
 	}
-	return text.String()
+	return text
 }
 
 // rulePath has a star for each item, because a server may put it at any position.
-func (p place) rulePath() string {
-	var path strings.Builder
+func (p place) rulePath() (path string) {
 	for _, s := range p {
 		if s.isItem() {
-			path.WriteString("/*")
+			path += "/*"
 		} else {
-			path.WriteString(strings.ReplaceAll(computeattr.Pointer(s.Member), "*", "~2"))
+			path += rulepath.Literal(computeattr.Pointer(s.Member))
 		}
 	}
-	return path.String()
-}
-
-// inRemote returns the place with the positions that its items have in a read. The
-// lists are those of [computeattr.Rules.Items] for config.
-func (p place) inRemote(config document, lists map[string][]computeattr.Item) place {
-	moved := slices.Clone(p)
-	for i, s := range p {
-		list, _, _ := config.find(p[:i])
-		for _, item := range lists[list] {
-			if s.Position != nil && *s.Position == item.Config {
-				moved[i].Position = &item.Remote
-			}
-		}
-	}
-	return moved
+	return path
 }
 
 // A leaf is a string, a number, a boolean, or a list that does not consist of objects.
@@ -92,8 +74,8 @@ type leaf struct {
 func leavesOf(rules computeattr.Rules, document computeattr.Blob) (found []leaf) {
 	var visit func(at place, pointer string, value computeattr.Value)
 	visit = func(at place, pointer string, value computeattr.Value) {
-		if !hasLeavesInside(value) {
-			found = append(found, leaf{at, value})
+		if value.Kind() != computeattr.Object && !isListOfObjects(value) {
+			found = append(found, leaf{slices.Clone(at), value})
 			return
 		}
 		rule := rules.At(pointer)
@@ -104,7 +86,7 @@ func leavesOf(rules computeattr.Rules, document computeattr.Blob) (found []leaf)
 				next.Position = &position
 			}
 			if item.Kind() != computeattr.Null {
-				visit(at.then(next), pointer+"/"+strconv.Itoa(position), rest)
+				visit(append(at, next), pointer+"/"+strconv.Itoa(position), rest)
 			}
 		}
 		for position, item := range value.Items() {
@@ -114,7 +96,7 @@ func leavesOf(rules computeattr.Rules, document computeattr.Blob) (found []leaf)
 			if position, err := strconv.Atoi(name); err == nil && position >= 0 && rule.Indexed {
 				visitItem(position, member)
 			} else {
-				visit(at.then(step{Member: name}), pointer+computeattr.Pointer(name), member)
+				visit(append(at, step{Member: name}), pointer+computeattr.Pointer(name), member)
 			}
 		}
 	}
@@ -123,13 +105,13 @@ func leavesOf(rules computeattr.Rules, document computeattr.Blob) (found []leaf)
 	return found
 }
 
-func hasLeavesInside(value computeattr.Value) bool {
-	hasObject := value.Kind() == computeattr.Object
+func isListOfObjects(value computeattr.Value) (hasObject bool) {
 	for _, item := range value.Items() {
-		if item.Kind() != computeattr.Object && item.Kind() != computeattr.Null {
+		if item.Kind() == computeattr.Object {
+			hasObject = true
+		} else if item.Kind() != computeattr.Null {
 			return false
 		}
-		hasObject = hasObject || item.Kind() == computeattr.Object
 	}
 	return hasObject
 }
@@ -165,56 +147,50 @@ type document struct {
 // find returns the pointer of a place, and the value there if there is one.
 func (d document) find(at place) (pointer string, value computeattr.Value, found bool) {
 	for _, s := range at {
-		name, exists := d.child(pointer, s)
-		if !exists {
-			return "", computeattr.Value{}, false
-		}
-		pointer += computeattr.Pointer(name)
+		pointer = d.follow(pointer, s)
 	}
 	value, found = d.Get(pointer)
 	return pointer, value, found
+}
+
+func (d document) has(at place) bool {
+	_, _, found := d.find(at)
+	return found
 }
 
 // put sets the value at a place, and adds the list items that lead there.
 func (d document) put(at place, value any) {
 	var pointer string
 	for _, s := range at {
-		name, exists := d.child(pointer, s)
-		if !exists && s.isItem() {
-			name = d.addItem(pointer, s)
+		next := d.follow(pointer, s)
+		if _, exists := d.Get(next); !exists && s.isItem() {
+			next = d.addItem(pointer, s)
 		}
-		pointer += computeattr.Pointer(name)
+		pointer = next
 	}
 	d.Set(pointer, value)
 }
 
-// child returns the name or position to which a step leads from a pointer.
-func (d document) child(pointer string, s step) (name string, exists bool) {
-	name = s.Member
-	if s.Position != nil {
-		name = strconv.Itoa(*s.Position)
-	} else if s.isItem() {
-		name = d.positionOf(pointer, s.Key)
+// follow returns the pointer to which a step leads. A key that no item has leads to position -1.
+func (d document) follow(pointer string, s step) string {
+	if !s.isItem() {
+		return pointer + computeattr.Pointer(s.Member)
 	}
-	_, exists = d.Get(pointer + computeattr.Pointer(name))
-	return name, exists
+	position := *cmp.Or(s.Position, new(-1))
+	if list, exists := d.Get(pointer); exists && s.Position == nil {
+		wrapped, _ := computeattr.Blob{}.With("/list", []computeattr.Blob{s.Key}) // The key is a document.
+		wanted, _ := wrapped.Get("/list")
+		positions, err := d.rules.Pair(pointer, wanted, list)
+		if d.Fail(err); err == nil {
+			position = positions[0]
+		}
+	}
+	return pointer + "/" + strconv.Itoa(position)
 }
 
-// positionOf returns where the list at pointer has the item with a key, or "-1".
-func (d document) positionOf(pointer string, key computeattr.Blob) string {
-	list, _ := d.Get(pointer)
-	wrapped, _ := computeattr.Blob{}.With("/list", []computeattr.Blob{key}) // The key is a document.
-	wanted, _ := wrapped.Get("/list")
-	positions, err := d.rules.Pair(pointer, wanted, list)
-	d.Fail(err)
-	if err != nil {
-		return "-1"
-	}
-	return strconv.Itoa(positions[0])
-}
-
-// addItem adds an item to the list at pointer, after as many empty ones as its position needs.
-func (d document) addItem(pointer string, s step) (name string) {
+// addItem adds an item to the list at pointer, after as many empty ones as its
+// position needs. It returns the item's pointer.
+func (d document) addItem(pointer string, s step) string {
 	list, exists := d.Get(pointer)
 	length := 0
 	for range list.Items() {
@@ -224,11 +200,10 @@ func (d document) addItem(pointer string, s step) (name string) {
 		length++
 	}
 	position := *cmp.Or(s.Position, &length)
-	name = strconv.Itoa(position)
-	startsAsObject := !exists && s.InObject
-	if list.Kind() == computeattr.Object || startsAsObject {
-		d.Set(pointer+"/"+name, s.Key)
-		return name
+	item := pointer + "/" + strconv.Itoa(position)
+	if startsAsObject := !exists && s.InObject; startsAsObject || list.Kind() == computeattr.Object {
+		d.Set(item, s.Key)
+		return item
 	}
 	if list.Kind() != computeattr.Array {
 		d.Set(pointer, []computeattr.Blob{})
@@ -236,5 +211,5 @@ func (d document) addItem(pointer string, s step) (name string) {
 	for range position - length + 1 {
 		d.Set(pointer+"/-", s.Key)
 	}
-	return name
+	return item
 }

@@ -2,10 +2,15 @@ package secrets
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/evidence"
 )
+
+// formerValue stands for a secret that was sent, and is not known any more. It goes
+// only into the earlier configurations, never into a request.
+const formerValue = "(former sensitive value)"
 
 // AddTo returns the plan of the plain attribute grown by this change, and the rules
 // under which that plan was made. It writes the secrets into the plain plan's
@@ -15,30 +20,54 @@ func (c Change) AddTo(rules computeattr.Rules, plain computeattr.Plan) (computea
 		return rules, plain, nil
 	}
 	in := plain.Input()
-	d := documents{config: c.edit(in.Config), previous: c.edit(in.Previous), applied: c.edit(in.Applied), remote: c.edit(in.Remote)}
+	config, previous, applied, remote := c.edit(in.Config), c.edit(in.Previous), c.edit(in.Applied), c.edit(in.Remote)
+	putEarlier := func(at place, value any) {
+		previous.put(at, value)
+		applied.put(at, value)
+	}
 	// If newer rules refuse the last configuration, its items are known by their positions.
-	d.lists, _ = rules.Items(computeattr.Input{Config: in.Previous, Remote: in.Remote, Applied: in.Applied, Echo: in.Echo})
-	for _, each := range c.current {
-		d.add(each)
+	lists, _ := rules.Items(computeattr.Input{Config: in.Previous, Remote: in.Remote, Applied: in.Applied, Echo: in.Echo})
+	var written []place
+	for _, s := range c.current {
+		inRemote := previous.placeInRemote(s.place, lists)
+		if s.status == unchanged && c.argument.Version != "" {
+			// The value may differ at every run, and only a new version sends it.
+			if _, shown, isShown := remote.find(inRemote); isShown && evidence.Find("secret", shown.Text()) != evidence.Mask {
+				s.value = shown
+			} else if !s.place.isInList() { // A list goes whole, and needs a value.
+				continue
+			}
+		}
+		config.put(s.place, s.value)
+		written = append(written, s.place)
+		switch s.status {
+		case fresh:
+		case changed:
+			putEarlier(s.place, formerValue)
+		case unchanged:
+			putEarlier(s.place, s.value)
+			// Whatever the read shows there, the server has this value, unless it has lost the item.
+			if inRemote.isInList() && remote.has(inRemote.lastItem()) {
+				remote.put(inRemote, s.value)
+			}
+		}
 	}
 	for _, s := range c.dropped {
 		_, plainValue, isPlainNow := c.edit(in.Config).find(s.Place)
-		hasOnlyMoved, err := c.matches(s, in.Config)
-		d.previous.Fail(err)
-		if hasOnlyMoved {
-			d.putEarlier(s.Place, plainValue)
+		if hasOnlyMoved := !s.Unsure && c.holds(in.Config, s); hasOnlyMoved {
+			putEarlier(s.Place, plainValue)
 		} else if !isPlainNow || s.Digest != "" {
-			d.putEarlier(s.Place, formerValue)
-			d.places = append(d.places, s.Place)
+			putEarlier(s.Place, formerValue)
+			written = append(written, s.Place)
 		}
 	}
-	rules, err := withUnseen(rules, in.Remote, d.places)
-	edited := func(each document) computeattr.Blob {
-		blob, fault := each.Blob()
+	rules, err := withUnseen(rules, in.Remote, written)
+	edited := func(d document) computeattr.Blob {
+		blob, fault := d.Blob()
 		err = cmp.Or(err, fault)
 		return blob
 	}
-	in.Config, in.Previous, in.Applied, in.Remote = edited(d.config), edited(d.previous), edited(d.applied), edited(d.remote)
+	in.Config, in.Previous, in.Applied, in.Remote = edited(config), edited(previous), edited(applied), edited(remote)
 	if err != nil {
 		return rules, computeattr.Plan{}, err
 	}
@@ -46,50 +75,19 @@ func (c Change) AddTo(rules computeattr.Rules, plain computeattr.Plan) (computea
 	return rules, plan, err
 }
 
-// documents are those of a plan, while the secrets are written into them.
-type documents struct {
-	config, previous, applied, remote document
-
-	lists  map[string][]computeattr.Item // which item of remote is which of previous
-	places []place                       // where a secret has been written
-}
-
-// formerValue stands for a secret that was sent, and is not known any more. It goes
-// only into the earlier configurations, never into a request.
-const formerValue = "(former sensitive value)"
-
-func (d *documents) putEarlier(at place, value any) {
-	d.previous.put(at, value)
-	d.applied.put(at, value)
-}
-
-func (d *documents) add(secret compared) {
-	inRemote := secret.place.inRemote(d.previous, d.lists)
-	if secret.status == unchanged && secret.now.Version != "" {
-		// The value may differ at every run, and only a new version sends it.
-		if _, shown, isShown := d.remote.find(inRemote); isShown && !isMask(shown) {
-			secret.value = shown
-		} else if !secret.place.isInList() { // A list goes whole, and needs a value.
-			return
+// placeInRemote returns a place with the positions that its items have in a read. The
+// lists are those of [computeattr.Rules.Items] for this document.
+func (d document) placeInRemote(at place, lists map[string][]computeattr.Item) place {
+	moved := slices.Clone(at)
+	for i, s := range at {
+		list, _, _ := d.find(at[:i])
+		for _, item := range lists[list] {
+			if s.Position != nil && *s.Position == item.Config {
+				moved[i].Position = &item.Remote
+			}
 		}
 	}
-	d.config.put(secret.place, secret.value)
-	d.places = append(d.places, secret.place)
-	switch secret.status {
-	case fresh:
-	case changed:
-		d.putEarlier(secret.place, formerValue)
-	case unchanged:
-		d.putEarlier(secret.place, secret.value)
-		// Whatever the read shows there, the server has this value, unless it has lost the item.
-		if _, _, hasItem := d.remote.find(inRemote.lastItem()); hasItem && inRemote.isInList() {
-			d.remote.put(inRemote, secret.value)
-		}
-	}
-}
-
-func isMask(value computeattr.Value) bool {
-	return evidence.Find("secret", value.Text()) == evidence.Mask
+	return moved
 }
 
 // withUnseen makes each place write-only at which the server shows nothing, so that
@@ -105,5 +103,5 @@ func withUnseen(rules computeattr.Rules, remote computeattr.Blob, places []place
 			unseen = append(unseen, computeattr.Rule{Path: at.rulePath(), WriteOnly: true})
 		}
 	}
-	return rules.Extend(unseen...)
+	return extend(rules, unseen)
 }

@@ -20,8 +20,8 @@ import (
 // The digests let a later run put the values back, so the rest of the lifecycle
 // compares documents as if nothing had been taken out.
 const (
-	plainMark  = "(sensitive value)"
 	markPrefix = "(sensitive value"
+	plainMark  = markPrefix + ")"
 	slowPrefix = markPrefix + " digest "
 )
 
@@ -31,64 +31,56 @@ func quickMark(value computeattr.Value) string {
 	return fmt.Sprintf("%s as %.8x)", markPrefix, sha256.Sum256([]byte(canonical(value))))
 }
 
-// sensitiveIn returns the sensitive values of some documents, by their canonical text.
-func sensitiveIn(rules computeattr.Rules, documents ...computeattr.Blob) map[string]computeattr.Value {
-	found := map[string]computeattr.Value{}
-	for _, each := range documents {
-		_, _ = rules.Redact(each, func(secret computeattr.Value) json.RawMessage { // It fails only on what this returns.
+func (r *Record) slowMark(value computeattr.Value) string {
+	return slowPrefix + r.digest(nil, value) + ")"
+}
+
+// replace gives each sensitive value the JSON text that with returns.
+func replace(rules computeattr.Rules, document computeattr.Blob, with func(computeattr.Value) string) computeattr.Blob {
+	if document.IsEmpty() {
+		return document
+	}
+	// It fails only on text that is not JSON, which no caller returns.
+	document, _ = rules.Redact(document, func(secret computeattr.Value) json.RawMessage { return json.RawMessage(with(secret)) })
+	return document
+}
+
+// valueSet holds values by their canonical text.
+type valueSet map[string]computeattr.Value
+
+func (s valueSet) has(value computeattr.Value) bool {
+	_, found := s[canonical(value)]
+	return found
+}
+
+func sensitiveIn(rules computeattr.Rules, documents ...computeattr.Blob) valueSet {
+	found := valueSet{}
+	for _, document := range documents {
+		replace(rules, document, func(secret computeattr.Value) string {
 			found[canonical(secret)] = secret
-			return json.RawMessage(secret.String())
+			return secret.String()
 		})
 	}
 	return found
 }
 
 // Redactor takes the sensitive values out of documents, and puts them back.
-// Check [Redactor.Err] after the last call.
 type Redactor struct {
-	rules     computeattr.Rules
-	record    *Record
-	inState   map[string]computeattr.Value
-	slowMarks map[string]string
-	// Err is the first error so far.
-	Err error
+	rules   computeattr.Rules
+	record  *Record
+	inState valueSet
 }
 
-// NewRedactor is given the configurations that the state holds in the clear. It adds
+// Redactor is given the configurations that the state holds in the clear. It adds
 // a salt to the record if it comes to need one.
-func NewRedactor(rules computeattr.Rules, record *Record, inState ...computeattr.Blob) *Redactor {
-	return &Redactor{rules: rules, record: record, inState: sensitiveIn(rules, inState...), slowMarks: map[string]string{}}
-}
-
-func (r *Redactor) isInState(value computeattr.Value) bool {
-	_, found := r.inState[canonical(value)]
-	return found
-}
-
-func (r *Redactor) slowMark(value computeattr.Value) string {
-	text := canonical(value)
-	if r.slowMarks[text] == "" {
-		r.record.Salt = cmp.Or(r.record.Salt, NewSalt())
-		digest, err := Digest(r.record.Salt, text)
-		r.slowMarks[text], r.Err = slowPrefix+digest+")", cmp.Or(r.Err, err)
-	}
-	return r.slowMarks[text]
-}
-
-// replace gives each sensitive value the JSON text that with returns.
-func (r *Redactor) replace(document computeattr.Blob, with func(computeattr.Value) string) computeattr.Blob {
-	if document.IsEmpty() {
-		return document
-	}
-	document, err := r.rules.Redact(document, func(secret computeattr.Value) json.RawMessage { return json.RawMessage(with(secret)) })
-	r.Err = cmp.Or(r.Err, err)
-	return document
+func (r *Record) Redactor(rules computeattr.Rules, inState ...computeattr.Blob) Redactor {
+	return Redactor{rules, r, sensitiveIn(rules, inState...)}
 }
 
 // Config returns a configuration with only those secrets that the state holds anyway.
-func (r *Redactor) Config(config computeattr.Blob) computeattr.Blob {
-	return r.replace(config, func(secret computeattr.Value) string {
-		if r.isInState(secret) {
+func (r Redactor) Config(config computeattr.Blob) computeattr.Blob {
+	return replace(r.rules, config, func(secret computeattr.Value) string {
+		if r.inState.has(secret) {
 			return secret.String()
 		}
 		return strconv.Quote(plainMark)
@@ -96,25 +88,24 @@ func (r *Redactor) Config(config computeattr.Blob) computeattr.Blob {
 }
 
 // Read returns a read without any secret. Config says which values the user set.
-func (r *Redactor) Read(read, config computeattr.Blob) computeattr.Blob {
+func (r Redactor) Read(read, config computeattr.Blob) computeattr.Blob {
 	rewritten := r.rewrittenIn(read, config)
-	return r.replace(read, func(secret computeattr.Value) string {
-		_, isRewritten := rewritten[canonical(secret)]
+	return replace(r.rules, read, func(secret computeattr.Value) string {
 		switch {
 		case strings.HasPrefix(secret.Text(), slowPrefix):
 			return secret.String()
 		case isMark(secret):
-		case r.isInState(secret):
+		case r.inState.has(secret):
 			return strconv.Quote(quickMark(secret))
-		case isRewritten:
-			return strconv.Quote(r.slowMark(secret))
+		case rewritten.has(secret):
+			return strconv.Quote(r.record.slowMark(secret))
 		}
 		return strconv.Quote(plainMark)
 	})
 }
 
 // rewrittenIn returns the sensitive values that a read has where config sets one.
-func (r *Redactor) rewrittenIn(read, config computeattr.Blob) map[string]computeattr.Value {
+func (r Redactor) rewrittenIn(read, config computeattr.Blob) valueSet {
 	if len(sensitiveIn(r.rules, read)) == 0 {
 		return nil
 	}
@@ -124,20 +115,17 @@ func (r *Redactor) rewrittenIn(read, config computeattr.Blob) map[string]compute
 
 // Restore undoes [Redactor.Read] for each value that is in the state, or that a new
 // read has where config sets one. The new read may be empty.
-func (r *Redactor) Restore(stored, newRead, config computeattr.Blob) computeattr.Blob {
-	if !strings.Contains(stored.String(), markPrefix) {
-		return stored
-	}
+func (r Redactor) Restore(stored, newRead, config computeattr.Blob) computeattr.Blob {
 	byMark := map[string]computeattr.Value{}
 	for _, value := range r.inState {
 		byMark[quickMark(value)] = value
 	}
 	if strings.Contains(stored.String(), slowPrefix) {
 		for _, value := range r.rewrittenIn(newRead, config) {
-			byMark[r.slowMark(value)] = value
+			byMark[r.record.slowMark(value)] = value
 		}
 	}
-	return r.replace(stored, func(mark computeattr.Value) string {
+	return replace(r.rules, stored, func(mark computeattr.Value) string {
 		return cmp.Or(byMark[mark.Text()].String(), mark.String())
 	})
 }
@@ -148,12 +136,12 @@ func ForStoredRead(rules computeattr.Rules, read computeattr.Blob) (computeattr.
 	if !strings.Contains(read.String(), markPrefix) {
 		return rules, nil
 	}
+	mayBeSame := func(_, remote computeattr.Value) bool { return isMark(remote) }
 	var more []computeattr.Rule
 	for _, rule := range rules.All() {
 		if rule.Sensitive {
-			mayBeSame := func(_, remote computeattr.Value) bool { return isMark(remote) }
 			more = append(more, computeattr.Rule{Path: strings.TrimSuffix(rule.Path, "/**") + "/**", ReadsAs: mayBeSame})
 		}
 	}
-	return rules.Extend(more...)
+	return extend(rules, more)
 }

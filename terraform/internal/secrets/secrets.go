@@ -17,7 +17,6 @@ import (
 
 // Record is all that is stored about secrets. docs/stored-formats.md describes it.
 type Record struct {
-	// Salt is that of every digest in the record.
 	Salt string `json:"salt,omitempty"`
 	// Paths are the rule paths at which the server may show a write-only value. One
 	// stays after its value is dropped, because the server may keep that value.
@@ -31,8 +30,7 @@ type sent struct {
 	Place   place  `json:"place"`
 	Digest  string `json:"digest,omitempty"`
 	Version string `json:"version,omitempty"`
-	// Unsure says that an update which was changing the value has failed.
-	Unsure bool `json:"unsure,omitempty"`
+	Unsure  bool   `json:"unsure,omitempty"`
 }
 
 // IsUnsure reports whether an update that was changing a value has failed.
@@ -40,26 +38,23 @@ func (r Record) IsUnsure() bool {
 	return slices.ContainsFunc(r.Sent, func(s sent) bool { return s.Unsure })
 }
 
-// IsAtVersion reports whether there are values, and all were sent under this version.
-func (r Record) IsAtVersion(version string) bool {
-	isOther := func(s sent) bool { return s.Unsure || s.Version != version }
-	return version != "" && len(r.Sent) > 0 && !slices.ContainsFunc(r.Sent, isOther)
-}
-
-// Rules returns rules with what the record adds to them.
+// Rules returns rules under which the write-only values are hidden, and not compared with a read.
 func (r Record) Rules(rules computeattr.Rules) (computeattr.Rules, error) {
 	var more []computeattr.Rule
 	for _, path := range r.Paths {
 		more = append(more, computeattr.Rule{Path: path + "/**", Sensitive: true})
 	}
-	// In a list the same rule would cover the values of other items too.
 	for _, s := range r.Sent {
-		if !s.Place.isInList() {
+		if !s.Place.isInList() { // There the rule would cover the values of other items too.
 			more = append(more, computeattr.Rule{Path: s.Place.rulePath(), WriteOnly: true})
 		}
 	}
+	return extend(rules, more)
+}
+
+func extend(rules computeattr.Rules, more []computeattr.Rule) (computeattr.Rules, error) {
 	if more == nil {
-		return rules, nil
+		return rules, nil // Extend would compile them again.
 	}
 	return rules.Extend(more...)
 }
@@ -67,31 +62,33 @@ func (r Record) Rules(rules computeattr.Rules) (computeattr.Rules, error) {
 // Rounds is that of PBKDF2 with SHA-256, and part of the stored format. Only tests lower it.
 var Rounds = 600_000
 
-// NewSalt returns a random salt.
-func NewSalt() string { return rand.Text() }
-
 // digests has those computed so far, by a quick hash of their input. One apply asks for each several times.
 var digests sync.Map
 
-// Digest returns a digest of text that is slow to compute, so that whoever has the
-// state cannot try many guesses.
-func Digest(salt, text string) (string, error) {
+// digest is slow to compute, so that whoever has the state cannot try many guesses. It
+// covers the place, so that two equal secrets cannot be told to be equal. It gives the
+// record a salt if that has none yet.
+func (r *Record) digest(at place, value computeattr.Value) string {
+	if r.Salt == "" {
+		r.Salt = rand.Text()
+	}
+	salt, text := r.Salt+at.String(), canonical(value)
 	input := sha256.Sum256(fmt.Appendf(nil, "%q%s", salt, text))
-	digest, _ := digests.LoadOrStore(input, sync.OnceValues(func() (string, error) {
-		key, err := pbkdf2.Key(sha256.New, text, []byte(salt), Rounds, 16)
-		return hex.EncodeToString(key), err
+	digest, _ := digests.LoadOrStore(input, sync.OnceValue(func() string {
+		key, _ := pbkdf2.Key(sha256.New, text, []byte(salt), Rounds, 16) // It takes this hash and these sizes, in FIPS mode too.
+		return hex.EncodeToString(key)
 	}))
-	return digest.(func() (string, error))()
+	return digest.(func() string)()
 }
 
 // canonical returns the same text for two spellings of one string, such as "<" and "\u003c".
 func canonical(value computeattr.Value) string {
 	text := value.Kind().String() + ":"
+	if value.Kind() != computeattr.Array {
+		return text + value.Text()
+	}
 	for _, item := range value.Items() {
 		text += computeattr.Pointer(canonical(item))
 	}
-	if value.Kind() == computeattr.Array {
-		return text
-	}
-	return text + value.Text()
+	return text
 }

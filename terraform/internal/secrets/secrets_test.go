@@ -16,9 +16,7 @@ func TestStoredDigest(t *testing.T) {
 	var record secrets.Record
 	require.NoError(t, json.Unmarshal([]byte(`{"salt":"SALT","sent":[{"place":[{"member":"password"}],"digest":"faf94d2a6d32543ce0e34f8175179d29"}]}`), &record))
 	for text, isSame := range map[string]bool{`{"password":"hunter\u0032"}`: true, `{"password":"hunter3"}`: false} {
-		values, err := secrets.Argument{Text: text}.Parse(computeattr.Rules{}, computeattr.Blob{})
-		require.NoError(t, err)
-		change, err := values.Compare(record)
+		change, err := record.Compare(secrets.Argument{Text: text}, computeattr.Rules{}, computeattr.Blob{})
 		require.NoError(t, err)
 		assert.Equal(t, isSame, change.IsEmpty())
 	}
@@ -26,7 +24,8 @@ func TestStoredDigest(t *testing.T) {
 
 func BenchmarkDigest(b *testing.B) {
 	for b.Loop() {
-		_, err := secrets.Digest("salt", "hunter2")
+		change, err := secrets.Record{}.Compare(secrets.Argument{Text: `{"password":"hunter2"}`}, computeattr.Rules{}, computeattr.Blob{})
 		require.NoError(b, err)
+		change.Done(computeattr.Blob{}) // Each takes a new salt.
 	}
 }
