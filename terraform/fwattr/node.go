@@ -2,6 +2,8 @@ package fwattr
 
 import (
 	"context"
+	"encoding/json"
+	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -9,10 +11,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/internal/nodeattr"
-	"github.com/computekit/computekit/terraform/internal/shape"
 )
 
 // NodeSchema returns the computed attributes of a data source that describes a
@@ -21,19 +23,39 @@ import (
 // delete what the platform never says.
 func NodeSchema() map[string]schema.Attribute {
 	attributes := map[string]schema.Attribute{}
-	for _, a := range nodeattr.Attributes() {
-		switch {
-		case a.Collection == shape.List:
-			attributes[a.Name] = schema.ListAttribute{Computed: true, Description: a.Description, ElementType: shapeType(a.Element())}
-		case a.Kind == shape.String:
-			attributes[a.Name] = schema.StringAttribute{Computed: true, Description: a.Description}
-		case a.Kind == shape.Bool:
-			attributes[a.Name] = schema.BoolAttribute{Computed: true, Description: a.Description}
+	for name, typ := range nodeattr.Types(reflect.TypeFor[nodeinfo.Info]()) {
+		switch description := nodeattr.Descriptions[name]; typ.Kind() {
+		case reflect.Slice:
+			attributes[name] = schema.ListAttribute{Computed: true, Description: description, ElementType: nodeType(typ.Elem())}
+		case reflect.String:
+			attributes[name] = schema.StringAttribute{Computed: true, Description: description}
+		case reflect.Bool:
+			attributes[name] = schema.BoolAttribute{Computed: true, Description: description}
 		default:
-			attributes[a.Name] = schema.Int64Attribute{Computed: true, Description: a.Description}
+			attributes[name] = schema.Int64Attribute{Computed: true, Description: description}
 		}
 	}
 	return attributes
+}
+
+func nodeType(typ reflect.Type) attr.Type {
+	switch typ.Kind() {
+	case reflect.Slice:
+		return types.ListType{ElemType: nodeType(typ.Elem())}
+	case reflect.Map:
+		return types.MapType{ElemType: nodeType(typ.Elem())}
+	case reflect.Struct:
+		members := map[string]attr.Type{}
+		for name, member := range nodeattr.Types(typ) {
+			members[name] = nodeType(member)
+		}
+		return types.ObjectType{AttrTypes: members}
+	case reflect.String:
+		return types.StringType
+	case reflect.Bool:
+		return types.BoolType
+	}
+	return types.Int64Type
 }
 
 // StoreNode sets the attributes of [NodeSchema] from info, in a data source's
@@ -43,7 +65,7 @@ func NodeSchema() map[string]schema.Attribute {
 func StoreNode(ctx context.Context, state *tfsdk.State, info nodeinfo.Info) diag.Diagnostics {
 	var diags diag.Diagnostics
 	declared := state.Schema.GetAttributes()
-	for name, raw := range nodeattr.Values(info) {
+	for name, plain := range nodeattr.Values(info, nil) {
 		attribute, ok := declared[name]
 		if !ok {
 			continue
@@ -53,7 +75,7 @@ func StoreNode(ctx context.Context, state *tfsdk.State, info nodeinfo.Info) diag
 		if present != nil && !present.IsNull() {
 			continue
 		}
-		value, err := attribute.GetType().ValueFromTerraform(ctx, raw)
+		value, err := nodeValue(ctx, attribute.GetType(), plain)
 		if err != nil {
 			diags.AddAttributeError(path.Root(name), "Cannot store the node's "+name, err.Error())
 			continue
@@ -63,27 +85,14 @@ func StoreNode(ctx context.Context, state *tfsdk.State, info nodeinfo.Info) diag
 	return diags
 }
 
-func shapeType(a shape.Attribute) attr.Type {
-	switch a.Collection {
-	case shape.List:
-		return types.ListType{ElemType: shapeType(a.Element())}
-	case shape.Map:
-		return types.MapType{ElemType: shapeType(a.Element())}
+func nodeValue(ctx context.Context, typ attr.Type, plain any) (attr.Value, error) {
+	data, err := json.Marshal(plain)
+	if err != nil {
+		return nil, err
 	}
-	switch a.Kind {
-	case shape.String:
-		return types.StringType
-	case shape.Bool:
-		return types.BoolType
-	case shape.Float:
-		return types.Float64Type
-	case shape.Object:
-		members := make(map[string]attr.Type, len(a.Members))
-		for _, member := range a.Members {
-			members[member.Name] = shapeType(member)
-		}
-		return types.ObjectType{AttrTypes: members}
-	default:
-		return types.Int64Type
+	raw, err := tfprotov6.DynamicValue{JSON: data}.Unmarshal(typ.TerraformType(ctx))
+	if err != nil {
+		return nil, err
 	}
+	return typ.ValueFromTerraform(ctx, raw)
 }

@@ -3,12 +3,12 @@ package sdkattr
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/internal/nodeattr"
-	"github.com/computekit/computekit/terraform/internal/shape"
 )
 
 // unknownNodeNumber cannot be taken for a real id, count or size, as 0 could.
@@ -18,11 +18,35 @@ const unknownNodeNumber = -1
 // host. They have the JSON names of [nodeinfo.Info]. The map is the caller's:
 // add the arguments that pick the host, and delete what the platform never says.
 func NodeSchema() map[string]*schema.Schema {
-	attributes := map[string]*schema.Schema{}
-	for _, attribute := range nodeattr.Attributes() {
-		attributes[attribute.Name] = shapeSchema(attribute, true)
+	attributes := nodeMembers(reflect.TypeFor[nodeinfo.Info]())
+	for name, attribute := range attributes {
+		attribute.Description = nodeattr.Descriptions[name]
 	}
 	return attributes
+}
+
+var nodeTypes = map[reflect.Kind]schema.ValueType{
+	reflect.String: schema.TypeString,
+	reflect.Bool:   schema.TypeBool,
+	reflect.Int:    schema.TypeInt,
+	reflect.Int64:  schema.TypeFloat, // exact to 2^53, where int may stop at 2^31
+	reflect.Slice:  schema.TypeList,
+	reflect.Map:    schema.TypeMap,
+}
+
+func nodeMembers(object reflect.Type) map[string]*schema.Schema {
+	members := map[string]*schema.Schema{}
+	for name, typ := range nodeattr.Types(object) {
+		member := &schema.Schema{Type: nodeTypes[typ.Kind()], Computed: true}
+		switch isCollection := typ.Kind() == reflect.Slice || typ.Kind() == reflect.Map; {
+		case isCollection && typ.Elem().Kind() == reflect.Struct:
+			member.Elem = &schema.Resource{Schema: nodeMembers(typ.Elem())}
+		case isCollection:
+			member.Elem = &schema.Schema{Type: nodeTypes[typ.Elem().Kind()]}
+		}
+		members[name] = member
+	}
+	return members
 }
 
 // StoreNode sets the attributes of [NodeSchema] from info, in a data source's
@@ -37,15 +61,11 @@ func StoreNode(d *schema.ResourceData, info nodeinfo.Info) error {
 	isComputed := func(name string) bool {
 		return config.Type().HasAttribute(name) && (config.IsNull() || config.GetAttr(name).IsNull())
 	}
-	for name, value := range nodeattr.Values(info) {
-		if name == "id" || value.IsNull() || !isComputed(name) {
+	for name, value := range nodeattr.Values(info, unknownNodeNumber) {
+		if name == "id" || !isComputed(name) {
 			continue
 		}
-		converted, err := shape.Plain(value, unknownNodeNumber)
-		if err == nil {
-			err = d.Set(name, converted)
-		}
-		if err != nil {
+		if err := d.Set(name, value); err != nil {
 			return fmt.Errorf("storing the node's %s: %w", name, err)
 		}
 	}

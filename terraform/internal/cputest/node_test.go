@@ -4,13 +4,14 @@ import (
 	"encoding/json"
 	"testing"
 
+	ctyjson "github.com/hashicorp/go-cty/cty/json"
+	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
-	"github.com/computekit/computekit/terraform/internal/shape"
 )
 
 // NodeTypeName is the data source under test.
@@ -32,13 +33,15 @@ func ReadNode(t *testing.T, server tfprotov5.ProviderServer, arguments map[strin
 	resp, err := server.ReadDataSource(t.Context(), &tfprotov5.ReadDataSourceRequest{TypeName: NodeTypeName, Config: &config})
 	require.NoError(t, err)
 	require.Empty(t, resp.Diagnostics)
-	state, err := resp.State.Unmarshal(typ)
+	typeJSON, err := json.Marshal(typ)
 	require.NoError(t, err)
-	plain, err := shape.Plain(state, nil)
+	ctyType, err := ctyjson.UnmarshalType(typeJSON)
 	require.NoError(t, err)
-	blob, err := computeattr.From(plain)
+	state, err := msgpack.Unmarshal(resp.State.MsgPack, ctyType)
 	require.NoError(t, err)
-	return blob
+	text, err := ctyjson.Marshal(state, ctyType)
+	require.NoError(t, err)
+	return computeattr.MustParse(string(text))
 }
 
 // FullNode returns an Info in which every field is set, and its JSON.

@@ -4,106 +4,120 @@ package nodeattr
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
-	"github.com/computekit/computekit/terraform/internal/shape"
 )
 
-// Attributes returns the data source's attributes.
-func Attributes() []shape.Attribute { return attributesOf(reflect.TypeFor[nodeinfo.Info](), "") }
-
-// Values returns the value of each attribute, null where info does not say.
-func Values(info nodeinfo.Info) map[string]tftypes.Value {
-	return membersOf(reflect.ValueOf(info), shape.Attribute{Kind: shape.Object, Members: Attributes()}.Type().(tftypes.Object))
+// Descriptions has the text for each attribute. Terraform shows none for their members.
+var Descriptions = map[string]string{
+	"absent_features":           "The CPU flags known to be missing, sorted.",
+	"arch":                      "The architecture, such as x86_64 or aarch64.",
+	"brand":                     "The processor's marketing name, which a guest cannot use as a model.",
+	"caches":                    "The banks of CPU cache.",
+	"cores":                     "The most cores in a die.",
+	"counts_from_summary":       "Whether the counts come from libvirt's summary, which may show threads as cores.",
+	"dies":                      "The most dies in a socket.",
+	"features":                  "The CPU flags known to be present, sorted, in libvirt's spelling.",
+	"features_complete":         "Whether a flag outside features is missing. Otherwise it is unknown.",
+	"guests":                    "The kinds of guest that can run, natively or by emulation, with their machine types.",
+	"hypervisor":                "What the hypervisor offers, as a list of one.",
+	"id":                        "The host's UUID, or the platform's own identifier for it.",
+	"live_migration_support":    "Whether running guests can be moved.",
+	"live_migration_transports": "The URI schemes for live migration, such as tcp.",
+	"logical_cpus":              "The online logical CPUs in the whole host.",
+	"memory_bytes":              "The memory of the whole host.",
+	"model":                     "The nearest CPU model that libvirt knows.",
+	"models":                    "The named CPU models of the hypervisor, and whether this host can run each.",
+	"name":                      "The host's name.",
+	"sockets":                   "The sockets in the whole host.",
+	"threads":                   "The most threads in a core.",
+	"topology":                  "The NUMA cells, each with its CPUs, memory, huge pages and distances.",
+	"total_cores":               "The online cores in the whole host.",
+	"vendor":                    "The CPU's vendor, such as Intel, AMD or ARM.",
 }
 
-var kinds = map[reflect.Type]shape.Kind{
-	reflect.TypeFor[string](): shape.String, reflect.TypeFor[cpu.Set](): shape.String,
-	reflect.TypeFor[bool](): shape.Bool, reflect.TypeFor[int](): shape.Int, reflect.TypeFor[int64](): shape.Int64,
+// Types returns the type in which each attribute of a struct is stored: a string,
+// bool, int or int64, a map of one of those, or a slice of those or of structs.
+func Types(object reflect.Type) map[string]reflect.Type {
+	types := map[string]reflect.Type{}
+	for field := range object.Fields() {
+		typ := field.Type
+		if typ.Kind() == reflect.Pointer {
+			typ = typ.Elem()
+		}
+		switch {
+		case typ == reflect.TypeFor[cpu.Set]():
+			typ = reflect.TypeFor[string]()
+		case typ.Kind() == reflect.Struct:
+			typ = reflect.SliceOf(typ) // SDKv2 has no other way to hold one object.
+		}
+		types[nameOf(field)] = typ
+	}
+	delete(types, "-")
+	return types
 }
 
-func jsonName(field reflect.StructField) string {
+func nameOf(field reflect.StructField) string {
 	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 	return name
 }
 
-func attributesOf(object reflect.Type, prefix string) (attributes []shape.Attribute) {
-	for field := range object.Fields() {
-		name, element := jsonName(field), field.Type
-		if name == "-" {
-			continue
-		}
-		attribute := shape.Attribute{Name: name, Description: descriptions[prefix+name]}
-		switch element.Kind() {
-		case reflect.Map:
-			attribute.Collection, element = shape.Map, element.Elem()
-		case reflect.Slice:
-			attribute.Collection, element = shape.List, element.Elem()
-		case reflect.Pointer:
-			element = element.Elem()
-		}
-		if kind, isScalar := kinds[element]; isScalar {
-			attribute.Kind = kind
-		} else {
-			// Even a single object is in a list, because SDKv2 has no other way to hold one.
-			attribute.Kind, attribute.Collection, attribute.Members = shape.Object, shape.List, attributesOf(element, prefix+name+".")
-		}
-		attributes = append(attributes, attribute)
-	}
-	return attributes
+// Values returns the attributes that info states, in the form that encoding/json
+// and SDKv2 take. Within them, a number that it does not state is unknownNumber,
+// and anything else is nil.
+func Values(info nodeinfo.Info, unknownNumber any) map[string]any {
+	values := members(reflect.ValueOf(info), unknownNumber)
+	maps.DeleteFunc(values, func(_ string, value any) bool { return value == nil || value == unknownNumber })
+	return values
 }
 
-func membersOf(object reflect.Value, typ tftypes.Object) map[string]tftypes.Value {
-	members := map[string]tftypes.Value{}
+func members(object reflect.Value, unknownNumber any) map[string]any {
+	values := map[string]any{}
 	for field, value := range object.Fields() {
-		if memberType, ok := typ.AttributeTypes[jsonName(field)]; ok {
-			members[jsonName(field)] = valueOf(value, memberType)
+		if name := nameOf(field); name != "-" {
+			values[name] = plain(value, unknownNumber)
 		}
 	}
-	return members
+	return values
 }
 
-// valueOf gives null for whatever nodeinfo leaves nil or "", and for an empty map.
-func valueOf(value reflect.Value, typ tftypes.Type) tftypes.Value {
-	null := tftypes.NewValue(typ, nil)
-	if value = reflect.Indirect(value); !value.IsValid() {
-		return null
-	}
-	switch typ := typ.(type) {
-	case tftypes.Object:
-		return tftypes.NewValue(typ, membersOf(value, typ))
-	case tftypes.List:
-		if value.Kind() == reflect.Struct {
-			return tftypes.NewValue(typ, []tftypes.Value{valueOf(value, typ.ElementType)})
+func plain(value reflect.Value, unknownNumber any) any {
+	switch scalar := value.Interface().(type) {
+	case bool, int, int64:
+		return scalar
+	case string, cpu.Set:
+		if text := fmt.Sprint(scalar); text != "" {
+			return text
 		}
+		return nil
+	case *int, *int64:
 		if value.IsNil() {
-			return null
+			return unknownNumber
 		}
-		items := []tftypes.Value{}
+	}
+	switch {
+	case value.Kind() == reflect.Struct:
+		return members(value, unknownNumber)
+	case value.IsNil(), value.Kind() == reflect.Map && value.Len() == 0:
+		return nil
+	case value.Kind() == reflect.Slice:
+		items := []any{}
 		for _, item := range value.Seq2() {
-			items = append(items, valueOf(item, typ.ElementType))
+			items = append(items, plain(item, unknownNumber))
 		}
-		return tftypes.NewValue(typ, items)
-	case tftypes.Map:
-		if value.Len() == 0 {
-			return null
-		}
-		entries := map[string]tftypes.Value{}
+		return items
+	case value.Kind() == reflect.Map:
+		entries := map[string]any{}
 		for key, entry := range value.Seq2() {
-			entries[fmt.Sprint(key)] = valueOf(entry, typ.ElementType)
+			entries[fmt.Sprint(key)] = entry.Interface()
 		}
-		return tftypes.NewValue(typ, entries)
+		return entries
+	case value.Elem().Kind() == reflect.Struct:
+		return []any{members(value.Elem(), unknownNumber)}
 	}
-	if !typ.Is(tftypes.String) {
-		return tftypes.NewValue(typ, value.Interface())
-	}
-	if text := fmt.Sprint(value); text != "" {
-		return tftypes.NewValue(typ, text)
-	}
-	return null
+	return value.Elem().Interface()
 }

@@ -2,21 +2,16 @@ package nodeattr
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/computekit/computekit/terraform/internal/shape"
+	"github.com/computekit/computekit/nodeinfo"
 )
 
-func paths(attributes []shape.Attribute, prefix string) (all []string) {
-	for _, attribute := range attributes {
-		all = append(append(all, prefix+attribute.Name), paths(attribute.Members, prefix+attribute.Name+".")...)
-	}
-	return all
-}
-
 func TestEachFieldOfInfoHasADescription(t *testing.T) {
-	assert.ElementsMatch(t, paths(Attributes(), ""), slices.Collect(maps.Keys(descriptions)))
+	names := maps.Keys(Types(reflect.TypeFor[nodeinfo.Info]()))
+	assert.Equal(t, slices.Sorted(names), slices.Sorted(maps.Keys(Descriptions)))
 }
