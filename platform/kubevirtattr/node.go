@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/internal/hosts"
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
@@ -38,15 +38,13 @@ func ParseNode(data []byte) (nodeinfo.Info, error) {
 		Model:          only(labelled(labels, "host-model-cpu", "true")),
 		Vendor:         only(labelled(labels, "cpu-vendor", "true")),
 		MemoryBytes:    vcpus.IfSet(d.bytes("/status/capacity/memory")),
-		Features:       featureLabels(labels, "true"),
-		AbsentFeatures: featureLabels(labels, "false"),
+		Features:       hosts.Features(labelled(labels, "cpu-feature", "true")),
+		AbsentFeatures: hosts.Features(labelled(labels, "cpu-feature", "false")),
+		Models:         hosts.UsableModels(labelled(labels, "cpu-model", "true")),
 	}
 	info.FeaturesComplete = info.Features != nil
 	if logical, whole := d.cpus("/status/capacity/cpu").Int64(); whole {
 		info.LogicalCPUs = vcpus.IfSet(int(logical))
-	}
-	for _, model := range labelled(labels, "cpu-model", "true") {
-		info.Models = append(info.Models, nodeinfo.Model{Name: model, Usable: new(true)})
 	}
 	if d.Err() != nil {
 		return nodeinfo.Info{}, d.Err()
@@ -68,7 +66,7 @@ func (d document) checkIsNode() error {
 	return nil
 }
 
-// labelled returns the sorted NAMEs of the labels GROUP.node.kubevirt.io/NAME
+// labelled returns the NAMEs of the labels GROUP.node.kubevirt.io/NAME
 // that have the value.
 func labelled(labels computeattr.Value, group, value string) []string {
 	var names []string
@@ -78,17 +76,7 @@ func labelled(labels computeattr.Value, group, value string) []string {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
 	return names
-}
-
-func featureLabels(labels computeattr.Value, value string) []string {
-	names := labelled(labels, "cpu-feature", value)
-	for i, name := range names {
-		names[i] = cpu.NormalizeFeature(name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // only leaves a fact unknown if stale labels give several answers.

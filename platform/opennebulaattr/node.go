@@ -12,6 +12,7 @@ import (
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/xmldoc"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/internal/hosts"
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
@@ -58,14 +59,9 @@ func ParseNode(data []byte) (nodeinfo.Info, error) {
 	if info.ID+info.Name+info.Arch+host.TotalCPU == "" && host.Nodes == nil {
 		return nodeinfo.Info{}, errors.New("<HOST> describes no host: it has no ID, NAME, HOST_SHARE or TEMPLATE")
 	}
-	for name := range strings.FieldsSeq(strings.ReplaceAll(host.Features, ",", " ")) {
-		info.Features = append(info.Features, cpu.NormalizeFeature(name))
-	}
-	slices.Sort(info.Features)
-	info.Features, info.FeaturesComplete = slices.Compact(info.Features), info.Features != nil
-	for _, name := range slices.Compact(slices.Sorted(strings.FieldsSeq(host.Models))) {
-		info.Models = append(info.Models, nodeinfo.Model{Name: name, Usable: new(true)})
-	}
+	info.Features = hosts.Features(strings.Fields(strings.ReplaceAll(host.Features, ",", " ")))
+	info.FeaturesComplete = info.Features != nil
+	info.Models = hosts.UsableModels(strings.Fields(host.Models))
 
 	r := &hostReader{seen: map[int]bool{}}
 	info.MemoryBytes = r.bytes("HOST_SHARE/TOTAL_MEM", host.TotalMem)

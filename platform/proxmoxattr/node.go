@@ -9,6 +9,8 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/internal/hosts"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 	"github.com/computekit/computekit/platform/preset"
 )
 
@@ -25,19 +27,26 @@ func ParseNode(data []byte) (nodeinfo.Info, error) {
 	if err != nil {
 		return nodeinfo.Info{}, err
 	}
-	r := nodeReader{doc: doc, root: rootOf(doc)}
+	r := &nodeReader{doc: doc, root: rootOf(doc)}
+	count := func(path string) *int { return number(r, path, preset.Count) }
 	info := nodeinfo.Info{
 		Name:        r.text("/node"),
 		Arch:        cpu.NormalizeArch(r.text("/current-kernel/machine")),
 		Brand:       r.text("/cpuinfo/model"),
 		Vendor:      r.text("/cpuinfo/vendor"),
-		Sockets:     r.count("/cpuinfo/sockets"),
-		TotalCores:  r.count("/cpuinfo/cores"),
-		LogicalCPUs: cmp.Or(r.count("/cpuinfo/cpus"), r.count("/maxcpu")),
-		MemoryBytes: cmp.Or(r.bytes("/memory/total"), r.bytes("/maxmem")),
+		Sockets:     count("/cpuinfo/sockets"),
+		TotalCores:  count("/cpuinfo/cores"),
+		LogicalCPUs: cmp.Or(count("/cpuinfo/cpus"), count("/maxcpu")),
+		MemoryBytes: vcpus.IfSet(cmp.Or(number(r, "/memory/total", preset.Byte.Read), number(r, "/maxmem", preset.Byte.Read))),
+		Features:    hosts.Features(strings.Fields(r.text("/cpuinfo/flags"))),
 	}
 	info.Vendor = cmp.Or(vendors[info.Vendor], info.Vendor)
-	info.Features, info.AbsentFeatures = features(r.text("/cpuinfo/flags"))
+	for _, flag := range hosts.Features(alwaysListed) {
+		// Only x86 has flags in /proc/cpuinfo.
+		if info.Features != nil && !slices.Contains(info.Features, flag) {
+			info.AbsentFeatures = append(info.AbsentFeatures, flag)
+		}
+	}
 	if err := errors.Join(r.errs...); err != nil {
 		return nodeinfo.Info{}, err
 	}
@@ -78,29 +87,14 @@ func (r *nodeReader) text(path string) string {
 	return text
 }
 
-func (r *nodeReader) isZero(path string) bool {
-	value, _ := r.doc.Get(r.root + path)
-	return value.Text() == "0"
-}
-
-func (r *nodeReader) count(path string) *int {
-	if r.isZero(path) {
-		return nil
+// number reads a count or a size. The server writes 0 for one that it does not know.
+func number[N any](r *nodeReader, path string, read func(computeattr.Blob, string) (N, error)) (n N) {
+	if value, _ := r.doc.Get(r.root + path); value.Text() == "0" {
+		return n
 	}
-	n, err := preset.Count(r.doc, r.root+path)
+	n, err := read(r.doc, r.root+path)
 	r.errs = append(r.errs, err)
 	return n
-}
-
-func (r *nodeReader) bytes(path string) *int64 {
-	if r.isZero(path) {
-		return nil
-	}
-	n, err := preset.Byte.Read(r.doc, r.root+path)
-	if r.errs = append(r.errs, err); n == 0 {
-		return nil
-	}
-	return &n
 }
 
 // deriveCounts works out cores and threads from the totals, where they divide.
@@ -135,21 +129,3 @@ var alwaysListed = strings.Fields(`3dnow 3dnowext 3dnowprefetch abm adx aes amx-
 	avx512vbmi avx512vbmi2 avx512vl avx512vnni bmi1 bmi2 clflushopt clwb cx16 erms f16c fma fma4 fsgsbase gfni hle
 	invpcid lahf_lm md-clear movbe pcid pclmuldq pdpe1gb pku pni popcnt rdrand rdseed rdtscp rtm sha-ni smap smep
 	sse4.1 sse4.2 sse4a ssse3 svm vaes vmx vpclmulqdq xop xsave xsavec xsaveopt xsaves`)
-
-// features reads the flags of /proc/cpuinfo, which only x86 has.
-func features(flags string) (present, absent []string) {
-	for flag := range strings.FieldsSeq(flags) {
-		present = append(present, cpu.NormalizeFeature(flag))
-	}
-	if present == nil {
-		return nil, nil
-	}
-	slices.Sort(present)
-	for _, flag := range alwaysListed {
-		if _, found := slices.BinarySearch(present, flag); !found {
-			absent = append(absent, flag)
-		}
-	}
-	slices.Sort(absent)
-	return slices.Compact(present), absent
-}
