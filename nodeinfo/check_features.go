@@ -41,7 +41,7 @@ func (c *checker) checkFeatures() {
 	for _, flag := range slices.Sorted(maps.Keys(c.spec.Features)) {
 		policy, state := c.spec.Features[flag], c.offered(flag)
 		// Only the host's own list can break a forbid, whatever the hypervisor adds.
-		matters := policy == cpu.Require || policy == cpu.Forbid && c.listed(flag) != absent
+		mayBreakForbid := policy == cpu.Forbid && c.listed(flag) != absent
 		switch {
 		case state == absent && c.isUnknownToMap(flag):
 			severity := SeverityWarning
@@ -56,7 +56,7 @@ func (c *checker) checkFeatures() {
 		case policy == cpu.Forbid && state == present:
 			c.report(SeverityError, CodeFeatureForbidden, cpu.FieldFeatures,
 				"this host has the forbidden flag %s; to hide it from the guest, use the policy disable", flag)
-		case state == undetermined && matters:
+		case state == undetermined && (policy == cpu.Require || mayBreakForbid):
 			c.report(SeverityUnverified, CodeFeatureUnverified, cpu.FieldFeatures,
 				"the host's data does not say whether it offers the flag %s; %s", flag, c.remedy(flag))
 		}
@@ -69,8 +69,11 @@ func (c *checker) checkFeatures() {
 }
 
 func (c *checker) isUnknownToMap(flag string) bool {
-	_, ok := orZero(c.host.CPUMap).migratable[flag]
-	return !ok && c.host.CPUMap != nil && c.isX86 && !contains(c.host.AbsentFeatures, flag)
+	if c.host.CPUMap == nil || !c.isX86 {
+		return false
+	}
+	_, isInMap := c.host.CPUMap.migratable[flag]
+	return !isInMap && !contains(c.host.AbsentFeatures, flag)
 }
 
 // remedy says how to find out about a flag that the host's data leaves open.

@@ -21,8 +21,9 @@ func (c *checker) checkModel() {
 func (c *checker) checkMode(mode string) {
 	supported, stated := c.hypervisor.Modes[mode]
 	_, emulated := c.archSupport()
-	needsHardware := mode == cpu.HostPassthrough && emulated || mode != cpu.Maximum && !c.isNative
-	alwaysWorks := mode == cpu.HostPassthrough || mode == cpu.HostModel && c.isX86
+	copiesHost := mode != cpu.Maximum
+	needsHardware := (copiesHost && !c.isNative) || (mode == cpu.HostPassthrough && emulated)
+	alwaysWorks := mode == cpu.HostPassthrough || (copiesHost && c.isX86)
 	switch {
 	case supported:
 	case stated:
@@ -47,13 +48,11 @@ func (c *checker) checkNamedModel(name string) {
 		return
 	}
 
-	needs, flagsKnown := c.modelNeeds(model)
+	needs := c.needsOf(model)
 	markedUsable := orZero(model.Usable)
 	markedUnusable := model.Usable != nil && !markedUsable
-	// Turning flags off can cure an unusable model, if they may be the ones in the way.
-	mayBeCured := len(needs.turnedOff) > 0 || !flagsKnown && slices.ContainsFunc(slices.Collect(maps.Keys(c.spec.Features)), c.turnsOff)
 	// libvirt names an x86 host after a model all of whose flags it has.
-	isHostsOwn := name == c.host.Model && c.isX86 && c.isNative && !c.host.describesHypervisor()
+	hostHasItsModel := c.isX86 && c.isNative && !c.host.describesHypervisor()
 	switch {
 	case markedUsable && len(needs.lacking) > 0:
 		// QEMU and libvirt define some models differently, and libvirt 9.0 then refuses to start the guest.
@@ -64,29 +63,35 @@ func (c *checker) checkNamedModel(name string) {
 	case len(needs.lacking) > 0:
 		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
 			"the model %s needs flags that this host does not offer (%s); disable them, or choose another model", name, some(needs.lacking))
-	case markedUnusable && !mayBeCured:
+	case markedUnusable && !needs.mayBeCured:
 		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
 			"the hypervisor of this host cannot provide the model %s; choose another%s", name, c.alternatives())
-	case flagsKnown && len(needs.unknown) == 0:
-	case isHostsOwn && !markedUnusable:
+	case needs.areAllKnown:
+	case name == c.host.Model && hostHasItsModel && !markedUnusable:
 	default:
 		c.modelUnverified(name)
 	}
 }
 
-// modelNeeds sorts the flags of a model that the host is not known to offer.
+// modelNeeds is how the flags of a model compare with those that the host offers.
 type modelNeeds struct {
-	turnedOff []string // the spec does without them
-	lacking   []string // the host does not offer them
-	unknown   []string // its data cannot tell
+	lacking []string
+	// areAllKnown says that the host's data speaks of every flag that the guest needs.
+	areAllKnown bool
+	// mayBeCured says that the spec turns off a flag that may make the model unusable.
+	mayBeCured bool
 }
 
-// modelNeeds goes by the model's blockers, or else by its flags in the CPU map.
-func (c *checker) modelNeeds(model Model) (needs modelNeeds, flagsKnown bool) {
+// needsOf goes by the model's blockers, or else by its flags in the CPU map.
+func (c *checker) needsOf(model Model) modelNeeds {
 	flags, areBlockers := model.Blockers, len(model.Blockers) > 0
-	if flagsKnown = areBlockers; !flagsKnown && c.isX86 {
-		flags, flagsKnown = orZero(c.host.CPUMap).models[model.Name]
+	if !areBlockers {
+		flags = orZero(c.host.CPUMap).models[model.Name]
 	}
+	if isInMap := flags != nil && c.isX86; !areBlockers && !isInMap {
+		return modelNeeds{mayBeCured: slices.ContainsFunc(slices.Collect(maps.Keys(c.spec.Features)), c.turnsOff)}
+	}
+	needs := modelNeeds{areAllKnown: true}
 	for _, flag := range flags {
 		state := c.offered(flag)
 		// libvirt's definition of qemu64 has AMD's svm, which KVM leaves out.
@@ -94,24 +99,26 @@ func (c *checker) modelNeeds(model Model) (needs modelNeeds, flagsKnown bool) {
 		switch {
 		case state == present && !areBlockers:
 		case c.turnsOff(flag):
-			needs.turnedOff = append(needs.turnedOff, flag)
+			needs.mayBeCured = true
 		case areBlockers, state == absent && !mayBeLeftOut:
 			needs.lacking = append(needs.lacking, flag)
 		default:
-			needs.unknown = append(needs.unknown, flag)
+			needs.areAllKnown = false
 		}
 	}
-	return needs, flagsKnown
+	return needs
 }
 
 // findModel looks a model up in the host's list. It reports one that the list
 // lacks; without a list, every model is of unknown usability.
 func (c *checker) findModel(name string) (model Model, ok bool) {
-	listIsForGuest := c.hypervisor.Arch != "" || c.host.Hypervisor == nil && c.isNative
-	if len(c.host.Models) == 0 || !listIsForGuest {
+	models, listIsForGuest := c.host.Models, c.isNative
+	if c.host.Hypervisor != nil {
+		listIsForGuest = c.hypervisor.Arch != ""
+	}
+	if len(models) == 0 || !listIsForGuest {
 		return Model{Name: name}, true
 	}
-	models := c.host.Models
 	if n := slices.IndexFunc(models, func(m Model) bool { return m.Name == name }); n >= 0 {
 		return models[n], true
 	}

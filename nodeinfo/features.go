@@ -58,7 +58,7 @@ func (i Info) WithExpandedCPU(data []byte) (Info, error) {
 	}
 	i = i.clone()
 	i.setFeatures(description.Features)
-	if len(i.Features) == 0 || family(i.Arch) == "x86" && !i.FeaturesComplete {
+	if lacksModel := family(i.Arch) == "x86" && !i.FeaturesComplete; lacksModel || len(i.Features) == 0 {
 		return Info{}, errors.New(`the <cpu> element is not expanded: it lacks its model's own flags; use "virsh cpu-baseline --features"`)
 	}
 	i.FeaturesComplete = true

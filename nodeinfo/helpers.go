@@ -67,6 +67,7 @@ func (i Info) clone() Info {
 }
 
 // detach replaces each exported pointer, slice and map within v with a copy.
+// The maps of an Info hold only scalars.
 func detach(v reflect.Value) {
 	if !v.CanSet() || v.IsZero() {
 		return

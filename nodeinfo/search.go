@@ -19,9 +19,9 @@ type search struct {
 	findings []Finding
 	offers   []offer // largest first
 
-	count      int // how many cells to take
-	steps      int
-	stopAtAny  bool
+	count      int  // how many cells to take
+	steps      int  // taken so far, of searchSteps
+	stopAtAny  bool // any set of count cells will do, and not only the nearest
 	best       []offer
 	bestSpread spread
 }
