@@ -124,6 +124,12 @@ func TestCellsThatListTheSameCPUs(t *testing.T) {
 	}
 }
 
+func TestACoreThatTwoCellsDivideCountsWithItsLargerPart(t *testing.T) {
+	host := parse(t, document("", cpus("0 0 0 0 0-3"), cpus("1 0 0 0 0-3", "2 0 0 0 0-3", "3 0 0 0 0-3")))
+	placer := newPlacer(t, host, nodeinfo.InUse{Reserved: &cpu.Set{}})
+	assert.Equal(t, "1x1x3 on 1-3; 0-2 and 1024 MiB in cell 1", brief(placer.Place(nodeinfo.Request{VCPUs: 3, MemoryBytes: gib})))
+}
+
 func TestATopologyWrittenByHand(t *testing.T) {
 	only := nodeinfo.CPU{ID: 0, Siblings: cpu.MustParseSet("0")}
 	cell := nodeinfo.Cell{CPUs: []nodeinfo.CPU{only}, MemoryBytes: new(gib)}
@@ -140,6 +146,7 @@ func TestATopologyWrittenByHand(t *testing.T) {
 		"cell 0 is listed twice": {cell, cell},
 		"CPU 0 is listed twice":  {{CPUs: []nodeinfo.CPU{only, only}}},
 		"limit of 1024":          many,
+		"sibling threads":        {cell, {ID: 1, CPUs: []nodeinfo.CPU{{ID: 0}}}},
 	} {
 		_, err := nodeinfo.NewPlacer(nodeinfo.Info{Topology: cells}, nodeinfo.InUse{})
 		assert.ErrorContains(t, err, want)

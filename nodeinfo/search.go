@@ -82,6 +82,7 @@ func (s *search) collectOffers() {
 		detour = s.cell(*s.NearCell).distanceTo
 	}
 	unit := s.memoryUnit()
+	s.offers = make([]offer, 0, len(s.cells))
 	for _, cell := range s.cells {
 		memory := min(cell.bytes[s.HugePageBytes], s.MemoryBytes) / unit * unit
 		byMemory := int(fractionOf(int64(s.VCPUs), memory, s.MemoryBytes))
