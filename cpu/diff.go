@@ -44,9 +44,7 @@ func (p Platform) Diff(in Input) (computeattr.Plan, error) {
 	in.Remote, in.Echo = in.Remote.Normalize(), in.Echo.Normalize()
 
 	c := comparison{platform: p, Input: in, decoded: in.Remote}
-	if err := c.completeRemote(); err != nil {
-		return computeattr.Plan{}, err
-	}
+	c.completeRemote()
 	rules, err := c.rules()
 	if err != nil {
 		return computeattr.Plan{}, err
@@ -61,13 +59,12 @@ func (p Platform) Diff(in Input) (computeattr.Plan, error) {
 // supported returns a normalised copy without empty maps and the fields that
 // the platform lacks, which no update could ever bring in line.
 func (p Platform) supported(spec Spec) Spec {
-	spec = spec.Normalize()
 	for _, f := range fields {
-		if _, ok := p.support(f); !ok || !f.isSet(&spec) {
-			f.clear(&spec)
+		if _, ok := p.support(f); !ok || !spec.has(f) {
+			spec.unset(f)
 		}
 	}
-	return spec
+	return spec.Normalize()
 }
 
 // comparison is one call of Diff.
@@ -81,23 +78,20 @@ type comparison struct {
 // completeRemote spells out what Remote leaves to defaults. A Default rule would
 // leave those fields out of the merged document, where they could then mean
 // something else: online follows vcpus.
-func (c *comparison) completeRemote() error {
+func (c *comparison) completeRemote() {
 	isImport := c.Previous.Equal(Spec{})
 	for _, f := range fields {
-		switch isUnreported := slices.Contains(c.platform.WriteOnly, f.name) && !f.isSet(&c.Remote); {
+		switch isUnreported := slices.Contains(c.platform.WriteOnly, f) && !c.Remote.has(f); {
 		case !isUnreported:
 		case isImport:
-			f.copy(&c.Remote, &c.Config)
-		case f.isSet(&c.Previous) && f.check(&c.Previous) == nil:
-			f.copy(&c.Remote, &c.Previous)
+			c.Remote.take(c.Config, f)
+		case c.Previous.has(f) && c.Previous.check(f) == nil:
+			c.Remote.take(c.Previous, f)
 		default:
-			c.unknown = append(c.unknown, f.name)
+			c.unknown = append(c.unknown, f)
 		}
 	}
-	actual, err := c.platform.actual(c.Remote)
-	if err != nil {
-		return err
-	}
+	actual := c.platform.actual(c.Remote)
 	if c.Remote.resetsModel() {
 		c.Remote.Model = nil
 	}
@@ -106,15 +100,23 @@ func (c *comparison) completeRemote() error {
 	}
 	for _, f := range fields {
 		// The user can drop a count that the server only implies, as Proxmox does vcpus.
-		isCompared := f.isSet(&c.Config) || f.isCount() && f.isSet(&c.Previous)
-		if isCompared && !f.isSet(&c.Remote) {
-			f.copy(&c.Remote, &actual)
+		isCompared := c.Config.has(f) || f.isCount() && c.Previous.has(f)
+		if isCompared && !c.Remote.has(f) {
+			c.Remote.take(actual, f)
 		}
-		if isImport && !f.isSet(&c.Remote) {
-			c.unknown = append(c.unknown, f.name)
+		if isImport && !c.Remote.has(f) {
+			c.unknown = append(c.unknown, f)
 		}
 	}
-	return nil
+}
+
+// actual returns the effective Spec, in which a field that is still unset has the value that asks for nothing.
+func (p Platform) actual(spec Spec) Spec {
+	spec = p.effective(spec)
+	if *spec.VCPUs == 1 { // One vCPU has only one layout.
+		spec = spec.over(Spec{Sockets: new(1), Cores: new(1)})
+	}
+	return spec.over(neutral)
 }
 
 func (c *comparison) rules() (computeattr.Rules, error) {
@@ -122,24 +124,24 @@ func (c *comparison) rules() (computeattr.Rules, error) {
 	if err != nil {
 		return computeattr.Rules{}, err
 	}
-	after, err := c.afterApply()
-	if err != nil {
-		return computeattr.Rules{}, err
-	}
+	kept := c.Remote
+	kept.unset(c.platform.cleared(c.Input)...)
+	afterApply := c.platform.actual(c.Config.over(kept))
+
 	rules := []computeattr.Rule{{Path: "", Echo: true, KeepDrift: true}}
 	for _, f := range fields {
 		support, _ := c.platform.support(f)
-		rule := computeattr.Rule{Path: "/" + string(f.name), Effect: support.Effect}
-		if rule.Effect == computeattr.Replace && slices.Contains(c.unknown, f.name) {
+		rule := computeattr.Rule{Path: "/" + string(f), Effect: support.Effect}
+		if rule.Effect == computeattr.Replace && slices.Contains(c.unknown, f) {
 			rule.Effect = computeattr.PowerCycle // A value that may not differ is no reason to destroy a guest.
 		}
-		if reason, isRefused := refusals[f.name]; isRefused && rule.Effect != computeattr.Replace {
+		if reason, isRefused := refusals[f]; isRefused && rule.Effect != computeattr.Replace {
 			rule.Effect, rule.Advice = computeattr.Refused, reason
 		}
-		rule.Forget = c.platform.forgets(f) || f.isDropped(&c.Input) && c.needsNoRemoval(f, &after)
-		if f.name == FieldModel && c.Config.resetsModel() {
+		rule.Forget = c.platform.forgets(f) || c.drops(f) && c.needsNoRemoval(f, afterApply)
+		if f == FieldModel && c.Config.resetsModel() {
 			rule.Reset = json.RawMessage(`""`)
-			if rule.Default, err = json.Marshal(after.Model); err != nil {
+			if rule.Default, err = json.Marshal(afterApply.Model); err != nil {
 				return computeattr.Rules{}, err
 			}
 		}
@@ -150,24 +152,12 @@ func (c *comparison) rules() (computeattr.Rules, error) {
 	return computeattr.NewRules(rules...)
 }
 
-// needsNoRemoval reports whether a guest does as well with a field that the user dropped as without it.
-func (c *comparison) needsNoRemoval(f field, after *Spec) bool {
-	switch {
-	case f.name == FieldModel && c.Previous.resetsModel():
-		return true
-	case f.name == FieldOnline && c.decoded.Online != nil && c.decoded.VCPUs == nil:
-		return false // Stored beside the topology, it would cap the guest when that grows.
-	}
-	return f.equal(after, &c.Remote)
-}
-
 // refusals returns, by field, why no update can make its change.
 func (c *comparison) refusals() (map[Field]string, error) {
-	reasons := map[Field]string{}
 	if c.platform.Refuse == nil {
-		return reasons, nil
+		return nil, nil
 	}
-	in := c.Input
+	in, reasons := c.Input, map[Field]string{}
 	in.Remote = c.decoded
 	for _, err := range flatten(c.platform.Refuse(in)) {
 		refusal, ok := errors.AsType[*FieldError](err)
@@ -179,29 +169,45 @@ func (c *comparison) refusals() (map[Field]string, error) {
 	return reasons, nil
 }
 
-// afterApply returns what the guest will have once Config is applied.
-func (c *comparison) afterApply() (Spec, error) {
-	kept := c.Remote
-	for _, f := range c.platform.cleared(c.Input) {
-		f.clear(&kept)
+// needsNoRemoval reports whether a guest does as well with a field that the user dropped as without it.
+func (c *comparison) needsNoRemoval(f Field, afterApply Spec) bool {
+	switch {
+	case f == FieldModel && c.Previous.resetsModel():
+		return true
+	case f == FieldOnline && c.decoded.Online != nil && c.decoded.VCPUs == nil:
+		return false // Stored beside the topology, it would cap the guest when that grows.
 	}
-	merged, err := c.Config.WithDefaults(kept)
-	if err != nil {
-		return Spec{}, err
-	}
-	return c.platform.actual(merged)
+	return afterApply.agrees(c.Remote, f)
 }
 
-// actual returns the effective Spec, in which a field that is still unset has the value that asks for nothing.
-func (p Platform) actual(spec Spec) (Spec, error) {
-	spec, err := p.effective(spec)
-	if err != nil {
-		return Spec{}, err
+func (in Input) drops(f Field) bool { return in.Previous.has(f) && !in.Config.has(f) }
+
+// forgets reports whether dropping the field leaves the guest as it is.
+func (p Platform) forgets(f Field) bool {
+	support, _ := p.support(f)
+	return support.Effect == computeattr.Replace || support.Effect == computeattr.Refused || slices.Contains(p.Forget, f)
+}
+
+// cleared returns the fields that go back to their defaults: those that Config
+// drops, and the server's counts that only followed from a dropped one.
+func (p Platform) cleared(in Input) []Field {
+	isRemoved := func(f Field) bool { return in.drops(f) && !p.forgets(f) }
+	losesSize := isRemoved(FieldVCPUs) || slices.ContainsFunc(topologyFields, isRemoved)
+	return slices.DeleteFunc(Fields(), func(f Field) bool {
+		goesWithSize := losesSize && in.followsOtherCounts(f) && !in.Config.has(f) && !p.forgets(f)
+		return !isRemoved(f) && !goesWithSize
+	})
+}
+
+// followsOtherCounts reports whether the server worked a count out from the others.
+func (in Input) followsOtherCounts(f Field) bool {
+	switch f {
+	case FieldVCPUs:
+		return in.Remote.Sockets != nil
+	case FieldOnline:
+		return in.Remote.Online != nil && *in.Remote.Online == cmp.Or(in.Remote.maximum(), in.Remote.topologyProduct())
 	}
-	if *spec.VCPUs == 1 { // One vCPU has only one layout.
-		spec.Sockets, spec.Cores = cmp.Or(spec.Sockets, new(1)), cmp.Or(spec.Cores, new(1))
-	}
-	return spec.WithDefaults(neutral)
+	return f.isCount() && (in.Previous.VCPUs != nil || in.Config.VCPUs != nil)
 }
 
 // documents returns the Specs as the planner takes them.

@@ -26,7 +26,7 @@ func TestDiffTellsEditsFromDriftAndRewrites(t *testing.T) {
 	require.Len(t, plan.Drift(), 2)
 	assert.Equal(t, "/arch", plan.Drift()[0].Path)
 	assert.Equal(t, computeattr.Unexplained, plan.Drift()[1].Verdict, "a request of 0.5 was stored as 2")
-	edit, err := platform.Edit(plan)
+	edit, err := editOf(platform, plan)
 	require.NoError(t, err)
 	assert.Equal(t, cpu.Edit{Set: cpu.Spec{Shares: new(100)}}, edit, "neither is written back")
 
@@ -42,7 +42,7 @@ func TestRefuse(t *testing.T) {
 	plan, err := platform.Diff(cpu.Input{Config: cpu.Spec{Shares: new(100)}})
 	require.NoError(t, err)
 	assert.Equal(t, computeattr.Refused, plan.Effect())
-	_, err = platform.Edit(plan)
+	_, err = editOf(platform, plan)
 	assert.EqualError(t, err, "shares: set it on create")
 
 	refusal = errors.New("names no field")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
 )
@@ -37,7 +36,7 @@ type Platform struct {
 	// [Platform.Diff] marks that field's change as refused. It may be nil. It is
 	// given normalised values that it must not change, and Remote as it was decoded.
 	Refuse func(Input) error
-	// Codec reads and writes the platform's document, if that is JSON. It may be zero.
+	// Codec reads and writes the platform's document. It may be zero; see [Platform.WithCodec].
 	Codec Codec
 
 	forbidden []computeattr.Effect
@@ -88,48 +87,59 @@ func flatten(err error) []error {
 	return nil
 }
 
+// neutral holds the values that ask for nothing. A platform without the field
+// takes them, and a server that does not mention the field has them.
+var neutral = Spec{
+	Model: new(""), Dies: new(1), Clusters: new(1), Threads: new(1),
+	NUMA: new(false), Limit: new(0.0), Dedicated: new(false),
+}
+
+func (s Spec) asksNothing(f Field) bool {
+	if f == FieldOnline && s.Online != nil {
+		return *s.Online == s.maximum()
+	}
+	return !s.has(f) || s.agrees(neutral, f)
+}
+
 func (p Platform) problems(spec Spec) []error {
 	problems := spec.problems()
-	name := p.name()
 	for _, f := range fields {
-		if !f.isSet(&spec) || f.check(&spec) != nil || f.asksNothing(&spec) {
+		if spec.asksNothing(f) || spec.check(f) != nil {
 			continue
 		}
 		support, ok := p.support(f)
-		n, isNumber := f.number(&spec)
-		switch {
+		switch n, isNumber := spec.number(f); {
 		case !ok:
-			problems = append(problems, fieldErrorf(f.name, "%s cannot express this field", name))
+			problems = append(problems, f.Errorf("%s cannot express this field", p.name()))
 		case isNumber && n < support.Min:
-			problems = append(problems, fieldErrorf(f.name, "the minimum on %s is %s, not %s", name, decimal(support.Min), decimal(n)))
+			problems = append(problems, f.Errorf("the minimum on %s is %.15g, not %.15g", p.name(), support.Min, n))
 		case isNumber && support.Max != 0 && n > support.Max:
-			problems = append(problems, fieldErrorf(f.name, "the maximum on %s is %s, not %s", name, decimal(support.Max), decimal(n)))
+			problems = append(problems, f.Errorf("the maximum on %s is %.15g, not %.15g", p.name(), support.Max, n))
 		}
 	}
 	return problems
 }
 
+func (s Spec) number(f Field) (n float64, ok bool) {
+	if whole, ok := s.value(f).(int); ok {
+		return float64(whole), true
+	}
+	n, ok = s.value(f).(float64)
+	return n, ok
+}
+
 func (p Platform) name() string { return cmp.Or(p.Name, "the platform") }
 
-func decimal(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
-
-func (p Platform) support(f field) (Support, bool) {
-	switch {
-	case p.Fields != nil:
-		support, ok := p.Fields[f.name]
+func (p Platform) support(f Field) (Support, bool) {
+	if p.Fields != nil {
+		support, ok := p.Fields[f]
 		return support, ok
-	case slices.Contains(liveFields, f.name):
+	}
+	switch f {
+	case FieldOnline, FieldShares, FieldLimit, FieldRequest, FieldAffinity, FieldPins:
 		return Support{Effect: computeattr.Live}, true
 	}
 	return Support{Effect: computeattr.PowerCycle}, true
-}
-
-func (f field) asksNothing(spec *Spec) bool {
-	if f.name == FieldOnline && spec.Online != nil {
-		maximum, known := spec.maximum()
-		return known && *spec.Online == maximum
-	}
-	return f.equal(spec, &neutral)
 }
 
 // Effective returns what a guest made from spec would have. It resolves a reset,
@@ -140,11 +150,11 @@ func (p Platform) Effective(spec Spec) (Spec, error) {
 	if err := spec.Validate(); err != nil {
 		return Spec{}, err
 	}
-	return p.effective(spec)
+	return p.effective(spec), nil
 }
 
 // effective needs each field to be valid, but not that they agree.
-func (p Platform) effective(spec Spec) (Spec, error) {
+func (p Platform) effective(spec Spec) Spec {
 	spec = spec.Normalize()
 	if spec.resetsModel() {
 		spec.Model = nil
@@ -152,29 +162,20 @@ func (p Platform) effective(spec Spec) (Spec, error) {
 	if p.Derive != nil {
 		spec = p.Derive(spec)
 	}
-	defaults := p.Defaults
-	if slices.ContainsFunc(fields, func(f field) bool { return f.isCount() && f.isSet(&spec) }) {
-		defaults.VCPUs, defaults.Online = nil, nil
+	if slices.ContainsFunc(countFields, spec.has) {
+		p.Defaults.unset(FieldVCPUs, FieldOnline)
 	}
-	out, err := spec.WithDefaults(defaults)
-	if err != nil {
-		return Spec{}, err
-	}
+	out := spec.over(p.Defaults)
 	if out.countConflicts() != nil {
-		out.setTopology(spec)
+		out.take(spec, topologyFields...)
 	}
 	switch product := out.topologyProduct(); {
 	case out.VCPUs != nil:
 	case out.hasWholeTopology() || out.Online == nil:
 		out.VCPUs = new(product)
 	default: // The smallest multiple of the set counts that holds Online.
-		step := max(product, 1)
-		out.VCPUs = new((*out.Online + step - 1) / step * step)
+		out.VCPUs = new((*out.Online + product - 1) / product * product)
 	}
-	if out.Online == nil {
-		out.Online = new(*out.VCPUs)
-	}
-	return out, nil
+	out.Online = cmp.Or(out.Online, new(*out.VCPUs))
+	return out
 }
-
-func (s Spec) resetsModel() bool { return s.Model != nil && *s.Model == "" }

@@ -158,6 +158,16 @@ func TestDiffErrors(t *testing.T) {
 	assert.NoError(t, err, "a guest whose counts disagree can still be repaired")
 }
 
+// editOf returns what a platform's Apply asks of the function that writes its document.
+func editOf(platform cpu.Platform, plan computeattr.Plan) (edit cpu.Edit, err error) {
+	decode := func(computeattr.Blob) (cpu.Spec, error) { return cpu.Spec{}, nil }
+	_, err = platform.WithCodec(decode, func(base computeattr.Blob, asked cpu.Edit) (computeattr.Blob, error) {
+		edit = asked
+		return base, nil
+	}).Codec.Apply(computeattr.Blob{}, plan)
+	return edit, err
+}
+
 func TestEdit(t *testing.T) {
 	var plain cpu.Platform
 	for _, c := range []struct{ name, previous, config, remote, clear, set string }{
@@ -171,7 +181,7 @@ func TestEdit(t *testing.T) {
 	} {
 		plan, err := plain.Diff(cpu.Input{Previous: spec(t, c.previous), Config: spec(t, c.config), Remote: spec(t, c.remote)})
 		require.NoError(t, err)
-		edit, err := plain.Edit(plan)
+		edit, err := editOf(plain, plan)
 		require.NoError(t, err)
 		assert.Equal(t, c.clear, fmt.Sprint(edit.Clear), c.name)
 		assert.JSONEq(t, c.set, text(t, edit.Set), c.name)
@@ -181,11 +191,11 @@ func TestEdit(t *testing.T) {
 func TestEditErrors(t *testing.T) {
 	plan, err := cpu.Platform{}.Diff(cpu.Input{Previous: spec(t, `{"request":2}`), Remote: spec(t, `{"request":2}`)})
 	require.NoError(t, err)
-	_, err = cpu.Platform{Forget: []cpu.Field{cpu.FieldRequest}}.Edit(plan)
+	_, err = editOf(cpu.Platform{Forget: []cpu.Field{cpu.FieldRequest}}, plan)
 	assert.ErrorContains(t, err, "request: a guest on the platform cannot lose this field")
 
 	plan, err = computeattr.Rules{}.Plan(computeattr.Input{Config: computeattr.MustParse(`{"memory":1}`)})
 	require.NoError(t, err)
-	_, err = small.Edit(plan)
+	_, err = editOf(small, plan)
 	assert.ErrorContains(t, err, "not one from cpu.Platform.Diff: memory")
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math/bits"
 	"slices"
 	"sort"
 	"strconv"
@@ -33,15 +32,14 @@ func ParseSet(text string) (Set, error) {
 	if text == "" {
 		return Set{}, errors.New("the CPU list is empty")
 	}
-	var cpus bitmap
+	var set Set
 	for item := range strings.SplitSeq(strings.TrimSuffix(text, ","), ",") {
 		item = strings.TrimSpace(item)
-		if err := cpus.apply(item); err != nil {
+		if err := set.apply(item); err != nil {
 			return Set{}, fmt.Errorf("CPU list item %.32q: %w", item, err)
 		}
 	}
-	set := cpus.set()
-	if set.spans == nil {
+	if len(set.spans) == 0 {
 		return Set{}, errors.New("no CPU is left in the CPU list")
 	}
 	return set, nil
@@ -58,14 +56,14 @@ func MustParseSet(text string) Set {
 
 // NewSet returns the Set of these CPUs, given in any order.
 func NewSet(cpus ...int) (Set, error) {
-	var all bitmap
-	for _, n := range cpus {
+	var set Set
+	for _, n := range slices.Sorted(slices.Values(cpus)) {
 		if n < 0 || n >= setSize {
 			return Set{}, fmt.Errorf("CPU %d: %w", n, errSetLimit)
 		}
-		all.add(span{n, n})
+		set.add(span{n, n})
 	}
-	return all.set(), nil
+	return set, nil
 }
 
 // String returns the sorted, merged list, such as 0-2,4-7; "" for the empty Set.
@@ -91,8 +89,8 @@ func (s Set) Len() int {
 
 // Contains reports whether the Set has this CPU.
 func (s Set) Contains(cpu int) bool {
-	i, _ := slices.BinarySearchFunc(s.spans, cpu, func(s span, cpu int) int { return cmp.Compare(s.last, cpu) })
-	return i < len(s.spans) && s.spans[i].first <= cpu
+	from, to := s.overlap(span{cpu, cpu})
+	return from < to
 }
 
 // All yields the CPUs in rising order.
@@ -112,39 +110,33 @@ func (s Set) All() iter.Seq[int] {
 func (s Set) Equal(other Set) bool { return slices.Equal(s.spans, other.spans) }
 
 // Union returns the CPUs that are in either Set.
-func (s Set) Union(other Set) Set {
-	return s.combine(other, func(a, b uint64) uint64 { return a | b })
+func (s Set) Union(other Set) (either Set) {
+	spans := slices.Concat(s.spans, other.spans)
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.first, b.first) })
+	for _, next := range spans {
+		either.add(next)
+	}
+	return either
 }
 
 // Intersect returns the CPUs that are in both Sets.
-func (s Set) Intersect(other Set) Set {
-	return s.combine(other.near(s), func(a, b uint64) uint64 { return a & b })
-}
+func (s Set) Intersect(other Set) Set { return s.Difference(s.Difference(other)) }
 
 // Difference returns the CPUs of s that other lacks.
-func (s Set) Difference(other Set) Set {
-	return s.combine(other.near(s), func(a, b uint64) uint64 { return a &^ b })
-}
-
-// near drops the spans that lie before or after all of other, so that a small
-// Set costs little to check against a large, sparse one.
-func (s Set) near(other Set) Set {
-	if len(other.spans) == 0 {
-		return Set{}
+func (s Set) Difference(other Set) (rest Set) {
+	for _, left := range s.spans {
+		from, to := other.overlap(left)
+		for _, cut := range other.spans[from:to] {
+			if left.first < cut.first {
+				rest.spans = append(rest.spans, span{left.first, cut.first - 1})
+			}
+			left.first = cut.last + 1
+		}
+		if left.first <= left.last {
+			rest.spans = append(rest.spans, left)
+		}
 	}
-	from := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].last >= other.spans[0].first })
-	to := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].first > other.spans[len(other.spans)-1].last })
-	return Set{s.spans[from:to]}
-}
-
-func (s Set) combine(other Set, op func(a, b uint64) uint64) Set {
-	var a, b bitmap
-	a.add(s.spans...)
-	b.add(other.spans...)
-	for i := range a {
-		a[i] = op(a[i], b[i])
-	}
-	return a.set()
+	return rest
 }
 
 // MarshalText returns the text of [Set.String].
@@ -164,22 +156,20 @@ func (s *Set) UnmarshalText(text []byte) error {
 	return err
 }
 
-// bitmap is a Set under construction. Its fixed size bounds the work for any item.
-type bitmap [setSize / 64]uint64
-
 var errSetLimit = fmt.Errorf("CPUs are numbered from 0 to the limit of %d", setSize-1)
 
-func (b *bitmap) apply(item string) error {
+// apply carries out one item of a CPU list.
+func (s *Set) apply(item string) error {
 	item, excluded := strings.CutPrefix(item, "^")
-	from, to, isRange := strings.Cut(item, "-")
+	low, high, isRange := strings.Cut(item, "-")
 	if !isRange {
-		to = from
+		high = low
 	}
-	first, err := parseCPU(strings.TrimRightFunc(from, unicode.IsSpace))
+	first, err := parseCPU(strings.TrimRightFunc(low, unicode.IsSpace))
 	if err != nil {
 		return err
 	}
-	last, err := parseCPU(strings.TrimSpace(to))
+	last, err := parseCPU(strings.TrimSpace(high))
 	switch {
 	case err != nil:
 		return err
@@ -188,9 +178,9 @@ func (b *bitmap) apply(item string) error {
 	case last < first:
 		return errors.New("the range runs backwards")
 	case excluded:
-		b[first/64] &^= 1 << (first % 64)
+		s.remove(span{first, last})
 	default:
-		b.add(span{first, last})
+		s.add(span{first, last})
 	}
 	return nil
 }
@@ -206,30 +196,24 @@ func parseCPU(text string) (int, error) {
 	return int(n), nil
 }
 
-func (b *bitmap) add(spans ...span) {
-	const ones = ^uint64(0)
-	for _, s := range spans {
-		for word := s.first / 64; word <= s.last/64; word++ {
-			low, high := max(s.first-word*64, 0), min(s.last-word*64, 63)
-			b[word] |= ones << low & (ones >> (63 - high))
-		}
-	}
+// overlap returns the bounds of the spans that share a CPU with one.
+func (s Set) overlap(with span) (from, to int) {
+	from = sort.Search(len(s.spans), func(i int) bool { return s.spans[i].last >= with.first })
+	to = sort.Search(len(s.spans), func(i int) bool { return s.spans[i].first > with.last })
+	return from, to
 }
 
-func (b *bitmap) set() Set {
-	var spans []span
-	for i, word := range b {
-		for word != 0 {
-			low := bits.TrailingZeros64(word)
-			end := low + bits.TrailingZeros64(^(word >> low))
-			word = word >> end << end
-			run := span{i*64 + low, i*64 + end - 1}
-			if n := len(spans); n > 0 && spans[n-1].last+1 == run.first {
-				spans[n-1].last = run.last
-			} else {
-				spans = append(spans, run)
-			}
-		}
+// add and remove work in place, so they are only for a Set under construction.
+func (s *Set) add(more span) {
+	from, to := s.overlap(span{more.first - 1, more.last + 1}) // Spans that touch are merged too.
+	if from < to {
+		more = span{min(more.first, s.spans[from].first), max(more.last, s.spans[to-1].last)}
 	}
-	return Set{spans}
+	s.spans = slices.Replace(s.spans, from, to, more)
+}
+
+func (s *Set) remove(cut span) {
+	from, to := s.overlap(cut)
+	rest := Set{s.spans[from:to]}.Difference(Set{[]span{cut}})
+	s.spans = slices.Replace(s.spans, from, to, rest.spans...)
 }

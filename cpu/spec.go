@@ -2,6 +2,9 @@ package cpu
 
 import (
 	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 
 	"dario.cat/mergo"
 )
@@ -70,20 +73,21 @@ const (
 )
 
 // Normalize returns a deep copy with the architecture and the flags in
-// libvirt's spelling. Two spellings of one flag that disagree on its policy
-// both stay, for [Spec.Validate] to report.
+// libvirt's spelling. If two spellings of one flag disagree on its policy, the
+// flags stay as they are, for [Spec.Validate] to report.
 func (s Spec) Normalize() Spec {
-	var out Spec
 	for _, f := range fields {
-		f.copy(&out, &s)
+		if held := f.in(&s); held.Kind() == reflect.Pointer && !held.IsNil() {
+			copied := reflect.New(held.Type().Elem())
+			copied.Elem().Set(held.Elem())
+			held.Set(copied)
+		}
 	}
 	if s.Arch != nil {
-		out.Arch = new(NormalizeArch(*s.Arch))
+		s.Arch = new(NormalizeArch(*s.Arch))
 	}
-	if s.Features != nil {
-		out.Features = normalizeFeatures(s.Features)
-	}
-	return out
+	s.Features, s.Pins = normalizeFeatures(s.Features), maps.Clone(s.Pins)
+	return s
 }
 
 // WithDefaults returns s, normalised, with each unset field taken from
@@ -98,14 +102,17 @@ func (s Spec) WithDefaults(defaults Spec) (Spec, error) {
 	return merged, nil
 }
 
+// over is WithDefaults without the error, which mergo gives only for arguments of two types.
+func (s Spec) over(defaults Spec) Spec {
+	merged, _ := s.WithDefaults(defaults)
+	return merged
+}
+
 // Equal reports whether the two set the same fields to the same values, in
 // whatever spelling. An empty map equals a nil one.
 func (s Spec) Equal(other Spec) bool {
 	s, other = s.Normalize(), other.Normalize()
-	for _, f := range fields {
-		if !f.equal(&s, &other) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(fields, func(f Field) bool { return !s.agrees(other, f) })
 }
+
+func (s Spec) resetsModel() bool { return s.Model != nil && *s.Model == "" }

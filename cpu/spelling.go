@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 )
 
@@ -60,22 +61,16 @@ const separatedFeatures = `
 	hv-evmcs hv-tlbflush nested-virt`
 
 func normalizeFeatures(features map[string]Policy) map[string]Policy {
-	out := make(map[string]Policy, len(features))
-	disputed := map[string]bool{}
+	if features == nil {
+		return nil
+	}
+	out := map[string]Policy{}
 	for name, policy := range features {
 		flag := NormalizeFeature(name)
 		if other, seen := out[flag]; seen && other != policy {
-			disputed[flag] = true
+			return maps.Clone(features)
 		}
 		out[flag] = policy
-	}
-	for flag := range disputed {
-		delete(out, flag)
-	}
-	for name, policy := range features {
-		if disputed[NormalizeFeature(name)] {
-			out[name] = policy
-		}
 	}
 	return out
 }

@@ -2,10 +2,18 @@ package cpu
 
 import (
 	"errors"
+	"fmt"
 	"maps"
+	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
+
+// maxCount bounds every count. It is libvirt's, and the highest of any platform.
+const maxCount = 65535
 
 // Validate reports every problem that a Spec would have on any platform, as
 // [*FieldError]s joined by [errors.Join].
@@ -17,11 +25,10 @@ func (s Spec) Validate() error { return errors.Join(s.problems()...) }
 
 func (s Spec) problems() []error {
 	valid, problems := s.validFields()
-	problems = append(problems, spellingConflicts(s.Features)...)
 	problems = append(problems, valid.countConflicts()...)
 	isLimited := valid.Limit != nil && *valid.Limit > 0
 	if isLimited && valid.Request != nil && *valid.Request > *valid.Limit {
-		problems = append(problems, fieldErrorf(FieldRequest, "the request of %v exceeds the limit of %v", *valid.Request, *valid.Limit))
+		problems = append(problems, FieldRequest.Errorf("the request of %v exceeds the limit of %v", *valid.Request, *valid.Limit))
 	}
 	return problems
 }
@@ -29,92 +36,170 @@ func (s Spec) problems() []error {
 // validFields returns the fields that are valid by themselves, and the problems
 // of the others. Checks across fields use the first, so one fault is one error.
 func (s Spec) validFields() (valid Spec, problems []error) {
-	hasBadTopology := false
+	valid = s
 	for _, f := range fields {
-		faults := f.check(&s)
-		for _, err := range faults {
-			problems = append(problems, &FieldError{Field: f.name, Err: err})
+		for _, err := range flatten(s.check(f)) {
+			problems = append(problems, &FieldError{Field: f, Err: err})
+			valid.unset(f)
+			if slices.Contains(topologyFields, f) {
+				valid.unset(topologyFields...) // Without one of its counts, the rest would mislead.
+			}
 		}
-		if faults == nil {
-			f.copy(&valid, &s)
-		} else if f.isInTopology() {
-			hasBadTopology = true
-		}
-	}
-	// Without one of its counts, the rest of a topology would mislead.
-	if hasBadTopology {
-		valid.setTopology(Spec{})
 	}
 	return valid, problems
 }
 
-func spellingConflicts(features map[string]Policy) []error {
-	var problems []error
+// check returns what is wrong with a field by itself.
+func (s Spec) check(f Field) error {
+	switch value := s.value(f).(type) {
+	case string:
+		if f == FieldArch {
+			return checkArch(value)
+		}
+		return checkModel(value)
+	case int:
+		if f == FieldShares {
+			return checkRange(value, 1, math.MaxInt32)
+		}
+		return checkRange(value, 1, maxCount)
+	case float64:
+		if math.IsNaN(value) || value < 0 || value > maxCount {
+			return fmt.Errorf("must be a number of host CPUs from 0 to %d, not %v", maxCount, value)
+		}
+	case Set:
+		return checkSet(value)
+	case map[string]Policy:
+		return errors.Join(append(checkEntries(value, checkFeature, checkPolicy), spellingConflicts(value)...)...)
+	case map[int]Set:
+		return errors.Join(checkEntries(value, func(vcpu int) error { return checkRange(vcpu, 0, maxCount-1) }, checkSet)...)
+	}
+	return nil
+}
+
+func checkEntries[K int | string, V any](m map[K]V, checkKey func(K) error, checkValue func(V) error) (problems []error) {
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		for _, err := range flatten(errors.Join(checkKey(key), checkValue(m[key]))) {
+			problems = append(problems, fmt.Errorf("%.64q: %w", fmt.Sprint(key), err))
+		}
+	}
+	return problems
+}
+
+func checkRange(n, low, high int) error {
+	switch {
+	case n < low:
+		return fmt.Errorf("the minimum is %d, not %d", low, n)
+	case n > high:
+		return fmt.Errorf("the maximum is %d, not %d", high, n)
+	}
+	return nil
+}
+
+func checkSet(set Set) error {
+	if set.Len() == 0 {
+		return errors.New("the CPU list is empty; leave it unset to allow every CPU")
+	}
+	return nil
+}
+
+var namePattern = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9._-]*$`)
+
+func checkArch(arch string) error {
+	if !namePattern.MatchString(arch) {
+		return fmt.Errorf("%.64q is not the name of an architecture, such as x86_64 or aarch64", arch)
+	}
+	return nil
+}
+
+// checkModel takes any printable name: servers gain models, and administrators
+// define their own.
+func checkModel(model string) error {
+	switch {
+	case !utf8.ValidString(model) || strings.ContainsFunc(model, func(r rune) bool { return !unicode.IsPrint(r) }):
+		return fmt.Errorf("%.64q has a character that is not printable", model)
+	case strings.TrimSpace(model) != model:
+		return fmt.Errorf("%.64q starts or ends with a blank", model)
+	}
+	return nil
+}
+
+func checkFeature(name string) error {
+	switch {
+	case strings.HasPrefix(name, "+") || strings.HasPrefix(name, "-"):
+		return errors.New("a flag's name has no sign: + is the policy require, and - is disable")
+	case !namePattern.MatchString(name):
+		return errors.New("a flag's name is letters and digits, with . _ or - between them")
+	}
+	return nil
+}
+
+func checkPolicy(policy Policy) error {
+	switch policy {
+	case Require, Force, Optional, Disable, Forbid:
+		return nil
+	}
+	return fmt.Errorf("no such policy: %.64q; use require, force, optional, disable or forbid", policy)
+}
+
+func spellingConflicts(features map[string]Policy) (problems []error) {
 	first := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(features)) {
 		flag := NormalizeFeature(name)
 		if other, seen := first[flag]; !seen {
 			first[flag] = name
 		} else if features[other] != features[name] {
-			problems = append(problems, fieldErrorf(FieldFeatures,
-				"%.64q and %.64q are one flag, with the policies %.64q and %.64q", other, name, features[other], features[name]))
+			problems = append(problems, fmt.Errorf("%.64q and %.64q are one flag, with the policies %.64q and %.64q",
+				other, name, features[other], features[name]))
 		}
 	}
 	return problems
 }
 
-func (s Spec) countConflicts() []error {
-	var problems []error
-	layout, product := s.topologyText(), s.topologyProduct()
-	switch {
+func (s Spec) countConflicts() (problems []error) {
+	refuse := func(f Field, format string, args ...any) { problems = append(problems, f.Errorf(format, args...)) }
+	switch product := s.topologyProduct(); {
 	case product > maxCount:
-		problems = append(problems, fieldErrorf(FieldVCPUs, "the topology (%v) has more than the maximum of %d vCPUs", layout, maxCount))
+		refuse(FieldVCPUs, "the topology (%v) has more than the maximum of %d vCPUs", s.topologyText(), maxCount)
 	case s.VCPUs == nil:
 	case s.hasWholeTopology() && *s.VCPUs != product:
-		problems = append(problems, fieldErrorf(FieldVCPUs, "%d differs from the topology's product, %d (%v)", *s.VCPUs, product, layout))
+		refuse(FieldVCPUs, "%d differs from the topology's product, %d (%v)", *s.VCPUs, product, s.topologyText())
 	case *s.VCPUs%product != 0:
-		problems = append(problems, fieldErrorf(FieldVCPUs, "%d is not a multiple of %d (%v)", *s.VCPUs, product, layout))
+		refuse(FieldVCPUs, "%d is not a multiple of %d (%v)", *s.VCPUs, product, s.topologyText())
 	}
-	maximum, known := s.maximum()
-	if !known {
+	maximum := s.maximum()
+	if maximum == 0 {
 		return problems
 	}
 	if s.Online != nil && *s.Online > maximum {
-		problems = append(problems, fieldErrorf(FieldOnline, "%d exceeds the maximum of %d vcpus", *s.Online, maximum))
+		refuse(FieldOnline, "%d exceeds the maximum of %d vcpus", *s.Online, maximum)
 	}
 	for _, vcpu := range slices.Sorted(maps.Keys(s.Pins)) {
 		if vcpu >= maximum {
-			problems = append(problems, fieldErrorf(FieldPins, "there is no vCPU %d: the last is %d", vcpu, maximum-1))
+			refuse(FieldPins, "there is no vCPU %d: the last is %d", vcpu, maximum-1)
 		}
 	}
 	return problems
 }
 
-// maximum returns the most vCPUs that the guest can have, if s says.
-func (s Spec) maximum() (n int, known bool) {
-	if s.VCPUs != nil {
-		return *s.VCPUs, true
+// maximum returns the most vCPUs that the guest can have, or 0 if s does not say.
+func (s Spec) maximum() int {
+	switch {
+	case s.VCPUs != nil:
+		return *s.VCPUs
+	case s.hasWholeTopology():
+		return s.topologyProduct()
 	}
-	return s.topologyProduct(), s.hasWholeTopology()
+	return 0
 }
 
 func (s Spec) hasWholeTopology() bool { return s.Sockets != nil && s.Cores != nil }
 
-func (s *Spec) setTopology(from Spec) {
-	for _, f := range fields {
-		if f.isInTopology() {
-			f.copy(s, &from)
-		}
-	}
-}
-
 // topologyProduct multiplies valid counts. It stops at maxCount+1, so it cannot overflow.
 func (s Spec) topologyProduct() int {
-	product := 1.0
-	for _, f := range fields {
-		if count, isSet := f.number(&s); isSet && f.isInTopology() {
-			product = min(product*count, maxCount+1)
-		}
+	product := int64(1)
+	for _, f := range topologyFields {
+		count, _ := s.value(f).(int)
+		product = min(product*int64(max(count, 1)), maxCount+1)
 	}
 	return int(product)
 }
@@ -122,9 +207,9 @@ func (s Spec) topologyProduct() int {
 // topologyText returns the counts that are set, as in "sockets 2 x cores 4".
 func (s Spec) topologyText() string {
 	var counts []string
-	for _, f := range fields {
-		if count, isSet := f.number(&s); isSet && f.isInTopology() {
-			counts = append(counts, string(f.name)+" "+decimal(count))
+	for _, f := range topologyFields {
+		if s.has(f) {
+			counts = append(counts, fmt.Sprint(f, " ", s.value(f)))
 		}
 	}
 	return strings.Join(counts, " x ")

@@ -11,7 +11,7 @@ import (
 	"github.com/computekit/computekit/platform/preset"
 )
 
-const vcpusPath, memoryPath = "/vcpus", "/memory_mb"
+const memoryPath = "/memory_mb"
 
 // Platform returns all that is known about Acme. Its request is a merge patch.
 func Platform() preset.Platform[[]byte] {
@@ -62,32 +62,9 @@ func encodeMemory(vm computeattr.Blob, bytes int64) (computeattr.Blob, error) {
 }
 
 func cpuPlatform() cpu.Platform {
+	keys := preset.CPUKeys{cpu.FieldVCPUs: "/vcpus"}
 	return cpu.Platform{
 		Name:   "acme",
 		Fields: map[cpu.Field]cpu.Support{cpu.FieldVCPUs: {Min: 1, Max: 64, Effect: computeattr.PowerCycle}},
-		Codec:  cpu.Codec{Decode: decodeCPU, Encode: encodeCPU, Apply: applyCPU},
-	}
-}
-
-func decodeCPU(vm computeattr.Blob) (cpu.Spec, error) {
-	count, err := preset.Count(vm, vcpusPath)
-	return cpu.Spec{VCPUs: count}, err
-}
-
-func encodeCPU(vm computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
-	if _, err := cpuPlatform().Validate(spec); err != nil || spec.VCPUs == nil {
-		return vm, err
-	}
-	return vm.With(vcpusPath, *spec.VCPUs)
-}
-
-func applyCPU(vm computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
-	edit, err := cpuPlatform().Edit(plan)
-	switch {
-	case err != nil:
-		return computeattr.Blob{}, err
-	case edit.Clears(cpu.FieldVCPUs):
-		return vm.Without(vcpusPath)
-	}
-	return encodeCPU(vm, edit.Set)
+	}.WithCodec(keys.Decode, keys.Write)
 }

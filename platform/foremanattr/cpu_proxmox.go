@@ -6,9 +6,18 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/pvecpu"
 	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 	"github.com/computekit/computekit/platform/preset"
 )
+
+func proxmoxCPU() cpu.Platform {
+	platform := pve.CPU(string(Proxmox)).WithCodec(decodeProxmox, writeAsFound)
+	// A new guest gets the plugin's keys, whatever base has.
+	platform.Codec.Encode = platform.WithCodec(decodeProxmox, writeWithPluginKeys).Codec.Encode
+	return vcpus.Rehearsed(platform, nil)
+}
 
 // pluginFlags maps the plugin's keys to the flags that they set. With cpu_type
 // they make up Proxmox's cpu string, which is what comes back.
@@ -28,7 +37,7 @@ func withPluginKeys(value pve.CPUString, doc computeattr.Blob) (pve.CPUString, e
 	if err != nil {
 		return pve.CPUString{}, err
 	}
-	if name != "" && !pve.IsModelName(name) {
+	if name != "" && !pvecpu.IsModelName(name) {
 		return pve.CPUString{}, preset.ErrorAt(proxmoxConfig+"/cpu_type", "must be one model name, of letters, digits, dots, dashes and underscores")
 	}
 	if name != "" {
@@ -99,15 +108,24 @@ func decodeProxmox(doc computeattr.Blob) (cpu.Spec, error) {
 	return config.DecodeCPU()
 }
 
-func encodeProxmox(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
-	if spec.Model == nil && spec.Features == nil {
-		return pve.Config{Doc: base, Root: proxmoxConfig}.EncodeCPU(spec)
+// writeAsFound keeps base's form: the cpu string that Foreman reports, or the
+// plugin's keys that a user writes.
+func writeAsFound(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error) {
+	if _, hasPluginKeys := preset.Get(base, proxmoxConfig+"/cpu_type"); hasPluginKeys {
+		return writeWithPluginKeys(base, edit)
+	}
+	return pve.Config{Doc: base, Root: proxmoxConfig}.WriteCPU(edit)
+}
+
+func writeWithPluginKeys(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error) {
+	if edit.Set.Model == nil && edit.Set.Features == nil {
+		return pve.Config{Doc: base, Root: proxmoxConfig}.WriteCPU(edit)
 	}
 	config, err := nativeConfig(base)
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	doc, err := config.EncodeCPU(spec)
+	doc, err := config.WriteCPU(edit)
 	if err != nil {
 		return computeattr.Blob{}, err
 	}

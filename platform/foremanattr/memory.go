@@ -28,10 +28,10 @@ func decodeLibvirtMemory(doc computeattr.Blob) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if 0 < bytes && bytes < preset.KiB.Bytes {
+	if 0 < bytes && bytes < 1024 {
 		return 0, preset.ErrorAt("/memory", "counts bytes, and %d bytes round down to 0 KiB", bytes)
 	}
-	bytes -= bytes % preset.KiB.Bytes // as Foreman does
+	bytes -= bytes % 1024 // as Foreman does
 	if most, err := preset.KiB.Read(doc, "/max_memory_size"); err != nil || most > 0 {
 		return max(most, bytes), err
 	}

@@ -1,8 +1,6 @@
 package kubevirtattr
 
 import (
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,43 +10,39 @@ import (
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
-// EncodeCPU returns base with the fields that spec sets. An empty model, false,
-// and a limit or request of 0 remove their settings. Features take the place of
-// base's.
+// EncodeCPU is the Encode of a [cpu.Codec]. False, and a limit or request of 0, remove their settings.
 //
 // A number of vCPUs that base already has leaves its layout alone, whether that
 // is in cores or in sockets. A limit or request never changes the number of
 // vCPUs: where KubeVirt would derive another, sockets is written. On Harvester a
 // CPU limit that was the number of vCPUs follows that number.
 func (f Flavor) EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
-	return f.encode(base, cpu.Edit{Set: spec})
+	return f.CPU().Codec.Encode(base, spec)
 }
 
-func (f Flavor) encode(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error) {
-	if _, err := f.CPU().Validate(edit.Set); err != nil {
-		return computeattr.Blob{}, err
-	}
-	spec := edit.Set.Normalize()
-	d := f.sizedDocument(base)
+// ApplyCPU is the Apply of a [cpu.Codec]. Pass the result to [Flavor.EditRequest].
+func (f Flavor) ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
+	return f.CPU().Codec.Apply(base, plan)
+}
+
+func (f Flavor) writeCPU(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error) {
+	d, spec := f.sizedDocument(base), edit.Set
 	before := f.counts(d)
+	kept := f.clearFields(d, edit, before)
 	if spec.Arch != nil {
-		put(d, archPath, goArches[*spec.Arch])
+		d.Set(archPath, goArches[*spec.Arch])
 	}
-	if spec.Model != nil {
-		put(d, modelPath, *spec.Model)
-	}
-	if spec.Dedicated != nil {
-		put(d, dedicatedPath, *spec.Dedicated)
-	}
-	if spec.NUMA != nil && *spec.NUMA {
+	put(d, modelPath, spec.Model)
+	put(d, dedicatedPath, spec.Dedicated)
+	if vcpus.Value(spec.NUMA) {
 		d.Set(numaPath, computeattr.Blob{})
-	} else if spec.NUMA != nil {
-		d.Remove(cpuPath + "/numa")
+	} else {
+		put(d, cpuPaths[cpu.FieldNUMA], spec.NUMA)
 	}
-	d.writeFeatures(spec.Features)
-	d.writeCPUs(cpu.FieldLimit, cpuLimitPath, spec.Limit)
-	d.writeCPUs(cpu.FieldRequest, cpuRequestPath, spec.Request)
-	f.writeCounts(d, d.clearCounts(before, edit), spec)
+	d.writeFeatures(spec)
+	d.writeCPUs(cpu.FieldLimit, spec.Limit)
+	d.writeCPUs(cpu.FieldRequest, spec.Request)
+	f.writeCounts(d, kept, spec)
 	if f == Harvester {
 		followSize(d, spec, before.layout().Online(), f.counts(d).layout().Online())
 	}
@@ -56,35 +50,58 @@ func (f Flavor) encode(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, 
 	return d.Blob()
 }
 
+// clearFields removes the fields that edit clears, and returns the counts that stay.
+func (f Flavor) clearFields(d document, edit cpu.Edit, before counts) counts {
+	for _, field := range edit.Clear {
+		if path := cpuPaths[field]; path != "" {
+			d.Remove(path)
+		}
+	}
+	switch {
+	case edit.Clears(cpu.FieldSockets):
+		d.Remove(maxSocketsPath)
+		before.implied = 0
+	case edit.Clears(cpu.FieldOnline) && before.layout().OnlineSockets < before.maxSockets:
+		d.Remove(maxSocketsPath)
+		d.Set(socketsPath, before.maxSockets)
+	}
+	kept := f.counts(d)
+	kept.implied = before.implied // The guest keeps its size, whatever the resources give now.
+	return kept
+}
+
+// put writes a value that is set. It leaves a zero out, as the API does.
+func put[T comparable](d document, path string, value *T) {
+	if vcpus.Value(value) != *new(T) {
+		d.Set(path, *value)
+	} else if value != nil {
+		d.Remove(path)
+	}
+}
+
 // writeFeatures spells out the default policy, so that a plan of the result
 // sees another one in the cluster.
-func (d document) writeFeatures(features map[string]cpu.Policy) {
-	type feature struct {
-		Name   string     `json:"name"`
-		Policy cpu.Policy `json:"policy"`
-	}
-	var list []feature
-	for _, name := range slices.Sorted(maps.Keys(features)) {
-		list = append(list, feature{name, features[name]})
+func (d document) writeFeatures(spec cpu.Spec) {
+	var list []map[string]string
+	for _, name := range vcpus.Flags(spec) {
+		list = append(list, map[string]string{"name": name, "policy": string(spec.Features[name])})
 	}
 	if list != nil {
 		d.Set(featuresPath, list)
-	} else if features != nil {
+	} else if spec.Features != nil {
 		d.Remove(featuresPath)
 	}
 }
 
-func (d document) writeCPUs(field cpu.Field, path string, cpus *float64) {
+func (d document) writeCPUs(field cpu.Field, cpus *float64) {
 	if cpus == nil {
 		return
 	}
-	text := strconv.FormatFloat(*cpus, 'f', -1, 64)
+	path, text := cpuPaths[field], strconv.FormatFloat(*cpus, 'f', -1, 64)
 	millis, err := quantity.Kubernetes.ParseIn(text, "k")
-	if _, whole := millis.Int64(); err != nil || !whole {
+	switch _, isWhole := millis.Int64(); {
+	case err != nil || !isWhole:
 		d.refuse(field, path, "Kubernetes counts whole thousandths of a CPU, which %v is not", *cpus)
-		return
-	}
-	switch {
 	case *cpus == 0:
 		d.Remove(path)
 	case strings.Contains(text, "."):

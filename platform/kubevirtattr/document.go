@@ -6,7 +6,6 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/vcpus"
 	"github.com/computekit/computekit/platform/preset"
 )
 
@@ -134,13 +133,4 @@ func bytesOf(value computeattr.Value) (int64, error) {
 		return 0, errors.New("must be from 0 to below 8Ei")
 	}
 	return bytes, nil
-}
-
-// put leaves a zero value out, as the API does.
-func put[T comparable](d document, path string, value T) {
-	if vcpus.IfSet(value) == nil {
-		d.Remove(path)
-	} else {
-		d.Set(path, value)
-	}
 }

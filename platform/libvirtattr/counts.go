@@ -116,14 +116,30 @@ func onlineIn(domain *node) int {
 
 func isEnabled(state *node) bool { return state.get("@enabled") == "yes" }
 
-// encodeCounts writes the counts that spec sets, and those that have to follow.
-func encodeCounts(domain *node, spec cpu.Spec) {
+// encodeCounts writes the counts that edit sets or clears, and those that have to follow.
+func encodeCounts(domain *node, edit cpu.Edit) {
+	spec, layout := edit.Set, topologyIn(domain)
+	maps.DeleteFunc(layout, func(level cpu.Field, _ int) bool { return edit.Clears(level) })
+	dropsLevel := len(layout) < len(topologyIn(domain))
+	dropsSize := dropsLevel || edit.Clears(cpu.FieldVCPUs) // With a topology, the maximum was only ever its product.
+	setsCount := len(topology{}.with(spec)) > 0 || spec.VCPUs != nil || spec.Online != nil
+	needsCount := spec.Affinity != nil && !domain.has("vcpu") // An affinity is an attribute of <vcpu>.
+	if !dropsSize && !setsCount && !needsCount && !edit.Clears(cpu.FieldOnline) {
+		return
+	}
+	if dropsSize && spec.VCPUs == nil {
+		spec.VCPUs = new(layout.with(spec).complete(0, valueOf(spec.Online)))
+	}
+	if dropsLevel && layout.product() == 1 {
+		domain.remove("cpu/topology")
+		clear(layout)
+	}
 	before := maximumIn(domain)
-	total := cmp.Or(encodeTopology(domain, spec), domain.count("vcpu/#text"), valueOf(spec.Online), 1)
+	total := cmp.Or(encodeTopology(domain, layout.with(spec), spec), domain.count("vcpu/#text"), valueOf(spec.Online), 1)
 	online := total
 	if spec.Online != nil {
 		online = *spec.Online
-	} else if onlineIn(domain) != before {
+	} else if onlineIn(domain) != before && !edit.Clears(cpu.FieldOnline) {
 		online = onlineIn(domain)
 	}
 	domain.set("vcpu/#text", decimal(total))
@@ -141,8 +157,8 @@ func encodeCounts(domain *node, spec cpu.Spec) {
 }
 
 // encodeTopology returns the maximum of vCPUs, or 0 if neither spec nor a topology gives it.
-func encodeTopology(domain *node, spec cpu.Spec) int {
-	total, layout := valueOf(spec.VCPUs), topologyIn(domain).with(spec)
+func encodeTopology(domain *node, layout topology, spec cpu.Spec) int {
+	total := valueOf(spec.VCPUs)
 	if len(layout) == 0 {
 		return total
 	}
@@ -158,31 +174,6 @@ func encodeTopology(domain *node, spec cpu.Spec) int {
 	total = layout.complete(total, valueOf(spec.Online))
 	layout.write(domain)
 	return total
-}
-
-// removeCounts clears counts together, since those that stay have to follow.
-func removeCounts(domain *node, config cpu.Spec, removed []cpu.Field) {
-	layout := topologyIn(domain)
-	maps.DeleteFunc(layout, func(level cpu.Field, _ int) bool { return slices.Contains(removed, level) })
-	dropsLevel := len(layout) < len(topologyIn(domain))
-	dropsMaximum, dropsOnline := slices.Contains(removed, cpu.FieldVCPUs), slices.Contains(removed, cpu.FieldOnline)
-	switch {
-	case dropsLevel && layout.product() > 1:
-		layout.write(domain)
-	case dropsLevel:
-		domain.remove("cpu/topology")
-	case !dropsMaximum && !dropsOnline:
-		return
-	}
-	// With a topology in play, the maximum was only ever its product.
-	if config.VCPUs == nil && (dropsMaximum || dropsLevel) {
-		config.VCPUs = new(layout.with(config).complete(0, valueOf(config.Online)))
-	}
-	if dropsOnline {
-		encodeCounts(domain, config)
-		config.Online = new(maximumIn(domain))
-	}
-	encodeCounts(domain, config)
 }
 
 // resizeStates switches on the lowest vCPUs that are off, or off the highest

@@ -1,6 +1,7 @@
 package libvirtattr
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -30,10 +31,11 @@ func CPU() cpu.Platform {
 			cpu.FieldPins:   {},
 		},
 		Defaults: cpu.Spec{VCPUs: new(1)},
-		Codec:    cpu.Codec{Decode: DecodeCPU, Encode: EncodeCPU, Apply: ApplyCPU},
 		Derive:   derive,
-		Verify:   verify,
-	}
+		Verify:   vcpus.Verifier(verify),
+	}.WithCodec(DecodeCPU, func(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error) {
+		return editDomain(base, func(domain *node) error { return writeCPU(domain, edit) })
+	})
 }
 
 func derive(spec cpu.Spec) cpu.Spec {
@@ -50,49 +52,132 @@ func derive(spec cpu.Spec) cpu.Spec {
 	return spec
 }
 
-func verify(spec cpu.Spec) ([]cpu.Warning, error) {
-	var problems []error
+func verify(found *vcpus.Findings, spec cpu.Spec) {
 	if spec.Model != nil && *spec.Model == "" && len(spec.Features) > 0 {
-		problems = append(problems, errFeaturesNeedModel())
+		found.Add(errFeaturesNeedModel(cpu.FieldModel, spec))
 	}
-	for _, name := range vcpus.ProxmoxFlags(spec) {
-		problems = append(problems, vcpus.Refuse(cpu.FieldFeatures,
-			"%q is no CPU flag in libvirt: nesting is vmx or svm, and Hyper-V options are under <features><hyperv>", name))
+	for _, name := range vcpus.Flags(spec) {
+		found.RefuseIf(vcpus.IsProxmoxFlag(name), cpu.FieldFeatures, "%q is no CPU flag in libvirt: nesting is vmx or svm, and Hyper-V options are under <features><hyperv>", name)
 	}
 	if limit := valueOf(spec.Limit); limit >= float64(minQuota)/maxPeriod {
-		if _, _, ok := bandwidthFor(limit, defaultPeriod); !ok {
-			problems = append(problems, vcpus.Refuse(cpu.FieldLimit, "no quota and period give exactly %v; use at most six decimals", limit))
-		}
+		_, _, ok := bandwidthFor(limit, defaultPeriod)
+		found.RefuseIf(!ok, cpu.FieldLimit, "no quota and period give exactly %v; use at most six decimals", limit)
 	}
-	return warnings(spec), errors.Join(problems...)
+	arch, shares := valueOf(spec.Arch), valueOf(spec.Shares)
+	found.WarnIf(arch != "" && !slices.Contains(knownArchs, arch), cpu.FieldArch, "%q is not an architecture that libvirt is known to have", arch)
+	found.DoubtModel(spec)
+	found.WarnIf(valueOf(spec.Clusters) > 1, cpu.FieldClusters, "libvirt before 10.1 drops clusters without an error")
+	found.WarnIf(shares == 1, cpu.FieldShares, "libvirt 9.0 and hosts with cgroup v1 refuse 1")
+	found.WarnIf(shares > 10000, cpu.FieldShares, "hosts with cgroup v2 take at most 10000")
 }
 
-func warnings(spec cpu.Spec) []cpu.Warning {
-	var all []cpu.Warning
-	warn := func(field cpu.Field, format string, args ...any) {
-		all = append(all, vcpus.Warn(field, format, args...))
-	}
-	if arch := valueOf(spec.Arch); arch != "" && !slices.Contains(knownArchs, arch) {
-		warn(cpu.FieldArch, "%q is not an architecture that libvirt is known to have", arch)
-	}
-	all = append(all, vcpus.ModelWarnings(spec)...)
-	if valueOf(spec.Clusters) > 1 {
-		warn(cpu.FieldClusters, "libvirt before 10.1 drops clusters without an error")
-	}
-	switch shares := valueOf(spec.Shares); {
-	case shares == 1:
-		warn(cpu.FieldShares, "libvirt 9.0 and hosts with cgroup v1 refuse 1")
-	case shares > 10000:
-		warn(cpu.FieldShares, "hosts with cgroup v2 take at most 10000")
-	}
-	return all
-}
-
-func errFeaturesNeedModel() error {
-	return vcpus.Refuse(cpu.FieldFeatures, "<feature> needs a model: set one, such as host-model, or remove the features")
+// errFeaturesNeedModel names the features, since the user may never have set them.
+func errFeaturesNeedModel(blamed cpu.Field, spec cpu.Spec) error {
+	return blamed.Errorf("<feature> needs a model, and the domain would keep %.200s: set a model, such as host-model, "+
+		"or remove the features first (with virsh edit, if the configuration does not list them)", strings.Join(vcpus.Flags(spec), ", "))
 }
 
 // knownArchs grows with libvirt, so it only ever causes a warning.
 var knownArchs = strings.Fields(`aarch64 alpha armv6l armv7b armv7l cris i686 ia64 lm32 loongarch64 m68k
 		microblaze microblazeel mips mips64 mips64el mipsel openrisc parisc parisc64 ppc ppc64 ppc64le ppcemb
 		ppcle riscv32 riscv64 s390 s390x sh4 sh4eb sparc sparc64 unicore32 x86_64 xtensa xtensaeb`)
+
+// DecodeCPU is the Decode of a [cpu.Codec]. A definition that libvirt would
+// refuse, or silently cut down, gives [*cpu.FieldError]s. Limit comes from the
+// domain's quota or from that of each running vCPU, whichever is tighter.
+func DecodeCPU(domain computeattr.Blob) (cpu.Spec, error) {
+	root, err := domainOf(domain)
+	if err != nil {
+		return cpu.Spec{}, err
+	}
+	return decodeCPU(root)
+}
+
+func decodeCPU(domain *node) (cpu.Spec, error) {
+	if err := checkSettings(domain); err != nil {
+		return cpu.Spec{}, err
+	}
+	spec := cpu.Spec{
+		Arch:   vcpus.IfSet(domain.get("os/type/@arch")),
+		NUMA:   vcpus.IfSet(len(cellsIn(domain)) > 0),
+		Shares: vcpus.IfSet(domain.count("cputune/shares/#text")), // 0 is the host's default.
+		Limit:  vcpus.IfSet(limitIn(domain)),
+	}
+	if set, err := cpu.ParseSet(domain.get("vcpu/@cpuset")); err == nil && !isUnread(domain, "vcpu/@cpuset") {
+		spec.Affinity = &set
+	}
+	if err := errors.Join(decodeModel(domain, &spec), decodeFeatures(domain, &spec)); err != nil {
+		return cpu.Spec{}, err
+	}
+	if spec.Features != nil && spec.Model == nil {
+		return cpu.Spec{}, errFeaturesNeedModel(cpu.FieldFeatures, spec)
+	}
+	if _, err := CPU().Validate(spec); err != nil {
+		return cpu.Spec{}, err
+	}
+	if err := decodePins(domain, &spec); err != nil {
+		return cpu.Spec{}, err
+	}
+	spec.VCPUs = vcpus.IfSet(domain.count("vcpu/#text"))
+	if domain.has("vcpu/@current") || len(statesIn(domain)) > 0 {
+		spec.Online = new(onlineIn(domain))
+	}
+	topologyIn(domain).store(&spec)
+	return spec, checkCounts(domain, spec)
+}
+
+func decodeModel(domain *node, spec *cpu.Spec) error {
+	mode, name := cmp.Or(domain.get("cpu/@mode"), "custom"), strings.TrimSpace(domain.get("cpu/model/#text"))
+	switch {
+	case domain.has("cpu/@migratable") && !takesMigratable(mode):
+		return cpu.FieldModel.Errorf("<cpu migratable> needs the mode host-passthrough or maximum")
+	case vcpus.IsMode(mode):
+		spec.Model = &mode
+	case vcpus.IsMode(name):
+		return cpu.FieldModel.Errorf("<model>: %s is a mode, so write <cpu mode=%q>", name, name)
+	case name != "":
+		spec.Model = &name
+	case domain.has("cpu/model"):
+		return cpu.FieldModel.Errorf("<model> has no name")
+	case domain.has("cpu/vendor"):
+		return cpu.FieldModel.Errorf("<vendor> needs a <model>")
+	}
+	return nil
+}
+
+func takesMigratable(mode string) bool { return mode == cpu.HostPassthrough || mode == cpu.Maximum }
+
+func decodeFeatures(domain *node, spec *cpu.Spec) error {
+	for _, feature := range domain.at("cpu/feature").all() {
+		name := cpu.NormalizeFeature(feature.get("@name"))
+		if !addOnce(&spec.Features, name, cmp.Or(cpu.Policy(feature.get("@policy")), cpu.Require)) {
+			return cpu.FieldFeatures.Errorf("<feature>: %.64q is named twice, and may appear only once", name)
+		}
+	}
+	return nil
+}
+
+func decodePins(domain *node, spec *cpu.Spec) error {
+	for _, pin := range domain.at("cputune/vcpupin").all() {
+		vcpu := pin.count("@vcpu")
+		switch set, err := cpu.ParseSet(pin.get("@cpuset")); {
+		case !pin.has("@vcpu"):
+			return cpu.FieldPins.Errorf("<vcpupin> needs the attribute vcpu")
+		case err != nil:
+			return cpu.FieldPins.Errorf("<vcpupin cpuset> of vCPU %d: %w", vcpu, err)
+		case !addOnce(&spec.Pins, vcpu, set):
+			return cpu.FieldPins.Errorf("<vcpupin>: vCPU %d is pinned twice", vcpu)
+		}
+	}
+	return nil
+}
+
+// addOnce reports whether the key is new. The map stays nil, and so unset, until it has one.
+func addOnce[K comparable, V any](m *map[K]V, key K, value V) bool {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	_, seen := (*m)[key]
+	(*m)[key] = value
+	return !seen
+}

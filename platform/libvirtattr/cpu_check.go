@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // setting is a value of the CPU that libvirt checks by itself, whether a Spec has it or not.
@@ -20,7 +19,9 @@ type setting struct {
 }
 
 var settings = slices.Concat([]setting{
+	{cpu.FieldArch, "os/type/@arch", checkArch},
 	{cpu.FieldVCPUs, "vcpu/#text", atLeast(1)},
+	{cpu.FieldAffinity, "vcpu/@cpuset", checkSet},
 	{cpu.FieldOnline, "vcpu/@current", atLeast(1)},
 	{cpu.FieldOnline, "vcpus/vcpu/@id", atLeast(0)},
 	{cpu.FieldAffinity, "vcpu/@placement", oneOf("placement", "static", "auto")},
@@ -39,25 +40,30 @@ var settings = slices.Concat([]setting{
 func checkSettings(domain *node) error {
 	var problems []error
 	for _, s := range settings {
-		if strings.HasPrefix(s.path, "cpu/model/") && takesMigratable(domain.get("cpu/@mode")) {
-			continue // libvirt drops the model unread.
-		}
 		for _, value := range domain.find(s.path) {
-			if err := s.check(value.text); err != nil {
-				problems = append(problems, vcpus.Refuse(s.field, "%s: %w", tagOf(s.path), err))
+			if err := s.check(value.text); err != nil && !isUnread(domain, s.path) {
+				problems = append(problems, s.field.Errorf("%s: %w", tagOf(s.path), err))
 				break
 			}
 		}
 	}
 	if domain.has("vcpu") && !domain.has("vcpu/#text") {
-		problems = append(problems, vcpus.Refuse(cpu.FieldVCPUs, "<vcpu> has no count: the minimum is 1"))
+		problems = append(problems, cpu.FieldVCPUs.Errorf("<vcpu> has no count: the minimum is 1"))
 	}
 	for _, level := range requiredLevels {
 		if domain.has("cpu/topology") && !domain.has(levelPath(level)) {
-			problems = append(problems, vcpus.Refuse(level, "<topology> needs %s, of at least 1", level))
+			problems = append(problems, level.Errorf("<topology> needs %s, of at least 1", level))
 		}
 	}
 	return errors.Join(problems...)
+}
+
+// isUnread reports whether libvirt drops a setting without looking at it.
+func isUnread(domain *node, path string) bool {
+	if path == "vcpu/@cpuset" {
+		return domain.get("vcpu/@placement") == "auto"
+	}
+	return strings.HasPrefix(path, "cpu/model/") && takesMigratable(domain.get("cpu/@mode"))
 }
 
 // tagOf names a value as a user knows it: "vcpu/@current" is <vcpu current>.
@@ -102,6 +108,13 @@ func checkSet(text string) error {
 	return err
 }
 
+func checkArch(arch string) error {
+	if spelling := cpu.NormalizeArch(arch); spelling != arch {
+		return fmt.Errorf("libvirt spells %.64q as %.64q", arch, spelling)
+	}
+	return nil
+}
+
 func checkVendorID(text string) error {
 	if len(text) != len("GenuineIntel") || strings.Contains(text, ",") {
 		return errors.New("it must be exactly 12 characters, with no comma")
@@ -113,10 +126,10 @@ func checkVendorID(text string) error {
 func checkCounts(domain *node, spec cpu.Spec) error {
 	maximum := maximumIn(domain)
 	if online := max(onlineIn(domain), domain.count("vcpu/@current")); online > maximum {
-		return vcpus.Refuse(cpu.FieldOnline, "<vcpu current>: %d exceeds the maximum of %d vCPUs", online, maximum)
+		return cpu.FieldOnline.Errorf("<vcpu current>: %d exceeds the maximum of %d vCPUs", online, maximum)
 	}
 	if product := topologyIn(domain).product(); spec.VCPUs == nil && product != 1 {
-		return vcpus.Refuse(cpu.FieldVCPUs, "<vcpu> is missing, so it is 1, which differs from the topology's product, %d", product)
+		return cpu.FieldVCPUs.Errorf("<vcpu> is missing, so it is 1, which differs from the topology's product, %d", product)
 	}
 	if err := errors.Join(checkStates(domain), checkCells(domain)); err != nil {
 		return err
@@ -130,11 +143,11 @@ func checkStates(domain *node) error {
 	for _, state := range statesIn(domain) {
 		switch id := state.count("@id"); {
 		case !state.has("@id"):
-			return vcpus.Refuse(cpu.FieldOnline, "<vcpus>: each <vcpu> needs an id")
+			return cpu.FieldOnline.Errorf("<vcpus>: each <vcpu> needs an id")
 		case id >= maximumIn(domain):
-			return vcpus.Refuse(cpu.FieldOnline, "<vcpus>: there is no vCPU %d: the last is %d", id, maximumIn(domain)-1)
+			return cpu.FieldOnline.Errorf("<vcpus>: there is no vCPU %d: the last is %d", id, maximumIn(domain)-1)
 		case id == 0 && (state.get("@enabled") == "no" || state.get("@hotpluggable") == "yes"):
-			return vcpus.Refuse(cpu.FieldOnline, "<vcpus>: vCPU 0 must be enabled, and not hotpluggable")
+			return cpu.FieldOnline.Errorf("<vcpus>: vCPU 0 must be enabled, and not hotpluggable")
 		}
 	}
 	return nil
@@ -147,9 +160,9 @@ func checkCells(domain *node) error {
 		for vcpu := range members.All() {
 			switch {
 			case vcpu >= maximum:
-				return vcpus.Refuse(cpu.FieldNUMA, "<cell cpus>: there is no vCPU %d: the last is %d", vcpu, maximum-1)
+				return cpu.FieldNUMA.Errorf("<cell cpus>: there is no vCPU %d: the last is %d", vcpu, maximum-1)
 			case !addOnce(&placed, vcpu, true):
-				return vcpus.Refuse(cpu.FieldNUMA, "<cell cpus>: vCPU %d is in two cells", vcpu)
+				return cpu.FieldNUMA.Errorf("<cell cpus>: vCPU %d is in two cells", vcpu)
 			}
 		}
 	}

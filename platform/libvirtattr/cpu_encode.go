@@ -4,85 +4,51 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
-// EncodeCPU returns base with the fields that spec sets written into it. All
-// else stays. If libvirt would refuse the result, the error holds a [*cpu.FieldError].
+// EncodeCPU is the Encode of a [cpu.Codec]. If libvirt would refuse the result,
+// the error holds a [*cpu.FieldError].
 //
-//   - A model of "" removes the model and the mode.
-//   - Features and Pins each replace the domain's whole list. To change only
-//     the user's own, and to remove fields, use [ApplyCPU].
 //   - The topology has to multiply to the vCPUs. So an unset VCPUs follows the
 //     topology, and unset Sockets (or else Cores) follow VCPUs.
 //   - NUMA adds one cell with all vCPUs and memory, unless there are cells.
 //   - A new Limit is a quota for the whole domain, in place of one per vCPU.
 func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
-	return editDomain(base, func(domain *node) error { return encodeCPU(domain, spec) })
+	return CPU().Codec.Encode(base, spec)
 }
 
-// ApplyCPU returns base with a plan from [cpu.Platform.Diff] carried out. base is
-// the domain that the plan's Remote was decoded from. Unlike [EncodeCPU], it
-// removes what the user dropped, and keeps the features and pins that the user never set.
+// ApplyCPU is the Apply of a [cpu.Codec]. Pass the result to [EditRequest].
 func ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
-	edit, err := CPU().Edit(plan)
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
-	if plan.IsEmpty() {
-		return base, nil
-	}
-	return editDomain(base, func(domain *node) error {
-		if err := checkReset(domain, edit.Set); err != nil {
-			return err
-		}
-		for _, field := range edit.Clear {
-			switch field {
-			case cpu.FieldArch:
-				domain.remove("os/type/@arch")
-			case cpu.FieldNUMA:
-				edit.Set.NUMA = new(false)
-			case cpu.FieldShares:
-				domain.remove("cputune/shares")
-			case cpu.FieldLimit:
-				edit.Set.Limit = new(0.0)
-			case cpu.FieldAffinity:
-				domain.remove("vcpu/@cpuset")
-			}
-		}
-		removeCounts(domain, edit.Set, edit.Clear)
-		return encodeCPU(domain, edit.Set)
-	})
-}
-
-// checkReset names the features that stand in the way of removing the model.
-// The user may never have set them.
-func checkReset(domain *node, set cpu.Spec) error {
-	if set.Model == nil || *set.Model != "" {
-		return nil
-	}
-	if set.Features == nil {
-		if err := decodeFeatures(domain, &set); err != nil {
-			return err
-		}
-	}
-	if len(set.Features) == 0 {
-		return nil
-	}
-	return vcpus.Refuse(cpu.FieldModel, "libvirt allows no <feature> without a model, and the domain would keep %.200s: "+
-		"set a model, such as host-model, or remove the features first (with virsh edit, if the configuration does not list them)",
-		strings.Join(slices.Sorted(maps.Keys(set.Features)), ", "))
+	return CPU().Codec.Apply(base, plan)
 }
 
 func encodeCPU(domain *node, spec cpu.Spec) error {
 	if _, err := CPU().Validate(spec); err != nil {
 		return err
 	}
-	spec = spec.Normalize()
+	return writeCPU(domain, cpu.Edit{Set: spec.Normalize()})
+}
+
+func writeCPU(domain *node, edit cpu.Edit) error {
+	for _, field := range edit.Clear {
+		switch field {
+		case cpu.FieldArch:
+			domain.remove("os/type/@arch")
+		case cpu.FieldNUMA:
+			edit.Set.NUMA = new(false)
+		case cpu.FieldShares:
+			domain.remove("cputune/shares")
+		case cpu.FieldLimit:
+			edit.Set.Limit = new(0.0)
+		case cpu.FieldAffinity:
+			domain.remove("vcpu/@cpuset")
+		}
+	}
+	spec := edit.Set
 	if spec.Arch != nil {
 		if !domain.has("os/type") {
 			domain.set("os/type/#text", "hvm")
@@ -95,14 +61,10 @@ func encodeCPU(domain *node, spec cpu.Spec) error {
 	if spec.Features != nil {
 		encodeFeatures(domain, spec.Features)
 	}
-	setsCounts := len(topology{}.with(spec)) > 0 || spec.VCPUs != nil || spec.Online != nil
-	// An affinity is an attribute of <vcpu>, which needs a count.
-	if setsCounts || spec.Affinity != nil && !domain.has("vcpu") {
-		encodeCounts(domain, spec)
-	}
+	encodeCounts(domain, edit)
 	if spec.NUMA != nil {
 		if err := encodeNUMA(domain, *spec.NUMA); err != nil {
-			return vcpus.Refuse(cpu.FieldNUMA, "NUMA cells hold the memory: %w", err)
+			return cpu.FieldNUMA.Errorf("NUMA cells hold the memory: %w", err)
 		}
 	}
 	encodeTuning(domain, spec)

@@ -1,10 +1,6 @@
 package opennebulaattr
 
 import (
-	"cmp"
-	"errors"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -40,23 +36,19 @@ func CPU() cpu.Platform {
 		Defaults: cpu.Spec{Dedicated: new(false), NUMA: new(false)},
 		Forget:   []cpu.Field{cpu.FieldRequest, cpu.FieldNUMA}, // a VM needs CPU, which has no default
 		Derive:   derive,
-		Verify:   verify,
-		Codec:    cpu.Codec{Decode: DecodeCPU, Encode: EncodeCPU, Apply: ApplyCPU},
+		Verify:   vcpus.Verifier(verify),
+		Refuse:   func(cpu.Input) error { return errNUMA },
 	}
-	lenient := platform
-	platform.Refuse = func(in cpu.Input) error {
-		refusals := vcpus.Rehearse(lenient, in, func(base, edited computeattr.Blob) error {
-			_, err := EditRequest(base, edited)
-			return err
-		})
-		return errors.Join(append(refusals, errNUMA())...)
-	}
-	return platform
+	return vcpus.Rehearsed(platform.WithCodec(DecodeCPU, writeCPU), func(base, edited computeattr.Blob) error {
+		_, err := EditRequest(base, edited)
+		return err
+	})
 }
 
-func errNUMA() error {
-	return vcpus.Refuse(cpu.FieldNUMA, "OpenNebula gives NUMA nodes only to a VM with pinning, huge pages or a node affinity: set dedicated, or leave numa out")
-}
+var (
+	errNUMA            = cpu.FieldNUMA.Errorf("OpenNebula gives NUMA nodes only to a VM with pinning, huge pages or a node affinity: set dedicated, or leave numa out")
+	errHotplugTopology = cpu.FieldOnline.Errorf("TOPOLOGY and VCPU_MAX exclude each other: with sockets, cores, threads or pinning, all vCPUs are online")
+)
 
 // derive leaves a guest without a topology as it is, and completes any other as
 // EncodeCPU does.
@@ -65,7 +57,7 @@ func derive(spec cpu.Spec) cpu.Spec {
 	if err != nil {
 		return spec // Verify says why
 	}
-	if vcpus.IsTrue(spec.Dedicated) {
+	if vcpus.Value(spec.Dedicated) {
 		spec.Request = new(float64(layout.Online())) // the server overwrites it
 		spec.NUMA = new(true)
 	} else if hasTopology(spec) {
@@ -75,64 +67,40 @@ func derive(spec cpu.Spec) cpu.Spec {
 }
 
 func hasTopology(spec cpu.Spec) bool {
-	return spec.Sockets != nil || spec.Cores != nil || spec.Threads != nil && *spec.Threads > 1
+	return spec.Sockets != nil || spec.Cores != nil || vcpus.Value(spec.Threads) > 1
 }
 
 func hasCounts(spec cpu.Spec) bool {
 	return spec.VCPUs != nil || spec.Online != nil || hasTopology(spec)
 }
 
-func verify(spec cpu.Spec) ([]cpu.Warning, error) {
-	var errs []error
-	if model := modelOf(spec); model == cpu.HostModel || model == cpu.Maximum {
-		errs = append(errs, vcpus.Refuse(cpu.FieldModel, "OpenNebula has no %s; use host-passthrough or a named model", model))
-	} else if model != "" {
-		errs = append(errs, vcpus.CheckModelName(model))
+func verify(found *vcpus.Findings, spec cpu.Spec) {
+	model, isDedicated := vcpus.Value(spec.Model), vcpus.Value(spec.Dedicated)
+	found.RefuseIf(model == cpu.HostModel || model == cpu.Maximum, cpu.FieldModel, "OpenNebula has no %s; use host-passthrough or a named model", model)
+	found.CheckModelName(model)
+	for _, name := range vcpus.Flags(spec) {
+		found.RefuseIf(spec.Features[name] != cpu.Require, cpu.FieldFeatures, "OpenNebula can require %q, but has no policy %q", name, spec.Features[name])
 	}
-	for _, name := range slices.Sorted(maps.Keys(spec.Features)) {
-		if policy := spec.Features[name]; policy != cpu.Require {
-			errs = append(errs, vcpus.Refuse(cpu.FieldFeatures, "OpenNebula can require %q, but has no policy %q", name, policy))
-		}
-	}
-	if spec.Request != nil && *spec.Request == 0 {
-		errs = append(errs, vcpus.Refuse(cpu.FieldRequest, "OpenNebula needs CPU above 0"))
-	}
+	found.RefuseIf(spec.Request != nil && *spec.Request == 0, cpu.FieldRequest, "OpenNebula needs CPU above 0")
 	effective, err := cpu.Platform{}.Effective(spec)
-	hasOfflineVCPUs := err == nil && *effective.Online < *effective.VCPUs
-	if hasOfflineVCPUs && (hasTopology(spec) || vcpus.IsTrue(spec.Dedicated)) {
-		errs = append(errs, errHotplugTopology())
+	online := vcpus.Value(effective.Online)
+	if online < vcpus.Value(effective.VCPUs) && (hasTopology(spec) || isDedicated) {
+		found.Add(errHotplugTopology)
 	}
-	return warnings(spec), errors.Join(errs...)
-}
 
-func modelOf(spec cpu.Spec) string { return *cmp.Or(spec.Model, new("")) }
-
-func errHotplugTopology() error {
-	return vcpus.Refuse(cpu.FieldOnline, "TOPOLOGY and VCPU_MAX exclude each other: with sockets, cores, threads or pinning, all vCPUs are online")
-}
-
-func warnings(spec cpu.Spec) []cpu.Warning {
-	found := vcpus.FlagWarnings(spec)
-	warnIf := func(applies bool, field cpu.Field, message string) {
-		if applies {
-			found = append(found, cpu.Warning{Field: field, Message: message})
-		}
-	}
-	model, isDedicated := modelOf(spec), vcpus.IsTrue(spec.Dedicated)
+	found.DoubtFlags(spec)
 	misspellsPassthrough := model != cpu.HostPassthrough && isAmong(strings.ToLower(model), "host max "+cpu.HostPassthrough)
-	warnIf(misspellsPassthrough, cpu.FieldModel, "only the exact text host-passthrough passes the host's CPU through; anything else is taken as a libvirt model name")
+	found.WarnIf(misspellsPassthrough, cpu.FieldModel, "only the exact text host-passthrough passes the host's CPU through; anything else is taken as a libvirt model name")
 	if !misspellsPassthrough {
-		found = append(found, vcpus.ModelWarnings(spec)...)
+		found.DoubtModel(spec)
 	}
-	warnIf(len(spec.Features) > 0 && model == "", cpu.FieldFeatures, "without a model, features only choose the host, and do not reach the guest")
-	warnIf(isDedicated && spec.NUMA != nil && !*spec.NUMA, cpu.FieldNUMA, "OpenNebula gives every pinned VM NUMA nodes")
-	// This is no error, since a stored template that the VM is made from may supply CPU.
-	warnIf(spec.Request == nil && !isDedicated && hasCounts(spec),
-		cpu.FieldRequest, "CPU is missing: a VM needs CPU above 0 (the host CPUs to reserve), and VCPU does not supply it")
-	if effective, err := (cpu.Platform{}).Effective(spec); err == nil && isDedicated && spec.Request != nil {
-		warnIf(*spec.Request != float64(*effective.Online), cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU")
+	found.WarnIf(len(spec.Features) > 0 && model == "", cpu.FieldFeatures, "without a model, features only choose the host, and do not reach the guest")
+	if isDedicated {
+		found.WarnIf(spec.NUMA != nil && !*spec.NUMA, cpu.FieldNUMA, "OpenNebula gives every pinned VM NUMA nodes")
+		found.WarnIf(err == nil && spec.Request != nil && *spec.Request != float64(online), cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU")
+	} else { // This is no error, since a stored template that the VM is made from may supply CPU.
+		found.WarnIf(spec.Request == nil && hasCounts(spec), cpu.FieldRequest, "CPU is missing: a VM needs CPU above 0 (the host CPUs to reserve), and VCPU does not supply it")
 	}
-	return found
 }
 
 // pinPolicy is TOPOLOGY/PIN_POLICY as the server understands it.

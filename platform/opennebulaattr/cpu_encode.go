@@ -2,8 +2,6 @@ package opennebulaattr
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,20 +10,27 @@ import (
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
-// EncodeCPU returns base with the fields that spec sets, as strings and under
-// the keys that base already has, in whatever case. An empty model removes
-// CPU_MODEL/MODEL. Features take the place of base's.
+// EncodeCPU is the Encode of a [cpu.Codec]. It writes strings, under the keys
+// that base already has, in whatever case.
 //
 // The server wants a topology whole and equal to VCPU, so counts that follow
 // from the set ones are written too. CPU is written only if Request is set,
 // although a VM cannot be created without it. A new size drops the NUMA_NODEs
 // that the server made, since it makes them again.
 func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
-	if _, err := CPU().Validate(spec); err != nil {
-		return computeattr.Blob{}, err
-	}
-	spec = spec.Normalize()
+	return CPU().Codec.Encode(base, spec)
+}
+
+// ApplyCPU is the Apply of a [cpu.Codec]. Pass the result to [EditRequest].
+// A resize cannot unset VCPU, so the removal of a count writes the smallest size
+// that the VM's sockets and threads allow.
+func ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
+	return CPU().Codec.Apply(base, plan)
+}
+
+func writeCPU(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error) {
 	w := writer{base.Edit()}
+	spec := w.clearFields(edit)
 	if spec.Request != nil {
 		w.set(strconv.FormatFloat(*spec.Request, 'f', -1, 64), "CPU")
 	}
@@ -37,19 +42,43 @@ func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
 		w.set(*spec.Model, "CPU_MODEL", "MODEL")
 	}
 	if spec.Features != nil {
-		w.set(strings.Join(slices.Sorted(maps.Keys(spec.Features)), ","), "CPU_MODEL", "FEATURES")
+		w.set(strings.Join(vcpus.Flags(spec), ","), "CPU_MODEL", "FEATURES")
 	}
 	doc, err := w.Blob()
 	w.Fail(err)
 	now, err := DecodeCPU(doc) // What stays of base must agree with spec.
 	w.Fail(err)
 	if spec.Request != nil && now.Request != nil && *spec.Request != *now.Request {
-		w.Fail(vcpus.Refuse(cpu.FieldRequest, "on a pinned VM, OpenNebula overwrites CPU with VCPU, which is %v", *now.Request))
+		w.Fail(cpu.FieldRequest.Errorf("on a pinned VM, OpenNebula overwrites CPU with VCPU, which is %v", *now.Request))
 	}
-	if vcpus.IsTrue(spec.NUMA) && !vcpus.IsTrue(now.NUMA) {
-		w.Fail(errNUMA())
+	if vcpus.Value(spec.NUMA) && !vcpus.Value(now.NUMA) {
+		w.Fail(errNUMA)
 	}
 	return w.Blob()
+}
+
+// clearFields removes what edit clears, and returns the fields to write.
+func (w writer) clearFields(edit cpu.Edit) cpu.Spec {
+	now, spec := w.counts(), edit.Set
+	if edit.Clears(cpu.FieldArch) {
+		w.set("", "OS", "ARCH")
+	}
+	dropsSize := edit.Clears(cpu.FieldVCPUs) || edit.Clears(cpu.FieldCores)
+	setsSize := cmp.Or(spec.VCPUs, spec.Cores, spec.Online) != nil
+	switch {
+	case now.hasTopology:
+		if layout, err := now.layout(); err == nil && dropsSize && !setsSize {
+			spec.VCPUs = new(*cmp.Or(spec.Sockets, &layout.Sockets) * *cmp.Or(spec.Threads, &layout.Threads))
+		}
+	case edit.Clears(cpu.FieldVCPUs):
+		w.set("", "VCPU_MAX")
+		if edit.Clears(cpu.FieldOnline) {
+			w.setCount(1, "VCPU")
+		}
+	case edit.Clears(cpu.FieldOnline) && now.ceiling != 0:
+		w.setCount(now.ceiling, "VCPU")
+	}
+	return spec
 }
 
 // writer changes a template by its upper-case names.
@@ -109,7 +138,7 @@ func (w writer) writeFlat(now counts, spec cpu.Spec) {
 		online = *spec.Online
 	}
 	if maximum != 0 && online > maximum {
-		w.Fail(vcpus.Refuse(cpu.FieldOnline, "%d exceeds VCPU_MAX, which is %d; set vcpus too", online, maximum))
+		w.Fail(cpu.FieldOnline.Errorf("%d exceeds VCPU_MAX, which is %d; set vcpus too", online, maximum))
 	}
 	w.setCount(online, "VCPU")
 	if online < maximum || now.ceiling != 0 {
@@ -123,7 +152,7 @@ func (w writer) writeTopology(now counts, spec cpu.Spec) {
 		layout, err = layout.With(spec, vcpus.ByCores)
 	}
 	if err == nil && (layout.Online() < layout.Maximum() || now.ceiling != 0) {
-		err = errHotplugTopology()
+		err = errHotplugTopology
 	}
 	if w.Fail(err); err != nil {
 		return

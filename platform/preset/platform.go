@@ -6,6 +6,8 @@ package preset
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"maps"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
@@ -39,4 +41,24 @@ func FormatJSON(doc computeattr.Blob) (string, error) {
 	var out bytes.Buffer
 	err := json.Indent(&out, []byte(doc.String()), "", "  ")
 	return out.String(), err
+}
+
+// PlanEdit plans from base to a copy that a program edited, under a preset's equivalences
+// and effects. Such an edit is meant, so nothing is forgotten, ignored or write-only.
+func PlanEdit(rules computeattr.Rules, base, edited computeattr.Blob) (computeattr.Plan, error) {
+	rules = rules.MustExtend(computeattr.Rule{Path: "/**", Off: []string{"forget", "ignore", "write_only", "reads_as"}})
+	// The rest is the server's text, which need not be a valid configuration.
+	before, after := maps.Collect(base.Members()), maps.Collect(edited.Members())
+	for key, value := range before {
+		if value.Equal(after[key]) {
+			delete(before, key)
+			delete(after, key)
+		}
+	}
+	previous, previousErr := computeattr.From(before)
+	config, configErr := computeattr.From(after)
+	if err := errors.Join(previousErr, configErr); err != nil {
+		return computeattr.Plan{}, err
+	}
+	return rules.Plan(computeattr.Input{Previous: previous, Config: config, Remote: base})
 }

@@ -2,11 +2,13 @@ package preset
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/decimal"
 	"github.com/computekit/computekit/internal/properties"
 )
@@ -49,28 +51,58 @@ func Whole(text string) (int64, bool) {
 
 // Count returns the positive whole number at a path, or nil if there is none.
 func Count(doc computeattr.Blob, path string) (*int, error) {
-	value, ok := Get(doc, path)
-	if !ok {
-		return nil, nil
-	}
-	switch n, ok := Whole(value.Text()); {
-	case !ok || n > 1<<31-1:
-		return nil, ErrorAt(path, "not a count: it must be a whole number below 2^31")
-	case n < 1:
-		return nil, ErrorAt(path, "the minimum is 1; leave the key out, or delete it, for the default")
-	default:
-		return new(int(n)), nil
-	}
+	spec, err := CPUKeys{cpu.FieldVCPUs: path}.Decode(doc)
+	return spec.VCPUs, err
 }
 
 // Text returns the string at a path, or "" if there is none.
 func Text(doc computeattr.Blob, path string) (string, error) {
-	value, ok := Get(doc, path)
-	if !ok {
-		return "", nil
-	}
-	if value.Kind() != computeattr.String && value.Kind() != computeattr.Number {
+	value, _ := doc.Get(path)
+	return readText(path, value)
+}
+
+func readText(path string, value computeattr.Value) (string, error) {
+	if !IsBlank(value) && value.Kind() != computeattr.String && value.Kind() != computeattr.Number {
 		return "", ErrorAt(path, "must be a string, not a JSON %v", value.Kind())
 	}
 	return strings.TrimSpace(value.Text()), nil
+}
+
+// Unit is a unit that a platform counts memory in.
+type Unit struct {
+	Name  string
+	Bytes int64
+}
+
+// The units.
+var (
+	Byte = Unit{"bytes", 1}
+	KiB  = Unit{"KiB", 1 << 10}
+	MiB  = Unit{"MiB", 1 << 20}
+)
+
+// Parse returns the bytes in text, a bare count of the unit found at path.
+func (u Unit) Parse(path, text string) (int64, error) {
+	n, ok := Whole(text)
+	if !ok || n < 1 || n > math.MaxInt64/u.Bytes {
+		return 0, ErrorAt(path, "must be a positive whole number of %s, with no suffix and below 8 EiB", u.Name)
+	}
+	return n * u.Bytes, nil
+}
+
+// Read returns the bytes at a path, or 0 if there is no value.
+func (u Unit) Read(doc computeattr.Blob, path string) (int64, error) {
+	value, ok := Get(doc, path)
+	if !ok {
+		return 0, nil
+	}
+	return u.Parse(path, value.Text())
+}
+
+// Count returns bytes in the unit, to be written at path. It never rounds.
+func (u Unit) Count(path string, bytes int64) (int64, error) {
+	if bytes < 1 || bytes%u.Bytes != 0 {
+		return 0, ErrorAt(path, "%d bytes is not a positive whole number of %s", bytes, u.Name)
+	}
+	return bytes / u.Bytes, nil
 }

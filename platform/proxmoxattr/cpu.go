@@ -1,8 +1,6 @@
 package proxmoxattr
 
 import (
-	"errors"
-
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/internal/pve"
@@ -12,28 +10,15 @@ import (
 // CPU returns what Proxmox can do with a [cpu.Spec]. A model or flag that the
 // library does not know gives a warning, since a newer server may have it.
 func CPU() cpu.Platform {
-	platform := pve.CPU("proxmox")
-	platform.Codec = cpu.Codec{Decode: DecodeCPU, Encode: EncodeCPU, Apply: ApplyCPU}
-	lenient := platform
-	platform.Refuse = func(in cpu.Input) error {
-		return errors.Join(append(vcpus.Rehearse(lenient, in, nil), flagsWithoutModel(in))...)
+	write := func(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error) {
+		return configOf(base).WriteCPU(edit)
 	}
-	return platform
+	return vcpus.Rehearsed(pve.CPU("proxmox").WithCodec(DecodeCPU, write), nil)
 }
 
-func flagsWithoutModel(in cpu.Input) error {
-	if len(in.Config.Features) == 0 || in.Config.Model != nil || in.Remote.Model != nil {
-		return nil
-	}
-	return vcpus.Refuse(cpu.FieldFeatures, "flags need a model on Proxmox: set model too")
-}
-
-// DecodeCPU returns what a config sets, without defaults. Proxmox's vcpus key is
-// Online, cpuunits is Shares, and a cpulimit of 0 is no Limit. A config that the
-// server would refuse, or could not boot, gives an error that names the key. The
-// server does store more vcpus than sockets x cores, so that error comes with the Spec.
-//
-// Like [DecodeMemory], it also takes the whole answer, {"data": config}.
+// DecodeCPU is the Decode of a [cpu.Codec]. Proxmox's vcpus key is Online, cpuunits
+// is Shares, and a cpulimit of 0 is no Limit. Like [DecodeMemory], it also takes
+// the whole answer, {"data": config}.
 func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 	config, err := readable(doc)
 	if err != nil {
@@ -42,25 +27,17 @@ func DecodeCPU(doc computeattr.Blob) (cpu.Spec, error) {
 	return config.DecodeCPU()
 }
 
-// EncodeCPU returns base with the set fields of spec written. Other keys stay,
-// as do the options of the cpu string that a Spec lacks, such as hidden.
-//
-// Features replaces all flags, and needs a model in spec or base. Model ""
-// removes the cpu key or, if options remain, writes the default model. VCPUs
-// alone becomes cores, on base's sockets if they divide it and else on one.
+// EncodeCPU is the Encode of a [cpu.Codec]. Features needs a model in spec or base.
+// The options of the cpu string that a Spec lacks stay, such as hidden; beside
+// them, a reset writes the default model. VCPUs alone becomes cores, on base's
+// sockets if they divide it and else on one.
 func EncodeCPU(base computeattr.Blob, spec cpu.Spec) (computeattr.Blob, error) {
-	if _, err := CPU().Validate(spec); err != nil {
-		return computeattr.Blob{}, err
-	}
-	return configOf(base).EncodeCPU(spec)
+	return CPU().Codec.Encode(base, spec)
 }
 
-// ApplyCPU returns base with a plan from [cpu.Platform.Diff] carried out. base is
-// the document that the plan's Remote was decoded from. Unlike [EncodeCPU], it
-// removes what the user dropped, and keeps the features that the user never set.
-// Pass the result to [EditRequest].
+// ApplyCPU is the Apply of a [cpu.Codec]. Pass the result to [EditRequest].
 func ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
-	return configOf(base).ApplyCPU(CPU(), plan)
+	return CPU().Codec.Apply(base, plan)
 }
 
 func configOf(doc computeattr.Blob) pve.Config { return pve.Config{Doc: doc, Root: rootOf(doc)} }

@@ -86,7 +86,7 @@ func TestWhatProxmoxCannotPlace(t *testing.T) {
 		{`{}`, "no host-model", nodeinfo.Request{VCPUs: 2, MemoryBytes: 1 << 30, Model: cpu.HostModel}},
 		{`{"hugepages": "2"}`, "ask for huge_page_bytes", nodeinfo.Request{VCPUs: 2, MemoryBytes: 1 << 30}},
 		{`{"hotplug": "disk,memory"}`, "hotplugged memory", nodeinfo.Request{VCPUs: 2, MemoryBytes: 1 << 30}},
-		{`{"vcpus": 4, "cores": 4}`, "vcpus asks for 4", nodeinfo.Request{VCPUs: 2, MemoryBytes: 1 << 30}},
+		{`{"vcpus": 4, "cores": 4}`, "/vcpus: online: 4 exceeds", nodeinfo.Request{VCPUs: 2, MemoryBytes: 1 << 30}},
 		{`{"data": {"cores": 1}}`, "wrapper", nodeinfo.Request{VCPUs: 2, MemoryBytes: 1 << 30}},
 	} {
 		_, err := proxmoxattr.EncodePlacement(computeattr.MustParse(c.base), placedOnCells(10, c.request))

@@ -1,17 +1,15 @@
 package pve
 
 import (
-	"errors"
-	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/pvecpu"
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
-
-// maxWeightV2 is what a cgroup v2 host clamps cpuunits to.
-const maxWeightV2 = 10000
 
 // CPU describes Proxmox's guest CPU under the given platform name.
 func CPU(name string) cpu.Platform {
@@ -35,7 +33,8 @@ func CPU(name string) cpu.Platform {
 		// No default for shares: it is 100 or 1024, by the host's cgroup version.
 		Defaults: cpu.Spec{Arch: new("x86_64"), Model: new(defaultModel("")), Sockets: new(1), Cores: new(1), Threads: new(1), NUMA: new(false)},
 		Derive:   derive,
-		Verify:   verify,
+		Verify:   vcpus.Verifier(verify),
+		Refuse:   refuseFlagsWithoutModel,
 	}
 }
 
@@ -50,65 +49,60 @@ func derive(spec cpu.Spec) cpu.Spec {
 	if spec.Arch != nil && spec.Model == nil {
 		spec.Model = new(defaultModel(*spec.Arch))
 	}
-	return spreadVCPUs(spec)
+	// Proxmox has no key for the maximum. With no other hint it is one socket, as in the web wizard.
+	return vcpus.Spread(spec, vcpus.ByCores)
 }
 
-// spreadVCPUs completes the topology from the maximum, for which Proxmox has no
-// key. With no other hint it uses one socket, as the web wizard does.
-func spreadVCPUs(spec cpu.Spec) cpu.Spec {
-	switch {
-	case spec.VCPUs == nil:
-	case spec.Sockets == nil && spec.Cores == nil:
-		spec.Sockets, spec.Cores = new(1), new(*spec.VCPUs)
-	case spec.Cores == nil && divides(*spec.Sockets, *spec.VCPUs):
-		spec.Cores = new(*spec.VCPUs / *spec.Sockets)
-	case spec.Sockets == nil && divides(*spec.Cores, *spec.VCPUs):
-		spec.Sockets = new(*spec.VCPUs / *spec.Cores)
+var errFlagsNeedModel = cpu.FieldFeatures.Errorf("flags need a model on Proxmox: set model too")
+
+func refuseFlagsWithoutModel(in cpu.Input) error {
+	if len(in.Config.Features) > 0 && in.Config.Model == nil && in.Remote.Model == nil {
+		return errFlagsNeedModel
 	}
-	return spec
+	return nil
 }
 
-func divides(part, total int) bool { return part > 0 && total%part == 0 }
+// Proxmox has its own names for two of libvirt's modes.
+var (
+	typeOfMode = map[string]string{cpu.HostPassthrough: "host", cpu.Maximum: "max"}
+	modeOfType = map[string]string{"host": cpu.HostPassthrough, "max": cpu.Maximum}
+)
 
-func verify(spec cpu.Spec) ([]cpu.Warning, error) {
-	var warnings []cpu.Warning
-	var errs []error
-	warn := func(field cpu.Field, format string, args ...any) {
-		warnings = append(warnings, vcpus.Warn(field, format, args...))
-	}
-	refuse := func(field cpu.Field, format string, args ...any) {
-		errs = append(errs, vcpus.Refuse(field, format, args...))
-	}
+// These are the names that qemu-server 9.2 has. vmFlags are those allowed outside a custom model.
+var (
+	vmFlags      = strings.Fields("aes amd-no-ssb amd-ssbd hv-evmcs hv-tlbflush ibpb md-clear nested-virt pcid pdpe1gb spec-ctrl ssbd virt-ssbd")
+	x86Models    = strings.Fields(vcpus.X86Models + " ClearwaterForest x86-64-v2 x86-64-v2-AES x86-64-v3 x86-64-v4")
+	armModels    = strings.Fields("a64fx cortex-a35 cortex-a53 cortex-a55 cortex-a57 cortex-a710 cortex-a72 cortex-a76 neoverse-n1 neoverse-n2 neoverse-v1")
+	modelVariant = regexp.MustCompile(`(-noTSX)?(-IBRS|-IBPB)?(-v\d+)?$`)
+)
 
-	if spec.Arch != nil && *spec.Arch != "x86_64" && *spec.Arch != "aarch64" {
-		refuse(cpu.FieldArch, "Proxmox runs x86_64 and aarch64 guests, not %q", *spec.Arch)
+func isAmongModels(model string, families []string) bool {
+	return slices.Contains(families, model) || slices.Contains(families, modelVariant.ReplaceAllString(model, ""))
+}
+
+// maxWeightV2 is what a cgroup v2 host clamps cpuunits to.
+const maxWeightV2 = 10000
+
+func verify(found *vcpus.Findings, spec cpu.Spec) {
+	arch, model, shares := vcpus.Value(spec.Arch), vcpus.Value(spec.Model), vcpus.Value(spec.Shares)
+	isARM := arch == "aarch64"
+	found.RefuseIf(arch != "" && arch != "x86_64" && !isARM, cpu.FieldArch, "Proxmox runs x86_64 and aarch64 guests, not %q", arch)
+	found.RefuseIf(model == cpu.HostModel, cpu.FieldModel, "Proxmox has no host-model; use host-passthrough or a named model")
+	// It would read back as the other name, and never converge.
+	found.RefuseIf(modeOfType[model] != "", cpu.FieldModel, "write Proxmox's %q as %q", model, modeOfType[model])
+	found.CheckModelName(model)
+	isCustom := strings.HasPrefix(model, "custom-") && model != "custom-"
+	if pvecpu.IsModelName(model) && !isCustom && !vcpus.IsMode(model) && modeOfType[model] == "" {
+		isForARM := isAmongModels(model, armModels)
+		isKnown := isForARM || isAmongModels(model, x86Models)
+		found.WarnIf(!isKnown, cpu.FieldModel, "%q is not a Proxmox model that this library knows (case matters); a newer server may have it", model)
+		found.WarnIf(isKnown && arch != "" && isForARM != isARM, cpu.FieldModel, "%q is no model for %s", model, arch)
 	}
-	if spec.Model != nil && *spec.Model != "" {
-		switch model := *spec.Model; {
-		case model == cpu.HostModel:
-			refuse(cpu.FieldModel, "Proxmox has no host-model; use host-passthrough or a named model")
-		case modelOf(model) != model: // it would read back as the other name, and never converge
-			refuse(cpu.FieldModel, "write Proxmox's %q as %q", model, modelOf(model))
-		case !IsModelName(model):
-			errs = append(errs, vcpus.CheckModelName(model))
-		case !isKnownModel(cpuType(model)):
-			warn(cpu.FieldModel, "%q is not a Proxmox model that this library knows (case matters); a newer server may have it", model)
-		case spec.Arch != nil && !fitsArch(cpuType(model), *spec.Arch):
-			warn(cpu.FieldModel, "%q is no model for %s", model, *spec.Arch)
-		}
+	for _, name := range vcpus.Flags(spec) {
+		policy, isKnown := spec.Features[name], slices.Contains(vmFlags, name)
+		found.RefuseIf(policy != cpu.Require && policy != cpu.Disable, cpu.FieldFeatures, "Proxmox can require or disable %q, but has no policy %q", name, policy)
+		found.WarnIf(!isKnown, cpu.FieldFeatures, "%q is not a flag that Proxmox is known to allow on a VM; a custom model can set any flag", name)
+		found.WarnIf(isKnown && isARM, cpu.FieldFeatures, "Proxmox is not known to offer %q on aarch64", name)
 	}
-	for _, name := range slices.Sorted(maps.Keys(spec.Features)) {
-		switch policy := spec.Features[name]; {
-		case policy != cpu.Require && policy != cpu.Disable:
-			refuse(cpu.FieldFeatures, "Proxmox can require or disable %q, but has no policy %q", name, policy)
-		case !isVMFlag(flagOf(name)):
-			warn(cpu.FieldFeatures, "%q is not a flag that Proxmox is known to allow on a VM; a custom model can set any flag", name)
-		case spec.Arch != nil && *spec.Arch == "aarch64":
-			warn(cpu.FieldFeatures, "Proxmox is not known to offer %q on aarch64", name)
-		}
-	}
-	if spec.Shares != nil && *spec.Shares > maxWeightV2 {
-		warn(cpu.FieldShares, "a cgroup v2 host stores %d as %d", *spec.Shares, maxWeightV2)
-	}
-	return warnings, errors.Join(errs...)
+	found.WarnIf(shares > maxWeightV2, cpu.FieldShares, "a cgroup v2 host stores %d as %d", shares, maxWeightV2)
 }

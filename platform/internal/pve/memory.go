@@ -18,7 +18,7 @@ func (c Config) DecodeMemory() (int64, error) {
 		return 0, err
 	}
 	bytes, err := preset.MiB.Parse(path, parts.Get("current"))
-	if err == nil && bytes < minMemoryMiB*preset.MiB.Bytes {
+	if err == nil && bytes < minMemoryMiB<<20 {
 		return 0, preset.ErrorAt(path, "the minimum is %d MiB", minMemoryMiB)
 	}
 	return bytes, err

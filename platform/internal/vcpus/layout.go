@@ -3,6 +3,8 @@
 package vcpus
 
 import (
+	"cmp"
+
 	"github.com/computekit/computekit/cpu"
 )
 
@@ -52,13 +54,13 @@ func (l Layout) With(spec cpu.Spec, growth Growth) (Layout, error) {
 	case spec.Online == nil:
 		out.OnlineSockets = out.Sockets
 	case *spec.Online > out.Maximum():
-		return Layout{}, Refuse(cpu.FieldOnline, "%d exceeds the guest's maximum of %d; set vcpus too", *spec.Online, out.Maximum())
+		return Layout{}, cpu.FieldOnline.Errorf("%d exceeds the guest's maximum of %d; set vcpus too", *spec.Online, out.Maximum())
 	case *spec.Online%perSocket == 0:
 		out.OnlineSockets = *spec.Online / perSocket
 	case spec.Sockets == nil && spec.Cores == nil && spec.Threads == nil && !hasHeadroom:
 		out = Layout{Sockets: out.Maximum(), Cores: 1, Threads: 1, OnlineSockets: *spec.Online}
 	default:
-		return Layout{}, Refuse(cpu.FieldOnline, "vCPUs come online in whole sockets, and %d is not a multiple of %d", *spec.Online, perSocket)
+		return Layout{}, cpu.FieldOnline.Errorf("vCPUs come online in whole sockets, and %d is not a multiple of %d", *spec.Online, perSocket)
 	}
 	return out, nil
 }
@@ -97,3 +99,24 @@ func (l Layout) resized(spec cpu.Spec, total int, growth Growth) Layout {
 	}
 	return l
 }
+
+// Spread fills in the sockets and cores that follow from VCPUs, for a platform without threads.
+func Spread(spec cpu.Spec, growth Growth) cpu.Spec {
+	layout, _ := One.With(cpu.Spec{Sockets: spec.Sockets, Cores: spec.Cores, VCPUs: spec.VCPUs}, growth) // Only Online can be refused.
+	if layout.Maximum() == Value(spec.VCPUs) {
+		spec.Sockets, spec.Cores = &layout.Sockets, &layout.Cores
+	}
+	return spec
+}
+
+// IfSet returns nil for a zero value, which in a document means absent.
+func IfSet[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+// Value returns the zero value for nil.
+func Value[T any](pointer *T) T { return *cmp.Or(pointer, new(T)) }

@@ -10,10 +10,23 @@ import (
 
 var countFields = []cpu.Field{cpu.FieldSockets, cpu.FieldCores, cpu.FieldThreads, cpu.FieldVCPUs, cpu.FieldOnline}
 
-// Rehearse is for a [cpu.Platform.Refuse]. It tries new counts on a guest made
-// from Remote, so that a plan refuses them where its update would. platform has
-// no Refuse of its own. carries, if not nil, says why no request makes an edit.
-func Rehearse(platform cpu.Platform, in cpu.Input, carries func(base, edited computeattr.Blob) error) []error {
+// Rehearsed returns platform with more refusals: it tries new counts on a guest
+// made from Remote, so that a plan refuses them where its update would. send, if
+// not nil, says why no request makes an edit.
+func Rehearsed(platform cpu.Platform, send func(base, edited computeattr.Blob) error) cpu.Platform {
+	strict, lenient := platform, platform
+	lenient.Refuse = nil
+	strict.Refuse = func(in cpu.Input) error {
+		refusals := rehearse(lenient, in, send)
+		if platform.Refuse != nil {
+			refusals = append(refusals, platform.Refuse(in))
+		}
+		return errors.Join(refusals...)
+	}
+	return strict
+}
+
+func rehearse(platform cpu.Platform, in cpu.Input, send func(base, edited computeattr.Blob) error) []error {
 	// Only a whole document tells whether a guest can have NUMA nodes.
 	in.Previous.NUMA, in.Config.NUMA, in.Remote.NUMA = nil, nil, nil
 	plan, planErr := platform.Diff(in)
@@ -31,8 +44,8 @@ func Rehearse(platform cpu.Platform, in cpu.Input, carries func(base, edited com
 		return nil // the guest is broken already, and the update may mend it
 	}
 	edited, err := platform.Codec.Apply(base, plan)
-	if err == nil && carries != nil {
-		err = carries(base, edited)
+	if err == nil && send != nil {
+		err = send(base, edited)
 	}
 	if err == nil {
 		return nil

@@ -1,0 +1,244 @@
+package pve
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/internal/properties"
+	"github.com/computekit/computekit/internal/pvecpu"
+	"github.com/computekit/computekit/platform/internal/vcpus"
+	"github.com/computekit/computekit/platform/preset"
+)
+
+// cpuKeys says where the config keeps each field. The model's key is the cpu
+// string, which holds the features too.
+func (c Config) cpuKeys() preset.CPUKeys {
+	keys := preset.CPUKeys{
+		cpu.FieldArch: "/arch", cpu.FieldModel: "/cpu", cpu.FieldSockets: "/sockets", cpu.FieldCores: "/cores", cpu.FieldOnline: "/vcpus",
+		cpu.FieldNUMA: "/numa", cpu.FieldShares: "/cpuunits", cpu.FieldLimit: "/cpulimit", cpu.FieldAffinity: "/affinity",
+	}
+	for field, key := range keys {
+		keys[field] = c.Root + key
+	}
+	return keys
+}
+
+// DecodeCPU returns what the config sets, and refuses what Proxmox would. Where
+// all that is wrong is more vcpus than fit, it returns the Spec beside the error.
+func (c Config) DecodeCPU() (cpu.Spec, error) {
+	keys := c.cpuKeys()
+	if !c.isSet("sockets") {
+		keys[cpu.FieldSockets] = c.Root + "/smp" // its obsolete name
+	}
+	if _, err := parseAffinity(c.Text("affinity")); err != nil && c.isSet("affinity") {
+		return cpu.Spec{}, &computeattr.Error{Path: keys[cpu.FieldAffinity], Err: err}
+	}
+	spec, err := keys.Decode(c.Doc)
+	problems := []error{err, decodeCPUString(&spec, keys[cpu.FieldModel])}
+	if arch := vcpus.Value(spec.Arch); cpu.NormalizeArch(arch) != arch {
+		problems = append(problems, preset.ErrorAt(keys[cpu.FieldArch], "must be x86_64 or aarch64, not %.64q", arch))
+	}
+	for node := range numaNodes {
+		problems = append(problems, c.checkNUMANode("numa"+strconv.Itoa(node)))
+	}
+	if err := errors.Join(problems...); err != nil {
+		return cpu.Spec{}, err
+	}
+	spec.Limit = vcpus.IfSet(vcpus.Value(spec.Limit)) // 0 is no limit
+
+	// In a whole config an absent count is 1, so the maximum is known.
+	whole := spec
+	whole.Sockets, whole.Cores, whole.Online = cmp.Or(spec.Sockets, new(1)), cmp.Or(spec.Cores, new(1)), nil
+	keys[cpu.FieldFeatures], keys[cpu.FieldVCPUs] = keys[cpu.FieldModel], keys[cpu.FieldCores]
+	if err := vcpus.ValidateAt(CPU("proxmox"), whole, keys); err != nil {
+		return cpu.Spec{}, err
+	}
+	whole.Online = spec.Online
+	return spec, vcpus.ValidateAt(CPU("proxmox"), whole, keys)
+}
+
+// CPUString is the value of a config's cpu key.
+type CPUString = pvecpu.String
+
+// ReadCPUString reads the cpu string at a path of a document.
+func ReadCPUString(doc computeattr.Blob, path string) (CPUString, error) {
+	text, err := preset.Text(doc, path)
+	if err != nil || text == "" {
+		return CPUString{}, err
+	}
+	parsed, err := pvecpu.Parse(text)
+	if err != nil {
+		return CPUString{}, &computeattr.Error{Path: path, Err: err}
+	}
+	return parsed, nil
+}
+
+// decodeCPUString takes apart the cpu string, which spec.Model holds so far.
+func decodeCPUString(spec *cpu.Spec, path string) error {
+	if spec.Model == nil {
+		return nil
+	}
+	parsed, err := pvecpu.Parse(*spec.Model)
+	if err != nil {
+		return &computeattr.Error{Path: path, Err: err}
+	}
+	if own := typeOfMode[parsed.Type]; own != "" {
+		return preset.ErrorAt(path, "unknown CPU type %q: that is libvirt's name, and Proxmox says %q", parsed.Type, own)
+	}
+	spec.Model = new(cmp.Or(modeOfType[parsed.Type], parsed.Type))
+	if len(parsed.Flags) > 0 {
+		spec.Features = map[string]cpu.Policy{}
+	}
+	for _, flag := range slices.Sorted(maps.Keys(parsed.Flags)) {
+		name := cpu.NormalizeFeature(flag)
+		if name != flag && slices.Contains(vmFlags, name) {
+			return preset.ErrorAt(path, "Proxmox spells the flag %q as %q", flag, name)
+		}
+		spec.Features[name] = cpu.Disable
+		if parsed.Flags[flag] {
+			spec.Features[name] = cpu.Require
+		}
+	}
+	return checkOptions(path, parsed.Other, cpuOptions)
+}
+
+// affinityList is narrower than libvirt's syntax, which cpu.ParseSet reads.
+var affinityList = regexp.MustCompile(`^\d+(-\d+)?(\s*,\s*\d+(-\d+)?)*$`)
+
+func parseAffinity(text string) (cpu.Set, error) {
+	text = strings.TrimRight(strings.TrimSpace(text), ", ")
+	if !affinityList.MatchString(text) {
+		return cpu.Set{}, errors.New("must list N or N-M between commas; Proxmox has no ^ exclusion, stride or empty item")
+	}
+	return cpu.ParseSet(text)
+}
+
+// format is what the server takes for one option of a property string.
+type format struct {
+	accepts func(text string) bool
+	want    string
+}
+
+func matching(pattern, want string) format {
+	return format{regexp.MustCompile("^(" + pattern + ")$").MatchString, want}
+}
+
+func between(least, most int64) format {
+	return format{func(text string) bool {
+		n, ok := preset.Whole(text)
+		return ok && least <= n && n <= most
+	}, fmt.Sprintf("a whole number from %d to %d", least, most)}
+}
+
+// The options that a Spec lacks. Servers gain more, so one that is not listed passes.
+var (
+	cpuOptions = map[string]format{
+		"hidden":          {func(text string) bool { _, ok := preset.Bool(text); return ok }, "a boolean, such as 0 or 1"},
+		"hv-vendor-id":    matching(`[A-Za-z0-9]{1,12}`, "1 to 12 letters or digits"),
+		"phys-bits":       matching(`host|0*([89]|[1-5]\d|6[0-4])`, "a whole number from 8 to 64, or host"),
+		"guest-phys-bits": between(32, 64),
+		"level":           between(0, 1<<32-1),
+	}
+	idList      = matching(`\d+(-\d+)?(;\d+(-\d+)?)*`, "N or N-M, with semicolons between items")
+	numaOptions = map[string]format{
+		"cpus": idList, "hostnodes": idList,
+		"memory": matching(`\d+(\.\d+)?`, "a number of MiB, with no suffix"),
+		"policy": matching(`preferred|bind|interleave`, "preferred, bind or interleave"),
+	}
+)
+
+func checkOptions(path string, parts []properties.Part, formats map[string]format) error {
+	for _, part := range parts {
+		if f, known := formats[part.Key]; known && !f.accepts(strings.TrimSpace(part.Value)) {
+			return preset.ErrorAt(path, "%s must be %s", part.Key, f.want)
+		}
+	}
+	return nil
+}
+
+const numaNodes = 8
+
+func (c Config) checkNUMANode(key string) error {
+	path, parts, err := c.parts(key, "")
+	if err != nil {
+		return err
+	}
+	for _, part := range parts {
+		if part.Value == "" {
+			return preset.ErrorAt(path, "%.64q has no value; the items of a list are separated by a semicolon", part.Key)
+		}
+	}
+	return checkOptions(path, parts, numaOptions)
+}
+
+// WriteCPU returns Doc with an edit carried out.
+func (c Config) WriteCPU(edit cpu.Edit) (doc computeattr.Blob, err error) {
+	keys, spec := c.cpuKeys(), edit.Set
+	if c.Doc, err = keys.Write(c.Doc, cpu.Edit{Clear: edit.Clear}); err != nil {
+		return doc, err
+	}
+	if spec.Model != nil || spec.Features != nil {
+		text, err := c.editedCPUString(spec)
+		if err != nil {
+			return doc, err
+		}
+		spec.Model = &text
+	}
+	// A bare number of vCPUs stays on the guest's sockets if they divide it.
+	sockets, _ := preset.Whole(c.Text("sockets"))
+	if isBare := spec.VCPUs != nil && spec.Sockets == nil && spec.Cores == nil; isBare && sockets > 0 && int64(*spec.VCPUs)%sockets == 0 {
+		spec.Sockets = new(int(sockets))
+	}
+	doc, err = keys.Write(c.Doc, cpu.Edit{Set: vcpus.Spread(spec, vcpus.ByCores)})
+	e := doc.Edit()
+	e.Fail(err)
+	if spec.NUMA != nil {
+		e.Set(keys[cpu.FieldNUMA], json.Number(formBool(*spec.NUMA)))
+	}
+	if edit.Clears(cpu.FieldSockets) {
+		e.Remove(c.Root + "/smp")
+	}
+	// The server stores more vCPUs than the topology holds, and then cannot boot.
+	if c.Doc, err = e.Blob(); err == nil && cmp.Or(spec.Sockets, spec.Cores, spec.VCPUs, spec.Online) != nil {
+		_, err = c.DecodeCPU()
+		e.Fail(err)
+	}
+	return e.Blob()
+}
+
+// editedCPUString returns the whole cpu string, since Proxmox replaces it as one, or "" for none.
+func (c Config) editedCPUString(spec cpu.Spec) (string, error) {
+	value, err := ReadCPUString(c.Doc, c.Root+"/cpu")
+	if err != nil {
+		return "", err
+	}
+	if spec.Model != nil {
+		value.Type = *spec.Model
+	}
+	if spec.Features != nil {
+		value.Flags = map[string]bool{}
+		for name, policy := range spec.Features {
+			value.Flags[name] = policy == cpu.Require
+		}
+	}
+	switch {
+	case value.Type != "":
+	case len(value.Flags) == 0 && len(value.Other) == 0:
+		return "", nil
+	case spec.Model == nil:
+		return "", errFlagsNeedModel
+	default: // The rest of the string cannot stay without a type, so the default is spelled out.
+		value.Type = defaultModel(cmp.Or(vcpus.Value(spec.Arch), c.Text("arch")))
+	}
+	value.Type = cmp.Or(typeOfMode[value.Type], value.Type)
+	return value.Format()
+}
