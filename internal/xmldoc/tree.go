@@ -9,8 +9,7 @@ import (
 	"strings"
 )
 
-// MaxDepth is the deepest nesting of elements that Parse reads.
-const MaxDepth = 250
+const maxDepth = 250
 
 // The names of the nodes that are no elements.
 const (
@@ -18,7 +17,8 @@ const (
 	Comment = "#comment"
 )
 
-// Node is an element, a run of text or a comment, as it was written.
+// Node is an element, a comment or a piece of text, as it was written. A CDATA
+// section is a piece of its own.
 type Node struct {
 	// Name has its namespace prefix, if any.
 	Name     string
@@ -55,19 +55,12 @@ func (s *source) offset() int { return int(s.InputOffset()) }
 
 // element reads up to the end of the element whose start tag was just read.
 func (s *source) element(start xml.StartElement, depth int) (*Node, error) {
-	if depth > MaxDepth {
-		return nil, fmt.Errorf("elements are nested deeper than the limit of %d levels", MaxDepth)
+	if depth > maxDepth {
+		return nil, fmt.Errorf("elements are nested deeper than the limit of %d levels", maxDepth)
 	}
 	n, err := s.startTag(start)
 	if err != nil {
 		return nil, err
-	}
-	var pending []byte // text, which CDATA sections cut into several tokens
-	add := func(children ...*Node) {
-		if len(pending) > 0 {
-			n.Children, pending = append(n.Children, &Node{Name: Text, Text: string(pending)}), nil
-		}
-		n.Children = append(n.Children, children...)
 	}
 	for {
 		n.Content.End = s.offset()
@@ -77,17 +70,16 @@ func (s *source) element(start xml.StartElement, depth int) (*Node, error) {
 		}
 		switch token := token.(type) {
 		case xml.CharData:
-			pending = append(pending, token...)
+			n.Children = append(n.Children, &Node{Name: Text, Text: string(token)})
 		case xml.Comment:
-			add(&Node{Name: Comment, Text: strings.ReplaceAll(string(token), "\r\n", "\n")})
+			n.Children = append(n.Children, &Node{Name: Comment, Text: strings.ReplaceAll(string(token), "\r\n", "\n")})
 		case xml.StartElement:
 			child, err := s.element(token, depth+1)
 			if err != nil {
 				return nil, err
 			}
-			add(child)
+			n.Children = append(n.Children, child)
 		case xml.EndElement:
-			add()
 			n.Whole.End = s.offset()
 			return n, nil
 		}

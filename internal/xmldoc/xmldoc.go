@@ -38,6 +38,7 @@ func Decode(data []byte, root string, v any) error {
 type source struct {
 	*xml.Decoder
 	text    []byte
+	root    string
 	recoded bool
 }
 
@@ -50,9 +51,8 @@ func read(data []byte, root string, consume func(*source, xml.StartElement) erro
 	if err != nil {
 		return fmt.Errorf("reading the document's text: %w", err)
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(decoded))
-	s := &source{Decoder: decoder, text: decoded}
-	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
+	s := &source{Decoder: xml.NewDecoder(bytes.NewReader(decoded)), text: decoded, root: root}
+	s.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		// A byte order mark outranks the declaration, and text.Decode has obeyed it.
 		if !bytes.Equal(data, decoded) || strings.HasPrefix(strings.ToLower(label), "utf") {
 			return input, nil
@@ -60,16 +60,16 @@ func read(data []byte, root string, consume func(*source, xml.StartElement) erro
 		return s.recode(label)
 	}
 
-	start, err := nextElement(decoder)
+	start, err := s.nextElement()
 	if err != nil || start.Name.Local != root {
-		return noDocument(decoder, decoded, root, start.Name.Local, err)
+		return s.noDocument(start.Name.Local, err)
 	}
 	if err := consume(s, start); err != nil {
-		return located(decoder, root, err)
+		return s.explain(err)
 	}
 
-	second, err := nextElement(decoder)
-	line, _ := decoder.InputPos()
+	second, err := s.nextElement()
+	line, _ := s.InputPos()
 	switch {
 	case errors.Is(err, io.EOF):
 		return nil
@@ -95,23 +95,19 @@ func (s *source) recode(label string) (io.Reader, error) {
 	return bytes.NewReader(rest), err
 }
 
-func nextElement(decoder *xml.Decoder) (xml.StartElement, error) {
+func (s *source) nextElement() (xml.StartElement, error) {
 	for {
-		token, err := decoder.Token()
-		if err != nil {
-			return xml.StartElement{}, err
-		}
-		if start, ok := token.(xml.StartElement); ok {
-			return start, nil
+		token, err := s.Token()
+		if start, ok := token.(xml.StartElement); ok || err != nil {
+			return start, err
 		}
 	}
 }
 
 // noDocument explains input whose first element, if any, is not the root. It
 // quotes only a tool's error line, since other text may hold secrets.
-func noDocument(decoder *xml.Decoder, input []byte, root, first string, err error) error {
-	input = bytes.TrimSpace(input)
-	switch {
+func (s *source) noDocument(first string, err error) error {
+	switch input, root := bytes.TrimSpace(s.text), s.root; {
 	case len(input) == 0:
 		return fmt.Errorf("the input is empty; want a <%s> document", root)
 	case bytes.HasPrefix(input, []byte("error:")):
@@ -123,30 +119,35 @@ func noDocument(decoder *xml.Decoder, input []byte, root, first string, err erro
 		return errors.New("the input is not XML: it holds NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8")
 	case errors.Is(err, io.EOF):
 		return fmt.Errorf("the input is not XML: it has no <%s> element", root)
-	case isTruncation(err):
-		return fmt.Errorf("the document is truncated: it ends before <%s> is complete", root)
 	default:
-		return fmt.Errorf("the input does not start with a <%s> document: %w", root, unquoted(decoder, err))
+		return fmt.Errorf("the input does not start with a <%s> document: %w", root, s.explain(err))
 	}
 }
 
-func located(decoder *xml.Decoder, root string, err error) error {
-	line, _ := decoder.InputPos()
-	if isTruncation(err) {
-		return fmt.Errorf("line %d: the document is truncated: it ends before </%s>", line, root)
+// explain returns a fault's line and cause, and quotes no text but a bad number.
+func (s *source) explain(err error) error {
+	syntax, isSyntax := errors.AsType[*xml.SyntaxError](err)
+	number, isNumber := errors.AsType[*strconv.NumError](err)
+	switch {
+	case isSyntax && strings.HasPrefix(syntax.Msg, "unexpected EOF"):
+		err = fmt.Errorf("the document is truncated: it ends before </%s>", s.root)
+	case isSyntax:
+		known := slices.IndexFunc(syntaxCauses, func(c syntaxCause) bool { return strings.HasPrefix(syntax.Msg, c.prefix) })
+		err = errors.New("invalid XML: " + syntaxCauses[known].cause)
+	case isNumber:
+		err = fmt.Errorf("%.40q is not a number that fits here: %w", number.Num, number.Err)
+	case strings.HasPrefix(err.Error(), "xml: unsupported version"), strings.HasPrefix(err.Error(), "xml: opening charset"):
+		err = errors.New("invalid XML: the declaration has an unknown encoding or version; save the document as XML 1.0 in UTF-8")
 	}
-	if _, ok := errors.AsType[*xml.SyntaxError](err); ok || isDeclarationFault(err) {
-		return unquoted(decoder, err)
-	}
-	if number, ok := errors.AsType[*strconv.NumError](err); ok {
-		return fmt.Errorf("line %d: %.40q is not a number that fits here: %w", line, number.Num, number.Err)
-	}
+	line, _ := s.InputPos()
 	return fmt.Errorf("line %d: %w", line, err)
 }
 
+type syntaxCause struct{ prefix, cause string }
+
 // syntaxCauses rewords the decoder's messages, by how they start. Its own quote
 // the text at fault, which after a stray &, < or quote is the rest of a password.
-var syntaxCauses = []struct{ prefix, cause string }{
+var syntaxCauses = []syntaxCause{
 	{"invalid character entity", "an & starts no known entity; write &amp; for the character"},
 	{"element <", "an end tag does not match the element that is open"},
 	{"unexpected end element", "an end tag has no start tag"},
@@ -158,30 +159,4 @@ var syntaxCauses = []struct{ prefix, cause string }{
 	{"illegal character code", "a control character, which XML cannot hold"},
 	{`invalid sequence "--"`, "a comment holds --"},
 	{"", "a tag is malformed; in text, write &lt; for the character <"},
-}
-
-// unquoted returns a syntax error's line and cause, with none of the document's text.
-func unquoted(decoder *xml.Decoder, err error) error {
-	if isDeclarationFault(err) {
-		line, _ := decoder.InputPos()
-		return fmt.Errorf("line %d: invalid XML: the declaration has an unknown encoding or version; save the document as XML 1.0 in UTF-8", line)
-	}
-	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		for _, known := range syntaxCauses {
-			if strings.HasPrefix(syntax.Msg, known.prefix) {
-				return fmt.Errorf("line %d: invalid XML: %s", syntax.Line, known.cause)
-			}
-		}
-	}
-	return err
-}
-
-// isDeclarationFault finds the two errors that quote the text and have no type.
-func isDeclarationFault(err error) bool {
-	return strings.HasPrefix(err.Error(), "xml: unsupported version") || strings.HasPrefix(err.Error(), "xml: opening charset")
-}
-
-func isTruncation(err error) bool {
-	syntax, ok := errors.AsType[*xml.SyntaxError](err)
-	return ok && strings.HasPrefix(syntax.Msg, "unexpected EOF")
 }

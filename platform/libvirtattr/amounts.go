@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"strings"
-	"sync"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
@@ -21,38 +20,23 @@ var (
 	byteCount = amount{"b", 1}
 )
 
-// amounts are by their paths without positions.
-var amounts = sync.OnceValue(func() map[string]amount {
-	all := map[string]amount{
-		"/features/smm/tseg/#text":            {"MiB", 1},
-		"/cputune/cachetune/cache/@size":      {"KiB", 1},
-		"/cpu/numa/cell/@memory":              kibibytes,
-		"/memoryBacking/hugepages/page/@size": kibibytes,
-
-		"/cpu/numa/interconnects/bandwidth/@value": kibibytes,
-	}
-	for path := range strings.FieldsSeq(`/memory /currentMemory /maxMemory
-		/memtune/hard_limit /memtune/soft_limit /memtune/swap_hard_limit /memtune/min_guarantee
-		/features/hpt/maxpagesize /features/tcg/tb-cache /devices/controller/pcihole64
-		/devices/memory/source/pagesize /devices/memory/source/alignsize /devices/memory/target/size
-		/devices/memory/target/label/size /devices/memory/target/block /devices/memory/target/requested`) {
-		all[path+"/#text"] = kibibytes
-	}
-	for path := range strings.FieldsSeq(`/devices/shmem/size /devices/disk/driver/metadata_cache/max_size
-		/devices/disk/backingStore/format/metadata_cache/max_size
-		/devices/filesystem/space_hard_limit /devices/filesystem/space_soft_limit`) {
-		all[path+"/#text"] = byteCount
-	}
-	return all
+var amounts = tableOf([]row[amount]{
+	{kibibytes, "/", "memory currentMemory maxMemory features/hpt/maxpagesize features/tcg/tb-cache memoryBacking/hugepages/page/@size"},
+	{kibibytes, "/cpu/numa", "cell/@memory interconnects/bandwidth/@value"},
+	{kibibytes, "/memtune", "hard_limit soft_limit swap_hard_limit min_guarantee"},
+	{kibibytes, "/devices", "controller/pcihole64"},
+	{kibibytes, "/devices/memory", "source/pagesize source/alignsize target/size target/label/size target/block target/requested"},
+	{byteCount, "/devices", "shmem/size filesystem/space_hard_limit filesystem/space_soft_limit"},
+	{byteCount, "/devices/disk", "driver/metadata_cache/max_size backingStore/format/metadata_cache/max_size"},
+	{amount{"MiB", 1}, "/", "features/smm/tseg"},
+	{amount{"KiB", 1}, "/", "cputune/cachetune/cache/@size"},
 })
 
-func amountRules() []computeattr.Rule {
-	var rules []computeattr.Rule
-	for _, path := range sortedKeys(amounts()) {
-		a := amounts()[path]
-		rules = append(rules, computeattr.Rule{
-			Path: rulePath(path), Quantity: quantity.Libvirt, UnitFrom: "@unit", Unit: a.unit, RoundUp: a.roundUp, TrimSpace: true,
-		})
+func amountRules() (rules []computeattr.Rule) {
+	for _, key := range sortedKeys(amounts) {
+		rules = append(rules, each(valuePath(key), computeattr.Rule{
+			Quantity: quantity.Libvirt, UnitFrom: "@unit", Unit: amounts[key].unit, RoundUp: amounts[key].roundUp, TrimSpace: true,
+		})...)
 	}
 	return rules
 }

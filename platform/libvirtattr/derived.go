@@ -6,9 +6,9 @@ import (
 )
 
 // derivation says that libvirt fills in values to suit others. When the user
-// changes one of from, those that are not the user's must go: libvirt would
-// refuse them, or let them overrule the change. Both are paths with blanks between them.
-type derivation struct{ from, values string }
+// changes one of the causes, the values that are not the user's must go: libvirt
+// would refuse them, or let them overrule the change.
+type derivation struct{ causes, values string }
 
 var characterSource = derivation{"@type", "source protocol"}
 
@@ -57,15 +57,14 @@ func (s sides) dropDerived() {
 		return
 	}
 	// All are asked first, since what one drops may be what another reads.
-	var stale []string
+	var stale string
 	for _, d := range derivations[s.path] {
-		if s.changes(d.from) {
-			stale = append(stale, strings.Fields(d.values)...)
+		if s.changes(d.causes) {
+			stale += " " + d.values
 		}
 	}
-	for _, path := range append(stale, s.staleByCondition()...) {
-		s.disown(path)
-	}
+	s.dropDerivedByCondition()
+	s.disown(stale)
 }
 
 // changes reports whether the plan will change anything at these paths in the element.
@@ -81,7 +80,7 @@ func (s sides) changes(paths string) bool {
 		}
 		for value := range valuesAt(s.previous, s.path, path) {
 			_, isKept := config[value]
-			if _, isStored := remote[value]; isStored && !isKept && !isForgotten(s.path+"/"+value) {
+			if _, isStored := remote[value]; isStored && !isKept && !isForgotten(pathTo(s.path, value)) {
 				return true
 			}
 		}
@@ -89,13 +88,10 @@ func (s sides) changes(paths string) bool {
 	return false
 }
 
-// values are the attributes and texts in an element, by path, in one spelling and
-// without defaults. An empty element has the value "".
-type values map[string]string
-
-// valuesAt reads what lies at a path in an element, whose own path is elementPath.
-func valuesAt(element *node, elementPath, path string) values {
-	found := values{}
+// valuesAt returns the attributes and texts that lie at a path in an element, by path,
+// in one spelling and without defaults. An empty element has the value "".
+func valuesAt(element *node, elementPath, path string) map[string]string {
+	found := map[string]string{}
 	var collect func(parent, n *node, path string)
 	collect = func(parent, n *node, path string) {
 		switch {
@@ -123,23 +119,33 @@ func valuesAt(element *node, elementPath, path string) values {
 // meaningOf spells an attribute or a text in one way. It reports false for one
 // that says nothing by itself: a default, or the unit of an amount.
 func meaningOf(element, value *node, path string) (string, bool) {
-	if a, ok := amounts()[path]; ok {
+	key := strings.TrimSuffix(path, "/"+textKey)
+	if a, ok := amounts[key]; ok {
 		if bytes, err := a.in(element, value.name); err == nil {
 			return decimal(bytes), true
 		}
 	}
 	text := spell(path, value.text)
-	omitted, hasDefault := defaults()[path]
+	omitted, hasDefault := defaults[key]
 	isUnit := value.name == "@unit" && element.name != "address"
 	return text, !isUnit && (!hasDefault || text != omitted)
 }
 
-// disown takes out of Remote, at a path, whatever the user has not set.
-func (s sides) disown(path string) {
-	if at := s.at(path); at.config == nil && at.previous == nil {
-		s.remote.remove(path)
-	} else {
-		at.keepOwn()
+// disown takes out of Remote, at these paths, whatever the user has not set.
+func (s sides) disown(paths string) {
+	for path := range strings.FieldsSeq(paths) {
+		if at := s.at(path); at.config == nil && at.previous == nil {
+			s.remote.remove(path)
+		} else {
+			at.keepOwn()
+		}
+	}
+}
+
+// disownInItems is disown for each item of a list.
+func (s sides) disownInItems(path string) {
+	for _, item := range s.remote.all() {
+		s.at(item.name).disown(path)
 	}
 }
 
@@ -171,5 +177,6 @@ func (s sides) removeWhole() {
 func (s sides) isOwnedWhole() bool {
 	isDevice := strings.HasPrefix(s.path, "/devices/") && strings.Count(s.path, "/") == 2
 	hasValues := len(s.previous.children) == 0 || slices.ContainsFunc(s.previous.children, (*node).isScalar)
-	return !isContainer(s.path) && (isDevice || hasValues || s.path == "/features/hyperv")
+	isContainer := slices.Contains(strings.Fields(containers), s.path)
+	return !isContainer && (isDevice || hasValues || s.path == "/features/hyperv")
 }

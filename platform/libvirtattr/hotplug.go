@@ -10,21 +10,26 @@ import (
 
 // changeNIC attaches or detaches a NIC, or sets its link.
 func changeNIC(c change) Call {
-	bus := "pci"
-	if cmp.Or(c.before, c.after).get("model/@type") == "usb-net" {
+	isEdit := c.before != nil && c.after != nil
+	if isEdit && !c.differsIn("/devices/interface", "link") {
+		return Call{}
+	}
+	nic, bus := cmp.Or(c.before, c.after).clone(""), "pci"
+	if nic.get("model/@type") == "usb-net" {
 		bus = "usb"
 	}
-	switch isEdit := c.before != nil && c.after != nil; {
-	case isEdit && !c.differsIn("/devices/interface", "link"):
+	// libvirt would match on the address too, and the running guest may have the NIC in another slot.
+	nic.remove("address")
+	switch {
 	case c.hasTooManyDevices() || c.sharesMAC():
+		return Call{}
+	case isEdit:
+		nic.put("link", c.after.child("link"))
+		return deviceCall(UpdateDevice, "interface", nic)
 	case c.before == nil && c.canAttach(bus):
 		return deviceCall(AttachDevice, "interface", c.after)
 	case c.after == nil && c.canDetach(bus):
-		return deviceCall(DetachDevice, "interface", c.runningNIC())
-	case isEdit:
-		nic := c.runningNIC()
-		nic.put("link", c.after.child("link"))
-		return deviceCall(UpdateDevice, "interface", nic)
+		return deviceCall(DetachDevice, "interface", nic)
 	}
 	return Call{}
 }
@@ -41,14 +46,6 @@ func (c change) sharesMAC() bool {
 	return mac != "" && holders > 1
 }
 
-// runningNIC returns the NIC without its address. libvirt would match on that
-// too, and the running guest may have the NIC in another slot than the stored one.
-func (c change) runningNIC() *node {
-	nic := c.before.clone("interface")
-	nic.remove("address")
-	return nic
-}
-
 // mediumParts are what a drive has of its medium.
 var mediumParts = []string{"@type", "source", "driver/@type", "backingStore", "auth", "encryption"}
 
@@ -59,6 +56,7 @@ const mediumLocation = "source/@file source/@dev source/@dir source/@pool source
 func changeDisk(c change) Call {
 	switch {
 	case c.hasTooManyDevices():
+		return Call{}
 	case c.before == nil && c.canAttach(busOf(c.after)):
 		return c.attachDisk()
 	case c.after == nil && c.canDetach(busOf(c.before)):
@@ -204,5 +202,5 @@ func (c change) differsIn(at, parts string) bool {
 }
 
 func deviceCall(kind CallKind, name string, device *node) Call {
-	return Call{Kind: kind, Text: elementXML(name, device)}
+	return Call{Kind: kind, Text: documentXML(name, device)}
 }

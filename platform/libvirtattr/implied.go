@@ -60,7 +60,7 @@ func spellAsSent(sent, read *node, path string) {
 
 // spellKeysAsSent is needed since the planner compares keys as text, and 01 is vCPU 1.
 func spellKeysAsSent(sent, read *node) {
-	for path, l := range lists() {
+	for path, l := range lists {
 		if l.key == "" {
 			continue
 		}

@@ -111,10 +111,10 @@ func inherit(config, remote, previous *node) {
 
 // carries reports whether a path in the element is one of its parts, lies in one, or leads to one.
 func (e liveElement) carries(path string) bool {
-	return e.parts == nil || slices.ContainsFunc(e.parts, func(part string) bool { return isWithin(path, part) || isWithin(part, path) })
+	return e.parts == nil || slices.ContainsFunc(e.parts, func(part string) bool { return overlap(path, part) })
 }
 
-func isWithin(path, above string) bool { return strings.HasPrefix(path+"/", above+"/") }
+func overlap(a, b string) bool { return isWithin(a, b) || isWithin(b, a) }
 
 func elementOf(value computeattr.Value) *node {
 	if value.Kind() != computeattr.Object {
@@ -131,7 +131,7 @@ func setMetadata(c change) Call {
 	if c.after == nil {
 		return Call{Kind: SetMetadata, Namespace: namespaceOf(c.before)}
 	}
-	text := elementXML(localName(c.after), unprefixed(c.after))
+	text := documentXML(localName(c.after.name), unprefixed(c.after))
 	return Call{Kind: SetMetadata, Name: prefixOf(c.after.name), Namespace: namespaceOf(c.after), Text: text}
 }
 

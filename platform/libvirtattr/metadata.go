@@ -3,25 +3,32 @@ package libvirtattr
 import "strings"
 
 // namespaceOf is for an element of <metadata>, which declares its own.
-func namespaceOf(element *node) string {
-	return element.get(strings.TrimSuffix("@xmlns:"+prefixOf(element.name), ":"))
+func namespaceOf(element *node) string { return element.get("@" + declarationFor(element.name)) }
+
+// byNamespace returns the elements of <metadata> that libvirt keeps: the first of each namespace.
+func byNamespace(metadata *node) map[string]*node {
+	kept := map[string]*node{}
+	for _, member := range metadata.all() {
+		for _, item := range member.items() {
+			element := item.clone(member.name)
+			if uri := namespaceOf(element); uri != "" && kept[uri] == nil {
+				kept[uri] = element
+			}
+		}
+	}
+	return kept
 }
 
-// spellPrefixesAsSent finds an application's metadata under another prefix or name.
-// libvirt keeps only the first element of a namespace, so one added beside it
-// would be lost.
+// spellPrefixesAsSent finds an application's metadata under another prefix or name,
+// since an element that was added beside it would be lost.
 func spellPrefixesAsSent(sent, read *node) {
-	own := map[string]*node{}
-	for _, element := range sent.all() {
-		own[namespaceOf(element)] = element
-	}
-	delete(own, "")
+	own := byNamespace(sent)
 	read.removeIf(func(element *node) bool {
 		same := own[namespaceOf(element)]
 		if same == nil || same.name == element.name {
 			return false
 		}
-		if !unprefixed(same).equal(unprefixed(element)) || localName(same) != localName(element) {
+		if !unprefixed(same).equal(unprefixed(element)) || localName(same.name) != localName(element.name) {
 			return true
 		}
 		*element = *same.clone(same.name)
@@ -29,24 +36,22 @@ func spellPrefixesAsSent(sent, read *node) {
 	})
 }
 
-func localName(element *node) string { return element.name[strings.IndexByte(element.name, ':')+1:] }
-
 // unprefixed returns an element of <metadata> without its own namespace, as
 // virDomainSetMetadata takes it.
 func unprefixed(element *node) *node {
-	prefix := prefixOf(element.name)
-	var strip func(n *node, inOrder bool)
-	strip = func(n *node, inOrder bool) {
-		n.name = strings.TrimPrefix(n.name, prefix+":")
-		if inOrder {
-			n.text = strings.TrimPrefix(n.text, prefix+":")
+	prefix := prefixOf(element.name) + ":"
+	var strip func(n *node)
+	strip = func(n *node) {
+		n.name = strings.TrimPrefix(n.name, prefix)
+		for _, name := range n.child(orderKey).all() {
+			name.text = strings.TrimPrefix(name.text, prefix)
 		}
 		for _, child := range n.children {
-			strip(child, n.name == orderKey)
+			strip(child)
 		}
 	}
 	stripped := element.clone(element.name)
-	stripped.put(strings.TrimSuffix("@xmlns:"+prefix, ":"), nil)
-	strip(stripped, false)
+	stripped.remove("@" + declarationFor(element.name))
+	strip(stripped)
 	return stripped
 }

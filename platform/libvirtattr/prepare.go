@@ -3,6 +3,7 @@ package libvirtattr
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 )
@@ -15,10 +16,10 @@ import (
 //
 // Echo is an earlier Remote, so it gets the first edit too. The user's documents are
 // only read, except that claimOnline adds one value to Config.
-func prepare(rules computeattr.Rules, in computeattr.Input) (sides, error) {
-	s := sidesOf(in)
+func prepare(rules computeattr.Rules, in computeattr.Input) (computeattr.Input, sides, error) {
+	s := sides{config: treeOf(in.Config), previous: treeOf(in.Previous), remote: treeOf(in.Remote), echo: treeOf(in.Echo)}
 	if err := cmp.Or(checkForm(s.config), checkForm(s.remote)); err != nil {
-		return sides{}, err
+		return in, s, err
 	}
 	// Keys and schedulers decide which items there are, so they come before the pairing.
 	for _, sent := range []*node{s.previous, s.config} {
@@ -26,10 +27,11 @@ func prepare(rules computeattr.Rules, in computeattr.Input) (sides, error) {
 		joinSchedulers(sent.child("cputune"), s.remote.child("cputune"))
 	}
 	if err := s.pairItems(rules, in); err != nil {
-		return sides{}, err
+		return in, s, err
 	}
 	s.prepareElement()
-	return s, nil
+	in, err := s.writtenOver(in)
+	return in, s, err
 }
 
 func (s sides) prepareElement() {
@@ -44,7 +46,7 @@ func (s sides) prepareElement() {
 	spellAsSent(s.config, s.echo, s.path)
 	for _, member := range s.members() {
 		switch written := cmp.Or(member.config, member.previous); {
-		case s.path == "/metadata" || lists()[member.path].isSequence: // Each of these is one value.
+		case s.path == "/metadata" || lists[member.path].isSequence: // Each of these is one value.
 		case written.isObject():
 			member.prepareElement()
 		case written.isList():
@@ -61,7 +63,7 @@ func (s sides) prepareList() {
 			item.prepareElement()
 		}
 	}
-	if len(lists()[s.path].byOrder) > 0 {
+	if lists[s.path].byOrder != "" {
 		s.followOrder(slices.DeleteFunc(items, func(item sides) bool { return item.config == nil || item.remote == nil }))
 	}
 }
@@ -70,10 +72,10 @@ func (s sides) prepareList() {
 // If items have changed places, it must do so anew. kept are the items that both
 // Config and Remote have, in Config's order.
 func (s sides) followOrder(kept []sides) {
-	l := lists()[s.path]
+	l := lists[s.path]
 	inTurn := slices.DeleteFunc(slices.Clone(kept), func(item sides) bool {
 		isNewlyNamed := item.config.has(l.name) && !item.previous.has(l.name)
-		return item.config.has(l.byOrder[0]) || isNewlyNamed
+		return item.config.has(strings.Fields(l.byOrder)[0]) || isNewlyNamed
 	})
 	if isInOrder(s.previous, inTurn) {
 		// A NIC with a MAC leaves its slot only if the user moves it.
@@ -87,9 +89,7 @@ func (s sides) followOrder(kept []sides) {
 		return
 	}
 	for _, item := range inTurn {
-		for _, value := range l.byOrder {
-			item.disown(value)
-		}
+		item.disown(l.byOrder)
 	}
 }
 

@@ -78,11 +78,7 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 			request.PowerCycle = append(request.PowerCycle, change.Path)
 		}
 	}
-	s, err := prepare(Rules(), plan.Input())
-	if err != nil {
-		return Request{}, err
-	}
-	in, err := s.writtenOver(plan.Input())
+	in, s, err := prepare(Rules(), plan.Input())
 	if err != nil {
 		return Request{}, err
 	}
@@ -92,14 +88,22 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 		return Request{}, err
 	}
 	nameByMAC(s.at("devices/interface"), merged.at("devices/interface"))
+	var others []Call
 	for _, e := range liveElements {
 		// The merged domain also differs where it sends again what libvirt did not keep.
-		if slices.ContainsFunc(changes, e.isTouchedBy) {
-			request.Calls = append(request.Calls, e.callsBetween(s.remote, merged, in)...)
+		if !slices.ContainsFunc(changes, e.isTouchedBy) {
+			continue
+		}
+		for _, call := range e.callsBetween(s.remote, merged, in) {
+			if call.Kind == DetachDevice {
+				request.Calls = append(request.Calls, call)
+			} else {
+				others = append(others, call)
+			}
 		}
 	}
 	// What goes makes room for what comes: a slot, a boot order, an image's lock.
-	slices.SortStableFunc(request.Calls, func(a, b Call) int { return rank(a) - rank(b) })
+	request.Calls = append(request.Calls, others...)
 	return request, nil
 }
 
@@ -126,16 +130,8 @@ func nameByMAC(nics sides, merged *node) {
 	}
 }
 
-func rank(call Call) int {
-	if call.Kind == DetachDevice {
-		return 0
-	}
-	return 1
-}
-
 func (e liveElement) isTouchedBy(c computeattr.Change) bool {
-	changed, own := pathTo("", strings.TrimPrefix(c.Path, "/")), strings.TrimSuffix(e.path, "/*")
-	return isWithin(changed, own) || isWithin(own, changed)
+	return overlap(pathTo("", c.Path), strings.TrimSuffix(e.path, "/*"))
 }
 
 func (e liveElement) callsBetween(before, after *node, in computeattr.Input) []Call {
@@ -157,11 +153,11 @@ func (e liveElement) callsBetween(before, after *node, in computeattr.Input) []C
 // elementsIn finds the elements by their keys, or else by their names.
 func (e liveElement) elementsIn(domain *node) map[string]*node {
 	if e.path == "/metadata/*" {
-		return domain.child("metadata").byName()
+		return byNamespace(domain.child("metadata"))
 	}
 	elements := map[string]*node{}
 	for _, element := range domain.find(e.path[1:]) {
-		elements[cmp.Or(element.get(lists()[e.path].key), element.name)] = element
+		elements[cmp.Or(element.get(lists[e.path].key), element.name)] = element
 	}
 	return elements
 }

@@ -64,6 +64,17 @@ func TestCallsAndEffectsAgree(t *testing.T) {
 	assert.Zero(t, requestOf(t, computeattr.Input{Config: xmlOf(t, base), Remote: xmlOf(t, base)}))
 }
 
+func TestOnlyTheMetadataThatLibvirtKeepsHasACall(t *testing.T) {
+	const first, second = `<a:x xmlns:a='urn:a'>1</a:x>`, `<a:x xmlns:a='urn:a'>2</a:x>`
+	stored := xmlOf(t, "<metadata>"+first+"</metadata>")
+	for elements, calls := range map[string]string{
+		first + second: "", second + first: "SetMetadata(element) a urn:a 0 <x>2</x>", first + "<bare/>": "",
+	} {
+		request := requestOf(t, computeattr.Input{Previous: stored, Config: xmlOf(t, "<metadata>"+elements+"</metadata>"), Remote: stored})
+		assert.Equal(t, calls, callsOf(request), elements)
+	}
+}
+
 func TestANewNICHasOneMAC(t *testing.T) {
 	addresses := func(uuid string) []string {
 		request := requestOf(t, computeattr.Input{Config: xmlOf(t, nics("a a")), Remote: xmlOf(t, "<uuid>"+uuid+"</uuid>")})

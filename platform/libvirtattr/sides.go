@@ -9,41 +9,33 @@ import (
 
 // sides are one element in each of a plan's documents. Any of them may be nil.
 type sides struct {
-	config, previous, applied, remote, echo *node
-	// path has no positions. The tables know an element by it.
-	path string
-}
-
-func sidesOf(in computeattr.Input) sides {
-	return sides{treeOf(in.Config), treeOf(in.Previous), treeOf(in.Applied), treeOf(in.Remote), treeOf(in.Echo), ""}
+	config, previous, remote, echo *node
+	path                           string
 }
 
 // writtenOver returns in with the documents as they are now.
 func (s sides) writtenOver(in computeattr.Input) (_ computeattr.Input, err error) {
-	write := func(document *computeattr.Blob, tree *node) {
+	for document, tree := range map[*computeattr.Blob]*node{
+		&in.Config: s.config, &in.Previous: s.previous, &in.Remote: s.remote, &in.Echo: s.echo, &in.Applied: treeOf(in.Applied),
+	} {
 		// To the planner, an echo that was not given is no empty echo.
 		if err == nil && (!document.IsEmpty() || len(tree.all()) > 0) {
 			*document, err = tree.blob()
 		}
 	}
-	write(&in.Config, s.config)
-	write(&in.Previous, s.previous)
-	write(&in.Applied, s.applied)
-	write(&in.Remote, s.remote)
-	write(&in.Echo, s.echo)
 	return in, err
 }
 
 func (s sides) at(path string) sides {
-	return sides{s.config.at(path), s.previous.at(path), s.applied.at(path), s.remote.at(path), s.echo.at(path), pathTo(s.path, path)}
+	return sides{s.config.at(path), s.previous.at(path), s.remote.at(path), s.echo.at(path), pathTo(s.path, path)}
 }
 
 // members returns what the user has set in the element, now or earlier.
 func (s sides) members() (members []sides) {
-	config, previous, applied, remote, echo := s.config.byName(), s.previous.byName(), s.applied.byName(), s.remote.byName(), s.echo.byName()
+	config, previous, remote, echo := s.config.byName(), s.previous.byName(), s.remote.byName(), s.echo.byName()
 	for _, child := range slices.Concat(s.config.all(), s.previous.all()) {
 		if name := child.name; child == cmp.Or(config[name], previous[name]) {
-			members = append(members, sides{config[name], previous[name], applied[name], remote[name], echo[name], pathTo(s.path, name)})
+			members = append(members, sides{config[name], previous[name], remote[name], echo[name], pathTo(s.path, name)})
 		}
 	}
 	return members
@@ -67,17 +59,16 @@ func (s sides) pairItems(rules computeattr.Rules, in computeattr.Input) error {
 	if err != nil {
 		return err
 	}
-	lists, err := rules.Items(in)
+	paired, err := rules.Items(in)
 	if err == nil {
-		s.nameItemsBeneath("", lists)
+		s.nameItemsBeneath("", paired)
 	}
 	return err
 }
 
-func (s sides) nameItemsBeneath(pointer string, lists map[string][]computeattr.Item) {
-	if items, ok := lists[pointer]; ok {
+func (s sides) nameItemsBeneath(pointer string, paired map[string][]computeattr.Item) {
+	if items, ok := paired[pointer]; ok {
 		nameItems(s.previous, items, func(item computeattr.Item) int { return item.Previous })
-		nameItems(s.applied, items, func(item computeattr.Item) int { return item.Applied })
 		nameItems(s.remote, items, func(item computeattr.Item) int { return item.Remote })
 		nameItems(s.echo, items, func(item computeattr.Item) int { return item.Echo })
 	}
@@ -85,7 +76,7 @@ func (s sides) nameItemsBeneath(pointer string, lists map[string][]computeattr.I
 		return
 	}
 	for _, member := range s.members() {
-		member.nameItemsBeneath(pointer+computeattr.Pointer(member.name()), lists)
+		member.nameItemsBeneath(pointer+computeattr.Pointer(member.name()), paired)
 	}
 }
 

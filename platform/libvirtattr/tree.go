@@ -33,6 +33,7 @@ type node struct {
 	kind     computeattr.Kind
 	text     string
 	children []*node
+	source   *xmldoc.Node // only in an element that was just read from XML
 }
 
 func newText(name, text string) *node { return &node{name: name, kind: computeattr.String, text: text} }
@@ -289,12 +290,14 @@ const longestPath = 100
 // It stops growing where none of them could.
 func pathTo(parent, inner string) string {
 	for name := range strings.SplitSeq(inner, "/") {
-		if !isPosition(name) && len(parent) <= longestPath {
+		if name != "" && !isPosition(name) && len(parent) <= longestPath {
 			parent += "/" + name[:min(len(name), longestPath)]
 		}
 	}
 	return parent
 }
+
+func isWithin(path, above string) bool { return strings.HasPrefix(path+"/", above+"/") }
 
 // valueOf reads a value that may be absent.
 func valueOf[T any](pointer *T) (value T) {

@@ -1,6 +1,7 @@
 package libvirtattr
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,12 +20,15 @@ func FormatXML(domain computeattr.Blob) ([]byte, error) {
 }
 
 func formatDomain(root *node) (string, error) {
+	if err := checkForm(root); err != nil {
+		return "", err
+	}
 	for _, prefix := range driverPrefixes {
-		if root.uses(prefix+":") && root.child("@xmlns:"+prefix) == nil {
-			root.put("@xmlns:"+prefix, newText("", driverNamespace(prefix)))
+		if root.uses(prefix+":") && !root.has("@xmlns:"+prefix) {
+			root.set("@xmlns:"+prefix, driverNamespace(prefix))
 		}
 	}
-	return formatElement("domain", root)
+	return documentXML("domain", root), nil
 }
 
 func (n *node) uses(prefix string) bool {
@@ -33,31 +37,8 @@ func (n *node) uses(prefix string) bool {
 	})
 }
 
-// checkForm refuses a document that is no domain in the form of ParseXML.
-func checkForm(domain *node) error {
-	if domain.has("domain") {
-		return preset.ErrorAt("/domain", "the document is what lies inside <domain>; read it with ParseXML")
-	}
-	_, err := formatElement("domain", domain)
-	return err
-}
-
-func formatElement(name string, n *node) (string, error) {
-	var w writer
-	if w.element(name, n, "", layout{}); w.err != nil {
-		return "", w.err
-	}
-	return w.String() + "\n", nil
-}
-
-// elementXML is for part of a document that FormatXML has taken.
-func elementXML(name string, element *node) string {
-	text, _ := formatElement(name, element)
-	return text
-}
-
 var (
-	xmlName = regexp.MustCompile(`^[\pL_][\pL\pN\pM_.·-]*(:[\pL_][\pL\pN\pM_.·-]*)?$`)
+	xmlName = regexp.MustCompile(`^(#text|#comment|@?[\pL_][\pL\pN\pM_.·-]*(:[\pL_][\pL\pN\pM_.·-]*)?)$`)
 	notXML  = regexp.MustCompile(`[\x00-\x08\x0B\x0C\x0E-\x1F\x{FFFE}\x{FFFF}]`)
 
 	textEscaper  = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\r", "&#13;")
@@ -65,103 +46,102 @@ var (
 		"\n", "&#10;", "\t", "&#9;", `"`, "&quot;", "'", "&apos;")
 )
 
-// writer keeps its first error.
-type writer struct {
-	strings.Builder
-	trail []string
-	err   error
-}
-
-func (w *writer) fail(n *node, cause string) {
-	if w.err == nil {
-		w.err = preset.ErrorAt(computeattr.Pointer(append(w.trail, n.name)[1:]...), "%s", cause)
+// checkForm refuses a document that is no domain in the form of ParseXML.
+func checkForm(domain *node) error {
+	if domain.has("domain") {
+		return preset.ErrorAt("/domain", "the document is what lies inside <domain>; read it with ParseXML")
 	}
+	return checkMembers(domain, "", nil)
 }
 
-func (w *writer) name(n *node, name string) string {
-	if !xmlName.MatchString(name) {
-		w.fail(n, "this key is not an XML name")
+// checkMembers checks all that is in an element. keys lead to it, for errors.
+func checkMembers(element *node, path string, keys []string) (err error) {
+	for _, member := range element.all() {
+		switch name, path, keys := member.name, pathTo(path, member.name), append(keys, member.name); {
+		case err != nil || isNote(name):
+		case !xmlName.MatchString(name):
+			err = errorAt(keys, "this key is not an XML name")
+		case isRepeated(path) && !member.isList():
+			err = errorAt(keys, "an element that may repeat must be in an array")
+		case hasTooMany(path, member.all()):
+			err = errorAt(keys, tooMany)
+		case member.isList() && !isAttribute(name):
+			for _, item := range member.all() {
+				err = cmp.Or(err, checkValue(name, item, path, append(keys, item.name)))
+			}
+		default:
+			err = checkValue(name, member, path, keys)
+		}
 	}
-	return name
+	return err
 }
 
-func (w *writer) text(n *node) string {
+func checkValue(name string, value *node, path string, keys []string) error {
 	switch {
-	case !n.isScalar():
-		w.fail(n, "an attribute or a text must be a string")
-	case notXML.MatchString(n.text):
-		w.fail(n, "XML cannot hold a control character")
+	case isElement(name) && value.isObject():
+		return checkMembers(value, path, keys)
+	case isElement(name):
+		return errorAt(keys, `an element must be an object, with "#text" for its text`)
+	case !value.isScalar():
+		return errorAt(keys, "an attribute or a text must be a string")
+	case notXML.MatchString(value.text):
+		return errorAt(keys, "XML cannot hold a control character")
+	case name == xmldoc.Comment && strings.Contains(value.text+"-", "--"):
+		return errorAt(keys, "a comment cannot hold --")
 	}
-	return n.text
+	return nil
 }
 
-// layout says where an element's children start.
-type layout struct {
-	depth int
-	// isAmongText keeps them on one line, since indentation would be text too.
-	isAmongText bool
+func errorAt(keys []string, cause string) error {
+	return preset.ErrorAt(computeattr.Pointer(keys...), "%s", cause)
 }
 
-func (l layout) lineBreak() string {
-	if l.isAmongText {
-		return ""
-	}
-	return "\n" + strings.Repeat("  ", l.depth)
+func isAttribute(name string) bool { return strings.HasPrefix(name, "@") }
+func isElement(name string) bool   { return !isAttribute(name) && !strings.HasPrefix(name, "#") }
+
+// documentXML writes an element that has passed checkForm, such as a device, by itself.
+func documentXML(name string, element *node) string {
+	return string(appendXML(nil, name, element, "\n")) + "\n"
 }
 
-func (w *writer) element(name string, n *node, path string, outer layout) {
-	if !n.isObject() {
-		w.fail(n, `an element must be an object, with "#text" for its text`)
-		return
+// appendXML writes an element, a text or a comment. newline is the line break and
+// the indentation before it. If that is empty, all stays on one line.
+func appendXML(out []byte, name string, n *node, newline string) []byte {
+	switch name {
+	case textKey:
+		return append(out, textEscaper.Replace(n.text)...)
+	case xmldoc.Comment:
+		return append(out, "<!--"+n.text+"-->"...)
 	}
-	w.WriteString("<" + w.name(n, name))
-	w.trail = append(w.trail, n.name)
-	defer w.leave()
-	for _, child := range n.all() {
-		if attribute, ok := strings.CutPrefix(child.name, "@"); ok {
-			w.WriteString(" " + w.name(child, attribute) + `="` + valueEscaper.Replace(w.text(child)) + `"`)
-		} else if isRepeated(pathTo(path, child.name)) && !child.isList() {
-			w.fail(child, "an element that may repeat must be in an array")
-		} else if hasTooMany(pathTo(path, child.name), child.all()) {
-			w.fail(child, errTooMany.Error())
+	out = append(out, "<"+name...)
+	for _, member := range n.all() {
+		if isAttribute(member.name) {
+			out = append(out, attributeXML(member, `"`)...)
 		}
 	}
 	content := inOrder(n)
 	if len(content) == 0 {
-		w.WriteString("/>")
-		return
+		return append(out, "/>"...)
 	}
-	outer.isAmongText = outer.isAmongText || n.has(textKey)
-	inner := layout{outer.depth + 1, outer.isAmongText}
-	w.WriteString(">")
+	inner := newline + "  "
+	if newline == "" || n.has(textKey) { // Indentation would be text too.
+		newline, inner = "", ""
+	}
+	out = append(out, '>')
 	for _, p := range content {
-		w.WriteString(inner.lineBreak())
-		w.part(p, path, inner)
+		out = appendXML(append(out, inner...), p.name, p.value, inner)
 	}
-	w.WriteString(outer.lineBreak() + "</" + name + ">")
+	return append(out, newline+"</"+name+">"...)
 }
 
-func (w *writer) leave() { w.trail = w.trail[:len(w.trail)-1] }
+func attributeXML(attribute *node, quote string) string {
+	return " " + attribute.name[1:] + "=" + quote + valueEscaper.Replace(attribute.text) + quote
+}
 
-// part is a child element or a text: a member, or an item of that member.
-type part struct{ member, value *node }
-
-func (w *writer) part(p part, parent string, l layout) {
-	if p.member != p.value {
-		w.trail = append(w.trail, p.member.name)
-		defer w.leave()
-	}
-	switch name := p.member.name; name {
-	case textKey:
-		w.WriteString(textEscaper.Replace(w.text(p.value)))
-	case xmldoc.Comment:
-		if strings.Contains(w.text(p.value)+"-", "--") {
-			w.fail(p.value, "a comment cannot hold --")
-		}
-		w.WriteString("<!--" + p.value.text + "-->")
-	default:
-		w.element(name, p.value, pathTo(parent, name), l)
-	}
+// part is a child element, a text or a comment.
+type part struct {
+	name  string
+	value *node
 }
 
 // inOrder follows "#order" as far as it goes. What it does not name comes last.
@@ -173,7 +153,7 @@ func inOrder(n *node) []part {
 	}
 	placed := make([][]part, len(order)+1)
 	for _, member := range n.all() {
-		if isNote(member.name) || strings.HasPrefix(member.name, "@") {
+		if isNote(member.name) || isAttribute(member.name) {
 			continue
 		}
 		for i, value := range member.items() {
@@ -181,7 +161,7 @@ func inOrder(n *node) []part {
 			if own := places[member.name]; len(own) > 0 {
 				place = own[min(i, len(own)-1)]
 			}
-			placed[place] = append(placed[place], part{member, value})
+			placed[place] = append(placed[place], part{member.name, value})
 		}
 	}
 	return slices.Concat(placed...)

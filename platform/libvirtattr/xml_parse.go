@@ -1,7 +1,6 @@
 package libvirtattr
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,15 +17,11 @@ import (
 //
 // An error gives the line, and never quotes the text.
 func ParseXML(data []byte) (computeattr.Blob, error) {
-	root, _, err := xmldoc.Parse(data, "domain")
+	domain, _, err := readDomain(data)
 	if err != nil {
 		return computeattr.Blob{}, err
 	}
-	tree, err := newReader().element(root, "", "")
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
-	return tree.blob()
+	return domain.blob()
 }
 
 // Parse is [ParseXML], under the name that every platform has.
@@ -47,109 +42,92 @@ var freeText = []string{"/title", "/description", "/os/cmdline"}
 // and finding an item by its name takes a search of the list.
 const maxItems = 1024
 
-var errTooMany = fmt.Errorf("the element is repeated more often than the limit of %d times", maxItems)
+var tooMany = fmt.Sprintf("the element is repeated more often than the limit of %d times", maxItems)
 
 func hasTooMany(path string, items []*node) bool {
-	l, repeats := lists()[path]
+	l, repeats := lists[path]
 	return repeats && l.key == "" && !l.isSequence && len(items) > maxItems
+}
+
+// readDomain also returns the text as UTF-8, in which each element's source lies.
+func readDomain(data []byte) (*node, []byte, error) {
+	root, text, err := xmldoc.Parse(data, "domain")
+	if err != nil {
+		return nil, nil, err
+	}
+	domain, err := reader{namespaces{}, namespaces{}}.element(root, "", "")
+	return domain, text, err
 }
 
 // reader turns elements into nodes. libvirt moves namespace declarations about,
 // so each goes to the outermost element that uses it.
-type reader struct {
-	// written and placed are the namespaces in scope by prefix, in the text and
-	// in the document. The last of each counts.
-	written, placed map[string][]string
-	// origins is filled only for RewriteXML.
-	origins map[*node]*xmldoc.Node
+type reader struct{ inText, inDocument namespaces }
+
+// namespaces are the URIs in scope, by the attribute that declares each, such as xmlns:qemu.
+type namespaces map[string]string
+
+func (scope namespaces) declare(attribute, uri string) (undo func()) {
+	outer := scope[attribute]
+	scope[attribute] = uri
+	return func() { scope[attribute] = outer }
 }
 
-func newReader() *reader {
-	return &reader{written: map[string][]string{}, placed: map[string][]string{}}
-}
+func prefixOf(name string) string { return name[:max(strings.IndexByte(name, ':'), 0)] }
 
-func innermost(scope map[string][]string, prefix string) string {
-	if uris := scope[prefix]; len(uris) > 0 {
-		return uris[len(uris)-1]
-	}
-	return ""
-}
+func localName(name string) string { return name[strings.IndexByte(name, ':')+1:] }
 
-func leave(scope map[string][]string, prefix string) {
-	scope[prefix] = scope[prefix][:len(scope[prefix])-1]
-}
-
-func prefixOf(name string) string {
-	if prefix, _, ok := strings.Cut(name, ":"); ok {
-		return prefix
-	}
-	return ""
-}
-
-func declaredPrefix(attribute string) (string, bool) {
-	if attribute == "xmlns" {
-		return "", true
-	}
-	return strings.CutPrefix(attribute, "xmlns:")
-}
+// declarationFor returns the attribute that gives a name its namespace.
+func declarationFor(name string) string { return strings.TrimSuffix("xmlns:"+prefixOf(name), ":") }
 
 func isMetadata(path string) bool { return strings.HasPrefix(path, "/metadata/") }
 
 // element reads e, which lies beneath the path parent. The root has no name.
-func (r *reader) element(e *xmldoc.Node, parent, name string) (*node, error) {
+func (r reader) element(e *xmldoc.Node, parent, name string) (*node, error) {
+	inMetadata := isWithin(parent, "/metadata")
 	var needed []string
+	var attributes []*node
 	for _, attr := range e.Attrs {
-		if prefix, ok := declaredPrefix(attr.Name); ok {
-			r.written[prefix] = append(r.written[prefix], attr.Value)
-			defer leave(r.written, prefix)
-			if parent == "/metadata" || isMetadata(parent) { // its text may use the prefix
-				needed = append(needed, prefix)
+		if attr.Name == "xmlns" || prefixOf(attr.Name) == "xmlns" {
+			defer r.inText.declare(attr.Name, attr.Value)()
+			if inMetadata { // An application's text may use the prefix.
+				needed = append(needed, attr.Name)
 			}
-		} else if prefix := prefixOf(attr.Name); prefix != "" {
-			needed = append(needed, prefix)
+			continue
+		}
+		attributes = append(attributes, newText("@"+attr.Name, attr.Value))
+		if prefixOf(attr.Name) != "" {
+			needed = append(needed, declarationFor(attr.Name))
 		}
 	}
-	prefix := prefixOf(name)
-	uri := innermost(r.written, prefix)
-	driver := slices.IndexFunc(driverPrefixes, func(p string) bool { return driverNamespace(p) == uri })
-	if driver >= 0 && parent != "/metadata" && !isMetadata(parent) {
-		name = driverPrefixes[driver] + ":" + strings.TrimPrefix(name, prefix+":")
+	namespace := r.inText[declarationFor(name)]
+	driver := slices.IndexFunc(driverPrefixes, func(prefix string) bool { return driverNamespace(prefix) == namespace })
+	if driver >= 0 && name != "" && !inMetadata {
+		name = driverPrefixes[driver] + ":" + localName(name)
 	} else if name != "" {
-		needed = append(needed, prefix)
+		needed = append(needed, declarationFor(name))
 	}
 
-	n := newObject(name)
-	for _, prefix := range needed {
-		switch uri := innermost(r.written, prefix); {
-		case uri == "" && prefix != "" && prefix != "xml":
-			return nil, lineError(e, errors.New("a namespace prefix is not declared; add its xmlns attribute"))
-		case uri != innermost(r.placed, prefix):
-			r.placed[prefix] = append(r.placed[prefix], uri)
-			defer leave(r.placed, prefix)
-			n.children = append(n.children, newText(strings.TrimSuffix("@xmlns:"+prefix, ":"), uri))
+	n := &node{name: name, kind: computeattr.Object, source: e}
+	for _, declaration := range needed {
+		switch uri := r.inText[declaration]; {
+		case uri == "" && declaration != "xmlns" && declaration != "xmlns:xml":
+			return nil, fmt.Errorf("line %d: a namespace prefix is not declared; add its xmlns attribute", e.Line)
+		case uri != r.inDocument[declaration]:
+			defer r.inDocument.declare(declaration, uri)()
+			n.children = append(n.children, newText("@"+declaration, uri))
 		}
 	}
-	for _, attr := range e.Attrs {
-		if _, ok := declaredPrefix(attr.Name); !ok {
-			n.children = append(n.children, newText("@"+attr.Name, attr.Value))
-		}
-	}
-	if r.origins != nil {
-		r.origins[n] = e
-	}
-	if name == "" {
-		return n, r.content(n, e, "")
-	}
-	return n, r.content(n, e, pathTo(parent, name))
+	n.children = append(n.children, attributes...)
+	return n, r.content(n, pathTo(parent, name))
 }
 
 // content groups the children by name, and notes their order if that loses it.
-func (r *reader) content(n *node, e *xmldoc.Node, path string) error {
+func (r reader) content(n *node, path string) error {
 	var names []string
 	groups := map[string][]*node{}
 	order := &node{name: orderKey, kind: computeattr.Array}
 	interleaved := false
-	for _, written := range significant(e, path) {
+	for _, written := range significant(n.source, path) {
 		child := newText(written.Name, written.Text)
 		if !strings.HasPrefix(written.Name, "#") {
 			var err error
@@ -169,7 +147,7 @@ func (r *reader) content(n *node, e *xmldoc.Node, path string) error {
 	for _, name := range names {
 		items := groups[name]
 		if hasTooMany(pathTo(path, name), items) {
-			return lineError(e, fmt.Errorf("<%s>: %w", name, errTooMany))
+			return fmt.Errorf("line %d: <%s>: %s", n.source.Line, name, tooMany)
 		}
 		if len(items) == 1 && !isRepeated(pathTo(path, name)) {
 			n.children = append(n.children, items[0])
@@ -212,5 +190,3 @@ func significant(e *xmldoc.Node, path string) []*xmldoc.Node {
 	}
 	return slices.DeleteFunc(children, func(child *xmldoc.Node) bool { return child.Name == xmldoc.Text })
 }
-
-func lineError(e *xmldoc.Node, cause error) error { return fmt.Errorf("line %d: %w", e.Line, cause) }

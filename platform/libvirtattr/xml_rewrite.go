@@ -20,32 +20,30 @@ func RewriteXML(text []byte, to computeattr.Blob) ([]byte, error) {
 		return nil, err
 	}
 	// Read back, it has arrays without gaps, as the text does.
-	want, err := ParseXML(formatted)
+	want, _, err := readDomain(formatted)
 	if err != nil {
 		return nil, err
 	}
-	if edited, ok := splice(text, treeOf(want)); ok {
-		if got, err := ParseXML(edited); err == nil && unordered(got).Equal(unordered(want)) {
-			return edited, nil
-		}
+	edited := splice(text, want)
+	if got, _, err := readDomain(edited); err == nil && unordered(got).Equal(unordered(want)) {
+		return edited, nil
 	}
 	return formatted, nil
 }
 
-// unordered leaves out the order of unlike elements, which libvirt ignores.
-func unordered(domain computeattr.Blob) computeattr.Blob {
+// unordered takes out the order of unlike elements, which libvirt ignores.
+func unordered(domain *node) computeattr.Blob {
 	var strip func(*node)
 	strip = func(n *node) {
-		n.put(orderKey, nil)
+		n.remove(orderKey)
 		for _, child := range n.children {
 			if child.name != "metadata" {
 				strip(child)
 			}
 		}
 	}
-	root := treeOf(domain)
-	strip(root)
-	stripped, _ := root.blob() // it only shrank
+	strip(domain)
+	stripped, _ := domain.blob() // It was a document before.
 	return stripped
 }
 
@@ -54,35 +52,27 @@ type replacement struct {
 	text string
 }
 
+// splicer collects the replacements that turn a text into another.
 type splicer struct {
-	text    []byte
-	origins map[*node]*xmldoc.Node
-	edits   []replacement
+	text  []byte
+	edits []replacement
 }
 
-func splice(text []byte, to *node) ([]byte, bool) {
-	root, text, err := xmldoc.Parse(text, "domain")
-	if err != nil {
-		return nil, false
+// splice returns nothing if the text is no domain.
+func splice(data []byte, to *node) (out []byte) {
+	from, text, err := readDomain(data)
+	if err != nil || (sides{previous: from, config: to}).pairItems(Rules(), computeattr.Input{}) != nil {
+		return nil
 	}
-	r := newReader()
-	r.origins = map[*node]*xmldoc.Node{}
-	from, err := r.element(root, "", "")
-	if err != nil {
-		return nil, false
-	}
-	if (sides{previous: from, config: to}).pairItems(Rules(), computeattr.Input{}) != nil {
-		return nil, false
-	}
-	s := splicer{text: text, origins: r.origins}
+	s := splicer{text: text}
 	s.element(from, to, "domain")
 	slices.SortStableFunc(s.edits, func(a, b replacement) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
-	var out []byte
 	done := 0
 	for _, edit := range s.edits {
-		out, done = append(append(out, text[done:max(done, edit.Start)]...), edit.text...), max(done, edit.End)
+		out = append(out, text[done:max(done, edit.Start)]...)
+		out, done = append(out, edit.text...), max(done, edit.End)
 	}
-	return append(out, text[done:]...), true
+	return append(out, text[done:]...)
 }
 
 func (s *splicer) replace(start, end int, text string) {
@@ -100,33 +90,25 @@ func (s *splicer) lineBreakBefore(offset int) string {
 	return ""
 }
 
-func indented(name string, element *node, newline string) string {
-	return strings.ReplaceAll(strings.TrimSpace(elementXML(name, element)), "\n", cmp.Or(newline, " "))
-}
-
 func (s *splicer) element(from, to *node, name string) {
 	if from.equal(to) {
 		return
 	}
-	e := s.origins[from]
+	e := from.source
 	before, after := inOrder(from), inOrder(to)
 	needsEndTag := e.Content.Start == e.Whole.End && len(after) > 0
 	mixesTextAndElements := (from.has(textKey) || to.has(textKey)) && len(before)+len(after) > 2
 	if needsEndTag || mixesTextAndElements {
-		s.replace(e.Whole.Start, e.Whole.End, indented(name, to, s.lineBreakBefore(e.Whole.Start)))
+		s.replace(e.Whole.Start, e.Whole.End, string(appendXML(nil, name, to, s.lineBreakBefore(e.Whole.Start))))
 		return
 	}
 	s.attributes(e, from, to)
 	if from.get(textKey) != to.get(textKey) {
 		s.replace(e.Content.Start, e.Content.End, textEscaper.Replace(to.get(textKey)))
 	}
-	earlier, later := from.byName(), to.byName()
-	for _, member := range from.all() {
-		s.children(e, member, later[member.name], member.name)
-	}
-	for _, member := range to.all() {
-		if earlier[member.name] == nil {
-			s.children(e, nil, member, member.name)
+	for _, member := range (sides{previous: from, config: to}).members() {
+		if isElement(member.name()) {
+			s.children(e, member.previous, member.config, member.name())
 		}
 	}
 }
@@ -145,23 +127,23 @@ func (s *splicer) attributes(e *xmldoc.Node, from, to *node) {
 		}
 	}
 	for _, value := range to.all() {
-		if name, ok := strings.CutPrefix(value.name, "@"); ok && earlier[value.name] == nil {
-			s.replace(end, end, " "+name+"="+quote+valueEscaper.Replace(value.text)+quote)
+		if isAttribute(value.name) && earlier[value.name] == nil {
+			s.replace(end, end, attributeXML(value, quote))
 		}
 	}
 }
 
 // children edits the elements of one name in parent.
 func (s *splicer) children(parent *xmldoc.Node, from, to *node, name string) {
-	if name[0] == '@' || name[0] == '#' {
-		return
-	}
 	before, after := from.items(), to.items()
 	kept := to.byName()
 	end := len(bytes.TrimRight(s.text[:parent.Content.End], " \t\r\n"))
-	newline := s.lineBreakBefore(parent.Content.End) + "  "
+	newline := s.lineBreakBefore(parent.Content.End)
+	if newline != "" {
+		newline += "  "
+	}
 	for i, element := range before {
-		e := s.origins[element]
+		e := element.source
 		end, newline = e.Whole.End, s.lineBreakBefore(e.Whole.Start)
 		if isDropped := len(before)-i > len(after) && kept[element.name] == nil; isDropped || len(after) == 0 {
 			s.replace(e.Whole.Start-len(newline), end, "")
@@ -171,6 +153,6 @@ func (s *splicer) children(parent *xmldoc.Node, from, to *node, name string) {
 		after = after[1:]
 	}
 	for _, element := range after {
-		s.replace(end, end, newline+indented(name, element, newline))
+		s.replace(end, end, newline+string(appendXML(nil, name, element, newline)))
 	}
 }
