@@ -2,7 +2,6 @@ package opennebulaattr
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"unicode"
 
@@ -21,10 +20,10 @@ import (
 // does one that ends in a backslash, which only [FormatXML] can write.
 func Format(doc computeattr.Blob) (string, error) {
 	attributes, err := templateOf(doc)
-	if err != nil {
-		return "", err
+	if path := attributes.find(needsXML); path != "" {
+		return "", preset.ErrorAt(path, "template text cannot quote a value that ends in a backslash; use the XML form")
 	}
-	return attributes.text()
+	return attributes.text(), err
 }
 
 // FormatXML is like [Format], but returns a TEMPLATE element. OpenNebula takes
@@ -37,76 +36,59 @@ func FormatXML(doc computeattr.Blob) (string, error) {
 	return attributes.xml()
 }
 
-func (t template) text() (string, error) {
-	var out strings.Builder
-	for _, a := range t {
-		var assignments []string
-		for _, p := range a.leaves() {
-			if p.needsXML() {
-				return "", preset.ErrorAt(a.pathOf(p), "template text cannot quote a value that ends in a backslash; use the XML form")
-			}
-			assignments = append(assignments, p.name+`="`+strings.ReplaceAll(p.text, `"`, `\"`)+`"`)
-		}
-		line := strings.Join(assignments, ",")
-		if a.isSection {
-			line = a.name + "=[" + line + "]"
-		}
-		out.WriteString(line + "\n")
+func needsXML(a attribute) bool { return strings.HasSuffix(a.text, `\`) }
+
+// forRequest prefers text. But a value that was stored through XML may be one that text cannot quote.
+func (t template) forRequest() (string, error) {
+	if t.find(needsXML) != "" {
+		return t.xml()
 	}
-	return out.String(), nil
+	return t.text(), nil
+}
+
+func (t template) text() string {
+	return t.join(func(a attribute) string { return a.assignment() + "\n" }, "")
 }
 
 func (t template) xml() (string, error) {
-	var out strings.Builder
-	for _, a := range t {
-		var elements strings.Builder
-		for _, p := range a.leaves() {
-			fmt.Fprintf(&elements, "<%s><![CDATA[%s]]></%[1]s>", p.name, p.text)
-		}
-		for _, p := range append([]pair{a.pair}, a.pairs...) {
-			if unicode.IsDigit(rune(p.name[0])) {
-				return "", preset.ErrorAt("/"+a.name, "in XML a name cannot start with a digit")
-			}
-		}
-		if a.isSection {
-			fmt.Fprintf(&out, "<%s>%s</%[1]s>", a.name, &elements)
-		} else {
-			out.WriteString(elements.String())
-		}
+	if path := t.find(func(a attribute) bool { return unicode.IsDigit(rune(a.name[0])) }); path != "" {
+		return "", preset.ErrorAt(path, "in XML a name cannot start with a digit")
 	}
-	return "<TEMPLATE>" + out.String() + "</TEMPLATE>", nil
+	return attribute{name: "TEMPLATE", isSection: true, keys: t}.element(), nil
 }
 
-func (p pair) needsXML() bool { return strings.HasSuffix(p.text, `\`) }
-
-func (a attribute) leaves() []pair {
+func (a attribute) assignment() string {
 	if a.isSection {
-		return a.pairs
+		return a.name + "=[" + a.keys.join(attribute.assignment, ",") + "]"
 	}
-	return []pair{a.pair}
+	return a.name + `="` + strings.ReplaceAll(a.text, `"`, `\"`) + `"`
 }
 
-func (a attribute) pathOf(leaf pair) string {
+func (a attribute) element() string {
+	content := "<![CDATA[" + a.text + "]]>"
 	if a.isSection {
-		return "/" + a.name + "/" + leaf.name
+		content = a.keys.join(attribute.element, "")
 	}
-	return "/" + a.name
+	return "<" + a.name + ">" + content + "</" + a.name + ">"
 }
 
-func templateOf(doc computeattr.Blob) (template, error) {
-	var attributes template
+func (t template) join(format func(attribute) string, separator string) string {
+	parts := make([]string, len(t))
+	for i, a := range t {
+		parts[i] = format(a)
+	}
+	return strings.Join(parts, separator)
+}
+
+func templateOf(doc computeattr.Blob) (attributes template, err error) {
 	seen := names{}
 	for key, value := range doc.Members() {
-		path := computeattr.Pointer(key)
-		if err := seen.add(path, key); err != nil {
+		if err := seen.add(computeattr.Pointer(key), key); err != nil {
 			return nil, err
 		}
 		for _, each := range itemsOf(value) {
-			a, err := attributeOf(strings.ToUpper(key), path+each.position, each.Value)
-			if err == nil {
-				err = a.spell(computeattr.Input{Config: doc})
-			}
-			if err != nil {
+			a, err := attributeOf(key, computeattr.Pointer(key)+each.position, each.Value)
+			if err := cmp.Or(err, a.spell(computeattr.Input{Config: doc})); err != nil {
 				return nil, err
 			}
 			attributes = append(attributes, a)
@@ -115,40 +97,29 @@ func templateOf(doc computeattr.Blob) (template, error) {
 	return attributes, nil
 }
 
-// spell does [spell] for each of an attribute's values.
-func (a *attribute) spell(in computeattr.Input) (err error) {
-	a.text, _ = spell("", a.pair, in) // Only a CONTEXT value is ever refused.
-	for i, p := range a.pairs {
-		if a.pairs[i].text, err = spell(a.name, p, in); err != nil {
-			return &computeattr.Error{Path: a.pathOf(p), Err: err}
-		}
-	}
-	return nil
-}
-
+// attributeOf reads the value that lies at path, as it is.
 func attributeOf(name, path string, value computeattr.Value) (attribute, error) {
 	if value.Kind() != computeattr.Object {
-		p, err := pairOf(name, path, value)
-		return attribute{pair: p}, err
+		return singleOf(name, path, value)
 	}
-	section, seen := attribute{pair: pair{name: name}, isSection: true}, names{}
+	section, seen := attribute{name: strings.ToUpper(name), isSection: true}, names{}
 	for key, member := range value.Members() {
 		memberPath := path + computeattr.Pointer(key)
-		p, err := pairOf(strings.ToUpper(key), memberPath, member)
+		single, err := singleOf(key, memberPath, member)
 		if err := cmp.Or(seen.add(memberPath, key), err); err != nil {
 			return attribute{}, err
 		}
-		section.pairs = append(section.pairs, p)
+		section.keys = append(section.keys, single)
 	}
 	return section, nil
 }
 
-func pairOf(name, path string, value computeattr.Value) (pair, error) {
+func singleOf(name, path string, value computeattr.Value) (attribute, error) {
 	text, err := storable(value)
 	if err != nil {
-		return pair{}, &computeattr.Error{Path: path, Err: err}
+		return attribute{}, &computeattr.Error{Path: path, Err: err}
 	}
-	return pair{name, text}, nil
+	return attribute{name: strings.ToUpper(name), text: text}, nil
 }
 
 // names are those seen so far in one object, in upper case.

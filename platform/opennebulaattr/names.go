@@ -1,6 +1,9 @@
 package opennebulaattr
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // These lists say what the server does with each attribute. They are separated by blanks.
 const (
@@ -28,14 +31,7 @@ const (
 	settingNames = keptNames + " " + createOnlyNames + " " + deviceNames + " " + confNames + " VMGROUP"
 )
 
-func isAmong(name, list string) bool {
-	for listed := range strings.FieldsSeq(list) {
-		if listed == name {
-			return true
-		}
-	}
-	return false
-}
+func isAmong(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
 
 // namesOf returns the attribute and the key that a path lies in, in upper case.
 func namesOf(path string) (name, key string) {

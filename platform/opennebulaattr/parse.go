@@ -53,22 +53,19 @@ type element struct {
 	Children []element `xml:",any"`
 }
 
-func (e element) child(name string) element {
+func (e element) attribute() attribute {
+	a := attribute{name: strings.ToUpper(e.XMLName.Local), text: e.Text, isSection: e.Children != nil}
 	for _, child := range e.Children {
-		if child.XMLName.Local == name {
-			return child
-		}
+		a.keys = append(a.keys, child.attribute())
 	}
-	return element{}
+	return a
 }
-
-func (e element) pair() pair { return pair{strings.ToUpper(e.XMLName.Local), e.Text} }
 
 func parseXML(data []byte) (template, error) {
 	var root element
 	err := xmldoc.Decode(data, "TEMPLATE", &root)
 	if other, ok := errors.AsType[*xmldoc.RootError](err); ok {
-		if !slices.Contains([]string{"USER_TEMPLATE", "VM", "VMTEMPLATE"}, other.Got) {
+		if !isAmong(other.Got, "USER_TEMPLATE VM VMTEMPLATE") {
 			return nil, fmt.Errorf("%w, <VM> or <VMTEMPLATE>", err)
 		}
 		err = xmldoc.Decode(data, other.Got, &root)
@@ -76,49 +73,37 @@ func parseXML(data []byte) (template, error) {
 	if err != nil {
 		return nil, err
 	}
-	var attributes template
-	for _, e := range root.attributes() {
-		a := attribute{pair: e.pair(), isSection: len(e.Children) > 0}
-		if !isName(e.XMLName.Local) {
-			return nil, preset.ErrorAt("/"+a.name, "%w", errName)
+	attributes := root.attribute().keys
+	if strings.HasPrefix(root.XMLName.Local, "VM") {
+		attributes = templateOfVM(attributes)
+	}
+	for _, a := range attributes {
+		if nested := slices.IndexFunc(a.keys, func(key attribute) bool { return key.isSection }); nested >= 0 {
+			return nil, preset.ErrorAt("/"+a.name+"/"+a.keys[nested].name, "%w", errNested)
 		}
-		for _, child := range e.Children {
-			switch path := "/" + a.name + "/" + child.XMLName.Local; {
-			case len(child.Children) > 0:
-				return nil, preset.ErrorAt(path, "%w", errNested)
-			case !isName(child.XMLName.Local):
-				return nil, preset.ErrorAt(path, "%w", errName)
-			}
-			a.pairs = append(a.pairs, child.pair())
-		}
-		attributes = append(attributes, a)
+	}
+	if path := attributes.find(func(a attribute) bool { return !isName(a.name) }); path != "" {
+		return nil, preset.ErrorAt(path, "%w", errName)
 	}
 	return attributes, nil
 }
 
-// attributes returns the elements of a root that make up its template. A name
-// comes from the first part that has it.
-func (e element) attributes() (attributes []element) {
-	if !strings.HasPrefix(e.XMLName.Local, "VM") {
-		return e.Children
+// templateOfVM joins the parts of a VM's XML. A name comes from the first part that has it.
+func templateOfVM(vm template) (attributes template) {
+	parts := map[string]template{}
+	for _, part := range vm {
+		parts[part.name] = part.keys
 	}
+	name := slices.DeleteFunc(vm, func(a attribute) bool { return a.name != "NAME" })
+	backup := slices.DeleteFunc(parts["BACKUPS"], func(a attribute) bool { return a.name != "BACKUP_CONFIG" || !a.isSection })
+	// The server itself leaves a 0 among the user's attributes, as for MEMORY_SLOTS, which rightly says "none".
+	user := slices.DeleteFunc(parts["USER_TEMPLATE"], func(a attribute) bool { return isAmong(a.name, settingNames) && a.text != "0" })
 	seen := names{}
-	add := func(part ...element) {
-		part = slices.DeleteFunc(part, func(a element) bool { return a.XMLName.Local == "" || seen[a.XMLName.Local] })
-		for _, a := range part {
-			seen[a.XMLName.Local] = true
+	for _, part := range []template{name, parts["TEMPLATE"], backup, user} {
+		attributes = append(attributes, slices.DeleteFunc(part, func(a attribute) bool { return seen[a.name] })...)
+		for _, a := range attributes {
+			seen[a.name] = true
 		}
-		attributes = append(attributes, part...)
 	}
-	add(e.child("NAME"))
-	add(e.child("TEMPLATE").Children...)
-	if backup := e.child("BACKUPS").child("BACKUP_CONFIG"); backup.Children != nil {
-		add(backup)
-	}
-	add(slices.DeleteFunc(e.child("USER_TEMPLATE").Children, isIdleCopy)...)
 	return attributes
 }
-
-// isIdleCopy reports whether a user attribute only looks like a setting of the VM.
-// The server itself leaves a 0 there, as for MEMORY_SLOTS, which rightly says "none".
-func isIdleCopy(a element) bool { return isAmong(a.XMLName.Local, settingNames) && a.Text != "0" }

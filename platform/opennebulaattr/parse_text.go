@@ -2,6 +2,7 @@ package opennebulaattr
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -10,21 +11,19 @@ import (
 )
 
 var (
-	errName     = errors.New("expected a name, made of letters, digits and _")
-	errEquals   = errors.New("expected = after the name; a value with a blank or a comma needs double quotes")
-	errNoValue  = errors.New(`expected a value; write "" for an empty one`)
-	errStray    = errors.New("a value that holds a blank or any of = # , [ ] needs double quotes")
-	errUnclosed = errors.New(`the quoted value is never closed; note that \" does not close it`)
-	errNoComma  = errors.New("expected , or ] in the section; a value with a blank needs double quotes")
-	errTrailing = errors.New("a comma cannot come before ]")
-	errNoEnd    = errors.New("the section is never closed with ]")
-	errNested   = errors.New("a section holds only text: it cannot nest another section or a list")
-	errJSON     = errors.New("this is JSON, not a template: read it with computeattr.Parse")
-	errAnswer   = errors.New("this is the API's error message, not a template")
-	errEncoding = errors.New("invalid UTF-8; save the template as UTF-8")
+	errName   = errors.New("expected a name, made of letters, digits and _")
+	errNested = errors.New("a section holds only text: it cannot nest another section or a list")
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+var (
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+	blanks           = regexp.MustCompile(`^[ \t]*`)
+	spaceAndComments = regexp.MustCompile(`^([ \t\n]|#.*)*`)
+	word             = regexp.MustCompile(`^\w*`)
+	// In quotes, \" is the only escape, so a backslash cannot escape another.
+	quotedOrBare = regexp.MustCompile(`^("(\\*[^"\\]|\\+")*"|[^" \t\n=#,[\]][^ \t\n=#,[\]]*)`)
+)
 
 // scanner reads template text. Its first error ends the input.
 type scanner struct {
@@ -39,17 +38,17 @@ func parseText(data []byte) (template, error) {
 	for i, r := range text {
 		if r == utf8.RuneError && !strings.HasPrefix(text[i:], "\ufffd") {
 			s.rest = text[i:]
-			s.fail(errEncoding)
+			s.fail(errors.New("invalid UTF-8; save the template as UTF-8"))
 			break
 		}
 	}
-	if s.skipSpace(); s.at("{") {
-		s.fail(errJSON)
+	if s.take(spaceAndComments); s.at("{") {
+		s.fail(errors.New("this is JSON, not a template: read it with computeattr.Parse"))
 	} else if strings.HasPrefix(s.rest, "[one.") {
-		s.fail(errAnswer)
+		s.fail(errors.New("this is the API's error message, not a template"))
 	}
 	var attributes template
-	for ; s.rest != ""; s.skipSpace() {
+	for ; s.rest != ""; s.take(spaceAndComments) {
 		attributes = append(attributes, s.attribute())
 	}
 	return attributes, s.err
@@ -73,23 +72,22 @@ func (s *scanner) accept(token string) (found bool) {
 	return found
 }
 
-func (s *scanner) skipBlanks() { s.rest = strings.TrimLeft(s.rest, " \t") }
-
-func (s *scanner) skipSpace() {
-	for s.rest = strings.TrimLeft(s.rest, " \t\n"); s.at("#"); s.rest = strings.TrimLeft(s.rest, " \t\n") {
-		_, s.rest, _ = strings.Cut(s.rest, "\n")
-	}
+// take reads what a pattern matches at the start of the rest.
+func (s *scanner) take(pattern *regexp.Regexp) string {
+	token := pattern.FindString(s.rest)
+	s.rest = s.rest[len(token):]
+	return token
 }
 
 func (s *scanner) attribute() attribute {
-	a := attribute{pair: pair{name: s.assignment("")}}
+	a := attribute{name: s.assignment("")}
 	switch {
 	case s.accept("["):
-		a.isSection, a.pairs = true, s.section("/"+a.name)
+		a.isSection, a.keys = true, s.section("/"+a.name)
 	case s.rest != "" && !s.at("\n"):
 		a.text = s.value()
-		if s.skipBlanks(); s.at("=,[]") {
-			s.fail(errStray)
+		if s.take(blanks); s.at("=,[]") {
+			s.fail(errors.New("a value that holds a blank or any of = # , [ ] needs double quotes"))
 		}
 	}
 	return a
@@ -98,85 +96,59 @@ func (s *scanner) attribute() attribute {
 // assignment reads NAME=. A word without = may be the tail of a secret, so it
 // never enters an error's path.
 func (s *scanner) assignment(parent string) string {
-	rest := strings.TrimLeftFunc(s.rest, isNameRune)
-	name := strings.ToUpper(s.rest[:len(s.rest)-len(rest)])
+	name := strings.ToUpper(s.take(word))
 	if name == "" {
 		s.path = parent
 		s.fail(errName)
-		return ""
 	}
-	s.rest = rest
-	if s.skipBlanks(); !s.accept("=") {
-		s.fail(errEquals)
+	if s.take(blanks); !s.accept("=") {
+		s.fail(errors.New("expected = after the name; a value with a blank or a comma needs double quotes"))
 	}
 	s.path = parent + "/" + name
-	s.skipBlanks()
+	s.take(blanks)
 	return name
 }
 
-func isName(text string) bool { return text != "" && strings.TrimLeftFunc(text, isNameRune) == "" }
+func isName(text string) bool { return text != "" && word.FindString(text) == text }
 
-func isNameRune(r rune) bool {
-	return r == '_' || '0' <= r && r <= '9' || 'A' <= r && r <= 'Z' || 'a' <= r && r <= 'z'
-}
-
-func (s *scanner) section(path string) []pair {
-	var pairs []pair
-	for s.skipSpace(); !s.accept("]"); s.skipSpace() {
+func (s *scanner) section(path string) (keys template) {
+	for s.take(spaceAndComments); !s.accept("]"); s.take(spaceAndComments) {
 		if s.rest == "" {
 			s.path = path
-			s.fail(errNoEnd)
+			s.fail(errors.New("the section is never closed with ]"))
 			break
 		}
-		if len(pairs) > 0 {
+		if len(keys) > 0 {
 			if !s.accept(",") {
-				s.fail(errNoComma)
+				s.fail(errors.New("expected , or ] in the section; a value with a blank needs double quotes"))
 			}
-			if s.skipSpace(); s.at("]") {
-				s.fail(errTrailing)
+			if s.take(spaceAndComments); s.at("]") {
+				s.fail(errors.New("a comma cannot come before ]"))
 			}
 		}
 		name := s.assignment(path)
 		if s.at("[") {
 			s.fail(errNested)
 		}
-		pairs = append(pairs, pair{name, s.value()})
+		keys = append(keys, attribute{name: name, text: s.value()})
 	}
-	return pairs
+	return keys
 }
 
 func (s *scanner) value() string {
-	text, length := "", 0
-	if s.at(`"`) {
-		if length = quotedLength(s.rest); length == 0 {
-			s.fail(errUnclosed)
-			return ""
-		}
-		text = strings.ReplaceAll(s.rest[1:length-1], `\"`, `"`)
-	} else {
-		if length = strings.IndexAny(s.rest, " \t\n=#,[]"); length < 0 {
-			length = len(s.rest)
-		}
-		if text = s.rest[:length]; text == "" {
-			s.fail(errNoValue)
-			return ""
-		}
+	written := quotedOrBare.FindString(s.rest)
+	text := written
+	switch {
+	case written == "" && s.at(`"`):
+		s.fail(errors.New(`the quoted value is never closed; note that \" does not close it`))
+	case written == "":
+		s.fail(errors.New(`expected a value; write "" for an empty one`))
+	case s.at(`"`):
+		text = strings.ReplaceAll(written[1:len(written)-1], `\"`, `"`)
 	}
 	if err := checkStorable(text); err != nil {
 		s.fail(err)
-		return ""
 	}
-	s.rest = s.rest[length:]
+	s.accept(written)
 	return text
-}
-
-// quotedLength counts both quotes, and is 0 if the second is missing. \" is the
-// only escape, so a backslash cannot escape another.
-func quotedLength(text string) int {
-	for i := 1; i < len(text); i++ {
-		if text[i] == '"' && text[i-1] != '\\' {
-			return i + 1
-		}
-	}
-	return 0
 }

@@ -17,41 +17,31 @@ func prepare(in computeattr.Input) (computeattr.Input, error) {
 	if err := cmp.Or(checkUnwrapped(in.Config), checkUnwrapped(in.Remote)); err != nil {
 		return in, err
 	}
-	var passwordErr, shareErr, consoleErr error
+	var failure error
+	checked := func(doc computeattr.Blob, err error) computeattr.Blob {
+		failure = cmp.Or(failure, err)
+		return doc
+	}
 	if password := lookup(in.Config, "GRAPHICS", "PASSWD"); isCut(trimmed(password), in) {
-		in.Remote, passwordErr = in.Remote.With(locate(in.Remote, "GRAPHICS", "PASSWD"), password)
+		in.Remote = checked(in.Remote.With(locate(in.Remote, "GRAPHICS", "PASSWD"), password))
 	}
 	if share := lookup(in.Config, "CPU"); isOverwritten(share, in) {
-		in.Remote, shareErr = in.Remote.With(locate(in.Remote, "CPU"), share)
+		in.Remote = checked(in.Remote.With(locate(in.Remote, "CPU"), share))
 	}
 	// A console that the user drops goes whole, with the port and password that the server gave it.
 	if has(in.Previous, "GRAPHICS", "TYPE") && !has(in.Config, "GRAPHICS") {
-		in.Previous, consoleErr = in.Previous.With(locateAll(in.Previous, "GRAPHICS"), lookupAll(in.Remote, "GRAPHICS"))
+		in.Previous = checked(in.Previous.With(locateAll(in.Previous, "GRAPHICS"), lookupAll(in.Remote, "GRAPHICS")))
 	}
-	in, err := forgetWrongExpansions(in)
-	return in, cmp.Or(passwordErr, shareErr, consoleErr, err)
-}
-
-// forgetWrongExpansions stops the last apply from explaining a value of CONTEXT
-// that lost a $, or whose variable the user has edited. The server expands a
-// value only when it is sent, so the second must be sent again.
-func forgetWrongExpansions(in computeattr.Input) (computeattr.Input, error) {
-	if in.Applied.IsEmpty() {
-		return in, nil
-	}
+	// The server expands a value only when it is sent. So the last apply must not explain one
+	// whose variable the user has edited, nor one that lost a $.
 	for key, value := range lookup(in.Config, "CONTEXT").Members() {
-		if !isWronglyExpanded(pair{strings.ToUpper(key), value.Text()}, in) {
-			continue
+		if !in.Applied.IsEmpty() && isWronglyExpanded(key, value.Text(), in) {
+			// A password is compared with Previous, and any other value with Echo.
+			in.Previous = checked(in.Previous.Without(locate(in.Previous, "CONTEXT", key)))
+			in.Echo = checked(in.Echo.Without(locate(in.Echo, "CONTEXT", key)))
 		}
-		// A password is compared with Previous, and any other value with Echo.
-		previous, previousErr := in.Previous.Without(locate(in.Previous, "CONTEXT", key))
-		echo, echoErr := in.Echo.Without(locate(in.Echo, "CONTEXT", key))
-		if err := cmp.Or(previousErr, echoErr); err != nil {
-			return in, err
-		}
-		in.Previous, in.Echo = previous, echo
 	}
-	return in, nil
+	return in, failure
 }
 
 // isErrorBody knows the answers of the two web front ends. A VM's own ERROR is in upper case.

@@ -1,6 +1,7 @@
 package opennebulaattr
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -69,24 +70,23 @@ func (e *UnsentError) Error() string {
 // itself checks [computeattr.Plan.Refusal] first, and finds its own changes with
 // [errors.As].
 func UpdateRequest(plan computeattr.Plan) (Request, error) {
-	changes, heldBack, resizes := plan.Changes(), names{}, false
+	changes, heldBack := plan.Changes(), names{}
 	for _, change := range changes {
 		name, _ := namesOf(change.Path)
 		if change.Effect == computeattr.Refused && isAmong(name, resizedNames) {
 			return Request{}, preset.ErrorAt(change.Path, "%s", change.Advice)
 		}
-		resizes = resizes || isAmong(name, resizedNames)
 		heldBack[name] = heldBack[name] || change.Effect == computeattr.Refused || change.Effect == computeattr.Replace
 	}
 	var sizes template
 	var unsent []computeattr.Change
-	changed := map[string]names{}
+	changed, resizes := map[string]names{}, changesAny(plan, resizedNames)
 	for _, change := range changes {
 		switch name, key := namesOf(change.Path); {
 		case heldBack[name]:
 			unsent = append(unsent, change)
 		case isAmong(name, resizedNames):
-			sizes = append(sizes, attribute{pair: pair{name, textOf(lookup(plan.Input().Config, name))}})
+			sizes = append(sizes, attribute{name: name, text: textOf(lookup(plan.Input().Config, name))})
 		case isAmong(name, confNames):
 			if changed[name] == nil {
 				changed[name] = names{}
@@ -97,7 +97,7 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 			unsent = append(unsent, change)
 		}
 	}
-	resize, resizeErr := sizes.text()
+	resize, resizeErr := sizes.forRequest()
 	conf, confErr := confTemplate(plan, changed)
 	if err := errors.Join(resizeErr, confErr); err != nil {
 		return Request{}, err
@@ -118,4 +118,79 @@ func EditRequest(base, edited computeattr.Blob) (Request, error) {
 		return Request{}, err
 	}
 	return UpdateRequest(plan)
+}
+
+func changesAny(plan computeattr.Plan, list string) bool {
+	return slices.ContainsFunc(plan.Changes(), func(change computeattr.Change) bool {
+		name, _ := namesOf(change.Path)
+		return isAmong(name, list)
+	})
+}
+
+// confTemplate returns the template for one.vm.updateconf. changed has the keys
+// that change in each section, where "" stands for all of them.
+func confTemplate(plan computeattr.Plan, changed map[string]names) (string, error) {
+	if len(changed) == 0 {
+		return "", nil
+	}
+	var sections template
+	for name := range strings.FieldsSeq(confNames) {
+		if changed[name] == nil && !isAmong(name, erasedNames) {
+			continue
+		}
+		section, err := changedSection(plan, name, changed[name])
+		if err != nil {
+			return "", err
+		}
+		if len(section.keys) > 0 || name == "CONTEXT" {
+			sections = append(sections, section)
+		}
+	}
+	if sections == nil { // All is to be erased, but "" would mean no call.
+		sections = template{{name: "CPU_MODEL", isSection: true}}
+	}
+	return sections.forRequest()
+}
+
+// changedSection returns the server's own section with the changes made. The
+// merged one would lack an encrypted password that the user does not set.
+func changedSection(plan computeattr.Plan, name string, keys names) (attribute, error) {
+	in := plan.Input()
+	section, err := sectionOf(in.Remote, name)
+	if err != nil || keys == nil {
+		return section, err
+	}
+	if name == "CONTEXT" {
+		addKeysWithVariables(keys, in)
+	}
+	isChanged := func(key attribute) bool { return keys[""] || keys[key.name] }
+	merged, err := sectionOf(plan.Merged(), name)
+	merged.keys = slices.DeleteFunc(merged.keys, func(key attribute) bool { return !isChanged(key) })
+	err = cmp.Or(err, merged.spell(in))
+	section.keys = append(slices.DeleteFunc(section.keys, isChanged), merged.keys...)
+
+	// The calls for NICs go first, and outdate the ETHn keys. Under NETWORK the server writes them again.
+	if name == "CONTEXT" && changesAny(plan, "NIC NIC_ALIAS") && isOn(valueAfter(in, name, "NETWORK")) {
+		section.keys = slices.DeleteFunc(section.keys, func(key attribute) bool { return nicKey.MatchString(key.name) })
+	}
+	return section, err
+}
+
+// addKeysWithVariables has such values sent as the user wrote them, since the server may not
+// read its own expansion. It takes an ETHn key only as it has it, though.
+func addKeysWithVariables(keys names, in computeattr.Input) {
+	for key, value := range lookup(in.Config, "CONTEXT").Members() {
+		key = strings.ToUpper(key)
+		if variablesIn(value.Text()) != nil && checkContextText(key, value.Text(), in) == nil && !nicKey.MatchString(key) {
+			keys[key] = true
+		}
+	}
+}
+
+// sectionOf returns the first section of a name, which is the one that updateconf reads.
+func sectionOf(doc computeattr.Blob, name string) (attribute, error) {
+	if value := lookup(doc, name); value.Kind() == computeattr.Object {
+		return attributeOf(name, locate(doc, name), value)
+	}
+	return attribute{name: name, isSection: true}, nil
 }

@@ -1,8 +1,10 @@
 package opennebulaattr
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,7 +49,8 @@ func refuseSection(t computeattr.Transition) error {
 		return err
 	}
 	// New may be only an item of the value, or the list that it spells.
-	return checkValue(t.Input, name, key, lookupAll(t.Input.Config, name, key))
+	_, err := storable(lookupAll(t.Input.Config, name, key))
+	return err
 }
 
 // checkType refuses a section whose TYPE does not suit its other keys.
@@ -62,14 +65,6 @@ func checkType(in computeattr.Input, name string) error {
 		return errors.New("one.vm.updateconf takes IOMMU and ATS only with the TYPE virtio: switch them off, or use that type")
 	}
 	return nil
-}
-
-func checkValue(in computeattr.Input, section, key string, value computeattr.Value) error {
-	text, err := storable(value)
-	if err == nil {
-		_, err = spell(section, pair{key, text}, in)
-	}
-	return err
 }
 
 // checkSection has the reasons for which no change to a section can be sent.
@@ -105,4 +100,54 @@ func lostKey(in computeattr.Input, section string) string {
 // survives reports whether updateconf would read any key of a section.
 func survives(in computeattr.Input, section string) bool {
 	return slices.ContainsFunc(updatableKeys[section], func(key string) bool { return isSetAfter(in, section, key) })
+}
+
+// nicKey matches the keys of CONTEXT that the server writes from the NICs.
+var nicKey = regexp.MustCompile(`^ETH\d`)
+
+func refuseContext(t computeattr.Transition) error {
+	name, key := namesOf(t.Path)
+	if err := checkSection(t.Input, name); err != nil {
+		return err
+	}
+	files := valueAfter(t.Input, name, "FILES_DS")
+	switch {
+	case !has(t.Input.Remote, name):
+		return errors.New("one.vm.updateconf cannot give a VM its first CONTEXT: replace the VM")
+	case key == "" && t.New.Kind() == computeattr.Absent:
+		return errors.New("one.vm.updateconf cannot remove CONTEXT: keep a key in it, or replace the VM")
+	case !preset.IsBlank(files) && !strings.Contains(files.Text(), "$"):
+		return errors.New("a change of CONTEXT sends FILES_DS too, and the server cannot read its own form of that: set it to the files that it has, as in $FILE[IMAGE_ID=3]")
+	case key == "":
+		return nil
+	case key == "TARGET" || key == "DISK_ID":
+		return errors.New("the server keeps the context's disk as it is: undo the change, or replace the VM")
+	case nicKey.MatchString(key):
+		return errors.New("the server writes the ETHn keys from the NICs: change the NIC instead")
+	case !isName(key):
+		return errName
+	}
+	text, err := storable(t.New)
+	return cmp.Or(err, checkContextText(key, text, t.Input))
+}
+
+// contextEffect allows for a gap in the server. It walks the old and the new keys
+// in order to see whether to rebuild a running VM's context, and stops at the
+// last new key. So it misses the removal of later keys, if that is all that changes.
+func contextEffect(t computeattr.Transition) computeattr.Effect {
+	_, removed := namesOf(t.Path)
+	if t.New.Kind() != computeattr.Absent {
+		return computeattr.Live
+	}
+	for key := range lookup(t.Input.Remote, "CONTEXT").Members() {
+		if strings.ToUpper(key) > removed {
+			return computeattr.Live
+		}
+	}
+	for key, value := range lookup(t.Input.Config, "CONTEXT").Members() {
+		if !sameText(value, lookup(t.Input.Previous, "CONTEXT", key)) && !sameText(value, lookup(t.Input.Remote, "CONTEXT", key)) {
+			return computeattr.Live
+		}
+	}
+	return computeattr.PowerCycle
 }

@@ -21,18 +21,27 @@ const switches = `SUBMIT_ON_HOLD OS/FIRMWARE_SECURE GRAPHICS/RANDOM_PASSWD VIDEO
 
 var switchNames = strings.Fields(strings.ReplaceAll(switches, "/*", ""))
 
-// spell returns the text to send for a value that the user wrote, so that the
-// server reads what was meant.
-func spell(section string, p pair, in computeattr.Input) (string, error) {
-	on, isBool := preset.Bool(strings.TrimSpace(p.text))
-	isSwitch := isBool && slices.Contains(switchNames, strings.TrimPrefix(section+"/"+p.name, "/"))
-	switch {
-	case isSwitch && !strings.EqualFold(p.text, yesOrNo(on)):
-		return yesOrNo(on), nil
-	case section == "CONTEXT":
-		return p.text, checkContextText(p, in)
+// spell rewrites what the user wrote so that the server reads what was meant, or refuses it.
+func (a *attribute) spell(in computeattr.Input) error {
+	a.text = spellSwitch(a.name, a.text)
+	for i, key := range a.keys {
+		a.keys[i].text = spellSwitch(a.name+"/"+key.name, key.text)
+		if a.name != "CONTEXT" {
+			continue
+		}
+		if err := checkContextText(key.name, key.text, in); err != nil {
+			return &computeattr.Error{Path: "/CONTEXT/" + key.name, Err: err}
+		}
 	}
-	return p.text, nil
+	return nil
+}
+
+func spellSwitch(path, text string) string {
+	on, isBool := preset.Bool(strings.TrimSpace(text))
+	if isBool && slices.Contains(switchNames, path) && !strings.EqualFold(text, yesOrNo(on)) {
+		return yesOrNo(on)
+	}
+	return text
 }
 
 func isOn(value computeattr.Value) bool {

@@ -77,23 +77,24 @@ func (v variable) isEdited(in computeattr.Input) bool {
 	return !isLeftToServer && !isSame(v.valueIn(in.Applied)) && !isSame(v.valueIn(in.Echo))
 }
 
-func isWronglyExpanded(p pair, in computeattr.Input) bool {
+func isWronglyExpanded(key, text string, in computeattr.Input) bool {
 	isEdited := func(v variable) bool { return v.isEdited(in) }
-	return slices.ContainsFunc(variablesIn(p.text), isEdited) || checkContextText(p, in) != nil
+	return slices.ContainsFunc(variablesIn(text), isEdited) || checkContextText(key, text, in) != nil
 }
 
 // checkContextText refuses a value of CONTEXT that would not reach the guest as the user means it.
-func checkContextText(p pair, in computeattr.Input) error {
+func checkContextText(key, text string, in computeattr.Input) error {
+	key = strings.ToUpper(key)
 	const encode = "; to keep the text as it is, encode it, as in START_SCRIPT_BASE64, PASSWORD_BASE64 or CRYPTED_PASSWORD_BASE64"
-	if strings.Contains(p.text, "@^_^@") {
+	if strings.Contains(text, "@^_^@") {
 		return errors.New("OpenNebula splits a CONTEXT value at @^_^@" + encode)
 	}
-	if p.name == "FILES_DS" {
+	if key == "FILES_DS" {
 		return nil // It has a syntax of its own.
 	}
-	for _, v := range variablesIn(p.text) {
-		isInsidePassword := strings.Contains(p.name, "PASSW") && v.written != strings.TrimSpace(p.text)
-		isShellVariable := strings.Contains(p.name, "SCRIPT") && !strings.HasPrefix(v.written, "$"+v.name)
+	for _, v := range variablesIn(text) {
+		isInsidePassword := strings.Contains(key, "PASSW") && v.written != strings.TrimSpace(text)
+		isShellVariable := strings.Contains(key, "SCRIPT") && !strings.HasPrefix(v.written, "$"+v.name)
 		switch {
 		case isInsidePassword || isShellVariable || !v.isDefined(in):
 			return errors.New("OpenNebula takes $ in a CONTEXT value for one of the VM's attributes, and erases a name that it does not know" + encode)
