@@ -33,27 +33,6 @@ func ExampleFlavor_UpdateRequest() {
 	// Output: power_cycle {"metadata":{"resourceVersion":"812"},"spec":{"template":{"spec":{"domain":{"cpu":{"cores":4,"model":null}}}}}}
 }
 
-func ExampleJSONPatch() {
-	remote, err := kubevirtattr.Parse(answer)
-	if err != nil {
-		log.Fatal(err)
-	}
-	edited, err := kubevirtattr.KubeVirt.EncodeMemory(remote, 8<<30)
-	if err != nil {
-		log.Fatal(err)
-	}
-	request, err := kubevirtattr.KubeVirt.EditRequest(remote, edited)
-	if err != nil {
-		log.Fatal(err)
-	}
-	patch, err := kubevirtattr.JSONPatch(remote, request)
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(string(patch))
-	// Output: [{"op":"test","path":"/metadata/generation","value":3},{"op":"add","path":"/spec/template/spec/domain/memory/guest","value":"8Gi"}]
-}
-
 func ExampleFlavor_CreateRequest() {
 	vm, err := kubevirtattr.KubeVirt.CreateRequest("web", computeattr.MustParse(`{
 		"domain": {"resources": {"requests": {"cpu": 0.5, "memory": "1Gi"}}},

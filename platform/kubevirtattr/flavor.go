@@ -1,6 +1,20 @@
+// Package kubevirtattr plans and updates KubeVirt and Harvester virtual
+// machines, with no Kubernetes dependency.
+//
+// A document is spec.template.spec of a VirtualMachine, and [Parse] takes it out
+// of the API's answer. Start from a [Flavor]: [Flavor.Rules] is the preset for
+// planning, and [Flavor.UpdateRequest] turns a plan into a patch.
+//
+// [Flavor.DecodeCPU] and [Flavor.EncodeCPU] convert to and from a [cpu.Spec],
+// [Flavor.ApplyCPU] and [Flavor.EditRequest] update it, and [ParseNode] reads a Node.
 package kubevirtattr
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/preset"
+)
 
 // Flavor is a distribution of KubeVirt. The zero Flavor is [KubeVirt], and any
 // other value than the constants makes plans and conversions fail.
@@ -19,6 +33,16 @@ func (f Flavor) check() error {
 		return fmt.Errorf("there is no flavor %.64q: use %q or %q", string(f), KubeVirt, Harvester)
 	}
 	return nil
+}
+
+// Platform returns the flavor's functions in the shape that every platform has.
+func (f Flavor) Platform() preset.Platform[computeattr.Blob] {
+	return preset.Platform[computeattr.Blob]{
+		Rules: f.Rules(), CPU: f.CPU(),
+		Parse: Parse, Format: preset.FormatJSON,
+		DecodeMemory: f.DecodeMemory, EncodeMemory: f.EncodeMemory,
+		UpdateRequest: f.UpdateRequest, EditRequest: f.EditRequest,
+	}
 }
 
 // Paths in a document.

@@ -12,7 +12,6 @@ import (
 const (
 	specPath        = "/spec/template/spec"
 	versionPath     = "/metadata/resourceVersion"
-	generationPath  = "/metadata/generation"
 	annotationsPath = "/metadata/annotations"
 	// kubectl keeps a copy of the whole object here, secrets included.
 	lastAppliedPath = annotationsPath + "/kubectl.kubernetes.io~1last-applied-configuration"
@@ -60,7 +59,7 @@ func unwrap(vm computeattr.Blob) (computeattr.Blob, error) {
 		return computeattr.Blob{}, err
 	}
 	doc := spec.Edit()
-	paths := []string{versionPath, generationPath, "/metadata/labels", annotationsPath, "/spec/template/metadata"}
+	paths := []string{versionPath, "/metadata/labels", annotationsPath, "/spec/template/metadata"}
 	settings, _ := vm.Get("/spec")
 	for key := range settings.Members() {
 		if key != "template" {
@@ -92,16 +91,15 @@ func wrap(doc computeattr.Blob) *computeattr.Editor {
 // Every setting would seem absent there, and no rule would know a secret.
 func checkIsSpec(doc computeattr.Blob) error {
 	kind, _ := doc.Get("/kind")
-	_, hasItems := doc.Get("/items")
 	switch {
 	case kind.Text() == "Status":
 		code, _ := doc.Get("/code") // Its message may quote a value.
 		return preset.ErrorAt("/kind", "the document is the API's error (code %.3s), not a VirtualMachine", cmp.Or(code.Text(), "?"))
-	case hasItems || strings.HasSuffix(kind.Text(), "List"):
+	case holds(doc, "/items") || strings.HasSuffix(kind.Text(), "List"):
 		return preset.ErrorAt("/items", "the document is a list; give one VirtualMachine at a time")
 	}
 	for _, path := range []string{"/kind", "/spec", "/template", "/apiVersion", "/metadata", "/status", vmPath + specPath} {
-		if _, ok := doc.Get(path); ok {
+		if holds(doc, path) {
 			return preset.ErrorAt(path, "expected spec.template.spec of a VirtualMachine, which starts at domain, not an object around it; kubevirtattr.Parse takes it out")
 		}
 	}

@@ -22,7 +22,6 @@ func (f Flavor) CreateRequest(name string, config computeattr.Blob) (computeattr
 	}
 	vm := d.forAPI()
 	vm.Remove(versionPath)
-	vm.Remove(generationPath)
 	vm.Set("/metadata/name", name)
 	vm.Set("/apiVersion", "kubevirt.io/v1")
 	vm.Set("/kind", "VirtualMachine")
@@ -35,7 +34,7 @@ func (f Flavor) CreateRequest(name string, config computeattr.Blob) (computeattr
 //
 // If the plan's Remote is what [Parse] made of a whole VirtualMachine, the patch
 // names its resourceVersion. The API then answers 409 Conflict if the VM has
-// changed since that read, so no other client's edit is lost. See also [JSONPatch].
+// changed since that read, so no other client's edit is lost.
 func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	if err := plan.Refusal(); err != nil || plan.IsEmpty() {
 		return computeattr.Blob{}, err

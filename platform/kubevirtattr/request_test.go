@@ -86,7 +86,7 @@ func TestParseKeepsTheRestOfAVirtualMachine(t *testing.T) {
 	doc, err := kubevirtattr.Parse([]byte(savedVM))
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"domain":{"cpu":{"sockets":1,"maxSockets":1}},"virtualMachine":{
-		"metadata":{"resourceVersion":"7","generation":2,"labels":{"tier":"web"},"annotations":{}},
+		"metadata":{"resourceVersion":"7","labels":{"tier":"web"},"annotations":{}},
 		"spec":{"runStrategy":"Always","template":{"metadata":{"creationTimestamp":null}}}}}`, doc.String())
 	again, err := kubevirtattr.Parse([]byte(doc.String()))
 	require.NoError(t, err)
@@ -104,11 +104,6 @@ func TestEditRequestOfAPlainSpecRemovesNothingAroundIt(t *testing.T) {
 	request, err := harvester.EditRequest(base, domain(`"cpu":{"sockets":2,"maxSockets":1}`))
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"metadata":{"resourceVersion":"7"},"spec":{"template":{"spec":{"domain":{"cpu":{"sockets":2,"maxSockets":2}}}}}}`, request.String())
-}
-
-func TestJSONPatchNeedsAGeneration(t *testing.T) {
-	_, err := kubevirtattr.JSONPatch(domain(`"devices":{}`), computeattr.Blob{})
-	assert.ErrorContains(t, err, "give kubevirtattr.Parse the whole VirtualMachine")
 }
 
 func TestAMisspeltFlavorIsAnError(t *testing.T) {

@@ -57,14 +57,12 @@ func omittedRules() []rule {
 		preset.Each("/domain", `cpu/realtime clock/timer/* features/apic features/hyperv/vendorid launchSecurity/sev
 			devices/watchdog/i6300esb devices/watchdog/diag288`, absentIs(`false`)),
 
-		preset.Each("/livenessProbe", probeCounts, zero), preset.Each("/readinessProbe", probeCounts, zero),
-		preset.Each("/livenessProbe", probeTexts, reset), preset.Each("/readinessProbe", probeTexts, reset),
-		preset.Each("/livenessProbe", probeLists, absentIs(`[]`)), preset.Each("/readinessProbe", probeLists, absentIs(`[]`)),
+		inProbes("initialDelaySeconds timeoutSeconds periodSeconds successThreshold failureThreshold", zero),
+		inProbes("*/host httpGet/path httpGet/scheme", reset),
+		inProbes("exec/command httpGet/httpHeaders", absentIs(`[]`)),
 	)
 }
 
-const (
-	probeCounts = "initialDelaySeconds timeoutSeconds periodSeconds successThreshold failureThreshold"
-	probeTexts  = "*/host httpGet/path httpGet/scheme"
-	probeLists  = "exec/command httpGet/httpHeaders"
-)
+func inProbes(keys string, r rule) []rule {
+	return append(preset.Each("/livenessProbe", keys, r), preset.Each("/readinessProbe", keys, r)...)
+}

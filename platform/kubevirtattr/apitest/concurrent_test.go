@@ -15,9 +15,6 @@ import (
 var (
 	twoDisks = computeattr.MustParse(`{"domain":{"devices":{"disks":[{"name":"root"},{"name":"data"}]}},"nodeSelector":{"zone":"a"}}`)
 	oneDisk  = computeattr.MustParse(`{"domain":{"devices":{"disks":[{"name":"root","serial":"mine"}]}}}`)
-
-	// conflicts are what the server answers to each type of patch that came too late.
-	conflicts = map[string]int{mergePatch: http.StatusConflict, jsonPatch: http.StatusUnprocessableEntity}
 )
 
 func (m *machine) addFromOutside(path, value string) {
@@ -26,51 +23,46 @@ func (m *machine) addFromOutside(path, value string) {
 
 func TestAnEditBetweenReadAndPatchSurvives(t *testing.T) {
 	s := connect(t)
-	for contentType, conflict := range conflicts {
-		for path, value := range map[string]string{
-			"/domain/devices/disks/-":     `{"name":"theirs"}`,
-			"/domain/devices/disks/0":     `{"name":"theirs"}`,
-			"/domain/devices/disks/0/tag": `"theirs"`,
-			"/nodeSelector/rack":          `"theirs"`,
-		} {
-			vm := s.create(twoDisks)
-			stale := vm.plan(oneDisk)
-			vm.addFromOutside("/spec/template/spec"+path, value)
-			status, answer := vm.send(stale, contentType)
-			require.Equal(t, conflict, status, answer)
+	for path, value := range map[string]string{
+		"/domain/devices/disks/-":     `{"name":"theirs"}`,
+		"/domain/devices/disks/0":     `{"name":"theirs"}`,
+		"/domain/devices/disks/0/tag": `"theirs"`,
+		"/nodeSelector/rack":          `"theirs"`,
+	} {
+		vm := s.create(twoDisks)
+		stale := vm.plan(oneDisk)
+		vm.addFromOutside("/spec/template/spec"+path, value)
+		status, answer := vm.send(stale)
+		require.Equal(t, http.StatusConflict, status, answer)
 
-			vm.apply(oneDisk, contentType)
-			assert.Regexp(t, `mine.*theirs|theirs.*mine`, vm.read().String(), path)
-			assert.NotContains(t, vm.read().String(), `"data"`)
-		}
+		vm.apply(oneDisk)
+		assert.Regexp(t, `mine.*theirs|theirs.*mine`, vm.read().String(), path)
+		assert.NotContains(t, vm.read().String(), `"data"`)
 	}
 }
 
 func TestALabelBetweenReadAndPatchSurvives(t *testing.T) {
 	s := connect(t)
 	labelled := computeattr.MustParse(`{"virtualMachine":{"metadata":{"labels":{"a":"mine"}}}}`)
-	for contentType := range conflicts {
-		vm := s.create(twoDisks)
-		config, err := computeattr.Overlay(twoDisks, labelled)
-		require.NoError(t, err)
-		stale := vm.plan(config)
-		vm.addFromOutside("/metadata/labels", `{"b":"theirs"}`)
-		status, answer := vm.send(stale, contentType)
-		require.Equal(t, http.StatusConflict, status, answer)
+	vm := s.create(twoDisks)
+	config, err := computeattr.Overlay(twoDisks, labelled)
+	require.NoError(t, err)
+	stale := vm.plan(config)
+	vm.addFromOutside("/metadata/labels", `{"b":"theirs"}`)
+	status, answer := vm.send(stale)
+	require.Equal(t, http.StatusConflict, status, answer)
 
-		vm.apply(config, contentType)
-		assert.Contains(t, vm.read().String(), `{"a":"mine","b":"theirs"}`)
-	}
+	vm.apply(config)
+	assert.Contains(t, vm.read().String(), `{"a":"mine","b":"theirs"}`)
 }
 
-func TestAJSONPatchPassesAStatusWrite(t *testing.T) {
+func TestANewPlanPassesAfterAStatusWrite(t *testing.T) {
 	vm := connect(t).create(twoDisks)
 	stale := vm.plan(oneDisk)
 	vm.must(http.MethodPatch, vm.path+"/status", mergePatch, `{"status":{"ready":true}}`)
-	status, answer := vm.send(stale, mergePatch)
+	status, answer := vm.send(stale)
 	require.Equal(t, http.StatusConflict, status, answer)
-	status, answer = vm.send(stale, jsonPatch)
-	require.Equal(t, http.StatusOK, status, answer)
+	vm.apply(oneDisk)
 }
 
 // Each client manages disks of its own in one list, and plans again after a conflict.
@@ -80,15 +72,15 @@ func TestRacingClientsLoseNoDisk(t *testing.T) {
 	var group sync.WaitGroup
 	for client := range clients {
 		group.Go(func() {
-			vm, contentType := &machine{server: shared.server, path: shared.path}, []string{mergePatch, jsonPatch}[client%2]
+			vm := &machine{server: shared.server, path: shared.path}
 			var disks []map[string]string
 			for i := range disksEach {
 				disks = append(disks, map[string]string{"name": fmt.Sprintf("disk-%d-%d", client, i)})
 				config, err := computeattr.Blob{}.With("/domain/devices/disks", disks)
 				assert.NoError(t, err)
-				status, answer := vm.send(vm.plan(config), contentType)
-				for tries := 0; status == conflicts[contentType] && tries < clients*disksEach; tries++ {
-					status, answer = vm.send(vm.plan(config), contentType)
+				status, answer := vm.send(vm.plan(config))
+				for tries := 0; status == http.StatusConflict && tries < clients*disksEach; tries++ {
+					status, answer = vm.send(vm.plan(config))
 				}
 				assert.Equal(t, http.StatusOK, status, answer)
 			}

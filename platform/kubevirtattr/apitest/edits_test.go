@@ -147,7 +147,7 @@ func TestEachEditLeavesWhatAFreshCreateWould(t *testing.T) {
 				}
 				config = u.config(t)
 			}
-			vm.apply(config, []string{mergePatch, jsonPatch}[step%2])
+			vm.apply(config)
 			story := fmt.Sprintf("seed %d, step %d\nfrom %s\nto   %s", seed, step, before, config)
 			require.JSONEq(t, s.create(config).typed(), vm.typed(), story)
 			next := vm.plan(config)
@@ -158,27 +158,23 @@ func TestEachEditLeavesWhatAFreshCreateWould(t *testing.T) {
 
 func TestDroppingEverythingKeepsWhatTheAPIRequires(t *testing.T) {
 	s := connect(t)
-	for _, contentType := range []string{mergePatch, jsonPatch} {
-		for _, config := range []string{`{}`, `{"domain":{"cpu":{"cores":2}}}`} {
-			vm := s.create(computeattr.MustParse(`{"domain":{"cpu":{"cores":2},"devices":{"rng":{}}},
+	for _, config := range []string{`{}`, `{"domain":{"cpu":{"cores":2}}}`} {
+		vm := s.create(computeattr.MustParse(`{"domain":{"cpu":{"cores":2},"devices":{"rng":{}}},
 				"virtualMachine":{"metadata":{"labels":{"a":"b"}},"spec":{"template":{"metadata":{"labels":{"c":"d"}}}}}}`))
-			vm.apply(computeattr.MustParse(config), contentType)
-			require.JSONEq(t, s.create(computeattr.MustParse(config)).typed(), vm.typed())
-		}
+		vm.apply(computeattr.MustParse(config))
+		require.JSONEq(t, s.create(computeattr.MustParse(config)).typed(), vm.typed())
 	}
 }
 
 func TestMetadataOfOthersSurvivesTheUsersFirstAndLast(t *testing.T) {
 	s := connect(t)
 	own := computeattr.MustParse(`{"virtualMachine":{"metadata":{"annotations":{"a":"b"}},"spec":{"template":{"metadata":{"labels":{"c":"d"}}}}}}`)
-	for _, contentType := range []string{mergePatch, jsonPatch} {
-		plain := computeattr.MustParse(`{"hostname":"a"}`)
-		vm := s.create(plain)
-		vm.addFromOutside("/metadata/annotations", `{"kubectl.kubernetes.io/last-applied-configuration":"{}"}`)
-		vm.addFromOutside("/spec/template/metadata", `{"name":"theirs"}`)
-		before := vm.typed()
-		vm.apply(own, contentType)
-		vm.apply(plain, contentType)
-		require.JSONEq(t, before, vm.typed())
-	}
+	plain := computeattr.MustParse(`{"hostname":"a"}`)
+	vm := s.create(plain)
+	vm.addFromOutside("/metadata/annotations", `{"kubectl.kubernetes.io/last-applied-configuration":"{}"}`)
+	vm.addFromOutside("/spec/template/metadata", `{"name":"theirs"}`)
+	before := vm.typed()
+	vm.apply(own)
+	vm.apply(plain)
+	require.JSONEq(t, before, vm.typed())
 }

@@ -131,26 +131,21 @@ func (m *machine) plan(config computeattr.Blob) computeattr.Plan {
 	return plan(m.T, computeattr.Input{Previous: m.applied, Applied: m.applied, Echo: m.echo, Config: config, Remote: m.read()})
 }
 
-// send carries out a plan with one of the two types of patch, and returns the server's answer.
-func (m *machine) send(plan computeattr.Plan, contentType string) (status int, answer string) {
+// send carries out a plan, and returns the server's answer.
+func (m *machine) send(plan computeattr.Plan) (status int, answer string) {
 	m.Helper()
 	request, err := flavor.UpdateRequest(plan)
 	require.NoError(m, err)
-	body := []byte(request.String())
-	if contentType == jsonPatch {
-		body, err = kubevirtattr.JSONPatch(plan.Input().Remote, request)
-		require.NoError(m, err)
-	}
-	if status, answer = m.call(http.MethodPatch, m.path+strict, contentType, string(body)); status == http.StatusOK {
+	if status, answer = m.call(http.MethodPatch, m.path+strict, mergePatch, request.String()); status == http.StatusOK {
 		after, err := kubevirtattr.Parse([]byte(answer))
 		require.NoError(m, err)
 		m.remember(plan.Input(), after)
 	}
-	return status, string(body) + "\n" + answer
+	return status, request.String() + "\n" + answer
 }
 
-func (m *machine) apply(config computeattr.Blob, contentType string) {
+func (m *machine) apply(config computeattr.Blob) {
 	m.Helper()
-	status, answer := m.send(m.plan(config), contentType)
+	status, answer := m.send(m.plan(config))
 	require.Equal(m, http.StatusOK, status, answer)
 }
