@@ -180,7 +180,7 @@ func TestAMalformedValueIsAnError(t *testing.T) {
 	resp, err := server.ReadResource(t.Context(), &tfprotov6.ReadResourceRequest{TypeName: typeName, CurrentState: &tfprotov6.DynamicValue{MsgPack: []byte("\x81\xa4name\x01")}})
 	require.NoError(t, err)
 	require.Len(t, resp.Diagnostics, 1)
-	assert.Contains(t, resp.Diagnostics[0].Detail, "test_vm: /name: ")
+	assert.Contains(t, resp.Diagnostics[0].Detail, "test_vm: name: ")
 }
 
 // Terraform works on ten resources at a time. make race runs this.

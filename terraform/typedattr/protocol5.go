@@ -3,11 +3,14 @@ package typedattr
 import (
 	"context"
 	"maps"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-mux/tf5to6server"
 	"github.com/hashicorp/terraform-plugin-mux/tf6to5server"
+
+	"github.com/computekit/computekit/terraform/typedattr/internal/wrapper"
 )
 
 // Protocol5 wraps a protocol 5 server. The result has the same optional
@@ -19,6 +22,7 @@ func Protocol5(server tfprotov5.ProviderServer, resources Resources) tfprotov5.P
 		actions = tfprotov5.ActionServer
 	)
 	w := &wrapper5{ProviderServer: server, resources: maps.Clone(resources)}
+	w.translated = sync.OnceValues(w.translate)
 	l, hasLists := server.(lists)
 	a, hasActions := server.(actions)
 	switch {
@@ -47,23 +51,25 @@ func Protocol5(server tfprotov5.ProviderServer, resources Resources) tfprotov5.P
 type wrapper5 struct {
 	tfprotov5.ProviderServer
 	resources  Resources
-	translated lazy[tfprotov5.ProviderServer]
+	translated func() (tfprotov5.ProviderServer, error)
+}
+
+func (w *wrapper5) translate() (tfprotov5.ProviderServer, error) {
+	upgraded, err := tf5to6server.UpgradeServer(context.Background(), func() tfprotov5.ProviderServer { return w.ProviderServer })
+	if err != nil {
+		return nil, err
+	}
+	wrapped := wrapper.New(upgraded, w.resources)
+	return tf6to5server.DowngradeServer(context.Background(), func() tfprotov6.ProviderServer { return wrapped })
 }
 
 func route[Request, Response any](ctx context.Context, w *wrapper5, typeName string, req *Request,
 	call func(tfprotov5.ProviderServer, context.Context, *Request) (*Response, error),
 ) (*Response, error) {
-	if _, wrapped := w.resources[typeName]; !wrapped {
+	if _, isWrapped := w.resources[typeName]; !isWrapped {
 		return call(w.ProviderServer, ctx, req)
 	}
-	server, err := w.translated.get(func() (tfprotov5.ProviderServer, error) {
-		upgraded, err := tf5to6server.UpgradeServer(ctx, func() tfprotov5.ProviderServer { return w.ProviderServer })
-		if err != nil {
-			return nil, err
-		}
-		wrapped := newWrapper(upgraded, w.resources)
-		return tf6to5server.DowngradeServer(ctx, func() tfprotov6.ProviderServer { return wrapped })
-	})
+	server, err := w.translated()
 	if err != nil {
 		return nil, err
 	}

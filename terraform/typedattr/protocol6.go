@@ -1,6 +1,10 @@
 package typedattr
 
-import "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+import (
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/computekit/computekit/terraform/typedattr/internal/wrapper"
+)
 
 // Protocol6 wraps a protocol 6 server. The result has the same optional
 // interfaces as server: list resources, actions and state stores.
@@ -12,7 +16,7 @@ func Protocol6(server tfprotov6.ProviderServer, resources Resources) tfprotov6.P
 		stores  = tfprotov6.StateStoreServer
 	)
 	// plugin-go finds these by type assertion, so each choice needs its own type.
-	w := newWrapper(server, resources)
+	w := wrapper.New(server, resources)
 	l, hasLists := server.(lists)
 	a, hasActions := server.(actions)
 	s, hasStores := server.(stores)

@@ -2,11 +2,14 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"math/big"
 	"strconv"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
@@ -15,60 +18,73 @@ import (
 
 const maxDepth = 500 // The planner takes 512 levels.
 
-var errTooDeep = fmt.Errorf("nested more than %d levels deep", maxDepth)
-
-// Decode reads a value in Terraform's MessagePack format.
-func Decode(s *Shape, data []byte) (*Value, error) {
-	d := decoder{Decoder: msgpack.NewDecoder(bytes.NewReader(data))}
-	return d.value(s, 0)
+// Decode reads a resource's value. The result keeps a hold on the message's bytes.
+func Decode(s *Shape, message *tfprotov6.DynamicValue) (*Value, error) {
+	if message == nil || len(message.MsgPack)+len(message.JSON) == 0 {
+		return nil, nil
+	}
+	if len(message.MsgPack) == 0 { // The protocol allows JSON too, though neither SDK writes it.
+		parsed, err := message.Unmarshal(s.valueType)
+		if message = new(tfprotov6.DynamicValue); err == nil {
+			*message, err = tfprotov6.NewDynamicValue(s.valueType, parsed)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	unread := bytes.NewReader(message.MsgPack)
+	return decoder{msgpack.NewDecoder(unread), message.MsgPack, unread}.value(s, 0)
 }
 
 type decoder struct {
 	*msgpack.Decoder
-	key []byte
+	data   []byte
+	unread *bytes.Reader
 }
 
-func (d *decoder) value(s *Shape, depth int) (*Value, error) {
+func (d decoder) offset() int { return len(d.data) - d.unread.Len() }
+
+func (d decoder) value(s *Shape, depth int) (*Value, error) {
 	code, err := d.PeekCode()
-	switch {
-	case err != nil:
-		return nil, err
-	case depth > maxDepth:
-		return nil, errTooDeep
-	case code == msgpcode.Nil:
+	if err != nil || code == msgpcode.Nil {
 		return nil, d.DecodeNil()
+	}
+	v, start := &Value{Kind: s.Kind}, d.offset()
+	switch {
+	case depth > maxDepth:
+		err = fmt.Errorf("nested more than %d levels deep", maxDepth)
 	case msgpcode.IsExt(code):
-		return &Value{Kind: Unknown}, d.Skip()
-	}
-	v := &Value{Kind: s.Kind}
-	switch s.Kind {
-	case String:
-		v.Text, err = d.DecodeString()
-		v.Text = norm.NFC.String(v.Text) // Terraform does the same to all that it gets.
-	case Bool:
-		var b bool
-		b, err = d.DecodeBool()
-		v.Text = strconv.FormatBool(b)
-	case Number:
-		v.Text, err = d.number()
-	case List:
-		err = d.items(s, v, depth)
-	case Object:
-		err = d.members(s, v, depth)
+		v.Kind, err = Unknown, d.Skip()
+	case s.Kind == Unknown:
+		err = d.dynamic(v, depth)
+	case s.Kind == List:
+		v.Items, err = d.items(s, depth)
+	case s.Kind == Object:
+		v.Members, err = d.members(s, depth)
 	default:
-		return d.dynamic(depth)
+		v.Text, err = d.scalar(s.Kind)
 	}
-	return v, err
+	if err != nil {
+		return nil, err
+	}
+	v.wire = d.data[start:d.offset()]
+	return v, nil
 }
 
-// number gives equal numbers the same text, whichever way they came.
-func (d *decoder) number() (string, error) {
+// scalar gives equal values the same text, whichever way they came.
+func (d decoder) scalar(kind Kind) (string, error) {
+	switch kind {
+	case String:
+		text, err := d.DecodeString()
+		return norm.NFC.String(text), err // Terraform does the same to all that it gets.
+	case Bool:
+		isTrue, err := d.DecodeBool()
+		return strconv.FormatBool(isTrue), err
+	}
 	n, err := d.DecodeInterfaceLoose()
 	switch n := n.(type) {
-	case int64:
-		return strconv.FormatInt(n, 10), nil
-	case uint64:
-		return strconv.FormatUint(n, 10), nil
+	case int64, uint64:
+		return fmt.Sprint(n), nil
 	case float64:
 		return strconv.FormatFloat(n, 'f', -1, 64), nil
 	case string:
@@ -76,79 +92,52 @@ func (d *decoder) number() (string, error) {
 			return exact.Text('f', -1), nil
 		}
 	}
-	return "", errors.Join(errors.New("not a number"), err)
+	return "", cmp.Or(err, errors.New("not a number"))
 }
 
-func (d *decoder) items(s *Shape, v *Value, depth int) error {
+func (d decoder) items(s *Shape, depth int) (items []*Value, _ error) {
 	n, err := d.DecodeArrayLen()
-	if err != nil {
-		return err
-	}
 	for i := range n {
-		item, err := d.value(s.item(i), depth+1)
-		if err != nil {
-			return at(strconv.Itoa(i), err)
+		shape := s.Child("")
+		if i < len(s.tuple) {
+			shape = s.tuple[i]
 		}
-		v.Items = append(v.Items, orNull(item))
+		item, err := d.value(shape, depth+1)
+		if err != nil {
+			return nil, fmt.Errorf("item %d: %w", i, err)
+		}
+		items = append(items, item.orNull())
 	}
-	return nil
+	return items, err
 }
 
-func (d *decoder) members(s *Shape, v *Value, depth int) error {
+func (d decoder) members(s *Shape, depth int) (map[string]*Value, error) {
+	members := map[string]*Value{}
 	n, err := d.DecodeMapLen()
-	if err != nil {
-		return err
-	}
-	v.Members = map[string]*Value{}
 	for range n {
-		// Decoding into one buffer spares a null attribute any allocation.
-		if err := d.Decode(&d.key); err != nil {
-			return err
+		name, err := d.DecodeString()
+		if err != nil || s.Child(name) == nil {
+			return nil, cmp.Or(err, fmt.Errorf("%s: not in the schema", name))
 		}
-		if code, _ := d.PeekCode(); code == msgpcode.Nil && s.Fields != nil {
-			_ = d.DecodeNil() // It was just seen.
-			continue
+		if member, err := d.value(s.Child(name), depth+1); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		} else if member != nil || s.Fields == nil {
+			members[name] = member.orNull()
 		}
-		name := string(d.key)
-		child := s.Child(name)
-		if child == nil {
-			return at(name, errors.New("not in the schema"))
-		}
-		member, err := d.value(child, depth+1)
-		if err != nil {
-			return at(name, err)
-		}
-		v.Members[name] = orNull(member)
 	}
-	return nil
+	return members, err
 }
 
-func (d *decoder) dynamic(depth int) (*Value, error) {
-	if n, err := d.DecodeArrayLen(); n != 2 {
-		return nil, errors.Join(errors.New("not a type and a value"), err)
-	}
-	text, err := d.DecodeString()
-	if err != nil {
-		return nil, err
-	}
-	s, err := parseType(text)
-	if err != nil {
-		return nil, err
-	}
-	v, err := d.value(s, depth+1)
-	v = orNull(v)
-	v.Type = text
-	return v, err
-}
-
-func parseType(text string) (*Shape, error) {
+// dynamic reads a type and a value of that type into v.
+func (d decoder) dynamic(v *Value, depth int) error {
+	n, _ := d.DecodeArrayLen()
+	text, _ := d.DecodeString()
 	t, err := tftypes.ParseJSONType([]byte(text)) //nolint:staticcheck // There is no other reader of the protocol's types.
-	return ofType(t), err
-}
-
-func orNull(v *Value) *Value {
-	if v == nil {
-		return &Value{Kind: Null}
+	if n != 2 || err != nil {
+		return errors.New("not a type and a value")
 	}
-	return v
+	inner, err := d.value(ofType(t), depth+1)
+	*v = *inner.orNull()
+	v.sum = inner.Sum() + maphash.String(seed, text) // To Terraform, another type is another value.
+	return err
 }

@@ -1,114 +1,64 @@
 package tree
 
 import (
-	"bytes"
-	"errors"
-	"strconv"
+	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/vmihailenco/msgpack/v5"
-
-	"github.com/computekit/computekit/computeattr"
 )
 
-var errMisfit = errors.New("the value does not have the schema's type")
+// Encode writes a value in Terraform's MessagePack format. The parts that were
+// decoded are written as they came.
+func Encode(s *Shape, v *Value) ([]byte, error) { return msgpack.Marshal(packable(s, v)) }
 
-// at puts a step before the path of an error.
-func at(step string, err error) error {
-	if inner, ok := errors.AsType[*computeattr.Error](err); ok {
-		return &computeattr.Error{Path: computeattr.Pointer(step) + inner.Path, Err: inner.Err}
-	}
-	return &computeattr.Error{Path: computeattr.Pointer(step), Err: err}
-}
-
-// Encode writes a value in Terraform's MessagePack format.
-func Encode(s *Shape, v *Value) ([]byte, error) {
-	var e encoder
-	e.Encoder = msgpack.NewEncoder(&e.out)
-	err := e.value(s, v)
-	return e.out.Bytes(), err
-}
-
-type encoder struct {
-	*msgpack.Encoder
-	out bytes.Buffer
-}
-
-func (e *encoder) value(s *Shape, v *Value) error {
-	if v == nil && s.Block {
-		v = &Value{Kind: s.Kind}
-	}
+func packable(s *Shape, v *Value) any {
 	switch {
-	case s.Kind == Unknown && v != nil && v.Type != "":
-		return e.dynamic(v)
-	case v.Is(Null):
-		return e.EncodeNil()
-	case v.Kind == Unknown:
-		_, err := e.out.Write([]byte{0xd4, 0, 0}) // an extension of any type
-		return err
-	case v.Kind != s.Kind:
-		return errMisfit
-	}
-	switch v.Kind {
-	case Bool:
-		return e.EncodeBool(v.Text == "true")
-	case List:
-		return e.items(s, v)
-	case Object:
-		return e.members(s, v)
-	case Number:
-		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
-			return e.EncodeInt(n)
+	case v.orNull().wire != nil:
+		return v.wire
+	case v.Is(Null) && !s.Block:
+		return nil
+	case v.Is(Unknown):
+		return msgpack.RawMessage{0xd4, 0, 0} // an extension of any type
+	case s.Kind == Bool:
+		return v.Text == "true"
+	case s.Kind == List:
+		items := []any{}
+		for _, item := range v.Elements() {
+			items = append(items, packable(s.Element, item))
 		}
+		return items
+	case s.Kind == Object:
+		members := map[string]any{}
+		for name, field := range s.Fields {
+			members[name] = packable(field, nil)
+		}
+		for name, member := range v.Fields() {
+			members[name] = packable(s.Child(name), member)
+		}
+		return members
 	}
-	return e.EncodeString(v.Text) // The protocol takes any number as text.
+	return v.Text // The protocol takes a number as text too.
 }
 
-func (e *encoder) items(s *Shape, v *Value) error {
-	if s.Element == nil && len(s.Tuple) != len(v.Items) {
-		return errMisfit
-	}
-	if err := e.EncodeArrayLen(len(v.Items)); err != nil {
-		return err
-	}
-	for i, item := range v.Items {
-		if err := e.value(s.item(i), item); err != nil {
-			return at(strconv.Itoa(i), err)
-		}
-	}
-	return nil
+// JSON writes v without its null attributes and its types. An unknown value is null.
+func JSON(v *Value) []byte {
+	// Every tree is JSON. Bad UTF-8 becomes U+FFFD, as it does in Terraform's state.
+	text, _ := json.Marshal(v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return text
 }
 
-func (e *encoder) members(s *Shape, v *Value) error {
-	names := s.Names
-	if s.Fields == nil {
-		names = v.names()
+// MarshalJSONTo implements [json.MarshalerTo].
+func (v *Value) MarshalJSONTo(e *jsontext.Encoder) error {
+	switch {
+	case v.Is(List):
+		return json.MarshalEncode(e, v.Items)
+	case v.Is(Object):
+		return json.MarshalEncode(e, v.Members)
+	case v.Is(String), strings.HasSuffix(v.Text, "Inf"):
+		return json.MarshalEncode(e, v.Text)
+	case v.IsScalar():
+		return e.WriteValue(jsontext.Value(v.Text))
 	}
-	if err := e.EncodeMapLen(len(names)); err != nil {
-		return err
-	}
-	unwritten := len(v.Members)
-	for _, name := range names {
-		member, has := v.Members[name]
-		if has {
-			unwritten--
-		}
-		if err := errors.Join(e.EncodeString(name), e.value(s.Child(name), member)); err != nil {
-			return at(name, err)
-		}
-	}
-	if unwritten > 0 {
-		return errMisfit
-	}
-	return nil
-}
-
-// dynamic writes a value with its type.
-func (e *encoder) dynamic(v *Value) error {
-	s, err := parseType(v.Type)
-	if err != nil {
-		return err
-	}
-	bare := *v
-	bare.Type = ""
-	return errors.Join(e.EncodeArrayLen(2), e.EncodeBytes([]byte(v.Type)), e.value(s, &bare))
+	return e.WriteToken(jsontext.Null)
 }

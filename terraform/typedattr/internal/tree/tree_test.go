@@ -26,6 +26,8 @@ func pack(t testing.TB, block *tfprotov6.SchemaBlock, v tftypes.Value) []byte {
 	return wire.MsgPack
 }
 
+func wire(data []byte) *tfprotov6.DynamicValue { return &tfprotov6.DynamicValue{MsgPack: data} }
+
 func randomType(r *rand.Rand, depth int) tftypes.Type {
 	switch r.IntN(3 + 5*min(depth, 1)) {
 	case 0:
@@ -83,8 +85,8 @@ func TestValuesSurvive(t *testing.T) {
 		if i%4 > 1 {
 			block = schemaOf(tftypes.DynamicPseudoType)
 		}
-		shape := tree.OfBlock(block)
-		v, err := tree.Decode(shape, pack(t, block, want))
+		shape := tree.OfSchema(&tfprotov6.Schema{Block: block})
+		v, err := tree.Decode(shape, wire(pack(t, block, want)))
 		require.NoError(t, err)
 		require.True(t, json.Valid(tree.JSON(v)))
 		data, err := tree.Encode(shape, v)
@@ -103,8 +105,8 @@ func member(t *testing.T, v tftypes.Value) tftypes.Value {
 
 func TestDeepValuesAreRefused(t *testing.T) {
 	const typ = "\x92\xa9\"dynamic\""
-	_, err := tree.Decode(tree.OfBlock(schemaOf(tftypes.DynamicPseudoType)), []byte("\x81\xa1a"+strings.Repeat(typ, 600)+"\xc0"))
-	assert.ErrorContains(t, err, "/a: nested more than 500 levels deep")
+	_, err := tree.Decode(tree.OfSchema(&tfprotov6.Schema{Block: schemaOf(tftypes.DynamicPseudoType)}), wire([]byte("\x81\xa1a"+strings.Repeat(typ, 600)+"\xc0")))
+	assert.ErrorContains(t, err, "a: nested more than 500 levels deep")
 }
 
 func FuzzDecode(f *testing.F) {
@@ -112,15 +114,15 @@ func FuzzDecode(f *testing.F) {
 	for range 20 {
 		f.Add(pack(f, block, randomValue(r, randomType(r, 3), tftypes.UnknownValue)))
 	}
-	shape := tree.OfBlock(block)
+	shape := tree.OfSchema(&tfprotov6.Schema{Block: block})
 	f.Fuzz(func(t *testing.T, data []byte) {
-		v, err := tree.Decode(shape, data)
+		v, err := tree.Decode(shape, wire(data))
 		if err != nil {
 			return
 		}
 		data, err = tree.Encode(shape, v)
 		require.NoError(t, err)
-		again, err := tree.Decode(shape, data)
+		again, err := tree.Decode(shape, wire(data))
 		require.NoError(t, err)
 		assert.Equal(t, string(tree.JSON(v)), string(tree.JSON(again)))
 	})

@@ -1,4 +1,4 @@
-package resource
+package wrapper
 
 import (
 	"cmp"
@@ -19,17 +19,17 @@ func (p *place) judgeValue() {
 	isIgnored := p.isEdited && !p.isFirstJudged() && p.isHeld() && !p.tookEdit(kind)
 
 	switch {
-	case p.isWriteOnly(), p.isEquivalent() && p.rule().ReadFrom != "":
+	case p.isWriteOnly(), p.isEquivalent() && p.rule.ReadFrom != "":
 		p.keep(p.asKept()) // The rule holds at each refresh, and the read says nothing.
-	case p.isEquivalent() && (!isIgnored || p.rule().ReadsAs == nil):
+	case p.isEquivalent() && (!isIgnored || p.rule.ReadsAs == nil):
 		p.forgive(how, "")
 	case isIgnored:
 		p.stayChanged()
 	case p.isKeptDrift() && (isDrift || verdict == evidence.Loss):
 		p.keep(p.asKept())
 		p.warning = keptDrift
-	case !p.rule().Echo:
-	case p.rule().ServerDecides && !isMissingItem:
+	case !p.rule.Echo:
+	case p.rule.ServerDecides && !isMissingItem:
 		p.forgive(cmp.Or(how, habits[evidence.Other]), "")
 	case isDrift:
 		p.markAppeared()
@@ -56,7 +56,7 @@ func (p *place) judgeAddition(serverRewrites bool) {
 		p.judgeRemoval()
 	case !wasRemoved && p.isAsBeforeATry():
 		p.mark(&note{Role: owned, Path: p.address(), Kept: absent, Shown: p.digest((*place).readSide)}) // It is still to be removed.
-	case !p.rule().Echo && !p.isLeftAlone():
+	case !p.rule.Echo && !p.isLeftAlone():
 	case wasRemoved || p.isLeftAlone() || p.isExpectedAddition(serverRewrites):
 		p.forgive(adds, "")
 	case !p.mayBeAttachedTwice():
@@ -69,7 +69,7 @@ func (p *place) judgeAddition(serverRewrites bool) {
 // That is either the server's default or a removal that it ignored.
 func (p *place) judgeRemoval() {
 	switch {
-	case !p.rule().Echo:
+	case !p.rule.Echo:
 	case p.isListItem() && p.hasEver(p.difference()) && !p.parent.isKeyed():
 		p.forgive(adds, "")
 	case p.mayBeServers() && !p.isOwned():
@@ -126,7 +126,7 @@ func (p *place) isFirstJudged() bool {
 
 // owner returns the nearest object that holds p.
 func (p *place) owner() *place {
-	if p.parent.shape.Fields != nil {
+	if p.isAttribute() {
 		return p.parent
 	}
 	return p.parent.owner()
@@ -162,7 +162,7 @@ func (p *place) isAsBeforeATry() bool {
 
 // tookEdit reports whether an edit counts as done although the read is as before.
 func (p *place) tookEdit(now evidence.Kind) bool {
-	isHidden := now == evidence.Mask || now == evidence.NotShown && (p.isSecret || p.shape.HoldsSecret)
+	isHidden := now == evidence.Mask || now == evidence.NotShown && p.some(func(part *place) bool { return part.isSecret })
 	if isHidden || p.hasEver(p.difference()) && !p.setsZero() {
 		return true
 	}
@@ -182,7 +182,7 @@ func (p *place) evidence() evidence.Kind {
 		return evidence.MissingItem
 	case p.isInAmount():
 		return p.evidenceOfAmount()
-	case p.rule().Embedded != "" && p.read != nil:
+	case p.rule.Embedded != "" && p.read != nil:
 		p.askRules()
 		return max(p.inside, evidence.Added)
 	}
@@ -225,12 +225,9 @@ func (p *place) evidenceOf(sent, got *tree.Value) (kind evidence.Kind) {
 // evidenceOfAmount compares the numbers with their units. A member that is just
 // called "unit" may be that of any number, so those that are as sent count last.
 func (p *place) evidenceOfAmount() evidence.Kind {
-	unit := p.amount[slices.IndexFunc(p.amount, (*place).isUnit)]
+	unit := where(p.amount, (*place).isUnit)[0]
 	var changed, unchanged []evidence.Kind
-	for _, number := range p.amount {
-		if number == unit || !number.isInAmount() {
-			continue
-		}
+	for _, number := range where(p.amount, (*place).isSetAmount) {
 		kind := number.evidenceOf(number.planned, number.read)
 		if !number.isNull(number.read) && unit.differs() {
 			kind = evidence.Find(number.planned.Text+unit.planned.Scalar(), number.read.Text+unit.read.Scalar())

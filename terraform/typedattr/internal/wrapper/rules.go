@@ -1,4 +1,4 @@
-package resource
+package wrapper
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ import (
 // tagMember is the same for one list item in all documents. No attribute can have this name.
 const tagMember = "#"
 
-// ruling is what the planner has found at a place.
+// ruling is what the planner has found at a place, or above it.
 type ruling struct {
 	isChanged bool
 	isDrift   bool          // It differs, and keep_drift leaves it alone.
@@ -31,39 +31,37 @@ type document struct {
 }
 
 // document returns what side gives for each place. Where that is nil, nothing beneath is asked for.
-func (s *step) document(side func(*place) *tree.Value, order func(*place) []*place) document {
-	d := document{places: map[string]*place{}}
+func (s *comparison) document(side func(*place) *tree.Value, order func(*place) []*place) document {
+	places := map[string]*place{}
 	var write func(p *place, pointer string) *tree.Value
 	write = func(p *place, pointer string) *tree.Value {
 		v := side(p)
-		isUnknown := p.isOneValue() && p.planned.HasUnknown()
-		if v.Is(tree.Null) || p.isOutput || isUnknown || !p.shape.Leaf && p.isLeaf {
+		isUnknown := p.isOneValue() && p.planned.HasUnknown() || p.config.Is(tree.Unknown)
+		if v.Is(tree.Null) || p.isOutput || isUnknown {
 			return nil
 		}
-		if d.places[pointer] = p; p.isOneValue() {
+		if places[pointer] = p; p.isOneValue() {
 			return v
 		}
 		written := 0
-		v = p.rebuild(order(p), func(child *place) *tree.Value {
+		return p.rebuild(order(p), func(child *place) *tree.Value {
 			if !child.isItem() {
 				return write(child, pointer+computeattr.Pointer(child.name))
 			}
 			item := write(child, pointer+"/"+strconv.Itoa(written))
 			if item != nil {
+				item.Members[tagMember] = &tree.Value{Kind: tree.String, Text: fmt.Sprint(child.plannedAt, child.priorAt, child.readAt)}
 				written++
-				item = item.With(tagMember, &tree.Value{Kind: tree.String, Text: fmt.Sprint(child.name, "/", child.priorAt, "/", child.readAt)})
 			}
 			return item
 		})
-		return v
 	}
-	var err error
-	d.Blob, err = computeattr.Parse(tree.JSON(cmp.Or(write(s.root, ""), &tree.Value{Kind: tree.Object})))
+	blob, err := computeattr.Parse(tree.JSON(cmp.Or(write(s.root, ""), &tree.Value{Kind: tree.Object})))
 	s.rulesErr = cmp.Or(s.rulesErr, err)
-	return d
+	return document{blob, places}
 }
 
-func inPlannedOrder(p *place) []*place { return p.children }
+func (p *place) inPlannedOrder() []*place { return p.children }
 
 // isOneValue reports whether the planner gets the value as it is.
 func (p *place) isOneValue() bool {
@@ -84,31 +82,26 @@ type finding struct {
 	change computeattr.Change
 }
 
-// plan runs the planner. It marks the places of the changes and of the drift, and returns the former.
-func (s *step) plan(config, previous, remote document, lastApplied computeattr.Blob) (findings []finding, merged computeattr.Blob) {
-	planner, err := s.planner()
-	var plan computeattr.Plan
-	if err == nil {
-		plan, err = planner.Plan(computeattr.Input{Config: config.Blob, Previous: previous.Blob, Remote: remote.Blob, Applied: lastApplied})
-	}
-	s.rulesErr = cmp.Or(s.rulesErr, err)
-	locate := func(change computeattr.Change) []*place {
-		p := config.placeOf(change.Path)
+// plan runs the planner. It leaves the rulings in the places, and returns the changes and the merged document.
+func (s *comparison) plan(config, previous, remote document, lastApplied computeattr.Blob) (findings []finding, merged computeattr.Blob) {
+	planner, rulesErr := s.planner()
+	plan, err := planner.Plan(computeattr.Input{Config: config.Blob, Previous: previous.Blob, Remote: remote.Blob, Applied: lastApplied})
+	s.rulesErr = cmp.Or(s.rulesErr, rulesErr, err)
+	s.root.each(func(p *place) bool { p.ruling = ruling{}; return true })
+	changes := plan.Changes()
+	for i, change := range append(changes, plan.Drift()...) {
+		p, isDrift := config.placeOf(change.Path), i >= len(changes)
 		if change.Op == computeattr.OpRemove {
 			p = previous.placeOf(change.Path)
 		}
-		return append([]*place{p}, p.amount...)
-	}
-	for _, change := range plan.Changes() {
-		places := locate(change)
-		for _, p := range places {
-			p.isChanged = true
+		for _, member := range append([]*place{p}, p.amount...) {
+			member.each(func(part *place) bool {
+				part.isChanged, part.isDrift = part.isChanged || !isDrift, part.isDrift || isDrift
+				return true
+			})
 		}
-		findings = append(findings, finding{places[0], change})
-	}
-	for _, drift := range plan.Drift() {
-		for _, p := range locate(drift) {
-			p.isDrift = true
+		if !isDrift {
+			findings = append(findings, finding{p, change})
 		}
 	}
 	return findings, plan.Merged()
@@ -122,22 +115,23 @@ func (p *place) wanted() *tree.Value {
 	return p.planned
 }
 
-// askRules has the planner compare the planned side with the read, once for the whole resource.
-func (s *step) askRules() {
+// askRules has the planner compare the planned side with the read, once for the whole
+// resource. It reports false if that fails.
+func (s *comparison) askRules() bool {
 	if s.hasAskedRules {
-		return
+		return s.rulesErr == nil
 	}
 	s.hasAskedRules = true
-	config := s.document((*place).wanted, inPlannedOrder)
+	config := s.document((*place).wanted, (*place).inPlannedOrder)
 	// A plan would remove what only the read has, so that counts as set before.
 	previous := s.document(func(p *place) *tree.Value {
 		isAdded := p.wanted() == nil && !p.read.IsBlank() && !p.isKept
-		mayHaveAddedParts := p.rule().Embedded != "" && !p.isShared() && !p.rule().WriteOnly
+		mayHaveAddedParts := p.rule.Embedded != "" && !p.isShared() && !p.rule.WriteOnly
 		if isAdded || mayHaveAddedParts {
 			return p.read
 		}
 		return p.wanted()
-	}, inPlannedOrder)
+	}, (*place).inPlannedOrder)
 	remote := s.document(func(p *place) *tree.Value {
 		if p.isNull(p.read) && p.isNull(p.planned) {
 			return p.wanted()
@@ -145,7 +139,7 @@ func (s *step) askRules() {
 			return nil
 		}
 		return p.read
-	}, inPlannedOrder)
+	}, (*place).inPlannedOrder)
 	findings, _ := s.plan(config, previous, remote, config.Blob)
 	for _, f := range findings {
 		if f.change.Sensitive {
@@ -154,71 +148,47 @@ func (s *step) askRules() {
 			f.inside = max(f.inside, evidence.Find(f.change.New.Text(), f.change.Old.Text()))
 		}
 	}
+	return s.rulesErr == nil
 }
 
-// ruled returns what the planner has found here or above.
-func (p *place) ruled() (r ruling) {
-	for at := p; at != nil; at = at.parent {
-		r.isChanged, r.isDrift = r.isChanged || at.isChanged, r.isDrift || at.isDrift
-	}
-	return r
-}
+func (p *place) isRuledToDiffer() bool { return p.isChanged || p.isDrift }
 
 // isEquivalent reports whether the rules take the read for the planned value.
 func (p *place) isEquivalent() bool {
-	if !p.hasRules || p.isSetByPresence() {
-		return false
-	}
-	p.askRules()
-	return p.rulesErr == nil && p.ruled() == ruling{} && !p.some(func(part *place) bool { return part.isChanged || part.isDrift })
-}
-
-// isSetByPresence is true for an object that only one side has. The planner sees nothing in an empty one.
-func (p *place) isSetByPresence() bool {
-	return p.shape.Fields != nil && cmp.Or(p.planned, p.read).IsBlank()
+	// Such an object is set by being there, and the planner sees nothing in it.
+	isEmptyObject := p.shape.Fields != nil && cmp.Or(p.planned, p.read).IsBlank()
+	return p.hasRules && !isEmptyObject && p.askRules() && !p.some((*place).isRuledToDiffer)
 }
 
 // isKeptDrift reports whether the read differs, and keep_drift leaves it alone.
-func (p *place) isKeptDrift() bool {
-	if !p.leavesAlone {
-		return false
-	}
-	p.askRules()
-	return p.rulesErr == nil && p.ruled() == ruling{isDrift: true}
-}
+func (p *place) isKeptDrift() bool { return p.leavesAlone && p.askRules() && p.isDrift && !p.isChanged }
 
 // isWriteOnly reports whether the rules say that no read counts for this value.
 func (p *place) isWriteOnly() bool {
-	isExempt := func(part *place) bool { return part.rule().WriteOnly || part.rule().Ignore }
+	isExempt := func(part *place) bool { return part.rule.WriteOnly || part.rule.Ignore }
 	isRead := func(part *place) bool {
 		return part.isLeaf && !part.planned.IsBlank() && !part.isLeftToProvider() && !isExempt(part)
 	}
-	return p.hasRules && (isExempt(p) || p.read == nil && p.some(isExempt) && !p.some(isRead))
+	return isExempt(p) || p.read == nil && p.some(isExempt) && !p.some(isRead)
 }
 
 // isLeftAlone reports whether the rules leave a value to others for as long as the user does not set it.
 func (p *place) isLeftAlone() bool { return p.isShared() || p.isOthersItem() }
 
 func (p *place) isShared() bool {
-	isInUsersList := p.isListItem() && !p.parent.planned.IsBlank() && !p.parent.prior.IsBlank()
-	if !p.leavesAlone || isInUsersList && !p.isKept {
-		return false // Without a key, an item that others add cannot be told from the user's.
-	}
-	for at := p.parent; at != nil; at = at.parent {
-		if at.rule().Atomic {
-			return false
-		}
-	}
-	return p.rule().Shared || p.rule().Forget || p.rule().Ignore
+	// Without a key, an item that others add to the user's list cannot be told from the user's own.
+	mayBeUsers := p.isListItem() && !p.parent.planned.IsBlank() && !p.parent.prior.IsBlank() && !p.isKept
+	isInAtomic := p.parent.isWithin(func(above *place) bool { return above.rule.Atomic })
+	return (p.rule.Shared || p.rule.Forget || p.rule.Ignore) && !mayBeUsers && !isInAtomic
 }
 
 // isOthersItem reports whether p is an item of a keyed list whose key the user does not have.
 func (p *place) isOthersItem() bool {
-	return p.isItem() && p.parent.isKeyed() && p.planned == nil && p.prior == nil && !p.isRepeat && !p.isOwned()
+	return p.isKeyedItem() && p.planned == nil && p.prior == nil && !p.isRepeat && !p.isOwned()
 }
 
 // isGivenUp reports whether a value that the plan removes only leaves the state.
 func (p *place) isGivenUp() bool {
-	mayBeOthers := p.isItem() && p.parent.isKeyed() || p.isShared()
-	return p.rule().Forget || p.rule().Ignore || p.Origin == imported && mayBeOthers
+	mayBeOthers := p.Origin == imported && (p.isKeyedItem() || p.isShared())
+	return p.rule.Forget || p.rule.Ignore || mayBeOthers
 }

@@ -1,16 +1,24 @@
-package resource
+package wrapper
 
 import (
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 
-// Warning names paths and never values, since a provider cannot see which values
+// newWarning names paths and never values, since a provider cannot see which values
 // the user has marked as sensitive. Terraform folds warnings that share a summary,
 // so the summary holds the particulars.
-type Warning struct{ Summary, Detail string }
+func newWarning(summary, detail string) *tfprotov6.Diagnostic {
+	return &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: summary, Detail: detail}
+}
+
+func (c *call) warn(summary, detail string) {
+	c.warnings = append(c.warnings, newWarning(c.typeName+": "+summary, detail))
+}
 
 // topic is a kind of warning. The record stores those that each refresh repeats.
 type topic string
@@ -26,7 +34,7 @@ const (
 	onlyLeavesState, unreadable          topic = "leaves state", "unreadable"
 )
 
-var wordings = map[topic]Warning{
+var wordings = map[topic]struct{ summary, detail string }{
 	unexplained: {"the server holds %s otherwise than configured",
 		"It has rewritten or dropped this in a way that nothing explains. Another apply would get the same answer, so the plan shows no change. " +
 			"Check that the machine has what you meant. The provider's author can settle this with a rule such as aliases, write_only or server_decides."},
@@ -54,28 +62,30 @@ var wordings = map[topic]Warning{
 		"No read shows this value, so the machine is taken to have it. If it does not, plan with -replace."},
 }
 
-// warnings returns one warning for each topic that any place has.
-func (s *step) warnings() (warnings []Warning) {
-	where := map[topic][]string{}
-	s.root.each(func(p *place) bool {
-		if p.warning != "" {
-			where[p.warning] = append(where[p.warning], p.printed())
-		}
-		return true
-	})
-	for _, topic := range slices.Sorted(maps.Keys(where)) {
-		if wording, isKnown := wordings[topic]; isKnown {
-			warnings = append(warnings, Warning{s.Name + ": " + fmt.Sprintf(wording.Summary, List(where[topic])), wording.Detail})
-		}
+// giveWarnings gives one warning for each topic that any place has.
+func (s *comparison) giveWarnings() {
+	pointers := map[topic][]string{}
+	for _, p := range s.root.all(func(p *place) bool { return wordings[p.warning].summary != "" }) {
+		pointers[p.warning] = append(pointers[p.warning], p.printed())
+	}
+	for _, topic := range slices.Sorted(maps.Keys(pointers)) {
+		s.warn(fmt.Sprintf(wordings[topic].summary, list(pointers[topic])), wordings[topic].detail)
 	}
 	if s.rulesErr != nil && s.hasRules {
-		warnings = append(warnings, Warning{s.Name + ": the state cannot be compared by the provider's rules", s.rulesErr.Error() + ". Every difference counts until this is mended."})
+		s.warn("the state cannot be compared by the provider's rules", s.rulesErr.Error()+". Every difference counts until this is mended.")
 	}
-	return warnings
 }
 
-// List keeps a diagnostic readable however large the plan is.
-func List(names []string) string {
+// printed returns the pointer for a message. It stops at a secret, whose keys are secret too.
+func (p *place) printed() string {
+	for p.parent != nil && p.parent.isSecret {
+		p = p.parent
+	}
+	return p.pointer()
+}
+
+// list keeps a diagnostic readable however large the plan is.
+func list(names []string) string {
 	const most = 20
 	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
