@@ -7,8 +7,10 @@ package tftest
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -25,10 +27,10 @@ type Terraform struct {
 	// Old makes this a Terraform that has no write-only arguments.
 	Old bool
 
+	schema
 	server   tfprotov6.ProviderServer
 	typeName string
-	provider *tfprotov6.Schema
-	schema   *tfprotov6.Schema
+	declared *tfprotov6.GetProviderSchemaResponse
 }
 
 // New starts with no state.
@@ -40,27 +42,26 @@ func New(t testing.TB, server tfprotov6.ProviderServer, typeName string) *Terraf
 
 // New5 is [New] for a provider that speaks protocol 5.
 func New5(t testing.TB, server tfprotov5.ProviderServer, typeName string) *Terraform {
-	upgraded, err := tf5to6server.UpgradeServer(t.Context(), func() tfprotov5.ProviderServer { return server })
-	require.NoError(t, err)
+	upgraded := must(tf5to6server.UpgradeServer(t.Context(), func() tfprotov5.ProviderServer { return server }))
 	return New(t, upgraded, typeName)
 }
 
 // Use switches to another release of the provider, and keeps the state.
 func (tf *Terraform) Use(server tfprotov6.ProviderServer) {
-	resp, err := server.GetProviderSchema(tf.Context(), &tfprotov6.GetProviderSchemaRequest{})
-	require.NoError(tf, err)
+	resp := must(server.GetProviderSchema(tf.Context(), &tfprotov6.GetProviderSchemaRequest{}))
 	require.Empty(tf, resp.Diagnostics)
 	require.Contains(tf, resp.ResourceSchemas, tf.typeName)
-	tf.server, tf.provider, tf.schema = server, resp.Provider, resp.ResourceSchemas[tf.typeName]
+	tf.server, tf.declared = server, resp
+	tf.schema = newSchema(tf.Schema())
 }
 
 // Schema returns the resource's schema.
-func (tf *Terraform) Schema() *tfprotov6.Schema { return tf.schema }
+func (tf *Terraform) Schema() *tfprotov6.Schema { return tf.declared.ResourceSchemas[tf.typeName] }
 
 // Configure sends the provider block.
 func (tf *Terraform) Configure(config string) {
-	resp, err := tf.server.ConfigureProvider(tf.Context(), &tfprotov6.ConfigureProviderRequest{Config: tf.encode(tf.parse(tf.provider, config))})
-	require.NoError(tf, err)
+	provider := newSchema(tf.declared.Provider)
+	resp := must(tf.server.ConfigureProvider(tf.Context(), &tfprotov6.ConfigureProviderRequest{Config: provider.encode(provider.Parse(config))}))
 	require.Empty(tf, resp.Diagnostics)
 }
 
@@ -82,17 +83,16 @@ type Plan struct {
 	Outcome
 	// Action is create, update, replace or none. It is "" after an error.
 	Action                 string
-	Config, Prior, Planned tftypes.Value
+	Config, Prior, Planned cty.Value
 	Private                []byte
 }
 
 // Validate returns what terraform validate would print.
 func (tf *Terraform) Validate(config string) []*tfprotov6.Diagnostic {
-	resp, err := tf.server.ValidateResourceConfig(tf.Context(), &tfprotov6.ValidateResourceConfigRequest{
+	resp := must(tf.server.ValidateResourceConfig(tf.Context(), &tfprotov6.ValidateResourceConfigRequest{
 		TypeName: tf.typeName, Config: tf.encode(tf.Parse(config)),
 		ClientCapabilities: &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: !tf.Old},
-	})
-	require.NoError(tf, err)
+	}))
 	return resp.Diagnostics
 }
 
@@ -106,23 +106,25 @@ func (tf *Terraform) Plan(config string) Plan {
 }
 
 func (tf *Terraform) plan(p Plan) Plan {
-	config := tf.withoutIgnored(p.Config, p.Prior) // The apply gets the configuration as it was written.
-	resp, err := tf.server.PlanResourceChange(tf.Context(), &tfprotov6.PlanResourceChangeRequest{
+	config := p.Config // The apply gets the configuration as it was written.
+	if tf.Ignored != "" && !p.Prior.IsNull() {
+		config = copyAt(strings.Split(tf.Ignored, "/"), p.Prior, config)
+	}
+	resp := must(tf.server.PlanResourceChange(tf.Context(), &tfprotov6.PlanResourceChangeRequest{
 		TypeName: tf.typeName, Config: tf.encode(config), PriorState: tf.encode(p.Prior), PriorPrivate: p.Private,
-		ProposedNewState: tf.encode(tf.propose(tftypes.NewAttributePath(), config, p.Prior)),
-	})
-	require.NoError(tf, err)
+		ProposedNewState: tf.encode(tf.propose("", config, p.Prior)),
+	}))
 	if p.add(resp.Diagnostics); p.Errors != "" {
 		p.Action = ""
 		return p
 	}
-	p.Planned, p.Private = tf.decode(resp.PlannedState), resp.PlannedPrivate
+	p.Planned, p.Private = tf.Decode(resp.PlannedState), resp.PlannedPrivate
 	switch {
 	case p.Prior.IsNull():
 		p.Action = "create"
 	case tf.replaces(p, resp.RequiresReplace):
 		p.Action = "replace"
-	case p.Planned.Equal(p.Prior):
+	case p.Planned.RawEquals(p.Prior):
 		p.Action = "none"
 	default:
 		p.Action = "update"
@@ -133,12 +135,19 @@ func (tf *Terraform) plan(p Plan) Plan {
 // replaces follows Terraform, which passes over a path whose value does not change,
 // unless it is write-only.
 func (tf *Terraform) replaces(p Plan, paths []*tftypes.AttributePath) (replaces bool) {
+	prior, planned := must(tf.encode(p.Prior).Unmarshal(tf.Schema().ValueType())), must(tf.encode(p.Planned).Unmarshal(tf.Schema().ValueType()))
 	for _, path := range paths {
-		before, _, errBefore := tftypes.WalkAttributePath(p.Prior, path)
-		after, _, errAfter := tftypes.WalkAttributePath(p.Planned, path)
+		before, _, errBefore := tftypes.WalkAttributePath(prior, path)
+		after, _, errAfter := tftypes.WalkAttributePath(planned, path)
 		require.False(tf, errBefore != nil && errAfter != nil, "requires replacement for %s, which does not exist", path)
 		changes := errBefore != nil || errAfter != nil || !before.(tftypes.Value).Equal(after.(tftypes.Value))
-		replaces = replaces || changes || attributeAt(tf.schema, path).writeOnly
+		var names string
+		for _, step := range path.Steps() {
+			if name, isName := step.(tftypes.AttributeName); isName {
+				names += "/" + string(name)
+			}
+		}
+		replaces = replaces || changes || tf.writeOnly[names]
 	}
 	return replaces
 }
@@ -154,16 +163,15 @@ func (tf *Terraform) Apply(p Plan) Outcome {
 		}
 		return tf.Apply(tf.plan(Plan{Config: p.Config, Prior: tf.null(), Private: p.Private}))
 	}
-	resp, err := tf.server.ApplyResourceChange(tf.Context(), &tfprotov6.ApplyResourceChangeRequest{
+	resp := must(tf.server.ApplyResourceChange(tf.Context(), &tfprotov6.ApplyResourceChangeRequest{
 		TypeName: tf.typeName, Config: tf.encode(p.Config), PriorState: tf.encode(p.Prior), PlannedState: tf.encode(p.Planned), PlannedPrivate: p.Private,
-	})
-	require.NoError(tf, err)
+	}))
 	var o Outcome
 	o.add(resp.Diagnostics)
-	state := tf.decode(resp.NewState)
+	state := tf.Decode(resp.NewState)
 	if o.Errors != "" {
 		if !state.IsNull() {
-			tf.Store(tf.unknownAsNull(state), resp.Private)
+			tf.Store(cty.UnknownAsNull(state), resp.Private)
 		}
 		return o
 	}
@@ -184,19 +192,17 @@ func (tf *Terraform) Refresh() (o Outcome) {
 	if tf.Attributes == nil {
 		return o
 	}
-	resp, err := tf.server.ReadResource(tf.Context(), &tfprotov6.ReadResourceRequest{TypeName: tf.typeName, CurrentState: tf.encode(tf.State()), Private: tf.Private})
-	require.NoError(tf, err)
+	resp := must(tf.server.ReadResource(tf.Context(), &tfprotov6.ReadResourceRequest{TypeName: tf.typeName, CurrentState: tf.encode(tf.State()), Private: tf.Private}))
 	if o.add(resp.Diagnostics); o.Errors == "" {
-		tf.Store(tf.decode(resp.NewState), resp.Private)
+		tf.Store(tf.Decode(resp.NewState), resp.Private)
 	}
 	return o
 }
 
 // Import imports the resource, and reads it.
 func (tf *Terraform) Import(id string) Outcome {
-	resp, err := tf.server.ImportResourceState(tf.Context(), &tfprotov6.ImportResourceStateRequest{TypeName: tf.typeName, ID: id})
-	require.NoError(tf, err)
+	resp := must(tf.server.ImportResourceState(tf.Context(), &tfprotov6.ImportResourceStateRequest{TypeName: tf.typeName, ID: id}))
 	require.Empty(tf, resp.Diagnostics)
-	tf.Store(tf.decode(resp.ImportedResources[0].State), resp.ImportedResources[0].Private)
+	tf.Store(tf.Decode(resp.ImportedResources[0].State), resp.ImportedResources[0].Private)
 	return tf.Refresh()
 }

@@ -128,9 +128,7 @@ func TestAMoveKeepsWhatIsTheUsers(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, resp.Diagnostics)
 	w.Terraform = tftest.New(t, server, "test_machine")
-	moved, err := resp.TargetState.Unmarshal(w.Schema().ValueType())
-	require.NoError(t, err)
-	w.Store(moved, resp.TargetPrivate)
+	w.Store(w.Decode(resp.TargetState), resp.TargetPrivate)
 	requireCarriedOver(t, w)
 }
 

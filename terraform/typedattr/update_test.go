@@ -204,10 +204,10 @@ func TestNestedAndDynamicAttributes(t *testing.T) {
 		}
 	}
 	w.converge(config)
-	assert.Equal(t, []string{"2", "handle-data", "A"}, []string{w.Get("/video/slot"), w.Get("/mounts/data/handle"), w.Get("/extra/value/l/0")})
+	assert.Equal(t, []string{"2", "handle-data", "A"}, []string{w.Get("/video/slot"), w.Get("/mounts/data/handle"), w.Get("/extra/l/0")})
 
 	w.api.vm["extra"].(object)["value"].(object)["n"] = "7"
-	assert.Contains(t, w.plan(config).Diff(), "/extra/value/n: 7 -> 12345678901234567890")
+	assert.Contains(t, w.plan(config).Diff(), "/extra/n: 7 -> 12345678901234567890")
 
 	w.converge(edit(config, `"video": {"type": "vga", "ram": 1000},`, ""))
 	request := tftest.Flatten(w.api.request)

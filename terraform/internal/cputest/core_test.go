@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/internal/tftest"
@@ -91,7 +91,7 @@ func (c *Core) setRecord(text string) { c.SetRecord("cpu_all", text) }
 func (c *Core) record() string { return c.Record("cpu_all") }
 
 // fields returns the block's scalars by paths such as "model" and "pins/0", in either adapter's nesting.
-func (c *Core) fields(resource tftypes.Value) map[string]string {
+func (c *Core) fields(resource cty.Value) map[string]string {
 	prefix, found := "/cpu/0/", map[string]string{}
 	if c.isFramework() {
 		prefix = "/cpu/"
