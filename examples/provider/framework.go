@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 )
 
 // frameworkResource has the methods that are the same for each Plugin Framework resource.
@@ -33,6 +34,11 @@ func (*frameworkResource) ImportState(ctx context.Context, req resource.ImportSt
 }
 
 var frameworkID = schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}}
+
+func idOf(ctx context.Context, state tfsdk.State, diags *diag.Diagnostics) (id string) {
+	diags.Append(state.GetAttribute(ctx, path.Root("id"), &id)...)
+	return id
+}
 
 // failed adds err, if any, and reports whether diags has an error.
 func failed(diags *diag.Diagnostics, err error) bool {

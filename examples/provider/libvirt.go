@@ -7,7 +7,6 @@ import (
 
 	"github.com/digitalocean/go-libvirt"
 	"github.com/digitalocean/go-libvirt/socket/dialers"
-	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
@@ -100,14 +99,6 @@ func (l libvirtd) defineNamed(domain computeattr.Blob, name, title string) (err 
 		return err
 	}
 	return l.defineXML(string(text))
-}
-
-func (l libvirtd) define(domain *libvirtxml.Domain) error {
-	text, err := domain.Marshal()
-	if err != nil {
-		return err
-	}
-	return l.defineXML(text)
 }
 
 func (l libvirtd) defineXML(text string) error {

@@ -18,10 +18,10 @@ import (
 
 func main() {
 	server, err := newServer()
-	if err != nil {
-		log.Fatal(err)
+	if err == nil {
+		err = tf5server.Serve("example.com/computekit/example", func() tfprotov5.ProviderServer { return server })
 	}
-	if err := tf5server.Serve("example.com/computekit/example", func() tfprotov5.ProviderServer { return server }); err != nil {
+	if err != nil {
 		log.Fatal(err)
 	}
 }

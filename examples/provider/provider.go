@@ -21,20 +21,24 @@ type settings struct {
 	proxmoxURL    string
 }
 
-// Muxed providers must declare the very same provider block.
-const (
-	foremanURLDescription    = "The address of the Foreman API, for the VM resources."
-	libvirtSocketDescription = "The unix socket of a session libvirtd, for the domain resources and the node data sources. It has no default."
-	proxmoxURLDescription    = "The address of a Proxmox node's API, up to /nodes/NAME, for the Proxmox VM resource."
-)
+func newSettings(get func(name string) string) *settings {
+	return &settings{get("foreman_url"), get("libvirt_socket"), get("proxmox_url")}
+}
+
+// settingDescriptions serves both halves, which must declare the very same provider block.
+var settingDescriptions = map[string]string{
+	"foreman_url":    "The address of the Foreman API, for the VM resources.",
+	"libvirt_socket": "The unix socket of a session libvirtd, for the domain resources and the node data sources. It has no default.",
+	"proxmox_url":    "The address of a Proxmox node's API, up to /nodes/NAME, for the Proxmox VM resource.",
+}
 
 func newSDKProvider() *schema.Provider {
+	arguments := map[string]*schema.Schema{}
+	for name, description := range settingDescriptions {
+		arguments[name] = &schema.Schema{Type: schema.TypeString, Optional: true, Description: description}
+	}
 	return &schema.Provider{
-		Schema: map[string]*schema.Schema{
-			"foreman_url":    {Type: schema.TypeString, Optional: true, Description: foremanURLDescription},
-			"libvirt_socket": {Type: schema.TypeString, Optional: true, Description: libvirtSocketDescription},
-			"proxmox_url":    {Type: schema.TypeString, Optional: true, Description: proxmoxURLDescription},
-		},
+		Schema: arguments,
 		ResourcesMap: map[string]*schema.Resource{
 			"example_vm_merged":       oneLineVM(),
 			"example_host":            hostResource(),
@@ -46,11 +50,7 @@ func newSDKProvider() *schema.Provider {
 		},
 		DataSourcesMap: map[string]*schema.Resource{"example_node_info_sdk": sdkNode()},
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
-			return &settings{
-				foremanURL:    d.Get("foreman_url").(string),
-				libvirtSocket: d.Get("libvirt_socket").(string),
-				proxmoxURL:    d.Get("proxmox_url").(string),
-			}, nil
+			return newSettings(func(name string) string { return d.Get(name).(string) }), nil
 		},
 	}
 }
@@ -62,23 +62,18 @@ func (frameworkProvider) Metadata(_ context.Context, _ provider.MetadataRequest,
 }
 
 func (frameworkProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
-	resp.Schema.Attributes = map[string]providerschema.Attribute{
-		"foreman_url":    providerschema.StringAttribute{Optional: true, Description: foremanURLDescription},
-		"libvirt_socket": providerschema.StringAttribute{Optional: true, Description: libvirtSocketDescription},
-		"proxmox_url":    providerschema.StringAttribute{Optional: true, Description: proxmoxURLDescription},
+	resp.Schema.Attributes = map[string]providerschema.Attribute{}
+	for name, description := range settingDescriptions {
+		resp.Schema.Attributes[name] = providerschema.StringAttribute{Optional: true, Description: description}
 	}
 }
 
 func (frameworkProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	setting := func(name string) string {
+	configured := newSettings(func(name string) string {
 		var value types.String
 		resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root(name), &value)...)
 		return value.ValueString()
-	}
-	configured := &settings{
-		foremanURL:    setting("foreman_url"),
-		libvirtSocket: setting("libvirt_socket"),
-	}
+	})
 	resp.ResourceData, resp.DataSourceData = configured, configured
 }
 

@@ -5,13 +5,13 @@ import (
 	"os"
 
 	"github.com/digitalocean/go-libvirt"
-	"libvirt.org/go/libvirtxml"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/platform/libvirtattr"
 )
 
-// The typed domains know nothing of computekit: they send what is planned, and
+// The typed domains plan nothing themselves: they send what is planned, and
 // store what libvirtd returns. main.go wraps them with these rules.
 var typedRules = computeattr.MustRules([]computeattr.Rule{
 	{Path: "/**/memory", Quantity: quantity.Libvirt, Unit: "KiB", UnitFrom: "memory_unit"},
@@ -41,61 +41,39 @@ func chosenRules() computeattr.Rules {
 }
 
 // readTyped returns a domain as it runs, or else as it is defined.
-func (l libvirtd) readTyped(name string) (typedDomain, error) {
-	domain := new(libvirtxml.Domain)
-	var active int32
-	err := l.connected(func(conn *libvirt.Libvirt) error {
-		found, err := conn.DomainLookupByName(name)
-		if err != nil {
-			return err
-		}
-		text, err := conn.DomainGetXMLDesc(found, libvirt.DomainXMLSecure)
-		if err != nil {
-			return err
-		}
-		if active, err = conn.DomainIsActive(found); err == nil {
-			err = domain.Unmarshal(text)
+func (l libvirtd) readTyped(name string) (values typedValues, err error) {
+	err = l.withDomain(name, func(d liveDomain) error {
+		domain, err := d.document(libvirt.DomainXMLSecure)
+		if err == nil {
+			values = typedSchema.read(domain.Get)
+			values["running"] = d.isRunning()
 		}
 		return err
 	})
-	if err != nil {
-		return typedDomain{}, err
-	}
-	return typedFromXML(domain, active == 1), nil
+	return values, err
 }
 
-// writeTyped defines a domain, starts it anew if it is to run, and reads it.
-func (l libvirtd) writeTyped(d typedDomain) (typedDomain, error) {
-	if err := l.define(d.toXML()); err != nil {
-		return typedDomain{}, err
+// writeTyped defines a domain, and starts it anew if it is to run.
+func (l libvirtd) writeTyped(values typedValues) (name string, err error) {
+	editor := typedSchema.write(`{"@type": "`+domainType+`", "os": {"type": {"#text": "hvm"}}}`, values)
+	if uuid, _ := values["uuid"].(string); uuid != "" {
+		editor.Set("/uuid/#text", uuid) // Without it, libvirt refuses the name as taken.
 	}
-	if err := l.powerTyped(d.Name, orZero(d.Running)); err != nil {
-		return typedDomain{}, err
+	domain, editErr := editor.Blob()
+	text, err := libvirtattr.FormatXML(domain)
+	if err = errors.Join(editErr, err); err == nil {
+		err = l.defineXML(string(text))
 	}
-	return l.readTyped(d.Name)
+	if err != nil {
+		return "", err
+	}
+	name = values["name"].(string)
+	return name, errors.Join(l.setRunning(name, false), l.setRunning(name, values["running"] == true))
 }
 
 func (l libvirtd) deleteTyped(name string) error {
-	if err := l.powerTyped(name, false); !isGone(err) {
+	if err := l.setRunning(name, false); !isGone(err) {
 		return errors.Join(err, l.undefine(name))
 	}
 	return nil
-}
-
-// powerTyped pulls the plug of a running domain, and then starts it if on is set.
-func (l libvirtd) powerTyped(name string, on bool) error {
-	return l.connected(func(conn *libvirt.Libvirt) error {
-		domain, err := conn.DomainLookupByName(name)
-		if err != nil {
-			return err
-		}
-		active, err := conn.DomainIsActive(domain)
-		if err == nil && active == 1 {
-			err = conn.DomainDestroy(domain)
-		}
-		if err == nil && on {
-			err = conn.DomainCreate(domain)
-		}
-		return err
-	})
 }

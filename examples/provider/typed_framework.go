@@ -2,14 +2,16 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"math/big"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
@@ -22,75 +24,94 @@ func newFrameworkTyped() resource.Resource {
 }
 
 func (*frameworkTyped) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	type attributes = map[string]schema.Attribute
-	var (
-		text           = schema.StringAttribute{Optional: true}
-		number         = schema.Int64Attribute{Optional: true}
-		requiredText   = schema.StringAttribute{Required: true}
-		requiredNumber = schema.Int64Attribute{Required: true}
-	)
-	list := func(item attributes) schema.Block {
-		return schema.ListNestedBlock{NestedObject: schema.NestedBlockObject{Attributes: item}}
-	}
-	resp.Schema.Attributes = attributes{
-		"id":          frameworkID,
-		"uuid":        frameworkID,
-		"name":        schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}},
-		"running":     schema.BoolAttribute{Optional: true},
-		"memory":      requiredNumber,
-		"memory_unit": text,
-		"vcpus":       number,
-	}
-	resp.Schema.Blocks = map[string]schema.Block{
-		"cpu":       list(attributes{"mode": text, "model": text}),
-		"pin":       list(attributes{"vcpu": requiredNumber, "cpuset": requiredText}),
-		"numa_cell": list(attributes{"id": requiredNumber, "cpus": requiredText, "memory": requiredNumber, "memory_unit": text}),
-		"disk":      list(attributes{"target": requiredText, "file": requiredText, "cache": text, "bus": schema.StringAttribute{Computed: true}}),
-		"nic":       list(attributes{"mac": schema.StringAttribute{Optional: true, Computed: true}, "model": text}),
-		"video":     list(attributes{"model": requiredText, "vram": number}),
-		"graphics":  list(attributes{"port": number, "listen": text}),
-	}
+	domain := typedSchema.framework()
+	domain.Attributes["id"], domain.Attributes["uuid"] = frameworkID, frameworkID
+	domain.Attributes["name"] = schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}}
+	domain.Attributes["running"] = schema.BoolAttribute{Optional: true}
+	resp.Schema.Attributes, resp.Schema.Blocks = domain.Attributes, domain.Blocks
 }
 
-func (r *frameworkTyped) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.write(ctx, req.Plan, &resp.State, &resp.Diagnostics)
-}
-
-func (r *frameworkTyped) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	r.write(ctx, req.Plan, &resp.State, &resp.Diagnostics)
-}
-
-func (r *frameworkTyped) write(ctx context.Context, plan tfsdk.Plan, state *tfsdk.State, diags *diag.Diagnostics) {
-	// The model's pointers cannot hold an unknown value, which libvirt is to choose.
-	known, err := tftypes.Transform(plan.Raw, func(_ *tftypes.AttributePath, v tftypes.Value) (tftypes.Value, error) {
-		if !v.IsKnown() {
-			return tftypes.NewValue(v.Type(), nil), nil
+func (all typedAttributes) framework() schema.NestedBlockObject {
+	object := schema.NestedBlockObject{Attributes: map[string]schema.Attribute{}, Blocks: map[string]schema.Block{}}
+	for _, a := range all {
+		switch required := a.setBy == userMust; {
+		case a.members != nil:
+			object.Blocks[a.name] = schema.ListNestedBlock{NestedObject: a.members.framework()}
+		case a.isNumber:
+			object.Attributes[a.name] = schema.Int64Attribute{Required: required, Optional: a.isOptional()}
+		default:
+			object.Attributes[a.name] = schema.StringAttribute{Required: required, Optional: a.isOptional(), Computed: a.isComputed()}
 		}
-		return v, nil
-	})
-	var planned typedDomain
-	diags.Append(tfsdk.Plan{Raw: known, Schema: plan.Schema}.Get(ctx, &planned)...)
-	if failed(diags, err) {
-		return
 	}
-	if domain, err := r.libvirt.writeTyped(planned); !failed(diags, err) {
-		diags.Append(state.Set(ctx, domain)...)
+	return object
+}
+
+func (r *frameworkTyped) Create(_ context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	r.write(req.Plan, &resp.State, &resp.Diagnostics)
+}
+
+func (r *frameworkTyped) Update(_ context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	r.write(req.Plan, &resp.State, &resp.Diagnostics)
+}
+
+func (r *frameworkTyped) write(plan tfsdk.Plan, state *tfsdk.State, diags *diag.Diagnostics) {
+	if name, err := r.libvirt.writeTyped(plainValue(plan.Raw).(typedValues)); !failed(diags, err) {
+		failed(diags, r.store(name, state))
 	}
+}
+
+// plainValue gives nil for an unknown value too, which libvirt is to choose.
+func plainValue(value tftypes.Value) any {
+	var (
+		members map[string]tftypes.Value
+		items   []tftypes.Value
+		number  big.Float
+		text    string
+	)
+	switch {
+	case value.IsNull() || !value.IsKnown():
+		return nil
+	case value.As(&members) == nil:
+		values := typedValues{}
+		for name, member := range members {
+			values[name] = plainValue(member)
+		}
+		return values
+	case value.As(&items) == nil:
+		var list []any
+		for _, item := range items {
+			list = append(list, plainValue(item))
+		}
+		return list
+	case value.As(&number) == nil:
+		return number.Text('f', -1)
+	case value.As(&text) == nil:
+		return text
+	}
+	return value.Equal(tftypes.NewValue(tftypes.Bool, true))
+}
+
+func (r *frameworkTyped) store(name string, state *tfsdk.State) error {
+	domain, err := r.libvirt.readTyped(name)
+	if err != nil {
+		return err
+	}
+	domain["id"] = name
+	text, err := json.Marshal(domain)
+	if err == nil {
+		state.Raw, err = tfprotov5.DynamicValue{JSON: text}.Unmarshal(state.Raw.Type())
+	}
+	return err
 }
 
 func (r *frameworkTyped) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var name string
-	resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("id"), &name)...)
-	if domain, err := r.libvirt.readTyped(name); isGone(err) {
+	if err := r.store(idOf(ctx, req.State, &resp.Diagnostics), &resp.State); isGone(err) {
 		resp.State.RemoveResource(ctx)
-	} else if !failed(&resp.Diagnostics, err) {
-		resp.Diagnostics.Append(resp.State.Set(ctx, domain)...)
+	} else {
+		failed(&resp.Diagnostics, err)
 	}
 }
 
 func (r *frameworkTyped) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	var name string
-	if resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("id"), &name)...); !resp.Diagnostics.HasError() {
-		failed(&resp.Diagnostics, r.libvirt.deleteTyped(name))
-	}
+	failed(&resp.Diagnostics, r.libvirt.deleteTyped(idOf(ctx, req.State, &resp.Diagnostics)))
 }

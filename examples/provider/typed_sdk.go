@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -10,21 +10,14 @@ import (
 
 // sdkTyped is example_typed_sdk: a libvirt domain with a typed schema, on SDKv2.
 func sdkTyped() *schema.Resource {
+	attributes := typedSchema.sdk()
+	attributes["name"].ForceNew = true
+	attributes["running"] = &schema.Schema{Type: schema.TypeBool, Optional: true}
 	return &schema.Resource{
-		Schema:        sdkTypedSchema(),
+		Schema:        attributes,
 		CreateContext: writeSDKTyped,
 		UpdateContext: writeSDKTyped,
-		ReadContext: func(_ context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-			domain, err := libvirtOf(meta).readTyped(d.Id())
-			if isGone(err) {
-				d.SetId("")
-				return nil
-			}
-			if err != nil {
-				return diag.FromErr(err)
-			}
-			return diag.FromErr(storeSDKTyped(d, domain))
-		},
+		ReadContext:   readSDKTyped,
 		DeleteContext: func(_ context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 			return diag.FromErr(libvirtOf(meta).deleteTyped(d.Id()))
 		},
@@ -32,68 +25,44 @@ func sdkTyped() *schema.Resource {
 	}
 }
 
-func sdkTypedSchema() map[string]*schema.Schema {
-	type attributes = map[string]*schema.Schema
-	var (
-		text           = &schema.Schema{Type: schema.TypeString, Optional: true}
-		number         = &schema.Schema{Type: schema.TypeInt, Optional: true}
-		requiredText   = &schema.Schema{Type: schema.TypeString, Required: true}
-		requiredNumber = &schema.Schema{Type: schema.TypeInt, Required: true}
-		computed       = &schema.Schema{Type: schema.TypeString, Computed: true}
-	)
-	list := func(most int, item attributes) *schema.Schema {
-		return &schema.Schema{Type: schema.TypeList, Optional: true, MaxItems: most, Elem: &schema.Resource{Schema: item}}
+func (all typedAttributes) sdk() map[string]*schema.Schema {
+	attributes := map[string]*schema.Schema{}
+	for _, a := range all {
+		s := &schema.Schema{Type: schema.TypeString, Required: a.setBy == userMust, Optional: a.isOptional(), Computed: a.isComputed()}
+		if a.isNumber {
+			s.Type = schema.TypeInt
+		} else if a.members != nil {
+			s.Type, s.Elem = schema.TypeList, &schema.Resource{Schema: a.members.sdk()}
+		}
+		if a.isSingle {
+			s.MaxItems = 1
+		}
+		attributes[a.name] = s
 	}
-	return attributes{
-		"uuid":        computed,
-		"name":        {Type: schema.TypeString, Required: true, ForceNew: true},
-		"running":     {Type: schema.TypeBool, Optional: true},
-		"memory":      requiredNumber,
-		"memory_unit": text,
-		"vcpus":       number,
-		"cpu":         list(1, attributes{"mode": text, "model": text}),
-		"pin":         list(0, attributes{"vcpu": requiredNumber, "cpuset": requiredText}),
-		"numa_cell":   list(0, attributes{"id": requiredNumber, "cpus": requiredText, "memory": requiredNumber, "memory_unit": text}),
-		"disk":        list(0, attributes{"target": requiredText, "file": requiredText, "cache": text, "bus": computed}),
-		"nic":         list(0, attributes{"mac": {Type: schema.TypeString, Optional: true, Computed: true}, "model": text}),
-		"video":       list(0, attributes{"model": requiredText, "vram": number}),
-		"graphics":    list(0, attributes{"port": number, "listen": text}),
-	}
+	return attributes
 }
 
-func writeSDKTyped(_ context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-	values := map[string]any{}
-	for name := range sdkTypedSchema() {
-		values[name] = d.Get(name)
+func writeSDKTyped(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+	domain := typedValues{"running": d.Get("running")}
+	for _, a := range typedSchema {
+		domain[a.name] = d.Get(a.name)
 	}
-	var domain typedDomain
-	err := viaJSON(values, &domain)
-	if err == nil {
-		domain, err = libvirtOf(meta).writeTyped(domain)
+	name, err := libvirtOf(meta).writeTyped(domain)
+	if err != nil {
+		return diag.FromErr(err)
 	}
-	if err == nil {
-		err = storeSDKTyped(d, domain)
+	d.SetId(name)
+	return readSDKTyped(ctx, d, meta)
+}
+
+func readSDKTyped(_ context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+	domain, err := libvirtOf(meta).readTyped(d.Id())
+	if isGone(err) {
+		d.SetId("")
+		return nil
+	}
+	for name, value := range domain {
+		err = errors.Join(err, d.Set(name, value))
 	}
 	return diag.FromErr(err)
-}
-
-func storeSDKTyped(d *schema.ResourceData, domain typedDomain) error {
-	d.SetId(domain.Name)
-	var values map[string]any
-	err := viaJSON(domain, &values)
-	for name := range sdkTypedSchema() {
-		if err == nil {
-			err = d.Set(name, values[name])
-		}
-	}
-	return err
-}
-
-// viaJSON converts between the model and SDKv2's maps.
-func viaJSON(from, to any) error {
-	text, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, to)
 }

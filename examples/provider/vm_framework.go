@@ -117,9 +117,7 @@ func (r *frameworkVM) Update(ctx context.Context, req resource.UpdateRequest, re
 }
 
 func (r *frameworkVM) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	var vm vmModel
-	resp.Diagnostics.Append(req.State.Get(ctx, &vm)...)
-	if !resp.Diagnostics.HasError() {
-		failed(&resp.Diagnostics, r.foreman.destroy(ctx, vm.ID.ValueString()))
+	if id := idOf(ctx, req.State, &resp.Diagnostics); id != "" {
+		failed(&resp.Diagnostics, r.foreman.destroy(ctx, id))
 	}
 }

@@ -52,11 +52,10 @@ func readOneLineVM(ctx context.Context, d *schema.ResourceData, meta any) diag.D
 func updateOneLineVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	changed := foremanHost{Name: d.Get("name").(string)}
 	if d.HasChange("compute_attributes") {
-		merged, err := computeattr.Parse([]byte(d.Get("compute_attributes").(string)))
-		if err != nil {
+		var err error
+		if changed.Attributes, err = computeattr.Parse([]byte(d.Get("compute_attributes").(string))); err != nil {
 			return diag.FromErr(err)
 		}
-		changed.Attributes = merged
 	}
 	if _, err := foremanOf(meta).host(ctx, http.MethodPut, d.Id(), changed); err != nil {
 		return diag.FromErr(err)

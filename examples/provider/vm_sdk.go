@@ -70,10 +70,10 @@ func updateSDKVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Dia
 		return diag.FromErr(err)
 	}
 	plan, err := sdkVMAttributes(d).Plan(d, remote)
-	if err != nil {
-		return diag.FromErr(err)
+	if err == nil {
+		err = foremanOf(meta).update(ctx, d.Id(), d.Get("name").(string), plan)
 	}
-	if err := foremanOf(meta).update(ctx, d.Id(), d.Get("name").(string), plan); err != nil {
+	if err != nil {
 		return diag.FromErr(err)
 	}
 	return readSDKVM(ctx, d, meta)
