@@ -19,28 +19,29 @@ var (
 	memoryName = regexp.MustCompile(`(?i)(memory|[^a-z]mem|[^a-z]ram)(_?mi?b)?$`)
 )
 
-// remedyForAmount finds the reading in which two amounts are equal, or else the
+// ruleForAmounts finds the reading in which two amounts are equal, or else the
 // one in which the second is the first rounded up. A rule hides later edits too,
 // so it asks for more than the evidence does.
-func remedyForAmount(path, sent, read string) (rounded remedy) {
-	numberOf := func(text string) string { return strings.TrimRightFunc(text, unicode.IsLetter) }
-	areBare := numberOf(sent) == sent && numberOf(read) == read
+func ruleForAmounts(path, sent, read string) (rounded *rule) {
+	sentNumber, readNumber := strings.TrimRightFunc(sent, unicode.IsLetter), strings.TrimRightFunc(read, unicode.IsLetter)
+	areBare := sentNumber == sent && readNumber == read
 	for _, reading := range evidence.Readings(sent, read) {
 		x, sentErr := reading.Dialect.ParseIn(sent, reading.Unit)
 		y, readErr := reading.Dialect.ParseIn(read, reading.Unit)
-		r := remedy{dialect: reading.Dialect, unit: reading.Unit}
+		r := &rule{Quantity: reading.Dialect, Unit: reading.Unit}
 		switch {
-		case sentErr != nil || readErr != nil || areBare && (r.unit != "" || x.Equal(y)): // "1.10" may be a version.
-		case x.Equal(y) && numberOf(sent) == numberOf(read) && r.unit == "" && differInSomeDialect(sent, read):
-			return remedy{} // The same number is no evidence that 1G is 1GB.
+		case sentErr != nil || readErr != nil:
+		case areBare && (r.Unit != "" || x.Equal(y)): // "1.10" may be a version.
+		case x.Equal(y) && sentNumber == readNumber && differInSomeDialect(sent, read) && r.Unit == "":
+			return nil // The same number is no evidence that 1G is 1GB.
 		case x.Equal(y):
 			return r
-		case rounded.roundUp == 0:
+		case rounded == nil:
 			multiples := byteMultiples
 			if areBare {
 				multiples = multiplesOfBare(path, y)
 			}
-			if r.roundUp = roundedTo(x, y, multiples); r.roundUp != 0 {
+			if r.RoundUp = roundedTo(x, y, multiples); r.RoundUp != 0 {
 				rounded = r
 			}
 		}
@@ -84,31 +85,32 @@ func roundedTo(sent, read quantity.Amount, multiples []int64) int64 {
 func joinUnits(findings []*finding) {
 	amounts := map[place][]*finding{}
 	for _, f := range findings {
-		if evidence.IsAmount(f.trigger.sent.Text()) && evidence.IsAmount(f.trigger.read.Text()) && f.kind > evidence.Type {
+		if f.kind > evidence.Type && evidence.IsAmount(f.trigger.sent.Text()) && evidence.IsAmount(f.trigger.read.Text()) {
 			amounts[f.parent()] = append(amounts[f.parent()], f)
 		}
 	}
 	for _, unit := range findings {
-		name, holdsUnit := evidence.UnitHolder(lastKey(unit.path))
+		name, holdsUnit := evidence.UnitHolder(unit.key())
 		if !holdsUnit || unit.cause != NoneFound {
 			continue
 		}
 		siblings := amounts[unit.parent()]
 		for _, f := range siblings {
-			if f == unit || name != "" && !strings.EqualFold(lastKey(f.path), name) {
-				continue
-			}
 			sent, read := f.trigger.sent.Text()+unit.trigger.sent.Text(), f.trigger.read.Text()+unit.trigger.read.Text()
 			kind := evidence.Find(sent, read)
 			isSame := kind == evidence.Unit || kind == evidence.Rounding
-			if mayBeAnothers := name == "" && len(siblings) > 1; mayBeAnothers && !isSame {
+			isItsAmount := strings.EqualFold(f.key(), name)
+			if name == "" {
+				isItsAmount = isSame || len(siblings) == 1
+			}
+			if f == unit || !isItsAmount {
 				continue
 			}
-			f.kind, f.cause, f.remedy = kind, causes[kind], remedy{}
-			if r := remedyForAmount(f.path, sent, read); isSame && r.dialect != "" {
-				f.remedy, f.remedy.unitFrom = r, lastKey(unit.path)
+			f.kind, f.cause, f.rule = kind, causes[kind], nil
+			if r := ruleForAmounts(f.path, sent, read); isSame && r != nil {
+				f.rule, r.UnitFrom = r, unit.key()
 			}
-			unit.kind, unit.cause, unit.remedy, unit.at = f.kind, f.cause, f.remedy, &f.path
+			unit.kind, unit.cause, unit.rule, unit.rulePath = f.kind, f.cause, f.rule, f.path
 			break
 		}
 	}

@@ -49,30 +49,56 @@ var causes = map[evidence.Kind]Cause{
 // orderMatters is true for a list whose name says that its order is its meaning.
 var orderMatters = regexp.MustCompile(`(?i)(boot[^/]*(/order|/dev\w*)?|order|priority|args|command)$`).MatchString
 
-// explainChange is for a change that the search does not look inside.
-func explainChange(c *change) *finding {
-	f := &finding{place: c.place, trigger: c}
-	f.kind, f.remedy = explainValues(c)
-	f.cause = causes[f.kind]
+// finding is a difference, with the rule that should cure it.
+type finding struct {
+	place
+	kind  evidence.Kind
+	cause Cause
+	// rule is nil if the values justify none. It has no Path: it goes at rulePath.
+	rule     *rule
+	rulePath string
+	// trigger is the change that the rule must make go away.
+	trigger *change
+	isCured bool
+}
+
+func newFinding(at place, kind evidence.Kind, cause Cause, cure *rule) *finding {
+	return &finding{place: at, kind: kind, cause: cause, rule: cure, rulePath: at.path}
+}
+
+// explainChanges has one finding for each of the changes that the search does not look inside.
+func explainChanges(changes []*change) (findings []*finding) {
+	for _, c := range changes {
+		f := c.explain()
+		f.trigger, findings = c, append(findings, f)
+	}
+	joinUnits(findings)
+	return findings
+}
+
+func (c *change) explain() *finding {
+	kind, cure := c.compare()
+	cause := causes[kind]
 	switch {
 	case c.shown.Sensitive && holdsJSON(c.sent) && holdsJSON(c.read):
-		f.kind, f.cause, f.remedy = evidence.Other, SensitiveDocument, remedy{}
+		kind, cause, cure = evidence.Other, SensitiveDocument, nil
 	case c.isRemoteOnly():
-		f.kind, f.cause, f.remedy = evidence.Added, RemoteOnly, remedy{}
-	case c.looksCopied(f.kind):
-		f.kind, f.cause, f.remedy = evidence.Other, copiedCause, remedy{}
-	case f.kind == evidence.Order && orderMatters(c.path):
-		f.kind, f.cause, f.remedy = evidence.Other, "order, where order matters, so a real change", remedy{}
-	case f.remedy.loose && f.kind != evidence.Order:
-		f.cause = causes[evidence.Type]
-	case f.kind == evidence.Notation && f.remedy.dialect != "":
-		f.cause = causes[evidence.Unit]
-	case f.remedy.emptyList:
-		f.cause = "an empty list that the server omits"
-	case f.remedy.embedded == computeattr.List && f.kind == evidence.Blanks:
-		f.cause = "other separators"
+		kind, cause, cure = evidence.Added, RemoteOnly, nil
+	case c.looksCopied(kind):
+		kind, cause, cure = evidence.Other, copiedCause, nil
+	case kind == evidence.Order && orderMatters(c.path):
+		kind, cause, cure = evidence.Other, "order, where order matters, so a real change", nil
+	case cure == nil:
+	case cure.Loose && kind != evidence.Order:
+		cause = causes[evidence.Type]
+	case cure.Quantity != "" && kind == evidence.Notation:
+		cause = causes[evidence.Unit]
+	case cure.Default != nil:
+		cause = "an empty list that the server omits"
+	case cure.Embedded == computeattr.List && kind == evidence.Blanks:
+		cause = "other separators"
 	}
-	return f
+	return newFinding(c.place, kind, cause, cure)
 }
 
 // looksCopied reports whether an item that has moved has the value of the one in
@@ -85,12 +111,14 @@ func (c *change) looksCopied(kind evidence.Kind) bool {
 	return found && inPlace.Equal(c.sent)
 }
 
+func isList(v value) bool { return v.Kind() == computeattr.Array }
+
 func isScalar(v value) bool {
 	return v.Kind() == computeattr.Bool || v.Kind() == computeattr.Number || v.Kind() == computeattr.String
 }
 
-// explainValues returns the evidence, and the remedy if the two values justify one.
-func explainValues(c *change) (evidence.Kind, remedy) {
+// compare returns the evidence, and a rule if the two values justify one.
+func (c *change) compare() (evidence.Kind, *rule) {
 	sent, read, find := c.sent, c.read, evidence.Find
 	if c.shown.Sensitive {
 		find = evidence.FindInSecret
@@ -98,22 +126,22 @@ func explainValues(c *change) (evidence.Kind, remedy) {
 	isAbsent := read.Kind() == computeattr.Absent
 	switch {
 	case isAbsent && sent.String() == "[]":
-		return evidence.Omitted, remedy{emptyList: true}
-	case isAbsent && (sent.Kind() == computeattr.Array || rulepath.IsPosition(lastKey(c.path))):
-		return evidence.MissingItem, remedy{}
+		return evidence.Omitted, &rule{Default: []byte("[]")}
+	case isAbsent && (isList(sent) || rulepath.IsPosition(c.key())):
+		return evidence.MissingItem, nil
 	case isAbsent && isScalar(sent) && find(sent.Text(), "").IsBeyondDoubt():
-		return evidence.Omitted, remedy{}
+		return evidence.Omitted, nil
 	case isAbsent:
-		return evidence.NotShown, remedy{}
+		return evidence.NotShown, nil
 	case isScalar(sent) && isScalar(read):
 		kind := find(sent.Text(), read.Text())
-		return kind, remedyFor(c, kind)
+		return kind, c.ruleFor(kind)
 	case wraps(sent, read) || wraps(read, sent):
-		return evidence.Type, remedy{}
-	case sent.Kind() == computeattr.Array && read.Kind() == computeattr.Array:
-		return explainList(c.place, sent, read, find)
+		return evidence.Type, nil
+	case isList(sent) && isList(read):
+		return pairItems(c.place, sent, read).compare(find)
 	}
-	return evidence.Other, remedy{}
+	return evidence.Other, nil
 }
 
 // wraps reports whether outer is inner as a list's only item, or as JSON text.
@@ -123,30 +151,42 @@ func wraps(outer, inner value) bool {
 
 var hasUnit = regexp.MustCompile(`^[\d.]+ ?\pL+$`).MatchString
 
-// remedyFor has none for the evidence that an edit gives as well, such as an alias.
-func remedyFor(c *change, kind evidence.Kind) remedy {
+// ruleFor has none for the evidence that an edit gives as well, such as an alias.
+func (c *change) ruleFor(kind evidence.Kind) *rule {
 	sent, read := c.sent.Text(), c.read.Text()
+	var r rule
+	isRespelt := allowSpelling(&r, c.sent, c.read)
 	switch kind {
 	case evidence.Mask:
-		return remedy{mask: true}
+		return &rule{WriteOnly: true, Sensitive: true}
 	case evidence.Unit, evidence.Rounding:
-		return remedyForAmount(c.path, sent, read)
+		return ruleForAmounts(c.path, sent, read)
 	case evidence.Same, evidence.Type, evidence.Notation:
-		lacksAUnit := hasUnit(sent) != hasUnit(read)
-		if r := (remedy{}).withSpelling(c.sent, c.read); r != (remedy{}) && !lacksAUnit {
-			return r
+		if isRespelt && hasUnit(sent) == hasUnit(read) {
+			return &r
 		}
-		return remedyForAmount(c.path, sent, read)
+		return ruleForAmounts(c.path, sent, read)
 	case evidence.Case, evidence.Blanks, evidence.Order:
 		if strings.EqualFold(strings.TrimSpace(sent), strings.TrimSpace(read)) {
-			return remedy{}.withSpelling(c.sent, c.read)
+			return &r
 		}
 		if strings.ContainsAny(sent+read, ",;") && isPlainList(sent) && isPlainList(read) {
 			isInOtherCase := !slices.Equal(sortedTokens(sent), sortedTokens(read))
-			return remedy{embedded: computeattr.List, unordered: kind == evidence.Order, foldCase: isInOtherCase}
+			return &rule{Embedded: computeattr.List, Unordered: kind == evidence.Order, FoldCase: isInOtherCase}
 		}
 	}
-	return remedy{}
+	return nil
+}
+
+// allowSpelling makes r forgive two scalars their type, case and outer blanks.
+// It reports whether they differ in any of those.
+func allowSpelling(r *rule, sent, read value) bool {
+	a, b := strings.TrimSpace(sent.Text()), strings.TrimSpace(read.Text())
+	hasBlanks := a != sent.Text() || b != read.Text()
+	r.Loose = r.Loose || sent.Kind() != read.Kind()
+	r.FoldCase = r.FoldCase || a != b && strings.EqualFold(a, b)
+	r.TrimSpace = r.TrimSpace || hasBlanks && sent.Text() != read.Text()
+	return r.Loose || r.FoldCase || r.TrimSpace
 }
 
 func sortedTokens(text string) []string { return slices.Sorted(slices.Values(evidence.Tokens(text))) }

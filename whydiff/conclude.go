@@ -2,12 +2,11 @@ package whydiff
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
-	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // report keeps the rules that are needed, and plans with exactly those.
@@ -17,25 +16,32 @@ func (s *search) report(openers, cures []*proposal, findings []*finding) (Report
 			f.isCured = true
 		}
 	}
-	needed, opened := neededOpeners(openers, findings)
-	needed, findings = append(needed, cures...), append(opened, findings...)
-	report := Report{Differences: []Difference{}, Rules: rulesOf(needed)}
-
+	needed, cured := neededOpeners(openers, findings)
+	needed = append(needed, cures...)
+	var uncured []*finding
+	listed := places{}
+	for _, f := range findings {
+		if f.isCured {
+			cured = append(cured, f)
+		} else {
+			uncured = append(uncured, f)
+			listed.add(f.place)
+		}
+	}
 	for _, r := range s.resources {
-		clear(r.byPosition)
+		clear(r.private)
 	}
 	left, planErr := s.plan(needed)
-	echoAlone, aloneErr := s.planWithEcho(nil)
-	echoWithRules, withRulesErr := s.planWithEcho(report.Rules)
-	if err := errors.Join(planErr, aloneErr, withRulesErr); err != nil {
-		return Report{}, err
-	}
-	for _, f := range append(findings, unaccountedFor(left, findings)...) {
-		if f.isCured {
-			report.Differences = append(report.Differences, f.difference(echoAlone))
-		} else {
-			report.Differences = append(report.Differences, f.difference(echoWithRules))
+	for _, c := range left {
+		if !listed.touches(c.place) { // The search had other rules, and no change may be lost by that.
+			uncured = append(uncured, &finding{place: c.place, kind: evidence.Other, cause: NoneFound, trigger: c})
 		}
+	}
+
+	report := Report{Differences: []Difference{}, Rules: rulesOf(needed)}
+	// The echo may take the place of the rules, or deal with what they leave.
+	if err := cmp.Or(planErr, report.add(cured, nil), report.add(uncured, report.Rules)); err != nil {
+		return Report{}, err
 	}
 	slices.SortStableFunc(report.Differences, func(a, b Difference) int {
 		return cmp.Or(compareNumbered(a.Name, b.Name), compareNumbered(a.Path, b.Path))
@@ -73,48 +79,46 @@ func neededOpeners(openers []*proposal, values []*finding) (needed []*proposal, 
 	return needed, reported
 }
 
-// unaccountedFor has a finding for each change that none stands for yet, so that none is lost.
-func unaccountedFor(changes []*change, findings []*finding) (more []*finding) {
-	listed := places{}
+// add reports the findings, with what the echo makes of them under the rules.
+func (r *Report) add(findings []*finding, rules []rule) (err error) {
+	echoes := map[*resource]*echo{}
 	for _, f := range findings {
-		if !f.isCured {
-			listed.add(f.place)
+		d := Difference{Name: f.in.Name, Path: f.path, Cause: f.cause, Cured: f.isCured, EchoCures: f.cause == RemoteOnly}
+		if f.isCured {
+			d.GivesUp = f.givesUp()
 		}
-	}
-	for _, c := range changes {
-		if !listed.touches(c.place) {
-			more = append(more, &finding{place: c.place, kind: evidence.Other, cause: NoneFound, trigger: c})
+		if f.trigger != nil && f.kind != evidence.Mask {
+			d.sent, d.read = show(f.trigger.shown.New), show(f.trigger.shown.Old)
 		}
+		if !d.EchoCures {
+			if echoes[f.in] == nil {
+				if echoes[f.in], err = f.in.planWithEcho(rules); err != nil {
+					return err
+				}
+			}
+			echoes[f.in].judge(f, &d)
+		}
+		r.Differences = append(r.Differences, d)
 	}
-	return more
+	return nil
 }
 
-// difference claims for the echo only what both the evidence and a plan allow.
-func (f *finding) difference(echo echoOutcome) Difference {
-	d := Difference{Name: f.in.Name, Path: f.path, Cause: f.cause, Cured: f.isCured}
-	if f.isCured {
-		d.GivesUp = f.remedy.givesUp()
-	}
-	if f.trigger != nil && f.kind != evidence.Mask {
-		d.sent, d.read = show(f.trigger.shown.New), show(f.trigger.shown.Old)
-	}
+// judge claims for the echo only what both the evidence and its plan allow.
+func (e *echo) judge(f *finding, d *Difference) {
 	at := f.place
-	if _, holdsUnit := evidence.UnitHolder(lastKey(f.path)); holdsUnit {
+	if _, holdsUnit := evidence.UnitHolder(f.key()); holdsUnit {
 		at = at.parent() // A plan has this change at the amount.
 	}
-	isPlanned, isUnexplained := echo.planned.touches(at), echo.unexplained.touches(f.place)
+	isPlanned := e.planned.touches(at)
 	switch verdict := f.kind.Verdict(); {
-	case f.cause == RemoteOnly:
-		d.EchoCures = true
-	case !isPlanned && !isUnexplained:
+	case !isPlanned && !e.unexplained.touches(f.place):
 		d.EchoCures = verdict == evidence.Respelling || f.in.Rules.At(f.path).ServerDecides
 	case f.isCured || f.cause == copiedCause || f.cause == SensitiveDocument:
-	case verdict == evidence.Respelling && f.trigger.sent.Kind() == computeattr.Array:
+	case verdict == evidence.Respelling && isList(f.trigger.sent):
 		d.Cause = NoneFound // The items do not just stand elsewhere: something in them differs too.
 	default:
 		d.EchoWarns = !isPlanned && verdict != evidence.Loss
 	}
-	return d
 }
 
 // compareNumbered puts item 2 before item 10.
@@ -124,6 +128,6 @@ func compareNumbered(a, b string) int {
 		same++
 	}
 	a, b = a[same:], b[same:]
-	countDigits := func(text string) int { return len(text) - len(strings.TrimLeft(text, digits)) }
+	countDigits := func(text string) int { return len(text) - len(strings.TrimLeft(text, rulepath.Digits)) }
 	return cmp.Or(countDigits(a)-countDigits(b), strings.Compare(a, b))
 }

@@ -15,37 +15,40 @@ const unknownKey = "value"
 
 // openString finds a document that both strings hold.
 func (o *opener) openString(c *change) []*finding {
-	sent, read := c.sent.Text(), c.read.Text()
-	opened := &finding{place: c.place, cause: JSONString, remedy: remedy{embedded: computeattr.JSON}}
-	if a, b := decodeJSON(sent), decodeJSON(read); a.Kind() != computeattr.Absent && b.Kind() != computeattr.Absent {
-		if a.Kind() != computeattr.Array || b.Kind() != computeattr.Array || a.Equal(b) {
-			return []*finding{opened}
-		}
-		if kind, r := explainList(c.place, a, b, evidence.Find); r.unordered && !orderMatters(c.path) {
-			r.embedded = computeattr.JSON
-			return []*finding{{place: c.place, cause: causes[kind], remedy: r}}
-		}
-		return append(o.openList(c.place, a, b), opened)
+	sent, read := decodeJSON(c.sent.Text()), decodeJSON(c.read.Text())
+	if sent.Kind() == computeattr.Absent || read.Kind() == computeattr.Absent {
+		return openProperties(c)
 	}
+	opened := newFinding(c.place, evidence.Same, JSONString, &rule{Embedded: computeattr.JSON})
+	if !isList(sent) || !isList(read) || sent.Equal(read) {
+		return []*finding{opened}
+	}
+	l := pairItems(c.place, sent, read)
+	if kind, unordered := l.compare(evidence.Find); unordered != nil && !orderMatters(c.path) {
+		unordered.Embedded = computeattr.JSON
+		return []*finding{newFinding(c.place, kind, causes[kind], unordered)}
+	}
+	return append(o.openList(l), opened)
+}
 
-	a, b := propertiesOf(sent, ""), propertiesOf(read, "")
-	if all(slices.Concat(a, b), isBare) {
+func openProperties(c *change) []*finding {
+	sent, read := propertiesOf(c.sent.Text(), ""), propertiesOf(c.read.Text(), "")
+	if all(slices.Concat(sent, read), isBare) {
 		return nil
 	}
-	key := defaultKey(a, b)
-	a, b = propertiesOf(sent, key), propertiesOf(read, key)
-	inSent := map[string]bool{}
-	for _, part := range a {
-		inSent[strings.ToLower(part.Key)] = true
+	key := defaultKey(sent, read)
+	sent, read = propertiesOf(c.sent.Text(), key), propertiesOf(c.read.Text(), key)
+	isSent := map[string]bool{}
+	for _, part := range sent {
+		isSent[strings.ToLower(part.Key)] = true
 	}
-	sharesNoKey := all(b, func(p properties.Part) bool { return !inSent[strings.ToLower(p.Key)] })
-	sharesOnlyMadeUpKey := key == unknownKey && len(a) == 1 && a[0].Bare && !slices.Contains(b, a[0])
-	if sharesNoKey || sharesOnlyMadeUpKey {
+	sharesNoKey := all(read, func(p properties.Part) bool { return !isSent[strings.ToLower(p.Key)] })
+	isOneWord := len(sent) == 1 && sent[0].Bare
+	if sharesNoKey || isOneWord && key == unknownKey && !slices.Contains(read, sent[0]) {
 		return nil
 	}
-	opened.cause = "a property string"
-	opened.remedy = remedy{embedded: computeattr.Properties, defaultKey: key, loose: c.sent.Kind() != c.read.Kind()}
-	return []*finding{opened}
+	r := &rule{Embedded: computeattr.Properties, DefaultKey: key, Loose: c.sent.Kind() != c.read.Kind()}
+	return []*finding{newFinding(c.place, evidence.Same, "a property string", r)}
 }
 
 // keyText is a key of JSON or of a property string, with the blanks around it.
@@ -54,24 +57,37 @@ var keyText = regexp.MustCompile(`\s*"[^"]*"\s*:\s*|[\w.-]+=`)
 // isIncidental reports whether a string is opened only for the values in it: the
 // server's has no keys but those that were sent, written alike and in the same order.
 func (f *finding) isIncidental() bool {
-	if f.remedy.embedded == "" || f.remedy.unordered {
+	if f.rule.Embedded == "" || f.rule.Unordered {
 		return false
 	}
-	keys := keyText.FindAllString(f.trigger.read.Text(), -1)
-	for _, key := range keyText.FindAllString(f.trigger.sent.Text(), -1) {
-		if len(keys) > 0 && keys[0] == key {
-			keys = keys[1:]
+	sent := keyText.FindAllString(f.trigger.sent.Text(), -1)
+	read := keyText.FindAllString(f.trigger.read.Text(), len(sent)+1)
+	for _, key := range sent {
+		if len(read) > 0 && read[0] == key {
+			read = read[1:]
 		}
 	}
-	return len(keys) == 0
+	return len(read) == 0
+}
+
+// canRead reports whether a text is in the format that a rule gives it.
+func canRead(r *rule, text string) bool {
+	isJSON := decodeJSON(text).Kind() != computeattr.Absent
+	switch r.Embedded {
+	case computeattr.JSON:
+		return isJSON
+	case computeattr.List:
+		return !isJSON
+	case computeattr.Properties:
+		hasKey := r.DefaultKey != "" || strings.Contains(text, "=")
+		return !isJSON && hasKey && propertiesOf(text, r.DefaultKey) != nil
+	}
+	_, err := r.Quantity.Parse(text)
+	return err == nil
 }
 
 func holdsJSON(v value) bool {
 	return v.Kind() == computeattr.String && decodeJSON(v.Text()).Kind() != computeattr.Absent
-}
-
-func isSameJSON(a, b value) bool {
-	return holdsJSON(a) && decodeJSON(a.Text()).Equal(decodeJSON(b.Text()))
 }
 
 // decodeJSON returns the object or the list that a text holds, or an absent value.
@@ -110,20 +126,20 @@ func propertiesOf(text, defaultKey string) []properties.Part {
 func defaultKey(a, b []properties.Part) (key string) {
 	for _, sides := range [][2][]properties.Part{{a, b}, {b, a}} {
 		own, others := sides[0], sides[1]
-		bare := slices.DeleteFunc(slices.Clone(own), func(p properties.Part) bool { return !p.Bare })
-		if len(bare) > 1 {
-			return ""
-		} else if len(bare) == 0 {
+		i := slices.IndexFunc(own, isBare)
+		if i < 0 {
 			continue
 		}
+		word := own[i].Key
+		isKeyOfOthers := slices.ContainsFunc(others, func(p properties.Part) bool { return !p.Bare && p.Key == word })
+		if isKeyOfOthers || slices.ContainsFunc(own[i+1:], isBare) {
+			return ""
+		}
 		key = unknownKey
+		// The other side may spell the word out, under a key that this side lacks.
 		for _, other := range others {
 			hasItsKey := func(p properties.Part) bool { return p.Key == other.Key }
-			switch {
-			case other.Bare:
-			case other.Key == bare[0].Key:
-				return ""
-			case other.Value == bare[0].Key && !slices.ContainsFunc(own, hasItsKey) && !slices.ContainsFunc(others, isBare):
+			if other.Value == word && !slices.ContainsFunc(own, hasItsKey) && !slices.ContainsFunc(others, isBare) {
 				return other.Key
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // Input is a plan to explain.
@@ -56,15 +57,16 @@ func ExplainAll(inputs ...Input) (Report, error) {
 	if err := s.open(); err != nil {
 		return Report{}, err
 	}
-	opened := len(s.admitted)
-	values := make([]*finding, len(s.changes))
-	for i, c := range s.changes {
-		values[i] = explainChange(c)
-	}
-	joinUnits(values)
-	s.admit(slices.DeleteFunc(slices.Clone(values), func(f *finding) bool { return f.remedy == remedy{} }))
-	return s.report(s.admitted[:opened], s.admitted[opened:], values)
+	openers := s.admitted
+	findings := explainChanges(s.changes)
+	s.admit(findings)
+	return s.report(openers, s.admitted[len(openers):], findings)
 }
+
+type (
+	rule  = computeattr.Rule
+	value = computeattr.Value
+)
 
 // search holds the rules that were found so far, and the changes that they leave.
 type search struct {
@@ -79,26 +81,63 @@ type resource struct {
 	// owned is what counts as the user's, so that its absence from Config is reported.
 	owned                  computeattr.Blob
 	configTree, remoteTree *tree
-	// byPosition has the paths of the lists whose items have not moved. The search
-	// looks inside them, and proposes no rule for that.
-	byPosition map[string]bool
-	// sealed has the paths of the sensitive strings that no proposed rule may open.
-	sealed map[string]bool
+	// private has the rules, by path, that serve only the search and are never proposed.
+	private map[string]rule
 }
 
 func newResource(in Input) (*resource, error) {
-	config, owned := in.Config.Edit(), in.Remote.Edit()
-	for _, path := range in.Computed {
-		config.Remove(path)
-		owned.Remove(path)
-	}
 	if in.MayBeComputed == nil {
 		in.MayBeComputed = func(string) bool { return false }
 	}
-	r := &resource{Input: in, byPosition: map[string]bool{}, sealed: map[string]bool{}}
+	r := &resource{Input: in, owned: in.Remote, private: map[string]rule{}}
 	var configErr, ownedErr error
-	r.Config, configErr = config.Blob()
-	r.owned, ownedErr = owned.Blob()
+	if len(in.Computed) > 0 {
+		config, owned := in.Config.Edit(), in.Remote.Edit()
+		for _, path := range in.Computed {
+			config.Remove(path)
+			owned.Remove(path)
+		}
+		r.Config, configErr = config.Blob()
+		r.owned, ownedErr = owned.Blob()
+	}
 	r.configTree, r.remoteTree = newTree(r.Config), newTree(r.Remote)
 	return r, errors.Join(configErr, ownedErr)
+}
+
+// place is a JSON Pointer into a resource.
+type place struct {
+	in   *resource
+	path string
+}
+
+func (p place) parent() place { return place{p.in, rulepath.Parent(p.path)} }
+func (p place) key() string   { return rulepath.LastKey(p.path) }
+
+// places is a set that also knows what lies above its members.
+type places map[place]bool // true for a member, false for an ancestor of one
+
+func (s places) add(p place) {
+	for s[p] = true; p.path != "" && !s.within(p.parent()); p = p.parent() {
+		s[p.parent()] = false
+	}
+}
+
+// within reports whether a member is at or beneath p.
+func (s places) within(p place) bool {
+	_, found := s[p]
+	return found
+}
+
+// touches reports whether a member is at, beneath or above p.
+func (s places) touches(p place) bool {
+	for above := p; above.path != ""; {
+		if above = above.parent(); s[above] {
+			return true
+		}
+	}
+	return s.within(p)
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
 }

@@ -4,90 +4,87 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/computekit/computekit/computeattr"
+	"dario.cat/mergo"
+
 	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // proposal is one rule, and the findings that it is for.
 type proposal struct {
-	path     string
-	remedy   remedy
+	path string
+	// fields is the rest of the rule as JSON, by which repeats are found.
+	fields   string
 	findings []*finding
 	// parts are the narrower proposals that were folded into this one.
 	parts []*proposal
 }
 
-// proposalsOf makes one proposal of the findings that have the same remedy at the same path.
-func proposalsOf(findings []*finding, pathOf func(*finding) string) (proposals []*proposal) {
-	exact := make([]*proposal, len(findings))
-	for i, f := range findings {
-		exact[i] = &proposal{path: pathOf(f), remedy: f.remedy, findings: []*finding{f}}
+func (p *proposal) rule() *rule   { return p.findings[0].rule }
+func (p *proposal) hasStar() bool { return strings.Contains(p.path, "*") }
+
+// fold makes one proposal of the rules that repeat across resources, then across
+// items, then across keys.
+func (s *search) fold(findings []*finding) (proposals []*proposal) {
+	depth := 0
+	for _, f := range findings {
+		if f.rule != nil {
+			proposals = append(proposals, &proposal{path: f.rulePath, fields: asJSON(*f.rule), findings: []*finding{f}})
+			depth = max(depth, strings.Count(f.rulePath, "/"))
+		}
 	}
-	for _, p := range join(exact, func(path string) string { return path }) {
-		p.parts, proposals = nil, append(proposals, p)
+	proposals = s.widen(join(proposals, rulepath.Literal), rulepath.AnyItem, (*proposal).hasStar)
+	for level := depth; level > 0 && len(proposals) > 1; level-- {
+		mayFold := func(wide *proposal) bool { return len(wide.parts) > 1 && s.mayFold(wide, level) }
+		proposals = s.widen(proposals, atLevel(level, anyNumber), mayFold)
+		proposals = s.widen(proposals, atLevel(level, func(string) string { return "*" }), mayFold)
 	}
 	return proposals
 }
 
-// join makes one of the proposals that are alike once their paths are widened.
-func join(proposals []*proposal, widen func(path string) string) (joined []*proposal) {
-	type key struct {
-		path   string
-		remedy remedy
-	}
-	byKey := map[key]*proposal{}
+// join makes one of the proposals that are alike once their paths are rewritten.
+func join(proposals []*proposal, rewrite func(path string) string) (joined []*proposal) {
+	byRule := map[[2]string]*proposal{}
 	for _, p := range proposals {
-		k := key{widen(p.path), p.remedy}
-		if byKey[k] == nil {
-			byKey[k] = &proposal{path: k.path, remedy: k.remedy}
-			joined = append(joined, byKey[k])
+		path := rewrite(p.path)
+		wide := byRule[[2]string{path, p.fields}]
+		if wide == nil {
+			wide = &proposal{path: path, fields: p.fields}
+			byRule[[2]string{path, p.fields}], joined = wide, append(joined, wide)
 		}
-		byKey[k].parts, byKey[k].findings = append(byKey[k].parts, p), append(byKey[k].findings, p.findings...)
+		wide.parts, wide.findings = append(wide.parts, p), append(wide.findings, p.findings...)
 	}
 	return joined
 }
 
-// fold makes one proposal of the findings that repeat across items, then across keys.
-func (s *search) fold(findings []*finding) (proposals []*proposal) {
-	depth := 0
-	for _, p := range proposalsOf(findings, func(f *finding) string { return rulepath.AnyItem(f.rulePath()) }) {
-		if depth = max(depth, strings.Count(p.path, "/")); p.hasStar() && s.harmsOthers(p) {
-			proposals = append(proposals, proposalsOf(p.findings, (*finding).rulePath)...)
+// widen joins proposals only where that is wanted and does no harm.
+func (s *search) widen(proposals []*proposal, rewrite func(string) string, isWanted func(*proposal) bool) (kept []*proposal) {
+	for _, wide := range join(proposals, rewrite) {
+		if isWanted(wide) && !s.harmsOthers(wide) {
+			kept = append(kept, wide)
 		} else {
-			proposals = append(proposals, p)
+			kept = append(kept, wide.parts...)
 		}
 	}
-	for level := depth; level > 0 && len(proposals) > 1; level-- {
-		proposals = s.foldKeys(proposals, level, anyNumber)
-		proposals = s.foldKeys(proposals, level, func(string) string { return "*" })
+	return kept
+}
+
+// atLevel rewrites one segment of a path.
+func atLevel(level int, rewrite func(segment string) string) func(path string) string {
+	return func(path string) string {
+		segments := strings.Split(path, "/")
+		if level < len(segments) {
+			segments[level] = rewrite(segments[level])
+		}
+		return strings.Join(segments, "/")
 	}
-	return proposals
 }
 
 // anyNumber makes net* of net0.
 func anyNumber(key string) string {
-	if prefix := strings.TrimRight(key, digits); prefix != key && prefix != "" && !strings.HasSuffix(prefix, "~") {
+	if prefix := strings.TrimRight(key, rulepath.Digits); prefix != key && prefix != "" && !strings.HasSuffix(prefix, "~") {
 		return prefix + "*"
 	}
 	return key
-}
-
-// foldKeys joins the proposals that widening one segment makes alike.
-func (s *search) foldKeys(proposals []*proposal, level int, widen func(key string) string) (folded []*proposal) {
-	for _, wide := range join(proposals, func(path string) string {
-		segments := strings.Split(path, "/")
-		if level < len(segments) {
-			segments[level] = widen(segments[level])
-		}
-		return strings.Join(segments, "/")
-	}) {
-		if len(wide.parts) > 1 && !s.harmsOthers(wide) && s.mayFold(wide, level) {
-			folded = append(folded, wide)
-		} else {
-			folded = append(folded, wide.parts...)
-		}
-	}
-	return folded
 }
 
 // configured returns the values that a rule's path reaches in all resources.
@@ -100,12 +97,15 @@ func (s *search) configured(path string) (found []*tree) {
 
 // mayFold keeps a rule off other keys, unless it is harmless there or they are of one family.
 func (s *search) mayFold(wide *proposal, level int) bool {
+	if wide.fields == asJSON(rule{Loose: true}) {
+		return true
+	}
 	segments, covered := strings.Split(wide.path, "/"), 0
 	for _, part := range wide.parts {
 		covered += len(s.configured(part.path))
 	}
 	switch others := len(s.configured(wide.path)) - covered; {
-	case others <= 0, wide.remedy == remedy{loose: true}:
+	case others <= 0:
 		return true
 	case segments[level] != "*":
 		family := s.configured(strings.Join(segments[:level+1], "/"))
@@ -120,14 +120,13 @@ func (s *search) mayFold(wide *proposal, level int) bool {
 // harmsOthers reports whether a rule with a star would blind the plan to a value
 // that the server shows, or would read a value in a format that it is not in.
 func (s *search) harmsOthers(p *proposal) bool {
-	if p.remedy.mask {
+	r := p.rule()
+	if r.WriteOnly {
 		return len(s.configured(p.path)) > len(p.findings)
 	}
-	hasFormat := p.remedy.dialect != "" || p.remedy.embedded != ""
-	return hasFormat && !all(s.configured(p.path), func(t *tree) bool { return p.remedy.canRead(t.text()) })
+	hasFormat := r.Quantity != "" || r.Embedded != ""
+	return hasFormat && !all(s.configured(p.path), func(t *tree) bool { return canRead(r, t.text()) })
 }
-
-func (p *proposal) hasStar() bool { return strings.Contains(p.path, "*") }
 
 // overlaps reports whether the rule reaches path, or something above or beneath it.
 func (p *proposal) overlaps(path string) bool {
@@ -140,14 +139,16 @@ func (p *proposal) overlaps(path string) bool {
 }
 
 // rulesOf gives each path one rule.
-func rulesOf(proposals []*proposal) []computeattr.Rule {
-	rules := []computeattr.Rule{}
-	positions := map[string]int{}
+func rulesOf(proposals []*proposal) []rule {
+	rules, positions := []rule{}, map[string]int{}
 	for _, p := range proposals {
 		if _, known := positions[p.path]; !known {
-			positions[p.path], rules = len(rules), append(rules, computeattr.Rule{Path: p.path})
+			positions[p.path], rules = len(rules), append(rules, rule{Path: p.path})
 		}
-		p.remedy.addTo(&rules[positions[p.path]])
+		merged := &rules[positions[p.path]]
+		largestMultiple := max(merged.RoundUp, p.rule().RoundUp)
+		_ = mergo.Merge(merged, *p.rule(), mergo.WithOverride) // It fails only for two different types.
+		merged.RoundUp = largestMultiple
 	}
 	return rules
 }

@@ -1,7 +1,6 @@
 package whydiff
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,13 +20,13 @@ var (
 // rank is least for the members that make the best keys.
 func (l *lists) rank(s scalar) int {
 	switch {
-	case chosenName.MatchString(s.pointer) && !l.mayBeComputed(s.pointer):
+	case chosenName.MatchString(s.pointer) && !l.mayBeComputed(s):
 		return 0
 	case chosenName.MatchString(s.pointer):
 		return 1
 	case idName.MatchString(s.pointer):
 		return 2
-	case !evidence.IsAmount(s.value.Text()):
+	case !evidence.IsAmount(s.Text()):
 		return 3
 	}
 	return 4
@@ -40,21 +39,12 @@ func (l *lists) members() []scalar {
 		return nil
 	}
 	members := slices.DeleteFunc(slices.Clone(l.sent[0]), func(s scalar) bool {
-		isSize := evidence.IsAmount(s.value.Text()) && sizeName.MatchString(s.pointer) && !idName.MatchString(s.pointer)
-		isInList := rulepath.AnyItem(s.pointer) != s.pointer
-		return isSize || isInList || lastKey(s.pointer) == "" || s.value.Kind() == computeattr.Bool
+		isSize := evidence.IsAmount(s.Text()) && sizeName.MatchString(s.pointer) && !idName.MatchString(s.pointer)
+		isInList := strings.Contains(s.pointer+"/", "/*/")
+		return isSize || isInList || rulepath.LastKey(s.pointer) == "" || s.Kind() == computeattr.Bool
 	})
-	slices.SortStableFunc(members, func(a, b scalar) int { return cmp.Compare(l.rank(a), l.rank(b)) })
+	slices.SortStableFunc(members, func(a, b scalar) int { return l.rank(a) - l.rank(b) })
 	return members
-}
-
-// namingMember returns the member that users name an item by, or "". Two items
-// that keep their names and trade other values have not moved.
-func (l *lists) namingMember() string {
-	if members := l.members(); len(members) > 0 && chosenName.MatchString(members[0].pointer) {
-		return members[0].pointer
-	}
-	return ""
 }
 
 // keyed proposes a key for a list that the server has reordered or added to. It
@@ -68,7 +58,7 @@ func (l *lists) keyed() []*finding {
 	if kind == evidence.Added && !l.hasAddedItem() || orderMatters(l.path) {
 		return nil
 	}
-	members := slices.DeleteFunc(l.members(), func(s scalar) bool { return l.mayBeComputed(s.pointer) })
+	members := slices.DeleteFunc(l.members(), l.mayBeComputed)
 	var singles, pairs [][]string
 	for i, member := range members[:min(len(members), mostMembers)] {
 		singles = append(singles, []string{member.pointer})
@@ -77,10 +67,19 @@ func (l *lists) keyed() []*finding {
 		}
 	}
 	for _, key := range append(singles, pairs...) {
-		if l.agreesWith(key) {
-			r := remedy{keyedBy: strings.Join(key, keySeparator), indexed: l.isIndexed}
-			return append([]*finding{{place: l.place, kind: kind, cause: causes[kind], remedy: r}}, l.respeltKeys(key)...)
+		if !l.agreesWith(key) {
+			continue
 		}
+		r := &rule{Indexed: l.isIndexed}
+		found := []*finding{newFinding(l.place, kind, causes[kind], r)}
+		for _, pointer := range key {
+			found = append(found, l.respeltKeys(pointer)...)
+			if name := pointer[1:]; !strings.ContainsAny(name, "/~") {
+				pointer = name
+			}
+			r.KeyedBy = append(r.KeyedBy, pointer)
+		}
+		return found
 	}
 	return nil
 }
@@ -88,25 +87,15 @@ func (l *lists) keyed() []*finding {
 // agreesWith reports whether each sent item has the key, and shares its value
 // with its partner and with no other item.
 func (l *lists) agreesWith(key []string) bool {
-	formOf := func(it item) (form string, isWhole bool) {
-		for _, pointer := range key {
-			member := it.get(pointer).value
-			if member.Text() == "" {
-				return "", false
-			}
-			form += evidence.Form(member.Text()) + keySeparator
-		}
-		return form, true
-	}
-	holders, isTaken := make(map[string][]int, len(l.read)), make(map[string]bool, len(l.sent))
+	holders, isTaken := map[string][]int{}, map[string]bool{}
 	for j, it := range l.read {
-		form, _ := formOf(it)
+		form := it.form(key...)
 		holders[form] = append(holders[form], j)
 	}
 	for i, it := range l.sent {
-		form, isWhole := formOf(it)
+		form := it.form(key...)
 		isPartners := slices.Equal(holders[form], l.partners[i:i+1]) || holders[form] == nil && l.partners[i] < 0
-		if !isWhole || isTaken[form] || !isPartners {
+		if form == "" || isTaken[form] || !isPartners {
 			return false
 		}
 		isTaken[form] = true
@@ -114,22 +103,32 @@ func (l *lists) agreesWith(key []string) bool {
 	return true
 }
 
+// form is the same for most spellings of these members, and "" if one is missing.
+func (it item) form(pointers ...string) (form string) {
+	for _, pointer := range pointers {
+		text := it.get(pointer).Text()
+		if text == "" {
+			return ""
+		}
+		form += evidence.Form(text) + "\x00"
+	}
+	return form
+}
+
 // respeltKeys has a finding for each key that came back in another spelling,
 // since the planner needs its rule to pair the items.
-func (l *lists) respeltKeys(key []string) (found []*finding) {
+func (l *lists) respeltKeys(pointer string) (found []*finding) {
 	for i, j := range l.partners {
-		for _, pointer := range key {
-			if j < 0 {
-				break
-			}
-			at := place{l.in, l.path + "/" + strconv.Itoa(i) + pointer}
-			sent, read := l.sent[i].get(pointer), l.read[j].get(pointer)
-			if sent.pointer != read.pointer {
-				found = append(found, keyInOtherCase(at))
-			}
-			if r := (remedy{}).withSpelling(sent.value, read.value); r != (remedy{}) {
-				found = append(found, &finding{place: at, cause: causes[evidence.Find(sent.value.Text(), read.value.Text())], remedy: r})
-			}
+		if j < 0 {
+			continue
+		}
+		at := place{l.in, l.path + "/" + strconv.Itoa(i) + pointer}
+		sent, read := l.sent[i].get(pointer), l.read[j].get(pointer)
+		if sent.pointer != read.pointer {
+			found = append(found, keyInOtherCase(at))
+		}
+		if r := (rule{}); allowSpelling(&r, sent.value, read.value) {
+			found = append(found, newFinding(at, evidence.Same, causes[evidence.Find(sent.Text(), read.Text())], new(r)))
 		}
 	}
 	return found

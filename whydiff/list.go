@@ -19,29 +19,16 @@ type lists struct {
 	partners []int
 	// isIndexed says that a side is spelt as an object.
 	isIndexed bool
+	// hasNull says that sent cannot be compared by position, where a null is no item.
+	hasNull bool
 }
 
 // item is the scalars of a list's item.
 type item []scalar
 
 type scalar struct {
-	pointer string // from the item. Those of a nested list all have position 0.
-	value   value
-}
-
-func scalarsOf(v value, pointer string, depth int) (found item) {
-	if isScalar(v) {
-		return item{{pointer, v}}
-	} else if depth == 0 {
-		return nil
-	}
-	for key, member := range v.Members() {
-		found = append(found, scalarsOf(member, pointer+computeattr.Pointer(key), depth-1)...)
-	}
-	for _, inner := range v.Items() {
-		found = append(found, scalarsOf(inner, pointer+"/0", depth-1)...)
-	}
-	return found
+	value
+	pointer string // from the item, with a star for each position
 }
 
 // get ignores the case of keys.
@@ -53,40 +40,55 @@ func (it item) get(pointer string) scalar {
 }
 
 // itemsOf takes an array, {"0": …} with no gap, or a lone item.
-func itemsOf(list value) (items []item) {
-	const deepest = 6
+func itemsOf(list value) (items []value) {
 	for _, v := range list.Items() {
-		items = append(items, scalarsOf(v, "", deepest))
+		items = append(items, v)
 	}
 	byKey, isLoneItem := map[string]value{}, true
 	for key, member := range list.Members() {
 		byKey[key], isLoneItem = member, isLoneItem && isScalar(member) && !rulepath.IsPosition(key)
 	}
 	if isLoneItem && len(byKey) > 0 {
-		return []item{scalarsOf(list, "", deepest)}
+		return []value{list}
 	}
 	for i := range len(byKey) {
 		v, found := byKey[strconv.Itoa(i)]
 		if !found {
 			return nil
 		}
-		items = append(items, scalarsOf(v, "", deepest))
+		items = append(items, v)
+	}
+	return items
+}
+
+func flatten(list value) (items []item) {
+	const deepest = 6
+	for _, v := range itemsOf(list) {
+		var it item
+		rulepath.Walk("", v, func(pointer string, v value) bool {
+			if isScalar(v) {
+				it = append(it, scalar{v, rulepath.AnyItem(pointer)})
+			}
+			return !isScalar(v) && strings.Count(pointer, "/") < deepest
+		})
+		items = append(items, it)
 	}
 	return items
 }
 
 // pairItems asks the matcher which item is which.
 func pairItems(at place, sent, read value) *lists {
-	l := &lists{place: at, sent: itemsOf(sent), read: itemsOf(read)}
-	l.isIndexed = sent.Kind() == computeattr.Object || read.Kind() == computeattr.Object
-	name := l.namingMember()
+	l := &lists{place: at, sent: flatten(sent), read: flatten(read), isIndexed: !isList(sent) || !isList(read)}
+	l.hasNull = slices.ContainsFunc(itemsOf(sent), func(v value) bool { return v.Kind() == computeattr.Null })
+	// Two items that keep the names that the user gave them, and trade other values, have not moved.
+	var name []string
+	if members := l.members(); len(members) > 0 && chosenName.MatchString(members[0].pointer) {
+		name = []string{members[0].pointer}
+	}
 	describe := func(position int, it, compared item) match.Item {
-		described := match.Item{Number: position}
-		if name != "" {
-			described.Name = evidence.Form(it.get(name).value.Text())
-		}
+		described := match.Item{Number: position, Name: it.form(name...)}
 		for _, s := range compared {
-			described.Add(match.Top("").Member(strings.ToLower(s.pointer)), s.value.Text())
+			described.Add(match.Top("").Member(strings.ToLower(s.pointer)), s.Text())
 		}
 		return described
 	}
@@ -106,24 +108,22 @@ func pairItems(at place, sent, read value) *lists {
 	return l
 }
 
-func (l *lists) mayBeComputed(member string) bool { return l.in.MayBeComputed(l.path + "/0" + member) }
+func (l *lists) mayBeComputed(s scalar) bool { return l.in.MayBeComputed(l.path + "/0" + s.pointer) }
 
 // withoutCopies leaves out what SDKv2 may have copied from the state's item at
 // the same position, which would tie the two together.
 func (l *lists) withoutCopies(position int) item {
-	inPlace := map[string]bool{}
+	inPlace := map[[2]string]bool{}
 	if position < len(l.read) {
 		for _, s := range l.read[position] {
-			inPlace[s.pointer+s.value.String()] = true
+			inPlace[[2]string{s.pointer, s.String()}] = true
 		}
 	}
-	own := slices.DeleteFunc(slices.Clone(l.sent[position]), func(s scalar) bool {
-		return inPlace[s.pointer+s.value.String()] && l.mayBeComputed(s.pointer)
-	})
-	if len(own) == 0 {
-		return l.sent[position]
+	isCopy := func(s scalar) bool { return inPlace[[2]string{s.pointer, s.String()}] && l.mayBeComputed(s) }
+	if own := slices.DeleteFunc(slices.Clone(l.sent[position]), isCopy); len(own) > 0 {
+		return own
 	}
-	return own
+	return l.sent[position]
 }
 
 func (l *lists) isReordered() bool {
@@ -147,60 +147,26 @@ func isOfScalars(items []item) bool {
 	return all(items, func(it item) bool { return len(it) == 1 && it[0].pointer == "" })
 }
 
-// openList finds the rule under which the planner pairs the items as the matcher does.
-func (o *opener) openList(at place, sent, read value) []*finding {
-	if isScalar(sent) || isScalar(read) {
-		return nil
-	}
-	l := pairItems(at, sent, read)
-	if found := l.keyed(); found != nil {
-		return found
-	}
-	areObjects, isAsLong := !isOfScalars(l.sent), len(l.sent) == len(l.read)
-	isCutShort := areObjects && len(l.sent) > len(l.read) && len(l.read) > 0 && l.isInPlace()
-	switch {
-	case l.isReordered():
-	case areObjects && l.hasAddedItem() && l.isInPlace():
-		return []*finding{{place: at, cause: causes[evidence.Added], remedy: remedy{indexed: true, sparesItems: true}}}
-	case l.isIndexed && (isAsLong || isCutShort):
-		return []*finding{{place: at, cause: causes[evidence.Type], remedy: remedy{indexed: true}}}
-	case (isAsLong || isCutShort) && !hasNull(sent):
-		o.lookInside(at)
-	}
-	return nil
-}
-
-// hasNull is true for a list that cannot be compared by position, where a null is no item.
-func hasNull(list value) bool {
-	for _, v := range list.Items() {
-		if v.Kind() == computeattr.Null {
-			return true
-		}
-	}
-	return false
-}
-
-// explainList is for two lists that the search did not look inside.
-func explainList(at place, sent, read value, find func(sent, read string) evidence.Kind) (evidence.Kind, remedy) {
-	l := pairItems(at, sent, read)
+// compare is for two lists that the search does not look inside. Its only rule is unordered.
+func (l *lists) compare(find func(sent, read string) evidence.Kind) (evidence.Kind, *rule) {
 	switch {
 	case len(l.sent) > 0 && isOfScalars(l.sent) && isOfScalars(l.read):
 	case len(l.sent) > len(l.read):
-		return evidence.MissingItem, remedy{}
+		return evidence.MissingItem, nil
 	case len(l.sent) < len(l.read):
-		return evidence.Added, remedy{}
+		return evidence.Added, nil
 	case l.isReordered():
-		return evidence.Order, remedy{}
+		return evidence.Order, nil
 	default:
-		return evidence.Other, remedy{}
+		return evidence.Other, nil
 	}
 	kind := find(commaSeparated(l.sent), commaSeparated(l.read))
 	if kind != evidence.Order || len(l.sent) != len(l.read) || slices.Contains(l.partners, -1) {
-		return kind, remedy{}
+		return kind, nil
 	}
-	r := remedy{unordered: true}
+	r := &rule{Unordered: true}
 	for i, j := range l.partners {
-		r = r.withSpelling(l.sent[i][0].value, l.read[j][0].value)
+		allowSpelling(r, l.sent[i][0].value, l.read[j][0].value)
 	}
 	return kind, r
 }
@@ -208,7 +174,7 @@ func explainList(at place, sent, read value, find func(sent, read string) eviden
 func commaSeparated(items []item) string {
 	var text strings.Builder
 	for _, it := range items {
-		text.WriteString(it[0].value.Text() + ",")
+		text.WriteString(it[0].Text() + ",")
 	}
 	return text.String()
 }

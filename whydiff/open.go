@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/evidence"
 	"github.com/computekit/computekit/internal/rulepath"
 )
 
@@ -47,29 +48,29 @@ func (o *opener) open(c *change) []*finding {
 	if found := o.openNumbered(c.place); found != nil {
 		return found
 	}
+	sent, read := c.sent, c.read
 	switch {
 	case c.shown.Op == computeattr.OpAdd && o.hasInOtherCase(c.place):
 		return []*finding{keyInOtherCase(c.place)}
-	case c.shown.Op != computeattr.OpReplace:
-		return nil
-	case c.sent.Kind() == computeattr.Array || c.read.Kind() == computeattr.Array:
-		return o.openList(c.place, c.sent, c.read)
-	case c.shown.Sensitive && !isSameJSON(c.sent, c.read): // A path into the string would print a part of it.
-		return nil
-	case isScalar(c.sent) && isScalar(c.read) && strings.ContainsAny(c.sent.Text()+c.read.Text(), "={["):
+	case c.shown.Op != computeattr.OpReplace || isScalar(sent) != isScalar(read):
+	case isList(sent) || isList(read):
+		return o.openList(pairItems(c.place, sent, read))
+	case !isScalar(sent) || !strings.ContainsAny(sent.Text()+read.Text(), "={["):
+	// A path into a secret would print a part of it, unless nothing in it differs.
+	case !c.shown.Sensitive || holdsJSON(sent) && decodeJSON(sent.Text()).Equal(decodeJSON(read.Text())):
 		return o.openString(c)
 	}
 	return nil
 }
 
 func keyInOtherCase(at place) *finding {
-	return &finding{place: at, at: new(rulepath.Parent(at.path)), cause: "a key in other case", remedy: remedy{foldKeys: true}}
+	return &finding{place: at, cause: "a key in other case", rule: &rule{FoldKeys: true}, rulePath: at.parent().path}
 }
 
 func (o *opener) hasInOtherCase(at place) bool {
-	pattern, key := place{at.in, rulepath.AnyItem(rulepath.Literal(at.path))}, lastKey(at.path)
-	if _, known := o.isInOtherCase[pattern]; !known && !rulepath.IsPosition(key) {
-		o.isInOtherCase[pattern] = !all(at.in.remoteTree.find(pattern.path), func(t *tree) bool { return t.key == key })
+	pattern := place{at.in, rulepath.AnyItem(rulepath.Literal(at.path))}
+	if _, known := o.isInOtherCase[pattern]; !known && !rulepath.IsPosition(at.key()) {
+		o.isInOtherCase[pattern] = !all(at.in.remoteTree.find(pattern.path), func(t *tree) bool { return t.key == at.key() })
 	}
 	return o.isInOtherCase[pattern]
 }
@@ -77,7 +78,7 @@ func (o *opener) hasInOtherCase(at place) bool {
 // openNumbered is for a list that both sides spell as {"0": …}, which the planner
 // enters as it would any object. Its rule is meant for each change beneath it.
 func (o *opener) openNumbered(at place) []*finding {
-	for at.path != "" && !rulepath.IsPosition(lastKey(at.path)) {
+	for at.path != "" && !rulepath.IsPosition(at.key()) {
 		at = at.parent()
 	}
 	list := at.parent()
@@ -88,20 +89,32 @@ func (o *opener) openNumbered(at place) []*finding {
 	}
 	o.numbered[list] = nil
 	sent, read := at.in.configTree.find(rulepath.Literal(list.path)), at.in.remoteTree.find(rulepath.Literal(list.path))
-	isObject := func(found []*tree) bool { return len(found) == 1 && found[0].value.Kind() == computeattr.Object }
+	isObject := func(found []*tree) bool { return len(found) == 1 && found[0].Kind() == computeattr.Object }
 	if isObject(sent) && isObject(read) && at.in.Rules.At(list.path).KeyedBy == nil {
 		o.numbered[list] = pairItems(list, sent[0].value, read[0].value).keyed()
 	}
 	return o.numbered[list]
 }
 
-// lookInside compares a list's items by position from now on.
-func (o *opener) lookInside(list place) {
-	path, known := rulepath.Literal(list.path), len(list.in.byPosition)
-	if known > mostRules/2 {
-		path = rulepath.AnyItem(path)
+// openList finds the rule under which the planner pairs the items as the matcher does.
+func (o *opener) openList(l *lists) []*finding {
+	if found := l.keyed(); found != nil || l.isReordered() {
+		return found
 	}
-	if known < mostRules {
-		list.in.byPosition[path], o.opensList = true, true
+	areObjectsInPlace := !isOfScalars(l.sent) && len(l.read) > 0 && l.isInPlace()
+	linesUp := len(l.sent) == len(l.read) || len(l.sent) > len(l.read) && areObjectsInPlace
+	switch {
+	case areObjectsInPlace && l.hasAddedItem():
+		return []*finding{newFinding(l.place, evidence.Added, causes[evidence.Added], &rule{Indexed: true})}
+	case linesUp && l.isIndexed:
+		return []*finding{newFinding(l.place, evidence.Type, causes[evidence.Type], &rule{Indexed: true})}
+	case linesUp && !l.hasNull && len(l.in.private) < mostRules:
+		// No item has moved, so the search can compare them by position and propose no rule for that.
+		path := rulepath.Literal(l.path)
+		if len(l.in.private) > mostRules/2 {
+			path = rulepath.AnyItem(path)
+		}
+		l.in.private[path], o.opensList = rule{Path: path, Indexed: true}, true
 	}
+	return nil
 }

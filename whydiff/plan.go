@@ -2,13 +2,12 @@ package whydiff
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/rulepath"
 )
-
-type value = computeattr.Value
 
 // change is one that a plan has for a resource.
 type change struct {
@@ -26,7 +25,7 @@ func (s *search) plan(proposals []*proposal) (changes []*change, err error) {
 	for _, r := range s.resources {
 		own, err := r.plan(rules)
 		if err != nil && r.Name != "" {
-			err = fmt.Errorf("%s: %w", printable(r.Name), err)
+			err = fmt.Errorf("%s: %w", rulepath.Printable(r.Name), err)
 		}
 		if changes = append(changes, own...); err != nil {
 			return nil, err
@@ -35,98 +34,84 @@ func (s *search) plan(proposals []*proposal) (changes []*change, err error) {
 	return changes, nil
 }
 
-func (r *resource) plan(proposed []computeattr.Rule) (changes []*change, err error) {
-	rules := slices.Clone(proposed)
-	for path := range r.byPosition {
-		rules = append(rules, computeattr.Rule{Path: path, Indexed: true})
-	}
-	for path := range r.sealed {
-		rules = append(rules, computeattr.Rule{Path: path, Off: []string{"embedded"}})
-	}
-	shown, err := r.changesUnder(rules)
-	if r.sealSecrets(shown) {
-		return r.plan(proposed)
-	}
-	revealed := shown
-	if slices.ContainsFunc(shown, func(c computeattr.Change) bool { return c.Sensitive }) {
-		revealed, err = r.changesUnder(append(rules, computeattr.Rule{Path: "/**", Off: []string{"sensitive"}}))
-	}
+func (r *resource) plan(proposed []rule) (changes []*change, err error) {
+	rules, err := r.Rules.Extend(slices.AppendSeq(slices.Clone(proposed), maps.Values(r.private))...)
 	if err != nil {
 		return nil, err
 	}
-	byPath := make(map[string]*change, len(shown))
-	for _, c := range shown {
-		byPath[c.Path] = &change{place{r, c.Path}, c, c.New, c.Old}
-		changes = append(changes, byPath[c.Path])
+	shown, err := r.changesUnder(rules)
+	if r.sealSecrets(rules, shown) {
+		return r.plan(proposed)
 	}
-	for _, c := range revealed {
-		if own := byPath[c.Path]; own != nil && own.shown.Op == c.Op {
-			own.sent, own.read = c.New, c.Old
+	secrets := map[string]*change{}
+	for _, c := range shown {
+		changes = append(changes, &change{place{r, c.Path}, c, c.New, c.Old})
+		if c.Sensitive {
+			secrets[c.Path] = changes[len(changes)-1]
 		}
 	}
-	return changes, nil
+	if len(secrets) == 0 {
+		return changes, err
+	}
+	if rules, err = rules.Extend(rule{Path: "/**", Off: []string{"sensitive"}}); err != nil {
+		return nil, err
+	}
+	revealed, err := r.changesUnder(rules)
+	for _, c := range revealed {
+		if secret := secrets[c.Path]; secret != nil && secret.shown.Op == c.Op {
+			secret.sent, secret.read = c.New, c.Old
+		}
+	}
+	return changes, err
 }
 
-// sealSecrets reports whether a rule that was meant for another value has opened
-// a sensitive string, whose keys would then be printed as paths.
-func (r *resource) sealSecrets(changes []computeattr.Change) bool {
-	known := len(r.sealed)
+// sealSecrets closes each sensitive string that a proposed rule has opened, since
+// its keys would be printed as paths. It reports whether there was one.
+func (r *resource) sealSecrets(rules computeattr.Rules, changes []computeattr.Change) (found bool) {
 	for _, c := range changes {
 		for path := rulepath.Parent(c.Path); c.Sensitive && path != ""; path = rulepath.Parent(path) {
-			given := r.Rules.At(path)
-			if given.Sensitive && given.Embedded == "" && r.holdsString(path) {
-				r.sealed[rulepath.AnyItem(rulepath.Literal(path))] = true
+			at, pattern := rules.At(path), rulepath.AnyItem(rulepath.Literal(path))
+			isOpened := at.Embedded != "" && r.Rules.At(path).Embedded == ""
+			if at.Sensitive && isOpened && r.private[pattern].Off == nil {
+				r.private[pattern], found = rule{Path: pattern, Off: []string{"embedded"}}, true
 			}
 		}
 	}
-	return len(r.sealed) > known
+	return found
 }
 
-func (r *resource) holdsString(path string) bool {
-	found := append(r.configTree.find(rulepath.Literal(path)), r.remoteTree.find(rulepath.Literal(path))...)
-	return slices.ContainsFunc(found, func(t *tree) bool { return t.value.Kind() == computeattr.String })
-}
-
-func (r *resource) changesUnder(more []computeattr.Rule) ([]computeattr.Change, error) {
-	rules, err := r.Rules.Extend(more...)
+func (r *resource) changesUnder(rules computeattr.Rules) (_ []computeattr.Change, err error) {
 	// Previous has Config's write-only values, as after an apply, so that they are clean.
 	in := computeattr.Input{Previous: r.Config, Config: r.Config, Remote: r.Remote}
-	if err == nil && r.Whole {
-		in.Previous, err = rules.Unmask(r.Config, r.owned)
-	}
-	if err != nil {
-		return nil, err
+	if r.Whole {
+		if in.Previous, err = rules.Unmask(r.Config, r.owned); err != nil {
+			return nil, err
+		}
 	}
 	plan, err := rules.Plan(in)
 	return plan.Changes(), err
 }
 
-// echoOutcome is what the echo leaves: the changes that stay, and those that it warns of.
-type echoOutcome struct{ planned, unexplained places }
+// echo is what the echo leaves: the changes that stay, and those that it warns of.
+type echo struct{ planned, unexplained places }
 
-// planWithEcho takes each Remote for the server's answer to an apply of Config.
-func (s *search) planWithEcho(more []computeattr.Rule) (echoOutcome, error) {
-	outcome := echoOutcome{places{}, places{}}
-	more = append(slices.Clone(more), computeattr.Rule{Echo: true})
-	for _, r := range s.resources {
-		rules, err := r.Rules.Extend(more...)
-		if err != nil {
-			return outcome, err
-		}
-		plan, err := rules.Plan(computeattr.Input{Applied: r.Config, Echo: r.Remote, Config: r.Config, Remote: r.Remote})
-		if err != nil {
-			return outcome, err
-		}
-		for _, c := range plan.Changes() {
-			outcome.planned.add(place{r, c.Path})
-		}
-		for _, c := range plan.Drift() {
-			if c.Verdict == computeattr.Unexplained {
-				outcome.unexplained.add(place{r, c.Path})
-			} else {
-				outcome.planned.add(place{r, c.Path}) // It would be, if that did not replace the machine.
-			}
+// planWithEcho takes Remote for the server's answer to an apply of Config.
+func (r *resource) planWithEcho(more []rule) (*echo, error) {
+	rules, err := r.Rules.Extend(append(slices.Clone(more), rule{Echo: true})...)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := rules.Plan(computeattr.Input{Applied: r.Config, Echo: r.Remote, Config: r.Config, Remote: r.Remote})
+	e := &echo{places{}, places{}}
+	for _, c := range plan.Changes() {
+		e.planned.add(place{r, c.Path})
+	}
+	for _, c := range plan.Drift() {
+		if c.Verdict == computeattr.Unexplained {
+			e.unexplained.add(place{r, c.Path})
+		} else {
+			e.planned.add(place{r, c.Path}) // It would be, if that did not replace the machine.
 		}
 	}
-	return outcome, nil
+	return e, err
 }

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // Difference is one place where the two documents differ. It is safe to print.
@@ -47,45 +48,53 @@ func (r Report) String() string { return r.text("[\n  %s\n]", ",\n  ", asJSON) }
 // GoText is [Report.String] with the rules as Go source.
 func (r Report) GoText() string { return r.text("\t%s,", ",\n\t", asGo) }
 
-func (r Report) text(frame, separator string, spell func(computeattr.Rule) string) string {
+func (r Report) text(frame, separator string, spell func(rule) string) string {
 	if len(r.Differences) == 0 {
 		return "No differences."
 	}
 	var out strings.Builder
-	var costs, echoes notes
 	name, signs := "", map[string]int{}
 	for _, d := range r.Differences {
 		if d.Name != name {
 			name = d.Name
-			fmt.Fprintf(&out, "# %s\n", printable(name))
+			fmt.Fprintf(&out, "# %s\n", rulepath.Printable(name))
 		}
 		signs[d.sign()]++
-		fmt.Fprintf(&out, "%s %s: %s\n", d.sign(), printable(d.Path), d.Cause)
+		fmt.Fprintf(&out, "%s %s: %s\n", d.sign(), rulepath.Printable(d.Path), d.Cause)
 		if d.sent != d.read {
 			fmt.Fprintf(&out, "    configured %s, read back %s\n", d.sent, d.read)
 		}
-		costs.add(d.GivesUp != "", d.Path, d.GivesUp)
-		echoes.add(d.EchoCures, d.Path, "cured with no rule")
-		echoes.add(d.EchoWarns, d.Path, "no longer planned, but warned of until a rule has server_decides, or write_only if no read shows it")
 	}
 	if signs["?"] > 0 {
 		out.WriteString("\nThose with ? need no rule: computekit leaves alone what was never configured.\n")
 	}
-	if len(r.Rules) == 0 {
+	var rules []string
+	for _, rule := range r.Rules {
+		rules = append(rules, spell(rule))
+	}
+	if rules == nil {
 		out.WriteString("\nThe values alone justify no rule.")
 	} else {
-		rules := make([]string, len(r.Rules))
-		for i, rule := range r.Rules {
-			rules[i] = spell(rule)
-		}
 		fmt.Fprintf(&out, "\nThese rules cure %d of %d, as planning again has shown:\n\n", signs["~"], len(r.Differences)-signs["?"])
 		fmt.Fprintf(&out, frame, strings.Join(rules, separator))
 	}
-	return out.String() + costs.under("What they give up:") + echoes.under(aboutEcho)
+	out.WriteString(r.notes("What they give up:", func(d Difference) string { return d.GivesUp }))
+	out.WriteString(r.notes(aboutEcho, Difference.underEcho))
+	return out.String()
 }
 
 const aboutEcho = `The typed wrapper (typedattr) remembers how the server answered an apply, and so does an attribute
 with the echo. They still plan your edits and later drift. If these values are that answer:`
+
+func (d Difference) underEcho() string {
+	switch {
+	case d.EchoCures:
+		return "cured with no rule"
+	case d.EchoWarns:
+		return "no longer planned, but warned of until a rule has server_decides, or write_only if no read shows it"
+	}
+	return ""
+}
 
 func (d Difference) sign() string {
 	switch {
@@ -99,41 +108,35 @@ func (d Difference) sign() string {
 	return "!"
 }
 
-// notes are sentences, each with the first few of the paths that it is about.
-type notes struct {
-	sentences []string
-	paths     map[string][]string
-}
-
-func (n *notes) add(applies bool, path, sentence string) {
+// notes lists each sentence once, after the first few of the paths that it is about.
+func (r Report) notes(heading string, sentenceFor func(Difference) string) string {
 	const mostPaths = 5
-	path, known := printable(path), n.paths[sentence]
-	switch {
-	case !applies || slices.Contains(known, path) || len(known) > mostPaths:
-		return
-	case n.paths == nil:
-		n.paths = map[string][]string{}
-	case len(known) == mostPaths:
-		path = "and more"
+	var sentences []string
+	paths := map[string][]string{}
+	for _, d := range r.Differences {
+		sentence, path := sentenceFor(d), rulepath.Printable(d.Path)
+		listed := paths[sentence]
+		switch {
+		case sentence == "" || len(listed) > mostPaths || slices.Contains(listed, path):
+			continue
+		case len(listed) == 0:
+			sentences = append(sentences, sentence)
+		case len(listed) == mostPaths:
+			path = "and more"
+		}
+		paths[sentence] = append(listed, path)
 	}
-	if n.paths[sentence] = append(known, path); known == nil {
-		n.sentences = append(n.sentences, sentence)
-	}
-}
-
-func (n *notes) under(heading string) string {
-	if n.sentences == nil {
+	if sentences == nil {
 		return ""
 	}
-	text := "\n\n" + heading
-	for _, sentence := range n.sentences {
-		text += "\n  " + strings.Join(n.paths[sentence], ", ") + ": " + sentence
+	for i, sentence := range sentences {
+		sentences[i] = strings.Join(paths[sentence], ", ") + ": " + sentence
 	}
-	return text
+	return "\n\n" + heading + "\n  " + strings.Join(sentences, "\n  ")
 }
 
-func asJSON(rule computeattr.Rule) string {
-	text, err := json.Marshal(rule)
+func asJSON(r rule) string {
+	text, err := json.Marshal(r)
 	if err != nil {
 		return err.Error()
 	}
@@ -141,11 +144,11 @@ func asJSON(rule computeattr.Rule) string {
 }
 
 // asGo writes an argument of MustRules that needs no import but computeattr.
-func asGo(rule computeattr.Rule) string {
-	fields := []string{fmt.Sprintf("Path: %q", rule.Path)}
-	for field, value := range reflect.ValueOf(rule).Fields() {
+func asGo(r rule) string {
+	fields := []string{fmt.Sprintf("Path: %q", r.Path)}
+	for field, value := range reflect.ValueOf(r).Fields() {
 		if field.Name == "Default" && !value.IsZero() {
-			fields = append(fields, fmt.Sprintf("Default: []byte(%q)", rule.Default))
+			fields = append(fields, fmt.Sprintf("Default: []byte(%q)", r.Default))
 		} else if field.Name != "Path" && !value.IsZero() {
 			fields = append(fields, fmt.Sprintf("%s: %#v", field.Name, value))
 		}
@@ -153,17 +156,9 @@ func asGo(rule computeattr.Rule) string {
 	return "computeattr.Rule{" + strings.Join(fields, ", ") + "}"
 }
 
-// printable keeps a document's text from steering a terminal.
-func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
-}
-
 // show never spells out a container or a string that holds one, where a secret
 // could stand that the planner did not reach.
-func show(v computeattr.Value) string {
+func show(v value) string {
 	const longest = 100
 	switch text := v.String(); {
 	case v.Kind() == computeattr.Absent:
@@ -177,8 +172,32 @@ func show(v computeattr.Value) string {
 	case strings.ContainsAny(text, "={[<"):
 		return fmt.Sprintf("a string of %d bytes", len(v.Text()))
 	case len(text) > longest:
-		return printable(strings.ToValidUTF8(text[:longest], "")) + "..."
+		return rulepath.Printable(strings.ToValidUTF8(text[:longest], "")) + "..."
 	default:
-		return printable(text)
+		return rulepath.Printable(text)
 	}
+}
+
+// givesUp says which real changes a finding's rule would hide.
+func (f *finding) givesUp() string {
+	var costs []string
+	add := func(applies bool, cost string) {
+		if applies {
+			costs = append(costs, cost)
+		}
+	}
+	r, isKeyed := f.rule, f.rule.KeyedBy != nil
+	add(isKeyed || r.Unordered, "a change of order alone is not planned, which is wrong where order matters, as in a boot order")
+	add(isKeyed || f.kind == evidence.Added, "an item that was never configured is left alone")
+	add(r.Embedded == computeattr.Properties || r.Embedded == computeattr.JSON, "a part that was never configured is left alone, and the order of parts does not count")
+	add(r.DefaultKey == unknownKey, `"`+unknownKey+`" stands in for the API's name for the bare part`)
+	add(r.FoldCase, "a change of case alone is not planned, which is wrong where case matters, as in a password or a path")
+	add(r.FoldKeys, "a change of case alone in a key is not planned, which is wrong where case matters, as in environment variables")
+	add(r.TrimSpace, "a change of the blanks around it is not planned")
+	add(r.WriteOnly, "a change made outside is not seen, since the server does not show the value")
+	add(r.Quantity == quantity.Kubernetes, "G is read as a power of 1000 and m as a thousandth, which is wrong if the API means otherwise")
+	add(r.Quantity != "" && r.Quantity != quantity.Kubernetes && r.RoundUp == 0, "G is read as a power of 1024, which is wrong if the API means otherwise")
+	add(r.Unit != "", "a bare number is taken to be in "+r.Unit)
+	add(r.RoundUp != 0, fmt.Sprintf("a decrease that rounds up to the same multiple of %d is not planned", r.RoundUp))
+	return strings.Join(costs, "; ")
 }

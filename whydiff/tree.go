@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // tree finds what a path with wildcards reaches in a document, inside strings
 // too. It does not know the rules, so it gives only leads, which a plan confirms.
 type tree struct {
+	value
 	key      string
-	value    value
-	part     string // in place of value, in a property string
-	children []*tree
-	byKey    map[string][]*tree // in lower case; nil until needed
+	part     string             // in place of value, in a property string
+	children map[string][]*tree // by their keys in lower case; nil until needed
 }
 
 func newTree(doc computeattr.Blob) *tree {
@@ -23,23 +23,23 @@ func newTree(doc computeattr.Blob) *tree {
 	return &tree{value: root}
 }
 
-func (t *tree) text() string { return cmp.Or(t.part, t.value.Text()) }
+func (t *tree) text() string { return cmp.Or(t.part, t.Text()) }
 
 // find ignores the case of keys.
 func (t *tree) find(pattern string) []*tree {
 	found := []*tree{t}
-	for _, segment := range strings.Split(pattern, "/")[1:] {
+	for _, segment := range strings.Split(strings.ToLower(pattern), "/")[1:] {
 		prefix, isWild := strings.CutSuffix(segment, "*")
-		prefix = unescape(prefix)
+		prefix = rulepath.LastKey(prefix)
 		var next []*tree
 		for _, node := range found {
 			if node.expand(); !isWild {
-				next = append(next, node.byKey[strings.ToLower(prefix)]...)
+				next = append(next, node.children[prefix]...)
 				continue
 			}
-			for _, child := range node.children {
-				if strings.HasPrefix(child.key, prefix) {
-					next = append(next, child)
+			for key, children := range node.children {
+				if strings.HasPrefix(key, prefix) {
+					next = append(next, children...)
 				}
 			}
 		}
@@ -49,18 +49,18 @@ func (t *tree) find(pattern string) []*tree {
 }
 
 func (t *tree) expand() {
-	if t.byKey != nil {
+	if t.children != nil {
 		return
 	}
-	t.byKey = map[string][]*tree{}
+	t.children = map[string][]*tree{}
 	add := func(child *tree) {
 		key := strings.ToLower(child.key)
-		t.children, t.byKey[key] = append(t.children, child), append(t.byKey[key], child)
+		t.children[key] = append(t.children[key], child)
 	}
 	inner := t.value
 	if inner.Kind() == computeattr.String {
-		if inner = decodeJSON(t.text()); inner.Kind() == computeattr.Absent {
-			for _, part := range propertiesOf(t.text(), "") {
+		if inner = decodeJSON(t.Text()); inner.Kind() == computeattr.Absent {
+			for _, part := range propertiesOf(t.Text(), "") {
 				add(&tree{key: part.Key, part: part.Value})
 			}
 		}

@@ -84,24 +84,23 @@ func (s *search) hidden(after []*change, trial []*proposal) (paths []string) {
 	return paths
 }
 
-// narrow takes back the proposals that are to blame at these paths: those with
-// a star if there are any, or else the exact ones, or else all.
-func narrow(trial []*proposal, faults []string) (kept []*proposal) {
+// narrow takes back the proposals that are to blame at these paths. Those with a
+// star give way to their parts. If none has a star the exact ones go, or else all.
+func narrow(trial []*proposal, faults []string) []*proposal {
 	isBlamed := func(p *proposal) bool { return slices.ContainsFunc(faults, p.overlaps) }
-	if !slices.ContainsFunc(trial, isBlamed) {
-		return nil
-	}
-	blamesStars := slices.ContainsFunc(trial, func(p *proposal) bool { return p.hasStar() && isBlamed(p) })
-	var narrower []*proposal
+	var kept, narrower []*proposal
 	for _, p := range trial {
-		switch {
-		case p.hasStar() != blamesStars || !isBlamed(p):
-			kept = append(kept, p)
-		case p.parts != nil:
+		if p.hasStar() && isBlamed(p) {
 			narrower = append(narrower, p.parts...)
-		case p.hasStar():
-			narrower = append(narrower, proposalsOf(p.findings, (*finding).rulePath)...)
+		} else {
+			kept = append(kept, p)
 		}
 	}
-	return append(kept, narrower...)
+	if narrower != nil {
+		return append(kept, narrower...)
+	}
+	if kept = slices.DeleteFunc(kept, isBlamed); len(kept) < len(trial) {
+		return kept
+	}
+	return nil
 }
