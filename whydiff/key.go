@@ -40,7 +40,7 @@ func (l *lists) members() []scalar {
 	}
 	members := slices.DeleteFunc(slices.Clone(l.sent[0]), func(s scalar) bool {
 		isSize := evidence.IsAmount(s.Text()) && sizeName.MatchString(s.pointer) && !idName.MatchString(s.pointer)
-		isInList := strings.Contains(s.pointer+"/", "/*/")
+		isInList := rulepath.AnyItem(s.pointer) != s.pointer
 		return isSize || isInList || rulepath.LastKey(s.pointer) == "" || s.Kind() == computeattr.Bool
 	})
 	slices.SortStableFunc(members, func(a, b scalar) int { return l.rank(a) - l.rank(b) })

@@ -28,7 +28,7 @@ type item []scalar
 
 type scalar struct {
 	value
-	pointer string // from the item, with a star for each position
+	pointer string // from the item. Those of a nested list all have position 0.
 }
 
 // get ignores the case of keys.
@@ -64,16 +64,24 @@ func itemsOf(list value) (items []value) {
 func flatten(list value) (items []item) {
 	const deepest = 6
 	for _, v := range itemsOf(list) {
-		var it item
-		rulepath.Walk("", v, func(pointer string, v value) bool {
-			if isScalar(v) {
-				it = append(it, scalar{v, rulepath.AnyItem(pointer)})
-			}
-			return !isScalar(v) && strings.Count(pointer, "/") < deepest
-		})
-		items = append(items, it)
+		items = append(items, item(nil).with(v, "", deepest))
 	}
 	return items
+}
+
+func (it item) with(v value, pointer string, depth int) item {
+	if isScalar(v) {
+		return append(it, scalar{v, pointer})
+	} else if depth == 0 {
+		return it
+	}
+	for key, member := range v.Members() {
+		it = it.with(member, pointer+computeattr.Pointer(key), depth-1)
+	}
+	for _, inner := range v.Items() {
+		it = it.with(inner, pointer+"/0", depth-1)
+	}
+	return it
 }
 
 // pairItems asks the matcher which item is which.

@@ -27,17 +27,17 @@ type member struct {
 
 func membersOf(planned, state, expressions value) members {
 	m := members{}
-	walk("", planned, func(path string, v value) bool {
+	rulepath.Walk("", planned, func(path string, v value) bool {
 		it, text := m.at(path), v.String()
 		it.paths, it.holdsBlocks = append(it.paths, path), it.holdsBlocks || strings.HasPrefix(strings.TrimPrefix(text, "["), "{")
 		it.differsFromState = it.differsFromState || get(state, path).String() != text
 		return true
 	})
-	walk("", expressions, func(path string, v value) bool {
+	rulepath.Walk("", expressions, func(path string, v value) bool {
 		constant, isConstant := v.Get("/constant_value")
 		switch {
 		case isConstant:
-			walk(path, constant, func(path string, _ value) bool {
+			rulepath.Walk(path, constant, func(path string, _ value) bool {
 				m.at(path).constants++
 				return true
 			})

@@ -2,86 +2,71 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
+	"go/ast"
+	"go/parser"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 )
 
-// Terraform prints a value as the Go source that would make it, such as
-// cty.ListVal([]cty.Value{cty.StringVal("a")}). Each piece of that has a piece of JSON.
-var ctyPiece = regexp.MustCompile(`^\s*(?:` +
-	`cty\.(?:StringVal|NumberIntVal|NumberFloatVal|MustParseNumberVal)\((` + quoted + `|-?[\d.]+(?:e[-+]\d\d?)?)\)` +
-	`|cty\.\w+Val\((?:\[\]|map\[string\])cty\.Value\{|\}\)|,|` + quoted + `:|cty\.\w+|null)`)
+// ctySource is a value as Terraform prints it, which is the Go source that would
+// make it: cty.ListVal([]cty.Value{cty.StringVal("a")}).
+type ctySource string
 
-var ctyWords = map[string]string{
-	"null": "null", "cty.True": "true", "cty.False": "false", "cty.EmptyTupleVal": "[]", "cty.EmptyObjectVal": "{}",
-	// These are followed by a type in brackets.
-	"cty.NullVal": "null", "cty.UnknownVal": "null", "cty.ListValEmpty": "[]", "cty.SetValEmpty": "[]", "cty.MapValEmpty": "{}",
+var errNoValue = errors.New("this is not a value as Terraform prints it")
+
+var ctyConstants = map[string]string{
+	"null": "null", "cty.NullVal": "null", "cty.UnknownVal": "null", "cty.True": "true", "cty.False": "false",
+	"cty.EmptyTupleVal": "[]", "cty.ListValEmpty": "[]", "cty.SetValEmpty": "[]", "cty.EmptyObjectVal": "{}", "cty.MapValEmpty": "{}",
 }
 
-// cutValue returns the value at the start of a text as JSON, or nil, and the text after it.
-func cutValue(text string) (value json.RawMessage, rest string) {
-	var closers []byte
-	for len(value) == 0 || len(closers) > 0 {
-		found := ctyPiece.FindStringSubmatch(text)
-		if found == nil {
-			return nil, ""
-		}
-		piece, literal := strings.TrimSpace(found[0]), found[1]
-		switch text = text[len(found[0]):]; {
-		case strings.HasPrefix(piece, "cty.StringVal("):
-			value = append(value, stringAsJSON(literal)...)
-		case literal != "": // Terraform prints a large number with an exponent.
-			number, ok := new(big.Float).SetPrec(512).SetString(strings.Trim(literal, `"`))
-			if !ok || number.MantExp(nil) > 512 || number.MantExp(nil) < -512 {
-				return nil, ""
-			}
-			value = number.Append(value, 'f', -1)
-		case strings.HasSuffix(piece, "]cty.Value{") && strings.Contains(piece, "map"):
-			value, closers = append(value, '{'), append(closers, '}')
-		case strings.HasSuffix(piece, "]cty.Value{"):
-			value, closers = append(value, '['), append(closers, ']')
-		case piece == "})" && len(closers) > 0:
-			value, closers = append(value, closers[len(closers)-1]), closers[:len(closers)-1]
-		case strings.HasSuffix(piece, ":"):
-			value = append(value, stringAsJSON(strings.TrimSuffix(piece, ":"))+":"...)
-		case piece == ",":
-			value = append(value, ',')
-		case ctyWords[piece] != "":
-			value, text = append(value, ctyWords[piece]...), afterBrackets(text)
-		default:
-			return nil, ""
-		}
-	}
-	if !json.Valid(value) {
-		return nil, ""
-	}
-	return value, text
-}
-
-// stringAsJSON returns "" for a malformed Go string.
-func stringAsJSON(literal string) string {
-	text, err := strconv.Unquote(literal)
+func (s ctySource) asJSON() (json.RawMessage, error) {
+	expr, err := parser.ParseExpr(string(s))
 	if err != nil {
-		return ""
+		return nil, err
 	}
-	encoded, _ := json.Marshal(text) // A string always encodes.
-	return string(encoded)
+	v, err := s.evaluate(expr)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(v)
 }
 
-// afterBrackets skips the bracketed text at the start, if there is any.
-func afterBrackets(text string) string {
-	depth := 0
-	for i, c := range text {
-		switch {
-		case c == '(':
-			depth++
-		case depth == 0:
-			return text[i:]
-		case c == ')':
-			depth--
+func (s ctySource) textOf(node ast.Node) string { return string(s[node.Pos()-1 : node.End()-1]) }
+
+// evaluate returns a value for encoding/json.
+func (s ctySource) evaluate(expr ast.Expr) (_ any, err error) {
+	name, argument := s.textOf(expr), expr
+	if call, ok := expr.(*ast.CallExpr); ok && len(call.Args) == 1 {
+		name, argument = s.textOf(call.Fun), call.Args[0]
+	}
+	container, isContainer := argument.(*ast.CompositeLit)
+	switch {
+	case ctyConstants[name] != "":
+		return json.RawMessage(ctyConstants[name]), nil
+	case name == "cty.StringVal":
+		return strconv.Unquote(s.textOf(argument))
+	case !isContainer: // It is a number. Terraform prints a large one with an exponent.
+		number, ok := new(big.Float).SetPrec(512).SetString(strings.Trim(s.textOf(argument), `"`))
+		if !ok || number.MantExp(nil) > 512 || number.MantExp(nil) < -512 {
+			return nil, errNoValue
+		}
+		return json.Number(number.Text('f', -1)), nil
+	}
+	items, members := make([]any, len(container.Elts)), map[string]any{}
+	for i, element := range container.Elts {
+		if member, ok := element.(*ast.KeyValueExpr); !ok {
+			items[i], err = s.evaluate(element)
+		} else if name, err = strconv.Unquote(s.textOf(member.Key)); err == nil {
+			members[name], err = s.evaluate(member.Value)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	return ""
+	if _, isMap := container.Type.(*ast.MapType); isMap {
+		return members, nil
+	}
+	return items, nil
 }

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"regexp"
 	"strconv"
@@ -16,6 +16,8 @@ import (
 const (
 	quoted = `"(?:\\.|[^"\\])*"`
 	step   = `\.[\w-]+|\[\d+\]|\[` + quoted + `\]`
+	// A value ends at the first blank that is neither in a string nor after a separator.
+	printed = `(null|cty\.\w+(?:\((?:` + quoted + `|[,:{] +|[^\s"])*\))?)`
 )
 
 var (
@@ -30,6 +32,7 @@ var (
 		`|(?i:root (?:object|resource) was present)|(?:^|\s)((?:` + step + `)+): `)
 	isMessage = regexp.MustCompile(`^(was|new|element|block|length|planned set|actual set|inconsistent|wrong final|final value) `).MatchString
 	lengths   = regexp.MustCompile(`^(?:block count|block set length|length) changed from (\d+) to (\d+)`)
+	wasAndNow = regexp.MustCompile(`^was +` + printed + `, but now +` + printed)
 	element   = regexp.MustCompile(`^(new )?(?:element|block key) (\d+|` + quoted + `) has `)
 
 	// An error does not say what the configuration sets.
@@ -62,7 +65,7 @@ func unwrap(pasted string) string {
 }
 
 func resourcesOfErrors(pasted string) (resources []*resource, err error) {
-	text, byAddress := unwrap(pasted), map[string]*sketch{}
+	text, byAddress := unwrap(pasted), map[string]*resource{}
 	address, isAboutApply, room := "resource", true, mostItems
 	for _, at := range landmark.FindAllStringSubmatchIndex(text, -1) {
 		if at[2] >= 0 { // "Inconsistent final plan" compares two plans, and no answer of the server.
@@ -73,30 +76,31 @@ func resourcesOfErrors(pasted string) (resources []*resource, err error) {
 		if !isAboutApply || !isGone && !isMessage(message) {
 			continue
 		}
-		if byAddress[address] == nil {
-			r := newResource(address)
-			r.isFromError, r.input.MayBeComputed = true, isNamedLikeID
-			byAddress[address], resources = &sketch{of: r, room: &room}, append(resources, r)
+		r := byAddress[address]
+		if r == nil {
+			r = newResource(address)
+			r.sketch, r.input.MayBeComputed = &sketch{room: &room}, isNamedLikeID
+			byAddress[address], resources = r, append(resources, r)
 		}
-		s := byAddress[address]
 		if isGone {
-			s.of.note("", "the resource was not found after the apply, which no rule cures")
+			r.note("", "the resource was not found after the apply, which no rule cures")
 			continue
 		}
+		s := r.sketch
 		for _, step := range pathStep.FindAllString(text[at[6]:at[7]], -1) {
 			s = s.child(step)
 		}
 		if !s.read(message) {
-			s.of.note(s.path, "the error does not give both values, but the next plan does")
+			r.note(s.path, "the error does not give both values, but the next plan does")
 		}
 		if room < 0 {
 			return nil, errors.New("the errors' paths pass the limit of 100,000 values, or one is longer than 4 kB")
 		}
 	}
-	for _, s := range byAddress {
+	for _, r := range resources {
 		var plannedErr, actualErr error
-		s.of.input.Config, plannedErr = computeattr.From(s.value(planned))
-		s.of.input.Remote, actualErr = computeattr.From(s.value(actual))
+		r.input.Config, plannedErr = computeattr.From(r.sketch.value(planned))
+		r.input.Remote, actualErr = computeattr.From(r.sketch.value(actual))
 		err = errors.Join(err, plannedErr, actualErr)
 	}
 	return resources, err
@@ -120,12 +124,16 @@ func (s *sketch) read(message string) bool {
 		s.lacks = [2]bool{isNew, !isNew}
 		return true
 	}
-	was, rest := cutValue(strings.TrimPrefix(message, "was "))
-	now, _ := cutValue(strings.TrimPrefix(rest, ", but now "))
-	// Two texts can look alike once a line was wrapped at the blanks in which they differ.
-	if was == nil || now == nil || string(was) == string(now) {
+	sources := wasAndNow.FindStringSubmatch(message)
+	if sources == nil {
 		return false
 	}
-	s.values = [2]json.RawMessage{was, now}
+	was, wasErr := ctySource(sources[1]).asJSON()
+	now, nowErr := ctySource(sources[2]).asJSON()
+	// Two texts can look alike once a line was wrapped at the blanks in which they differ.
+	if cmp.Or(wasErr, nowErr) != nil || string(was) == string(now) {
+		return false
+	}
+	s.values[planned], s.values[actual] = was, now
 	return true
 }

@@ -8,6 +8,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -100,10 +101,11 @@ func (c command) execute(stdin io.Reader) (output string, differs bool, err erro
 		return "", false, err
 	}
 	report, err := whydiff.Explain(whydiff.Input{Rules: source.Rules, Config: config, Remote: remote})
-	if output = c.text(report); err == nil && c.JSON {
-		output, err = toJSON(report)
+	if differs = len(report.Differences) > 0; err != nil || !c.JSON {
+		return c.text(report), differs, err
 	}
-	return output, len(report.Differences) > 0, err
+	data, err := json.Marshal(report)
+	return string(data), differs, err
 }
 
 // source is the platform, with the user's rules after its own.

@@ -3,25 +3,11 @@ package main
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/rulepath"
 )
-
-// walk visits v, and what is in it unless visit returns false.
-func walk(path string, v value, visit func(path string, v value) bool) {
-	if !visit(path, v) {
-		return
-	}
-	for key, member := range v.Members() {
-		walk(path+computeattr.Pointer(key), member, visit)
-	}
-	for i, item := range v.Items() {
-		walk(path+"/"+strconv.Itoa(i), item, visit)
-	}
-}
 
 // marked returns the paths at which one of a change's trees of marks has true.
 // A mark on the whole resource is one on each attribute of that side.
@@ -32,7 +18,7 @@ func marked(change value, marks, side string) (paths []string) {
 		}
 		return paths
 	}
-	walk("", get(change, "/"+marks), func(path string, mark value) bool {
+	rulepath.Walk("", get(change, "/"+marks), func(path string, mark value) bool {
 		if mark.String() == "true" {
 			paths = append(paths, path)
 		}

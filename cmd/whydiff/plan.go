@@ -36,7 +36,7 @@ func resourcesOfPlan(plan value) (resources []*resource, err error) {
 		r := newResource(address)
 		r.isUnchanged, r.Tainted = actions.NoOp(), get(item, "/action_reason").Text() == "replace_because_tainted"
 		if err := r.readChange(change, expressions[instanceKey.ReplaceAllString(address, "")]); err != nil {
-			return nil, fmt.Errorf("%s: %w", escaped(address), err)
+			return nil, fmt.Errorf("%s: %w", rulepath.Printable(address), err)
 		}
 		resources, changedTypes[r.Type] = append(resources, r), changedTypes[r.Type] || !r.isUnchanged
 	}

@@ -1,18 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/fatih/color"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 	"github.com/computekit/computekit/platform"
 	"github.com/computekit/computekit/whydiff"
 )
@@ -31,7 +32,8 @@ type resource struct {
 	secrets []string
 	// isUnchanged marks a resource that is there only to check the rules against.
 	isUnchanged bool
-	isFromError bool
+	// sketch is set for a resource that errors speak of.
+	sketch *sketch
 }
 
 var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
@@ -77,6 +79,7 @@ func (r *resource) enter(pointer string, source platform.Platform) (bool, error)
 	return true, nil
 }
 
+// explainResources finds one list of rules for each type.
 func (c command) explainResources(resources []*resource, source platform.Platform) (output string, differs bool, err error) {
 	byType, changed := map[string][]*resource{}, map[string]*resource{}
 	for _, r := range resources {
@@ -87,7 +90,7 @@ func (c command) explainResources(resources []*resource, source platform.Platfor
 			isCompared, err = r.enter(computeattr.Pointer(c.Attribute), source)
 		}
 		if err != nil {
-			return "", false, fmt.Errorf("%s: %w", escaped(r.input.Name), err)
+			return "", false, fmt.Errorf("%s: %w", rulepath.Printable(r.input.Name), err)
 		}
 		if isCompared {
 			byType[r.Type] = append(byType[r.Type], r)
@@ -107,15 +110,15 @@ func (c command) explainResources(resources []*resource, source platform.Platfor
 		}
 		isTainted := slices.ContainsFunc(byType[name], func(r *resource) bool { return r.Tainted })
 		differs = differs || isTainted || len(report.Differences) > 0
-		sections = append(sections, c.text(report)+c.remarks(byType[name]))
+		if !c.JSON {
+			sections = append(append(sections, c.text(report)), c.remarks(byType[name])...)
+		}
 	}
 	if c.JSON {
-		output, err = toJSON(changed)
-		return output, differs, err
-	} else if sections == nil {
-		return "No differences: the plan updates or replaces no resource.", false, nil
+		data, err := json.Marshal(changed)
+		return string(data), differs, err
 	}
-	return strings.Join(sections, "\n\n"), differs, nil
+	return cmp.Or(strings.Join(sections, "\n\n"), "No differences: the plan updates or replaces no resource."), differs, nil
 }
 
 // explainType returns one report for the resources, and gives each its own part of it.
@@ -143,10 +146,10 @@ func explainType(resources []*resource) (whydiff.Report, error) {
 
 // reworded fits a cause to its source. A plan may hold the user's edits, and an error cannot.
 func (r *resource) reworded(d whydiff.Difference) whydiff.Cause {
-	switch {
-	case r.isFromError && d.Cause == whydiff.NoneFound:
+	switch isFromError := r.sketch != nil; {
+	case isFromError && d.Cause == whydiff.NoneFound:
 		return "the server stored another value"
-	case r.isFromError:
+	case isFromError:
 		cause, _, _ := strings.Cut(string(d.Cause), ", or that you")
 		return whydiff.Cause(cause)
 	case d.EchoCures && !d.Cured && d.Cause != whydiff.RemoteOnly:
@@ -159,30 +162,29 @@ const aboutTaint = ` is tainted, so it is replaced whatever differs. If its crea
 "Provider produced inconsistent result after apply", these differences are why, and whydiff reads that
 error too. The typed wrapper prevents the error. Then "terraform untaint" keeps the machine.`
 
-func (c command) remarks(resources []*resource) string {
-	var remarks []string
+func (c command) remarks(resources []*resource) (remarks []string) {
+	hasJSONAttribute := false
 	for _, r := range resources {
-		address := escaped(r.input.Name)
+		address := rulepath.Printable(r.input.Name)
 		if r.Unknown != nil {
-			remarks = append(remarks, "Not compared, since the provider will compute them for "+address+": "+escaped(strings.Join(r.Unknown, ", ")))
+			remarks = append(remarks, "Not compared, since the provider will compute them for "+address+": "+rulepath.Printable(strings.Join(r.Unknown, ", ")))
 		}
 		if r.Tainted {
 			remarks = append(remarks, address+aboutTaint)
 		}
+		hasJSONAttribute = hasJSONAttribute || slices.ContainsFunc(r.Differences, isJSONAttribute)
 	}
-	if resources[0].isFromError {
+	if resources[0].sketch != nil {
 		remarks = append(remarks, "With the typed wrapper, a value that comes back changed is no error. A real change shows in the next plan.")
 	}
-	if c.Attribute == "" && slices.ContainsFunc(resources, (*resource).hasJSONAttribute) {
+	if c.Attribute == "" && hasJSONAttribute {
 		remarks = append(remarks, "For rules that start inside a JSON attribute, even a sensitive one, add -attribute NAME.")
 	}
-	return strings.Join(append([]string{""}, remarks...), "\n\n")
+	return remarks
 }
 
-func (r *resource) hasJSONAttribute() bool {
-	return slices.ContainsFunc(r.Differences, func(d whydiff.Difference) bool {
-		return (d.Cause == whydiff.JSONString || d.Cause == whydiff.SensitiveDocument) && strings.Count(d.Path, "/") == 1
-	})
+func isJSONAttribute(d whydiff.Difference) bool {
+	return (d.Cause == whydiff.JSONString || d.Cause == whydiff.SensitiveDocument) && strings.Count(d.Path, "/") == 1
 }
 
 var (
@@ -196,17 +198,4 @@ func (c command) text(report whydiff.Report) string {
 		format = report.GoText
 	}
 	return signedLine.ReplaceAllStringFunc(format(), func(line string) string { return color.New(colours[line[0]]).Sprint(line) })
-}
-
-// escaped keeps a plan's text from steering a terminal.
-func escaped(text string) string {
-	if strconv.CanBackquote(text) {
-		return text
-	}
-	return strconv.Quote(text)
-}
-
-func toJSON[T whydiff.Report | map[string]*resource](result T) (string, error) {
-	data, err := json.Marshal(result)
-	return string(data), err
 }

@@ -24,7 +24,6 @@ const mostItems, longestPath = 100_000, 4096
 
 // sketch is as much of a value as the errors tell. What they do not print is the same on both sides.
 type sketch struct {
-	of   *resource
 	path string
 	// room is how many more values all sketches may have. It is negative past a limit.
 	room *int
@@ -41,7 +40,7 @@ func (s *sketch) child(step string) *sketch {
 		if *s.room--; len(s.path) > longestPath {
 			*s.room = -1
 		}
-		return &sketch{of: s.of, path: s.path + computeattr.Pointer(key), room: s.room}
+		return &sketch{path: s.path + computeattr.Pointer(key), room: s.room}
 	}
 	key := strings.TrimSuffix(step[1:], "]")
 	if position, err := strconv.Atoi(key); err == nil && step[0] == '[' {

@@ -4,71 +4,57 @@ import (
 	"encoding/json"
 	"math/big"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // edit is one changed value. Its path goes on inside a string, which is at at.
 type edit struct {
 	path, at string
-	value    json.RawMessage
+	value    any // for encoding/json
 }
 
-func (e edit) overlaps(path string) bool {
-	return strings.HasPrefix(e.path+"/", path+"/") || strings.HasPrefix(path+"/", e.path+"/")
-}
-
-func editsOf(doc computeattr.Blob) []edit {
+func editsOf(doc computeattr.Blob) (edits []edit) {
 	root, _ := doc.Get("")
-	return editsAt("", root)
-}
-
-func editsAt(at string, v computeattr.Value) (edits []edit) {
-	for key, member := range v.Members() {
-		edits = append(edits, editsAt(at+computeattr.Pointer(key), member)...)
-	}
-	for i, item := range v.Items() {
-		edits = append(edits, editsAt(at+"/"+strconv.Itoa(i), item)...)
-	}
-	switch v.Kind() {
-	case computeattr.Bool:
-		return []edit{{at, at, strconv.AppendBool(nil, v.Text() == "false")}}
-	case computeattr.Number:
-		return []edit{{at, at, []byte(changed(v.Text()))}}
-	case computeattr.String:
-		return editsOfString(at, v.Text())
-	}
+	rulepath.Walk("", root, func(at string, v computeattr.Value) bool {
+		switch v.Kind() {
+		case computeattr.Bool:
+			edits = append(edits, edit{at, at, v.Text() == "false"})
+		case computeattr.Number:
+			edits = append(edits, edit{at, at, json.Number(changed(v.Text()))})
+		case computeattr.String:
+			edits = append(edits, editsOfString(at, v.Text())...)
+		}
+		return true
+	})
 	return edits
 }
 
-var property = regexp.MustCompile(`(?:^|,)([\w.-]+)=([^,=]+)`)
+var property = regexp.MustCompile(`^[\w.-]+=[^=]`)
 
 // editsOfString changes each part of JSON or of a property string, or else the whole.
 func editsOfString(at, text string) (edits []edit) {
-	add := func(inner, text string) {
-		quoted, _ := json.Marshal(text) // a string always encodes
-		edits = append(edits, edit{at + inner, at, quoted})
-	}
 	if doc, err := computeattr.Parse([]byte(text)); err == nil && !doc.IsEmpty() {
 		for _, inner := range editsOf(doc) {
 			if edited, err := doc.With(inner.at, inner.value); err == nil {
-				add(inner.path, edited.String())
+				edits = append(edits, edit{at + inner.path, at, edited.String()})
 			}
 		}
 		return edits
 	}
-	parts := property.FindAllStringSubmatchIndex(text, -1)
-	for _, part := range parts {
-		add(computeattr.Pointer(text[part[2]:part[3]]), text[:part[4]]+changed(text[part[4]:part[5]])+text[part[5]:])
-	}
-	if len(parts) == 0 || parts[0][0] > 0 {
-		first, rest, hasMore := strings.Cut(text, ",")
-		if hasMore {
-			rest = "," + rest
+	parts := strings.Split(text, ",")
+	for i, part := range parts {
+		edited := slices.Clone(parts)
+		if key, value, _ := strings.Cut(part, "="); property.MatchString(part) {
+			edited[i] = key + "=" + changed(value)
+			edits = append(edits, edit{at + "/" + key, at, strings.Join(edited, ",")})
+		} else if i == 0 {
+			edited[i] = changed(part)
+			edits = append(edits, edit{at, at, strings.Join(edited, ",")})
 		}
-		add("", changed(first)+rest)
 	}
 	return edits
 }

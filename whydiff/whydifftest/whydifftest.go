@@ -2,15 +2,18 @@
 package whydifftest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 	"github.com/computekit/computekit/whydiff"
 )
 
@@ -31,37 +34,24 @@ type Pairs struct {
 // since no plan could watch it. An empty folder and half a pair fail too.
 func (p Pairs) Check(t testing.TB) {
 	t.Helper()
-	pairs, err := p.list()
-	if err != nil {
-		t.Error(err)
+	entries, err := os.ReadDir(p.Dir)
+	var sentFiles []string
+	for _, entry := range entries {
+		if side.MatchString(entry.Name()) {
+			sentFiles = append(sentFiles, side.ReplaceAllString(entry.Name(), ".sent$2"))
+		}
 	}
-	for _, files := range pairs {
-		if err := p.check(files[0], files[1]); err != nil {
-			t.Errorf("%s: %v", filepath.Join(p.Dir, files[0]), err)
+	if sentFiles == nil {
+		t.Error(cmp.Or(err, fmt.Errorf("%s has no pair of files such as NAME.sent.json and NAME.read.json", p.Dir)))
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(sentFiles))) {
+		if err := p.check(name, side.ReplaceAllString(name, ".read$2")); err != nil {
+			t.Errorf("%s: %v", filepath.Join(p.Dir, name), err)
 		}
 	}
 }
 
-func (p Pairs) list() (pairs [][2]string, err error) {
-	entries, err := os.ReadDir(p.Dir)
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		extension := filepath.Ext(entry.Name())
-		name := strings.TrimSuffix(entry.Name(), extension)
-		if side := filepath.Ext(name); side == ".sent" || side == ".read" {
-			name = strings.TrimSuffix(name, side)
-			if files := [2]string{name + ".sent" + extension, name + ".read" + extension}; !slices.Contains(pairs, files) {
-				pairs = append(pairs, files)
-			}
-		}
-	}
-	if pairs == nil {
-		return nil, fmt.Errorf("%s has no pair of files such as NAME.sent.json and NAME.read.json", p.Dir)
-	}
-	return pairs, nil
-}
+var side = regexp.MustCompile(`\.(sent|read)(\.[^.]*)$`)
 
 func (p Pairs) load(name string) (computeattr.Blob, error) {
 	data, err := os.ReadFile(filepath.Join(p.Dir, name))
@@ -117,7 +107,7 @@ func (p Pairs) unnoticed(sent, read computeattr.Blob) (paths []string, err error
 		return nil, fmt.Errorf("in Unwatched: %w", err)
 	}
 	for _, e := range editsOf(sent) {
-		if slices.ContainsFunc(blindSpots, e.overlaps) {
+		if slices.ContainsFunc(blindSpots, func(path string) bool { return rulepath.Overlaps(path, e.path) }) {
 			continue
 		}
 		edited, err := sent.With(e.at, e.value)
