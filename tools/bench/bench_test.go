@@ -35,9 +35,9 @@ func BenchmarkGrowth(b *testing.B) {
 		for _, n := range []int{s.size, 10 * s.size} {
 			b.Run(fmt.Sprint(s.name, "/", n), func(b *testing.B) {
 				b.ReportAllocs()
-				call := s.prepare(n)
+				call := s.life(n)
 				for b.Loop() {
-					_ = call() // Some scenarios measure a refusal.
+					require.NoError(b, call())
 				}
 			})
 		}
@@ -61,6 +61,12 @@ func TestContendersAreRight(t *testing.T) {
 		if baselineIsRight {
 			assert.JSONEq(t, usual, merged, name)
 		}
+	}
+}
+
+func TestEachScenarioRuns(t *testing.T) {
+	for _, s := range scenarios {
+		assert.NoError(t, s.life(s.size)(), s.name)
 	}
 }
 
