@@ -2,9 +2,7 @@ package platformtest
 
 import (
 	"encoding/json"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -162,32 +160,4 @@ func (h History) meaning(t testing.TB, doc computeattr.Blob, config cpu.Spec) st
 		delete(values, string(field))
 	}
 	return JSON(t, values)
-}
-
-// Patch applies a JSON merge patch (RFC 7386) at a pointer of doc.
-func Patch(t testing.TB, doc computeattr.Blob, path string, patch json.RawMessage) computeattr.Blob {
-	t.Helper()
-	return rewrite(t, doc, func(e *computeattr.Editor) { mergePatch(e, path, patch) })
-}
-
-func rewrite(t testing.TB, doc computeattr.Blob, edit func(*computeattr.Editor)) computeattr.Blob {
-	t.Helper()
-	e := doc.Edit()
-	edit(e)
-	doc, err := e.Blob()
-	require.NoError(t, err)
-	return doc
-}
-
-func mergePatch(e *computeattr.Editor, path string, patch json.RawMessage) {
-	var members map[string]json.RawMessage
-	switch {
-	case string(patch) == "null":
-		e.Remove(path)
-	case json.Unmarshal(patch, &members) != nil || len(members) == 0 && path != "":
-		e.Set(path, patch)
-	}
-	for _, key := range slices.Sorted(maps.Keys(members)) {
-		mergePatch(e, path+computeattr.Pointer(key), members[key])
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,16 +29,14 @@ func (c inputs) input(t *testing.T) computeattr.Input {
 	if in.Applied.IsEmpty() && !in.Echo.IsEmpty() {
 		in.Applied = in.Previous
 	}
-	var text string
-	var err error
-	if json.Unmarshal(c.Remote, &text) == nil && text != "" {
-		var named platform.Platform
-		named, err = platform.Named(c.Platform)
-		require.NoError(t, err)
-		in.Remote, err = named.Parse([]byte(text))
-	} else {
-		in.Remote, err = computeattr.Parse(c.Remote)
+	parse, text := computeattr.Parse, string(c.Remote)
+	if strings.HasPrefix(text, `"`) {
+		named, err := platform.Named(c.Platform)
+		require.NoError(t, cmp.Or(err, json.Unmarshal(c.Remote, &text)))
+		parse = named.Parse
 	}
+	var err error
+	in.Remote, err = parse([]byte(text))
 	require.NoError(t, err)
 	return in
 }
@@ -113,9 +112,7 @@ func (c planCase) run(t *testing.T, rules computeattr.Rules) {
 	if !c.Applied.IsEmpty() {
 		next.Applied = c.Config
 	}
-	again, err := rules.Plan(next)
-	require.NoError(t, err)
-	assert.Empty(t, withoutDeferred(again, plan), "the plan does not converge")
+	assert.Empty(t, withoutDeferred(mustPlan(t, rules, next), plan), "the plan does not converge")
 }
 
 // withoutDeferred returns a plan's changes, but for drift that could not be

@@ -3,11 +3,14 @@ package platformtest
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
-	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // Sample is a configuration, the machine made from it, and what can vary in both.
@@ -49,55 +52,48 @@ func Plain(path string, values ...string) Setting {
 
 func (v Value) read() string { return cmp.Or(v.Read, v.Wrote[0]) }
 
-// open is the value of a choice among a Setting's Open texts.
-const open = -1
-
-// choice is what a configuration says of one Setting.
-type choice struct {
-	value int
-	text  string
-}
-
-func (s Sample) config(t testing.TB, choices []choice) computeattr.Blob {
-	return s.document(t, s.Config, func(i int) string { return choices[i].text })
-}
-
-func (s Sample) remote(t testing.TB, values []int) computeattr.Blob {
-	return s.document(t, s.Remote, func(i int) string { return s.Settings[i].Values[values[i]].read() })
-}
-
+// document returns base with a patch for each setting.
 func (s Sample) document(t testing.TB, base string, patch func(setting int) string) computeattr.Blob {
-	return rewrite(t, computeattr.MustParse(base), func(e *computeattr.Editor) {
-		for i, setting := range s.Settings {
-			mergePatch(e, setting.Path, json.RawMessage(patch(i)))
-		}
-	})
+	doc := computeattr.MustParse(base)
+	for i, setting := range s.Settings {
+		doc = Patch(t, doc, setting.Path, []byte(patch(i)))
+	}
+	return doc
 }
 
 // holds reports whether a change lies at, above or beneath a value of the setting.
-func (s Setting) holds(change computeattr.Change) bool {
-	return slices.ContainsFunc(s.Values, func(v Value) bool {
-		return slices.ContainsFunc(append([]string{v.read()}, v.Wrote...), func(patch string) bool {
-			return overlaps(change.Path, s.Path, json.RawMessage(patch))
-		})
-	})
-}
-
-func overlaps(changed, path string, patch json.RawMessage) bool {
-	if strings.HasPrefix(path+"/", changed+"/") {
-		return true
-	}
-	if !strings.HasPrefix(changed, path+"/") {
-		return false
-	}
-	var members map[string]json.RawMessage
-	if json.Unmarshal(patch, &members) != nil || len(members) == 0 {
-		return path != ""
-	}
-	for key, member := range members {
-		if overlaps(changed, path+computeattr.Pointer(key), member) {
-			return true
+func (s Setting) holds(change computeattr.Change) (found bool) {
+	for _, v := range s.Values {
+		for _, patch := range append([]string{v.read()}, v.Wrote...) {
+			eachLeaf(s.Path, []byte(patch), func(path string, _ json.RawMessage) { found = found || rulepath.Overlaps(path, change.Path) })
 		}
 	}
-	return false
+	return found
+}
+
+// Patch applies a JSON merge patch (RFC 7386) at a pointer of doc.
+func Patch(t testing.TB, doc computeattr.Blob, path string, patch json.RawMessage) computeattr.Blob {
+	t.Helper()
+	e := doc.Edit()
+	eachLeaf(path, patch, func(path string, leaf json.RawMessage) {
+		if string(leaf) == "null" {
+			e.Remove(path)
+		} else {
+			e.Set(path, leaf)
+		}
+	})
+	doc, err := e.Blob()
+	require.NoError(t, err)
+	return doc
+}
+
+// eachLeaf visits what a merge patch sets or removes.
+func eachLeaf(path string, patch json.RawMessage, visit func(path string, leaf json.RawMessage)) {
+	var members map[string]json.RawMessage
+	if json.Unmarshal(patch, &members) != nil || len(members) == 0 && path != "" {
+		visit(path, patch)
+	}
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		eachLeaf(path+computeattr.Pointer(key), members[key], visit)
+	}
 }

@@ -2,6 +2,7 @@ package platformtest
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"testing"
 
@@ -46,10 +47,7 @@ func (v Vector) Check(t testing.TB, platform cpu.Platform, decoded cpu.Spec, mem
 	t.Helper()
 	effective, err := platform.Effective(decoded)
 	require.NoError(t, err)
-	want := map[string]json.RawMessage{}
-	for field, value := range v.Means {
-		want[field] = value
-	}
+	want := maps.Collect(maps.All(v.Means))
 	for key, field := range otherFields {
 		if value, ok := v.Other[key]; ok {
 			want[field] = value
@@ -68,17 +66,11 @@ func (v Vector) Check(t testing.TB, platform cpu.Platform, decoded cpu.Spec, mem
 		}
 	}
 	if memory, ok := v.Other["memory_bytes"]; ok {
-		var bytes int64
-		require.NoError(t, json.Unmarshal(memory, &bytes))
-		assert.Equal(t, bytes, memoryBytes, "memory")
+		assert.Equal(t, string(memory), JSON(t, memoryBytes), "memory")
 	}
 }
 
-func fields(t testing.TB, spec cpu.Spec) map[string]json.RawMessage {
-	t.Helper()
-	data, err := json.Marshal(spec)
-	require.NoError(t, err)
-	var byName map[string]json.RawMessage
-	require.NoError(t, json.Unmarshal(data, &byName))
+func fields(t testing.TB, spec cpu.Spec) (byName map[string]json.RawMessage) {
+	require.NoError(t, json.Unmarshal([]byte(JSON(t, spec)), &byName))
 	return byName
 }
