@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
@@ -60,7 +59,7 @@ func (b CPUBlock) With(platform cpu.Platform) CPUBlock {
 // Initial returns the validated Spec that Create should encode and send. It
 // reports false if resp has an error, an earlier one too.
 func (b CPUBlock) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (cpu.Spec, bool) {
-	c := b.creating(ctx, req, resp)
+	c := b.call(ctx, request{plan: req.Plan}, &resp.Diagnostics)
 	spec := c.Initial()
 	return spec, reportCPU(c, &resp.Diagnostics)
 }
@@ -69,18 +68,17 @@ func (b CPUBlock) Initial(ctx context.Context, req resource.CreateRequest, resp 
 // the new CPU, which is their echo: see [cpu.Platform.Diff]. Store the planned
 // block in the state unchanged.
 func (b CPUBlock) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote cpu.Spec) {
-	c := b.creating(ctx, req, resp)
+	c := b.call(ctx, request{plan: req.Plan}, &resp.Diagnostics)
 	c.Applied(&remote)
 	storeCPU(ctx, c, resp.Private, &resp.Diagnostics)
 }
 
 // Refresh returns the block that Read should store, given what it got from the server.
 func (b CPUBlock) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote cpu.Spec) types.Object {
-	return b.refresh(ctx, b.open(ctx, req.State, req.Private, &resp.Diagnostics), resp, remote)
+	return b.refresh(ctx, b.call(ctx, request{state: req.State, private: req.Private}, &resp.Diagnostics), resp, remote)
 }
 
 func (b CPUBlock) refresh(ctx context.Context, c *cpublock.Call, resp *resource.ReadResponse, remote cpu.Spec) types.Object {
-	b.requirePlatform(c)
 	c.Refresh(remote)
 	blockType := b.Schema().Type()
 	text, textErr := json.Marshal(c.State)
@@ -131,7 +129,7 @@ func (b CPUBlock) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	if req.Plan.Raw.IsNull() {
 		return
 	}
-	c := b.planning(ctx, req.Plan, req.State, req.Private, &resp.Diagnostics)
+	c := b.open(ctx, request{req.Config, req.Plan, req.State, req.Private}, &resp.Diagnostics)
 	if c.Config.Same(c.State) {
 		return
 	}
@@ -158,7 +156,7 @@ func (b CPUBlock) CheckHost(ctx context.Context, req resource.ModifyPlanRequest,
 	if req.Plan.Raw.IsNull() || req.Plan.Raw.Equal(req.State.Raw) {
 		return
 	}
-	c := b.planning(ctx, req.Plan, req.State, req.Private, &resp.Diagnostics)
+	c := b.open(ctx, request{req.Config, req.Plan, req.State, req.Private}, &resp.Diagnostics)
 	if !resp.Diagnostics.HasError() {
 		c.CheckHost(func() (nodeinfo.Info, error) { return host(ctx) })
 	}
@@ -171,41 +169,33 @@ func (b CPUBlock) shared() cpublock.Block {
 
 func (b CPUBlock) path() path.Path { return path.Root(b.shared().Key()) }
 
-func (b CPUBlock) requirePlatform(c *cpublock.Call) {
+// open reads as much of the block as a request has.
+func (b CPUBlock) open(ctx context.Context, req request, diags *diag.Diagnostics) *cpublock.Call {
+	c := b.shared().Start()
+	if !req.state.Raw.IsNull() { // A replacement is planned with the old machine's private state.
+		record, more := req.private.GetKey(ctx, c.RecordName())
+		diags.Append(more...)
+		c.Load(string(record))
+		c.State = b.values(ctx, req.state, diags)
+	}
+	if req.plan.Schema != nil {
+		c.Config, c.Attributes = b.values(ctx, req.plan, diags), siblings(ctx, req.plan, diags)
+	}
+	return c
+}
+
+// call is open for Create, Read and Update, where the platform must have been chosen.
+func (b CPUBlock) call(ctx context.Context, req request, diags *diag.Diagnostics) *cpublock.Call {
+	c := b.open(ctx, req, diags)
 	if b.PerResource {
 		c.Fail(lifecycle.ErrNotChosen)
 	}
-}
-
-// open reads the stored block and its record.
-func (b CPUBlock) open(ctx context.Context, state tfsdk.State, private privateState, diags *diag.Diagnostics) *cpublock.Call {
-	c := b.shared().Start()
-	if !state.Raw.IsNull() { // A replacement is planned with the old machine's private state.
-		record, more := private.GetKey(ctx, c.RecordName())
-		diags.Append(more...)
-		c.Load(string(record))
-		c.State = b.values(ctx, state, diags)
-	}
-	return c
-}
-
-// planning is open with a plan.
-func (b CPUBlock) planning(ctx context.Context, plan tfsdk.Plan, state tfsdk.State, private privateState, diags *diag.Diagnostics) *cpublock.Call {
-	c := b.open(ctx, state, private, diags)
-	c.Config, c.Attributes = b.values(ctx, plan, diags), siblings(ctx, plan, diags)
-	return c
-}
-
-func (b CPUBlock) creating(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) *cpublock.Call {
-	c := b.planning(ctx, req.Plan, tfsdk.State{}, nil, &resp.Diagnostics)
-	b.requirePlatform(c)
 	return c
 }
 
 // updating takes the record from the response, where Plan leaves the one with which the update began.
 func (b CPUBlock) updating(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) *cpublock.Call {
-	c := b.planning(ctx, req.Plan, req.State, cmp.Or(resp.Private, req.Private), &resp.Diagnostics)
-	b.requirePlatform(c)
+	c := b.call(ctx, request{plan: req.Plan, state: req.State, private: cmp.Or(resp.Private, req.Private)}, &resp.Diagnostics)
 	c.KeepUsersFields(b.values(ctx, req.Config, &resp.Diagnostics))
 	return c
 }

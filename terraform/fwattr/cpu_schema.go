@@ -57,7 +57,7 @@ func (cpuHooks) Description(context.Context) string {
 
 func (h cpuHooks) MarkdownDescription(ctx context.Context) string { return h.Description(ctx) }
 
-func (h cpuHooks) ValidateObject(ctx context.Context, req validator.ObjectRequest, resp *validator.ObjectResponse) {
+func (h cpuHooks) ValidateObject(_ context.Context, req validator.ObjectRequest, resp *validator.ObjectResponse) {
 	b := h.block
 	if !req.Path.Equal(b.path()) {
 		resp.Diagnostics.AddError(misuseSummary, fmt.Sprintf("The CPUBlock named %q is in the schema at %s.", b.shared().Key(), req.Path))
@@ -69,7 +69,7 @@ func (h cpuHooks) ValidateObject(ctx context.Context, req validator.ObjectReques
 }
 
 func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectRequest, resp *planmodifier.ObjectResponse) {
-	c := h.block.planning(ctx, req.Plan, req.State, req.Private, &resp.Diagnostics)
+	c := h.block.open(ctx, request{req.Config, req.Plan, req.State, req.Private}, &resp.Diagnostics)
 	members := req.PlanValue.Attributes()
 	for name, stored := range req.StateValue.Attributes() {
 		if c.MayKeepSpelling(cpu.Field(name)) {
@@ -102,7 +102,7 @@ func cpuBlocks(plan tfsdk.Plan) (blocks []CPUBlock) {
 }
 
 func (b CPUBlock) refuseOverlap(ctx context.Context, plan tfsdk.Plan, diags *diag.Diagnostics) {
-	c := b.planning(ctx, plan, tfsdk.State{}, nil, diags)
+	c := b.open(ctx, request{plan: plan}, diags)
 	c.RefuseOverlap()
 	reportCPU(c, diags)
 }

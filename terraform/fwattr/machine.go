@@ -25,7 +25,7 @@ type Machine struct {
 // reports false if resp has an error, an earlier one too.
 func (m Machine) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (computeattr.Blob, bool) {
 	initial, _ := m.Attribute.Initial(ctx, req, resp)
-	c := m.CPU.creating(ctx, req, resp)
+	c := m.CPU.call(ctx, request{plan: req.Plan}, &resp.Diagnostics)
 	initial = c.Encode(initial)
 	return initial, reportCPU(c, &resp.Diagnostics)
 }
@@ -33,7 +33,7 @@ func (m Machine) Initial(ctx context.Context, req resource.CreateRequest, resp *
 // Created is [Attribute.Created] and [CPUBlock.Created].
 func (m Machine) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote computeattr.Blob) {
 	m.Attribute.Created(ctx, req, resp, remote)
-	c := m.CPU.creating(ctx, req, resp)
+	c := m.CPU.call(ctx, request{plan: req.Plan}, &resp.Diagnostics)
 	c.Applied(c.Read(remote, m.Attribute.AllowEmpty))
 	storeCPU(ctx, c, resp.Private, &resp.Diagnostics)
 }
@@ -44,7 +44,7 @@ func (m Machine) Created(ctx context.Context, req resource.CreateRequest, resp *
 func (m Machine) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote computeattr.Blob) {
 	value := m.Attribute.Refresh(ctx, req, resp, remote)
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(m.Attribute.Name), value)...)
-	c := m.CPU.open(ctx, req.State, req.Private, &resp.Diagnostics)
+	c := m.CPU.call(ctx, request{state: req.State, private: req.Private}, &resp.Diagnostics)
 	if spec := c.Read(remote, m.Attribute.AllowEmpty); spec == nil {
 		reportCPU(c, &resp.Diagnostics)
 	} else {

@@ -126,7 +126,7 @@ func (h documentHooks) PlanModifyBool(ctx context.Context, req planmodifier.Bool
 func (a Attribute) review(ctx context.Context, req request, choose func(context.Context) (computeattr.Rules, error), diags *diag.Diagnostics) (pending types.Bool, replaces bool) {
 	c := a.call(ctx, req, diags)
 	for _, b := range cpuBlocks(req.plan) {
-		c.Join = b.planning(ctx, req.plan, req.state, req.private, diags).Join
+		c.Join = b.open(ctx, req, diags).Join
 	}
 	review := c.Review(func() (computeattr.Rules, error) { return choose(ctx) }, req.config.Raw.IsFullyKnown())
 	c.report()

@@ -45,7 +45,7 @@ func (c *Call) Load(text string) {
 	}
 	if c.Record, c.Owned = record, nil; record.KnowsOwned {
 		c.Owned = c.valuesOf(record.Owned)
-		c.Record.Owned = c.document(c.Owned.document())
+		c.Record.Owned = c.checked(c.Owned.document())
 	}
 }
 
@@ -55,8 +55,8 @@ func (c *Call) Fail(err error) { c.Err = cmp.Or(c.Err, lifecycle.Wrap(c.Key(), e
 // Note adds to Found.
 func (c *Call) Note(found ...lifecycle.Diagnostic) { c.Found = append(c.Found, found...) }
 
-// document returns a document, and keeps the error that came with it.
-func (c *Call) document(document computeattr.Blob, err error) computeattr.Blob {
+// checked returns a document, and keeps the error that came with it.
+func (c *Call) checked(document computeattr.Blob, err error) computeattr.Blob {
 	c.Fail(err)
 	return document
 }
@@ -117,8 +117,8 @@ func (c *Call) Review() (replace []string) {
 	for _, path := range waiting {
 		owned.Remove(path) // It must not look deleted.
 	}
-	c.Record.Owned = c.document(owned.Blob())
-	wanted := c.document(decided.document())
+	c.Record.Owned = c.checked(owned.Blob())
+	wanted := c.checked(decided.document())
 	if c.Err != nil {
 		return nil
 	}
@@ -141,7 +141,7 @@ func (c *Call) Review() (replace []string) {
 
 // Plan returns what an update must do to a fresh read. Record becomes the one to keep if that fails.
 func (c *Call) Plan(remote cpu.Spec) (plan computeattr.Plan) {
-	wanted, held := c.document(c.Config.document()), c.document(computeattr.From(remote))
+	wanted, held := c.checked(c.Config.document()), c.checked(computeattr.From(remote))
 	prior := c.Record
 	if prior.Owned = c.ownedWithoutMoved(wanted); c.Err != nil {
 		return plan
@@ -156,12 +156,12 @@ func (c *Call) Plan(remote cpu.Spec) (plan computeattr.Plan) {
 func (c *Call) Applied(remote *cpu.Spec) {
 	var read *computeattr.Blob
 	if remote != nil {
-		read = new(c.document(computeattr.From(remote)))
+		read = new(c.checked(computeattr.From(remote)))
 	}
 	if c.Owned.Has(cpu.FieldModel) && !c.Config.Has(cpu.FieldModel) {
 		c.Record.Created = false
 	}
-	next, warnings := c.lifecycle().Applied(c.Record, c.document(c.Config.document()), read)
+	next, warnings := c.lifecycle().Applied(c.Record, c.checked(c.Config.document()), read)
 	c.Record, c.State = next, c.Config
 	c.Note(warnings...)
 }
@@ -169,7 +169,7 @@ func (c *Call) Applied(remote *cpu.Spec) {
 // Refresh brings State and Record up to a read. A block that the record does not know
 // as the user's is dropped, which leaves the resource as if it had just been imported.
 func (c *Call) Refresh(remote cpu.Spec) {
-	held := c.document(computeattr.From(remote))
+	held := c.checked(computeattr.From(remote))
 	if c.Err != nil {
 		return
 	}

@@ -55,7 +55,7 @@ func (c *Call) Encode(initial computeattr.Blob) computeattr.Blob {
 	if c.Fail(c.needCodec()); c.Err != nil || spec.Equal(cpu.Spec{}) {
 		return initial
 	}
-	return c.document(c.Platform.Codec.Encode(initial, spec))
+	return c.checked(c.Platform.Codec.Encode(initial, spec))
 }
 
 // Join is [Call.Plan] as a [lifecycle.Join]. Its one plan carries out the attribute's
@@ -67,7 +67,7 @@ func (c *Call) Join(rules computeattr.Rules, attribute computeattr.Plan) (comput
 	remote, remoteErr := c.decode(attribute.Input().Remote)
 	moved, movedErr := c.decode(attribute.Merged())
 	c.Fail(cmp.Or(remoteErr, movedErr))
-	c.Attributes = map[string]computeattr.Blob{"": attribute.Input().Config}
+	c.Attributes = map[string]computeattr.Blob{"the JSON attribute": attribute.Input().Config}
 	c.AllowEmpty = true // The attribute has seen that there is a document.
 	var plan computeattr.Plan
 	if moved.Equal(remote) {
@@ -78,7 +78,7 @@ func (c *Call) Join(rules computeattr.Rules, attribute computeattr.Plan) (comput
 	if c.Err != nil || plan.IsEmpty() {
 		return attribute, c.Err
 	}
-	edited := c.document(c.Platform.Codec.Apply(attribute.Merged(), plan))
+	edited := c.checked(c.Platform.Codec.Apply(attribute.Merged(), plan))
 	whole := c.withEdit(rules, attribute, edited)
 	return whole, c.Err
 }
@@ -86,14 +86,14 @@ func (c *Call) Join(rules computeattr.Rules, attribute computeattr.Plan) (comput
 // planMoved plans the block against a CPU that the attribute moves. So a key that
 // the attribute drops, and the block holds, stays.
 func (c *Call) planMoved(remote, moved cpu.Spec) computeattr.Plan {
-	prior, p, wanted := c.Record, c.planner(), c.document(c.Config.document())
-	in := prior.Input(wanted, c.document(computeattr.From(remote)))
+	prior, p, wanted := c.Record, c.planner(), c.checked(c.Config.document())
+	in := prior.Input(wanted, c.checked(computeattr.From(remote)))
 	c.Platform.Refuse = nil // Only p refuses, for the CPU as the attribute leaves it.
 	in.Previous = c.Plan(remote).Input().Previous
 	if wanted.Equal(prior.Owned) { // The user approved no change, so drift stays.
-		in.Config = c.document(p.Refresh(in))
+		in.Config = c.checked(p.Refresh(in))
 	}
-	in.Remote = c.document(computeattr.From(moved))
+	in.Remote = c.checked(computeattr.From(moved))
 	plan, err := p.diff(in)
 	c.Fail(cmp.Or(err, plan.Refusal()))
 	return plan
@@ -103,8 +103,8 @@ func (c *Call) planMoved(remote, moved cpu.Spec) computeattr.Plan {
 // The user owns what the edit touches, whatever the rules say of it.
 func (c *Call) withEdit(rules computeattr.Rules, attribute computeattr.Plan, edited computeattr.Blob) computeattr.Plan {
 	in := attribute.Input()
-	written := c.document(lifecycle.Changed(attribute.Merged(), edited))
-	replaced := c.document(lifecycle.Changed(edited, attribute.Merged()))
+	written := c.checked(lifecycle.Changed(attribute.Merged(), edited))
+	replaced := c.checked(lifecycle.Changed(edited, attribute.Merged()))
 	touched := maps.Collect(lifecycle.Leaves(written))
 	maps.Insert(touched, lifecycle.Leaves(replaced))
 
@@ -121,16 +121,20 @@ func (c *Call) withEdit(rules computeattr.Rules, attribute computeattr.Plan, edi
 	}
 	rules, err = rules.Extend(meant...)
 	c.Fail(err)
-	held := c.document(computeattr.Rules{}.Project(replaced, in.Remote))
-	in.Previous = c.document(computeattr.Overlay(in.Previous, held))
+	held := c.checked(computeattr.Rules{}.Project(replaced, in.Remote))
+	in.Previous = c.checked(computeattr.Overlay(in.Previous, held))
 
 	planWith := func(more computeattr.Blob) computeattr.Plan {
-		in.Config = c.document(computeattr.Overlay(in.Config, more))
+		in.Config = c.checked(computeattr.Overlay(in.Config, more))
 		plan, err := rules.Plan(in)
 		c.Fail(err)
 		return plan
 	}
+	plan := planWith(written)
 	// One value can imply another, as libvirt's <vcpu>4</vcpu> says that all four are
 	// online. What the edit left alone, and the plan would move, must then be set too.
-	return planWith(c.document(lifecycle.Changed(planWith(written).Merged(), edited)))
+	if implied := c.checked(lifecycle.Changed(plan.Merged(), edited)); !implied.IsEmpty() {
+		return planWith(implied)
+	}
+	return plan
 }

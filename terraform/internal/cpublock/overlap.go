@@ -97,5 +97,5 @@ func (c *Call) ownedWithoutMoved(config computeattr.Blob) computeattr.Blob {
 			}
 		}
 	}
-	return c.document(kept.Blob())
+	return c.checked(kept.Blob())
 }

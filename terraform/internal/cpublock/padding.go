@@ -19,7 +19,7 @@ func isZero(value any) bool {
 	if held, isMap := value.(entries); isMap {
 		return len(held) == 0
 	}
-	return value == nil || value != Unknown{} && reflect.ValueOf(value).IsZero()
+	return value == nil || value != (Unknown{}) && reflect.ValueOf(value).IsZero()
 }
 
 // PaddedState returns the block that SDKv2 should store. An unset field whose zero
@@ -30,8 +30,9 @@ func (c *Call) PaddedState(remote cpu.Spec) Values {
 	for _, field := range c.Chosen() {
 		padded[field] = attributes[field].Zero
 	}
-	requests := c.document(padded.only(zeroIsRequest...).document())
-	held := c.document(planner{Block: c.Block}.Refresh(computeattr.Input{Config: requests, Remote: c.document(computeattr.From(remote))}))
+	requests := c.checked(padded.only(zeroIsRequest...).document())
+	in := computeattr.Input{Config: requests, Remote: c.checked(computeattr.From(remote))}
+	held := c.checked(planner{Block: c.Block}.Refresh(in))
 	maps.Copy(padded, c.valuesOf(held))
 	maps.Copy(padded, c.State)
 	return padded

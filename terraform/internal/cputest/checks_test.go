@@ -70,6 +70,7 @@ var checkStories = map[string]func(*story){
 		s.restart(cpublock.Block{Platform: platform()}, &API{host: host()})
 		for block, want := range map[string]string{
 			`{"pins":{"0":"7"}}`:                 "cpu.pins does not fit the host: the host has no online CPU 7, pinned for vCPU 0; choose from 0-3 [cpu_missing]",
+			`{"pins":{"0":"7","1":"?"}}`:         "cpu.pins does not fit the host",
 			`{"affinity":"4","model":"?"}`:       "cpu.affinity does not fit the host",
 			`{"model":"big"}`:                    "[model_unusable]",
 			`{"features":{"avx512f":"require"}}`: "[feature_missing]",
