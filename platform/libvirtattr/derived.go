@@ -64,7 +64,7 @@ func (s sides) dropDerived() {
 		}
 	}
 	s.dropDerivedByCondition()
-	s.disown(stale)
+	s.dropGenerated(stale)
 }
 
 // changes reports whether the plan will change anything at these paths in the element.
@@ -73,8 +73,9 @@ func (s sides) changes(paths string) bool {
 		config, remote := valuesAt(s.config, s.path, path), valuesAt(s.remote, s.path, path)
 		for value, text := range config {
 			stored, isStored := remote[value]
+			isSame := isStored && stored == text
 			isFilledIn := text == "" && !isStored && s.remote.has(value) // libvirt added to an empty element.
-			if !isFilledIn && (!isStored || stored != text) {
+			if !isSame && !isFilledIn {
 				return true
 			}
 		}
@@ -127,33 +128,33 @@ func meaningOf(element, value *node, path string) (string, bool) {
 	}
 	text := spell(path, value.text)
 	omitted, hasDefault := defaults[key]
-	isUnit := value.name == "@unit" && element.name != "address"
-	return text, !isUnit && (!hasDefault || text != omitted)
+	isDefault, isUnit := hasDefault && text == omitted, value.name == "@unit" && element.name != "address"
+	return text, !isDefault && !isUnit
 }
 
-// disown takes out of Remote, at these paths, whatever the user has not set.
-func (s sides) disown(paths string) {
+// dropGenerated takes out of Remote, at these paths, whatever the user has not set.
+func (s sides) dropGenerated(paths string) {
 	for path := range strings.FieldsSeq(paths) {
 		if at := s.at(path); at.config == nil && at.previous == nil {
 			s.remote.remove(path)
 		} else {
-			at.keepOwn()
+			at.dropGeneratedInside()
 		}
 	}
 }
 
-// disownInItems is disown for each item of a list.
-func (s sides) disownInItems(path string) {
+// dropGeneratedInItems is dropGenerated for each item of a list.
+func (s sides) dropGeneratedInItems(path string) {
 	for _, item := range s.remote.all() {
-		s.at(item.name).disown(path)
+		s.at(item.name).dropGenerated(path)
 	}
 }
 
-func (s sides) keepOwn() {
+func (s sides) dropGeneratedInside() {
 	own := map[*node]bool{}
 	for _, member := range s.members() {
 		own[member.remote] = true
-		member.keepOwn()
+		member.dropGeneratedInside()
 	}
 	s.remote.removeIf(func(child *node) bool { return !own[child] && child.name != "@unit" })
 }
@@ -177,6 +178,6 @@ func (s sides) removeWhole() {
 func (s sides) isOwnedWhole() bool {
 	isDevice := strings.HasPrefix(s.path, "/devices/") && strings.Count(s.path, "/") == 2
 	hasValues := len(s.previous.children) == 0 || slices.ContainsFunc(s.previous.children, (*node).isScalar)
-	isContainer := slices.Contains(strings.Fields(containers), s.path)
-	return !isContainer && (isDevice || hasValues || s.path == "/features/hyperv")
+	isWhole := isDevice || hasValues || s.path == "/features/hyperv"
+	return isWhole && !slices.Contains(strings.Fields(containers), s.path)
 }

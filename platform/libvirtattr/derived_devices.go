@@ -22,29 +22,29 @@ func (s sides) dropDerivedByCondition() {
 		renewConsole(s)
 	case "/devices/graphics": // A listener of none is libvirt's word for SPICE without a port.
 		if listenerOf(s.remote) == "none" && s.changes("@port @tlsPort @autoport") {
-			s.disown("listen")
+			s.dropGenerated("listen")
 		}
 	case "/devices/video", "/devices/memballoon":
 		model := s.config.get("@model") + s.config.get("model/@type")
 		if hasNoSlot := model == "none" || model == "ramfb"; hasNoSlot && s.changes("@model model/@type") {
-			s.disown("address stats driver")
+			s.dropGenerated("address stats driver")
 		}
 	case "/cpu/numa": // Cells without ids are numbered by their order.
 		if s.changes("cell") {
-			s.at("cell").disownInItems("@id")
+			s.at("cell").dropGeneratedInItems("@id")
 		}
 	}
 }
 
 func renewResources(domain sides) {
 	if domain.changes("memory cpu/numa") && bytesAt(domain.remote, balloonSize) == bytesAt(domain.remote, bootSize) {
-		domain.disown("currentMemory") // The guest would not get what was added.
+		domain.dropGenerated("currentMemory") // The guest would not get what was added.
 	}
 	if domain.remote.get("numatune/memory/@placement") == "auto" && domain.changes("vcpu/@placement vcpu/@cpuset") {
-		domain.disown("numatune/memory")
+		domain.dropGenerated("numatune/memory")
 	}
 	if slices.ContainsFunc(devicesOf(domain.config.child("devices")), func(device *node) bool { return device.has("boot") }) {
-		domain.disown("os/boot") // libvirt adds hd, and refuses it beside a device's order.
+		domain.dropGenerated("os/boot") // libvirt adds hd, and refuses it beside a device's order.
 	}
 }
 
@@ -60,11 +60,11 @@ func devicesOf(devices *node) (all []*node) {
 func renewBoard(domain sides) {
 	sent, read := domain.config.at("os/type"), domain.remote.at("os/type")
 	if sent.has("@arch") && read.has("@arch") && sent.get("@arch") != read.get("@arch") {
-		domain.disown("devices/emulator cpu/model")
+		domain.dropGenerated("devices/emulator cpu/model")
 	}
 	if sent.has("@machine") && read.has("@machine") && boardOf(sent.get("@machine")) != boardOf(read.get("@machine")) {
 		dropAddresses(domain.at("devices"), "pci", "usb")
-		domain.at("devices/controller").keepOwn()
+		domain.at("devices/controller").dropGeneratedInside()
 	}
 }
 
@@ -101,7 +101,7 @@ func renewAudio(devices sides) {
 	hasSpice := func(list *node) bool { return slices.ContainsFunc(list.all(), hasValue("@type", "spice")) }
 	losesSpice := devices.changes("graphics") && !hasSpice(devices.config.child("graphics"))
 	if losesSpice && !devices.config.has("audio") && hasSpice(devices.remote.child("audio")) {
-		devices.disown("audio")
+		devices.dropGenerated("audio")
 	}
 }
 
@@ -114,7 +114,7 @@ func renewUSB(devices sides) {
 	dropAddresses(devices, "usb")
 	for _, controller := range controllers {
 		if strings.HasPrefix(controller.remote.get("@model"), "ich9") {
-			controller.disown("address")
+			controller.dropGenerated("address")
 		}
 	}
 }
@@ -128,8 +128,8 @@ func renewPrimaryCard(cards sides) {
 		wanted = cards.config.children[0]
 	}
 	if present != nil && wanted != nil && present.name != wanted.name {
-		cards.at(present.name).disown("model/@primary address")
-		cards.at(wanted.name).disown("address")
+		cards.at(present.name).dropGenerated("model/@primary address")
+		cards.at(wanted.name).dropGenerated("address")
 	}
 }
 
@@ -144,7 +144,7 @@ func renewPorts(ports sides) {
 	}
 	comesOrGoes := stored < len(members) || len(ports.config.all()) < len(members)
 	if comesOrGoes && stored == len(ports.remote.all()) {
-		ports.disownInItems("target/@port")
+		ports.dropGeneratedInItems("target/@port")
 	}
 }
 
@@ -163,10 +163,10 @@ func renewConsole(devices sides) {
 	switch {
 	case port.config != nil || port.previous != nil:
 		if console.config == nil && (port.config == nil || port.changes(backend+" target")) {
-			devices.disown(consolePath)
+			devices.dropGenerated(consolePath)
 		}
 	case consoleGoes || leavesPort:
-		devices.disown(portPath)
+		devices.dropGenerated(portPath)
 	case console.config != nil && console.changes(backend):
 		for name := range strings.FieldsSeq(backend) {
 			if console.config.has(name) || console.previous.has(name) || !console.remote.has(name) {

@@ -13,11 +13,10 @@ import (
 // liveElement is an element that a call can change in a running domain. Both
 // the effects in the rules and the calls of a request come from this table.
 type liveElement struct {
-	path string // without positions
+	path string
 	// parts are the paths in the element that a call can change. Nil is all of it.
-	parts []string
-	// always says that there is a call for any change.
-	always bool
+	parts        []string
+	isAlwaysLive bool
 	// call returns the zero Call for a change that has to wait for a power cycle.
 	call func(change) Call
 }
@@ -35,9 +34,9 @@ func (c change) stored(pointer string) *node { return nodeAt(c.in.Remote, pointe
 // before disks, which is how libvirt hands out PCI slots in the definition.
 var liveElements = slices.Concat(
 	[]liveElement{
-		{path: "/title", always: true, call: setText(SetTitle)},
-		{path: "/description", always: true, call: setText(SetDescription)},
-		{path: "/metadata/*", always: true, call: setMetadata},
+		{path: "/title", isAlwaysLive: true, call: setText(SetTitle)},
+		{path: "/description", isAlwaysLive: true, call: setText(SetDescription)},
+		{path: "/metadata/*", isAlwaysLive: true, call: setMetadata},
 		{path: "/vcpu", parts: []string{"@current"}, call: setVCPUs},
 		{path: "/currentMemory", call: setMemory},
 		{path: "/cputune/vcpupin", call: pin(PinVCPU)},
@@ -48,15 +47,13 @@ var liveElements = slices.Concat(
 	schedulerElements(),
 )
 
-func liveRules() []computeattr.Rule {
-	var rules []computeattr.Rule
+func liveRules() (rules []computeattr.Rule) {
 	for _, e := range liveElements {
-		rule := preset.Live()
-		if !e.always {
-			rule = computeattr.Rule{EffectOf: e.effectOf}
+		rule := computeattr.Rule{EffectOf: e.effectOf}
+		if e.isAlwaysLive {
+			rule = preset.Live()
 		}
-		rule.Path = e.path
-		rules = append(rules, rule)
+		rules = append(rules, each(e.path, rule)...)
 	}
 	return rules
 }

@@ -15,7 +15,7 @@ import (
 //  2. What libvirt derived from a value that now changes is taken out (derived.go).
 //
 // Echo is an earlier Remote, so it gets the first edit too. The user's documents are
-// only read, except that claimOnline adds one value to Config.
+// only read, except that spellOutOnline adds one value to Config.
 func prepare(rules computeattr.Rules, in computeattr.Input) (computeattr.Input, sides, error) {
 	s := sides{config: treeOf(in.Config), previous: treeOf(in.Previous), remote: treeOf(in.Remote), echo: treeOf(in.Echo)}
 	if err := cmp.Or(checkForm(s.config), checkForm(s.remote)); err != nil {
@@ -41,7 +41,7 @@ func (s sides) prepareElement() {
 	}
 	s.preferRunning()
 	s.recallSecret()
-	s.claimOnline()
+	s.spellOutOnline()
 	spellAsSent(s.config, s.remote, s.path)
 	spellAsSent(s.config, s.echo, s.path)
 	for _, member := range s.members() {
@@ -89,7 +89,7 @@ func (s sides) followOrder(kept []sides) {
 		return
 	}
 	for _, item := range inTurn {
-		item.disown(l.byOrder)
+		item.dropGenerated(l.byOrder)
 	}
 }
 
@@ -124,9 +124,9 @@ func (s sides) recallSecret() {
 	}
 }
 
-// claimOnline reads <vcpu>2</vcpu> as libvirt does, with both online. Otherwise
+// spellOutOnline reads <vcpu>2</vcpu> as libvirt does, with both online. Otherwise
 // virsh setvcpus would only ever add a value that is not the user's.
-func (s sides) claimOnline() {
+func (s sides) spellOutOnline() {
 	if s.path == "/vcpu" && online(s.remote) != s.remote.count(textKey) && !s.config.has("@current") {
 		s.config.put("@current", s.config.child(textKey))
 	}

@@ -56,6 +56,8 @@ func TestWhatLibvirtRewritesIsNoChange(t *testing.T) {
 		{`<metadata><a:x xmlns:a='urn:a' port='01'/></metadata>`, `<metadata><b:x xmlns:b='urn:b'/><a:x xmlns:a='urn:a' port='01'/></metadata>`, `<metadata><a:x xmlns:a='urn:a' port='1'/></metadata>`},
 		{`|<rng><address slot='010'/></rng>`, `|<rng><address slot='0x08'/></rng>`, `|<rng><address slot='0x0a'/></rng>`},
 		{`|<panic><address iobase='505'/></panic>`, `|<panic><address iobase='0x505'/></panic>`, `|<panic><address iobase='0x1f9'/></panic>`},
+		{`|<interface><ip address='FD00:0::1'/></interface>`, `|<interface><ip address='fd00::1'/></interface>`, `|<interface><ip address='fd00::2'/></interface>`},
+		{`|<redirfilter><usbdev class='8' version='9.4'/></redirfilter>`, `|<redirfilter><usbdev class='0x08' version='9.40'/></redirfilter>`, `|<redirfilter><usbdev class='0x08' version='9.04'/></redirfilter>`},
 		{`|<filesystem fmode='644'/>`, `|<filesystem fmode='0644'/>`, `|<filesystem fmode='0420'/>`},
 		{`|<interface><mac address='2:A:0:0:0:B'/></interface>`, `|<interface><mac address='02:0a:00:00:00:0b'/></interface>`, `|<interface><mac address='20:0a:00:00:00:0b'/></interface>`},
 		{`|<interface><target dev='vnet0'/><alias name='net0'/></interface>`, `|<interface><target dev='vnet7'/></interface>`, `|<interface><target dev='tap0'/></interface>`},
@@ -150,6 +152,20 @@ func TestWhatLibvirtDerivedGoesWithItsCause(t *testing.T) {
 		{`|<console type='pty'/><hub/>`, `|<hub/>`, `|<serial type='pty'/><console type='pty'><target type='serial'/></console><hub/>`, `|<hub/>`},
 		{`|<serial type='pty'/><hub/>`, `|<hub/>`, `|<serial type='pty'/><console type='pty'><target type='serial'/></console><hub/>`, `|<hub/>`},
 		{`|<console type='pty'/>`, `|<console type='null'/>`, `|<serial type='pty'/><console type='pty'><target type='serial'/></console>`, `|<serial type='null'/><console type='null'><target type='serial'/></console>`},
+		{`|<graphics type='spice'/>`, `|<hub/>`, `|<graphics type='spice'/><audio id='1' type='spice'/><hub/>`, `|<hub/>`},
+		{`|<memballoon model='virtio'/>`, `|<memballoon model='none'/>`, `|<memballoon model='virtio'>` + pci + `</memballoon>`, `|<memballoon model='none'/>`},
+		{
+			`|<controller type='usb' model='ich9-ehci1'/>`, `|<controller type='usb' model='qemu-xhci'/>`,
+			`|<controller type='usb' model='ich9-ehci1'>` + pci + `</controller><hub><address type='usb' port='5'/></hub>`, `|<controller type='usb' model='qemu-xhci'/><hub/>`,
+		},
+		{
+			`|<serial type='pty'/><serial type='null'/>`, `|<serial type='null'/>`,
+			`|<serial type='pty'><target port='0'/></serial><serial type='null'><target port='1'/></serial>`, `|<serial type='null'><target/></serial>`,
+		},
+		{
+			`|<video><model type='qxl'/></video><video><model type='vga'/></video>`, `|<video><model type='qxl'/></video><video><model type='vga' primary='yes'/></video>`,
+			`|<video><model type='qxl' primary='yes'/>` + pci + `</video><video><model type='vga'/></video>`, `|<video><model type='qxl'/></video><video><model type='vga' primary='yes'/></video>`,
+		},
 		{`|<interface/>`, `|<interface><boot order='1'/></interface>`, `<os><boot dev='hd'/></os>|<interface/>`, `<os/>|<interface><boot order='1'/></interface>`},
 		{`<os><type machine='pc'/></os>`, `<os><type machine='q35'/></os>`, `<os><type machine='pc-i440fx-7.2'/></os>|<controller type='pci'/><rng>` + pci + `</rng>`, `<os><type machine='q35'/></os>|<rng/>`},
 	} {

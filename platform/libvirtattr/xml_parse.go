@@ -122,41 +122,36 @@ func (r reader) element(e *xmldoc.Node, parent, name string) (*node, error) {
 }
 
 // content groups the children by name, and notes their order if that loses it.
-func (r reader) content(n *node, path string) error {
+func (r reader) content(n *node, path string) (err error) {
 	var names []string
-	groups := map[string][]*node{}
-	order := &node{name: orderKey, kind: computeattr.Array}
-	interleaved := false
+	var order []*node
+	groups, alternate := map[string][]*node{}, false
 	for _, written := range significant(n.source, path) {
 		child := newText(written.Name, written.Text)
-		if !strings.HasPrefix(written.Name, "#") {
-			var err error
+		if isElement(written.Name) {
 			if child, err = r.element(written, path, written.Name); err != nil {
 				return err
 			}
 		}
-		name := child.name
-		if groups[name] == nil {
-			names = append(names, name)
+		if groups[child.name] == nil {
+			names = append(names, child.name)
 		}
-		// JSON objects have no order, and in metadata it may have a meaning.
-		interleaved = interleaved || name != names[len(names)-1] || len(names) > 1 && isMetadata(path)
-		groups[name] = append(groups[name], child)
-		order.children = append(order.children, newText("", name))
+		alternate = alternate || child.name != names[len(names)-1]
+		groups[child.name], order = append(groups[child.name], child), append(order, newText("", child.name))
 	}
 	for _, name := range names {
-		items := groups[name]
-		if hasTooMany(pathTo(path, name), items) {
+		switch items, path := groups[name], pathTo(path, name); {
+		case hasTooMany(path, items):
 			return fmt.Errorf("line %d: <%s>: %s", n.source.Line, name, tooMany)
-		}
-		if len(items) == 1 && !isRepeated(pathTo(path, name)) {
-			n.children = append(n.children, items[0])
-		} else {
+		case len(items) > 1 || isRepeated(path):
 			n.children = append(n.children, newList(name, items))
+		default:
+			n.children = append(n.children, items[0])
 		}
 	}
-	if interleaved {
-		n.children = append(n.children, order)
+	// JSON objects have no order, and in metadata it may have a meaning.
+	if hasMeaning := isMetadata(path) && len(names) > 1; alternate || hasMeaning {
+		n.children = append(n.children, newList(orderKey, order))
 	}
 	return nil
 }
@@ -185,7 +180,8 @@ func significant(e *xmldoc.Node, path string) []*xmldoc.Node {
 	if !hasMarkup && slices.Contains(freeText, path) {
 		return []*xmldoc.Node{{Name: xmldoc.Text, Text: run.String()}}
 	}
-	if endRun(); hasText || !hasMarkup && isMetadata(path) {
+	endRun()
+	if blanksAreText := !hasMarkup && isMetadata(path); hasText || blanksAreText {
 		return children
 	}
 	return slices.DeleteFunc(children, func(child *xmldoc.Node) bool { return child.Name == xmldoc.Text })

@@ -14,31 +14,25 @@ import (
 // CONTEXT. The server puts its value there, or nothing if it has none.
 type variable struct {
 	name, key, byKey, byValue string
-	// written is the variable as the user wrote it, and rest is the text after it.
-	written, rest string
+	written                   string
+	// isMisread says that the server fails on what follows the variable, or misreads it.
+	isMisread bool
 }
 
-var (
-	// variablePattern also matches escapes, since the server keeps \$ as it is.
-	variablePattern = regexp.MustCompile(`(?s)\\.|\$(\w*)(?:\[ *(\w+)(?: *, *(\w+) *= *("[^"]*"|[[:alnum:]]+))? *\])?`)
-	// unreadableRest matches what the server fails on, or misreads, straight after a variable.
-	unreadableRest = regexp.MustCompile(`^(\n|\[|\\\$|[ \t]*[=,\]])`)
-)
+// variablePattern also matches escapes, since the server keeps \$ as it is. Its
+// last group is what must not follow a variable.
+var variablePattern = regexp.MustCompile(`(?s)\\.|(\$(\w*)(?:\[ *(\w+)(?: *, *(\w+) *= *("[^"]*"|[[:alnum:]]+))? *\])?)(\n|\[|\\\$|[ \t]*[=,\]])?`)
 
 func variablesIn(text string) (found []variable) {
 	if !strings.Contains(text, "$") {
 		return nil
 	}
-	text = strings.TrimSpace(text)
-	for _, at := range variablePattern.FindAllStringSubmatchIndex(text, -1) {
-		if text[at[0]] != '$' {
-			continue
+	for _, m := range variablePattern.FindAllStringSubmatch(strings.TrimSpace(text), -1) {
+		if m[1] != "" {
+			found = append(found, variable{
+				written: m[1], name: strings.ToUpper(m[2]), key: m[3], byKey: m[4], byValue: strings.Trim(m[5], `"`), isMisread: m[6] != "",
+			})
 		}
-		group := func(template string) string { return string(variablePattern.ExpandString(nil, template, text, at)) }
-		found = append(found, variable{
-			name: strings.ToUpper(group("$1")), key: group("$2"), byKey: group("$3"), byValue: strings.Trim(group("$4"), `"`),
-			written: group("$0"), rest: text[at[1]:],
-		})
 	}
 	return found
 }
@@ -98,7 +92,7 @@ func checkContextText(key, text string, in computeattr.Input) error {
 		switch {
 		case isInsidePassword || isShellVariable || !v.isDefined(in):
 			return errors.New("OpenNebula takes $ in a CONTEXT value for one of the VM's attributes, and erases a name that it does not know" + encode)
-		case unreadableRest.MatchString(v.rest):
+		case v.isMisread:
 			return errors.New(`OpenNebula cannot read a variable that is followed by a line break or any of , = [ ] \$` + encode)
 		}
 	}
