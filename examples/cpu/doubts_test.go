@@ -154,7 +154,8 @@ func TestAWrongDocumentIsNoGuest(t *testing.T) {
 		{"foreman-libvirt", `{"compute_attributes":{"cpus":2}}`, "/compute_attributes"},
 		{"libvirt", `null`, "not XML"},
 	} {
-		_, err := parseGuest(c[0], []byte(c[1]))
-		assert.ErrorContains(t, err, c[2], c[1])
+		got := callOn(t, []byte(c[1]), "-platform", c[0])
+		assert.Equal(t, 1, got.status, c[1])
+		assert.Contains(t, got.stderr, c[2], c[1])
 	}
 }

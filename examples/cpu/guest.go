@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -19,18 +20,14 @@ type guest struct {
 	MemoryBytes int64 `json:"memory_bytes"`
 
 	warnings []cpu.Warning
-	doubts   doubts
+	doubts   []string
 	isBlank  bool
 }
 
 // anyKey gives a plan something to compare, without which a preset may not look at the answer.
 var anyKey = computeattr.MustParse(`{"computekit": "1"}`)
 
-func parseGuest(platformName string, data []byte) (g guest, err error) {
-	source, err := platform.Named(platformName)
-	if err != nil {
-		return guest{}, err
-	}
+func parseGuest(source platform.Platform, data []byte) (g guest, err error) {
 	doc, err := source.Parse(data)
 	if err != nil {
 		return guest{}, err
@@ -53,24 +50,52 @@ func parseGuest(platformName string, data []byte) (g guest, err error) {
 	}
 	// A failed export or lookup leaves no text or null, where {} is deliberate.
 	g.isBlank = doc.IsEmpty() && !bytes.ContainsRune(data, '{')
-	g.doubts.addAbout(platformName, doc, g)
+	g.doubts = doubtsAbout(source.CPU.Name, doc, g)
 	return g, nil
 }
 
-// formatGuest writes a document that has this CPU and, unless it is 0, this memory.
-func formatGuest(platformName string, spec cpu.Spec, memoryBytes int64) (string, error) {
-	target, err := platform.Named(platformName)
+// convert writes what the source sets in the target's form, and then reads that
+// back to see where the two platforms' defaults differ.
+func convert(source guest, target platform.Platform) (string, []cpu.Warning, error) {
+	text, result, err := carry(source.Set, source.MemoryBytes, target)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	doc, err := target.CPU.Codec.Encode(computeattr.Blob{}, spec)
-	if err != nil {
-		return "", err
-	}
-	if memoryBytes != 0 {
-		if doc, err = target.EncodeMemory(doc, memoryBytes); err != nil {
-			return "", fmt.Errorf("memory: %w", err)
+	// Four vCPUs are four sockets on vSphere and four cores on Proxmox, and
+	// licences count sockets.
+	if from, to := source.Effective, result.Effective; differs(from.Sockets, to.Sockets) || differs(from.Cores, to.Cores) {
+		spec := source.Set
+		spec.Sockets, spec.Cores = from.Sockets, from.Cores
+		if text, result, err = carry(spec, source.MemoryBytes, target); err != nil {
+			return "", nil, err
 		}
 	}
-	return target.Format(doc)
+	// A default model is not the user's choice, so it is not written.
+	if from, to := source.Effective.Model, cmp.Or(result.Effective.Model, new("the server's choice")); from != nil && *from != *to {
+		result.warnings = append(result.warnings, cpu.Warning{
+			Field:   cpu.FieldModel,
+			Message: fmt.Sprintf("it is unset, which meant %s and now means %s", *from, *to),
+		})
+	}
+	return text, result.warnings, nil
 }
+
+// carry writes a document that has this CPU and, unless it is 0, this memory, and reads it back.
+func carry(spec cpu.Spec, memoryBytes int64, target platform.Platform) (text string, result guest, err error) {
+	doc, err := target.CPU.Codec.Encode(computeattr.Blob{}, spec)
+	if err == nil && memoryBytes != 0 {
+		if doc, err = target.EncodeMemory(doc, memoryBytes); err != nil {
+			err = fmt.Errorf("memory: %w", err)
+		}
+	}
+	if err == nil {
+		text, err = target.Format(doc)
+	}
+	if err == nil {
+		result, err = parseGuest(target, []byte(text))
+	}
+	return text, result, err
+}
+
+// differs reports whether a count that the source knows came out as another.
+func differs(from, to *int) bool { return from != nil && *from != *cmp.Or(to, new(1)) }

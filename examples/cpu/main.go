@@ -7,6 +7,7 @@
 package main
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -51,7 +52,11 @@ func (o *options) Execute(result *program.Result) error {
 		return result.SetJSON(source)
 	}
 
-	text, warnings, err := convert(source, o.To)
+	target, err := platform.Named(o.To)
+	if err != nil {
+		return err
+	}
+	text, warnings, err := convert(source, target)
 	if err != nil {
 		return fmt.Errorf("cannot convert to %s: %w", o.To, err)
 	}
@@ -63,14 +68,15 @@ func (o *options) Execute(result *program.Result) error {
 }
 
 func (o *options) read() (guest, error) {
-	switch {
-	case o.Platform == "" && o.File == "":
-		return parseGuest("proxmox", sample)
-	case o.Platform == "" || o.File == "":
+	if (o.Platform == "") != (o.File == "") {
 		return guest{}, errors.New("give -platform and one file")
 	}
-	if _, err := platform.Named(o.Platform); err != nil {
+	source, err := platform.Named(cmp.Or(o.Platform, "proxmox"))
+	if err != nil {
 		return guest{}, err
 	}
-	return program.ParseFile(o.File, func(data []byte) (guest, error) { return parseGuest(o.Platform, data) })
+	if o.File == "" {
+		return parseGuest(source, sample)
+	}
+	return program.ParseFile(o.File, func(data []byte) (guest, error) { return parseGuest(source, data) })
 }

@@ -86,8 +86,8 @@ func writeVSphere(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error
 		spec.Cores = new(1)
 	}
 	cores := cmp.Or(spec.Cores, now.Cores, new(1))
-	needsSize := spec.Sockets != nil || edit.Clears(cpu.FieldVCPUs) || edit.Set.Cores != nil && now.VCPUs == nil
-	if spec.VCPUs == nil && needsSize {
+	lacksSize := edit.Clears(cpu.FieldVCPUs) || edit.Set.Cores != nil && now.VCPUs == nil
+	if spec.VCPUs == nil && (spec.Sockets != nil || lacksSize) {
 		spec.VCPUs = new(*cmp.Or(spec.Sockets, new(1)) * *cores)
 	}
 	if err = cmp.Or(err, checkMultiple(cmp.Or(spec.VCPUs, now.VCPUs), cores)); err != nil {

@@ -77,6 +77,13 @@ func TestACPUPlanThatIsNotRefusedHasARequest(t *testing.T) {
 	}
 }
 
+func TestFlagsWithoutAModelAreRefusedInThePlan(t *testing.T) {
+	flags, none := platformtest.Spec(t, `{"features":{"aes":"require"}}`), platformtest.Spec(t, `{}`)
+	codec := applying(foremanattr.Proxmox)
+	assert.ErrorContains(t, codec.Diff(t, none, flags, blob(`{"config_attributes":{"cores":2}}`)).Refusal(), "flags need a model")
+	assert.Equal(t, computeattr.PowerCycle, codec.Diff(t, none, flags, blob(`{"config_attributes":{"cpu":"host"}}`)).Effect())
+}
+
 func TestApplyCPUKeepsThePluginsKeys(t *testing.T) {
 	base := computeattr.MustParse(`{"config_attributes":{"cpu_type":"host","aes":"+1","pcid":"-1"}}`)
 	plan := applying(foremanattr.Proxmox).Diff(t, platformtest.Spec(t, `{"features":{"aes":"require"}}`), platformtest.Spec(t, `{}`), base)

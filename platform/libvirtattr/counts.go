@@ -127,21 +127,23 @@ func encodeCounts(domain *node, edit cpu.Edit) {
 	if !dropsSize && !setsCount && !needsCount && !edit.Clears(cpu.FieldOnline) {
 		return
 	}
+	online := valueOf(spec.Online)
 	if dropsSize && spec.VCPUs == nil {
-		spec.VCPUs = new(layout.with(spec).complete(0, valueOf(spec.Online)))
+		spec.VCPUs = new(layout.with(spec).complete(0, online))
 	}
 	if dropsLevel && layout.product() == 1 {
 		domain.remove("cpu/topology")
 		clear(layout)
 	}
-	before := maximumIn(domain)
-	total := cmp.Or(encodeTopology(domain, layout.with(spec), spec), domain.count("vcpu/#text"), valueOf(spec.Online), 1)
-	online := total
-	if spec.Online != nil {
-		online = *spec.Online
-	} else if onlineIn(domain) != before && !edit.Clears(cpu.FieldOnline) {
-		online = onlineIn(domain)
+	if onlineIn(domain) != maximumIn(domain) && !edit.Clears(cpu.FieldOnline) {
+		online = cmp.Or(online, onlineIn(domain)) // vCPUs that were offline stay so.
 	}
+	total := cmp.Or(encodeTopology(domain, layout.with(spec), spec), domain.count("vcpu/#text"), valueOf(spec.Online), 1)
+	encodeSize(domain, total, cmp.Or(online, total))
+}
+
+func encodeSize(domain *node, total, online int) {
+	before := maximumIn(domain)
 	domain.set("vcpu/#text", decimal(total))
 	if online == total {
 		domain.remove("vcpu/@current") // libvirt stores it so.

@@ -163,16 +163,14 @@ func (w writer) writeTopology(now counts, spec cpu.Spec) {
 	w.setCount(layout.Maximum(), "VCPU")
 	// Unpinned, the server takes all three counts or none.
 	all := now.pinning == pinNone && (hasTopology(spec) || now.sockets+now.cores+now.threads != 0)
-	if all || spec.Sockets != nil || now.sockets != 0 || layout.Sockets > 1 {
-		w.setCount(layout.Sockets, "TOPOLOGY", "SOCKETS")
+	write := func(key string, count, present int, isAskedFor bool) {
+		if all || present != 0 || isAskedFor {
+			w.setCount(count, "TOPOLOGY", key)
+		}
 	}
-	if all || spec.Cores != nil || now.cores != 0 {
-		w.setCount(layout.Cores, "TOPOLOGY", "CORES")
-	}
-	pinsThreads := spec.Threads != nil && now.pinning != pinNone
-	if all || pinsThreads || now.threads != 0 {
-		w.setCount(layout.Threads, "TOPOLOGY", "THREADS")
-	}
+	write("SOCKETS", layout.Sockets, now.sockets, spec.Sockets != nil || layout.Sockets > 1)
+	write("CORES", layout.Cores, now.cores, spec.Cores != nil)
+	write("THREADS", layout.Threads, now.threads, spec.Threads != nil && now.pinning != pinNone)
 }
 
 // layout fills in the counts that a template leaves open.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/decimal"
 	"github.com/computekit/computekit/internal/properties"
 )
@@ -47,12 +46,6 @@ func Whole(text string) (int64, bool) {
 		return 0, false
 	}
 	return amount.Int64()
-}
-
-// Count returns the positive whole number at a path, or nil if there is none.
-func Count(doc computeattr.Blob, path string) (*int, error) {
-	spec, err := CPUKeys{cpu.FieldVCPUs: path}.Decode(doc)
-	return spec.VCPUs, err
 }
 
 // Text returns the string at a path, or "" if there is none.

@@ -92,7 +92,8 @@ func verify(found *vcpus.Findings, spec cpu.Spec) {
 	found.RefuseIf(modeOfType[model] != "", cpu.FieldModel, "write Proxmox's %q as %q", model, modeOfType[model])
 	found.CheckModelName(model)
 	isCustom := strings.HasPrefix(model, "custom-") && model != "custom-"
-	if pvecpu.IsModelName(model) && !isCustom && !vcpus.IsMode(model) && modeOfType[model] == "" {
+	isMode := vcpus.IsMode(model) || modeOfType[model] != ""
+	if pvecpu.IsModelName(model) && !isCustom && !isMode {
 		isForARM := isAmongModels(model, armModels)
 		isKnown := isForARM || isAmongModels(model, x86Models)
 		found.WarnIf(!isKnown, cpu.FieldModel, "%q is not a Proxmox model that this library knows (case matters); a newer server may have it", model)

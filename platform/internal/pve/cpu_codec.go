@@ -19,11 +19,10 @@ import (
 	"github.com/computekit/computekit/platform/preset"
 )
 
-// cpuKeys says where the config keeps each field. The model's key is the cpu
-// string, which holds the features too.
+// cpuKeys says where the config keeps each field but the model and the features, which share the cpu string.
 func (c Config) cpuKeys() preset.CPUKeys {
 	keys := preset.CPUKeys{
-		cpu.FieldArch: "/arch", cpu.FieldModel: "/cpu", cpu.FieldSockets: "/sockets", cpu.FieldCores: "/cores", cpu.FieldOnline: "/vcpus",
+		cpu.FieldArch: "/arch", cpu.FieldSockets: "/sockets", cpu.FieldCores: "/cores", cpu.FieldOnline: "/vcpus",
 		cpu.FieldNUMA: "/numa", cpu.FieldShares: "/cpuunits", cpu.FieldLimit: "/cpulimit", cpu.FieldAffinity: "/affinity",
 	}
 	for field, key := range keys {
@@ -39,11 +38,11 @@ func (c Config) DecodeCPU() (cpu.Spec, error) {
 	if !c.isSet("sockets") {
 		keys[cpu.FieldSockets] = c.Root + "/smp" // its obsolete name
 	}
-	if _, err := parseAffinity(c.Text("affinity")); err != nil && c.isSet("affinity") {
-		return cpu.Spec{}, &computeattr.Error{Path: keys[cpu.FieldAffinity], Err: err}
-	}
 	spec, err := keys.Decode(c.Doc)
-	problems := []error{err, decodeCPUString(&spec, keys[cpu.FieldModel])}
+	problems := []error{err, c.decodeCPUString(&spec)}
+	if _, err := parseAffinity(c.Text("affinity")); err != nil && spec.Affinity != nil {
+		problems = append(problems, &computeattr.Error{Path: keys[cpu.FieldAffinity], Err: err})
+	}
 	if arch := vcpus.Value(spec.Arch); cpu.NormalizeArch(arch) != arch {
 		problems = append(problems, preset.ErrorAt(keys[cpu.FieldArch], "must be x86_64 or aarch64, not %.64q", arch))
 	}
@@ -58,7 +57,7 @@ func (c Config) DecodeCPU() (cpu.Spec, error) {
 	// In a whole config an absent count is 1, so the maximum is known.
 	whole := spec
 	whole.Sockets, whole.Cores, whole.Online = cmp.Or(spec.Sockets, new(1)), cmp.Or(spec.Cores, new(1)), nil
-	keys[cpu.FieldFeatures], keys[cpu.FieldVCPUs] = keys[cpu.FieldModel], keys[cpu.FieldCores]
+	keys[cpu.FieldModel], keys[cpu.FieldFeatures], keys[cpu.FieldVCPUs] = c.Root+"/cpu", c.Root+"/cpu", c.Root+"/cores"
 	if err := vcpus.ValidateAt(CPU("proxmox"), whole, keys); err != nil {
 		return cpu.Spec{}, err
 	}
@@ -82,14 +81,11 @@ func ReadCPUString(doc computeattr.Blob, path string) (CPUString, error) {
 	return parsed, nil
 }
 
-// decodeCPUString takes apart the cpu string, which spec.Model holds so far.
-func decodeCPUString(spec *cpu.Spec, path string) error {
-	if spec.Model == nil {
-		return nil
-	}
-	parsed, err := pvecpu.Parse(*spec.Model)
-	if err != nil {
-		return &computeattr.Error{Path: path, Err: err}
+func (c Config) decodeCPUString(spec *cpu.Spec) error {
+	path := c.Root + "/cpu"
+	parsed, err := ReadCPUString(c.Doc, path)
+	if err != nil || parsed.Type == "" {
+		return err
 	}
 	if own := typeOfMode[parsed.Type]; own != "" {
 		return preset.ErrorAt(path, "unknown CPU type %q: that is libvirt's name, and Proxmox says %q", parsed.Type, own)
@@ -181,46 +177,40 @@ func (c Config) checkNUMANode(key string) error {
 }
 
 // WriteCPU returns Doc with an edit carried out.
-func (c Config) WriteCPU(edit cpu.Edit) (doc computeattr.Blob, err error) {
-	keys, spec := c.cpuKeys(), edit.Set
-	if c.Doc, err = keys.Write(c.Doc, cpu.Edit{Clear: edit.Clear}); err != nil {
-		return doc, err
-	}
-	if spec.Model != nil || spec.Features != nil {
-		text, err := c.editedCPUString(spec)
-		if err != nil {
-			return doc, err
-		}
-		spec.Model = &text
-	}
+func (c Config) WriteCPU(edit cpu.Edit) (computeattr.Blob, error) {
+	spec := edit.Set
 	// A bare number of vCPUs stays on the guest's sockets if they divide it.
 	sockets, _ := preset.Whole(c.Text("sockets"))
-	if isBare := spec.VCPUs != nil && spec.Sockets == nil && spec.Cores == nil; isBare && sockets > 0 && int64(*spec.VCPUs)%sockets == 0 {
+	isBare := spec.VCPUs != nil && spec.Sockets == nil && spec.Cores == nil && !edit.Clears(cpu.FieldSockets)
+	if isBare && sockets > 0 && int64(*spec.VCPUs)%sockets == 0 {
 		spec.Sockets = new(int(sockets))
 	}
-	doc, err = keys.Write(c.Doc, cpu.Edit{Set: vcpus.Spread(spec, vcpus.ByCores)})
+	edit.Set = vcpus.Spread(spec, vcpus.ByCores)
+	doc, err := c.cpuKeys().Write(c.Doc, edit)
 	e := doc.Edit()
 	e.Fail(err)
+	if spec.Model != nil || spec.Features != nil {
+		c.writeCPUString(e, spec)
+	}
 	if spec.NUMA != nil {
-		e.Set(keys[cpu.FieldNUMA], json.Number(formBool(*spec.NUMA)))
+		e.Set(c.Root+"/numa", json.Number(formBool(*spec.NUMA)))
 	}
 	if edit.Clears(cpu.FieldSockets) {
 		e.Remove(c.Root + "/smp")
 	}
 	// The server stores more vCPUs than the topology holds, and then cannot boot.
-	if c.Doc, err = e.Blob(); err == nil && cmp.Or(spec.Sockets, spec.Cores, spec.VCPUs, spec.Online) != nil {
+	setsCounts := cmp.Or(spec.Sockets, spec.Cores, spec.VCPUs, spec.Online) != nil
+	if c.Doc, err = e.Blob(); err == nil && setsCounts {
 		_, err = c.DecodeCPU()
 		e.Fail(err)
 	}
 	return e.Blob()
 }
 
-// editedCPUString returns the whole cpu string, since Proxmox replaces it as one, or "" for none.
-func (c Config) editedCPUString(spec cpu.Spec) (string, error) {
+// writeCPUString writes the whole string, since Proxmox replaces it as one.
+func (c Config) writeCPUString(e *computeattr.Editor, spec cpu.Spec) {
 	value, err := ReadCPUString(c.Doc, c.Root+"/cpu")
-	if err != nil {
-		return "", err
-	}
+	e.Fail(err)
 	if spec.Model != nil {
 		value.Type = *spec.Model
 	}
@@ -233,12 +223,16 @@ func (c Config) editedCPUString(spec cpu.Spec) (string, error) {
 	switch {
 	case value.Type != "":
 	case len(value.Flags) == 0 && len(value.Other) == 0:
-		return "", nil
+		e.Remove(c.Root + "/cpu")
+		return
 	case spec.Model == nil:
-		return "", errFlagsNeedModel
+		e.Fail(errFlagsNeedModel)
 	default: // The rest of the string cannot stay without a type, so the default is spelled out.
-		value.Type = defaultModel(cmp.Or(vcpus.Value(spec.Arch), c.Text("arch")))
+		arch, _ := e.Get(c.Root + "/arch")
+		value.Type = defaultModel(arch.Text())
 	}
 	value.Type = cmp.Or(typeOfMode[value.Type], value.Type)
-	return value.Format()
+	text, err := value.Format()
+	e.Fail(err)
+	e.Set(c.Root+"/cpu", text)
 }
