@@ -58,14 +58,7 @@ func readField(field cpu.Field, path string, value computeattr.Value) (any, erro
 		}
 		return set, nil
 	}
-	switch n, ok := Whole(value.Text()); {
-	case !ok || n > math.MaxInt32:
-		return nil, ErrorAt(path, "not a count: it must be a whole number below 2^31")
-	case n < 1:
-		return nil, ErrorAt(path, "the minimum is 1; leave the key out, or delete it, for the default")
-	default:
-		return n, nil
-	}
+	return readCount(path, value)
 }
 
 // Write removes the keys of the fields that edit clears or resets, and writes those that it sets.

@@ -48,6 +48,25 @@ func Whole(text string) (int64, bool) {
 	return amount.Int64()
 }
 
+// Count returns the positive whole number at a path, or nil if there is none.
+func Count(doc computeattr.Blob, path string) (*int, error) {
+	value, _ := doc.Get(path)
+	return readCount(path, value)
+}
+
+func readCount(path string, value computeattr.Value) (*int, error) {
+	switch n, ok := Whole(value.Text()); {
+	case IsBlank(value):
+		return nil, nil
+	case !ok || n > math.MaxInt32:
+		return nil, ErrorAt(path, "not a count: it must be a whole number below 2^31")
+	case n < 1:
+		return nil, ErrorAt(path, "the minimum is 1; leave the key out, or delete it, for the default")
+	default:
+		return new(int(n)), nil
+	}
+}
+
 // Text returns the string at a path, or "" if there is none.
 func Text(doc computeattr.Blob, path string) (string, error) {
 	value, _ := doc.Get(path)
