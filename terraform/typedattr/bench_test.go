@@ -95,7 +95,7 @@ func (s *stopwatch) ReadResource(ctx context.Context, req *tfprotov6.ReadResourc
 }
 
 // BenchmarkOverhead reports the time that the wrapper adds to the plan and the apply of an
-// update and to a read, as a share of the provider's own for that call. Further calls
+// update, to a read and to a create, as a share of the provider's own for that call. Further calls
 // to the provider count as added. The provider's API is a map in memory.
 func BenchmarkOverhead(b *testing.B) {
 	for _, c := range []struct {
@@ -127,13 +127,13 @@ func measure(b *testing.B, isSDK bool, load workload) {
 	inner := &stopwatch{ProviderServer: w.serve(b, nil), calls: map[string]func(context.Context){}}
 	outer := &stopwatch{ProviderServer: typedattr.Protocol6(inner, typedattr.Resources{typeName: {}}), calls: map[string]func(context.Context){}}
 	w.Use(outer)
-	for _, title := range []string{"one", "two"} {
-		require.Empty(b, w.Apply(w.Plan(load.config(title))).Errors)
-	}
+	require.Empty(b, w.Apply(w.Plan(load.config("one"))).Errors)
+	outer.calls["create"] = outer.calls["apply"]
+	require.Empty(b, w.Apply(w.Plan(load.config("two"))).Errors)
 	require.Empty(b, w.Refresh().Errors)
 	require.Equal(b, 1, w.api.updates)
 
-	for _, call := range []string{"plan", "apply", "read"} {
+	for _, call := range []string{"plan", "apply", "read", "create"} {
 		b.Run(call, func(b *testing.B) {
 			// The median leaves out the rounds that the rest of the machine disturbed.
 			var own, added []time.Duration
