@@ -2,12 +2,13 @@ package computeattr
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"iter"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
-	"github.com/computekit/computekit/internal/text"
 )
 
 // Blob is an immutable JSON object, safe for concurrent use. It keeps the
@@ -16,7 +17,7 @@ import (
 //
 // Compare Blobs with [Blob.Equal], not with ==.
 type Blob struct {
-	node jsontree.Node
+	node node
 }
 
 // Parse reads a JSON object in UTF-8, or in UTF-16 with a byte order mark.
@@ -25,34 +26,8 @@ type Blob struct {
 // Bad JSON, a duplicate key, bad UTF-8, a top level that is no object, and text
 // past 64 MiB or 512 levels each give an [*Error] with the line and column.
 func Parse(data []byte) (Blob, error) {
-	node, err := parseDocument(data, jsontree.Object)
-	return Blob{node}, err
-}
-
-// parseDocument reads a file whose top level is of one kind, or is nothing.
-func parseDocument(data []byte, want jsontree.Kind) (jsontree.Node, error) {
-	if len(data) > jsontree.MaxSize {
-		return jsontree.Node{}, syntaxError(jsontree.ErrorAt(data, jsontree.MaxSize, jsontree.ErrTooLarge))
-	}
-	data, err := text.Decode(data)
-	if err != nil {
-		return jsontree.Node{}, &Error{Err: err}
-	}
-	start := len(data) - len(bytes.TrimLeft(data, " \t\r\n"))
-	if start == len(data) {
-		return jsontree.Node{}, nil
-	}
-	node, fault := jsontree.Parse(data)
-	switch {
-	case fault != nil:
-		return jsontree.Node{}, syntaxError(fault)
-	case node.Kind() == jsontree.Null:
-		return jsontree.Node{}, nil
-	case node.Kind() != want:
-		cause := fmt.Errorf("the top level must be a JSON %v, not a JSON %v", want, node.Kind())
-		return jsontree.Node{}, syntaxError(jsontree.ErrorAt(data, start, cause))
-	}
-	return node, nil
+	document, err := parseDocument(data, Object)
+	return Blob{document}, err
 }
 
 // MustParse is [Parse] for text in a program's source. It panics on an error.
@@ -81,24 +56,14 @@ func marshal(v any) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func (b Blob) root() jsontree.Node {
-	if !b.node.Exists() {
-		return jsontree.EmptyObject
-	}
-	return b.node
-}
+func (b Blob) root() node { return cmp.Or(b.node, jsontree.EmptyObject) }
 
 // String returns compact JSON text. It hides no secret: only a [Plan] knows
 // which values are sensitive.
 func (b Blob) String() string { return b.root().Raw() }
 
 // IsEmpty reports whether the Blob sets nothing.
-func (b Blob) IsEmpty() bool {
-	for range b.Members() {
-		return false
-	}
-	return true
-}
+func (b Blob) IsEmpty() bool { return b.node.CountSet() == 0 }
 
 // Equal reports whether the two mean the same. Key order, null members and the
 // spelling of numbers and escapes do not matter.
@@ -120,4 +85,132 @@ func (b *Blob) UnmarshalJSON(data []byte) error {
 		*b = parsed
 	}
 	return err
+}
+
+// Kind is the JSON type of a [Value].
+type Kind uint8
+
+// The kinds. Absent is that of the zero Value.
+const (
+	Absent Kind = iota
+	Null
+	Bool
+	Number
+	String
+	Array
+	Object
+)
+
+// String returns the kind's name, such as "number".
+func (k Kind) String() string {
+	if k > Object {
+		return "invalid"
+	}
+	return [...]string{"absent", "null", "boolean", "number", "string", "array", "object"}[k]
+}
+
+// Value is an immutable JSON value inside a [Blob]. The zero Value is absent.
+type Value struct {
+	node node
+}
+
+// Kind returns the JSON type.
+func (v Value) Kind() Kind { return Kind(v.node.Kind()) }
+
+// String returns the JSON text, or "" for an absent value.
+func (v Value) String() string { return v.node.Raw() }
+
+// Text returns a string's contents, and the JSON text of any other value. So
+// it is 2 for both the number 2 and the string "2".
+func (v Value) Text() string { return v.node.Text() }
+
+// Equal reports whether the two mean the same, as [Blob.Equal] does.
+func (v Value) Equal(other Value) bool { return jsontree.Equal(v.node, other.node) }
+
+// Get returns the value at a JSON Pointer, such as "/volumes/0/size". A null
+// member is not found, and neither is anything at a malformed pointer.
+func (v Value) Get(pointer string) (Value, bool) {
+	names, err := SplitPointer(pointer)
+	if err != nil {
+		return Value{}, false
+	}
+	node := v.node
+	for _, name := range names {
+		child := node.Child(name)
+		if node.Kind() == jsontree.Object && !child.IsSet() {
+			return Value{}, false
+		}
+		node = child
+	}
+	return Value{node}, node.Exists()
+}
+
+// Members yields an object's keys and values in order, without the nulls.
+func (v Value) Members() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if v.Kind() != Object {
+			return
+		}
+		for _, member := range v.node.Children() {
+			if member.IsSet() && !yield(member.Key(), Value{member}) {
+				return
+			}
+		}
+	}
+}
+
+// Items yields an array's positions and values.
+func (v Value) Items() iter.Seq2[int, Value] {
+	return func(yield func(int, Value) bool) {
+		if v.Kind() != Array {
+			return
+		}
+		for i, item := range v.node.Children() {
+			if !yield(i, Value{item}) {
+				return
+			}
+		}
+	}
+}
+
+// MarshalJSON returns the JSON text; null for an absent value.
+func (v Value) MarshalJSON() ([]byte, error) {
+	return []byte(cmp.Or(v.String(), "null")), nil
+}
+
+var (
+	keyEscaper   = strings.NewReplacer("~", "~0", "/", "~1")
+	keyUnescaper = strings.NewReplacer("~0", "~", "~1", "/")
+)
+
+// Pointer returns the JSON Pointer (RFC 6901) that is made of these keys.
+func Pointer(keys ...string) string {
+	var pointer strings.Builder
+	pointer.Grow(16 * len(keys))
+	for _, key := range keys {
+		pointer.WriteByte('/')
+		pointer.WriteString(keyEscaper.Replace(key))
+	}
+	return pointer.String()
+}
+
+// SplitPointer returns the keys that a JSON Pointer is made of, such as those of
+// a [Change]'s path.
+func SplitPointer(pointer string) ([]string, error) {
+	switch {
+	case pointer == "":
+		return nil, nil
+	case pointer[0] != '/':
+		return nil, errors.New("a JSON Pointer starts with /")
+	}
+	keys := strings.Split(pointer[1:], "/")
+	for i, key := range keys {
+		if escapes := strings.Count(key, "~"); escapes > 0 {
+			if escapes != strings.Count(key, "~0")+strings.Count(key, "~1") {
+				return nil, errors.New("in a JSON Pointer, ~ is written ~0")
+			}
+			keys[i] = keyUnescaper.Replace(key)
+		}
+	}
+	return keys, nil
 }

@@ -2,114 +2,113 @@ package computeattr
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
-	"github.com/computekit/computekit/internal/evidence"
 )
 
-// Stage Compare: is it a change, and what does it need?
+// The files compare*.go say whether a value is a change, and what that needs.
 
 // compare plans one value. Only what Config sets is compared; what it dropped is
 // removed, and what Remote lacks is added. It returns the edit of Remote's value.
-func (p *planner) compare(at *scope, v sides) *edit {
+func (p place) compare() *edit {
 	switch {
-	case !v.config.IsSet():
-		return p.drop(at, v)
-	case at.covers(ignored, v.config):
-		return p.dropMasks(at, v.remote)
-	case p.startsWriteOnly(at, v.config):
-		return p.compareWriteOnly(at, v)
+	case !p.config.IsSet():
+		return p.drop()
+	case p.covers(ignored, p.config):
+		return p.dropMasks(p.remote)
+	case p.startsWriteOnly(p.config):
+		return p.compareWriteOnly()
 	}
-	if kind, ok := p.echoEvidence(at, v); ok && kind.Verdict() != evidence.Loss {
-		return p.acceptEcho(at, v, kind)
-	}
-	switch {
-	case p.readsAs(at, v):
-		return p.replaceUnless(true, at, v)
-	case at.isReset(v.config):
-		if at.resetIsDone(v.remote) {
+	switch kind, isEchoed := p.echoEvidence(); {
+	case isEchoed:
+		return p.acceptEcho(kind)
+	case p.readsAs():
+		return p.replaceUnless(true)
+	case p.isReset(p.config):
+		if p.resetIsDone(p.remote) {
 			return nil
 		}
-		return p.record(OpRemove, at, v)
-	case !v.remote.IsSet():
-		return p.add(at, v)
+		return p.record(OpRemove)
+	case !p.remote.IsSet():
+		return p.add()
 	}
-	return p.compareBothSet(at, v)
+	return p.compareBothSet()
 }
 
-var distrustsEqualText = writeOnly | ignored | resettable | named("equal", "embedded")
-
-// isPlainlyUnchanged saves time on the commonest case, a scalar that Remote has as it was written.
-func (s *scope) isPlainlyUnchanged(config, remote node) bool {
-	return s.Set&distrustsEqualText == 0 && isScalar(config) && config.Raw() == remote.Raw()
+// compareItem adds an item, or an alternative, even if all its members are
+// defaults: that it exists is the point. No echo explains its absence.
+func (p place) compareItem() *edit {
+	if p.remote.IsSet() || p.covers(ignored|writeOnly, p.config) || p.isReset(p.config) || p.readsAs() {
+		return p.compare()
+	}
+	return p.record(OpAdd)
 }
 
-func (p *planner) compareBothSet(at *scope, v sides) *edit {
-	sh, remoteShape := at.shapesOf(v.config, v.remote)
+func (p place) compareBothSet() *edit {
+	sh, remoteShape := p.shapesOf(p.config, p.remote)
 	switch {
-	case at.Equal != nil:
-		return p.replaceUnless(at.equivalent(v.config, v.remote), at, v)
-	case at.Indexed && sh == object && remoteShape > object:
-		p.fail(errNotPositions) // replacing the list would lose the server's ids
+	case p.Equal != nil:
+		return p.replaceUnless(p.equivalent(p.config, p.remote))
+	case p.Indexed && sh == object && remoteShape > object:
+		p.fail(errNotPositions) // Replacing the list would lose the server's ids.
 		return nil
-	case at.comparesInside(v):
-		return p.compareInside(at, v)
+	case p.comparesInside():
+		return p.compareInside()
 	case sh == scalar:
-		return p.replaceUnless(p.isReadBack(at, v), at, v)
-	case at.Atomic:
-		return p.replaceUnless(p.sameExactly(at, v.config, v.remote), at, v)
+		return p.replaceUnless(p.isReadBack())
+	case p.Atomic:
+		return p.replaceUnless(p.sameExactly(p.config, p.remote))
 	case sh != remoteShape:
-		return p.record(OpReplace, at, v)
+		return p.record(OpReplace)
 	case sh == unorderedList:
-		return p.replaceUnless(at.sameUnordered(v.config, v.remote), at, v)
+		return p.replaceUnless(p.sameUnordered(p.config, p.remote))
 	case sh == undeclaredList:
-		return p.compareUndeclared(at, v)
+		return p.compareUndeclared()
 	}
-	return p.compareChildren(at, sh, v)
+	return p.compareChildren(sh)
 }
 
 // replaceUnless plans a value that is only ever replaced whole.
-func (p *planner) replaceUnless(same bool, at *scope, v sides) *edit {
-	if !same {
-		return p.record(OpReplace, at, v)
+func (p place) replaceUnless(same bool) *edit {
+	if same && p.sameWriteOnly() {
+		return p.keepWhole()
 	}
-	if !p.sameWriteOnly(at, v) {
-		e := p.record(OpReplace, at, v)
-		p.changes[len(p.changes)-1].isWriteOnly = true
-		return e
-	}
-	return p.keepWhole(at, v)
+	change := p.newChange(OpReplace)
+	change.isWriteOnly = change.isWriteOnly || same
+	return &change.edit
 }
 
 // compareUndeclared replaces a list whole if any item differs, so that a
 // server's id never moves to another item.
-func (p *planner) compareUndeclared(at *scope, v sides) *edit {
-	var c childPairs
-	if !c.pairUndeclared(p, at, v) || c.anyDiffersInNull() {
-		return p.record(OpReplace, at, v)
+func (p place) compareUndeclared() *edit {
+	c, arePaired := p.pairUndeclared()
+	if !arePaired || c.anyDiffersInNull() {
+		return p.record(OpReplace)
 	}
 	mark := len(p.changes)
-	merged := c.compare(v)
-	if len(p.changes) > mark {
-		return p.replaceSince(mark, OpReplace, at, v)
+	if merged := c.compare(); len(p.changes) == mark {
+		return merged
 	}
-	return merged
+	return p.replaceSince(mark, OpReplace)
 }
 
 // pairUndeclared pairs the items of an undeclared list, and reports whether all
 // of them have a partner. If the last apply does not account for the list, only
 // their positions can.
-func (c *childPairs) pairUndeclared(p *planner, at *scope, v sides) bool {
-	if c.pair(p, at, undeclaredList, v); c.lineup != nil && c.lineup.hasOnlyUsersItems() {
-		return true
+func (p place) pairUndeclared() (_ childPairs, arePaired bool) {
+	c := p.pair(undeclaredList)
+	if c.lineup != nil && c.lineup.hasOnlyUsersItems() {
+		return c, true
 	}
 	// A secret would stay at its position while its item moves.
-	losesSecret := at.reaches(writeOnly|ignored) && v.config.Raw() != v.remote.Raw() && c.anyItemMoved()
+	losesSecret := p.reaches(writeOnly|ignored) && p.config.Raw() != p.remote.Raw() && c.anyItemMoved()
 	if c.lineup != nil {
-		c.lineup, c.echo.In, c.knowsEcho = nil, node{}, false
+		c.lineup, c.echo.In, c.isEchoComplete = nil, node{}, false
 	}
-	return v.config.Len() == v.remote.Len() && !losesSecret
+	return c, p.config.Len() == p.remote.Len() && !losesSecret
 }
 
 func (c *childPairs) anyItemMoved() bool {
@@ -122,97 +121,208 @@ func (c *childPairs) anyItemMoved() bool {
 	})
 }
 
+func hasNulls(list node) bool { return list.CountSet() < list.Len() }
+
 func (c *childPairs) anyDiffersInNull() bool {
-	if c.config.In.CountSet() == c.config.In.Len() && c.remote.In.CountSet() == c.remote.In.Len() {
-		return false
-	}
-	for m := range c.union(&c.config, &side{}) {
-		if m.at.differsInNull(m.config, m.remote) {
-			return true
+	if hasNulls(c.config.In) || hasNulls(c.remote.In) {
+		for m := range c.each(&c.config) {
+			if m.differsInNull() {
+				return true
+			}
 		}
 	}
 	return false
 }
 
-// differsInNull is for an undeclared list, where null is a value. It also stands
-// there in place of a mask.
-func (s *scope) differsInNull(config, remote node) bool {
-	return config.IsSet() != remote.IsSet() && !s.covers(ignored|writeOnly, cmp.Or(setOrAbsent(config), remote))
+// differsInNull is for an item of an undeclared list, where null is a value. It
+// also stands there in place of a mask.
+func (p *place) differsInNull() bool {
+	return p.config.IsSet() != p.remote.IsSet() && !p.covers(ignored|writeOnly, cmp.Or(setOrAbsent(p.config), p.remote))
 }
 
 // compareInside goes on inside a wrapped value, unless an alias or the like makes the two equal.
-func (p *planner) compareInside(at *scope, v sides) *edit {
-	if (at.Embedded == Properties || at.Embedded == List) && p.isReadBack(at, v) && p.sameWriteOnly(at, v) {
-		return p.keepWhole(at, v)
+func (p place) compareInside() *edit {
+	if (p.Embedded == Properties || p.Embedded == List) && p.isReadBack() && p.sameWriteOnly() {
+		return p.keepWhole()
 	}
-	inner := at.insides(v)
+	inner := p.unwrapped()
 	if !inner.config.Exists() || !inner.remote.Exists() {
-		if at.Embedded == "" {
-			p.check(at, v.config) // it may be neither a list nor an item
+		if p.Embedded == "" {
+			p.checkConfig() // It may be neither a list nor an item.
 		}
-		return p.replaceUnless(at.readsBackAs(v.config, v.remote) || at.sameEmbeddedScalar(v), at, v)
+		return p.replaceUnless(p.readsBackAs(p.config, p.remote) || p.sameEmbeddedScalar())
 	}
-	if p.startsWriteOnly(at, inner.config) {
-		return p.compareWriteOnly(at, v)
+	if p.startsWriteOnly(inner.config) {
+		return p.compareWriteOnly()
 	}
 	mark := len(p.changes)
-	merged := p.compareBothSet(at, inner)
+	merged := inner.compareBothSet()
 	if len(p.changes) > mark {
 		// ReadsAs was asked about the whole string, so an edit that it may not hide is one of the whole.
-		if p.changes[mark].path == p.here() || at.mayReadAs(v.config, v.remote) {
-			return p.replaceSince(mark, OpReplace, at, v)
+		if changesWhole := p.changes[mark].parent == p.parent; changesWhole || p.mayReadAs(p.config, p.remote) {
+			return p.replaceSince(mark, OpReplace)
 		}
 		p.finishSince(mark, merged)
-		if at.keysMayBeSecret(inner.config) || at.keysMayBeSecret(inner.previous) {
-			p.replaceSince(mark, OpReplace, at, v)
+		if p.keysMayBeSecret(inner.config) || p.keysMayBeSecret(inner.previous) {
+			p.replaceSince(mark, OpReplace)
 		}
 	}
-	return p.rewrap(at, merged, inner.remote, v.remote, v.config)
+	return p.rewrap(merged, inner.remote, p.remote, p.config)
 }
 
 // sameEmbeddedScalar compares strings that each hold one JSON scalar.
-func (s *scope) sameEmbeddedScalar(v sides) bool {
-	if s.Embedded != JSON || !s.isWrapped(v.remote) {
+func (p place) sameEmbeddedScalar() bool {
+	if p.Embedded != JSON || !p.isWrapped(p.remote) {
 		return false
 	}
-	config, configErr := s.unwrap(v.config)
-	remote, remoteErr := s.unwrap(v.remote)
+	config, configErr := p.unwrap(p.config)
+	remote, remoteErr := p.unwrap(p.remote)
 	return configErr == nil && remoteErr == nil && jsontree.Equal(config, remote)
 }
 
 // add plans a value that Remote lacks, as one change at the highest missing path.
-func (p *planner) add(at *scope, v sides) *edit {
+func (p place) add() *edit {
 	mark := len(p.changes)
-	found := func(is func(*pendingChange) bool) bool { return slices.ContainsFunc(p.changes[mark:], is) }
-	isRemoval := func(change *pendingChange) bool { return change.op == OpRemove }
-	isNoRemoval := func(change *pendingChange) bool { return change.op != OpRemove }
-	isWriteOnly := func(change *pendingChange) bool { return change.isWriteOnly }
-	switch inner := at.insides(v); {
-	case at.defaultValue.Exists():
-		standIn := v
-		standIn.remote = at.defaultValue
-		p.compareBothSet(at, standIn)
-		if !found(isNoRemoval) && !found(isWriteOnly) { // There is nothing to remove from a default.
+	switch inner := p.unwrapped(); {
+	case p.defaultValue.Exists():
+		standIn := p
+		standIn.remote = p.defaultValue
+		standIn.compareBothSet()
+		// There is nothing to remove from a default.
+		if p.allSince(mark, func(change *pendingChange) bool { return change.op == OpRemove && !change.isWriteOnly }) {
 			p.changes = p.changes[:mark]
-			return p.keepWhole(at, v)
+			return p.keepWhole()
 		}
-	case at.Atomic && v.config.IsContainer() && p.sameExactly(at, v.config, node{}) && p.sameWriteOnly(at, v):
-		return p.keepWhole(at, v)
-	case at.hasSharedMembers(v.config):
+	case p.Atomic && p.config.IsContainer() && p.sameExactly(p.config, node{}) && p.sameWriteOnly():
+		return p.keepWhole()
+	case p.hasSharedMembers(p.config):
 		// Removals here are of write-only values, and need no object to be added.
-		if merged := p.compareChildren(at, object, v); !found(isNoRemoval) {
+		isRemoval := func(change *pendingChange) bool { return change.op == OpRemove }
+		if merged := p.compareChildren(object); p.allSince(mark, isRemoval) {
 			return merged
 		}
-		if found(isRemoval) {
-			added := p.replaceSince(mark, OpAdd, at, v)
-			added.Base = p.restore(at, writeOnly, v.previous, node{}).Apply(node{})
+		if slices.ContainsFunc(p.changes[mark:], isRemoval) {
+			added := p.replaceSince(mark, OpAdd)
+			added.Base = p.restored(p.previous, node{})
 			return added
 		}
-	case at.hasSharedMembers(inner.config):
+	case p.hasSharedMembers(inner.config):
 		inner.echo = node{} // The echo did not explain the string's absence, so it does not explain that of its parts.
-		if merged := p.compareChildren(at, object, inner); len(p.changes) == mark {
-			return p.rewrap(at, merged, jsontree.EmptyObject, v.config)
+		if merged := inner.compareChildren(object); len(p.changes) == mark {
+			return p.rewrap(merged, jsontree.EmptyObject, p.config)
 		}
 	}
-	return p.replaceSince(mark, OpAdd, at, v)
+	return p.replaceSince(mark, OpAdd)
+}
+
+// drop plans a value that Config does not set. If Previous did, the user's own
+// part of it is removed.
+func (p place) drop() *edit {
+	if !p.isAbandoned() {
+		return p.dropMasks(p.remote)
+	}
+	if p.startsWriteOnly(p.previous) {
+		return p.compareWriteOnly()
+	}
+	// A property string goes whole. Its parts describe one thing, such as a NIC, and
+	// the server's parts alone are not valid.
+	if p.Embedded == JSON || p.anyLoneItem() {
+		if inner := p.unwrapped(); inner.wasShared() {
+			return p.dropInside(inner)
+		}
+	}
+	switch {
+	case p.wasShared():
+		return p.dropChildren()
+	case p.remote.IsSet() && p.outlivesConfig():
+		return p.dropMasks(p.remote)
+	case p.remote.IsSet():
+		return p.record(OpRemove)
+	case p.reaches(writeOnly) && p.hasSharedMembers(p.previous):
+		// An API may leave out an object that holds only write-only values.
+		return p.compareChildren(object)
+	case !p.sameWriteOnly():
+		return p.record(OpRemove)
+	}
+	return nil
+}
+
+// dropItem removes a list item whole, with the fields that the server added.
+func (p place) dropItem() *edit {
+	if !p.isAbandoned() || !p.remote.IsSet() {
+		return p.dropMasks(p.remote)
+	}
+	if p.outlivesConfig() {
+		return p.drop()
+	}
+	return p.record(OpRemove)
+}
+
+// outlivesConfig reports whether a dropped value stays, although a later rule
+// may have some of its members removed.
+func (s *scope) outlivesConfig() bool { return s.Forget || s.Ignore }
+
+// isAbandoned reports whether Previous has a value whose loss means removal.
+func (p *place) isAbandoned() bool {
+	if p.isReset(p.previous) && p.sameValue(p.defaultValue, p.remote) && !p.isReset(p.remote) {
+		return false // The default that a reset brought back is the server's.
+	}
+	return p.previous.IsSet() && !p.covers(forgotten|ignored, p.previous)
+}
+
+// wasShared reports whether the user's children lie among the server's in Remote.
+func (p *place) wasShared() bool {
+	sh, remoteShape := p.shapesOf(p.previous, p.remote)
+	return p.isShared(sh) && sh == remoteShape
+}
+
+// dropChildren removes the user's keys or items, and the whole as one change
+// if Remote has nothing else there.
+func (p place) dropChildren() *edit {
+	mark := len(p.changes)
+	sh, _ := p.shapesOf(p.previous, p.remote)
+	merged := p.compareChildren(sh)
+	if countRemoved(merged) == p.remote.CountSet() && !p.outlivesConfig() {
+		return p.replaceSince(mark, OpRemove)
+	}
+	return merged
+}
+
+func (p place) dropInside(inner place) *edit {
+	mark := len(p.changes)
+	merged := inner.dropChildren()
+	if merged != nil && merged.Remove {
+		return p.replaceSince(mark, OpRemove)
+	}
+	p.finishSince(mark, merged)
+	return p.rewrap(merged, inner.remote, p.remote)
+}
+
+// checkConfig reports what is malformed, under the rules, in a value about to be sent.
+func (p place) checkConfig() {
+	config := p.config
+	if p.err != nil || !p.reaches(checked) || !config.IsSet() || p.isReset(config) || p.Equal != nil {
+		return
+	}
+	if p.isWrapped(config) && strings.TrimSpace(config.Text()) != "" {
+		var err error
+		config, err = p.unwrap(config)
+		if p.fail(err); err != nil || !config.IsContainer() {
+			return
+		}
+	}
+	switch sh := p.shapeOf(config); {
+	case sh == scalar && p.Quantity != "" && p.aliasesOf(config) == nil:
+		_, err := p.parseAmount(config)
+		p.fail(err)
+	case sh == unorderedList && !hasOnlyScalars(config):
+		p.fail(errors.New("an unordered list holds only strings, numbers and booleans; match objects with keyed_by"))
+	case sh != scalar:
+		c := p.with(sides{config: config}).pairWithoutHistory(sh)
+		c.eachConfigured(func(m member) {
+			if c.displacedBy(&m); c.view(&m) {
+				m.checkConfig()
+			}
+		})
+	}
 }

@@ -1,23 +1,27 @@
 package computeattr
 
-import "github.com/computekit/computekit/computeattr/internal/jsontree"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
+)
 
 // compareChildren plans what Config sets, then what only Previous set. The
 // rest of Remote belongs to the server, and is visited only to drop masks.
-func (p *planner) compareChildren(at *scope, sh shape, v sides) *edit {
-	var c childPairs
-	c.pair(p, at, sh, v)
-	return c.compare(v)
+func (p place) compareChildren(sh shape) *edit {
+	c := p.pair(sh)
+	return c.compare()
 }
 
 const unclearAdvice = "there is no telling which item goes and which one changes: remove the item in one apply, and make the other changes in the next"
 
-func (c *childPairs) compare(v sides) *edit {
-	p, mark := c.p, len(c.p.changes)
+func (c *childPairs) compare() *edit {
+	p, mark := c.at, len(c.at.changes)
 	if c.shape == indexedList && c.lineup != nil && c.lineup.isUnclear {
-		e := p.record(OpReplace, c.at, v)
-		p.changes[mark].refusal = unclearAdvice
-		return e
+		change := p.newChange(OpReplace)
+		change.refusal = unclearAdvice
+		return &change.edit
 	}
 	c.eachConfigured(c.compareConfigured)
 	if c.displaced != nil {
@@ -26,52 +30,49 @@ func (c *childPairs) compare(v sides) *edit {
 	for i, child := range c.previous.In.Children() {
 		if child.IsSet() && !c.previous.isClaimed(i) {
 			c.dropAbandoned(c.enter(&c.previous, i, child))
-			p.leave()
 		}
 	}
-	if !p.inWriteOnly && c.at.reaches(writeOnly) {
+	if !p.inWriteOnly && p.reaches(writeOnly) {
 		c.dropUnclaimedMasks()
 	}
 	switch c.carryUnits(&c.remote, &c.config); {
 	case c.picksOwnKeys():
-		numberNewItems(c.edits, v.remote)
-	case c.shape == indexedList && c.lineup == nil && v.remote.Kind() == jsontree.Array:
-		p.fail(orderByPosition(c.at, c.edits, v))
+		c.numberNewItems()
+	case c.shape == indexedList && c.lineup == nil && p.remote.Kind() == jsontree.Array:
+		p.fail(c.orderByPosition())
 	}
-	if c.watchesOrder() && v.config.IsSet() {
-		return c.arrange(v, mark)
+	if c.watchesOrder() && p.config.IsSet() {
+		return c.arrange(mark)
 	}
 	return jsontree.Within(c.edits)
 }
 
-// picksOwnKeys is true for a list that Remote spells as an object, and whose keys say nothing.
-func (c *childPairs) picksOwnKeys() bool {
-	return (c.shape == keyedList || c.lineup != nil) && c.remote.In.Kind() == jsontree.Object
-}
+var distrustsEqualText = writeOnly | ignored | resettable | named("equal", "embedded")
 
 func (c *childPairs) compareConfigured(m member) {
 	if m.previous.Exists() && m.config.IsSet() {
 		c.previous.claim()
 	}
 	if !c.claimRemote(&m) {
-		c.p.fail(c.ambiguity("the configuration"))
+		m.fail(c.ambiguity("the configuration"))
 	}
 	if !c.view(&m) {
 		return
 	}
-	if c.at.alternatives == nil && m.at.isPlainlyUnchanged(m.config, m.remote) {
+	// This saves time on the commonest case, a scalar that Remote has as it was written.
+	isAsWritten := isScalar(m.config) && m.config.Raw() == m.remote.Raw()
+	if isAsWritten && m.set&distrustsEqualText == 0 && c.at.alternatives == nil {
 		return
 	}
 	if displaced := c.displacedBy(&m); displaced != nil {
-		c.addEditOfRemote(c.displace(&m, displaced), &m)
+		c.addEditOfRemote(c.displace(m, displaced), &m)
 		return
 	}
-	var e *edit
+	compare := place.compareItem
 	if c.shape == object {
-		e = c.p.compare(m.at, m.sides)
-	} else {
-		e = c.p.compareItem(m.at, m.sides)
+		compare = place.compare
 	}
+	e := compare(m.place)
 	if c.addEditOfRemote(e, &m); e == nil || m.remote.IsSet() {
 		return
 	}
@@ -86,32 +87,22 @@ func (c *childPairs) compareConfigured(m member) {
 	}
 }
 
-// compareItem adds an item, or an alternative, even if all its members are
-// defaults: that it exists is the point. No echo explains its absence.
-func (p *planner) compareItem(at *scope, v sides) *edit {
-	if v.remote.IsSet() || at.covers(ignored|writeOnly, v.config) || at.isReset(v.config) || p.readsAs(at, v) {
-		return p.compare(at, v)
-	}
-	return p.record(OpAdd, at, v)
-}
-
 func (c *childPairs) dropAbandoned(m member) {
 	if m.config.IsSet() || !c.claimRemote(&m) || !c.view(&m) {
 		return
 	}
 	if m.config = (node{}); c.shape == object {
-		c.addEditOfRemote(c.p.drop(m.at, m.sides), &m)
+		c.addEditOfRemote(m.drop(), &m)
 	} else {
-		c.addEditOfRemote(c.p.dropItem(m.at, m.sides), &m)
+		c.addEditOfRemote(m.dropItem(), &m)
 	}
 }
 
 func (c *childPairs) dropUnclaimedMasks() {
 	for i, child := range c.remote.In.Children() {
-		if !c.remote.isClaimed(i) && c.at.child(nameOf(c.remote.In, i, child)).reaches(writeOnly) {
+		if !c.remote.isClaimed(i) && c.at.child(c.remote.In.NameOf(i, child)).reaches(writeOnly) {
 			m := c.enter(&c.remote, i, child)
-			c.addEditOfRemote(c.p.dropMasks(m.at, child), &m)
-			c.p.leave()
+			c.addEditOfRemote(m.dropMasks(child), &m)
 		}
 	}
 }
@@ -120,4 +111,110 @@ func (c *childPairs) dropUnclaimedMasks() {
 func (c *childPairs) claimRemote(m *member) bool {
 	c.checkRemote(m)
 	return !m.target.Exists() || c.remote.claim()
+}
+
+// alternativesTo returns the names of the members that OneOf excludes beside this one.
+func (c *childPairs) alternativesTo(m *member) (names []string) {
+	if c.at.alternatives == nil || c.shape != object || m.isReset(m.config) {
+		return nil
+	}
+	isOwn := func(name string) bool { return c.at.isSameKey(name, m.name) }
+	for _, group := range c.at.alternatives {
+		if slices.ContainsFunc(group, isOwn) {
+			names = append(names, group...)
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), isOwn)
+}
+
+// alternative returns the member with that name, unless it is a reset.
+func (c *childPairs) alternative(in *side, name string) node {
+	if found, _ := c.find(in, &member{place: place{name: name}}, node{}); !c.at.child(name).isReset(found) {
+		return setOrAbsent(found)
+	}
+	return node{}
+}
+
+// displacedBy returns the positions of Remote's members that must give way to
+// Config's member m. It fails if Config sets one of them too.
+func (c *childPairs) displacedBy(m *member) (positions []int) {
+	for _, name := range c.alternativesTo(m) {
+		if c.alternative(&c.config, name).Exists() {
+			m.fail(fmt.Errorf("it cannot be set together with %s: keep one of them", name))
+		}
+		other := m.under(c.at.child(name)).with(sides{echo: c.alternative(&c.echo, name), remote: c.alternative(&c.remote, name)})
+		// A server that turns one into the other, or adds it, has spelt the user's choice.
+		isEcho := other.holdsEcho() && m.isAsLastApplyLeftIt()
+		if other.remote.Exists() && !isEcho && !m.readsAs() {
+			positions = append(positions, c.remote.Found)
+		}
+	}
+	return positions
+}
+
+// swap is the change from some of Remote's alternatives to the one that Config sets.
+type swap struct {
+	isEdit bool
+	// isKept says that either half is drift that stays, and so both are.
+	isKept bool
+}
+
+func (c *childPairs) swapOf(p place, displaced []int) swap {
+	if !p.isUnedited() {
+		return swap{isEdit: true}
+	}
+	p.echo = node{} // Beside another alternative, its absence is not the one that Echo saw.
+	isKept := p.keepsDrift(place.compareItem)
+	for i, other := range c.remote.In.Children() {
+		if slices.Contains(displaced, i) {
+			removal := p.under(c.at.child(other.Key())).with(sides{remote: other})
+			isKept = partsWalk{}.needOfValue(removal).mayStayAsDrift || isKept
+		}
+	}
+	return swap{isKept: isKept}
+}
+
+// displace compares a member of Config, and notes the positions of those in Remote that give way to it.
+func (c *childPairs) displace(m member, displaced []int) *edit {
+	s := c.swapOf(m.place, displaced)
+	if c.displaced == nil {
+		c.displaced = map[int]swap{}
+	}
+	for _, position := range displaced {
+		c.displaced[position] = s
+	}
+	m.echo = node{}
+	e := m.compareItem()
+	for _, change := range m.changes[m.changesBefore:] {
+		change.isDrift = change.isDrift || s.isKept
+	}
+	return e
+}
+
+// dropStandIns takes out of the request what the server made of an alternative,
+// since the user's own goes in again.
+func (c *childPairs) dropStandIns(m *member) {
+	for _, name := range c.alternativesTo(m) {
+		if standIn := c.alternative(&c.remote, name); standIn.Exists() && m.echoExplains() {
+			c.addEdit(&edit{Remove: true, Quiet: true}, standIn, name)
+		}
+	}
+}
+
+// dropDisplaced removes the members that give way, whole.
+func (c *childPairs) dropDisplaced() {
+	for i, child := range c.remote.In.Children() {
+		if s, ok := c.displaced[i]; ok {
+			m := c.enter(&c.remote, i, child)
+			if m.config, m.applied = (node{}), (node{}); s.isEdit {
+				m.applied = child
+			}
+			if c.remote.claim() {
+				change := m.newChange(OpRemove)
+				change.isDrift = s.isKept
+				c.addEditOfRemote(&change.edit, &m)
+			}
+		}
+	}
 }

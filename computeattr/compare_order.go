@@ -2,9 +2,9 @@ package computeattr
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
@@ -17,37 +17,11 @@ func (c *childPairs) watchesOrder() bool {
 	return c.shape == indexedList && c.lineup != nil && (c.at.Ordered || c.at.Identify == nil)
 }
 
-// order returns the lineup of a list whose order is watched. That of a keyed
-// list is made only now, from the keys.
-func (c *childPairs) order() *lineup {
-	if c.lineup != nil {
-		return c.lineup
-	}
-	l := c.newLineup()
-	for _, it := range l.lists[inConfig] {
-		c.linkCounterparts(l, it, c.enter(&c.config, it.position, it.value))
-		c.p.leave()
-	}
-	for _, it := range l.lacking(inPrevious, inConfig) {
-		c.linkCounterparts(l, it, c.enter(&c.previous, it.position, it.value))
-		c.p.leave()
-	}
-	return l
-}
-
-func (c *childPairs) linkCounterparts(l *lineup, it *listItem, m member) {
-	for d, found := range [documents]node{m.previous, m.config, m.remote, m.applied, m.echo} {
-		if found.IsSet() {
-			link(it, l.byPosition[d][c.sides()[d].Found])
-		}
-	}
-}
-
 // isReordered reports whether the order of the user's items is a change, and
 // whether that is the user's own edit.
 func (c *childPairs) isReordered(l *lineup) (isChange, isEdit bool) {
 	isEdit = !l.inOrder(inConfig, inPrevious)
-	if c.p.knowsApplied {
+	if c.at.knowsApplied {
 		isEdit = !l.inOrder(inConfig, inApplied)
 	}
 	switch {
@@ -61,43 +35,43 @@ func (c *childPairs) isReordered(l *lineup) (isChange, isEdit bool) {
 }
 
 // orderNeed returns what a change of order needs. The user's own edit never stays as drift.
-func (c *childPairs) orderNeed(v sides, isEdit bool) need {
-	n := c.p.needByRule(c.at, v)
-	n.mayStayAsDrift = n.mayStayAsDrift && c.p.knowsApplied && !isEdit
+func (p place) orderNeed(isEdit bool) need {
+	n := p.needByRule()
+	n.mayStayAsDrift = n.mayStayAsDrift && p.knowsApplied && !isEdit
 	return n
 }
 
 // arrange turns the edits of a list's items into one of the whole list, if any
 // item must move, or a new one belongs before the end. mark is the number of
 // changes before the list's.
-func (c *childPairs) arrange(v sides, mark int) *edit {
-	p, l, edits := c.p, c.order(), jsontree.Within(c.edits)
+func (c *childPairs) arrange(mark int) *edit {
+	p, l, edits := *c.at, c.order(), jsontree.Within(c.edits)
 	isChange, isEdit := c.isReordered(l)
-	if !isChange && (!c.at.Ordered || len(c.additions) == 0) {
+	if !isChange && (!p.Ordered || len(c.additions) == 0) {
 		return edits
 	}
 	p.finishSince(mark, edits)
-	moved := c.listOf(c.arranged(l, edits, isChange))
+	moved := c.arranged(l, edits, isChange)
 	if isChange {
-		v.config = moved
-		n := c.orderNeed(v, isEdit)
-		change := &pendingChange{op: OpReplace, path: p.here(), at: c.at, values: v, isDrift: n.mayStayAsDrift, isLoss: c.at.Echo && l.isOrderAsLeft()}
-		p.describe(change, v, n)
+		p.config = moved
+		n := p.orderNeed(isEdit)
+		change := &pendingChange{place: p, op: OpReplace, isDrift: n.mayStayAsDrift, isLoss: p.Echo && l.isOrderAsLeft()}
+		p.describe(change, n)
 		if p.changes = append(p.changes, change); change.isDrift {
-			moved = c.listOf(c.arranged(l, edits, false))
+			moved = c.arranged(l, edits, false)
 		}
 	}
-	if jsontree.Equal(moved, edits.Apply(v.remote)) {
+	if jsontree.Equal(moved, edits.Apply(p.remote)) {
 		return edits
 	}
 	return &edit{Value: moved}
 }
 
-// arranged returns the list's items after the edits. The items of others keep
+// arranged returns the list after the edits. The items of others keep
 // their places. The user's own keep theirs too or, if they move, fill the same
 // places in Config's order. A new item takes the place of one that goes from
 // between its neighbours, or else stands right before the next.
-func (c *childPairs) arranged(l *lineup, edits *edit, moves bool) (items []node) {
+func (c *childPairs) arranged(l *lineup, edits *edit, moves bool) node {
 	valueOf := afterEdits(edits)
 
 	var kept []*listItem // Remote's items, in Config's order
@@ -115,6 +89,7 @@ func (c *childPairs) arranged(l *lineup, edits *edit, moves bool) (items []node)
 	}
 	kept = append(kept, nil) // It stands for the end of the list.
 
+	var items []node
 	for _, it := range l.lists[inRemote] {
 		next := kept[0]
 		switch isRemoved := !valueOf(it).Exists(); {
@@ -126,7 +101,7 @@ func (c *childPairs) arranged(l *lineup, edits *edit, moves bool) (items []node)
 			items = append(items, valueOf(it))
 		}
 	}
-	return slices.DeleteFunc(append(items, before[nil]...), func(item node) bool { return !item.Exists() })
+	return listLike(c.remote.In, slices.DeleteFunc(append(items, before[nil]...), func(item node) bool { return !item.Exists() }))
 }
 
 // afterEdits returns a function that gives an item's value once the edits of its list are made.
@@ -138,38 +113,81 @@ func afterEdits(edits *edit) func(*listItem) node {
 	return func(it *listItem) node { return edited[it.value].Apply(it.value) }
 }
 
-// listOf writes items as Remote spells the list.
-func (c *childPairs) listOf(items []node) node { return listLike(c.remote.In, items) }
-
 // listLike writes items as an array or, if like is an object, under keys that count from its least.
 func listLike(like node, items []node) node {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = item.Raw()
-	}
 	if like.Kind() != jsontree.Object {
-		return jsontree.FromCompact("[" + strings.Join(texts, ",") + "]")
+		return arrayOf(items...)
 	}
-	var numbers []int
-	for i, child := range like.Children() {
-		if number, ok := numberOf(like, i, child); ok {
-			numbers = append(numbers, number)
+	first, _ := numberedRange(like)
+	list := &edit{}
+	for i, item := range items {
+		list.Children = append(list.Children, &edit{Key: strconv.Itoa(first + i), Value: item})
+	}
+	return list.Apply(jsontree.EmptyObject)
+}
+
+// numberedRange returns the least key of a list that is spelt as an object, and the one after its last.
+func numberedRange(list node) (first, next int) {
+	for _, item := range list.Children() {
+		if number, ok := jsontree.Position(item.Key()); ok {
+			if next == 0 || number < first {
+				first = number
+			}
+			next = max(next, number+1)
 		}
 	}
-	first := 0
-	if len(numbers) > 0 {
-		first = slices.Min(numbers)
+	return first, next
+}
+
+// picksOwnKeys is true for a list that Remote spells as an object, and whose keys say nothing.
+func (c *childPairs) picksOwnKeys() bool {
+	return (c.shape == keyedList || c.lineup != nil) && c.remote.In.Kind() == jsontree.Object
+}
+
+// numberNewItems gives items added to {"0": …} the keys after Remote's last.
+func (c *childPairs) numberNewItems() {
+	_, next := numberedRange(c.remote.In)
+	for _, e := range c.edits {
+		if !e.Target.Exists() {
+			e.Key = strconv.Itoa(next)
+			next++
+		}
 	}
-	for i := range texts {
-		texts[i] = `"` + strconv.Itoa(first+i) + `":` + texts[i]
+}
+
+// orderByPosition sorts the edits of an array, and refuses those that would
+// leave one of Config's items at another position than it has in Config.
+func (c *childPairs) orderByPosition() error {
+	p := c.at
+	slices.SortStableFunc(c.edits, func(a, b *edit) int { return cmp.Compare(positionOf(a.Key), positionOf(b.Key)) })
+	length := p.remote.Len()
+	inPlace, shifted := length, false // the items before inPlace keep their positions
+	for _, e := range c.edits {
+		switch {
+		case e.Remove && e.Target.Exists():
+			length, inPlace, shifted = length-1, min(inPlace, positionOf(e.Key)), true
+		case !e.Remove && !e.Target.Exists():
+			if length++; !shifted && positionOf(e.Key) == inPlace {
+				inPlace++
+			}
+		}
 	}
-	return jsontree.FromCompact("{" + strings.Join(texts, ",") + "}")
+	for i, item := range p.config.Children() {
+		name := p.config.NameOf(i, item)
+		if !item.IsSet() || positionOf(name) < inPlace || p.child(name).covers(ignored, item) {
+			continue
+		}
+		if !p.child(name).isReset(item) || positionOf(name) < length {
+			return fmt.Errorf("item %s cannot keep its position, since the remote array cannot have a gap: number the items from 0", name)
+		}
+	}
+	return nil
 }
 
 // projectOrder shows drift in the order of a list, by giving the projected items Remote's.
-func (c *childPairs) projectOrder(v sides, projected *edit) *edit {
+func (c *childPairs) projectOrder(projected *edit) *edit {
 	l := c.order()
-	if isChange, isEdit := c.isReordered(l); !isChange || c.orderNeed(v, isEdit).mayStayAsDrift {
+	if isChange, isEdit := c.isReordered(l); !isChange || c.at.orderNeed(isEdit).mayStayAsDrift {
 		return projected
 	}
 	valueOf := afterEdits(projected)
@@ -181,5 +199,5 @@ func (c *childPairs) projectOrder(v sides, projected *edit) *edit {
 			}
 		}
 	}
-	return &edit{Value: listLike(v.config, items)}
+	return &edit{Value: listLike(c.at.config, items)}
 }

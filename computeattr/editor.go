@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
@@ -24,47 +27,52 @@ func (b Blob) Without(pointer string) (Blob, error) {
 	return e.Blob()
 }
 
+// Overlay layers documents, such as defaults, then a profile, then a host.
+// Objects merge key by key. Any other value in a later layer wins whole, false,
+// 0, "" and [] included; null sets nothing. Keys keep the order in which they
+// first appear.
+func Overlay(layers ...Blob) (Blob, error) {
+	var e Editor
+	for _, layer := range layers {
+		e.root.overlay(layer.root())
+	}
+	return e.Blob()
+}
+
 // Editor makes any number of edits to a copy of a [Blob], in linear time. It
 // keeps its first error, which [Editor.Blob] returns, so the steps need no checks.
 // The zero Editor edits {}. It is not safe for concurrent use.
 type Editor struct {
-	tree *jsontree.Draft
+	root draft
 	err  error
 }
 
 // Edit returns an Editor of a copy of b.
-func (b Blob) Edit() *Editor { return &Editor{tree: jsontree.NewDraft(b.root())} }
+func (b Blob) Edit() *Editor { return &Editor{root: draft{value: b.node}} }
 
 // Set puts v at a JSON Pointer. v is anything that encoding/json writes, a
 // [Value] or a Blob too. Missing parents become objects, and the index "-"
 // appends to an array.
 func (e *Editor) Set(pointer string, v any) {
-	e.edit(pointer, func(names []string) error {
-		data, err := marshal(v)
-		if err != nil {
-			return err
+	if names, ok := e.namesOf(pointer); ok {
+		if err := e.root.set(names, v); err != nil {
+			e.Fail(&Error{Path: pointer, Err: err})
 		}
-		value, fault := jsontree.Parse(data)
-		if fault != nil {
-			return fault.Err
-		}
-		return e.root().Set(names, value)
-	})
+	}
 }
 
 // Remove takes out the value at a JSON Pointer, if there is one.
 func (e *Editor) Remove(pointer string) {
-	e.edit(pointer, func(names []string) error {
-		e.root().Remove(names)
-		return nil
-	})
+	if names, ok := e.namesOf(pointer); ok {
+		e.root.find(names[:len(names)-1]...).remove(names[len(names)-1])
+	}
 }
 
 // Get returns the value that is now at a JSON Pointer, as [Blob.Get] does.
 func (e *Editor) Get(pointer string) (Value, bool) {
 	names, err := SplitPointer(pointer)
-	if found := e.root().Find(names).Node(); err == nil && found.IsSet() {
-		return Value{found}, true
+	if found := e.root.find(names...); err == nil && found != nil && found.value.Kind() != jsontree.Null {
+		return Value{found.current()}, true
 	}
 	return Value{}, false
 }
@@ -83,34 +91,149 @@ func (e *Editor) blob(blamed string) (Blob, error) {
 		return Blob{}, e.err
 	}
 	// The result may be past the limits although no part was.
-	edited, fault := jsontree.Parse([]byte(e.root().Node().Raw()))
+	edited, fault := parseValue([]byte(e.root.current().Raw()))
 	if fault != nil {
 		return Blob{}, &Error{Path: blamed, Err: fault.Err}
 	}
 	return Blob{edited}, nil
 }
 
-func (e *Editor) root() *jsontree.Draft {
-	if e.tree == nil {
-		e.tree = jsontree.NewDraft(jsontree.EmptyObject)
-	}
-	return e.tree
-}
-
-func (e *Editor) edit(pointer string, apply func(names []string) error) {
+// namesOf splits the pointer of an edit. It fails after any error, too.
+func (e *Editor) namesOf(pointer string) (_ []string, ok bool) {
 	names, err := SplitPointer(pointer)
 	switch {
-	case e.err != nil || err != nil:
+	case err != nil:
 	case len(names) == 0:
 		err = errors.New("the pointer must name a value inside the Blob")
 	case len(names) > jsontree.MaxDepth:
 		err = fmt.Errorf("the pointer is deeper than the limit of %d levels", jsontree.MaxDepth)
 	case !utf8.ValidString(pointer):
 		err = errors.New("the pointer is invalid UTF-8")
-	default:
-		err = apply(names)
 	}
 	if err != nil {
 		e.Fail(&Error{Path: pointer, Err: err})
 	}
+	return names, e.err == nil
+}
+
+// draft is a value that is edited in place. A container is taken apart when a
+// path first enters it, so many edits cost no more than one reading.
+type draft struct {
+	value    node // It is absent once removed, and at the top of an empty document.
+	rawKey   string
+	children []*draft
+	members  map[string]*draft // It is nil until the value is taken apart.
+}
+
+func (d *draft) reset(value node) { *d = draft{value: value, rawKey: d.rawKey} }
+
+// find returns the draft at a path, or nil.
+func (d *draft) find(names ...string) *draft {
+	if d == nil || len(names) == 0 {
+		return d
+	}
+	isArray := d.value.Kind() == jsontree.Array
+	if d.members == nil {
+		d.members = map[string]*draft{}
+		for _, child := range d.value.Children() {
+			part := &draft{value: child, rawKey: child.RawKey()}
+			if d.children = append(d.children, part); !isArray {
+				d.members[child.Key()] = part
+			}
+		}
+	}
+	if position, ok := jsontree.Position(names[0]); ok && isArray && position < len(d.children) {
+		return d.children[position].find(names[1:]...)
+	}
+	return d.members[names[0]].find(names[1:]...)
+}
+
+// member returns an object's member, which it adds if need be.
+func (d *draft) member(key string) *draft {
+	if d.find(key) == nil {
+		d.members[key] = &draft{rawKey: jsontree.Quote(key) + ":"}
+		d.children = append(d.children, d.members[key])
+	}
+	return d.members[key]
+}
+
+func (d *draft) set(names []string, v any) error {
+	data, err := marshal(v)
+	if err != nil {
+		return err
+	}
+	value, fault := parseValue(data)
+	if fault != nil {
+		return fault.Err
+	}
+	for _, name := range names {
+		if !d.value.IsSet() {
+			d.reset(jsontree.EmptyObject)
+		}
+		switch child, kind := d.find(name), Kind(d.value.Kind()); {
+		case child != nil:
+			d = child
+		case kind == Object:
+			d = d.member(name)
+		case kind != Array:
+			return fmt.Errorf("the parent of %s is a JSON %v, not an object", name, kind)
+		case name != "-" && name != strconv.Itoa(len(d.children)):
+			return fmt.Errorf("the array has no item %s", name)
+		default:
+			d.children = append(d.children, &draft{})
+			d = d.children[len(d.children)-1]
+		}
+	}
+	d.reset(value)
+	return nil
+}
+
+func (d *draft) remove(name string) {
+	if child := d.find(name); child != nil {
+		child.reset(node{})
+		if delete(d.members, name); d.value.Kind() == jsontree.Array {
+			d.children = slices.Delete(d.children, positionOf(name), positionOf(name)+1)
+		}
+	}
+}
+
+func (d *draft) overlay(value node) {
+	if value.Kind() != jsontree.Object {
+		d.reset(value)
+		return
+	}
+	if d.value.Kind() != jsontree.Object {
+		d.reset(jsontree.EmptyObject)
+	}
+	for key, member := range (Value{value}).Members() {
+		d.member(key).overlay(member.node)
+	}
+}
+
+// current returns the value as it is now.
+func (d *draft) current() node {
+	if d.children == nil {
+		return cmp.Or(d.value, jsontree.EmptyObject)
+	}
+	var out strings.Builder
+	d.write(&out)
+	return jsontree.FromCompact(out.String())
+}
+
+func (d *draft) write(out *strings.Builder) {
+	raw := d.value.Raw()
+	if d.children == nil {
+		out.WriteString(raw)
+		return
+	}
+	out.WriteByte(raw[0])
+	separator := ""
+	for _, child := range d.children {
+		if child.value.Exists() {
+			out.WriteString(separator + child.rawKey)
+			child.write(out)
+			separator = ","
+		}
+	}
+	out.WriteByte(raw[len(raw)-1])
 }

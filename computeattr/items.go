@@ -1,5 +1,7 @@
 package computeattr
 
+import "slices"
+
 // Item is one item of a list: its position in each document's list, or -1 where
 // that lacks it. In a list that is spelt as an object, the position is the key.
 type Item struct {
@@ -12,25 +14,24 @@ type Item struct {
 //
 // Items does not call [Rule.Prepare], so that function may call Items.
 func (r Rules) Items(in Input) (map[string][]Item, error) {
-	p := planner{root: r.rootScope(), input: in.withDefaults(), err: r.err}
-	lists := map[string][]Item{}
-	if p.findItems(p.root, p.begin(in), lists); p.err != nil {
-		return nil, p.err
+	top, lists := r.startUnprepared(in), map[string][]Item{}
+	if top.findItems(lists); top.err != nil {
+		return nil, top.err
 	}
 	return lists, nil
 }
 
 var declaresList = named("keyed_by", "indexed")
 
-func (p *planner) findItems(at *scope, v sides, lists map[string][]Item) {
-	v = v.each(at.opened)
-	sh := at.shapeOf(v.config)
-	if !at.reaches(declaresList) || !at.isShared(sh) {
+func (p place) findItems(lists map[string][]Item) {
+	p = p.open()
+	sh := p.shapeOf(p.config)
+	if !p.reaches(declaresList) || !p.isShared(sh) {
 		return
 	}
-	var c childPairs
-	if c.pair(p, at, sh, v); sh != object {
-		l, pointer := c.order(), p.here().pointer()
+	c := p.pair(sh)
+	if sh != object {
+		l, pointer := c.order(), p.pointer()
 		for _, it := range append(l.lacking(inConfig), l.lacking(inPrevious, inConfig)...) {
 			number := it.row.number
 			lists[pointer] = append(lists[pointer], Item{number(inPrevious), number(inConfig), number(inRemote), number(inApplied), number(inEcho)})
@@ -38,7 +39,7 @@ func (p *planner) findItems(at *scope, v sides, lists map[string][]Item) {
 	}
 	c.eachConfigured(func(m member) {
 		c.checkRemote(&m)
-		p.findItems(m.at, m.sides, lists)
+		m.findItems(lists)
 	})
 }
 
@@ -47,4 +48,30 @@ func (r *row) number(d document) int {
 		return -1
 	}
 	return r[d].number
+}
+
+// Pair returns, for each item of a list in Config, the position of the same item
+// in Remote's, or -1. pointer is where the list lies. It fails as [Rules.Plan]
+// does on a key that is missing or stands twice.
+func (r Rules) Pair(pointer string, config, remote Value) ([]int, error) {
+	keys, err := SplitPointer(pointer)
+	if err != nil {
+		return nil, &Error{Path: pointer, Err: err}
+	}
+	list := place{scope: r.rootScope(), walk: &walk{}}
+	for _, key := range keys {
+		parent := list
+		list.scope, list.name, list.parent = list.child(key), key, &parent
+	}
+	c := list.with(sides{config: config.node, remote: remote.node}).pair(list.shapeOf(config.node))
+	positions := slices.Repeat([]int{-1}, config.node.Len())
+	c.eachConfigured(func(m member) {
+		if c.checkRemote(&m); m.remote.IsSet() {
+			positions[c.config.Found] = c.remote.Found
+		}
+	})
+	if list.err != nil {
+		return nil, list.err
+	}
+	return positions, nil
 }

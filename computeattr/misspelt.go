@@ -20,34 +20,39 @@ const maxDoubts, maxKeySize = 100, 100
 // that are a letter or two from one that either has. An API that ignores
 // unknown keys gives no other sign of them. remote may be empty.
 func (r Rules) Misspelt(config, remote Blob) []Misspelling {
-	p, top := r.start(Input{Config: config, Remote: remote})
 	var found []Misspelling
 	doubts := 0
-	var visit func(at *scope, v sides)
-	visit = func(at *scope, v sides) {
-		if v = v.each(at.opened); !v.config.IsContainer() || at.keysMayBeSecret(v.config) {
+	var visit func(p place)
+	visit = func(p place) {
+		if p = p.open(); !p.config.IsContainer() || p.keysMayBeSecret(p.config) {
 			return
 		}
-		var c childPairs
-		c.pair(&p, at, at.shapeOf(v.config), v)
+		c := p.pair(p.shapeOf(p.config))
 		c.eachConfigured(func(m member) {
-			if c.shape != object || m.remote.Exists() || at.state.Names(m.name) || c.isUnit(m.name) {
-				visit(m.at, m.sides)
+			if isKnown := m.remote.Exists() || p.branchesNaming(m.name) != nil || c.isUnit(m.name); isKnown || c.shape != object {
+				visit(m.place)
 			} else if doubts++; doubts <= maxDoubts && len(m.name) <= maxKeySize {
 				if nearest := c.nearestKey(m.name); nearest != "" {
-					found = append(found, Misspelling{p.here().pointer(), nearest})
+					found = append(found, Misspelling{m.pointer(), nearest})
 				}
 			}
 		})
 	}
-	if p.err == nil {
-		visit(p.root, top)
+	if top := r.start(Input{Config: config, Remote: remote}); top.err == nil {
+		visit(top)
 	}
 	return found
 }
 
 func (c *childPairs) nearestKey(key string) (nearest string) {
-	known := c.at.state.Keys()
+	var known []string
+	for _, b := range c.at.branches {
+		for next := range b.exact {
+			if next.kind == wholeKey {
+				known = append(known, next.text)
+			}
+		}
+	}
 	for _, member := range c.remote.In.Children() {
 		known = append(known, member.Key())
 	}

@@ -1,25 +1,36 @@
 package computeattr
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
-// Stage Pair: which value on each side is the same thing?
+// The files pair*.go say which value in each document is the same thing.
+
+// document names one of the five inputs.
+type document uint8
+
+const (
+	inPrevious document = iota
+	inConfig
+	inRemote
+	inApplied
+	inEcho
+	documents // how many there are
+)
 
 // childPairs pairs the children of one container across the documents: by key in an
 // object, by KeyedBy in a keyed list, and by position or by what they hold in any
 // other. Every walk goes down through one, and leaves its edits of the children there.
 type childPairs struct {
-	p         *planner
-	at        *scope
-	shape     shape
-	container *container
+	at    *place // the container
+	shape shape
 
 	previous, config, remote, applied, echo side
-	// knowsEcho says that a child which Echo lacks was not there.
-	knowsEcho bool
+	// isEchoComplete says that a child which Echo lacks was not there.
+	isEchoComplete bool
 
 	// lineup is set where items are paired by what they hold.
 	lineup    *lineup
@@ -56,12 +67,10 @@ func (s *side) claim() bool {
 	return isFirst
 }
 
-// member is one child, as each side has it.
+// member is the place of one child.
 type member struct {
-	sides
-	at   *scope
-	name string
-	// target is Remote's own child, of which sides may hold a view.
+	place
+	// target is Remote's own child, of which the place may hold a view.
 	target        node
 	ambiguous     bool   // Remote has two
 	hash          uint32 // of its key in a keyed list
@@ -73,75 +82,63 @@ func (c *childPairs) sides() [documents]*side {
 	return [...]*side{&c.previous, &c.config, &c.remote, &c.applied, &c.echo}
 }
 
-// pair pairs the children of the five documents' containers.
-func (c *childPairs) pair(p *planner, at *scope, sh shape, v sides) {
-	if c.pairWithoutHistory(p, at, sh, v); sh > keyedList && c.followsItems() {
+// pair pairs the children of those values that have the shape.
+func (p place) pair(sh shape) childPairs {
+	c := p.pairWithoutHistory(sh)
+	if c.followsItems() {
 		c.lineup = c.lineUpByHistory()
 	}
+	return c
 }
 
 // pairWithoutHistory is pair for documents that have no history. It pairs items without keys by position.
-func (c *childPairs) pairWithoutHistory(p *planner, at *scope, sh shape, v sides) {
-	c.p, c.at, c.shape = p, at, sh
-	c.config.document, c.remote.document, c.applied.document, c.echo.document = inConfig, inRemote, inApplied, inEcho
-	c.previous.In, c.config.In, c.remote.In = c.ifSameShape(v.previous), c.ifSameShape(v.config), c.ifSameShape(v.remote)
-	if v.applied.Exists() || v.echo.Exists() {
-		c.applied.In, c.echo.In = c.ifSameShape(v.applied), c.ifSameShape(v.echo)
-		c.knowsEcho = c.echo.In.Exists() || v.echo.Kind() == jsontree.Null
+func (p place) pairWithoutHistory(sh shape) childPairs {
+	c := childPairs{at: &p, shape: sh}
+	sides := c.sides()
+	for d, n := range [documents]node{p.previous, p.config, p.remote, p.applied, p.echo} {
+		if sides[d].document = document(d); n.Exists() && (p.shapeOf(n) == sh || sh == object && isEmptyObject(n)) {
+			sides[d].In = n
+		}
 	}
-	if p.root.reaches(seesAround) {
-		c.container = &container{sides: v, at: at}
-	}
-	if sh == object && at.reaches(unitFrom) {
+	c.isEchoComplete = c.echo.In.Exists() || p.echo.Kind() == jsontree.Null
+	if sh == object && p.reaches(unitFrom) {
 		c.findUnits()
 	}
-	if sh == object && at.Echo && c.echo.In.Exists() {
+	if sh == object && p.Echo && c.echo.In.Exists() {
 		c.guessAmounts()
 	}
+	return c
 }
 
-func (c *childPairs) ifSameShape(n node) node {
-	if n.Exists() && (c.at.shapeOf(n) == c.shape || c.shape == object && isEmptyObject(n)) {
-		return n
-	}
-	return node{}
-}
-
-// enter steps into the child at position i of the side that leads, and finds its
-// counterparts. The caller leaves it.
+// enter returns the child at position i of the side that leads, with its counterparts.
 func (c *childPairs) enter(lead *side, i int, child node) (m member) {
-	m.name, m.changesBefore = nameOf(lead.In, i, child), len(c.p.changes)
-	m.at = c.child(m.name)
+	m.name, m.changesBefore = lead.In.NameOf(i, child), len(c.at.changes)
+	m.scope, m.walk, m.parent, m.inWholeValue = c.child(m.name), c.at.walk, c.at, c.at.inWholeValue
 	if lead.Found = i; c.shape == keyedList {
-		m.hash = lead.HashAt(i, c.at.hashItem)
+		m.hash = lead.HashAt(i, c.at.scope.hashItem)
 	} else if c.lineup != nil {
 		m.row = c.lineup.byPosition[lead.document][i].row
 	}
 	find := func(in *side) (node, bool) {
 		if in == lead {
 			return child, false
-		} else if !in.In.Exists() {
-			return node{}, false
 		}
 		return c.find(in, &m, child)
 	}
 	m.previous, _ = find(&c.previous)
 	m.config, _ = find(&c.config)
 	m.remote, m.ambiguous = find(&c.remote)
-	if c.p.knowsApplied {
+	if m.knowsApplied {
 		m.applied, _ = find(&c.applied)
 		if m.echo, _ = find(&c.echo); !m.echo.IsSet() {
 			c.accountForMissingEcho(&m)
 		}
 	}
 	m.target = m.remote
-
-	entered := step{name: m.name, around: c.container}
 	mayHaveAnotherName := c.shape != undeclaredList && (c.shape != object || c.at.FoldKeys)
 	if m.previous.Exists() && mayHaveAnotherName {
-		entered.formerName = nameOf(c.previous.In, c.previous.Found, m.previous)
+		m.formerName = c.previous.In.NameOf(c.previous.Found, m.previous)
 	}
-	c.p.crumbs = append(c.p.crumbs, crumb{step: entered})
 	return m
 }
 
@@ -150,11 +147,11 @@ func (c *childPairs) enter(lead *side, i int, child node) (m member) {
 func (c *childPairs) accountForMissingEcho(m *member) {
 	m.echo = node{}
 	wasSentAndIsGone := m.applied.Exists() && !m.remote.Exists()
-	if c.shape == keyedList && m.at.Echo && wasSentAndIsGone && c.echo.In.Exists() {
+	if c.shape == keyedList && m.Echo && wasSentAndIsGone && c.echo.In.Exists() {
 		c.findRewritten(m)
 	}
 	isLateItem := c.shape != object && m.remote.IsSet()
-	if c.knowsEcho && !m.echo.Exists() && !isLateItem && !c.isBareWord(m.config) {
+	if c.isEchoComplete && !m.echo.Exists() && !isLateItem && !c.isBareWord(m.config) {
 		m.echo = jsontree.NullValue
 	}
 }
@@ -165,7 +162,7 @@ func (c *childPairs) find(in *side, m *member, child node) (found node, ambiguou
 	case !in.In.Exists():
 		return node{}, false
 	case c.shape == keyedList:
-		return in.Search(m.hash, c.at.hashItem, func(other node) bool { return child == other || c.at.sameItem(child, other) })
+		return in.Search(m.hash, c.at.scope.hashItem, func(other node) bool { return child == other || c.at.sameItem(child, other) })
 	case c.shape == object && c.at.FoldKeys:
 		return findFolded(&in.lookup, m.name)
 	case c.lineup != nil && m.row.has(in.document):
@@ -189,6 +186,9 @@ func (c *childPairs) findItem(in *side, item node) (found node, ambiguous bool) 
 	return c.find(in, &member{hash: hash}, item)
 }
 
+// each enters the children of one side.
+func (c *childPairs) each(lead *side) iter.Seq[member] { return c.union(lead, &side{}) }
+
 // union enters the children of first, then those that only second has.
 func (c *childPairs) union(first, second *side) iter.Seq[member] {
 	return func(yield func(member) bool) {
@@ -196,12 +196,22 @@ func (c *childPairs) union(first, second *side) iter.Seq[member] {
 			for i, child := range lead.In.Children() {
 				first.Found = -1
 				m := c.enter(lead, i, child)
-				wasYielded := lead == second && first.Found >= 0
-				goOn := wasYielded || yield(m)
-				if c.p.leave(); !goOn {
+				if wasYielded := lead == second && first.Found >= 0; !wasYielded && !yield(m) {
 					return
 				}
 			}
+		}
+	}
+}
+
+// eachConfigured enters each child that Config sets, once its identity is checked.
+// A null in a keyed array counts, since it lacks its key.
+func (c *childPairs) eachConfigured(visit func(member)) {
+	for i, child := range c.config.In.Children() {
+		if child.IsSet() || c.shape == keyedList && c.config.In.Kind() == jsontree.Array {
+			m := c.enter(&c.config, i, child)
+			m.fail(c.checkIdentity(&m))
+			visit(m)
 		}
 	}
 }
@@ -212,22 +222,20 @@ func (c *childPairs) view(m *member) bool {
 	if c.isUnit(m.name) {
 		return false
 	}
-	if !m.at.hasView() {
+	if !m.hasView() {
 		return true
 	}
-	if m.at.readRoute != nil {
-		c.viewElsewhere(m)
+	if m.ReadFrom != "" {
+		m.viewElsewhere()
 	}
-	if m.at.UnitFrom != "" && c.shape == object {
+	if m.UnitFrom != "" && c.shape == object {
 		c.viewAmount(m)
 	}
-	if held := c.echo.Child(m.name + heldBack); held.Exists() {
-		m.echo = held
-	}
+	m.echo = cmp.Or(c.echo.Child(m.name+heldBack), m.echo)
 	return true
 }
 
-func (s *scope) hasView() bool { return s.Set&(unitFrom|readFrom) != 0 }
+func (s *scope) hasView() bool { return s.UnitFrom != "" || s.ReadFrom != "" }
 
 // addEdit notes an edit of a child. Its target is in the document that the walk edits.
 func (c *childPairs) addEdit(e *edit, target node, name string) {
@@ -243,9 +251,9 @@ func (c *childPairs) addEditOfRemote(e *edit, m *member) {
 		return
 	case e.Remove && e.Quiet && c.shape != keyedList && c.remote.In.Kind() == jsontree.Array:
 		e = &edit{Value: jsontree.NullValue, Quiet: true} // the items after a mask keep their positions
-	case m.remote != m.target || m.at.UnitFrom != "" && c.shape == object:
+	case m.remote != m.target || m.UnitFrom != "" && c.shape == object:
 		// An edit of a view becomes one of the whole child.
-		c.p.finishSince(m.changesBefore, e)
+		m.finishSince(m.changesBefore, e)
 		if e.Quiet && !e.Remove && e.Apply(m.remote).Raw() == m.remote.Raw() {
 			return
 		}

@@ -16,18 +16,19 @@ import (
 func (c *childPairs) followsItems() bool {
 	switch {
 	case c.shape == undeclaredList:
-		isAsSent := c.config.In.Raw() == c.remote.In.Raw() && c.config.In.Raw() == c.applied.In.Raw() && c.config.In.Raw() == c.previous.In.Raw()
+		wanted := c.config.In.Raw()
+		isAsSent := wanted == c.remote.In.Raw() && wanted == c.applied.In.Raw() && wanted == c.previous.In.Raw()
 		return c.applied.In.Exists() && c.at.reaches(echoed) && !isAsSent
 	case c.shape != indexedList || !c.at.Ranked:
 		return false
 	}
 	// A state that is Remote's own says nothing about the user's items.
-	return c.p.knowsApplied || c.at.Identify != nil || c.previous.In.Raw() != c.remote.In.Raw()
+	return c.at.knowsApplied || c.at.Identify != nil || c.previous.In.Raw() != c.remote.In.Raw()
 }
 
 func (c *childPairs) lineUpByHistory() *lineup {
 	l, sent := c.newLineup(), inPrevious
-	if c.p.knowsApplied {
+	if c.at.knowsApplied {
 		sent = inApplied
 	}
 	if c.echo.In.Exists() {
@@ -36,9 +37,13 @@ func (c *childPairs) lineUpByHistory() *lineup {
 	} else {
 		l.join(l.lists[sent], l.lists[inRemote], match.Stored, match.None)
 	}
-	l.joinByName()
+	// The user may just have given an item the name that the server gave it, such as
+	// its MAC address. That outweighs what it was sent as.
+	if l.at.Identify != nil {
+		l.join(l.lists[inConfig], l.lists[inRemote], match.Stored, match.Key)
+	}
 	l.join(l.lacking(sent, inConfig), l.lacking(inConfig, sent, inRemote), match.Edited, match.None)
-	if c.p.knowsApplied {
+	if c.at.knowsApplied {
 		l.findPrevious(c.previous.In.Raw() == c.config.In.Raw())
 	}
 
@@ -50,20 +55,12 @@ func (c *childPairs) lineUpByHistory() *lineup {
 	return l
 }
 
-// joinByName pairs an item to which the user has just given the name that the
-// server gave it, such as its MAC address. That outweighs what it was sent as.
-func (l *lineup) joinByName() {
-	if l.at.Identify != nil {
-		l.join(l.lists[inConfig], l.lists[inRemote], match.Stored, match.Key)
-	}
-}
-
 // pairNewItems looks in Remote for the items that the user has not sent before.
 // After an apply they are new, and never an item that was somebody else's.
 func (c *childPairs) pairNewItems(l *lineup, sent document) {
 	added := func() []*listItem { return l.lacking(inConfig, inRemote, inEcho) }
 	others := func() []*listItem { return l.lacking(inRemote, inConfig, sent, inPrevious) }
-	hasNoHistory := !c.p.knowsApplied && !c.previous.In.Exists()
+	hasNoHistory := !c.at.knowsApplied && !c.previous.In.Exists()
 	adoptsByName := (hasNoHistory || c.at.Implied) && c.at.Identify != nil
 	// Where the server numbers the items, a number says more than the values, which the user may be changing.
 	isNumbered := c.remote.In.Kind() == jsontree.Object
@@ -76,7 +73,7 @@ func (c *childPairs) pairNewItems(l *lineup, sent document) {
 	case hasNoHistory:
 		l.join(added(), others(), match.Stored, match.Shared)
 		l.joinByPosition()
-	case !c.p.knowsApplied || c.shape == undeclaredList:
+	case !c.at.knowsApplied || c.shape == undeclaredList:
 		l.join(added(), others(), match.Stored, match.Equal)
 	default:
 		l.join(added(), others(), match.Stored, match.Key)

@@ -4,24 +4,11 @@ import (
 	"slices"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
-	"github.com/computekit/computekit/computeattr/internal/pathmatch"
 	"github.com/computekit/computekit/internal/evidence"
 	"github.com/computekit/computekit/internal/match"
 )
 
 // This file hands the items of two documents to the matcher, and notes its answer.
-
-// document names one of the five inputs.
-type document uint8
-
-const (
-	inPrevious document = iota
-	inConfig
-	inRemote
-	inApplied
-	inEcho
-	documents // how many there are
-)
 
 // row is one list item, as each document has it or lacks it.
 type row [documents]*listItem
@@ -39,8 +26,7 @@ type listItem struct {
 
 // lineup says which items of the five lists are the same.
 type lineup struct {
-	at   *scope
-	name string // the list's
+	at *place
 	// lists has each document's items, by number. byPosition has them as the text does.
 	lists, byPosition [documents][]*listItem
 	// isUnclear says that there is no telling which item the user removed, and which they edited.
@@ -57,9 +43,6 @@ func numberOf(list node, position int, child node) (number int, ok bool) {
 // newLineup gives each item a row of its own. A null is an item only in an undeclared list.
 func (c *childPairs) newLineup() *lineup {
 	l := &lineup{at: c.at}
-	if here := c.p.here(); here != nil {
-		l.name = here.name
-	}
 	for d, in := range c.sides() {
 		count := in.In.Len()
 		items, rows := make([]listItem, count), make([]row, count)
@@ -160,7 +143,7 @@ func (l *lineup) describe(it *listItem, skipped fields) (described match.Item) {
 	if described.Number = it.number; l.at.Identify != nil {
 		described.Kind, described.Name = l.at.Identify(Value{it.value})
 	}
-	l.at.anyChild().addValues(&described, match.Top(l.name), it.value, skipped, matchedDepth)
+	l.at.anyChild().addValues(&described, match.Top(l.at.name), it.value, skipped, matchedDepth)
 	return described
 }
 
@@ -183,7 +166,7 @@ func (s *scope) addValues(to *match.Item, path match.Path, n node, skipped field
 		case !isObject:
 			s.anyChild().addValues(to, path, child, skipped, depth-1)
 		case s.FoldKeys:
-			s.child(key).addValues(to, path.Member(pathmatch.Fold(key)), child, skipped, depth-1)
+			s.child(key).addValues(to, path.Member(foldCase(key)), child, skipped, depth-1)
 		default:
 			s.child(key).addValues(to, path.Member(key), child, skipped, depth-1)
 		}
@@ -196,4 +179,26 @@ func (s *scope) comparedText(n node) string {
 		return amount.String()
 	}
 	return n.Text()
+}
+
+// order returns the lineup of a declared list. That of a list which is paired by
+// its keys or positions is made only now.
+func (c *childPairs) order() *lineup {
+	if c.lineup != nil {
+		return c.lineup
+	}
+	l, sides := c.newLineup(), c.sides()
+	linkCounterparts := func(lead *side, items []*listItem) {
+		for _, it := range items {
+			m := c.enter(lead, it.position, it.value)
+			for d, found := range [documents]node{m.previous, m.config, m.remote, m.applied, m.echo} {
+				if found.IsSet() {
+					link(it, l.byPosition[d][sides[d].Found])
+				}
+			}
+		}
+	}
+	linkCounterparts(&c.config, l.lists[inConfig])
+	linkCounterparts(&c.previous, l.lacking(inPrevious, inConfig))
+	return l
 }

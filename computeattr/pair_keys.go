@@ -3,14 +3,16 @@ package computeattr
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
-	"github.com/computekit/computekit/computeattr/internal/pathmatch"
+	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/internal/match"
 )
 
 func findFolded(s *lookup, name string) (found node, ambiguous bool) {
-	hash := func(key string) uint32 { return jsontree.Hash(pathmatch.Fold(key)) }
+	hash := func(key string) uint32 { return jsontree.Hash(foldCase(key)) }
 	found, ambiguous = s.Search(hash(name),
 		func(member node) (uint32, bool) { return hash(member.Key()), member.IsSet() },
 		func(member node) bool { return strings.EqualFold(member.Key(), name) })
@@ -89,7 +91,7 @@ func (s *scope) sameItem(a, b node) bool {
 	keys := s.itemKeys()
 	for i := range keys {
 		at, keyA := keys[i].in(a)
-		if _, keyB := keys[i].in(b); !isScalar(keyA) || !at.sameKey(keyA, keyB) {
+		if _, keyB := keys[i].in(b); !isScalar(keyA) || !at.sameItemKey(keyA, keyB) {
 			return false
 		}
 	}
@@ -100,10 +102,10 @@ var errNotPositions = errors.New(`the keys of an indexed list are positions: "0"
 
 // checkIdentity reports why a child of Config cannot be told from its siblings.
 func (c *childPairs) checkIdentity(m *member) error {
-	if c.shape == object && !c.at.FoldKeys || m.at.covers(ignored, m.config) {
+	if c.shape == object && !c.at.FoldKeys || m.covers(ignored, m.config) {
 		return nil
 	}
-	if _, ok := jsontree.Position(m.name); !ok && c.shape != object {
+	if !isPosition(m.name) && c.shape != object {
 		return errNotPositions
 	}
 	if c.shape != keyedList && c.shape != object {
@@ -128,7 +130,7 @@ func (c *childPairs) checkIdentity(m *member) error {
 // checkRemote fails if m could be either of two children of Remote.
 func (c *childPairs) checkRemote(m *member) {
 	if m.ambiguous {
-		c.p.fail(c.ambiguity("the remote document"))
+		m.fail(c.ambiguity("the remote document"))
 	}
 }
 
@@ -141,15 +143,75 @@ func (c *childPairs) ambiguity(document string) error {
 
 func (c *childPairs) keyNames() string { return strings.Join(c.at.KeyedBy, " and ") }
 
-// eachConfigured enters each child that Config sets, once its identity is checked.
-// A null in a keyed array counts, since it lacks its key.
-func (c *childPairs) eachConfigured(visit func(m member)) {
-	for i, child := range c.config.In.Children() {
-		if child.IsSet() || c.shape == keyedList && c.config.In.Kind() == jsontree.Array {
-			m := c.enter(&c.config, i, child)
-			c.p.fail(c.checkIdentity(&m))
-			visit(m)
-			c.p.leave()
+// A server may store an item of a keyed list under another key, such as an id for
+// a name. But an item that it never made, beside one of its own, looks much the
+// same, and to mistake that one for the user's would overwrite or delete it.
+
+// findRewritten finds an item under the key that the server gave it in the last
+// apply. Only an item that Echo has and Applied lacks can be it. A rule says that
+// a server never rewrites a key by switching the echo off there.
+func (c *childPairs) findRewritten(m *member) {
+	for _, key := range c.at.itemKeys() {
+		if at, _ := key.in(m.applied); !at.Echo {
+			return
 		}
 	}
+	if c.rewritten == nil {
+		c.rewritten = c.matchRewritten()
+	}
+	if m.echo = c.rewritten[m.applied]; m.echo.Exists() {
+		c.findItem(&c.echo, m.echo)
+		m.remote, m.ambiguous = c.findItem(&c.remote, m.echo)
+	}
+}
+
+func (c *childPairs) matchRewritten() map[node]node {
+	l, item := c.newLineup(), c.at.anyChild()
+	lost, kept := c.splitByKey(l.lists[inApplied], &c.echo)
+	spare, _ := c.splitByKey(l.lists[inEcho], &c.applied)
+	rewritesAll := len(kept) == 0 && len(lost) == len(spare)
+	common := match.ValuesOf(l.describeAll(kept, writeOnly|ignored))
+
+	rewritten := make(map[node]node, len(lost))
+	for i, partner := range l.pair(lost, spare, match.Stored).Partners {
+		if partner.Index < 0 {
+			continue
+		}
+		sent, got := lost[i], spare[partner.Index]
+		alike := match.Compare(l.describe(sent, writeOnly|ignored), l.describe(got, writeOnly|ignored), common)
+		otherDifferences := alike.Differing - len(c.at.KeyedBy)
+		// With no sibling to show which values are common, all of them must agree.
+		isAlike := otherDifferences <= 0 || len(l.lists[inApplied]) > 1 && alike.Shared > otherDifferences
+		isSingledOut := isAlike && partner.Evidence >= match.Shared && alike.Uncommon > 0
+		isOnlyRenamed := rewritesAll && otherDifferences <= 0 && (partner.Evidence >= match.Shared || alike.Shared == 0)
+		hasLost := item.judgeOutsideLists(sent.value, got.value).Verdict() == evidence.Loss
+		if c.at.isKeyRespelt(sent.value, got.value) || (isSingledOut || isOnlyRenamed) && !hasLost {
+			rewritten[sent.value] = got.value
+		}
+	}
+	return rewritten
+}
+
+// splitByKey parts the items whose keys the other list lacks from those whose keys it has.
+func (c *childPairs) splitByKey(items []*listItem, other *side) (lacked, had []*listItem) {
+	for _, it := range items {
+		_, hasKey := c.at.hashItem(it.value)
+		if found, _ := c.findItem(other, it.value); found.Exists() {
+			had = append(had, it)
+		} else if hasKey {
+			lacked = append(lacked, it)
+		}
+	}
+	return lacked, had
+}
+
+func (s *scope) isKeyRespelt(sent, got node) bool {
+	return !slices.ContainsFunc(s.itemKeys(), func(key itemKey) bool {
+		at, sentKey := key.in(sent)
+		_, gotKey := key.in(got)
+		kind := at.judge(sentKey, gotKey)
+		// A key is a name, so 0 is no placeholder there, and 3 is not rounded to 4.
+		isAnotherNumber := kind == evidence.Rounding || kind == evidence.Filled && !at.ServerDecides && sentKey.Text() == "0"
+		return kind.Verdict() != evidence.Respelling || isAnotherNumber
+	})
 }

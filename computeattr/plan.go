@@ -3,6 +3,7 @@ package computeattr
 import (
 	"cmp"
 	"errors"
+	"slices"
 )
 
 // Input is what a plan is made from.
@@ -24,13 +25,6 @@ type Input struct {
 	Echo Blob
 }
 
-func (in Input) withDefaults() Input {
-	if !in.Previous.node.Exists() {
-		in.Previous = in.Applied
-	}
-	return in
-}
-
 // Op is what a [Change] does.
 type Op string
 
@@ -39,6 +33,40 @@ const (
 	OpAdd     Op = "add"
 	OpReplace Op = "replace"
 	OpRemove  Op = "remove"
+)
+
+// Effect is what a change needs in order to take hold.
+type Effect string
+
+// The effects, from the weakest to the strongest.
+const (
+	Live       Effect = ""            // nothing more than the update
+	PowerCycle Effect = "power_cycle" // the machine is powered off and on
+	Refused    Effect = "refused"     // no update can carry it
+	Replace    Effect = "replace"     // a new machine
+)
+
+// harms reports whether the effect destroys a machine, or blocks its updates.
+func (e Effect) harms() bool { return e == Refused || e == Replace }
+
+func stronger(a, b Effect) Effect {
+	if a == Live || b == Replace || a == PowerCycle && b == Refused {
+		return b
+	}
+	return a
+}
+
+// Verdict says why a value differs that the user has not edited and that has not
+// drifted: the server answered the last apply with it.
+type Verdict string
+
+// The verdicts. The third, a respelling, is never shown.
+const (
+	// Loss is the opposite switch, a smaller amount or a list item too few. It stays a change.
+	Loss Verdict = "loss"
+	// Unexplained is any other value. It is no change, since another apply would
+	// get the same answer, and [Plan.Drift] lists it.
+	Unexplained Verdict = "unexplained"
 )
 
 // Change is one difference between what the user wants and what the API has.
@@ -75,16 +103,19 @@ type Plan struct {
 // It fails, with an [*Error], where Config is malformed under the rules, or
 // where an item or key of Config matches two in Remote.
 func (r Rules) Plan(in Input) (Plan, error) {
-	p, top := r.start(in)
-	merged := p.compare(p.root, top)
-	if p.finishSince(0, merged); p.err != nil {
-		return Plan{}, p.err
+	top := r.start(in)
+	merged := top.compare()
+	if top.finishSince(0, merged); top.err != nil {
+		return Plan{}, top.err
 	}
-	p.describeUnexplained()
-	plan := Plan{input: in, remote: p.input.Remote, edit: merged}
-	plan.changes, plan.drift = splitOffDrift(p.changes)
-	plan.drift = append(plan.drift, p.unexplained...)
-	return plan, nil
+	var drift []*pendingChange
+	for _, change := range top.changes {
+		if drift = append(drift, change.keptParts...); change.isDrift {
+			drift = append(drift, change)
+		}
+	}
+	made := slices.DeleteFunc(top.changes, func(change *pendingChange) bool { return change.isDrift })
+	return Plan{input: in, remote: top.input.Remote, changes: made, drift: append(drift, top.unexplained...), edit: merged}, nil
 }
 
 // Input returns what the plan was made from.
@@ -106,7 +137,7 @@ func changesOf(pending []*pendingChange) []Change {
 	changes := make([]Change, len(pending))
 	for i, change := range pending {
 		changes[i] = change.shown
-		changes[i].Path = Pointer(change.names()...)
+		changes[i].Path = Pointer(change.path()...)
 	}
 	return changes
 }
@@ -124,7 +155,8 @@ func (p Plan) Effect() Effect {
 func (p Plan) Refusal() error {
 	for _, change := range p.changes {
 		if change.shown.Effect == Refused {
-			return &Error{Path: cmp.Or(change.advicePath, Pointer(change.names()...)), Err: errors.New(cmp.Or(change.shown.Advice, "no update can make this change"))}
+			advice := cmp.Or(change.shown.Advice, "no update can make this change")
+			return &Error{Path: cmp.Or(change.advicePath, Pointer(change.path()...)), Err: errors.New(advice)}
 		}
 	}
 	return nil

@@ -59,7 +59,7 @@ type Rule struct {
 	// ReadFrom is the path at which Remote shows the value, if it has one there.
 	// Each * takes the segment that it matched in Path. A change, and the value in
 	// the merged document, stay at Path.
-	ReadFrom string `json:"read_from,omitempty" rule:"neighbours"`
+	ReadFrom string `json:"read_from,omitempty"`
 
 	// Loose makes values of different JSON types equal if they spell the same
 	// number or boolean: 2 and "2"; true, 1, "1" and "true". Two strings still
@@ -143,7 +143,7 @@ type Rule struct {
 	Effect Effect `json:"effect,omitempty" rule:"inherited,effect"`
 	// EffectOf is an Effect that depends on the values: a disk may grow, but not
 	// shrink. The two take each other's place, so the later rule wins.
-	EffectOf func(Transition) Effect `json:"-" rule:"inherited,effect,neighbours"`
+	EffectOf func(Transition) Effect `json:"-" rule:"inherited,effect"`
 	// KeepDrift lets only the user's own edit replace or be refused. Drift that
 	// would is left as it is, and [Plan.Drift] lists it.
 	KeepDrift bool `json:"keep_drift,omitempty" rule:"inherited"`
@@ -154,7 +154,7 @@ type Rule struct {
 	// Refuse refuses a change by returning the advice. It is asked at the change's
 	// path, and at each value that changes inside it. An [*Error] gives
 	// [Plan.Refusal] its own path.
-	Refuse func(Transition) error `json:"-" rule:"inherited,effect,neighbours"`
+	Refuse func(Transition) error `json:"-" rule:"inherited,effect"`
 
 	// Prepare rewrites or refuses the documents before anything else sees them,
 	// for an API whose answer is wrapped, or whose defaults depend on other values.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/computekit/computekit/computeattr/internal/jsontree"
 	"github.com/computekit/computekit/internal/properties"
 )
 
@@ -32,11 +31,11 @@ func (r *Rule) check(set fields) error {
 	}
 	for _, pair := range exclusiveFields {
 		if set&pair == pair {
-			return fmt.Errorf("%s and %s exclude each other", fieldNames[firstOf(pair)], fieldNames[firstOf(pair&(pair-1))])
+			return fmt.Errorf("%s exclude each other", strings.Join(pair.names(), " and "))
 		}
 	}
 	if misplaced := set &^ inherited &^ atRoot; r.Path == "" && misplaced != 0 {
-		return fmt.Errorf("%s cannot apply to the whole document: give a path, or /** for every value", fieldNames[firstOf(misplaced)])
+		return fmt.Errorf("%s cannot apply to the whole document: give a path, or /** for every value", misplaced.names()[0])
 	}
 	if r.Prepare != nil && r.Path != "" {
 		return errors.New(`the function Prepare is for the whole document, whose path is ""`)
@@ -46,24 +45,17 @@ func (r *Rule) check(set fields) error {
 			return fmt.Errorf("unknown effect %q: use %s, %s or %s", effect, PowerCycle, Refused, Replace)
 		}
 	}
-	if r.ReadFrom != "" {
-		if _, err := routeOf(r); err != nil {
-			return err
-		}
-	}
-	if r.OneOf != nil && len(slices.Compact(slices.Sorted(slices.Values(r.OneOf)))) < max(2, len(r.OneOf)) {
-		return errors.New("one_of needs the names of two or more members, each once")
-	}
-	return errors.Join(r.checkKeys(), r.checkQuantity(), r.checkEmbedded(),
-		checkLiteral("default", r.Default), checkLiteral("reset", r.Reset))
-}
-
-func (r *Rule) checkKeys() error {
-	distinct := slices.Compact(slices.Sorted(slices.Values(r.KeyedBy)))
-	if r.KeyedBy != nil && (len(distinct) == 0 || distinct[0] == "" || len(distinct) < len(r.KeyedBy)) {
+	if r.KeyedBy != nil && (!areDistinct(r.KeyedBy, 1) || slices.Contains(r.KeyedBy, "")) {
 		return errors.New("keyed_by needs the names of one or more members, each once")
 	}
-	return nil
+	if r.OneOf != nil && !areDistinct(r.OneOf, 2) {
+		return errors.New("one_of needs the names of two or more members, each once")
+	}
+	return errors.Join(r.checkQuantity(), r.checkEmbedded(), checkLiteral("default", r.Default), checkLiteral("reset", r.Reset))
+}
+
+func areDistinct(names []string, atLeast int) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(names)))) >= max(atLeast, len(names))
 }
 
 func (r *Rule) checkQuantity() error {
@@ -102,11 +94,11 @@ func checkLiteral(name string, literal []byte) error {
 	if literal == nil {
 		return nil
 	}
-	node, fault := jsontree.Parse(literal)
+	value, fault := parseValue(literal)
 	if fault != nil {
 		return fmt.Errorf("%s must be JSON, so a string needs its quotes: %w", name, fault.Err)
 	}
-	if !node.IsSet() {
+	if !value.IsSet() {
 		return fmt.Errorf("%s cannot be null, which means not set", name)
 	}
 	return nil

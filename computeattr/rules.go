@@ -6,15 +6,13 @@ import (
 	"maps"
 	"slices"
 	"sync"
-
-	"github.com/computekit/computekit/computeattr/internal/pathmatch"
 )
 
 // Rules is a checked, immutable list of rules, safe for concurrent use. Build
 // it once and keep it. The zero Rules has no rule.
 type Rules struct {
-	list    []Rule
-	matcher *pathmatch.Matcher[scope]
+	list []Rule
+	tree *ruleTree
 	// withEcho compiles the result of [Rules.WithEcho], once.
 	withEcho func() Rules
 	// err is from [Rules.Forbid], which cannot return it. Every use of the rules does.
@@ -34,7 +32,7 @@ func NewRules(rules ...Rule) (Rules, error) {
 		return Rules{}, errTooManyRules
 	}
 	list := cloneRules(rules)
-	matcher, err := compile(list)
+	tree, err := compile(list)
 	if err != nil {
 		return Rules{}, err
 	}
@@ -43,7 +41,27 @@ func NewRules(rules ...Rule) (Rules, error) {
 		echoed.err = err
 		return echoed
 	})
-	return Rules{list: list, matcher: matcher, withEcho: withEcho}, nil
+	return Rules{list: list, tree: tree, withEcho: withEcho}, nil
+}
+
+// ParseRules reads a JSON array of rules, with the JSON names of [Rule]'s
+// fields. It takes the same encodings as [Parse], and empty text has no rule.
+// An unknown field is an error.
+func ParseRules(data []byte) (Rules, error) {
+	list, err := parseDocument(data, Array)
+	if err != nil {
+		return Rules{}, err
+	}
+	if list.Len() > maxRules {
+		return Rules{}, errTooManyRules
+	}
+	rules := make([]Rule, list.Len())
+	for i, item := range list.Children() {
+		if err := rules[i].decode(item); err != nil {
+			return Rules{}, ruleError(i, rules[i].Path, err)
+		}
+	}
+	return NewRules(rules...)
 }
 
 // MustRules is [NewRules] for rules in a program's source. It panics on an error.
@@ -114,39 +132,10 @@ func (r Rules) At(pointer string) Rule {
 	return rule
 }
 
-// Pair returns, for each item of a list in Config, the position of the same item
-// in Remote's, or -1. pointer is where the list lies. It fails as [Rules.Plan]
-// does on a key that is missing or stands twice.
-func (r Rules) Pair(pointer string, config, remote Value) ([]int, error) {
-	keys, err := SplitPointer(pointer)
-	if err != nil {
-		return nil, &Error{Path: pointer, Err: err}
-	}
-	p := planner{root: r.rootScope()}
-	for _, key := range keys {
-		p.crumbs = append(p.crumbs, crumb{step: step{name: key}})
-	}
-	at, _ := p.root.descend(node{}, keys)
-	var c childPairs
-	c.pair(&p, at, at.shapeOf(config.node), sides{config: config.node, remote: remote.node})
-	positions := slices.Repeat([]int{-1}, config.node.Len())
-	c.eachConfigured(func(m member) {
-		if c.checkRemote(&m); m.remote.IsSet() {
-			positions[c.config.Found] = c.remote.Found
-		}
-	})
-	if p.err != nil {
-		return nil, p.err
-	}
-	return positions, nil
-}
-
-func (r Rules) rootScope() *scope {
-	return cmp.Or(r.matcher, noRules.matcher).Root()
-}
+func (r Rules) rootScope() *scope { return cmp.Or(r.tree, noRules.tree).rootScope() }
 
 func ruleError(index int, path string, cause error) *Error {
-	if len(path) > pathmatch.MaxPathSize {
+	if len(path) > maxPathSize {
 		path = ""
 	}
 	return &Error{Path: path, Err: fmt.Errorf("rule %d: %w", index+1, cause)}

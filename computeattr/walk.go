@@ -1,6 +1,7 @@
 package computeattr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
@@ -25,86 +26,100 @@ func (v sides) each(f func(node) node) sides {
 	return v
 }
 
-// planner is the state of one walk over the documents. Its methods are the
-// stages, each in the files that bear its name: match, pair, interpret, compare
-// and write. They record changes, and return edits. A mark is the number of
-// changes before some step, so that the step's own can be told from the rest.
-type planner struct {
-	trail
-	input   Input
-	root    *scope
+// place is one path in the documents: the values there, and what the rules say of
+// them. It is passed by value, so a function may change its own copy to ask what
+// would be if the values were others.
+type place struct {
+	sides
+	*scope
+	*walk
+
+	// parent is the container, which is nil for the whole document.
+	parent *place
+	// name is the key or index, and formerName the one in Previous, where that may be another.
+	name, formerName string
+	// inWholeValue is set inside a value that changes whole, so that no drift in it is kept.
+	inWholeValue bool
+	// lookups serve the values beneath a container that are read from elsewhere.
+	lookups map[node]*lookup
+}
+
+// walk is what one pass over the documents knows, and has found. A mark is the
+// number of changes before some step, so that the step's own can be told from the rest.
+type walk struct {
+	input Input
+	// knowsApplied says that there was a last apply, and knowsEcho that its answer is known.
+	knowsApplied, knowsEcho bool
+	// inWriteOnly is set inside a write-only value, where Previous stands in for Remote.
+	inWriteOnly bool
+
 	changes []*pendingChange
 	// unexplained are the values that only the echo accepts. They are no changes.
 	unexplained []*pendingChange
-	// knowsApplied says that there was a last apply, to tell edits by.
-	knowsApplied bool
-	// inWholeValue is set inside a value that changes whole, so that no drift in it is kept.
-	inWholeValue bool
-	// inWriteOnly is set inside a write-only value, where Previous stands in for Remote.
-	inWriteOnly bool
 	err         error
 }
 
-// start begins a walk at the top of the documents.
-func (r Rules) start(in Input) (p planner, top sides) {
-	p.root, p.input, p.err = r.rootScope(), in.withDefaults(), r.err
-	if p.root.Prepare != nil && p.err == nil {
-		p.input, p.err = p.root.Prepare(p.input)
+// start returns the top of the documents, as [Rule.Prepare] leaves them.
+func (r Rules) start(in Input) place {
+	p := r.startUnprepared(in)
+	if p.Prepare != nil && p.err == nil {
+		p.input, p.err = p.Prepare(p.input)
+		p.sides = p.documents()
 	}
-	top = p.begin(in)
-	return p, top
+	return p
 }
 
-// begin returns the top of the prepared documents. Whether there was a last
-// apply, and an answer to it, is for the caller's own input to say: {} is an answer.
-func (p *planner) begin(in Input) (top sides) {
-	hasEcho := in.Echo.node.Exists()
-	p.crumbs, p.knowsApplied = make([]crumb, 0, 4), !in.Applied.IsEmpty() || in.Applied.node.Exists() && hasEcho
-	top = sides{previous: p.input.Previous.root(), config: p.input.Config.root(), remote: p.input.Remote.root()}
-	if p.knowsApplied {
-		top.applied = p.input.Applied.root()
-		if hasEcho {
-			top.echo = p.input.Echo.root()
-		}
+func (r Rules) startUnprepared(in Input) place {
+	in.Previous = cmp.Or(in.Previous, in.Applied)
+	hasEcho := in.Echo.node.Exists() // {} is an answer too.
+	w := &walk{input: in, err: r.err, knowsApplied: !in.Applied.IsEmpty() || in.Applied.node.Exists() && hasEcho}
+	w.knowsEcho = w.knowsApplied && hasEcho
+	return place{sides: w.documents(), scope: r.rootScope(), walk: w}
+}
+
+func (w *walk) documents() sides {
+	v := sides{previous: w.input.Previous.root(), config: w.input.Config.root(), remote: w.input.Remote.root()}
+	if w.knowsApplied {
+		v.applied = w.input.Applied.root()
 	}
-	return top
+	if w.knowsEcho {
+		v.echo = w.input.Echo.root()
+	}
+	return v
+}
+
+// result returns a document as a Blob, unless the walk has failed.
+func (w *walk) result(document node) (Blob, error) {
+	if w.err != nil {
+		return Blob{}, w.err
+	}
+	return Blob{document}, nil
 }
 
 // fail keeps the first error, with the path at which it arose.
-func (p *planner) fail(cause error) {
+func (p *place) fail(cause error) {
 	if cause != nil && p.err == nil {
-		p.err = &Error{Path: p.here().pointer(), Err: cause}
+		p.err = &Error{Path: p.pointer(), Err: cause}
 	}
 }
 
-// result returns a document after the walk's edit, or the walk's error.
-func (p *planner) result(e *edit, document node) (Blob, error) {
-	if p.err != nil {
-		return Blob{}, p.err
-	}
-	return Blob{e.Apply(document)}, nil
+// with returns the same place with other values.
+func (p place) with(v sides) place {
+	p.sides = v
+	return p
 }
 
-// step leads from a container to one child.
-type step struct {
-	name string
-	// formerName is the key or index in Previous, where that is another.
-	formerName string
-	// around is the container, if any rule looks at a value's neighbours.
-	around *container
+// under returns the same place under other rules.
+func (p place) under(rules *scope) place {
+	p.scope = rules
+	return p
 }
 
-// path is a place in a document; nil is the root. Paths share their parents,
-// so recording a change does not cost more the deeper it lies.
-type path struct {
-	step
-	parent *path
-}
-
-func (p *path) names(inPrevious bool) []string {
+// names returns the path's segments, as Config or as Previous spells them.
+func (p *place) names(spelling document) []string {
 	names := make([]string, 0, 8)
-	for ; p != nil; p = p.parent {
-		if inPrevious && p.formerName != "" {
+	for ; p.parent != nil; p = p.parent {
+		if spelling == inPrevious && p.formerName != "" {
 			names = append(names, p.formerName)
 		} else {
 			names = append(names, p.name)
@@ -114,41 +129,31 @@ func (p *path) names(inPrevious bool) []string {
 	return names
 }
 
-func isPosition(p *path) bool {
-	if p == nil {
+func (p *place) pointer() string { return Pointer(p.names(inConfig)...) }
+
+// A refresh and an outcome ask what a plan would say of one value. They compare it
+// in a walk of its own, and look at what that has found.
+
+func (p place) try(compare func(place) *edit) *walk {
+	p.walk = &walk{input: p.input, knowsApplied: p.knowsApplied, inWriteOnly: p.inWriteOnly}
+	compare(p)
+	return p.walk
+}
+
+func (w *walk) foundAnything() bool { return len(w.changes) > 0 || w.err != nil }
+
+// differs reports whether Remote's value needs a change, or cannot even be compared.
+func (p place) differs() bool { return p.try(place.compare).foundAnything() }
+
+// itemDiffers is differs for a value that must exist; see [place.compareItem].
+func (p place) itemDiffers() bool { return p.try(place.compareItem).foundAnything() }
+
+// keepsDrift reports whether a comparison finds only drift that stays.
+func (p place) keepsDrift(compare func(place) *edit) bool {
+	if !p.knowsApplied || p.inWholeValue || !p.reaches(keepDrift) {
 		return false
 	}
-	_, ok := jsontree.Position(p.name)
-	return ok
-}
-
-func (p *path) pointer() string { return Pointer(p.names(false)...) }
-
-// trail is where a walk is. It allocates a path only when asked for one.
-type trail struct {
-	base   *path
-	crumbs []crumb
-}
-
-type crumb struct {
-	step
-	path *path
-}
-
-func (t *trail) leave() { t.crumbs = t.crumbs[:len(t.crumbs)-1] }
-
-func (t *trail) here() *path {
-	known := len(t.crumbs)
-	for known > 0 && t.crumbs[known-1].path == nil {
-		known--
-	}
-	here := t.base
-	if known > 0 {
-		here = t.crumbs[known-1].path
-	}
-	for i := known; i < len(t.crumbs); i++ {
-		here = &path{t.crumbs[i].step, here}
-		t.crumbs[i].path = here
-	}
-	return here
+	trial := p.try(compare)
+	trial.finishSince(0, nil)
+	return len(trial.changes) > 0 && trial.err == nil && trial.allSince(0, func(change *pendingChange) bool { return change.isDrift })
 }

@@ -3,18 +3,19 @@ package computeattr
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
-// Stage Write: the changes, the merged document, the projection and printed text.
+// The files write*.go make the changes, the merged document, the projection and printed text.
 
 // pendingChange is a change that may yet be absorbed into one at a parent. All that
 // takes a walk over its values waits until it is finished, so that no value is
 // walked once for each level above it.
 type pendingChange struct {
-	op     Op
-	path   *path
-	at     *scope
-	values sides
+	place
+	op Op
 	// isWriteOnly is set where all that differs is write-only.
 	isWriteOnly bool
 	// isLoss is set if Remote holds what the last apply made of an unedited value.
@@ -31,78 +32,95 @@ type pendingChange struct {
 	keptParts []*pendingChange
 }
 
-// names spells the path as Config does or, for what Config dropped, as Previous did.
-func (change *pendingChange) names() []string {
-	return change.path.names(!change.values.config.IsSet())
+// path spells the path as Config does or, for what Config dropped, as Previous did.
+func (change *pendingChange) path() []string {
+	if change.config.IsSet() {
+		return change.names(inConfig)
+	}
+	return change.names(inPrevious)
 }
 
-// record notes a change of the whole value at the current path.
-func (p *planner) record(op Op, at *scope, v sides) *edit {
-	change := &pendingChange{op: op, path: p.here(), at: at, values: v, isWriteOnly: p.inWriteOnly, edit: edit{Remove: op == OpRemove}}
-	change.isLoss = at.Echo && v.config.IsSet() && p.holdsEcho(at, v) && p.isUnedited(at, v)
-	p.changes = append(p.changes, change)
-	return &change.edit
+// newChange notes a change of the whole value at this place.
+func (p place) newChange(op Op) *pendingChange {
+	change := &pendingChange{place: p, op: op, isWriteOnly: p.inWriteOnly, edit: edit{Remove: op == OpRemove}}
+	change.isLoss, p.changes = p.config.IsSet() && p.isAsLastApplyLeftIt(), append(p.changes, change)
+	return change
+}
+
+// record is newChange for a caller that needs only the edit, which is complete once the change is finished.
+func (p place) record(op Op) *edit { return &p.newChange(op).edit }
+
+// unplanned describes a difference that is no change, for [Plan.Drift].
+func (p place) unplanned(n need) *pendingChange {
+	change := &pendingChange{place: p, op: OpReplace}
+	if !p.remote.IsSet() {
+		change.op = OpAdd
+	} else if !p.config.IsSet() {
+		change.op = OpRemove
+	}
+	p.describe(change, n)
+	return change
+}
+
+// allSince reports whether something holds for all the changes since mark, of which there may be none.
+func (w *walk) allSince(mark int, holds func(*pendingChange) bool) bool {
+	return !slices.ContainsFunc(w.changes[mark:], func(change *pendingChange) bool { return !holds(change) })
 }
 
 // replaceSince puts one change of the whole value in place of those since mark.
-func (p *planner) replaceSince(mark int, op Op, at *scope, v sides) *edit {
+func (p place) replaceSince(mark int, op Op) *edit {
 	isWriteOnly, isLoss := len(p.changes) > mark, len(p.changes) > mark
 	for _, part := range p.changes[mark:] {
 		isWriteOnly, isLoss = isWriteOnly && part.isWriteOnly, isLoss && part.isLoss
 	}
 	p.changes = p.changes[:mark]
-	e := p.record(op, at, v)
-	whole := p.changes[mark]
+	whole := p.newChange(op)
 	whole.isWriteOnly, whole.isLoss = whole.isWriteOnly || isWriteOnly, whole.isLoss || isLoss
-	return e
+	return &whole.edit
 }
 
 // finishSince completes the changes since mark, and their edits, which are in e.
-func (p *planner) finishSince(mark int, e *edit) {
-	walk, hasDrift := p.trail, false
-	for _, change := range p.changes[mark:] {
+func (w *walk) finishSince(mark int, e *edit) {
+	hasDrift := false
+	for _, change := range w.changes[mark:] {
 		if !change.isFinished {
-			p.trail = trail{change.path, walk.crumbs[len(walk.crumbs):]}
-			p.finish(change)
+			change.finish()
 		}
 		hasDrift = hasDrift || change.isDrift
 	}
-	if p.trail = walk; hasDrift {
+	if hasDrift {
 		e.Requiet()
 	}
 }
 
-func (p *planner) finish(change *pendingChange) {
-	sent := change.values
+func (change *pendingChange) finish() {
+	sent := change.place
 	if sent.config, sent.remote = (node{}), setOrAbsent(sent.remote); change.op != OpRemove {
-		p.check(change.at, change.values.config)
-		sent.config = p.asSent(change.at, change.values.config)
+		change.checkConfig()
+		sent.config = change.asSent(change.config)
 	}
 	n := need{effect: Refused, advice: change.refusal}
 	if change.refusal == "" {
-		n = p.needOf(change, sent)
+		n = sent.needOf(change)
 	}
-	change.edit.Value = sent.config
-	switch {
-	case n.mayStayAsDrift || change.isDrift:
-		kept := cmp.Or(p.keepWhole(change.at, change.values).Apply(sent.remote), sent.remote)
-		change.isDrift, change.edit.Value, change.edit.Remove, change.edit.Quiet = true, kept, false, true
-	case n.keptDrift != nil:
+	if change.isDrift = change.isDrift || n.mayStayAsDrift; change.isDrift {
+		kept := cmp.Or(change.keepWhole().Apply(sent.remote), sent.remote)
+		change.edit.Value, change.edit.Remove, change.edit.Quiet = kept, false, true
+	} else {
 		sent.config = n.keptDrift.Apply(sent.config)
 		change.edit.Value = sent.config
 	}
-	p.describe(change, sent, n)
+	sent.describe(change, n)
 }
 
-// describe makes the Change in which v.config takes the place of v.remote.
-func (p *planner) describe(change *pendingChange, v sides, n need) {
-	before, after := setOrAbsent(v.remote), setOrAbsent(v.config)
-	if before.IsSet() && !change.at.WriteOnly {
-		// The user knows a write-only value as it was sent, not by its mask.
-		before = p.restore(change.at, writeOnly, v.previous, before).Apply(before)
+// describe makes the Change in which p.config takes the place of p.remote.
+func (p place) describe(change *pendingChange, n need) {
+	before, after := setOrAbsent(p.remote), setOrAbsent(p.config)
+	if before.IsSet() && !p.WriteOnly {
+		before = p.restored(p.previous, before) // The user knows a write-only value as it was sent, not by its mask.
 	}
-	scopes := p.possibleScopesAt(change.path)
-	hideOld, hideNew := scopes.hide(before, change.path == nil), scopes.hide(after, change.path == nil)
+	scopes, isRoot := p.possibleScopes(), p.parent == nil
+	hideOld, hideNew := scopes.hide(before, isRoot), scopes.hide(after, isRoot)
 	change.isFinished, change.advicePath, change.shown = true, n.advicePath, Change{
 		Op: change.op, Old: Value{hideOld.Apply(before)}, New: Value{hideNew.Apply(after)},
 		Effect: n.effect, Advice: n.advice, Sensitive: hideOld != nil || hideNew != nil,
@@ -112,12 +130,58 @@ func (p *planner) describe(change *pendingChange, v sides, n need) {
 	}
 }
 
-// splitOffDrift returns the changes that are made, and those that are not.
-func splitOffDrift(pending []*pendingChange) (made, drift []*pendingChange) {
-	for _, change := range pending {
-		if drift = append(drift, change.keptParts...); change.isDrift {
-			drift = append(drift, change)
+// Initial returns the document to send when a machine is created: config
+// without its nulls and resets. It gives the errors that [Rules.Plan] would
+// find in config, so it also serves to validate one.
+func (r Rules) Initial(config Blob) (Blob, error) {
+	top := r.start(Input{Config: config})
+	top.checkConfig()
+	return top.result(top.asSent(top.config))
+}
+
+// asSent returns one of Config's values as it is sent: without nulls and resets.
+func (p place) asSent(config node) node {
+	if !p.reaches(resettable) && !strings.Contains(config.Raw(), ":null") {
+		return config
+	}
+	return p.prune(config).Apply(config)
+}
+
+// prune removes null members, resets, and member objects that held only resets.
+// Items stay, so that their positions do.
+func (p place) prune(n node) *edit {
+	if p.isWrapped(n) && p.reaches(resettable) {
+		inner := p.inside(n)
+		return p.rewrap(p.prune(inner), inner, n)
+	}
+	sh := p.shapeOf(n)
+	if sh == unorderedList {
+		return nil
+	}
+	var edits []*edit
+	for i, child := range n.Children() {
+		name := n.NameOf(i, child)
+		childScope := p.child(name)
+		if n.Kind() == jsontree.Object && (!child.IsSet() || childScope.isReset(child)) {
+			edits = append(edits, &edit{Target: child, Remove: true})
+		} else if e := p.under(childScope).prune(child); e != nil {
+			mayBeAbsent := sh == object && childScope.shapeOf(child) == object && !childScope.defaultValue.Exists()
+			e.Remove = mayBeAbsent && removesAll(e, child)
+			edits = append(edits, e.At(child, name))
 		}
 	}
-	return slices.DeleteFunc(pending, func(change *pendingChange) bool { return change.isDrift }), drift
+	return jsontree.Within(edits)
+}
+
+// removesAll reports whether an edit leaves nothing of an object that set something.
+func removesAll(e *edit, n node) bool { return n.CountSet() > 0 && countRemoved(e) == n.CountSet() }
+
+// countRemoved counts the children that an edit of a container removes, other than masks.
+func countRemoved(e *edit) (count int) {
+	for _, child := range cmp.Or(e, &edit{}).Children {
+		if child.Remove && !child.Quiet && child.Target.IsSet() {
+			count++
+		}
+	}
+	return count
 }

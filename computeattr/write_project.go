@@ -23,131 +23,130 @@ func (r Rules) Project(config, remote Blob) (Blob, error) {
 // in.Previous is not used.
 func (r Rules) Refresh(in Input) (Blob, error) {
 	in.Previous = in.Config
-	p, top := r.start(in)
-	return p.result(p.project(p.root, top), top.config)
+	top := r.start(in)
+	return top.result(top.project().Apply(top.config))
 }
 
 // project returns the edit that turns Config's value into the projected one.
-func (p *planner) project(at *scope, v sides) *edit {
-	if v.previous = v.config; at.covers(writeOnly|ignored, v.config) || p.explains(at, v) {
+func (p place) project() *edit {
+	if p.previous = p.config; p.covers(writeOnly|ignored, p.config) || p.echoExplains() || p.readsAs() {
 		return nil
 	}
 	// These change as one, so their drift is kept as one.
-	if !p.inWholeValue && (!v.remote.IsSet() || at.shapeOf(v.config) == undeclaredList) {
-		if p.keepsDrift(at, v) {
+	if !p.inWholeValue && (!p.remote.IsSet() || p.shapeOf(p.config) == undeclaredList) {
+		if p.keepsDrift(place.compare) {
 			return nil
 		}
-		p.inWholeValue = !p.isEdited(at, v)
-		defer func() { p.inWholeValue = false }()
+		p.inWholeValue = !p.isEdited()
 	}
+	inner, hasParts := p.parts()
 	var c childPairs
-	inner, hasParts := at.partsOf(v)
-	if sh, _ := at.shapesOf(inner.config, inner.remote); hasParts && sh == undeclaredList {
-		hasParts = c.pairUndeclared(p, at, inner)
+	if sh, _ := p.shapesOf(inner.config, inner.remote); hasParts && sh == undeclaredList {
+		c, hasParts = inner.pairUndeclared()
 	} else if hasParts {
-		c.pair(p, at, sh, inner)
+		c = inner.pair(sh)
 	}
-	if hasParts && inner == v {
-		return c.project(v)
-	} else if hasParts {
-		projected := p.rewrap(at, c.project(inner), inner.config, v.config)
-		if projected != nil && projected.Value.Raw() == `""` {
-			// Read as a configuration, "" would claim the server's parts too.
-			projected.Value = jsontree.FromString(",")
-		}
-		return projected
+	if !hasParts {
+		return p.projectWhole()
 	}
+	projected := p.rewrap(c.project(), inner.config, p.config)
+	if projected != nil && projected.Value.Raw() == `""` {
+		// Read as a configuration, "" would claim the server's parts too.
+		projected.Value = jsontree.FromString(",")
+	}
+	return projected
+}
 
-	if !p.differs(at, v) || p.keepsDrift(at, v) {
+func (p place) projectWhole() *edit {
+	if !p.differs() || p.keepsDrift(place.compare) {
 		return nil
 	}
-	value := setOrAbsent(p.restore(at, writeOnly|ignored, v.config, v.remote).Apply(v.remote))
-	if jsontree.Equal(value, v.config) {
+	value := setOrAbsent(p.restore(writeOnly|ignored, p.config, p.remote).Apply(p.remote))
+	if jsontree.Equal(value, p.config) {
 		// Keeping those values would hide the drift, which is worse than losing them.
-		value = setOrAbsent(p.dropMasks(at, v.remote).Apply(v.remote))
+		value = setOrAbsent(p.restored(node{}, p.remote))
 	}
-	if (value.IsContainer() || at.isWrapped(value)) && p.differs(at, sides{previous: value, config: value, remote: value}) {
-		return &edit{Remove: true} // stored, it would fail every later refresh
+	if (value.IsContainer() || p.isWrapped(value)) && p.with(sides{previous: value, config: value, remote: value}).differs() {
+		return &edit{Remove: true} // If it were stored, it would fail every later refresh.
 	}
 	return &edit{Value: value, Remove: !value.Exists()}
 }
 
-// partsOf returns the containers whose children are taken one by one: v itself,
-// or what is inside it. It fails for a value that is taken whole.
-func (s *scope) partsOf(v sides) (sides, bool) {
+// parts returns the containers whose children are taken one by one: the values
+// themselves, or what is inside them. It fails for a value that is taken whole.
+func (p place) parts() (_ place, ok bool) {
 	switch {
-	case s.isReset(v.config):
-		return v, false
-	case s.hasParts(v):
-		return v, true
+	case p.isReset(p.config):
+		return p, false
+	case p.hasParts():
+		return p, true
 	}
-	inner := s.insides(v)
-	if !inner.config.Exists() || s.covers(writeOnly, inner.config) || s.Embedded != JSON && s.readsBackAs(v.config, v.remote) {
-		return v, false
+	inner := p.unwrapped()
+	if !inner.config.Exists() || p.covers(writeOnly, inner.config) || p.Embedded != JSON && p.readsBackAs(p.config, p.remote) {
+		return p, false
 	}
-	return inner, v.remote.IsSet() == inner.remote.Exists() && s.Embedded != List && s.hasParts(inner)
+	return inner, p.remote.IsSet() == inner.remote.Exists() && p.Embedded != List && inner.hasParts()
 }
 
-func (s *scope) hasParts(v sides) bool {
-	sh, remoteShape := s.shapesOf(v.config, v.remote)
+func (p *place) hasParts() bool {
+	sh, remoteShape := p.shapesOf(p.config, p.remote)
 	switch {
-	case s.comparesInside(v):
+	case p.comparesInside():
 		return false
-	case !v.remote.IsSet():
-		return !s.defaultValue.Exists() && s.hasSharedMembers(v.config)
+	case !p.remote.IsSet():
+		return !p.defaultValue.Exists() && p.hasSharedMembers(p.config)
 	case sh != remoteShape:
 		return false
 	case sh == undeclaredList:
-		return !s.Atomic && s.Equal == nil
+		return !p.Atomic && p.Equal == nil
 	}
-	return s.isShared(sh)
+	return p.isShared(sh)
 }
 
-func (c *childPairs) project(v sides) *edit {
-	p, sh := c.p, c.shape
-	for i, child := range v.config.Children() {
-		if child.IsSet() || sh == undeclaredList {
+func (c *childPairs) project() *edit {
+	p := c.at
+	for i, child := range p.config.Children() {
+		if child.IsSet() || c.shape == undeclaredList {
 			m := c.enter(&c.config, i, child)
-			p.fail(c.checkIdentity(&m))
+			m.fail(c.checkIdentity(&m))
 			if c.checkRemote(&m); c.view(&m) {
 				c.addEdit(c.projectChild(m), child, m.name)
 			}
-			p.leave()
 		}
 	}
 	if c.units != nil {
 		c.keepUnits()
-	} else if sh == indexedList && v.config.Kind() == jsontree.Array {
-		keepPositions(c.edits, v.config)
+	} else if c.shape == indexedList && p.config.Kind() == jsontree.Array {
+		keepPositions(c.edits, p.config)
 	}
 	projected := jsontree.Within(c.edits)
-	if projected != nil && !v.remote.IsSet() && removesAll(projected, v.config) {
+	if !p.remote.IsSet() && removesAll(projected, p.config) {
 		return &edit{Remove: true}
 	}
 	if c.watchesOrder() {
-		return c.projectOrder(v, projected)
+		return c.projectOrder(projected)
 	}
 	return projected
 }
 
 func (c *childPairs) projectChild(m member) *edit {
+	var isKept bool
 	switch displaced := c.displacedBy(&m); {
-	case c.shape == undeclaredList && m.at.differsInNull(m.config, m.remote):
-		return &edit{Value: cmp.Or(c.p.dropMasks(m.at, m.remote).Apply(m.remote), jsontree.NullValue)}
+	case c.shape == undeclaredList && m.differsInNull():
+		return &edit{Value: cmp.Or(m.restored(node{}, m.remote), jsontree.NullValue)}
 	case !m.config.IsSet():
 		return nil
 	case displaced != nil:
-		if c.swapOf(&m, displaced).isKept {
-			return nil
-		}
-		return &edit{Remove: true}
-	case c.shape != object && !m.remote.IsSet() && c.p.itemDiffers(m.at, m.sides) && !m.at.covers(writeOnly, m.config):
-		if c.p.itemKeepsDrift(m.at, m.sides) {
-			return nil
-		}
-		return &edit{Remove: true}
+		isKept = c.swapOf(m.place, displaced).isKept
+	case c.shape != object && !m.remote.IsSet() && m.itemDiffers() && !m.covers(writeOnly, m.config):
+		isKept = m.keepsDrift(place.compareItem)
+	default:
+		return m.project()
 	}
-	return c.p.project(m.at, m.sides)
+	if isKept {
+		return nil
+	}
+	return &edit{Remove: true}
 }
 
 // keepPositions turns the removal of an item into a null, unless all the items
@@ -155,7 +154,7 @@ func (c *childPairs) projectChild(m member) *edit {
 func keepPositions(edits []*edit, list node) {
 	end := list.Len()
 	for _, e := range slices.Backward(edits) {
-		if position, _ := jsontree.Position(e.Key); e.Remove && position == end-1 {
+		if e.Remove && positionOf(e.Key) == end-1 {
 			end--
 		} else if e.Remove {
 			e.Remove, e.Value = false, jsontree.NullValue

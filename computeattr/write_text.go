@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
 
 // maxAligned keeps one long path from pushing every value far to the right.
@@ -29,7 +27,7 @@ func (p Plan) String() string {
 	}
 	addresses, width := make([]string, len(p.changes)), 0
 	for i := range p.changes {
-		addresses[i] = addressOf(p.changes[i].names())
+		addresses[i] = addressOf(p.changes[i].path())
 		if length := utf8.RuneCountInString(addresses[i]); length <= maxAligned {
 			width = max(width, length)
 		}
@@ -85,8 +83,8 @@ func addressOf(names []string) string {
 	}
 	var address strings.Builder
 	for i, name := range names {
-		switch _, isPosition := jsontree.Position(name); {
-		case isPosition:
+		switch {
+		case isPosition(name):
 			address.WriteString("[" + name + "]")
 		case !identifier.MatchString(name):
 			address.WriteString("[" + strconv.Quote(name) + "]")

@@ -119,8 +119,7 @@ func (e *Edit) write(out *strings.Builder, n Node) {
 			if copyUpTo(whole.end - 1); !child.isMoot() {
 				separate()
 				if n.Kind() == Object {
-					out.WriteString(Quote(child.Key))
-					out.WriteByte(':')
+					out.WriteString(Quote(child.Key) + ":")
 				}
 				child.write(out, Node{})
 			}

@@ -1,6 +1,33 @@
 package jsontree
 
-import "math/bits"
+import (
+	"hash/maphash"
+	"math/bits"
+	"strconv"
+)
+
+// Position reads a list index: digits, with no sign and no leading zero.
+func Position(name string) (int, bool) {
+	if name == "" || name[0] < '0' || name[0] > '9' || name[0] == '0' && len(name) > 1 {
+		return 0, false
+	}
+	// One bit is kept spare, so that the next position always exists.
+	position, err := strconv.ParseInt(name, 10, strconv.IntSize-1)
+	return int(position), err == nil
+}
+
+// NameOf returns the path segment of n's child at position i.
+func (n Node) NameOf(i int, child Node) string {
+	if n.kind == Object {
+		return child.Key()
+	}
+	return strconv.Itoa(i)
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// Hash is for [Lookup.Search]. It differs from process to process.
+func Hash(key string) uint32 { return uint32(maphash.String(hashSeed, key)) }
 
 // Child returns the member or item that one segment of a JSON Pointer names.
 func (n Node) Child(name string) Node {

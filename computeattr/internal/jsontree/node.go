@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/computekit/computekit/internal/decimal"
 )
 
 // Kind is a JSON type, or Absent.
@@ -25,22 +27,14 @@ const (
 	Object
 )
 
-// String returns the kind's name.
-func (k Kind) String() string {
-	if k > Object {
-		return "invalid"
-	}
-	return [...]string{"absent", "null", "boolean", "number", "string", "array", "object"}[k]
-}
-
 // document is valid JSON without blanks. Text that we built ourselves is often
 // only printed, so it is indexed on first use.
 type document struct {
 	text    string
 	indexed sync.Once
 	spans   []span
-	// hasEscapedKey is false in most documents, whose keys then need no decoding.
-	hasEscapedKey bool
+	// hasEscapes is false in most documents, whose keys then need no decoding.
+	hasEscapes bool
 }
 
 // span locates one value. Spans are in document order, so a container's
@@ -136,19 +130,29 @@ func (n Node) Text() string {
 	return raw
 }
 
-// Key returns the key of a member, and "" for any other value.
-func (n Node) Key() string {
+// RawKey returns the text before a member's value: its quoted key and the colon.
+// It is "" for any other value.
+func (n Node) RawKey() string {
 	if n.at == 0 {
 		return ""
 	}
 	s := &n.doc.spans[n.at]
-	if s.key == s.start {
-		return ""
+	return n.doc.text[s.key:s.start]
+}
+
+// Key returns the key of a member, and "" for any other value.
+func (n Node) Key() string {
+	if raw := n.RawKey(); raw != "" {
+		return n.doc.decodeKey(raw[:len(raw)-1])
 	}
-	if n.doc.hasEscapedKey {
-		return unquote(n.doc.text[s.key : s.start-1])
+	return ""
+}
+
+func (d *document) decodeKey(quoted string) string {
+	if d.hasEscapes {
+		return unquote(quoted)
 	}
-	return n.doc.text[s.key+1 : s.start-2]
+	return quoted[1 : len(quoted)-1]
 }
 
 // Children yields the members or items of a container, with their positions.
@@ -167,8 +171,7 @@ func (n Node) Children() iter.Seq2[int, Node] {
 }
 
 // Len counts the children.
-func (n Node) Len() int {
-	count := 0
+func (n Node) Len() (count int) {
 	for range n.Children() {
 		count++
 	}
@@ -176,12 +179,37 @@ func (n Node) Len() int {
 }
 
 // CountSet counts the children that are not null.
-func (n Node) CountSet() int {
-	count := 0
+func (n Node) CountSet() (count int) {
 	for _, child := range n.Children() {
 		if child.IsSet() {
 			count++
 		}
 	}
 	return count
+}
+
+// Equal reports whether two values mean the same: numbers by exact value,
+// strings after unescaping, and objects whatever their order and null members.
+func Equal(a, b Node) bool { return a.Raw() == b.Raw() || equal(a, b) }
+
+// equal does not compare the texts of containers, which would read each value
+// once for every level above it.
+func equal(a, b Node) bool {
+	switch {
+	case a.kind != b.kind:
+		return false
+	case a.kind == Number:
+		return decimal.Canonical(a.Raw()) == decimal.Canonical(b.Raw())
+	case !a.IsContainer():
+		return a.Text() == b.Text()
+	case a.CountSet() != b.CountSet() || a.kind == Array && a.Len() != b.Len():
+		return false
+	}
+	inB := Lookup{In: b}
+	for i, child := range a.Children() {
+		if child.IsSet() && !equal(child, inB.Child(a.NameOf(i, child))) {
+			return false
+		}
+	}
+	return true
 }

@@ -2,16 +2,10 @@ package jsontree
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
-	"io"
-	"regexp"
+	"math/bits"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/computekit/computekit/internal/text"
 )
 
 // The limits on a document.
@@ -20,49 +14,85 @@ const (
 	MaxDepth = 512
 )
 
-// ErrTooLarge is the cause given for text past MaxSize.
-var ErrTooLarge = fmt.Errorf("the document is larger than the limit of %d MiB", MaxSize>>20)
-
-// SyntaxError says where text stops being acceptable. Err never quotes the text.
-type SyntaxError struct {
-	Line, Column int
-	Path         string // of a duplicate key
-	Err          error
-}
-
-func (e *SyntaxError) Error() string {
-	return fmt.Sprintf("line %d, column %d: %v", e.Line, e.Column, e.Err)
-}
-
-// ErrorAt returns err with the line and column of an offset in data.
-func ErrorAt(data []byte, offset int, err error) *SyntaxError {
-	line, column := text.Place(data[:min(offset, len(data))])
-	return &SyntaxError{Line: line, Column: column, Err: err}
-}
-
 var uncheckedKeys = jsontext.AllowDuplicateNames(true)
 
-// Parse validates and indexes one JSON value in UTF-8. It keeps no reference
-// to data.
-func Parse(data []byte) (Node, *SyntaxError) {
-	if len(data) > MaxSize {
-		return Node{}, ErrorAt(data, MaxSize, ErrTooLarge)
-	}
-	if !jsontext.Value(data).IsValid(uncheckedKeys) {
-		return Node{}, diagnose(data)
+// Parse indexes one JSON value in UTF-8, and keeps no reference to data. It fails
+// on invalid text, a duplicate key, and text past the limits.
+func Parse(data []byte) (_ Node, ok bool) {
+	if len(data) > MaxSize || !jsontext.Value(data).IsValid(uncheckedKeys) {
+		return Node{}, false
 	}
 	doc := &document{text: string(bytes.TrimSpace(data))}
-	var result verdict
-	doc.indexed.Do(func() {
-		if result = doc.index(); result == hasBlanks {
-			doc.text = withoutBlanks(doc.text)
-			result = doc.index()
+	doc.indexed.Do(func() { ok = doc.index() })
+	return doc.node(0), ok
+}
+
+// index finds every value in the text, which is valid JSON. It reports false if
+// the text is nested too deeply or repeats a key.
+func (d *document) index() (ok bool) {
+	text := d.text
+	// A value follows a comma or an opening bracket. The cap keeps a string of
+	// commas from reserving more than its share.
+	estimate := 1 + strings.Count(text, ",") + strings.Count(text, "{") + strings.Count(text, "[")
+	spans := make([]span, 0, min(estimate, 16+len(text)/4))
+	open, scratch := make([]uint32, 0, 32), make([]uint32, 0, 256)
+	ok, d.hasEscapes = true, strings.Contains(text, `\`)
+
+	for pos := 0; pos < len(text); {
+		switch text[pos] {
+		case ',':
+			pos++
+			continue
+		case '}', ']':
+			at := open[len(open)-1]
+			open = open[:len(open)-1]
+			spans[at].end, spans[at].next = uint32(pos+1), uint32(len(spans))
+			ok = ok && (text[pos] == ']' || !d.repeatsKey(spans, at, scratch))
+			pos++
+			continue
 		}
-	})
-	if result != sound {
-		return Node{}, diagnose(data)
+
+		key, end, hash := pos, tokenEnd(text, pos), uint32(0)
+		if end < len(text) && text[end] == ':' && end > pos {
+			hash, pos = Hash(d.decodeKey(text[pos:end])), end+1
+			end = tokenEnd(text, pos)
+		}
+		if isBlank := end == pos; isBlank {
+			d.text = withoutBlanks(text)
+			return d.index()
+		}
+		if text[pos] == '{' || text[pos] == '[' {
+			open = append(open, uint32(len(spans)))
+			ok = ok && len(open) <= MaxDepth
+		}
+		spans = append(spans, span{uint32(key), uint32(pos), uint32(end), uint32(len(spans) + 1), hash})
+		pos = end
 	}
-	return doc.node(0), nil
+	d.spans = spans
+	return ok
+}
+
+// tokenEnd returns the end of the scalar or bracket at pos, or pos at a blank.
+func tokenEnd(text string, pos int) int {
+	switch text[pos] {
+	case '{', '[':
+		return pos + 1
+	case '"':
+		for {
+			pos += 1 + strings.IndexByte(text[pos+1:], '"')
+			backslashes := 0
+			for text[pos-1-backslashes] == '\\' {
+				backslashes++
+			}
+			if backslashes%2 == 0 {
+				return pos + 1
+			}
+		}
+	}
+	for pos < len(text) && text[pos] > ' ' && text[pos] != ',' && text[pos] != '}' && text[pos] != ']' {
+		pos++
+	}
+	return pos
 }
 
 // withoutBlanks compacts valid JSON without validating it a second time.
@@ -82,67 +112,24 @@ func withoutBlanks(text string) string {
 	return out.String()
 }
 
-// diagnose reads refused text again, token by token, to find its first fault.
-func diagnose(data []byte) *SyntaxError {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(data))
-	for {
-		_, err := decoder.ReadToken()
-		offset := int(decoder.InputOffset())
-		var syntax *jsontext.SyntacticError
-		switch {
-		case errors.As(err, &syntax):
-			fault := ErrorAt(data, int(syntax.ByteOffset), causeOf(syntax.Err, data[syntax.ByteOffset:]))
-			if errors.Is(err, jsontext.ErrDuplicateName) {
-				fault.Path = string(syntax.JSONPointer)
+// repeatsKey reports whether the object at spans[at] has a key twice. The
+// hashes make this several times cheaper than jsontext's own check.
+func (d *document) repeatsKey(spans []span, at uint32, scratch []uint32) bool {
+	members := uint(0)
+	for i := at + 1; i < spans[at].next; i = spans[i].next {
+		members++
+	}
+	table := append(scratch, make([]uint32, 2<<bits.Len(members))...)
+	mask := uint32(len(table) - 1)
+	key := func(i uint32) string { return unquote(d.text[spans[i].key : spans[i].start-1]) }
+	for i := at + 1; i < spans[at].next; i = spans[i].next {
+		slot := spans[i].keyHash & mask
+		for ; table[slot] != 0; slot = (slot + 1) & mask {
+			if other := table[slot]; spans[other].keyHash == spans[i].keyHash && key(other) == key(i) {
+				return true
 			}
-			return fault
-		case err != nil:
-			return ErrorAt(data, len(data), errTruncated)
-		case decoder.StackDepth() > MaxDepth:
-			return ErrorAt(data, offset-1, fmt.Errorf("nesting is deeper than the limit of %d levels", MaxDepth))
-		case decoder.StackDepth() == 0:
-			rest := bytes.TrimLeft(data[offset:], " \t\r\n")
-			return ErrorAt(data, len(data)-len(rest), errors.New("invalid JSON: more text after the end of the document"))
 		}
+		table[slot] = i
 	}
-}
-
-var (
-	errTruncated     = errors.New("invalid JSON: unexpected end of text")
-	invalidCharacter = regexp.MustCompile(`^invalid character '.+?' ((?:at|after|in) .*)$`)
-)
-
-// causeOf rewords jsontext's error, which may quote part of a secret.
-func causeOf(err error, rest []byte) error {
-	first, size := utf8.DecodeRune(rest)
-	switch {
-	case errors.Is(err, jsontext.ErrDuplicateName):
-		return errors.New("duplicate key")
-	case first == utf8.RuneError && size == 1:
-		return errors.New("invalid UTF-8: save the text as UTF-8")
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errTruncated
-	case errors.Is(err, jsontext.ErrNonStringName):
-		return errors.New("invalid JSON: a key must be a string in double quotes")
-	case first == '\\':
-		return errors.New(`invalid JSON: invalid escape sequence (a backslash is written \\)`)
-	case first == 0:
-		return errors.New("invalid JSON: a NUL byte (UTF-16 needs a byte order mark)")
-	case first == '#', bytes.HasPrefix(rest, []byte("//")), bytes.HasPrefix(rest, []byte("/*")):
-		return errors.New("invalid JSON: comments are not allowed")
-	case strings.ContainsRune("'‘’“”", first):
-		return errors.New("invalid JSON: a string needs straight double quotes")
-	case first == ',' && bytes.IndexAny(bytes.TrimLeft(rest[1:], " \t\r\n"), "}]") == 0:
-		return errors.New("invalid JSON: trailing comma")
-	case first == '`':
-		return errors.New("invalid JSON: a backquote; remove the Markdown fence")
-	case bytes.HasPrefix(rest, []byte("NaN")), bytes.HasPrefix(rest, []byte("Infinity")):
-		return errors.New("invalid JSON: a number must be finite")
-	case first == '\u00a0':
-		return errors.New("invalid JSON: a no-break space")
-	}
-	if match := invalidCharacter.FindStringSubmatch(err.Error()); match != nil {
-		return errors.New("invalid JSON: unexpected character " + match[1])
-	}
-	return errors.New("invalid JSON: unexpected character")
+	return false
 }

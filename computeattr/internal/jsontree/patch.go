@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/wI2L/jsondiff"
 )
 
@@ -77,87 +77,48 @@ func (e *Edit) name() string {
 // quiet. Positions come from the edit: a diff of the two documents would show
 // every item after a removed one as changed.
 func (e *Edit) JSONPatch(n Node) ([]byte, error) {
-	builder := patchBuilder{patch: jsondiff.Patch{}}
-	if e != nil && !e.Quiet {
-		if err := builder.edit(e, n); err != nil {
-			return nil, err
-		}
+	patch, err := e.appendOperations(jsondiff.Patch{}, "", n)
+	if err != nil {
+		return nil, err
 	}
-	return json.Marshal(builder.patch)
+	return json.Marshal(patch)
 }
 
-type patchBuilder struct {
-	patch jsondiff.Patch
-	path  []string
-}
-
-func (b *patchBuilder) pointer() string {
-	return strings.Join(append([]string{""}, b.path...), "/")
-}
-
-func (b *patchBuilder) emit(op string, value Node) {
-	operation := jsondiff.Operation{Type: op, Path: b.pointer()}
-	if value.Exists() {
-		operation.Value = json.RawMessage(value.Raw())
-	}
-	b.patch = append(b.patch, operation)
-}
-
-func (b *patchBuilder) edit(e *Edit, n Node) error {
+func (e *Edit) appendOperations(patch jsondiff.Patch, at jsontext.Pointer, n Node) (_ jsondiff.Patch, err error) {
 	switch {
-	case !n.IsSet() && e.isMoot():
+	case e == nil || e.Quiet || !n.IsSet() && e.isMoot():
+		return patch, nil
 	case e.Remove:
-		b.emit(jsondiff.OperationRemove, Node{})
-	case !n.Exists():
-		b.emit(jsondiff.OperationAdd, e.Apply(n))
+		return append(patch, jsondiff.Operation{Type: jsondiff.OperationRemove, Path: string(at)}), nil
 	case e.Value.Kind() == Object && n.Kind() == Object && !e.Base.Exists():
-		return b.diff(n, e.Value)
+		diff, err := jsondiff.CompareJSON([]byte(n.Raw()), []byte(e.Value.Raw()), jsondiff.UnmarshalFunc(unmarshalExactly))
+		for i := range diff {
+			diff[i].Path = string(at) + diff[i].Path
+		}
+		return append(patch, diff...), err
 	case e.Value.Exists() || !n.IsSet():
-		b.emit(jsondiff.OperationReplace, e.Apply(n))
-	default:
-		return b.children(e.Children, n)
+		operation := jsondiff.Operation{Type: jsondiff.OperationReplace, Path: string(at), Value: json.RawMessage(e.Apply(n).Raw())}
+		if !n.Exists() {
+			operation.Type = jsondiff.OperationAdd
+		}
+		return append(patch, operation), nil
 	}
-	return nil
-}
 
-func (b *patchBuilder) children(edits []*Edit, n Node) error {
-	name := func(e *Edit) string { return EscapeSegment(e.name()) }
+	edits, positions := e.Children, map[Node]string{}
 	if n.Kind() == Array {
-		positions := map[Node]string{{}: "-"}
+		positions[Node{}] = "-"
 		for i, item := range n.Children() {
 			positions[item] = strconv.Itoa(i)
 		}
-		name = func(e *Edit) string { return positions[e.Target] }
 		// From the last item to the first, so that a removal moves none still to edit.
-		existing := len(edits)
-		for existing > 0 && !edits[existing-1].Target.Exists() {
-			existing--
-		}
-		edits = slices.Clone(edits)
-		slices.Reverse(edits[:existing])
+		edits = slices.SortedStableFunc(slices.Values(edits), func(a, b *Edit) int { return cmp.Compare(b.Target.at, a.Target.at) })
 	}
 	for _, child := range edits {
-		if child.Quiet {
-			continue
+		if patch, err = child.appendOperations(patch, at.AppendToken(cmp.Or(positions[child.Target], child.name())), child.Target); err != nil {
+			break
 		}
-		b.path = append(b.path, name(child))
-		if err := b.edit(child, child.Target); err != nil {
-			return err
-		}
-		b.path = b.path[:len(b.path)-1]
 	}
-	return nil
-}
-
-// diff adds the operations that turn one object into another.
-func (b *patchBuilder) diff(before, after Node) error {
-	patch, err := jsondiff.CompareJSON([]byte(before.Raw()), []byte(after.Raw()), jsondiff.UnmarshalFunc(unmarshalExactly))
-	prefix := b.pointer()
-	for _, operation := range patch {
-		operation.Path = prefix + operation.Path
-		b.patch = append(b.patch, operation)
-	}
-	return err
+	return patch, err
 }
 
 // unmarshalExactly keeps the digits that a float64 would lose.

@@ -5,91 +5,113 @@ import (
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
 	"github.com/computekit/computekit/internal/evidence"
-	"github.com/computekit/computekit/internal/match"
 )
 
-// Verdict says why a value differs that the user has not edited and that has not
-// drifted: the server answered the last apply with it.
-type Verdict string
+// Applied tells what the user edited, and Echo how the server spelt the rest.
+// An Echo that is null is known to lack a member; an absent one says nothing.
 
-// The verdicts. The third, a respelling, is never shown.
-const (
-	// Loss is the opposite switch, a smaller amount or a list item too few. It stays a change.
-	Loss Verdict = "loss"
-	// Unexplained is any other value. It is no change, since another apply would
-	// get the same answer, and [Plan.Drift] lists it.
-	Unexplained Verdict = "unexplained"
-)
+// isEdited is false without a last apply to go by, and so is isUnedited.
+func (p place) isEdited() bool { return p.knowsApplied && !p.isUnedited() }
 
-// echoEvidence returns what connects Config's value with Remote's, if the last
-// apply made the one of the other. It fails for a value whose parts are judged
-// one by one.
-func (p *planner) echoEvidence(at *scope, v sides) (_ evidence.Kind, ok bool) {
-	if !at.Echo || p.inWriteOnly || !v.config.IsSet() || !v.echo.Exists() || v.config.Raw() == v.remote.Raw() {
+func (p place) isUnedited() bool { return p.knowsApplied && p.same(ignored, p.config, p.applied) }
+
+func (p place) holdsEcho() bool {
+	return p.echo.Exists() && p.same(ignored|writeOnly, p.remote, p.echo)
+}
+
+// isAsLastApplyLeftIt reports, under the echo, that there was neither an edit nor drift.
+func (p place) isAsLastApplyLeftIt() bool { return p.Echo && p.holdsEcho() && p.isUnedited() }
+
+// readsAs asks a one-way equivalence, which cannot tell the server's spelling
+// from the value that the user is leaving. So it explains no edit, unless the
+// machine has left that value already and doubt would destroy or block it.
+// Nor does it explain drift from a value that the server had stored as it was sent.
+func (p place) readsAs() bool {
+	if p.inWriteOnly || !p.config.IsSet() || !p.mayReadAs(p.config, p.remote) {
+		return false
+	}
+	if p.isEdited() {
+		return !p.holdsApplied() && p.wouldHarm()
+	}
+	wasStoredAsSent := p.echo.IsSet() && p.same(ignored|writeOnly, p.config, p.echo)
+	return !wasStoredAsSent || p.wouldHarm()
+}
+
+// isReadBack is readsBackAs, except that an alias hides no edit. If the machine
+// has pc-q35-8.2 and the user changes that to q35, the plan shows it, unless that
+// would replace the machine or be refused.
+func (p place) isReadBack() bool {
+	if !p.readsBackAs(p.config, p.remote) {
+		return false
+	}
+	needsAlias := p.aliasesOf(p.config) != nil && !p.sameValue(p.config, p.remote)
+	hidesEdit := needsAlias && !p.inWriteOnly && p.isEdited() && p.holdsApplied()
+	return !hidesEdit || p.wouldHarm()
+}
+
+func (p place) holdsApplied() bool {
+	return p.applied.IsSet() && (p.equivalent(p.applied, p.remote) || p.holdsEcho() || p.mayReadAs(p.applied, p.remote))
+}
+
+// mayReadAs asks the rule's ReadsAs, if it has one.
+func (s *scope) mayReadAs(config, remote node) bool {
+	return s.ReadsAs != nil && s.ReadsAs(Value{config}, Value{setOrAbsent(remote)})
+}
+
+func (p place) wouldHarm() bool { return p.needByRule().effect.harms() }
+
+// echoEvidence returns what connects Config's value with Remote's, if the last apply
+// made the one of the other and lost nothing. It fails for a value whose parts are
+// judged one by one.
+func (p place) echoEvidence() (_ evidence.Kind, ok bool) {
+	if !p.Echo || p.inWriteOnly || !p.config.IsSet() || !p.echo.Exists() || p.config.Raw() == p.remote.Raw() {
 		return evidence.Same, false
 	}
-	if !at.covers(echoed, v.config) || at.isJudgedInParts(v) || !p.holdsEcho(at, v) || !p.isUnedited(at, v) {
+	if !p.covers(echoed, p.config) || p.isJudgedInParts() || !p.isAsLastApplyLeftIt() {
 		return evidence.Same, false
 	}
-	kind := at.judge(v.config, v.remote)
+	kind := p.judge(p.config, p.remote)
 	// The rules know more than the evidence does, such as a default that is an object.
-	if v.echo = (node{}); kind.KeepsUsersText() && !at.ServerDecides && !p.differs(at, v) {
+	if p.echo = (node{}); kind.KeepsUsersText() && !p.ServerDecides && !p.differs() {
 		return evidence.Same, true
 	}
-	return kind, true
+	return kind, kind.Verdict() != evidence.Loss
 }
 
-func (s *scope) isJudgedInParts(v sides) bool {
-	if s.comparesInside(v) {
-		v = s.insides(v)
+func (p place) echoExplains() bool {
+	_, ok := p.echoEvidence()
+	return ok
+}
+
+func (p place) isJudgedInParts() bool {
+	if p.comparesInside() {
+		p = p.unwrapped()
 	}
-	sh, other := s.shapesOf(v.config, v.remote)
+	sh, other := p.shapesOf(p.config, p.remote)
 	switch {
-	case sh != scalar && s.reaches(readFrom&^s.Set): // A part may be shown elsewhere.
-		return sh == other || !v.remote.IsSet()
+	case sh != scalar && p.reaches(readFrom&^p.set): // A part may be shown elsewhere.
+		return sh == other || !p.remote.IsSet()
 	case sh != other:
 		return false
-	case sh == undeclaredList && !s.Atomic && s.Equal == nil:
-		hasNulls := v.config.CountSet() < v.config.Len() || v.remote.CountSet() < v.remote.Len()
-		return v.remote.Len() >= v.config.Len() && !hasNulls
+	case sh == undeclaredList && !p.Atomic && p.Equal == nil:
+		return p.remote.Len() >= p.config.Len() && !hasNulls(p.config) && !hasNulls(p.remote)
 	}
-	return s.isShared(sh)
-}
-
-// echoExplains reports whether Remote holds what the last apply made of Config, and that is no loss.
-func (p *planner) echoExplains(at *scope, v sides) bool {
-	kind, ok := p.echoEvidence(at, v)
-	return ok && kind.Verdict() != evidence.Loss
+	return p.isShared(sh)
 }
 
 // acceptEcho plans a value that the echo explains. It is no change, but an update
 // of something else may have to carry the user's text in place of the server's.
-func (p *planner) acceptEcho(at *scope, v sides, kind evidence.Kind) *edit {
+func (p place) acceptEcho(kind evidence.Kind) *edit {
 	mark := len(p.changes)
-	kept := p.replaceUnless(true, at, v)
-	if len(p.changes) > mark || !kind.KeepsUsersText() || at.isReset(v.config) {
+	kept := p.replaceUnless(true)
+	if len(p.changes) > mark || !kind.KeepsUsersText() || p.isReset(p.config) {
 		return kept
 	}
-	sent := p.asSent(at, v.config)
-	if kind.Verdict() == evidence.Unexplained {
-		change := &pendingChange{op: OpReplace, path: p.here(), at: at, values: v}
-		if !v.remote.IsSet() {
-			change.op = OpAdd
-		}
-		p.unexplained = append(p.unexplained, change)
+	if p.config = p.asSent(p.config); kind.Verdict() == evidence.Unexplained {
+		change := p.unplanned(need{})
+		change.shown.Verdict, p.unexplained = Unexplained, append(p.unexplained, change)
 	}
-	return &edit{Value: sent, Quiet: true}
-}
-
-// describeUnexplained completes the entries that acceptEcho noted.
-func (p *planner) describeUnexplained() {
-	for _, change := range p.unexplained {
-		p.trail = trail{base: change.path}
-		v := change.values
-		v.config = p.asSent(change.at, v.config)
-		p.describe(change, v, need{})
-		change.shown.Verdict = Unexplained
-	}
+	return &edit{Value: p.config, Quiet: true}
 }
 
 // judge returns the worst evidence among the parts of a value that was sent.
@@ -182,14 +204,13 @@ func (j judging) members(at *scope, sent, got node) (kind evidence.Kind) {
 	if got.CountSet() > sent.CountSet() {
 		kind = evidence.Added
 	}
-	var c childPairs
-	c.pairWithoutHistory(&planner{root: at}, at, object, sides{config: sent, remote: got})
-	for m := range c.union(&c.config, &side{}) {
-		if m.at.UnitFrom != "" {
+	c := place{sides: sides{config: sent, remote: got}, scope: at, walk: &walk{}}.pairWithoutHistory(object)
+	for m := range c.each(&c.config) {
+		if m.UnitFrom != "" {
 			c.viewAmount(&m)
 		}
 		if !c.isUnit(m.name) {
-			kind = max(kind, j.value(m.at, m.config, m.remote))
+			kind = max(kind, j.value(m.scope, m.config, m.remote))
 		}
 	}
 	return kind
@@ -202,10 +223,9 @@ func (j judging) items(at *scope, sent, got node) (kind evidence.Kind) {
 	if !got.Exists() && sent.CountSet() == 0 {
 		return evidence.Omitted
 	}
-	c := childPairs{p: &planner{}, at: at}
+	c := childPairs{at: &place{scope: at}}
 	c.config.In, c.remote.In = sent, got
-	l, item := c.newLineup(), at.anyChild()
-	l.join(l.lists[inConfig], l.lists[inRemote], match.Stored, match.None)
+	l, item := c.lineUpAsSent(), at.anyChild()
 	if !l.inOrder(inConfig, inRemote) {
 		kind = at.judgeOtherOrder()
 	}

@@ -1,0 +1,186 @@
+package computeattr
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
+)
+
+// segment is one step of a rule's path.
+type segment struct {
+	kind segmentKind
+	text string // the key, or its prefix
+}
+
+type segmentKind uint8
+
+const (
+	wholeKey  segmentKind = iota
+	keyPrefix             // net*, and * with the empty prefix
+	anyDepth              // **
+)
+
+var anyKey = segment{kind: keyPrefix}
+
+const maxPathSize = 16 << 10
+
+var segmentUnescaper = strings.NewReplacer("~0", "~", "~1", "/", "~2", "*")
+
+// parsePath reads a JSON Pointer with stars.
+func parsePath(path string) (segments []segment, err error) {
+	switch {
+	case path == "":
+		return nil, nil
+	case len(path) > maxPathSize:
+		return nil, fmt.Errorf("the path is longer than the limit of %d KiB", maxPathSize>>10)
+	case path[0] != '/':
+		return nil, errors.New("a path starts with /")
+	case !utf8.ValidString(path):
+		return nil, errors.New("the path is invalid UTF-8")
+	case strings.Count(path, "~") != strings.Count(path, "~0")+strings.Count(path, "~1")+strings.Count(path, "~2"):
+		return nil, errors.New("in a path, ~ is written ~0, / is ~1 and a literal star is ~2")
+	}
+	for part := range strings.SplitSeq(path[1:], "/") {
+		switch text, isPrefix := strings.CutSuffix(part, "*"); {
+		case part == "**":
+			segments = append(segments, segment{kind: anyDepth})
+		case strings.Contains(text, "*"):
+			return nil, errors.New("a star may only end a segment; a literal star is written ~2")
+		case isPrefix:
+			segments = append(segments, segment{keyPrefix, segmentUnescaper.Replace(text)})
+		default:
+			segments = append(segments, segment{wholeKey, segmentUnescaper.Replace(text)})
+		}
+	}
+	return segments, nil
+}
+
+// ruleTree holds rules by their paths, so that a step into a document costs a
+// lookup or two however many rules there are.
+type ruleTree struct {
+	entries  []entry
+	root     branch
+	branches int
+	cache    atomic.Pointer[scopeCache]
+}
+
+// entry is a rule, with what is worked out once about it.
+type entry struct {
+	*Rule
+	sets, clears fields
+	alternatives [][]string // the groups of OneOf at its path, up to its own
+	readRoute    route
+}
+
+// ranks holds for each field the number, from 1, of an entry.
+type ranks [48]int32
+
+func (r *ranks) raise(to *ranks) {
+	for i := range r {
+		r[i] = max(r[i], to[i])
+	}
+}
+
+func (r *ranks) put(f fields, number int32) {
+	for i := range f.all() {
+		r[i] = number
+	}
+}
+
+// branch is the start that the paths of some entries have in common. It sums those
+// up, so that the cost of a scope does not grow with their number.
+type branch struct {
+	id    int
+	loops bool // It follows a **.
+
+	anyKey, anyDepth *branch
+	// exact has the branches for keys and prefixes, and folded has them for FoldKeys.
+	exact, folded map[segment][]*branch
+	longestPrefix int
+
+	// Of the entries that end here: what they set, and the last to set or clear each field.
+	sets fields
+	last ranks
+	// Of those that end here or further on: what they set, and the last to clear each field.
+	reachable   fields
+	lastToClear ranks
+}
+
+var oneEffect = named("effect", "effect_of")
+
+// compile checks the rules, and builds their tree.
+func compile(rules []Rule) (*ruleTree, error) {
+	tree, groupsAt := &ruleTree{}, map[string][][]string{}
+	for i := range rules {
+		e := entry{Rule: &rules[i], sets: rules[i].sets(), clears: named(rules[i].Off...)}
+		path, err := parsePath(e.Path)
+		if err == nil {
+			err = e.check(e.sets)
+		}
+		if err == nil && e.ReadFrom != "" {
+			e.readRoute, err = routeOf(path, e.ReadFrom)
+		}
+		if err != nil {
+			return nil, ruleError(i, e.Path, err)
+		}
+		if (e.sets|e.clears)&oneEffect != 0 {
+			e.clears |= oneEffect &^ e.sets
+		}
+		if e.clears&oneOf != 0 {
+			delete(groupsAt, e.Path)
+		} else if e.OneOf != nil {
+			e.alternatives = append(groupsAt[e.Path], e.OneOf)
+			groupsAt[e.Path] = e.alternatives
+		}
+		tree.add(path, e)
+		if forItems := e.sets & passedOn; forItems != 0 && (e.Unordered || e.Embedded == List) {
+			tree.add(append(path, anyKey), entry{Rule: e.Rule, sets: forItems})
+		}
+	}
+	return tree, nil
+}
+
+func (t *ruleTree) add(path []segment, e entry) {
+	t.entries = append(t.entries, e)
+	number := int32(len(t.entries))
+	for at := &t.root; ; at, path = t.extend(at, path[0]), path[1:] {
+		at.reachable |= e.sets
+		if at.lastToClear.put(e.clears, number); len(path) == 0 {
+			at.sets |= e.sets
+			at.last.put(e.sets|e.clears, number)
+			return
+		}
+	}
+}
+
+// extend returns the branch that a segment leads to, which it adds if need be.
+func (t *ruleTree) extend(from *branch, by segment) *branch {
+	switch {
+	case by.kind == anyDepth && from.anyDepth != nil:
+		return from.anyDepth
+	case by == anyKey && from.anyKey != nil:
+		return from.anyKey
+	case from.exact[by] != nil:
+		return from.exact[by][0]
+	}
+	t.branches++
+	to := &branch{id: t.branches}
+	switch {
+	case by.kind == anyDepth:
+		from.anyDepth, to.loops = to, true
+	case by == anyKey:
+		from.anyKey = to
+	default:
+		if from.exact == nil {
+			from.exact, from.folded = map[segment][]*branch{}, map[segment][]*branch{}
+		}
+		folded := segment{by.kind, foldCase(by.text)}
+		from.exact[by], from.folded[folded] = []*branch{to}, append(from.folded[folded], to)
+		if by.kind == keyPrefix {
+			from.longestPrefix = max(from.longestPrefix, len(by.text))
+		}
+	}
+	return to
+}
