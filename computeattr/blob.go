@@ -134,15 +134,14 @@ func (v Value) Get(pointer string) (Value, bool) {
 	if err != nil {
 		return Value{}, false
 	}
-	node := v.node
 	for _, name := range names {
-		child := node.Child(name)
-		if node.Kind() == jsontree.Object && !child.IsSet() {
-			return Value{}, false
+		if v.Kind() == Object {
+			v.node = setOrAbsent(v.node.Member(name))
+		} else {
+			v.node = v.node.Child(name)
 		}
-		node = child
 	}
-	return Value{node}, node.Exists()
+	return v, v.node.Exists()
 }
 
 // Members yields an object's keys and values in order, without the nulls.

@@ -307,7 +307,8 @@ func (p place) checkConfig() {
 	if p.isWrapped(config) && strings.TrimSpace(config.Text()) != "" {
 		var err error
 		config, err = p.unwrap(config)
-		if p.fail(err); err != nil || !config.IsContainer() {
+		p.fail(err)
+		if err != nil || !config.IsContainer() {
 			return
 		}
 	}
@@ -320,7 +321,8 @@ func (p place) checkConfig() {
 	case sh != scalar:
 		c := p.with(sides{config: config}).pairWithoutHistory(sh)
 		c.eachConfigured(func(m member) {
-			if c.displacedBy(&m); c.view(&m) {
+			c.displacedBy(&m)
+			if c.view(&m) {
 				m.checkConfig()
 			}
 		})

@@ -35,7 +35,8 @@ func (c *childPairs) compare() *edit {
 	if !p.inWriteOnly && p.reaches(writeOnly) {
 		c.dropUnclaimedMasks()
 	}
-	switch c.carryUnits(&c.remote, &c.config); {
+	c.carryUnits(&c.remote, &c.config)
+	switch {
 	case c.picksOwnKeys():
 		c.numberNewItems()
 	case c.shape == indexedList && c.lineup == nil && p.remote.Kind() == jsontree.Array:
@@ -73,7 +74,8 @@ func (c *childPairs) compareConfigured(m member) {
 		compare = place.compare
 	}
 	e := compare(m.place)
-	if c.addEditOfRemote(e, &m); e == nil || m.remote.IsSet() {
+	c.addEditOfRemote(e, &m)
+	if e == nil || m.remote.IsSet() {
 		return
 	}
 	if e.Quiet {
@@ -91,7 +93,8 @@ func (c *childPairs) dropAbandoned(m member) {
 	if m.config.IsSet() || !c.claimRemote(&m) || !c.view(&m) {
 		return
 	}
-	if m.config = (node{}); c.shape == object {
+	m.config = node{}
+	if c.shape == object {
 		c.addEditOfRemote(m.drop(), &m)
 	} else {
 		c.addEditOfRemote(m.dropItem(), &m)
@@ -207,7 +210,8 @@ func (c *childPairs) dropDisplaced() {
 	for i, child := range c.remote.In.Children() {
 		if s, ok := c.displaced[i]; ok {
 			m := c.enter(&c.remote, i, child)
-			if m.config, m.applied = (node{}), (node{}); s.isEdit {
+			m.config, m.applied = node{}, node{}
+			if s.isEdit {
 				m.applied = child
 			}
 			if c.remote.claim() {

@@ -57,7 +57,8 @@ func (c *childPairs) arrange(mark int) *edit {
 		n := p.orderNeed(isEdit)
 		change := &pendingChange{place: p, op: OpReplace, isDrift: n.mayStayAsDrift, isLoss: p.Echo && l.isOrderAsLeft()}
 		p.describe(change, n)
-		if p.changes = append(p.changes, change); change.isDrift {
+		p.changes = append(p.changes, change)
+		if change.isDrift {
 			moved = c.arranged(l, edits, false)
 		}
 	}
@@ -84,7 +85,8 @@ func (c *childPairs) arranged(l *lineup, edits *edit, moves bool) node {
 			waiting = append(waiting, e.Value)
 		}
 	}
-	if before[nil] = waiting; !moves {
+	before[nil] = waiting
+	if !moves {
 		slices.SortFunc(kept, func(a, b *listItem) int { return a.number - b.number })
 	}
 	kept = append(kept, nil) // It stands for the end of the list.
@@ -167,7 +169,8 @@ func (c *childPairs) orderByPosition() error {
 		case e.Remove && e.Target.Exists():
 			length, inPlace, shifted = length-1, min(inPlace, positionOf(e.Key)), true
 		case !e.Remove && !e.Target.Exists():
-			if length++; !shifted && positionOf(e.Key) == inPlace {
+			length++
+			if !shifted && positionOf(e.Key) == inPlace {
 				inPlace++
 			}
 		}

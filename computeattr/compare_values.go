@@ -155,7 +155,8 @@ func (s *scope) sameUnordered(config, remote node) bool {
 	var spellings, unpaired []node
 	spare := make(map[string]int, remote.Len()) // how many of each spelling have no partner yet
 	for _, item := range remote.Children() {
-		if spare[item.Raw()]++; spare[item.Raw()] == 1 {
+		spare[item.Raw()]++
+		if spare[item.Raw()] == 1 {
 			spellings = append(spellings, item)
 		}
 	}
@@ -189,7 +190,8 @@ func (s *scope) takePartner(item node, candidates map[string][]node, spare map[s
 	for _, bucket := range buckets {
 		spellings := candidates[bucket]
 		if i := slices.IndexFunc(spellings, func(other node) bool { return s.equivalent(item, other) }); i >= 0 {
-			if spare[spellings[i].Raw()]--; spare[spellings[i].Raw()] == 0 {
+			spare[spellings[i].Raw()]--
+			if spare[spellings[i].Raw()] == 0 {
 				spellings[i], candidates[bucket] = spellings[0], spellings[1:]
 			}
 			return true

@@ -137,7 +137,8 @@ func (d *draft) find(names ...string) *draft {
 		d.members = map[string]*draft{}
 		for _, child := range d.value.Children() {
 			part := &draft{value: child, rawKey: child.RawKey()}
-			if d.children = append(d.children, part); !isArray {
+			d.children = append(d.children, part)
+			if !isArray {
 				d.members[child.Key()] = part
 			}
 		}
@@ -191,7 +192,8 @@ func (d *draft) set(names []string, v any) error {
 func (d *draft) remove(name string) {
 	if child := d.find(name); child != nil {
 		child.reset(node{})
-		if delete(d.members, name); d.value.Kind() == jsontree.Array {
+		delete(d.members, name)
+		if d.value.Kind() == jsontree.Array {
 			d.children = slices.Delete(d.children, positionOf(name), positionOf(name)+1)
 		}
 	}

@@ -72,7 +72,8 @@ func (p place) echoEvidence() (_ evidence.Kind, ok bool) {
 	}
 	kind := p.judge(p.config, p.remote)
 	// The rules know more than the evidence does, such as a default that is an object.
-	if p.echo = (node{}); kind.KeepsUsersText() && !p.ServerDecides && !p.differs() {
+	p.echo = node{}
+	if kind.KeepsUsersText() && !p.ServerDecides && !p.differs() {
 		return evidence.Same, true
 	}
 	return kind, kind.Verdict() != evidence.Loss
@@ -107,7 +108,8 @@ func (p place) acceptEcho(kind evidence.Kind) *edit {
 	if len(p.changes) > mark || !kind.KeepsUsersText() || p.isReset(p.config) {
 		return kept
 	}
-	if p.config = p.asSent(p.config); kind.Verdict() == evidence.Unexplained {
+	p.config = p.asSent(p.config)
+	if kind.Verdict() == evidence.Unexplained {
 		change := p.unplanned(need{})
 		change.shown.Verdict, p.unexplained = Unexplained, append(p.unexplained, change)
 	}
@@ -131,7 +133,8 @@ func (s *scope) judgeStrictly(sent, got node) evidence.Kind {
 type judging struct{ skipsLists, isStrict bool }
 
 func (j judging) value(at *scope, sent, got node) evidence.Kind {
-	switch got = setOrAbsent(got); {
+	got = setOrAbsent(got)
+	switch {
 	case !sent.IsSet() || sent.Raw() == got.Raw() || at.covers(writeOnly|ignored, sent):
 		return evidence.Same
 	case !j.isStrict && at.covers(serverDecides, sent):
@@ -240,7 +243,8 @@ func (j judging) items(at *scope, sent, got node) (kind evidence.Kind) {
 	}
 	for _, it := range l.lacking(inConfig, inRemote) {
 		isRepeat := it.value.Kind() < jsontree.Array && held[it.value.Raw()]
-		if kind = max(kind, evidence.Order); !isRepeat && !item.covers(writeOnly|ignored, it.value) {
+		kind = max(kind, evidence.Order)
+		if !isRepeat && !item.covers(writeOnly|ignored, it.value) {
 			return evidence.MissingItem
 		}
 	}

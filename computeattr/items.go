@@ -15,7 +15,8 @@ type Item struct {
 // Items does not call [Rule.Prepare], so that function may call Items.
 func (r Rules) Items(in Input) (map[string][]Item, error) {
 	top, lists := r.startUnprepared(in), map[string][]Item{}
-	if top.findItems(lists); top.err != nil {
+	top.findItems(lists)
+	if top.err != nil {
 		return nil, top.err
 	}
 	return lists, nil
@@ -66,7 +67,8 @@ func (r Rules) Pair(pointer string, config, remote Value) ([]int, error) {
 	c := list.with(sides{config: config.node, remote: remote.node}).pair(list.shapeOf(config.node))
 	positions := slices.Repeat([]int{-1}, config.node.Len())
 	c.eachConfigured(func(m member) {
-		if c.checkRemote(&m); m.remote.IsSet() {
+		c.checkRemote(&m)
+		if m.remote.IsSet() {
 			positions[c.config.Found] = c.remote.Found
 		}
 	})

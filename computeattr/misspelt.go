@@ -24,7 +24,8 @@ func (r Rules) Misspelt(config, remote Blob) []Misspelling {
 	doubts := 0
 	var visit func(p place)
 	visit = func(p place) {
-		if p = p.open(); !p.config.IsContainer() || p.keysMayBeSecret(p.config) {
+		p = p.open()
+		if !p.config.IsContainer() || p.keysMayBeSecret(p.config) {
 			return
 		}
 		c := p.pair(p.shapeOf(p.config))

@@ -112,14 +112,16 @@ func isAsBefore(was, is place) bool {
 // judgeWhole is judgeValue for a value that is not taken in parts. The read after the
 // apply becomes the echo, unless the server did not act on a change.
 func (o *outcomeWalk) judgeWhole(was, is place) (echo, applied *edit) {
-	if is.echo = (node{}); !is.differs() {
+	is.echo = node{}
+	if !is.differs() {
 		return nil, nil
 	}
 	was.previous = was.config
 	if isAsBefore(was, is) && was.differs() && !was.isTaken() {
 		return o.holdBack(was, is)
 	}
-	if was.remote = is.remote; !is.Echo || was.isAsLastApplyLeftIt() {
+	was.remote = is.remote
+	if !is.Echo || was.isAsLastApplyLeftIt() {
 		return nil, nil // There is nothing new to tell.
 	}
 	switch is.judge(is.config, is.remote).Verdict() {
@@ -149,7 +151,8 @@ func (p place) isTaken() bool {
 // judgeMissing is judgeValue for an item, or an alternative, that the read lacks. No
 // echo explains that, so it stays a change.
 func (o *outcomeWalk) judgeMissing(was, is place) (echo, applied *edit) {
-	if is.echo = (node{}); !is.itemDiffers() {
+	is.echo = node{}
+	if !is.itemDiffers() {
 		return nil, nil
 	}
 	was.previous = was.config
@@ -275,7 +278,8 @@ func (o *outcomeWalk) judgeChild(g *beforeAndAfter, then, now member, trims bool
 	} else {
 		echo, applied = o.judgeValue(then.place, now.place, trims && now.remote == now.target)
 	}
-	if before.addEdit(applied, configured, now.name); echo == nil {
+	before.addEdit(applied, configured, now.name)
+	if echo == nil {
 		return
 	}
 	if now.hasView() && after.shape == object {

@@ -58,7 +58,8 @@ func (s *side) isClaimed(position int) bool {
 // claim marks the child last found as paired. It reports false if it already was.
 func (s *side) claim() bool {
 	isFirst := !s.isClaimed(s.Found)
-	if s.claimedFirst |= 1 << s.Found; s.Found >= 64 {
+	s.claimedFirst |= 1 << s.Found
+	if s.Found >= 64 {
 		if s.claimedLater == nil {
 			s.claimedLater = make([]bool, s.In.Len())
 		}
@@ -96,7 +97,8 @@ func (p place) pairWithoutHistory(sh shape) childPairs {
 	c := childPairs{at: &p, shape: sh}
 	sides := c.sides()
 	for d, n := range [documents]node{p.previous, p.config, p.remote, p.applied, p.echo} {
-		if sides[d].document = document(d); n.Exists() && (p.shapeOf(n) == sh || sh == object && isEmptyObject(n)) {
+		sides[d].document = document(d)
+		if n.Exists() && (p.shapeOf(n) == sh || sh == object && isEmptyObject(n)) {
 			sides[d].In = n
 		}
 	}
@@ -114,7 +116,8 @@ func (p place) pairWithoutHistory(sh shape) childPairs {
 func (c *childPairs) enter(lead *side, i int, child node) (m member) {
 	m.name, m.changesBefore = lead.In.NameOf(i, child), len(c.at.changes)
 	m.scope, m.walk, m.parent, m.inWholeValue = c.child(m.name), c.at.walk, c.at, c.at.inWholeValue
-	if lead.Found = i; c.shape == keyedList {
+	lead.Found = i
+	if c.shape == keyedList {
 		m.hash = lead.HashAt(i, c.at.scope.hashItem)
 	} else if c.lineup != nil {
 		m.row = c.lineup.byPosition[lead.document][i].row
@@ -130,7 +133,8 @@ func (c *childPairs) enter(lead *side, i int, child node) (m member) {
 	m.remote, m.ambiguous = find(&c.remote)
 	if m.knowsApplied {
 		m.applied, _ = find(&c.applied)
-		if m.echo, _ = find(&c.echo); !m.echo.IsSet() {
+		m.echo, _ = find(&c.echo)
+		if !m.echo.IsSet() {
 			c.accountForMissingEcho(&m)
 		}
 	}

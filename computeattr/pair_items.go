@@ -97,7 +97,8 @@ func (l *lineup) pair(earlier, later []*listItem, relation match.Relation) match
 	if slices.EqualFunc(earlier, later, func(a, b *listItem) bool { return a.value.Raw() == b.value.Raw() }) {
 		partners := make([]match.Partner, len(earlier))
 		for i := range partners {
-			if partners[i] = (match.Partner{Index: i, Evidence: match.Equal}); l.hasName(earlier[i]) {
+			partners[i] = (match.Partner{Index: i, Evidence: match.Equal})
+			if l.hasName(earlier[i]) {
 				partners[i].Evidence = match.Key
 			}
 		}
@@ -140,7 +141,8 @@ func (l *lineup) describe(it *listItem, skipped fields) (described match.Item) {
 	if it == nil {
 		return described
 	}
-	if described.Number = it.number; l.at.Identify != nil {
+	described.Number = it.number
+	if l.at.Identify != nil {
 		described.Kind, described.Name = l.at.Identify(Value{it.value})
 	}
 	l.at.anyChild().addValues(&described, match.Top(l.at.name), it.value, skipped, matchedDepth)
@@ -156,7 +158,8 @@ func (s *scope) addValues(to *match.Item, path match.Path, n node, skipped field
 	if !n.IsSet() || depth < 0 || s.covers(skipped, n) || s.isReset(n) || s.sameValue(s.defaultValue, n) {
 		return
 	}
-	if n = s.opened(n); isScalar(n) {
+	n = s.opened(n)
+	if isScalar(n) {
 		to.Add(path, s.comparedText(n))
 		return
 	}

@@ -63,7 +63,8 @@ func (s *scope) member(object node, name string) node {
 // descend follows names from n, into embedded strings too.
 func (s *scope) descend(n node, names []string) (*scope, node) {
 	for _, name := range names {
-		if n = s.opened(n); n.Kind() == jsontree.Object {
+		n = s.opened(n)
+		if n.Kind() == jsontree.Object {
 			n = s.member(n, name)
 		} else {
 			n = n.Child(name)
@@ -159,7 +160,8 @@ func (c *childPairs) findRewritten(m *member) {
 	if c.rewritten == nil {
 		c.rewritten = c.matchRewritten()
 	}
-	if m.echo = c.rewritten[m.applied]; m.echo.Exists() {
+	m.echo = c.rewritten[m.applied]
+	if m.echo.Exists() {
 		c.findItem(&c.echo, m.echo)
 		m.remote, m.ambiguous = c.findItem(&c.remote, m.echo)
 	}
@@ -178,12 +180,14 @@ func (c *childPairs) matchRewritten() map[node]node {
 			continue
 		}
 		sent, got := lost[i], spare[partner.Index]
-		alike := match.Compare(l.describe(sent, writeOnly|ignored), l.describe(got, writeOnly|ignored), common)
-		otherDifferences := alike.Differing - len(c.at.KeyedBy)
+		before, after := l.describe(sent, writeOnly|ignored), l.describe(got, writeOnly|ignored)
+		shared, lacked := before.Compare(&after, nil)
+		uncommon, _ := before.Compare(&after, common)
+		otherDifferences := lacked - len(c.at.KeyedBy)
 		// With no sibling to show which values are common, all of them must agree.
-		isAlike := otherDifferences <= 0 || len(l.lists[inApplied]) > 1 && alike.Shared > otherDifferences
-		isSingledOut := isAlike && partner.Evidence >= match.Shared && alike.Uncommon > 0
-		isOnlyRenamed := rewritesAll && otherDifferences <= 0 && (partner.Evidence >= match.Shared || alike.Shared == 0)
+		isAlike := otherDifferences <= 0 || len(l.lists[inApplied]) > 1 && shared > otherDifferences
+		isSingledOut := isAlike && partner.Evidence >= match.Shared && uncommon > 0
+		isOnlyRenamed := rewritesAll && otherDifferences <= 0 && (partner.Evidence >= match.Shared || shared == 0)
 		hasLost := item.judgeOutsideLists(sent.value, got.value).Verdict() == evidence.Loss
 		if c.at.isKeyRespelt(sent.value, got.value) || (isSingledOut || isOnlyRenamed) && !hasLost {
 			rewritten[sent.value] = got.value

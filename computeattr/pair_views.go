@@ -57,7 +57,8 @@ func (m *member) viewElsewhere() {
 	}
 	at, remote, echo := fork.scope, fork.remote, fork.echo
 	for _, down := range m.readRoute.down {
-		if name = down.text; down == anyKey {
+		name = down.text
+		if down == anyKey {
 			name, stars = stars[0].matched, stars[1:]
 		} else if down.kind == keyPrefix {
 			name, stars = name+strings.TrimPrefix(stars[0].matched, stars[0].prefix), stars[1:]
@@ -138,7 +139,8 @@ func (c *childPairs) carryUnits(into, from *side) {
 		respells := carried != nil && !jsontree.Equal(setOrAbsent(old), next)
 		for _, other := range into.In.Children() {
 			if at := c.child(other.Key()); at.UnitFrom == unit && isScalar(other) && !edited[other] {
-				if removed = nil; respells {
+				removed = nil
+				if respells {
 					c.addEdit(&edit{Value: at.inUnit(c.joined(at, into, other), next, other), Quiet: carried.Quiet}, other, other.Key())
 				}
 			}
@@ -270,7 +272,8 @@ func (c *childPairs) addAmount(name string, at *scope) {
 	if c.amounts == nil {
 		c.amounts = map[string]*scope{}
 	}
-	if c.amounts[name] = at; !c.isUnit(at.UnitFrom) {
+	c.amounts[name] = at
+	if !c.isUnit(at.UnitFrom) {
 		c.units = append(c.units, at.UnitFrom)
 	}
 }

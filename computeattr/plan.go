@@ -105,12 +105,14 @@ type Plan struct {
 func (r Rules) Plan(in Input) (Plan, error) {
 	top := r.start(in)
 	merged := top.compare()
-	if top.finishSince(0, merged); top.err != nil {
+	top.finishSince(0, merged)
+	if top.err != nil {
 		return Plan{}, top.err
 	}
 	var drift []*pendingChange
 	for _, change := range top.changes {
-		if drift = append(drift, change.keptParts...); change.isDrift {
+		drift = append(drift, change.keptParts...)
+		if change.isDrift {
 			drift = append(drift, change)
 		}
 	}

@@ -3,6 +3,7 @@ package computeattr
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"sync/atomic"
 	"unicode/utf8"
@@ -99,6 +100,8 @@ type branch struct {
 	// exact has the branches for keys and prefixes, and folded has them for FoldKeys.
 	exact, folded map[segment][]*branch
 	longestPrefix int
+	// keyBits has the bit of every key that could be in exact. It spares most keys the maps.
+	keyBits uint64
 
 	// Of the entries that end here: what they set, and the last to set or clear each field.
 	sets fields
@@ -106,6 +109,13 @@ type branch struct {
 	// Of those that end here or further on: what they set, and the last to clear each field.
 	reachable   fields
 	lastToClear ranks
+}
+
+func keyBit(key string) uint64 {
+	if key == "" {
+		return 1
+	}
+	return 1 << ((7*len(key) + int(key[0])) % 64)
 }
 
 var oneEffect = named("effect", "effect_of")
@@ -147,7 +157,8 @@ func (t *ruleTree) add(path []segment, e entry) {
 	number := int32(len(t.entries))
 	for at := &t.root; ; at, path = t.extend(at, path[0]), path[1:] {
 		at.reachable |= e.sets
-		if at.lastToClear.put(e.clears, number); len(path) == 0 {
+		at.lastToClear.put(e.clears, number)
+		if len(path) == 0 {
 			at.sets |= e.sets
 			at.last.put(e.sets|e.clears, number)
 			return
@@ -178,8 +189,9 @@ func (t *ruleTree) extend(from *branch, by segment) *branch {
 		}
 		folded := segment{by.kind, foldCase(by.text)}
 		from.exact[by], from.folded[folded] = []*branch{to}, append(from.folded[folded], to)
+		from.keyBits |= keyBit(by.text)
 		if by.kind == keyPrefix {
-			from.longestPrefix = max(from.longestPrefix, len(by.text))
+			from.longestPrefix, from.keyBits = max(from.longestPrefix, len(by.text)), math.MaxUint64
 		}
 	}
 	return to

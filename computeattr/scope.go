@@ -36,7 +36,7 @@ type treeState struct {
 	handed   fields // the inherited fields that any entry has set, here or above
 	unwraps  int    // how many embedded strings the path has entered
 
-	namesChildren bool
+	keyBits       uint64 // of all the branches
 	namedChildren sync.Map
 	otherChild    atomic.Pointer[scope]
 }
@@ -78,7 +78,7 @@ func (s *scope) reaches(f fields) bool { return s.reachable&f != 0 }
 
 // child returns the scope of the member or item with that name.
 func (s *scope) child(name string) *scope {
-	if !s.namesChildren {
+	if mayBeNamed := s.keyBits&keyBit(name) != 0 || s.FoldKeys && s.keyBits != 0; !mayBeNamed {
 		return s.anyChild()
 	}
 	if known, ok := s.namedChildren.Load(name); ok {
@@ -128,7 +128,8 @@ func (s *scope) step(matching []*branch) *scope {
 		next.unwraps++
 	}
 	for _, from := range s.branches {
-		if matching = append(matching, from.anyKey); from.loops {
+		matching = append(matching, from.anyKey)
+		if from.loops {
 			matching = append(matching, from)
 		}
 	}
@@ -154,7 +155,7 @@ func (t *treeState) activate(matching []*branch) {
 			t.branches = append(t.branches, b)
 			t.winners.raise(&b.last)
 			t.handed |= b.sets & inherited
-			t.namesChildren = t.namesChildren || b.exact != nil
+			t.keyBits |= b.keyBits
 		}
 	}
 	slices.SortFunc(t.branches, func(a, b *branch) int { return a.id - b.id })

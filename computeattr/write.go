@@ -95,7 +95,8 @@ func (w *walk) finishSince(mark int, e *edit) {
 
 func (change *pendingChange) finish() {
 	sent := change.place
-	if sent.config, sent.remote = (node{}), setOrAbsent(sent.remote); change.op != OpRemove {
+	sent.config, sent.remote = node{}, setOrAbsent(sent.remote)
+	if change.op != OpRemove {
 		change.checkConfig()
 		sent.config = change.asSent(change.config)
 	}
@@ -103,7 +104,8 @@ func (change *pendingChange) finish() {
 	if change.refusal == "" {
 		n = sent.needOf(change)
 	}
-	if change.isDrift = change.isDrift || n.mayStayAsDrift; change.isDrift {
+	change.isDrift = change.isDrift || n.mayStayAsDrift
+	if change.isDrift {
 		kept := cmp.Or(change.keepWhole().Apply(sent.remote), sent.remote)
 		change.edit.Value, change.edit.Remove, change.edit.Quiet = kept, false, true
 	} else {

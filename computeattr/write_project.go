@@ -29,7 +29,8 @@ func (r Rules) Refresh(in Input) (Blob, error) {
 
 // project returns the edit that turns Config's value into the projected one.
 func (p place) project() *edit {
-	if p.previous = p.config; p.covers(writeOnly|ignored, p.config) || p.echoExplains() || p.readsAs() {
+	p.previous = p.config
+	if p.covers(writeOnly|ignored, p.config) || p.echoExplains() || p.readsAs() {
 		return nil
 	}
 	// These change as one, so their drift is kept as one.
@@ -109,7 +110,8 @@ func (c *childPairs) project() *edit {
 		if child.IsSet() || c.shape == undeclaredList {
 			m := c.enter(&c.config, i, child)
 			m.fail(c.checkIdentity(&m))
-			if c.checkRemote(&m); c.view(&m) {
+			c.checkRemote(&m)
+			if c.view(&m) {
 				c.addEdit(c.projectChild(m), child, m.name)
 			}
 		}

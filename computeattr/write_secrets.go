@@ -35,7 +35,8 @@ func (r possibleScopes) child(name string, hasItsShape bool) (children possibleS
 	isItem := isPosition(name)
 	for i, s := range r {
 		own := s.child(name)
-		if add(own); i == 0 && own.cleared&sensitive != 0 {
+		add(own)
+		if i == 0 && own.cleared&sensitive != 0 {
 			break
 		}
 		if isItem && !hasItsShape && !s.Indexed && s.KeyedBy == nil {

@@ -1,8 +1,8 @@
 package quantity
 
 import (
-	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 )
 
@@ -41,19 +41,19 @@ type grammar struct {
 	hint    string // for errors
 }
 
-var (
-	kubernetesGrammar = newGrammar(false, "Ki Mi Gi Ti Pi Ei or n u m k M G T P E, in that case and with no blank",
-		[][]suffix{
-			powers("KMGTPE", "i", 1024), powers("kMGTPE", "", 1000),
-			{{"m", scale{1, 1e3}}, {"u", scale{1, 1e6}}, {"n", scale{1, 1e9}}},
-		})
-	libvirtGrammar = newGrammar(true, "b, K M G T P E, KiB to EiB, or KB to EB",
-		[][]suffix{powers("KMGTPE", "iB", 1024), powers("KMGTPE", "B", 1000)},
-		powers("KMGTPE", "", 1024), byteSuffixes)
-	binaryGrammar = newGrammar(true, "B, or K M G T P E with an optional i and B",
-		[][]suffix{powers("KMGTPE", "", 1024)},
-		powers("KMGTPE", "i", 1024), powers("KMGTPE", "B", 1024), powers("KMGTPE", "iB", 1024), byteSuffixes)
+var grammars = map[Dialect]*grammar{
+	Kubernetes: newGrammar(false, "Ki Mi Gi Ti Pi Ei or n u m k M G T P E, in that case and with no blank",
+		slices.Concat(powers("KMGTPE", "i", 1024), powers("kMGTPE", "", 1000), fractions)),
+	Libvirt: newGrammar(true, "b, K M G T P E, KiB to EiB, or KB to EB",
+		slices.Concat(powers("KMGTPE", "iB", 1024), powers("KMGTPE", "B", 1000)),
+		powers("KMGTPE", "", 1024), byteSuffixes),
+	Binary: newGrammar(true, "B, or K M G T P E with an optional i and B",
+		powers("KMGTPE", "", 1024),
+		powers("KMGTPE", "i", 1024), powers("KMGTPE", "B", 1024), powers("KMGTPE", "iB", 1024), byteSuffixes),
+}
 
+var (
+	fractions    = []suffix{{"m", scale{1, 1e3}}, {"u", scale{1, 1e6}}, {"n", scale{1, 1e9}}}
 	byteSuffixes = []suffix{{"b", unscaled}, {"byte", unscaled}, {"bytes", unscaled}}
 )
 
@@ -67,15 +67,10 @@ func powers(letters, ending string, base int64) []suffix {
 	return suffixes
 }
 
-func newGrammar(lenient bool, hint string, written [][]suffix, alsoRead ...[]suffix) *grammar {
-	g := &grammar{read: map[string]scale{"": unscaled}, lenient: lenient, hint: hint}
-	for _, group := range written {
-		g.written = append(g.written, group...)
-	}
-	for _, group := range append(alsoRead, g.written) {
-		for _, s := range group {
-			g.read[g.fold(s.text)] = s.scale
-		}
+func newGrammar(lenient bool, hint string, written []suffix, alsoRead ...[]suffix) *grammar {
+	g := &grammar{written, map[string]scale{"": unscaled}, lenient, hint}
+	for _, s := range append(slices.Concat(alsoRead...), written...) {
+		g.read[g.fold(s.text)] = s.scale
 	}
 	return g
 }
@@ -93,24 +88,12 @@ func (g *grammar) fold(suffix string) string {
 	}, strings.TrimLeft(suffix, " \t"))
 }
 
-func (d Dialect) grammar() (*grammar, error) {
-	switch d {
-	case Kubernetes:
-		return kubernetesGrammar, nil
-	case Libvirt:
-		return libvirtGrammar, nil
-	case Binary:
-		return binaryGrammar, nil
-	}
-	return nil, fmt.Errorf("unknown quantity dialect %q: use kubernetes, libvirt or binary", string(d))
-}
-
 // Format spells a with the largest suffix that leaves a whole number, such as
 // "1536Mi" or "250m". Where there is none, or the dialect is unknown, it
 // returns [Amount.String].
 func (d Dialect) Format(a Amount) string {
-	g, err := d.grammar()
-	if err != nil {
+	g := grammars[d]
+	if g == nil {
 		return a.String()
 	}
 	exact, ending := a.asRat(), ""

@@ -29,9 +29,9 @@ func (d Dialect) Parse(text string) (Amount, error) { return d.ParseIn(text, "")
 // ParseIn is like [Dialect.Parse], but a number without a suffix has the suffix
 // unit: "4096" in "Mi" is 4Gi. A unit that the dialect lacks is always an error.
 func (d Dialect) ParseIn(text, unit string) (Amount, error) {
-	g, err := d.grammar()
-	if err != nil {
-		return Amount{}, err
+	g := grammars[d]
+	if g == nil {
+		return Amount{}, fmt.Errorf("unknown quantity dialect %q: use kubernetes, libvirt or binary", string(d))
 	}
 	factor, ok := g.read[g.fold(unit)]
 	if !ok {
@@ -86,10 +86,8 @@ func cutSign(text string) string {
 }
 
 func cutDigits(text string) (rest string, count int) {
-	for count < len(text) && '0' <= text[count] && text[count] <= '9' {
-		count++
-	}
-	return text[count:], count
+	rest = strings.TrimLeft(text, "0123456789")
+	return rest, len(text) - len(rest)
 }
 
 func (s scale) apply(number string) (Amount, error) {

@@ -51,7 +51,7 @@ func amountForm(text string) (_ string, ok bool) {
 	if !ok {
 		return "", false
 	}
-	size, ok := a.in(quantity.Binary)
+	size, ok := a.in(Reading{Dialect: quantity.Binary})
 	if !ok {
 		return "", false
 	}
@@ -60,8 +60,8 @@ func amountForm(text string) (_ string, ok bool) {
 }
 
 // in returns the amount in base units, if the dialect has its suffix.
-func (a amount) in(dialect quantity.Dialect) (_ *big.Rat, ok bool) {
-	unit, err := dialect.Parse("1" + a.suffix)
+func (a amount) in(reading Reading) (_ *big.Rat, ok bool) {
+	unit, err := reading.Dialect.ParseIn("1"+a.suffix, reading.Unit)
 	if err != nil {
 		return nil, false
 	}
@@ -126,30 +126,20 @@ func (a amount) isOctalFor(other amount) bool {
 func findInSizes(sent, got amount) (_ Kind, ok bool) {
 	var closestSent, closestGot *big.Rat
 	least := math.Inf(1)
-	for _, dialect := range Dialects(sent.suffix, got.suffix) {
-		for _, bare := range bareUnits(dialect, sent.suffix, got.suffix) {
-			x, y := sent.orIn(bare, dialect), got.orIn(bare, dialect)
-			if x.Cmp(y) == 0 {
-				return Unit, true
-			}
-			if distance := ordersApart(x, y); closestSent == nil || distance < least {
-				closestSent, closestGot, least = x, y, distance
-			}
+	for _, reading := range readingsOf(sent.suffix, got.suffix) {
+		x, _ := sent.in(reading) // Both parse in each of the readings.
+		y, _ := got.in(reading)
+		if x.Cmp(y) == 0 {
+			return Unit, true
+		}
+		if distance := ordersApart(x, y); closestSent == nil || distance < least {
+			closestSent, closestGot, least = x, y, distance
 		}
 	}
 	if closestSent == nil {
 		return Other, false
 	}
 	return findInMagnitudes(closestSent, closestGot), true
-}
-
-// orIn returns the amount in base units, and gives a bare number the unit bare.
-func (a amount) orIn(bare string, dialect quantity.Dialect) *big.Rat {
-	if a.suffix == "" {
-		a.suffix = bare
-	}
-	size, _ := a.in(dialect) // Dialects and bareUnits return only what parses.
-	return size
 }
 
 func ordersApart(a, b *big.Rat) float64 {
@@ -185,27 +175,28 @@ type Reading struct {
 }
 
 // Readings returns those in which [Find] compares two amounts, the likeliest first.
-func Readings(a, b string) (readings []Reading) {
+func Readings(a, b string) []Reading {
 	x, _ := amountOf(strings.TrimSpace(a))
 	y, _ := amountOf(strings.TrimSpace(b))
-	for _, dialect := range Dialects(x.suffix, y.suffix) {
-		for _, unit := range bareUnits(dialect, x.suffix, y.suffix) {
+	return readingsOf(x.suffix, y.suffix)
+}
+
+// readingsOf takes two suffixes. A bare size may be in any unit, but a count is
+// not: 500 is not 500m.
+func readingsOf(a, b string) (readings []Reading) {
+	isBareSize := (a == "" || b == "") && a+b != "m" && a+b != "k"
+	for _, dialect := range Dialects(a, b) {
+		units := []string{""}
+		if isBareSize && dialect == quantity.Kubernetes {
+			units = append(units, "Ki", "Mi", "Gi", "Ti")
+		} else if isBareSize {
+			units = append(units, "K", "M", "G", "T")
+		}
+		for _, unit := range units {
 			readings = append(readings, Reading{dialect, unit})
 		}
 	}
 	return readings
-}
-
-// bareUnits returns the units that a number without a suffix may have. A bare
-// size may be in any, but a count is not: 500 is not 500m.
-func bareUnits(dialect quantity.Dialect, a, b string) []string {
-	switch {
-	case a != "" && b != "", a+b == "m", a+b == "k":
-		return []string{""}
-	case dialect == quantity.Kubernetes:
-		return []string{"", "Ki", "Mi", "Gi", "Ti"}
-	}
-	return []string{"", "K", "M", "G", "T"}
 }
 
 func findInDurations(sentText, gotText string) (_ Kind, ok bool) {
@@ -248,11 +239,7 @@ func isRoundedUp(sent, got *big.Rat) bool {
 	if gain.Sign() <= 0 || gain.Cmp(sent) >= 0 {
 		return false
 	}
-	for _, base := range [...]int64{2, 10} {
-		step := big.NewRat(1, 1)
-		if base == 10 {
-			step = big.NewRat(1, 1000)
-		}
+	for base, step := range map[int64]*big.Rat{2: big.NewRat(1, 1), 10: big.NewRat(1, 1000)} {
 		for step.Cmp(gain) <= 0 {
 			step.Mul(step, big.NewRat(base, 1))
 		}

@@ -73,7 +73,8 @@ func subtract(spans, holes []span) (rest []span) {
 			if hole.first > s.first {
 				rest = append(rest, span{s.first, hole.first - 1})
 			}
-			if s.first = max(s.first, hole.last+1); hole.last > s.last {
+			s.first = max(s.first, hole.last+1)
+			if hole.last > s.last {
 				break // It may reach into the next span too.
 			}
 			holes = holes[1:]

@@ -143,15 +143,23 @@ func (it *Item) tokens() (hashes []uint64) {
 	return slices.Compact(hashes)
 }
 
-// lacks counts the item's values that other does not have.
-func (it *Item) lacks(other *Item) (count int) {
+// Compare counts the item's values that other has, but for the common ones, and
+// those that other lacks.
+func (it *Item) Compare(other *Item, common Values) (shared, lacked int) {
 	held := other.allValues()
 	for _, v := range it.values {
-		if _, found := slices.BinarySearch(held, v.hash); !found {
-			count++
+		if _, isHeld := slices.BinarySearch(held, v.hash); !isHeld {
+			lacked++
+		} else if !common[v.hash] {
+			shared++
 		}
 	}
-	return count
+	return shared, lacked
+}
+
+func (it *Item) lacks(other *Item) int {
+	_, lacked := it.Compare(other, nil)
+	return lacked
 }
 
 // hasAnotherID reports whether the server gave the two different ids, and no equal one.
@@ -182,24 +190,4 @@ func ValuesOf(items []Item) Values {
 		}
 	}
 	return values
-}
-
-// Likeness counts an item's values by whether another item has them.
-type Likeness struct {
-	Shared, Differing int
-	// Uncommon is how many of the shared ones are not among the common values.
-	Uncommon int
-}
-
-// Compare says how much of an earlier item a later one has.
-func Compare(earlier, later Item, common Values) (l Likeness) {
-	held := ValuesOf([]Item{later})
-	for _, v := range earlier.values {
-		if !held[v.hash] {
-			l.Differing++
-		} else if l.Shared++; !common[v.hash] {
-			l.Uncommon++
-		}
-	}
-	return l
 }

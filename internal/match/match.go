@@ -99,6 +99,9 @@ func (l Lists) Pair() Pairs {
 	}
 	for _, m := range byKind {
 		m.byName()
+		if !m.hasBothSides() {
+			continue
+		}
 		switch l.Relation {
 		case Edited:
 			m.followEdit()
@@ -122,6 +125,8 @@ func (m *matching) hasBothSides() bool {
 	return len(m.open) > 0 && len(m.free) > 0
 }
 
+func (m *matching) isOneOnEachSide() bool { return len(m.open) == 1 && len(m.free) == 1 }
+
 // mayPair is false for items that their keys or their ids tell apart.
 func (m *matching) mayPair(earlier, later int) bool {
 	a, b := &m.Earlier[earlier], &m.Later[later]
@@ -138,22 +143,17 @@ func (m *matching) mayPair(earlier, later int) bool {
 }
 
 func (m *matching) byName() {
-	const repeated = -1
-	index := func(items []Item, among []int) map[string]int {
-		named := map[string]int{}
+	index := func(items []Item, among []int) map[string][]int {
+		named := map[string][]int{}
 		for _, i := range among {
-			if _, seen := named[items[i].Name]; seen {
-				named[items[i].Name] = repeated
-			} else if items[i].Name != "" {
-				named[items[i].Name] = i
-			}
+			named[items[i].Name] = append(named[items[i].Name], i)
 		}
 		return named
 	}
 	later := index(m.Later, m.free)
-	for name, i := range index(m.Earlier, m.open) {
-		if j, ok := later[name]; ok && i != repeated && j != repeated {
-			m.pair(i, j, Key)
+	for name, earlier := range index(m.Earlier, m.open) {
+		if name != "" && len(earlier) == 1 && len(later[name]) == 1 {
+			m.pair(earlier[0], later[name][0], Key)
 		}
 	}
 }
@@ -161,9 +161,6 @@ func (m *matching) byName() {
 // byEqual pairs the items that have the same sum. Among twins, those that have
 // not moved go first.
 func (m *matching) byEqual(sum func(*Item) uint64) {
-	if !m.hasBothSides() {
-		return
-	}
 	m.byNumber(Equal, func(i, j int) bool { return sum(&m.Earlier[i]) == sum(&m.Later[j]) })
 	if !m.hasBothSides() {
 		return
@@ -205,11 +202,8 @@ func (m *matching) withNumber(later []int, number int) (index int, ok bool) {
 
 // byOrder pairs what is left, first with first.
 func (m *matching) byOrder() {
-	if !m.hasBothSides() {
-		return
-	}
 	by := Position
-	if len(m.open) == 1 && len(m.free) == 1 {
+	if m.hasBothSides() && m.isOneOnEachSide() {
 		by = Remaining
 	}
 	for _, i := range m.open {
@@ -227,7 +221,8 @@ func (m *matching) takeFirst(earlier int, candidates *[]int, by Evidence) {
 			m.pair(earlier, j, by)
 			return
 		}
-		if m.work--; m.work < 0 {
+		m.work--
+		if m.work < 0 {
 			return
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 // followStore finds what the server made of each item that it was sent.
 func (m *matching) followStore() {
-	if !m.hasBothSides() || m.pairsInPlace(Equal, func(a, b *Item) bool { return a.lacks(b) == 0 }) {
+	if m.pairsInPlace(Equal, func(a, b *Item) bool { return a.lacks(b) == 0 }) {
 		return
 	}
 	m.byEqual(sumOf)
@@ -39,7 +39,7 @@ func (m *matching) pairsInPlace(by Evidence, fits func(earlier, later *Item) boo
 // byRespelling asks the caller. Each search starts where the last one ended, so
 // a list that kept its order costs one question an item.
 func (m *matching) byRespelling() {
-	if m.IsRespelt == nil || !m.hasBothSides() || len(m.open) == 1 && len(m.free) == 1 {
+	if m.IsRespelt == nil || !m.hasBothSides() || m.isOneOnEachSide() {
 		return
 	}
 	const costOfAsking = 64
@@ -47,7 +47,8 @@ func (m *matching) byRespelling() {
 	for _, i := range m.open {
 		for tried := 0; tried < len(m.free) && m.work > 0 && m.Partners[i].Index < 0; tried++ {
 			j := m.free[next%len(m.free)]
-			if next, m.work = next+1, m.work-costOfAsking; m.mayPair(i, j) && m.IsRespelt(i, j) {
+			next, m.work = next+1, m.work-costOfAsking
+			if m.mayPair(i, j) && m.IsRespelt(i, j) {
 				m.pair(i, j, Equal)
 			}
 		}
@@ -56,14 +57,15 @@ func (m *matching) byRespelling() {
 
 // followReads finds each item again in a later read.
 func (m *matching) followReads() {
-	if !m.hasBothSides() {
-		return
-	}
-	if m.ignoresIDs = m.seemsRenumbered(); m.ignoresIDs {
+	if m.seemsRenumbered() {
+		m.ignoresIDs = true
 		m.byEqual(sumWithoutOrdinals)
 	}
-	m.byShared(ID, m.ownValues(func(v value) bool { return v.isID }), (*Item).allValues)
-	m.byShared(ID, m.ownValues(mayBeAnID), (*Item).allValues)
+	repeated := m.repeatedValues()
+	for _, accept := range []func(value) bool{func(v value) bool { return v.isID }, mayBeAnID} {
+		isOwn := func(v value) bool { return v.isGiven && accept(v) && !repeated[v.hash] }
+		m.byShared(ID, func(it *Item) []uint64 { return it.hashes(isOwn) }, (*Item).allValues)
+	}
 	m.byEqual(sumOf)
 	m.byShared(Shared, (*Item).weighedValues, (*Item).weighedValues)
 	// Where the counts differ, a guess could take somebody else's item for the user's.
@@ -94,20 +96,9 @@ func sumWithoutOrdinals(it *Item) uint64 {
 	return sum
 }
 
-// ownValues selects the values that the server gave, and that at most one item has in each list.
-func (m *matching) ownValues(accept func(value) bool) func(*Item) []uint64 {
-	if !m.hasBothSides() {
-		return nil
-	}
-	isShared := m.repeatedValues()
-	return func(it *Item) []uint64 {
-		return it.hashes(func(v value) bool { return v.isGiven && accept(v) && !isShared[v.hash] })
-	}
-}
-
 // repeatedValues returns the values that two items of one list have.
-func (m *matching) repeatedValues() map[uint64]bool {
-	repeated := map[uint64]bool{}
+func (m *matching) repeatedValues() Values {
+	repeated := Values{}
 	for _, items := range [...][]Item{m.Earlier, m.Later} {
 		holders := make(map[uint64]int, len(items))
 		for i, it := range items {
@@ -124,7 +115,7 @@ func (m *matching) repeatedValues() map[uint64]bool {
 
 // followEdit finds which items the user kept, edited, added and removed.
 func (m *matching) followEdit() {
-	if !m.hasBothSides() || m.isOnlyResized() {
+	if m.isOnlyResized() {
 		return
 	}
 	all := slices.Clone(m.open)
@@ -135,7 +126,7 @@ func (m *matching) followEdit() {
 	} else {
 		m.byShared(Shared, (*Item).weighedValues, (*Item).weighedValues)
 	}
-	if m.hasBothSides() && m.leavesAGap() {
+	if m.leavesAGap() {
 		m.byNumber(Key, anyPair)
 	}
 	if m.hasBothSides() {
@@ -177,23 +168,21 @@ func (m *matching) leavesAGap() bool {
 // also changes places with a sure one: one item went, and another came
 // elsewhere. If the two differ only in amounts, there is no telling.
 func (m *matching) doubtMoves(all []int) {
-	var repeated map[uint64]bool
+	repeated := m.repeatedValues()
 	isSure := func(i int) bool {
 		partner := m.Partners[i]
 		if partner.Evidence != Shared {
 			return partner.Evidence > Shared
 		}
-		if repeated == nil {
-			repeated = m.repeatedValues()
-		}
-		own := Item{values: slices.DeleteFunc(slices.Clone(m.Earlier[i].values), func(v value) bool { return repeated[v.hash] })}
-		return own.lacks(&m.Later[partner.Index]) < len(own.values)
+		shared, _ := m.Earlier[i].Compare(&m.Later[partner.Index], repeated)
+		return shared > 0
 	}
 	// leastAfter[k] is the first place that a sure item from all[k] on goes to.
 	leastAfter, sure := make([]int, len(all)+1), make([]bool, len(all))
 	leastAfter[len(all)] = math.MaxInt
 	for k, i := range slices.Backward(all) {
-		if sure[k], leastAfter[k] = isSure(i), leastAfter[k+1]; sure[k] {
+		sure[k], leastAfter[k] = isSure(i), leastAfter[k+1]
+		if sure[k] {
 			leastAfter[k] = min(leastAfter[k], m.Partners[i].Index)
 		}
 	}

@@ -9,8 +9,6 @@ import (
 // can tell, and the later items that share the most with them.
 type group struct {
 	items []int
-	// held are the values that some free item has, the rarest first.
-	held []uint64
 	// isWhole says that the best candidates have all of the items' values.
 	isWhole bool
 	best    []int
@@ -81,78 +79,69 @@ func (m *matching) assign(g *group, by Evidence) {
 	}
 }
 
-// index finds the free items that hold a value.
-type index struct {
-	holders map[uint64][]int
-	values  map[int][]uint64 // of each free item, sorted
-}
-
+// search groups the open items, and finds each group's best candidates.
 func (m *matching) search(ofEarlier, ofLater func(*Item) []uint64) (groups []*group) {
-	in := index{make(map[uint64][]int, len(m.free)), make(map[int][]uint64, len(m.free))}
+	holders := make(map[uint64][]int, len(m.free)) // the free items that have each value, in order
 	for _, j := range m.free {
-		in.values[j] = ofLater(&m.Later[j])
-		slices.Sort(in.values[j])
-		for _, hash := range in.values[j] {
-			in.holders[hash] = append(in.holders[hash], j)
+		for _, hash := range ofLater(&m.Later[j]) {
+			holders[hash] = append(holders[hash], j)
+			m.work--
 		}
-		m.work -= len(in.values[j])
 	}
 	bySum := make(map[uint64]*group, len(m.open))
 	for _, i := range m.open {
-		held := ofEarlier(&m.Earlier[i])
-		count := len(held)
-		held = slices.DeleteFunc(held, func(hash uint64) bool { return in.holders[hash] == nil })
+		values := ofEarlier(&m.Earlier[i])
+		held, sum := make([][]int, 0, len(values)), uint64(0)
+		for _, hash := range values {
+			if holders[hash] != nil {
+				held, sum = append(held, holders[hash]), sum+hash
+			}
+		}
 		if len(held) == 0 {
 			continue
 		}
-		sum := mix(uint64(count-len(held)), m.Earlier[i].Name)
-		for _, hash := range held {
-			sum += hash
-		}
+		sum += mix(uint64(len(values)), m.Earlier[i].Name)
 		if bySum[sum] == nil {
-			slices.SortFunc(held, func(a, b uint64) int { return len(in.holders[a]) - len(in.holders[b]) })
-			g := &group{held: held}
-			m.findBest(g, i, in)
-			g.isWhole = g.shared == count
-			bySum[sum], groups = g, append(groups, g)
+			best, shared := m.findBest(i, held)
+			bySum[sum] = &group{best: best, shared: shared, isWhole: shared == len(values)}
+			groups = append(groups, bySum[sum])
 		}
 		bySum[sum].items = append(bySum[sum].items, i)
 	}
 	return groups
 }
 
-// findBest looks at the holders of the rarest values first. An item that holds
-// none of the first k can share only the rest, so the search ends early.
-func (m *matching) findBest(g *group, earlier int, in index) {
-	for k, hash := range g.held {
-		if g.shared > len(g.held)-k {
-			break
+// findBest returns the items that share the most with an earlier one, given the
+// holders of each of its values. It looks at the rarest values first. An item that
+// holds none of the first k can share only the rest, so the search ends early.
+func (m *matching) findBest(earlier int, held [][]int) (best []int, most int) {
+	slices.SortFunc(held, func(a, b []int) int { return len(a) - len(b) })
+	for k := 0; k < len(held) && most <= len(held)-k; k++ {
+		m.work -= len(held[k])
+		if m.work < 0 {
+			return nil, 0
 		}
-		for _, j := range in.holders[hash] {
-			if m.work--; m.work < 0 {
-				g.best, g.shared = nil, 0
-				return
-			}
-			shared := in.countShared(j, g.held, k, g.shared)
-			if shared < max(g.shared, 1) || !m.mayPair(earlier, j) {
+		for _, j := range held[k] {
+			shared := countShared(j, held, k, most)
+			if shared < max(most, 1) || !m.mayPair(earlier, j) {
 				continue
 			}
-			if shared > g.shared {
-				g.best, g.shared = g.best[:0], shared
+			if shared > most {
+				best, most = best[:0], shared
 			}
-			g.best = append(g.best, j)
+			best = append(best, j)
 		}
 	}
-	slices.Sort(g.best)
+	slices.Sort(best)
+	return best, most
 }
 
 // countShared returns how many of the values an item holds. It returns 0 if the
 // item holds one before the kth, for it was counted then, or cannot reach least.
-func (in index) countShared(later int, values []uint64, k, least int) (shared int) {
-	own := in.values[later]
-	for n, hash := range values {
-		_, holds := slices.BinarySearch(own, hash)
-		if holds && n < k || shared+len(values)-n < least {
+func countShared(later int, held [][]int, k, least int) (shared int) {
+	for n, holders := range held {
+		_, holds := slices.BinarySearch(holders, later)
+		if holds && n < k || shared+len(held)-n < least {
 			return 0
 		}
 		if holds {

@@ -116,7 +116,8 @@ func (e *Edit) write(out *strings.Builder, n Node) {
 
 	for _, child := range e.Children {
 		if !child.Target.Exists() {
-			if copyUpTo(whole.end - 1); !child.isMoot() {
+			copyUpTo(whole.end - 1)
+			if !child.isMoot() {
 				separate()
 				if n.Kind() == Object {
 					out.WriteString(Quote(child.Key) + ":")

@@ -92,7 +92,8 @@ func (l *Lookup) Child(name string) Node {
 }
 
 func (l *Lookup) member(key string) Node {
-	if l.scans++; l.scans <= scansBeforeTable {
+	l.scans++
+	if l.scans <= scansBeforeTable {
 		found, position := l.In.scan(key)
 		if found.Exists() {
 			l.Found = position
