@@ -4,8 +4,6 @@
 package acmeattr
 
 import (
-	"slices"
-
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/preset"
@@ -24,16 +22,14 @@ func Platform() preset.Platform[[]byte] {
 }
 
 var rules = preset.Lazy(func() []computeattr.Rule {
-	return slices.Concat(
-		[]computeattr.Rule{
-			{Path: "", Echo: true, KeepDrift: true},
-			{Path: "/**", Loose: true},
-			{Path: "/disks", KeyedBy: []string{"name"}, Ordered: true},
-			{Path: "/password", WriteOnly: true, Sensitive: true},
-			{Path: "/zone", Effect: computeattr.Refused, Advice: "migrate the VM first"},
-		},
-		preset.Each("", "vcpus memory_mb", computeattr.Rule{Effect: computeattr.PowerCycle}),
-	)
+	return []computeattr.Rule{
+		{Path: "", Echo: true, KeepDrift: true},
+		{Path: "/**", Loose: true},
+		{Path: "/disks", KeyedBy: []string{"name"}, Ordered: true},
+		{Path: "/password", WriteOnly: true, Sensitive: true},
+		{Path: "/zone", Effect: computeattr.Refused, Advice: "migrate the VM first"},
+		{Path: "vcpus memory_mb", Effect: computeattr.PowerCycle},
+	}
 })
 
 func updateRequest(plan computeattr.Plan) ([]byte, error) {

@@ -10,14 +10,31 @@ import (
 )
 
 // Lazy returns a function that compiles the rules once, when they are first needed.
-func Lazy(rules func() []computeattr.Rule) func() computeattr.Rules {
-	return sync.OnceValue(func() computeattr.Rules { return computeattr.MustRules(rules()...) })
+//
+// A Path that does not start with a slash lists several, separated by blanks. There a word that
+// ends in a colon is the parent of those after it: "name disks/*: bus size" is three paths.
+func Lazy(table func() []computeattr.Rule) func() computeattr.Rules {
+	return sync.OnceValue(func() computeattr.Rules {
+		var rules []computeattr.Rule
+		for _, rule := range table() {
+			if rule.Path == "" || rule.Path[0] == '/' {
+				rules = append(rules, rule)
+			} else {
+				rules = append(rules, Each("", rule.Path, rule)...)
+			}
+		}
+		return computeattr.MustRules(rules...)
+	})
 }
 
 // Each returns a copy of rule for each of the blank-separated keys beneath parent.
 func Each(parent, keys string, rule computeattr.Rule) []computeattr.Rule {
 	var rules []computeattr.Rule
 	for key := range strings.FieldsSeq(keys) {
+		if next, isParent := strings.CutSuffix(key, ":"); isParent {
+			parent = "/" + next
+			continue
+		}
 		rule.Path = parent + "/" + key
 		rules = append(rules, rule)
 	}
