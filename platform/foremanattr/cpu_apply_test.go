@@ -13,12 +13,12 @@ import (
 )
 
 func applying(f foremanattr.Flavor) platformtest.Codec {
-	return platformtest.Codec{Platform: f.CPU(), Encode: f.EncodeCPU, Decode: f.DecodeCPU}
+	return platformtest.Codec{Platform: f.CPU()}
 }
 
 func TestVSphereCPUHistories(t *testing.T) {
 	platformtest.History{
-		Codec: applying(foremanattr.VSphere), Apply: foremanattr.VSphere.ApplyCPU,
+		Codec: applying(foremanattr.VSphere),
 		Send: func(t *testing.T, doc, edited computeattr.Blob) computeattr.Blob {
 			request, err := foremanattr.VSphere.EditRequest(doc, edited)
 			require.NoError(t, err)
@@ -34,7 +34,7 @@ func TestVSphereCPUHistories(t *testing.T) {
 
 func TestProxmoxCPUHistories(t *testing.T) {
 	platformtest.History{
-		Codec: applying(foremanattr.Proxmox), Apply: foremanattr.Proxmox.ApplyCPU,
+		Codec: applying(foremanattr.Proxmox),
 		Send: func(t *testing.T, doc, edited computeattr.Blob) computeattr.Blob {
 			request, err := foremanattr.Proxmox.EditRequest(doc, edited)
 			require.NoError(t, err)

@@ -12,7 +12,7 @@ import (
 )
 
 func applying(f kubevirtattr.Flavor) platformtest.Codec {
-	return platformtest.Codec{Platform: f.CPU(), Encode: f.EncodeCPU, Decode: f.DecodeCPU}
+	return platformtest.Codec{Platform: f.CPU()}
 }
 
 func patched(f kubevirtattr.Flavor) func(t *testing.T, base, edited computeattr.Blob) computeattr.Blob {
@@ -32,7 +32,7 @@ func TestCPUHistories(t *testing.T) {
 		kubevirtattr.Harvester: {`{"request":0.25}`, `{"request":0.5}`},
 	} {
 		t.Run(string(flavor), platformtest.History{
-			Codec: applying(flavor), Apply: flavor.ApplyCPU, Send: patched(flavor),
+			Codec: applying(flavor), Send: patched(flavor),
 			Base: `{"domain":{"cpu":{"features":[{"name":"hle","policy":"disable"}]},"memory":{"guest":"4096Mi"},
 				"resources":{"limits":{"memory":"5Gi"}}},"volumes":[{"name":"root"}]}`,
 			Unmanaged: []string{"/domain/memory", "/domain/resources/limits/memory", "/volumes"},

@@ -19,7 +19,7 @@ const kubeVirt, harvester = kubevirtattr.KubeVirt, kubevirtattr.Harvester
 var flavors = []kubevirtattr.Flavor{kubeVirt, harvester}
 
 func codec(f kubevirtattr.Flavor) platformtest.Codec {
-	return platformtest.Codec{Platform: f.CPU(), Encode: f.EncodeCPU, Decode: f.DecodeCPU}
+	return platformtest.Codec{Platform: f.CPU()}
 }
 
 // domain returns a document with these members in its domain.

@@ -43,10 +43,8 @@ func TestTheCodecKeepsWhatItDoesNotKnow(t *testing.T) {
 }
 
 func TestHistoriesOfTheDocument(t *testing.T) {
-	codec := libvirtattr.CPU().Codec
 	platformtest.History{
-		Codec: platformtest.Codec{Platform: libvirtattr.CPU(), Encode: codec.Encode, Decode: codec.Decode},
-		Apply: codec.Apply,
+		Codec: platformtest.Codec{Platform: libvirtattr.CPU()},
 		Send: func(t *testing.T, base, edited computeattr.Blob) computeattr.Blob {
 			request, err := libvirtattr.EditRequest(base, edited)
 			require.NoError(t, err)

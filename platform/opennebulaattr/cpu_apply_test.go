@@ -12,7 +12,7 @@ import (
 	"github.com/computekit/computekit/platform/opennebulaattr"
 )
 
-var applying = platformtest.Codec{Platform: opennebulaattr.CPU(), Encode: opennebulaattr.EncodeCPU, Decode: opennebulaattr.DecodeCPU}
+var applying = platformtest.Codec{Platform: opennebulaattr.CPU()}
 
 // send does what resize and updateconf in replace mode do to a VM.
 func send(t *testing.T, doc, edited computeattr.Blob) computeattr.Blob {
@@ -45,7 +45,7 @@ func TestCPUHistories(t *testing.T) {
 			[]string{`{"vcpus":6}`, `{"cores":4}`, `{"sockets":2,"cores":2,"threads":1}`, `{"sockets":2,"vcpus":8}`, `{"sockets":2}`}},
 	} {
 		t.Run(name, platformtest.History{
-			Codec: applying, Apply: opennebulaattr.ApplyCPU, Send: send,
+			Codec: applying, Send: send,
 			Base:      `{"CPU":"1","MEMORY":"512","GRAPHICS":{"TYPE":"VNC"},"OS":{"BOOT":"disk0"},"CONTEXT":{"PASSWORD":"c2VjcmV0"},` + c.size + `}`,
 			Unmanaged: []string{"/MEMORY", "/GRAPHICS", "/OS/BOOT", "/CONTEXT"},
 			Groups: [][]string{

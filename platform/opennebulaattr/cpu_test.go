@@ -15,7 +15,7 @@ import (
 	"github.com/computekit/computekit/platform/opennebulaattr"
 )
 
-var codec = platformtest.Codec{Platform: opennebulaattr.CPU(), Encode: opennebulaattr.EncodeCPU, Decode: opennebulaattr.DecodeCPU}
+var codec = platformtest.Codec{Platform: opennebulaattr.CPU()}
 
 func parse(t testing.TB, template string) computeattr.Blob {
 	t.Helper()

@@ -13,11 +13,11 @@ import (
 	"github.com/computekit/computekit/platform/proxmoxattr"
 )
 
-var applying = platformtest.Codec{Platform: proxmoxattr.CPU(), Encode: proxmoxattr.EncodeCPU, Decode: proxmoxattr.DecodeCPU}
+var applying = platformtest.Codec{Platform: proxmoxattr.CPU()}
 
 func TestCPUHistories(t *testing.T) {
 	platformtest.History{
-		Codec: applying, Apply: proxmoxattr.ApplyCPU,
+		Codec: applying,
 		Send: func(t *testing.T, doc, edited computeattr.Blob) computeattr.Blob {
 			request, err := proxmoxattr.EditRequest(doc, edited)
 			require.NoError(t, err)
