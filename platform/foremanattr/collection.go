@@ -3,6 +3,7 @@ package foremanattr
 import (
 	"cmp"
 	"errors"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,15 +64,6 @@ func itemsOf(collection computeattr.Value) []item {
 	return slices.DeleteFunc(childrenOf(collection), func(i item) bool { return !i.exists() })
 }
 
-func valueAt(doc computeattr.Blob, path string) computeattr.Value {
-	value, _ := doc.Get(path)
-	return value
-}
-
-func has(doc computeattr.Blob, path string) bool {
-	return valueAt(doc, path).Kind() != computeattr.Absent
-}
-
 func itemsAt(doc computeattr.Blob, path string) []item { return itemsOf(valueAt(doc, path)) }
 
 func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
@@ -93,20 +85,25 @@ func byPosition(doc computeattr.Blob, path string) map[int]item {
 	return items
 }
 
-// itemChange is an item as Foreman has it and as Config has it. One may be none.
+// itemChange is an item as Foreman has it, as Config has it, and as the user set it before. Each may be none.
 type itemChange struct {
-	before, after item
-	// previous is what the user set before.
-	previous item
-	path     string
-	input    computeattr.Input
+	before, after, previous item
+	// path is the item's, and field is what changes in an item that stays.
+	path, field string
+	input       computeattr.Input
+}
+
+func (c itemChange) refuse(format string, args ...any) error {
+	return preset.ErrorAt(c.path, format, args...)
 }
 
 // itemChecks are the refusals of a collection, by what happens to an item. Each may be nil.
-type itemChecks struct {
-	added   func(itemChange) error
-	edited  func(field string, change itemChange) error
-	dropped func(itemChange) error
+type itemChecks struct{ added, edited, dropped func(itemChange) error }
+
+// refuseAdditions is for a collection to which no update adds. It also covers an
+// item whose own fields would be taken on trust.
+func refuseAdditions(advice string) func(computeattr.Transition) error {
+	return itemChecks{added: func(itemChange) error { return refusal(advice) }}.refuse
 }
 
 // refuse is the [computeattr.Rule.Refuse] for the collection's path.
@@ -116,11 +113,9 @@ func (checks itemChecks) refuse(t computeattr.Transition) error {
 	}
 	field := ""
 	for ; strings.Count(t.Path, "/") > 2; t = t.Parent() {
-		field = t.Path[strings.LastIndex(t.Path, "/")+1:]
+		field = path.Base(t.Path)
 	}
-	return checks.refuseItem(field, itemChange{
-		before: item{fields: t.Old}, after: item{fields: t.New}, previous: item{fields: t.Previous}, path: t.Path, input: t.Input,
-	})
+	return checks.refuseItem(itemChange{item{fields: t.Old}, item{fields: t.New}, item{fields: t.Previous}, t.Path, field, t.Input})
 }
 
 func (checks itemChecks) refuseList(t computeattr.Transition) (err error) {
@@ -133,17 +128,17 @@ func (checks itemChecks) refuseList(t computeattr.Transition) (err error) {
 		return refusal(ignores + "no update moves an item, so keep the VM's order")
 	}
 	for _, after := range childrenOf(t.New) {
-		err = cmp.Or(err, checks.refuseItem("", itemChange{after: after, path: after.pathIn(t.Path), input: t.Input}))
+		err = cmp.Or(err, checks.refuseItem(itemChange{after: after, path: after.pathIn(t.Path), input: t.Input}))
 	}
 	return err
 }
 
-func (checks itemChecks) refuseItem(field string, c itemChange) error {
+func (checks itemChecks) refuseItem(c itemChange) error {
 	switch was, is := c.before.exists(), c.after.exists(); {
 	case !is && c.after.fields.Kind() > computeattr.Null:
-		return preset.ErrorAt(c.path, "an item must be a JSON object")
+		return c.refuse("an item must be a JSON object")
 	case was && is && checks.edited != nil:
-		return checks.edited(field, c)
+		return checks.edited(c)
 	case !was && is && checks.added != nil:
 		return checks.added(c)
 	case was && !is && checks.dropped != nil:

@@ -1,6 +1,16 @@
 package foremanattr
 
-import "strings"
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/preset"
+)
 
 // Flavor is a kind of compute resource. [ForProvider] finds it by Foreman's name.
 // A value other than the constants makes every plan and request fail.
@@ -34,10 +44,155 @@ func ForProvider(name string) Flavor {
 	return Generic
 }
 
-// Where the hash keeps its parts.
+type rule = computeattr.Rule
+
+// Rules returns the flavor's preset. Add your own with [computeattr.Rules.Extend].
+//
+// A change is live only where Foreman is known to apply it at once, and asks
+// for a replacement only where the value is fixed when the VM is made. Any other
+// that Foreman would accept and ignore is [computeattr.Refused]: a VM is not
+// destroyed over its annotation. Given the last apply, only the user's own edit
+// replaces or is refused, and what Foreman returned after it is no change.
+func (f Flavor) Rules() computeattr.Rules {
+	rules, isCompiled := presets.Load(f)
+	if !isCompiled {
+		rules, _ = presets.LoadOrStore(f, computeattr.MustRules(append(commonRules(), f.ownRules()...)...))
+	}
+	return rules.(computeattr.Rules)
+}
+
+// presets has each flavor's rules, from the time that they are first needed.
+var presets sync.Map
+
+func (f Flavor) ownRules() []rule {
+	switch f {
+	case Generic:
+		return genericRules()
+	case VSphere:
+		return vsphereRules()
+	case Libvirt:
+		return libvirtRules()
+	case Proxmox:
+		return proxmoxRules()
+	}
+	return []rule{{Prepare: func(in computeattr.Input) (computeattr.Input, error) { return in, f.unknown() }}}
+}
+
+func (f Flavor) unknown() error {
+	return fmt.Errorf("unknown Foreman flavor %q: use %s, %s, %s or %s", string(f), Generic, VSphere, Libvirt, Proxmox)
+}
+
+// ignores begins the advice for a change that no update carries.
+const ignores = "Foreman would accept this change and ignore it: "
+
+// refusal is the error for advice, which may start with a capital. It is nil for "".
+func refusal(advice string) error {
+	if advice == "" {
+		return nil
+	}
+	return errors.New(advice)
+}
+
+// collections are the lists that may be arrays or {"0": …} objects.
 const (
-	volumes       = "/volumes_attributes"
-	interfaces    = "/interfaces_attributes"
-	proxmoxConfig = "/config_attributes"
-	efiDisk       = proxmoxConfig + "/efidisk"
+	nestedCollections = "volumes_attributes interfaces_attributes nics_attributes"
+	collections       = nestedCollections + " scsi_controllers nvme_controllers"
 )
+
+func commonRules() []rule {
+	return slices.Concat(
+		[]rule{
+			{Path: "", Echo: true, KeepDrift: true},
+			{Path: "/**", Loose: true},
+			{Path: interfaces, Implied: true}, // A VM is made with the host's own NICs.
+			{Path: interfaces + "/*/mac", FoldCase: true},
+			{Path: "/display/password", WriteOnly: true},
+		},
+		// Every flavor hides those of all, so that none shows if the wrong one is chosen.
+		preset.Each("/**", `password cipassword root_pass user_data user_data_encoded
+			guestinfo.userdata RemoteDisplay.vnc.password`, rule{Sensitive: true}),
+		preset.Each("", collections, rule{Indexed: true}),
+		preset.Each("", "volumes_attributes interfaces_attributes", rule{Ranked: true}),
+		preset.Each("", "volumes_attributes/*/_delete interfaces_attributes/*/_delete", rule{
+			Default: json.RawMessage(`"0"`), Equal: preset.OrChosen(preset.SameBool),
+		}),
+		// Foreman acts on the first once, overwrites the next two, and drops its forms' templates.
+		preset.Each("", `start provision_method firmware_type
+			volumes_attributes/new_volumes interfaces_attributes/new_interfaces nics_attributes/new_nics`, rule{Ignore: true}),
+		preset.Each("", "image_id add_cdrom", madeFrom(computeattr.Live)),
+	)
+}
+
+var blank = json.RawMessage(`""`)
+
+// madeFromKeys are the members that have the rule [madeFrom] in some flavor.
+const madeFromKeys = "image_id add_cdrom ostemplate ostemplate_storage ostemplate_file templated full_clone efidisk_attributes"
+
+// madeFrom is the rule for a value that a VM is made from, and that Foreman never shows.
+// To give one to a VM that was made without it is refused, and never costs the VM.
+func madeFrom(effect computeattr.Effect) rule {
+	r := preset.CreateOnly(computeattr.Live)
+	r.EffectOf = func(t computeattr.Transition) computeattr.Effect {
+		if t.Old.String() == `""` {
+			return computeattr.Refused
+		}
+		return effect
+	}
+	return r
+}
+
+// anyIf returns an equivalence under which a value among the placeholders, by
+// which the user leaves the choice to the server, matches whatever it chose.
+func anyIf(placeholders ...string) preset.Equal {
+	return func(config, remote computeattr.Value) bool {
+		return slices.Contains(placeholders, config.Text()) || preset.SameNumber(config, remote)
+	}
+}
+
+// readNested is for the fields of a NIC that are written flat, and read back under compute_attributes.
+func readNested(fields string) (rules []rule) {
+	for field := range strings.FieldsSeq(fields) {
+		rules = append(rules, rule{Path: interfaces + "/*/" + field, ReadFrom: interfaces + "/*/compute_attributes/" + field})
+	}
+	return rules
+}
+
+// isUnreported is the [computeattr.Rule.ReadsAs] for a value that Foreman may leave out, whatever it is.
+func isUnreported(_, remote computeattr.Value) bool { return remote.Kind() == computeattr.Absent }
+
+// firmware is the rule for a value that Foreman resolves to the hypervisor's name for it.
+func firmware(effect computeattr.Effect) rule {
+	return rule{
+		Path: "/firmware", Equal: anyIf("", "automatic"), ReadsAs: readsAsEFI,
+		EffectOf: func(t computeattr.Transition) computeattr.Effect {
+			isRenamed := t.Previous.Text() == "efi" && t.Old.Text() == "efi" && t.New.Text() == "uefi"
+			if isRenamed {
+				return computeattr.Live
+			}
+			return effect
+		},
+	}
+}
+
+func readsAsEFI(config, remote computeattr.Value) bool {
+	return isUEFI(config) && remote.Text() == "efi"
+}
+
+func isUEFI(name computeattr.Value) bool { return isOneOf(name.Text(), "uefi uefi_secure_boot") }
+
+// nameFirmware gives Remote's efi the name that its secure_boot stands for, when the
+// user changes to one of those. That tells whether the VM has it already.
+func nameFirmware(in *computeattr.Input) (err error) {
+	wanted := valueAt(in.Config, "/firmware")
+	isEdited := !in.Applied.IsEmpty() && !wanted.Equal(valueAt(in.Applied, "/firmware"))
+	isSecure, isShown := preset.Bool(valueAt(in.Remote, "/secure_boot").Text())
+	if !isEdited || !isUEFI(wanted) || !isShown || valueAt(in.Remote, "/firmware").Text() != "efi" {
+		return nil
+	}
+	name := "uefi"
+	if isSecure && (wanted.Text() != name || !has(in.Config, "/secure_boot")) { // That key is compared by itself.
+		name = "uefi_secure_boot"
+	}
+	in.Remote, err = in.Remote.With("/firmware", name)
+	return err
+}

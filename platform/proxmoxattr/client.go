@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/pve"
 	"github.com/computekit/computekit/platform/preset"
 )
 
@@ -41,7 +42,7 @@ func (c Client) Create(ctx context.Context, config computeattr.Blob) (vmid strin
 	}
 	// A guest that has started would leave pending what follows, and not see its disks grow.
 	hasMoreCalls := len(r.Resizes)+len(r.Deferred) > 0
-	startsLater := hasMoreCalls && isOn(r.Params.Get("start")) && !isOn(r.Params.Get("live-restore"))
+	startsLater := hasMoreCalls && pve.IsOn(r.Params.Get("start")) && !pve.IsOn(r.Params.Get("live-restore"))
 	if startsLater {
 		r.Params.Del("start")
 	}

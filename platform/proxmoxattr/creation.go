@@ -23,10 +23,6 @@ const (
 // neverSent are the keys that a pasted config or call may have, and the create call lacks.
 const neverSent = "digest meta parent snaptime runningmachine runningcpu running-nets-host-mtu skiplock background_delay"
 
-const fixedAtCreation = "a guest takes this only when it is made: put the old value back, or replace the guest"
-
-func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
-
 // unshown is the rule for a value that only the create call sees. To blank it is to drop it.
 var unshown = rule{WriteOnly: true, Forget: true, Equal: preset.OrChosen(preset.SameScalar), Off: []string{"reset"}}
 
@@ -41,25 +37,8 @@ func creationRules() []rule {
 			}
 			return computeattr.Replace
 		}}),
-		pve.RefuseIf("", "password ssh-public-keys", pve.Always(fixedAtCreation)),
-		pve.RefuseIf("", "node pool ha-managed", pve.Always("only the create call takes this: make the change in Proxmox, and drop the key")),
-		pve.RefuseIf("", "vmid", func(c pve.Change) string {
-			if c.Owned.Text(c.Key) == "" {
-				return "the guest has its id already, and no config shows it: drop the key"
-			}
-			return ""
-		}),
+		[]rule{{Path: "/unprivileged", Forget: true}},
 	)
-}
-
-// onceMade returns a reason for refusing a change that the create call would take.
-func onceMade(reason string) func(pve.Change) string {
-	return func(c pve.Change) string {
-		if c.Input.Remote.IsEmpty() {
-			return ""
-		}
-		return reason
-	}
 }
 
 // recallCreation fills in what the guest was made with, which only the last apply
@@ -68,19 +47,18 @@ func recallCreation(in computeattr.Input, remote, previous *computeattr.Editor) 
 	isFirstApply := in.Applied.IsEmpty() && in.Echo.IsEmpty()
 	for key, wanted := range in.Config.Members() {
 		path, owned := computeattr.Pointer(key), textOf(in.Previous, key)
-		b, isDisk := busOf(key)
 		switch {
-		case isDisk:
+		case isDiskKey(key):
 			// The last apply says nothing about a disk that a failed update has made since.
 			isNew := isFirstApply || textOf(in.Applied, key)+textOf(in.Echo, key) == ""
-			if image := b.parse(wanted.Text()).Get("import-from"); image != "" && isNew && b.parse(owned).Get("import-from") == "" {
+			if image := diskAt(key, wanted.Text()).Get("import-from"); image != "" && isNew && diskAt(key, owned).Get("import-from") == "" {
 				previous.Set(path, strings.TrimPrefix(owned+",import-from="+image, ","))
 			}
-		case isOneOf(key, fixedKeys):
+		case pve.IsOneOf(key, fixedKeys):
 			if isFirstApply && owned == "" {
 				previous.Set(path, wanted)
 			}
-		case isOneOf(key, sourceKeys) && !in.Remote.IsEmpty():
+		case pve.IsOneOf(key, sourceKeys) && !in.Remote.IsEmpty():
 			// Shown in Remote, because a write-only value that is new would never replace a guest.
 			if source := cmp.Or(textOf(in.Applied, key), owned); source != "" {
 				remote.Set(path, source)
@@ -104,10 +82,10 @@ func createRound(config computeattr.Blob) (round, error) {
 	r := round{config: configOf(config)}
 	var now []pve.Setting
 	for _, s := range settings {
-		switch _, isDisk := busOf(s.Key); {
-		case s.After == "" || isOneOf(s.Key, neverSent):
-		case isOneOf(s.Key, "force unique") && (s.After == "0" || !isRestore && !isContainer): // The server takes them only with a source.
-		case isDisk && isRestore: // A restore takes no disk.
+		switch {
+		case s.After == "" || pve.IsOneOf(s.Key, neverSent):
+		case pve.IsOneOf(s.Key, "force unique") && (s.After == "0" || !isRestore && !isContainer): // The server takes them only with a source.
+		case isDiskKey(s.Key) && isRestore: // A restore takes no disk.
 			r.postpone(s)
 		default:
 			now = append(now, s)

@@ -2,6 +2,7 @@ package proxmoxattr
 
 import (
 	"cmp"
+	"encoding/json"
 	"path"
 	"regexp"
 	"slices"
@@ -9,16 +10,18 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
 	"github.com/computekit/computekit/platform/internal/pve"
+	"github.com/computekit/computekit/platform/preset"
 )
 
-// bus is a family of disk keys, such as scsi0 to scsi30.
+// bus is a family of disk keys, such as scsi for scsi0 to scsi30.
 type bus struct {
 	name      string
-	slots     int // 0 for a key without a number
+	slots     int // It is 0 for a key without a number.
 	hotplug   bool
-	fixedSize bool // the server chooses the size, whatever is asked for
+	fixedSize bool // The server chooses the size, whatever is asked for.
 	container bool
 }
 
@@ -28,6 +31,18 @@ var buses = []bus{
 	{name: "efidisk", slots: 1, fixedSize: true}, {name: "tpmstate", slots: 1, fixedSize: true},
 	{name: "rootfs", container: true}, {name: "mp", slots: 256, container: true},
 }
+
+// busOf returns the zero bus for a key that is no disk's.
+func busOf(key string) bus {
+	for _, b := range buses {
+		if b.name == pve.Family(key) {
+			return b
+		}
+	}
+	return bus{}
+}
+
+func isDiskKey(key string) bool { return busOf(key) != bus{} }
 
 // diskKeys are all the places for a disk.
 var diskKeys = sync.OnceValue(func() (keys []string) {
@@ -42,30 +57,6 @@ var diskKeys = sync.OnceValue(func() (keys []string) {
 	return keys
 })
 
-// keyOf returns the key, other than except, at which a config has the same volume
-// or host device as d, or "". A CD or a container's host folder may be shared.
-func keyOf(d disk, except string, config func(key string) string) string {
-	isExclusive := d.isImage() || strings.HasPrefix(d.Get("file"), "/")
-	if !isExclusive || d.isCD() || d.allocates() {
-		return ""
-	}
-	for _, key := range diskKeys() {
-		if b, _ := busOf(key); key != except && b.parse(config(key)).volume == d.volume {
-			return key
-		}
-	}
-	return ""
-}
-
-func busOf(key string) (bus, bool) {
-	name := strings.TrimRight(key, "0123456789")
-	at := slices.IndexFunc(buses, func(b bus) bool { return b.name == name })
-	if at < 0 {
-		return bus{}, false
-	}
-	return buses[at], true
-}
-
 // volumeKey is the key of the bare value.
 func (b bus) volumeKey() string {
 	if b.container {
@@ -77,22 +68,23 @@ func (b bus) volumeKey() string {
 // disk is a disk's string, expanded. It has no parts where there is no disk.
 type disk struct {
 	pve.Parts
-	volume string
+	volume
 }
 
-func (b bus) parse(text string) disk {
+func diskAt(key, text string) disk {
+	b := busOf(key)
 	parts := pve.Split(b.expand(text), b.volumeKey())
-	return disk{parts, parts.Get(b.volumeKey())}
+	return disk{parts, volume(parts.Get(b.volumeKey()))}
 }
 
 func (d disk) isCD() bool { return d.Get("media") == "cdrom" }
 
-// isImage reports whether the disk is a volume on a storage, which can move and grow.
-func (d disk) isImage() bool { return isVolume(":*", d.volume) }
+// holdsData is false for a CD, a cloud-init drive and a host device.
+func (d disk) holdsData() bool { return d.isImage() && !d.isCD() }
 
-// bytes is 0 if the disk has no size that makes sense.
 func (d disk) bytes() int64 { return bytesOf(d.Get("size")) }
 
+// bytesOf is 0 for a size that makes no sense.
 func bytesOf(size string) int64 {
 	amount, _ := quantity.Binary.Parse(size)
 	bytes, _ := amount.RoundUp(1).Int64()
@@ -101,20 +93,30 @@ func bytesOf(size string) int64 {
 
 // keeps reports whether d asks for held's data, perhaps on another storage.
 func (d disk) keeps(held disk) bool {
-	return held.volume != "" && (d.volume == "" || d.allocates() || isVolume(d.volume, held.volume))
-}
-
-func (d disk) allocates() bool {
-	_, _, ok := volumePattern(d.volume)
-	return ok
+	return held.volume != "" && (d.volume == "" || d.isPattern() || d.matches(held.volume))
 }
 
 // takesBack reports whether d is the disk that a running guest has, and is about to lose.
 func (d disk) takesBack(running disk) bool {
-	return d.keeps(running) && d.volume != "" && (running.isImage() || cloudInit.MatchString(d.volume))
+	return d.keeps(running) && d.volume != "" && (running.isImage() || d.isCloudInit())
 }
 
-func (d disk) moves(held disk) bool { return d.allocates() && !isVolume(d.volume, held.volume) }
+func (d disk) moves(held disk) bool { return d.isPattern() && !d.matches(held.volume) }
+
+// otherKey returns the key, other than except, at which a config has the same volume
+// or host device as d, or "". A CD or a container's host folder may be shared.
+func (d disk) otherKey(except string, config func(key string) string) string {
+	isExclusive := d.isImage() || path.IsAbs(d.Get("file"))
+	if !isExclusive || d.isCD() || d.isPattern() {
+		return ""
+	}
+	for _, key := range diskKeys() {
+		if key != except && diskAt(key, config(key)).volume == d.volume {
+			return key
+		}
+	}
+	return ""
+}
 
 // allocation is STORAGE:GiB, which makes a new volume each time it is sent.
 var allocation = regexp.MustCompile(`^(?:([^/:\s]+):)?(\d+(?:\.\d+)?)$`)
@@ -128,19 +130,19 @@ const secondSize = "allocation"
 func (b bus) expand(text string) string {
 	return pve.Rewrite(text, b.volumeKey(), func(p pve.Parts) pve.Parts {
 		p = b.respell(p)
-		volume, extension := p.Get(b.volumeKey()), ""
+		bare, extension := p.Get(b.volumeKey()), ""
 		if format := p.Get("format"); format != "" {
 			extension = "." + format
 		}
-		if strings.HasSuffix(volume, ":cloudinit") {
-			p = p.With(b.volumeKey(), volume+extension).Without("format")
-		} else if match := allocation.FindStringSubmatch(volume); match != nil {
+		if strings.HasSuffix(bare, ":cloudinit") {
+			p = p.With(b.volumeKey(), bare+extension).Without("format")
+		} else if match := allocation.FindStringSubmatch(bare); match != nil {
 			p = b.withSize(p.With(b.volumeKey(), match[1]+":*"+extension).Without("format"), match[2]+"G")
 		}
-		if volume == "" || b.container || b.fixedSize {
+		if bare == "" || b.container || b.fixedSize {
 			return p
 		}
-		if b.name == "cdrom" || isCD(volume) {
+		if b.name == "cdrom" || volume(bare).isMedium() {
 			p = p.With("media", cmp.Or(p.Get("media"), "cdrom"))
 		}
 		if p.Get("media") == "cdrom" {
@@ -152,7 +154,7 @@ func (b bus) expand(text string) string {
 
 func (b bus) withSize(p pve.Parts, allocated string) pve.Parts {
 	switch size := p.Get("size"); {
-	case b.fixedSize || strings.Trim(allocated, "0.G") == "": // 0 takes the size of what is imported
+	case b.fixedSize || strings.Trim(allocated, "0.G") == "": // 0 takes the size of what is imported.
 		return p
 	case size != "" && bytesOf(size) != bytesOf(allocated):
 		return p.With(secondSize, allocated)
@@ -195,36 +197,63 @@ func (b bus) respell(p pve.Parts) pve.Parts {
 	return p
 }
 
-var cloudInit = regexp.MustCompile(`^([^/:]+):(?:(?:.*/)?vm-\d+-)?cloudinit(\.\w+)?$`)
-
-func isCloudInit(drive string) bool {
-	return cloudInit.MatchString(pve.Split(drive, "file").Get("file"))
+func diskRules() []rule {
+	var rules []rule
+	for _, b := range buses {
+		rules = append(rules, b.rules()...)
+	}
+	return slices.Concat(rules, []rule{
+		{Path: "/efidisk*/efitype", Default: json.RawMessage(`"2m"`), Forget: true},
+		{Path: "/efidisk*/pre-enrolled-keys", Equal: preset.SameBool, Default: json.RawMessage(`"0"`), Forget: true},
+		{Path: "/efidisk*/ms-cert", Default: json.RawMessage(`"2011"`), Forget: true},
+		{Path: "/tpmstate*/version", Default: json.RawMessage(`"v1.2"`), Forget: true},
+		// These only begin like disks.
+		{Path: "/scsihw", Echo: true, Off: []string{"embedded", "default_key", "expand", "collapse"}},
+		{Path: "/virtiofs*", Echo: true, Embedded: computeattr.Properties, DefaultKey: "dirid", Off: []string{"expand", "collapse"}},
+		{Path: "/virtiofs*/cache", Default: json.RawMessage(`"auto"`)},
+	})
 }
 
-func isCD(volume string) bool {
-	return volume == "none" || volume == "cdrom" || strings.Contains(volume, ":iso/") || path.Ext(volume) == ".iso" || cloudInit.MatchString(volume)
+func (b bus) rules() []rule {
+	key := "/" + b.name + "*"
+	return slices.Concat(
+		[]rule{
+			// An echo would take a change that was left for later for the server's spelling.
+			{Path: key, Embedded: computeattr.Properties, DefaultKey: b.volumeKey(), Expand: b.expand, Collapse: b.collapse, Off: []string{"echo"}},
+			{Path: key + "/" + b.volumeKey(), Equal: sameVolume, Forget: true},
+			{Path: key + "/size", Quantity: quantity.Binary, ReadsAs: isRoundedUp, Forget: true, Ignore: b.fixedSize},
+			{Path: key + "/media", Default: json.RawMessage(`"disk"`), Forget: true},
+			{Path: key + "/cache", Default: json.RawMessage(`"none"`)},
+			{Path: key + "/discard", Default: json.RawMessage(`"ignore"`)},
+			{Path: key + "/mbps*", Equal: preset.SameNumber},
+		},
+		preset.Each(key, "import-from", unshown),
+		preset.Each(key, "iothread ssd ro snapshot shared scsiblock quota keepattrs", preset.Flag(false)),
+		preset.Each(key, "replicate detect_zeroes", preset.Flag(true)),
+		preset.Each(key, "acl", rule{Equal: preset.SameBool}),
+		preset.Each(key, "backup", preset.Flag(b.name != "mp")),
+	)
 }
 
-// volumePattern takes apart what expand makes of an allocation.
-func volumePattern(volume string) (storage, format string, ok bool) {
-	storage, name, _ := strings.Cut(volume, ":")
-	format, hasFormat := strings.CutPrefix(name, "*.")
-	if !hasFormat {
-		return storage, "", name == "*"
-	}
-	return storage, format, true
+// sameVolume also knows that the server turns the path of an ISO into its volume.
+func sameVolume(config, remote computeattr.Value) bool {
+	_, name, isISO := strings.Cut(remote.Text(), ":iso/")
+	isItsPath := isISO && path.IsAbs(config.Text()) && strings.HasSuffix(config.Text(), "/iso/"+name)
+	return isItsPath || volume(config.Text()).matches(volume(remote.Text()))
 }
 
-// isVolume reports whether stored is the volume that wanted asks for.
-func isVolume(wanted, stored string) bool {
-	storage, name, managed := strings.Cut(stored, ":")
-	if wanted == stored || !managed || strings.Contains(storage, "/") || strings.HasPrefix(name, "iso/") {
-		return wanted == stored
-	}
-	extension := cmp.Or(path.Ext(name), ".raw")
-	if cloudInit.MatchString(stored) {
-		return wanted == storage+":cloudinit" || wanted == storage+":cloudinit"+extension
-	}
-	wantedStorage, format, ok := volumePattern(wanted)
-	return ok && cmp.Or(wantedStorage, storage) == storage && (format == "" || "."+format == extension)
+// isRoundedUp knows that a storage gives whole blocks, of at most LVM's 4 MiB.
+func isRoundedUp(config, remote computeattr.Value) bool {
+	const extent = 4 << 20
+	asked, got := bytesOf(config.Text()), bytesOf(remote.Text())
+	return asked > 0 && asked <= got && (asked-1)/extent == (got-1)/extent
+}
+
+// unknownCache stands in Remote for a cache mode that is not set, and may not be none.
+const unknownCache = "default"
+
+// hasUnknownCache is for a CD, and for btrfs, whose volumes are named like the raw
+// files of a directory. There, a cache mode of none must be sent.
+func (d disk) hasUnknownCache() bool {
+	return d.Get("cache") == "" && (d.isCD() || d.format() == "raw")
 }

@@ -1,7 +1,6 @@
 package proxmoxattr
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 
@@ -11,16 +10,18 @@ import (
 	"github.com/computekit/computekit/platform/preset"
 )
 
+func isNICKey(key string) bool { return pve.Family(key) == "net" }
+
+func nicParts(text string) pve.Parts { return pve.Split(expandNIC(text), "model") }
+
 func nicRules() []rule {
 	return slices.Concat(
 		[]rule{
 			{Path: "/net*", Embedded: computeattr.Properties, DefaultKey: "model", Expand: expandNIC, Collapse: collapseNIC},
+			{Path: "/net*/model", Forget: true},
 			{Path: "/net*/rate", Equal: preset.SameNumber},
 			{Path: "/net*/trunks", Embedded: computeattr.List, Unordered: true},
 		},
-		pve.LiveIf("", "net*", isLiveNIC),
-		pve.RefuseIf("", "net*", func(c pve.Change) string { return unreadable(c, "model") }),
-		preset.Each("/net*", "model", rule{Forget: true}),
 		// Sent without its address, a NIC would get a new one.
 		preset.Each("/net*", "macaddr hwaddr", rule{FoldCase: true, Forget: true}),
 		preset.Each("/net*", "firewall link_down", preset.Flag(false)),
@@ -38,9 +39,9 @@ func unreadable(c pve.Change, defaultKey string) string {
 
 // isLiveNIC knows which changes the host makes without unplugging the NIC.
 func isLiveNIC(c pve.Change) bool {
-	hasBridge := pve.Split(c.Held.Running(c.Key), "model").Get("bridge") != ""
+	hasBridge := nicParts(c.Held.Running(c.Key)).Get("bridge") != ""
 	losesBridge := c.Wanted.Text(c.Key) == "" || c.Part == "bridge" && c.New.Text() == ""
-	return c.Held.Hotplugs("network") || hasBridge && !losesBridge && isOneOf(c.Part, "bridge tag trunks firewall rate link_down")
+	return c.Held.Hotplugs("network") || hasBridge && !losesBridge && pve.IsOneOf(c.Part, "bridge tag trunks firewall rate link_down")
 }
 
 // withAddressOf gives a NIC the address of an earlier one, unless it has its own.
@@ -49,10 +50,7 @@ func withAddressOf(earlier, nic string) string {
 		return nic
 	}
 	return collapseNIC(pve.Rewrite(expandNIC(nic), "model", func(p pve.Parts) pve.Parts {
-		for _, key := range []string{"macaddr", "hwaddr"} {
-			p = p.With(key, cmp.Or(p.Get(key), pve.Split(expandNIC(earlier), "model").Get(key)))
-		}
-		return p
+		return p.Inherit(nicParts(earlier), "macaddr", "hwaddr")
 	}))
 }
 
@@ -63,7 +61,7 @@ var macAddress = regexp.MustCompile(`^[[:xdigit:]]{2}(:[[:xdigit:]]{2}){5}$`)
 func expandNIC(text string) string {
 	return pve.Rewrite(text, "model", func(p pve.Parts) pve.Parts {
 		at := slices.IndexFunc(p, func(part properties.Part) bool {
-			return macAddress.MatchString(part.Value) && !slices.Contains([]string{"model", "macaddr", "hwaddr"}, part.Key)
+			return macAddress.MatchString(part.Value) && !pve.IsOneOf(part.Key, "model macaddr hwaddr")
 		})
 		if at < 0 {
 			return p

@@ -3,6 +3,7 @@ package proxmoxattr
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/internal/pve"
@@ -22,46 +23,72 @@ type rule = computeattr.Rule
 // shrinking a disk, is [computeattr.Refused], unless it is only drift.
 func Rules() computeattr.Rules { return compiled() }
 
-var compiled = preset.Lazy(func() []computeattr.Rule {
-	return slices.Concat([]rule{{Prepare: prepare}}, pve.Rules(""), nicRules(), diskRules(), creationRules(), guestRules())
+var compiled = preset.Lazy(func() []rule {
+	return slices.Concat(
+		[]rule{{Prepare: prepare}, pve.ChangeRule("", isLive, func(c pve.Change) string { return cmp.Or(c.Refusal(), refusal(c)) })},
+		pve.Rules(""), nicRules(), diskRules(), creationRules(),
+		pve.Defaults("", map[string]string{"swap": "512", "tty": "2", "cmode": "tty", "entrypoint": "/sbin/init"}),
+	)
 })
 
-func prepare(in computeattr.Input) (_ computeattr.Input, err error) {
-	if err = cmp.Or(checkConfig(in.Remote), checkConfig(in.Config)); err != nil {
-		return in, err
+func isLive(c pve.Change) bool {
+	switch {
+	case isDiskKey(c.Key):
+		return diskChangeOf(c).isLive()
+	case isNICKey(c.Key):
+		return isLiveNIC(c)
 	}
-	if in, err = pve.Prepare("", in); err != nil {
+	return c.IsLive()
+}
+
+// refusal has the reasons that [pve.Change.Refusal] does not know.
+func refusal(c pve.Change) string {
+	switch key, exists := c.Key, !c.Input.Remote.IsEmpty(); {
+	case isDiskKey(key):
+		return diskChangeOf(c).refusal()
+	case isNICKey(key):
+		return unreadable(c, "model")
+	case key == "lock":
+		return "a locked guest takes no update, not even the removal of the lock: use protection to guard it, and unlock it on its node"
+	case key == "template" && exists:
+		return "an update sets only the flag, and leaves the volumes as they are: take the edit back, and convert or clone the guest yourself"
+	case key == "password", key == "ssh-public-keys", key == "unprivileged" && exists:
+		return "a guest takes this only when it is made: put the old value back, or replace the guest"
+	case key == "node", key == "pool", key == "ha-managed":
+		return "only the create call takes this: make the change in Proxmox, and drop the key"
+	case key == "vmid" && c.Owned.Text(key) == "":
+		return "the guest has its id already, and no config shows it: drop the key"
+	}
+	return c.LayoutRefusal()
+}
+
+func prepare(in computeattr.Input) (computeattr.Input, error) {
+	if err := cmp.Or(checkConfig(in.Remote), checkConfig(in.Config), pve.Prepare("", &in)); err != nil {
 		return in, err
 	}
 	remote, previous := in.Remote.Edit(), in.Previous.Edit()
 	recallCreation(in, remote, previous)
-	markUnknownCaches(in, remote)
-	markBlankResolvers(in, remote)
-	var remoteErr error
+	markFalseDefaults(in, remote)
+	var remoteErr, previousErr error
 	in.Remote, remoteErr = remote.Blob()
-	in.Previous, err = previous.Blob()
-	return in, cmp.Or(remoteErr, err)
+	in.Previous, previousErr = previous.Blob()
+	return in, cmp.Or(remoteErr, previousErr)
 }
 
-// markBlankResolvers tells a stored blank from no value where the user asks for none.
-// A container takes the host's resolver only if the key is absent.
-func markBlankResolvers(in computeattr.Input, remote *computeattr.Editor) {
-	for _, path := range []string{"/nameserver", "/searchdomain"} {
-		held, isHeld := in.Remote.Get(path)
-		wanted, isWanted := in.Config.Get(path)
-		if isHeld && isWanted && preset.IsBlank(held) && wanted.String() == `""` {
-			remote.Set(path, "(blank)")
+// markFalseDefaults spells out in Remote what would pass for the default that the user asks for, and is not.
+func markFalseDefaults(in computeattr.Input, remote *computeattr.Editor) {
+	for key, wanted := range in.Config.Members() {
+		path := computeattr.Pointer(key)
+		switch {
+		case isDiskKey(key) && strings.Contains(wanted.Text(), "cache=none"):
+			if held := textOf(in.Remote, key); diskAt(key, held).hasUnknownCache() {
+				remote.Set(path, held+",cache="+unknownCache)
+			}
+		case pve.IsOneOf(key, "nameserver searchdomain") && wanted.Text() == "":
+			// A container takes the host's resolver only if the key is absent.
+			if held, isHeld := in.Remote.Get(path); isHeld && preset.IsBlank(held) {
+				remote.Set(path, "(blank)")
+			}
 		}
 	}
-}
-
-func guestRules() []rule {
-	return slices.Concat(
-		pve.StartRules(),
-		pve.RefuseIf("", "lock", pve.Always("a locked guest takes no update, not even the removal of the lock: use protection to guard it, and unlock it on its node")),
-		pve.RefuseIf("", "template", onceMade("an update sets only the flag, and leaves the volumes as they are: take the edit back, and convert or clone the guest yourself")),
-		pve.RefuseIf("", "unprivileged", onceMade(fixedAtCreation)),
-		pve.Defaults("", map[string]string{"swap": "512", "tty": "2", "cmode": "tty", "entrypoint": "/sbin/init"}),
-		[]rule{{Path: "/unprivileged", Forget: true}},
-	)
 }

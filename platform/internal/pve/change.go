@@ -1,9 +1,9 @@
 package pve
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -24,6 +24,37 @@ func changeOf(root string, t computeattr.Transition) Change {
 	return Change{t, names[0], names[1], Config{t.Input.Previous, root}, Config{t.Input.Config, root}, Config{t.Input.Remote, root}}
 }
 
+// ChangeRule returns the rule that judges each change of the config at the pointer root. A
+// change needs a power cycle unless it isLive, and is refused if refusal gives a reason.
+func ChangeRule(root string, isLive func(Change) bool, refusal func(Change) string) computeattr.Rule {
+	return rule{
+		Path: root + "/*",
+		EffectOf: func(t computeattr.Transition) computeattr.Effect {
+			if c := changeOf(root, t); !c.isTooLong() && isLive(c) {
+				return computeattr.Live
+			}
+			return computeattr.PowerCycle
+		},
+		Refuse: func(t computeattr.Transition) error {
+			c := changeOf(root, t)
+			if c.isTooLong() {
+				return fmt.Errorf("a property string is limited to %d bytes", maxString)
+			}
+			if why := refusal(c); why != "" {
+				return errors.New(why)
+			}
+			return nil
+		},
+	}
+}
+
+// maxString bounds a property string, which is read again for each part that changes.
+const maxString = 4096
+
+func (c Change) isTooLong() bool {
+	return c.Part != "" && max(len(c.Owned.Text(c.Key)), len(c.Wanted.Text(c.Key)), len(c.Held.Text(c.Key))) > maxString
+}
+
 // After returns a key's text once the plan is carried out: the user's if they have
 // or had one, and else the server's.
 func (c Change) After(key string) string {
@@ -33,47 +64,41 @@ func (c Change) After(key string) string {
 	return c.Wanted.Text(key)
 }
 
-// LiveIf returns the rules by which a change of some keys, of the config at the
-// pointer root, needs a power cycle unless live says otherwise.
-func LiveIf(root, keys string, live func(Change) bool) []computeattr.Rule {
-	return preset.Each(root, keys, rule{EffectOf: func(t computeattr.Transition) computeattr.Effect {
-		if c := changeOf(root, t); !c.isTooLong() && live(c) {
-			return computeattr.Live
-		}
-		return computeattr.PowerCycle
-	}})
+// IsLive reports whether a running guest takes the change at once. It knows no disk or NIC.
+func (c Change) IsLive() bool {
+	guest := c.Held
+	running, wanted := guest.Running(c.Key), c.Wanted.Text(c.Key)
+	switch Family(c.Key) {
+	case "name", "hostname", "description", "tags", "onboot", "startup", "protection", "hookscript", "vmstatestorage",
+		"migrate_speed", "migrate_downtime", "cpulimit", "cpuunits", "shares":
+		return true
+	case "balloon":
+		return isZero(running) == isZero(wanted)
+	case "memory":
+		return guest.Hotplugs("memory") || guest.isContainer()
+	case "cores", "swap":
+		return guest.isContainer()
+	case "vcpus":
+		return guest.Hotplugs("cpu") && guest.Running("arch") != "aarch64"
+	case "tablet":
+		return guest.Hotplugs("usb")
+	case "usb":
+		return guest.Hotplugs("usb") && IsOneOf(guest.Running("ostype"), "l26 win8 win10 win11")
+	case "hotplug":
+		return !slices.ContainsFunc(Words(running+" "+wanted), func(feature string) bool { return IsOneOf(feature, "cpu memory") })
+	case "agent":
+		return c.Part == "fstrim_cloned_disks" && running != "" && !isZero(running) && wanted != ""
+	}
+	return false
 }
 
-// RefuseIf returns the rules that refuse a change of some keys where no request
-// could carry the value, or where one of the reasons gives a text.
-func RefuseIf(root, keys string, reasons ...func(Change) string) []computeattr.Rule {
-	return preset.Each(root, keys, rule{Refuse: func(t computeattr.Transition) error {
-		c := changeOf(root, t)
-		if c.isTooLong() {
-			return fmt.Errorf("a property string is limited to %d bytes", maxString)
-		}
-		why := c.malformed()
-		for _, reason := range reasons {
-			why = cmp.Or(why, reason(c))
-		}
-		if why == "" {
-			return nil
-		}
-		return errors.New(why)
-	}})
+func isZero(text string) bool {
+	n, ok := preset.Whole(text)
+	return ok && n == 0
 }
 
-// Always returns a reason for [RefuseIf] that holds for every change.
-func Always(reason string) func(Change) string { return func(Change) string { return reason } }
-
-// maxString bounds a property string, which is read again for each part that changes.
-const maxString = 4096
-
-func (c Change) isTooLong() bool {
-	return c.Part != "" && max(len(c.Owned.Text(c.Key)), len(c.Wanted.Text(c.Key)), len(c.Held.Text(c.Key))) > maxString
-}
-
-func (c Change) malformed() string {
+// Refusal says why no update of a config makes the change, or "". It knows no disk or NIC.
+func (c Change) Refusal() string {
 	if why := unsendable(c.Key, c.Wanted.value(c.Key)); why != "" {
 		return why
 	}
@@ -84,6 +109,14 @@ func (c Change) malformed() string {
 		if storedKey(c.Key) == key && c.Wanted.isSet(alias) && c.Wanted.isSet(key) {
 			return alias + " is another name for " + key + ": set only one of them"
 		}
+	}
+	switch Family(c.Key) {
+	case "sockets", "smp", "cores", "vcpus":
+		return c.tooManyOnline()
+	case "ipconfig":
+		return Conflict(c.Part, Split(c.Held.Text(c.Key), ""), Split(c.Owned.Text(c.Key), ""), Split(c.Wanted.Text(c.Key), ""))
+	case "unused", "vmstate":
+		return "this is the server's record of a volume, and to clear it would destroy the data: drop the key from the configuration"
 	}
 	return ""
 }

@@ -61,6 +61,8 @@ func (c Config) Running(key string) string {
 	return c.Text(key)
 }
 
+func (c Config) isContainer() bool { return c.isSet("rootfs") }
+
 // Hotplugs reports whether the running guest's hotplug setting lists a feature.
 func (c Config) Hotplugs(feature string) bool {
 	return slices.Contains(hotplugFeatures(c.Running("hotplug")), feature)
@@ -82,3 +84,15 @@ func Words(text string) []string {
 }
 
 func wordSet(text string) []string { return slices.Compact(slices.Sorted(slices.Values(Words(text)))) }
+
+// IsOneOf reports whether a word is among the blank-separated words.
+func IsOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+
+// IsOn reports whether a text is a boolean that is true.
+func IsOn(text string) bool {
+	on, _ := preset.Bool(text)
+	return on
+}
+
+// Family returns a key without its number, such as net for net0.
+func Family(key string) string { return strings.TrimRight(key, "0123456789") }

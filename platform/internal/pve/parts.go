@@ -1,6 +1,7 @@
 package pve
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/computekit/computekit/internal/properties"
@@ -70,14 +71,17 @@ func (p Parts) Renamed(alias, key string) Parts {
 	return p
 }
 
-// Update returns what the parts become when the user goes from owned to wanted.
-func (p Parts) Update(owned, wanted Parts) Parts {
-	for _, part := range owned {
-		if wanted.Index(part.Key) < 0 {
-			p = p.Without(part.Key)
-		}
+// Inherit gives each of the keys that has no value the one that it has in from.
+func (p Parts) Inherit(from Parts, keys ...string) Parts {
+	for _, key := range keys {
+		p = p.With(key, cmp.Or(p.Get(key), from.Get(key)))
 	}
-	for _, part := range wanted {
+	return p
+}
+
+// Overlay gives the parts all the values of others.
+func (p Parts) Overlay(others Parts) Parts {
+	for _, part := range others {
 		p = p.With(part.Key, part.Value)
 	}
 	return p
@@ -114,11 +118,15 @@ func (p Parts) Settled(wanted Parts) Parts {
 	return p
 }
 
-// Conflict says why the server would refuse a part beside the others, or "".
-func (p Parts) Conflict(part string) string {
+// Conflict says why the server would refuse a part of the held ones, once the user has gone from owned to wanted, or "".
+func Conflict(part string, held, owned, wanted Parts) string {
+	for _, old := range owned {
+		held = held.Without(old.Key)
+	}
+	after := held.Overlay(wanted).Settled(wanted)
 	for _, c := range constraints {
 		switch {
-		case part != c.part && part != c.other || !c.isBrokenBy(p):
+		case part != c.part && part != c.other || !c.isBrokenBy(after):
 		case c.excludes:
 			return "Proxmox takes only one of " + c.part + " and " + c.other
 		default:

@@ -19,13 +19,9 @@ func storedKey(key string) string { return cmp.Or(aliases[key], key) }
 // Prepare is for [computeattr.Rule.Prepare]. In the config at the pointer root, it
 // gives each key the name that the user has for it, and spells out in Remote the
 // defaults that are not those of [Rules].
-func Prepare(root string, in computeattr.Input) (_ computeattr.Input, err error) {
-	for _, alias := range []string{"cdrom", "smp"} {
-		if in, err = useOneName(root, in, alias); err != nil {
-			return in, err
-		}
-	}
-	if editsCaseOfTags(root, in) {
+func Prepare(root string, in *computeattr.Input) error {
+	err := cmp.Or(useOneName(root, in, "cdrom"), useOneName(root, in, "smp"))
+	if err == nil && editsCaseOfTags(root, *in) {
 		in.Remote, err = in.Remote.Without(root + "/tags")
 	}
 	wanted := Config{in.Config, root}
@@ -38,7 +34,7 @@ func Prepare(root string, in computeattr.Input) (_ computeattr.Input, err error)
 			}
 		}
 	}
-	return in, err
+	return err
 }
 
 // editsCaseOfTags reports an edit from web to Web that only Previous shows. The planner would
@@ -50,7 +46,7 @@ func editsCaseOfTags(root string, in computeattr.Input) bool {
 }
 
 // useOneName renames a key, in all documents but Config, to the name that the user has for it.
-func useOneName(root string, in computeattr.Input, alias string) (_ computeattr.Input, err error) {
+func useOneName(root string, in *computeattr.Input, alias string) (err error) {
 	wanted, stored := Config{in.Config, root}, aliases[alias]
 	name, other := stored, alias
 	// A change of either is then refused. It is no error, since what the user owns
@@ -61,7 +57,7 @@ func useOneName(root string, in computeattr.Input, alias string) (_ computeattr.
 	case wanted.isSet(alias), dropsAlias:
 		name, other = alias, stored
 	case !wanted.has(stored):
-		return in, nil
+		return nil
 	}
 	for _, doc := range []*computeattr.Blob{&in.Previous, &in.Applied, &in.Remote, &in.Echo} {
 		config, e := Config{*doc, root}, doc.Edit()
@@ -80,10 +76,10 @@ func useOneName(root string, in computeattr.Input, alias string) (_ computeattr.
 			e.Set(root+"/"+name, config.value(other))
 		}
 		if *doc, err = e.Blob(); err != nil {
-			break
+			return err
 		}
 	}
-	return in, err
+	return nil
 }
 
 // otherDefaults returns the defaults of a guest that is no modern x86 VM under KVM.
@@ -91,7 +87,7 @@ func (c Config) otherDefaults() map[string]string {
 	kvm, isBool := preset.Bool(c.Text("kvm"))
 	isEmulated, isARM := isBool && !kvm, c.Text("arch") == "aarch64"
 	switch {
-	case c.isSet("rootfs"):
+	case c.isContainer():
 		return map[string]string{"arch": "amd64", "cores": ""} // A container has all of the host's cores.
 	case isARM && isEmulated:
 		return map[string]string{"cpu": "max", "machine": "virt", "vga": "virtio"}
@@ -102,7 +98,7 @@ func (c Config) otherDefaults() map[string]string {
 	if isEmulated {
 		defaults["cpu"] = "qemu64"
 	}
-	if slices.Contains([]string{"wxp", "w2k", "w2k3"}, c.Text("ostype")) {
+	if IsOneOf(c.Text("ostype"), "wxp w2k w2k3") {
 		defaults["vga"] = "cirrus"
 	}
 	return defaults

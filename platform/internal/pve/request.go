@@ -68,7 +68,7 @@ var keyName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 // unsendable says why a value would not reach the server as one setting, or "".
 func unsendable(key string, value computeattr.Value) string {
 	isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\t' }
-	takesLines := slices.Contains([]string{"description", "sshkeys", "ssh-public-keys"}, key)
+	takesLines := IsOneOf(key, "description sshkeys ssh-public-keys")
 	switch kind := value.Kind(); {
 	case key == "delete" || key == "revert":
 		return "this is a parameter of the request, not a setting; to remove a key, drop it from the configuration"
@@ -94,7 +94,7 @@ func (s Setting) wireText(merged string) string {
 		return "uuid=" + uuid
 	case isBlank:
 		return ""
-	case isBool && slices.Contains(switchKeys, s.Key): // only a property string takes a word such as "on"
+	case isBool && IsOneOf(s.Key, switchKeys): // only a property string takes a word such as "on"
 		return formBool(on)
 	case s.Key == "sshkeys":
 		return encodeSSHKeys(merged)

@@ -3,6 +3,7 @@ package pve
 import (
 	"encoding/json"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +14,8 @@ import (
 
 type rule = computeattr.Rule
 
-// Rules returns the rules for a config at the pointer root, but for its disks
-// and NICs, which Foreman spells in its own way. They go with [Prepare].
+// Rules returns the rules for a config at the pointer root, but for its disks and
+// NICs, which Foreman spells in its own way. They go with [Prepare] and [ChangeRule].
 func Rules(root string) []computeattr.Rule {
 	return slices.Concat(
 		[]rule{
@@ -22,7 +23,6 @@ func Rules(root string) []computeattr.Rule {
 			{Path: root + "/**", Loose: true},
 			{Path: root + "/*", Reset: json.RawMessage(`""`), TrimSpace: true},
 		},
-		effectRules(root),
 		settingRules(root),
 		stringRules(root),
 	)
@@ -32,9 +32,8 @@ func Rules(root string) []computeattr.Rule {
 const (
 	offByDefault = "onboot autostart numa tdf template protection freeze keephugepages unprivileged debug ha-managed"
 	onByDefault  = "reboot acpi kvm tablet ciupgrade allow-ksm console"
+	switchKeys   = offByDefault + " " + onByDefault + " localtime hotplug start force unique live-restore restore ignore-unpack-errors"
 )
-
-var switchKeys = strings.Fields(offByDefault + " " + onByDefault + " localtime hotplug start force unique live-restore restore ignore-unpack-errors")
 
 // Defaults returns the rules for the values, by their paths beneath parent, that the server leaves out.
 func Defaults(parent string, values map[string]string) []computeattr.Rule {
@@ -74,16 +73,14 @@ func settingRules(root string) []rule {
 
 // stringRules describe the property strings.
 func stringRules(root string) []rule {
-	var rules []rule
-	for _, s := range []struct{ key, defaultKey string }{
-		{"cpu", "cputype"}, {"boot", "legacy"}, {"startup", "order"}, {"vga", "type"},
-		{"machine", "type"}, {"watchdog", "model"}, {"amd-sev", "type"}, {"intel-tdx", "type"}, {"hostpci*", "host"},
-		{"usb*", "host"}, {"rng*", "source"}, {"virtiofs*", "dirid"}, {"ipconfig*", ""}, {"numa*", ""}, {"audio*", ""},
-		{"smbios1", ""}, {"cicustom", ""}, {"ivshmem", ""}, {"spice_enhancements", ""}, {"features", ""}, {"dev*", "path"},
-	} {
-		rules = append(rules, rule{Path: root + "/" + s.key, Embedded: computeattr.Properties, DefaultKey: s.defaultKey})
+	withBare := func(defaultKey, keys string) []rule {
+		return preset.Each(root, keys, rule{Embedded: computeattr.Properties, DefaultKey: defaultKey})
 	}
-	return slices.Concat(rules,
+	return slices.Concat(
+		withBare("", "ipconfig* numa* audio* smbios1 cicustom ivshmem spice_enhancements features"),
+		withBare("type", "vga machine amd-sev intel-tdx"), withBare("host", "hostpci* usb*"),
+		withBare("cputype", "cpu"), withBare("legacy", "boot"), withBare("order", "startup"), withBare("model", "watchdog"),
+		withBare("source", "rng*"), withBare("dirid", "virtiofs*"), withBare("path", "dev*"),
 		preset.Each(root, `cpu/hidden agent/enabled agent/fstrim_cloned_disks hostpci*/pcie hostpci*/x-vga usb*/usb3
 			smbios1/base64 spice_enhancements/foldersharing features/nesting features/keyctl features/fuse
 			features/mknod features/force_rw_sys dev*/deny-write hostpci*/legacy-igd amd-sev/kernel-hashes amd-sev/no-debug
@@ -117,4 +114,76 @@ func expandAgent(text string) string {
 	return Rewrite(text, "enabled", func(p Parts) Parts {
 		return p.Renamed("freeze-fs", "freeze-fs-on-backup").Renamed("guest-fsfreeze", "freeze-fs-on-backup")
 	})
+}
+
+func sameOrder(config, remote computeattr.Value) bool {
+	return slices.Equal(Words(config.Text()), Words(remote.Text()))
+}
+
+func sameHotplug(config, remote computeattr.Value) bool {
+	return slices.Equal(hotplugFeatures(config.Text()), hotplugFeatures(remote.Text()))
+}
+
+func sameAffinity(config, remote computeattr.Value) bool {
+	a, aErr := parseAffinity(config.Text())
+	b, bErr := parseAffinity(remote.Text())
+	return aErr == nil && bErr == nil && a.Equal(b) || config.Text() == remote.Text()
+}
+
+func sameMemory(config, remote computeattr.Value) bool {
+	a, b := Split(config.Text(), "current"), Split(remote.Text(), "current")
+	mib := number(a.Get("current"))
+	areAmounts := len(a) == 1 && len(b) == 1 && mib > 0
+	return areAmounts && mib == number(b.Get("current")) || config.Text() == remote.Text()
+}
+
+func sameWords(a, b computeattr.Value) bool {
+	return slices.Equal(wordSet(a.Text()), wordSet(b.Text()))
+}
+
+// isLowerCased knows that tags are stored in lower case, unless the datacenter says otherwise.
+func isLowerCased(config, remote computeattr.Value) bool {
+	return slices.Equal(wordSet(strings.ToLower(config.Text())), wordSet(remote.Text()))
+}
+
+// isPinned knows that Proxmox pins a Windows guest to the version of the day.
+func isPinned(config, remote computeattr.Value) bool {
+	pinned, isFamily := map[string]string{"q35": "pc-q35-", "pc": "pc-i440fx-", "virt": "virt-"}[config.Text()]
+	return isFamily && strings.HasPrefix(remote.Text(), pinned)
+}
+
+// isGenerated knows that a vmgenid of 1 asks the server to make one, and 0 for none.
+func isGenerated(config, remote computeattr.Value) bool {
+	return FormValue(config) == "1" && !preset.IsBlank(remote) && remote.Text() != "0"
+}
+
+// isBareUUID knows what a cleared smbios1 keeps.
+func isBareUUID(config, remote computeattr.Value) bool {
+	return preset.IsBlank(config) && len(Split(remote.Text(), "").Without("uuid")) == 0
+}
+
+func sameSSHKeys(config, remote computeattr.Value) bool {
+	return slices.Equal(sshKeys(config.Text()), sshKeys(remote.Text()))
+}
+
+// sshKeys returns the lines of an sshkeys value, URL-encoded or plain. A plain
+// key always has a blank, and an encoded one never.
+func sshKeys(text string) []string {
+	text = strings.TrimSpace(text)
+	if plain, err := url.PathUnescape(text); err == nil && !strings.Contains(text, " ") {
+		text = plain
+	}
+	var keys []string
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			keys = append(keys, line)
+		}
+	}
+	return keys
+}
+
+// encodeSSHKeys returns an sshkeys value as the API demands it: URL-encoded in
+// itself, with %20 and never + for a blank.
+func encodeSSHKeys(text string) string {
+	return strings.ReplaceAll(url.QueryEscape(strings.Join(sshKeys(text), "\n")), "+", "%20")
 }

@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/preset"
 )
 
 // The server stores the configs that this file refuses, and then fails to start them.
@@ -27,7 +24,7 @@ func (text guestConfig) maxVCPUs() float64 {
 
 // couldNotStart says what is wrong with the config after a change. It spares a guest that
 // cannot start already, which the change may be a step to mend, and one that a backup has yet to fill in.
-func couldNotStart(c Change, fault func(guestConfig) string) string {
+func (c Change) couldNotStart(fault func(guestConfig) string) string {
 	isRestored := c.Wanted.isSet("archive") && c.Input.Remote.IsEmpty()
 	if why := fault(c.After); why != "" && !isRestored && fault(c.Held.Text) == "" {
 		return "the guest could not start: " + why
@@ -35,13 +32,13 @@ func couldNotStart(c Change, fault func(guestConfig) string) string {
 	return ""
 }
 
-func tooManyOnline(c Change) string {
+func (c Change) tooManyOnline() string {
 	// Only in a whole config does a count that is missing stand for 1.
 	isNewGuest := c.Wanted.isSet("vmid") && c.Input.Remote.IsEmpty()
 	if isWhole := isNewGuest || c.Held.isSet("digest"); !isWhole && !c.Held.isSet("cores") {
 		return ""
 	}
-	return couldNotStart(c, func(text guestConfig) string {
+	return c.couldNotStart(func(text guestConfig) string {
 		if number(text("vcpus")) > text.maxVCPUs() {
 			return "it would have more vcpus than sockets x cores, so change them together"
 		}
@@ -49,30 +46,31 @@ func tooManyOnline(c Change) string {
 	})
 }
 
-// StartRules returns the rules that also refuse a bad layout of memory. They need
-// a Remote that shows every key, which Foreman's does not.
-func StartRules() []computeattr.Rule {
-	return slices.Concat(
-		RefuseIf("", "numa* hugepages hotplug", badLayout),
-		RefuseIf("", "memory", badLayout, splitFromNodes),
-		RefuseIf("", "sockets smp cores", tooManyOnline, badLayout),
-	)
-}
-
-func badLayout(c Change) string { return couldNotStart(c, guestConfig.layoutFault) }
-
-// splitFromNodes refuses memory that would wait for the balloon to go while its NUMA nodes do not.
-func splitFromNodes(c Change) string {
-	balloon := max(number(c.Held.Text("balloon")), number(c.Held.Running("balloon")))
-	if c.After("numa0") != "" && c.After("balloon") == "" && balloon > MemoryMiB(c.After("memory")) {
+// LayoutRefusal says why the guest's memory could not be laid out after the change, or "".
+// It needs a Held that shows every key, which Foreman's does not.
+func (c Change) LayoutRefusal() string {
+	if !IsOneOf(Family(c.Key), "numa hugepages hotplug memory sockets smp cores") {
+		return ""
+	}
+	if why := c.couldNotStart(guestConfig.layoutFault); why != "" {
+		return why
+	}
+	// Memory below the old balloon would wait for that to go, while its NUMA nodes would not.
+	waitsForBalloon := c.After("balloon") == "" && c.Held.BalloonExceeds(c.After("memory"))
+	if c.Key == "memory" && c.After("numa0") != "" && waitsForBalloon {
 		return "the server checks it against the old balloon: drop the balloon in an apply of its own"
 	}
 	return ""
 }
 
+// BalloonExceeds reports whether the guest's balloon, running or pending, is above a value of the memory key.
+func (c Config) BalloonExceeds(memory string) bool {
+	return max(number(c.Text("balloon")), number(c.Running("balloon"))) > memoryMiB(memory)
+}
+
 func (text guestConfig) layoutFault() string {
 	hotplugsMemory := slices.Contains(hotplugFeatures(text("hotplug")), "memory")
-	if hasNUMA, _ := preset.Bool(text("numa")); !hasNUMA {
+	if !IsOn(text("numa")) {
 		if hotplugsMemory || text("hugepages") != "" {
 			return "hugepages and the hotplug of memory need numa = 1"
 		}
@@ -88,7 +86,7 @@ func (text guestConfig) layoutFault() string {
 			inNodes += number(node.Get("memory"))
 		}
 	}
-	switch memory := MemoryMiB(text("memory")); {
+	switch memory := memoryMiB(text("memory")); {
 	case inNodes > 0 && hotplugsMemory:
 		return "memory cannot be hotplugged beside NUMA nodes of your own"
 	case inNodes > 0 && inNodes != memory:
@@ -112,7 +110,7 @@ func (text guestConfig) nodeFault(node Parts) string {
 	return ""
 }
 
-// MemoryMiB reads the memory key, whose default is 512.
-func MemoryMiB(text string) float64 {
+// memoryMiB reads the memory key, whose default is 512.
+func memoryMiB(text string) float64 {
 	return number(cmp.Or(Split(text, "current").Get("current"), "512"))
 }

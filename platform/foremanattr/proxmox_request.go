@@ -149,7 +149,7 @@ func (u update) sendDisk(change itemUpdate, slot, mountPath string) {
 	}
 	// Foreman never shows these, so with them a new path counts as a change even if it reads like the old one.
 	if !before.exists() || change.edits.hasAny("mp") {
-		fields["storage_type"], fields["controller"], fields["device"] = "hard_disk", busOf(slot), strings.TrimPrefix(slot, busOf(slot))
+		fields["storage_type"], fields["controller"], fields["device"] = "hard_disk", pve.Family(slot), strings.TrimPrefix(slot, pve.Family(slot))
 	}
 	if before.exists() {
 		if fields["volid"] = before.text("volid"); fields["volid"] == "" || before.text("id") == "" {

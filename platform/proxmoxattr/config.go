@@ -1,6 +1,10 @@
 package proxmoxattr
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -69,20 +73,15 @@ func fromPending(items computeattr.Value) (computeattr.Blob, error) {
 
 const wantConfig = "want the answer to GET /nodes/{node}/qemu/{vmid}/config"
 
-// strangers are the keys that give away a document that is no guest's config.
-var strangers = []struct{ keys, cause string }{
-	{"errors message success", "this is the body of a failed request; " + wantConfig},
-	{"qmpstatus maxmem uptime cpuinfo", "this is a status, not a config; " + wantConfig},
-}
-
 // checkConfig refuses a document in which every key would look missing, so that
 // each disk would be allocated again.
 func checkConfig(doc computeattr.Blob) error {
-	for _, s := range strangers {
-		for key := range strings.FieldsSeq(s.keys) {
-			if _, found := doc.Get("/" + key); found {
-				return preset.ErrorAt("/"+key, "%s", s.cause)
-			}
+	for key := range doc.Members() {
+		switch key {
+		case "errors", "message", "success":
+			return preset.ErrorAt("/"+key, "this is the body of a failed request; %s", wantConfig)
+		case "qmpstatus", "maxmem", "uptime", "cpuinfo":
+			return preset.ErrorAt("/"+key, "this is a status, not a config; %s", wantConfig)
 		}
 	}
 	switch data, found := doc.Get("/data"); {
@@ -101,3 +100,60 @@ func rootOf(doc computeattr.Blob) string {
 	}
 	return ""
 }
+
+// MACs returns the address of each NIC of a config, by its key, such as "net0".
+func MACs(config computeattr.Blob) map[string]string {
+	addresses := map[string]string{}
+	for key, value := range config.Members() {
+		nic := nicParts(value.Text())
+		if address := cmp.Or(nic.Get("macaddr"), nic.Get("hwaddr")); address != "" && isNICKey(key) {
+			addresses[key] = address
+		}
+	}
+	return addresses
+}
+
+// Volumes returns the volume of each disk of a config, by its key, such as "scsi0"
+// or "unused0". It leaves out CDs, cloud-init drives and host devices.
+func Volumes(config computeattr.Blob) map[string]string {
+	volumes := map[string]string{}
+	for key, value := range config.Members() {
+		if d := diskAt(key, value.Text()); (isDiskKey(key) || pve.Family(key) == "unused") && d.holdsData() {
+			volumes[key] = string(d.volume)
+		}
+	}
+	return volumes
+}
+
+// Warnings names each disk that a plan takes from the guest, by dropping its key or
+// by putting something else there.
+func Warnings(plan computeattr.Plan) []string {
+	settings, _ := pve.Changed(plan, "") // such a plan is never sent
+	sent := map[string]string{}
+	for _, s := range settings {
+		sent[s.Key] = s.After
+	}
+	var warnings []string
+	for _, s := range settings {
+		held := diskAt(s.Key, s.Before)
+		isKept := s.After != "" && diskAt(s.Key, s.After).keeps(held)
+		if !isDiskKey(s.Key) || !held.holdsData() || isKept {
+			continue
+		}
+		if key := held.otherKey(s.Key, func(key string) string { return sent[key] }); key != "" {
+			warnings = append(warnings, fmt.Sprintf("%s will be detached, and its volume, %s, attached as %s.", s.Key, held.volume, key))
+		} else {
+			warnings = append(warnings, fmt.Sprintf("%s will be detached. Its volume, %s, stays as an unused disk until the guest is destroyed.", s.Key, held.volume))
+		}
+	}
+	return warnings
+}
+
+// Pending returns the keys whose value the guest gets only at its next power
+// cycle. It needs a config that was read from GET pending; see [Parse].
+func Pending(config computeattr.Blob) []string {
+	current, _ := config.Get("/" + pve.Current)
+	return slices.Sorted(maps.Keys(maps.Collect(current.Members())))
+}
+
+func textOf(doc computeattr.Blob, key string) string { return pve.Config{Doc: doc}.Text(key) }

@@ -13,7 +13,7 @@ import (
 func genericRules() []rule {
 	return slices.Concat(
 		[]rule{
-			preparing(),
+			preparing(func(*computeattr.Input) error { return nil }),
 			{Path: "/*", EffectOf: unlessRemoved, Advice: ignores + "what an update leaves out keeps its value, so write the value that you want"},
 			{Path: volumes + "/*/id", Equal: anyIf(""), Default: blank},
 		},
@@ -44,9 +44,9 @@ func checkGenericAddition(c itemChange) error {
 	case c.after.isDeleted():
 		return preset.ErrorAt(c.path+"/_delete", "Foreman lists no such item: drop it from the configuration")
 	case c.input.Remote.IsEmpty():
-		return preset.ErrorAt(c.path, "the remote document is empty, so the VM may have this item already, and Foreman would add another")
+		return c.refuse("the remote document is empty, so the VM may have this item already, and Foreman would add another")
 	case c.input.Applied.IsEmpty() && followsAGap(c):
-		return preset.ErrorAt(c.path, "Foreman would list this item under another number, and the next apply add it again: number the items from 0, without gaps")
+		return c.refuse("Foreman would list this item under another number, and the next apply add it again: number the items from 0, without gaps")
 	}
 	return nil
 }
@@ -57,14 +57,14 @@ func followsAGap(c itemChange) bool {
 	return position > 0 && !has(c.input.Config, before) && !has(c.input.Remote, before)
 }
 
-func checkGenericEdit(field string, c itemChange) error {
+func checkGenericEdit(c itemChange) error {
 	if top(c.path) != volumes && top(c.path) != interfaces {
 		return nil // Controllers have no ids.
 	}
 	switch id := c.before.text("id"); {
 	case id == "":
-		return preset.ErrorAt(c.path, "Foreman gave this item no id, and would add another or ignore it: make the change on the compute resource")
-	case field == "id" || !anyIf("")(c.after.get("id"), c.before.get("id")):
+		return c.refuse("Foreman gave this item no id, and would add another or ignore it: make the change on the compute resource")
+	case c.field == "id" || !anyIf("")(c.after.get("id"), c.before.get("id")):
 		return preset.ErrorAt(c.path+"/id", "Foreman has another item here: write its id, or drop the item if it is gone")
 	case c.after.isDeleted() && c.after.text("id") == "":
 		return preset.ErrorAt(c.path+"/_delete", "needs the item's id beside it: Foreman renumbers the rest, so the next apply would destroy the next one")

@@ -1,6 +1,7 @@
 package foremanattr
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"path"
@@ -16,9 +17,11 @@ const vsphereIgnores = ignores + "on vSphere it updates only the name, CPUs, mem
 func vsphereRules() []rule {
 	return slices.Concat(
 		// No update adds a device, so an item that the user adds describes one that the VM has.
-		preset.Each("", "volumes_attributes interfaces_attributes", rule{Ordered: true, Implied: true, Refuse: itemChecks{added: refuseOnVSphere}.refuse}),
+		preset.Each("", "volumes_attributes interfaces_attributes", rule{Ordered: true, Implied: true, Refuse: refuseAdditions(vsphereIgnores)}),
 		[]rule{
-			preparing(withoutUnmanaged(volumes), withoutUnmanaged(interfaces), withFirmwareName),
+			preparing(func(in *computeattr.Input) error {
+				return cmp.Or(forgetIfDropped(in, volumes), forgetIfDropped(in, interfaces), nameFirmware(in))
+			}),
 			{Path: "/*", Effect: computeattr.Refused, Advice: vsphereIgnores},
 			{Path: "/corespersocket", Default: json.RawMessage(`1`)},
 			{Path: "/nvme_controllers", Default: json.RawMessage(`[]`)},
@@ -41,7 +44,8 @@ func vsphereRules() []rule {
 		preset.Each("", "scsi_controller_type volumes_attributes/*/storage_pod interfaces_attributes/*/network", preset.CreateOnly(computeattr.Live)),
 		preset.Each("", "name", preset.Live()),
 		preset.Each("", "cpus corespersocket", rule{Effect: computeattr.PowerCycle, Refuse: checkVSphereCPUs}),
-		preset.Each("", "memory_mb cpuHotAddEnabled memoryHotAddEnabled", rule{Effect: computeattr.PowerCycle, Refuse: checkVSphereSetting}),
+		preset.Each("", "memory_mb", rule{Effect: computeattr.PowerCycle, Refuse: checkVSphereMemory}),
+		preset.Each("", "cpuHotAddEnabled memoryHotAddEnabled", rule{Effect: computeattr.PowerCycle, Refuse: checkBoolean}),
 		preset.Each("", "cpus corespersocket memory_mb guest_id", rule{Equal: anyIf("")}),
 		// Not guest_id or firmware: a clone has its image's, and so would every replacement.
 		preset.Each("", "image_id", madeFrom(computeattr.Replace)),
@@ -51,9 +55,6 @@ func vsphereRules() []rule {
 			volumes_attributes/*/* interfaces_attributes/*/*`, rule{Forget: true}),
 	)
 }
-
-// refuseOnVSphere also covers an item whose own fields would be taken on trust.
-func refuseOnVSphere(itemChange) error { return refusal(vsphereIgnores) }
 
 func liveIfResized(t computeattr.Transition) computeattr.Effect {
 	if disk := t.Parent(); disk.Old.Kind() == computeattr.Object && disk.New.Kind() == computeattr.Object {
@@ -95,12 +96,13 @@ func checkVSphereCPUs(t computeattr.Transition) error {
 	return err
 }
 
-func checkVSphereSetting(t computeattr.Transition) error {
+func checkVSphereMemory(t computeattr.Transition) error {
+	_, err := VSphere.DecodeMemory(t.Input.Config)
+	return err
+}
+
+func checkBoolean(t computeattr.Transition) error {
 	value, isSet := preset.Get(t.Input.Config, top(t.Path))
-	if top(t.Path) == "/memory_mb" {
-		_, err := preset.MiB.Read(t.Input.Config, "/memory_mb")
-		return err
-	}
 	if _, ok := preset.Bool(value.Text()); isSet && !ok {
 		return errors.New("must be a boolean")
 	}

@@ -1,6 +1,7 @@
 package foremanattr
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -21,7 +22,7 @@ func libvirtRules() []rule {
 	const replace = computeattr.Replace
 	return slices.Concat(
 		[]rule{
-			preparing(withSkippedVolumes, withFirmwareName),
+			preparing(func(in *computeattr.Input) error { return cmp.Or(listSkippedVolumes(in), nameFirmware(in)) }),
 			// No update adds a disk, so an item that the user adds describes the one at its position.
 			{Path: volumes, Ordered: true, Implied: true},
 			// Nothing can be removed, and dropping a key must not cost the VM.
@@ -43,7 +44,13 @@ func libvirtRules() []rule {
 		preset.Each("", "guest_agent persistent", preset.Flag(true)),
 		// Not every version of fog reports these.
 		preset.Each("", "volumes_attributes/*/format_type display/type", rule{Equal: preset.OrChosen(preset.SameFolded), ReadsAs: isUnreported, Effect: replace}),
-		[]rule{{Path: "/secure_boot", Equal: preset.SameBool, ReadsAs: isUnreported, Effect: replace}, libvirtFirmware()},
+		[]rule{
+			{Path: "/secure_boot", Equal: preset.SameBool, ReadsAs: isUnreported, Effect: replace},
+			firmware(replace),
+			{Path: "/firmware", ReadsAs: func(config, remote computeattr.Value) bool {
+				return isUnreported(config, remote) || readsAsEFI(config, remote)
+			}},
+		},
 		// NICs come back under another name, and the port as the one that libvirt chose.
 		preset.Each("", "nics_attributes interfaces_attributes", preset.CreateOnly(replace)),
 		preset.Each("", "nics_attributes interfaces_attributes", preset.Unreported(sameNICs, replace)),
@@ -51,9 +58,9 @@ func libvirtRules() []rule {
 	)
 }
 
-// withSkippedVolumes lists in Remote the volumes that Foreman passes over when it
+// listSkippedVolumes lists in Remote the volumes that Foreman passes over when it
 // makes a VM, as if it had made them, so that they are no change.
-func withSkippedVolumes(in computeattr.Input) (_ computeattr.Input, err error) {
+func listSkippedVolumes(in *computeattr.Input) (err error) {
 	var listed []computeattr.Value
 	for _, volume := range itemsAt(in.Remote, volumes) {
 		if !isSkipped(volume) {
@@ -69,19 +76,10 @@ func withSkippedVolumes(in computeattr.Input) (_ computeattr.Input, err error) {
 	if len(listed) > made && has(in.Remote, volumes) {
 		in.Remote, err = in.Remote.With(volumes, listed)
 	}
-	return in, err
+	return err
 }
 
 func isSkipped(volume item) bool { return volume.text("_delete") == "1" && volume.text("id") == "" }
-
-func libvirtFirmware() rule {
-	r := firmware(computeattr.Replace)
-	isResolved := r.ReadsAs
-	r.ReadsAs = func(config, remote computeattr.Value) bool {
-		return isUnreported(config, remote) || isResolved(config, remote)
-	}
-	return r
-}
 
 // replaceUnlessHeld spares a VM whose memory was changed outside to what the user now writes.
 func replaceUnlessHeld(t computeattr.Transition) computeattr.Effect {

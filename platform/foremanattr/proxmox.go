@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +31,10 @@ const carriedSettings = `acpi affinity agent allow-ksm amd-sev args audio* autos
 	spice_enhancements sshkeys startdate startup swap tablet tags tdf timezone tty usb* vcpus vga virtiofs* vmgenid
 	vmstatestorage watchdog`
 
-var isCarriedSetting = regexp.MustCompile(`^(` + strings.ReplaceAll(strings.Join(strings.Fields(carriedSettings), "|"), "*", `\d+`) + `)$`).MatchString
+func isCarriedSetting(key string) bool {
+	isNumbered := key != pve.Family(key)
+	return isOneOf(key, carriedSettings) || isNumbered && isOneOf(pve.Family(key)+"*", carriedSettings)
+}
 
 // What fog reads back of a guest's config, of a volume and of a NIC. All else is write-only.
 const (
@@ -44,9 +46,9 @@ const (
 )
 
 func proxmoxRules() []rule {
-	rules := slices.Concat(
+	return slices.Concat(
 		[]rule{
-			preparing(withoutUnmanaged(interfaces), withUncut(volumes, "mp"), withUncut(interfaces, "compute_attributes/bridge"), prepareProxmox),
+			preparing(prepareProxmox),
 			{Path: "/*", Effect: computeattr.Refused, Advice: notCarried},
 			{Path: "/node_id", Forget: true, Off: []string{"effect"}},
 			{Path: "/node_id", Refuse: checkMigration},
@@ -60,15 +62,49 @@ func proxmoxRules() []rule {
 		preset.Each("", "templated full_clone efidisk_attributes", madeFrom(computeattr.Refused)),
 		proxmoxVolumeRules(),
 		proxmoxNICRules(),
+		proxmoxSettingRules(),
 	)
-	// A rule's Refuse takes the place of an earlier one, so each of these must make the plugin's checks too.
-	for _, r := range proxmoxSettingRules() {
-		if own := r.Refuse; own != nil {
-			r.Refuse = func(t computeattr.Transition) error { return cmp.Or(checkSetting(t), own(t), checkNICsSurvive(t)) }
+}
+
+func prepareProxmox(in *computeattr.Input) (err error) {
+	if in.Remote.IsEmpty() { // A create has no changes to refuse.
+		for _, volume := range itemsAt(in.Config, volumes) {
+			err = cmp.Or(err, checkParts(volume.pathIn(volumes), volume.fields))
 		}
-		rules = append(rules, r)
 	}
-	return rules
+	return cmp.Or(err, forgetIfDropped(in, interfaces), restoreCut(in, volumes, "mp"),
+		restoreCut(in, interfaces, "compute_attributes/bridge"), pve.Prepare(proxmoxConfig, in))
+}
+
+// device is one of the user's volumes or NICs, as three documents have it.
+type device struct{ config, applied, remote item }
+
+func proxmoxDevices(in computeattr.Input, collection string) (devices []device, err error) {
+	lists, err := Proxmox.Rules().Items(in)
+	config, applied, remote := byPosition(in.Config, collection), byPosition(in.Applied, collection), byPosition(in.Remote, collection)
+	for _, at := range lists[collection] {
+		devices = append(devices, device{config[at.Config], applied[at.Applied], remote[at.Remote]})
+	}
+	return devices, err
+}
+
+// restoreCut restores in Remote a field that fog cut short, from the last apply. Otherwise
+// an edit from /srv/my-data to /srv/my would look done, and /srv/my might pass for drift.
+func restoreCut(in *computeattr.Input, collection, field string) error {
+	isCut := func(i item) bool { return cutByFog(i.text(field)) != i.text(field) }
+	if !slices.ContainsFunc(itemsAt(in.Applied, collection), isCut) {
+		return nil
+	}
+	devices, err := proxmoxDevices(*in, collection)
+	remote := in.Remote.Edit()
+	remote.Fail(err)
+	for _, d := range devices {
+		if isCutByFog(d.applied.get(field), d.remote.get(field)) {
+			remote.Set(d.remote.pathIn(collection)+"/"+field, d.applied.text(field))
+		}
+	}
+	in.Remote, err = remote.Blob()
+	return err
 }
 
 func proxmoxSettingRules() []rule {
@@ -77,6 +113,7 @@ func proxmoxSettingRules() []rule {
 		[]rule{
 			{Path: proxmoxConfig, Effect: computeattr.PowerCycle, Refuse: checkConfigIsObject},
 			{Path: proxmoxConfig + "/*", WriteOnly: true, Forget: true},
+			pve.ChangeRule(proxmoxConfig, pve.Change.IsLive, func(c pve.Change) string { return cmp.Or(settingRefusal(c), c.Refusal(), nicLoss(c.Input)) }),
 		},
 		preset.Each(proxmoxConfig, shownSettings, rule{Off: []string{"write_only"}}),
 		preset.Each(proxmoxConfig, carriedSettings+" cpu cpu_type "+flags, rule{Off: []string{"forget"}}),
@@ -118,9 +155,8 @@ func proxmoxVolumeRules() []rule {
 // proxmoxNICRules only compare, since every change is refused.
 func proxmoxNICRules() []rule {
 	const nic = interfaces + "/*"
-	refuse := func(itemChange) error { return refusal(nicAdvice) }
 	return slices.Concat(
-		[]rule{{Path: interfaces, Advice: nicAdvice, Refuse: itemChecks{added: refuse}.refuse, Identify: identifyNIC}},
+		[]rule{{Path: interfaces, Advice: nicAdvice, Refuse: refuseAdditions(nicAdvice), Identify: identifyNIC}},
 		readNested(nicOptions),
 		preset.Each(nic, "* compute_attributes/*", rule{Default: blank, Forget: true, ReadsAs: isCutByFog}),
 		[]rule{{Path: nic + "/compute_attributes", Off: []string{"default", "reads_as"}}},
@@ -133,44 +169,44 @@ func proxmoxNICRules() []rule {
 func identifyNIC(nic computeattr.Value) (kind, name string) { return "", item{fields: nic}.text("id") }
 
 func checkConfigIsObject(t computeattr.Transition) error {
-	if kind := t.New.Kind(); t.Path == proxmoxConfig && kind != computeattr.Absent && kind != computeattr.Object {
+	if kind := t.New.Kind(); kind != computeattr.Absent && kind != computeattr.Object {
 		return fmt.Errorf("must be an object, not a JSON %v", kind)
 	}
-	return nil
+	return checkNICsSurvive(t)
 }
 
-// checkSetting refuses a change of a config's key, unless the plugin carries it.
-func checkSetting(t computeattr.Transition) error {
-	rest, isSetting := strings.CutPrefix(t.Path, proxmoxConfig+"/")
-	key, _, _ := strings.Cut(rest, "/")
-	switch {
-	case key == "bios" && has(t.Input.Remote, efiDisk):
-		return errors.New("the plugin would change the EFI disk's secure boot keys too: change the firmware in Proxmox")
-	case key == "bios" && t.New.Text() == "uefi_secure_boot":
-		return refusal(notCarried)
-	case !isSetting || isCarriedSetting(key) || isCPUKey(key):
-		return nil
+// settingRefusal says why the plugin does not carry a change of a config's key, or "".
+func settingRefusal(c pve.Change) string {
+	switch key := c.Key; {
+	case key == "bios" && has(c.Input.Remote, efiDisk):
+		return "the plugin would change the EFI disk's secure boot keys too: change the firmware in Proxmox"
+	case key == "bios" && c.New.Text() == "uefi_secure_boot":
+		return notCarried
+	case isCarriedSetting(key), isCPUKey(key):
+		return ""
 	case isDiskSlot(key):
-		return errors.New("in an update, the plugin takes a disk only under volumes_attributes")
+		return "in an update, the plugin takes a disk only under volumes_attributes"
 	case strings.HasPrefix(key, "net"):
-		return refusal(nicAdvice)
+		return nicAdvice
 	}
-	return refusal(notCarried)
+	return notCarried
 }
 
-// checkNICsSurvive refuses every update of a guest whose NICs have an option that
-// the plugin cannot write, since each update writes the NICs anew.
-func checkNICsSurvive(t computeattr.Transition) error {
-	nics := itemsAt(t.Input.Remote, interfaces)
-	if slices.ContainsFunc(nics, func(nic item) bool { return nic.hasAny("compute_attributes/mtu compute_attributes/trunks") }) {
-		return errors.New("with any update, the plugin would write the NICs anew without their mtu and trunks: make the change in Proxmox")
+// nicLoss says why no update is safe for a guest whose NICs have an option that the plugin cannot write, or "".
+func nicLoss(in computeattr.Input) string {
+	for _, nic := range itemsAt(in.Remote, interfaces) {
+		if nic.hasAny("compute_attributes/mtu compute_attributes/trunks") {
+			return "with any update, the plugin would write the NICs anew without their mtu and trunks: make the change in Proxmox"
+		}
 	}
-	return nil
+	return ""
 }
+
+func checkNICsSurvive(t computeattr.Transition) error { return refusal(nicLoss(t.Input)) }
 
 func checkCPUKeys(t computeattr.Transition) error {
 	_, err := withPluginKeys(pve.CPUString{}, t.Input.Config)
-	return err
+	return cmp.Or(err, checkNICsSurvive(t))
 }
 
 // checkMigration refuses a new node beside any other change.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/platform/internal/pve"
 	"github.com/computekit/computekit/platform/preset"
 )
 
@@ -21,12 +22,8 @@ const (
 	cdSlot       = "ide2"
 )
 
-// diskSlot matches a config key such as scsi0, as its bus and its number.
-var diskSlot = regexp.MustCompile(`^(?:(scsi|sata|virtio|ide|mp)(0|[1-9]\d*)|rootfs)$`)
-
-func isDiskSlot(key string) bool { return diskSlot.MatchString(key) }
-
-func busOf(slot string) string { return strings.TrimRight(slot, "0123456789") }
+// isDiskSlot reports whether a config key, such as scsi0, is one that the plugin puts a disk at.
+var isDiskSlot = regexp.MustCompile(`^((scsi|sata|virtio|ide|mp)(0|[1-9]\d*)|rootfs)$`).MatchString
 
 // slotOf returns the config key that an item names.
 func slotOf(i item) string {
@@ -58,7 +55,7 @@ func isContainer(doc computeattr.Blob) bool { return valueAt(doc, "/type").Text(
 
 // carriedOptions returns the only options that an update gives the disk in a slot.
 func carriedOptions(slot string) string {
-	switch busOf(slot) {
+	switch pve.Family(slot) {
 	case "rootfs":
 		return ""
 	case "mp":
@@ -110,11 +107,11 @@ func checkNewVolume(c itemChange) error {
 	case isCD(c.after):
 		return checkCD(c)
 	case isCloudInit(c.after), slot == "rootfs", c.after.text("volid") != "":
-		return preset.ErrorAt(c.path, notCarried)
+		return c.refuse(notCarried)
 	case !isDiskSlot(slot) || c.after.text("storage") == "":
-		return preset.ErrorAt(c.path, "a new volume needs a storage, and an id such as scsi1 or a controller and a device")
-	case (busOf(slot) == "mp") != isContainer(c.input.Remote):
-		return preset.ErrorAt(c.path, "a container's new volume needs an id such as mp0, and a VM's one such as scsi1")
+		return c.refuse("a new volume needs a storage, and an id such as scsi1 or a controller and a device")
+	case (pve.Family(slot) == "mp") != isContainer(c.input.Remote):
+		return c.refuse("a container's new volume needs an id such as mp0, and a VM's one such as scsi1")
 	case !isWhole:
 		return preset.ErrorAt(c.path+"/size", "must be a whole number of GiB")
 	}
@@ -128,7 +125,7 @@ func checkNamedOnce(c itemChange) error {
 		return otherSlot != slot
 	})
 	if len(others) > 1 && slot != "" {
-		return preset.ErrorAt(c.path, "two items name the slot %s, so one would be displaced", slot)
+		return c.refuse("two items name the slot %s, so one would be displaced", slot)
 	}
 	return nil
 }
@@ -140,11 +137,11 @@ func checkSlotIsFree(c itemChange, slot string) error {
 	for _, drive := range itemsAt(c.input.Remote, volumes) {
 		switch {
 		case slotOf(drive) == slot:
-			return preset.ErrorAt(c.path, "the disk that is in this slot would be displaced: choose a free slot")
+			return c.refuse("the disk that is in this slot would be displaced: choose a free slot")
 		case !isCD(drive):
-			bus = busOf(slotOf(drive))
-		case busOf(slot) == "ide", busOf(slot) == bus && isCloudInit(drive):
-			return preset.ErrorAt(c.path, "a CD or cloud-init drive may be in this slot, since Foreman does not show where they are: choose another bus")
+			bus = pve.Family(slotOf(drive))
+		case pve.Family(slot) == "ide", pve.Family(slot) == bus && isCloudInit(drive):
+			return c.refuse("a CD or cloud-init drive may be in this slot, since Foreman does not show where they are: choose another bus")
 		}
 	}
 	return nil
@@ -159,15 +156,15 @@ func checkCD(c itemChange) error {
 	others := slices.DeleteFunc(drives, func(i item) bool { return isCloudInit(i) || i.fields.Equal(c.before.fields) })
 	switch media := c.after.text("cdrom"); {
 	case c.after.text("size") != "":
-		return preset.ErrorAt(c.path, "a CD has no size")
+		return c.refuse("a CD has no size")
 	case isContainer(c.input.Remote), isCloudInit(c.before), isCloudInit(c.after):
-		return preset.ErrorAt(c.path, notCarried)
+		return c.refuse(notCarried)
 	case !isOneOf(media, "none cdrom physical") && !strings.Contains(imageOf(c.after), ":"):
-		return preset.ErrorAt(c.path, "a CD needs its image's volid, such as local:iso/debian.iso")
+		return c.refuse("a CD needs its image's volid, such as local:iso/debian.iso")
 	case cmp.Or(slotOf(c.after), cdSlot) != cdSlot:
-		return preset.ErrorAt(c.path, "the plugin puts every CD at ide2, whatever its id: drop the id, or make the change in Proxmox")
+		return c.refuse("the plugin puts every CD at ide2, whatever its id: drop the id, or make the change in Proxmox")
 	case mayHitCloudInit, slices.ContainsFunc(others, func(i item) bool { return isCD(i) || slotOf(i) == cdSlot }):
-		return preset.ErrorAt(c.path, "the plugin puts every CD at ide2, which another drive of this VM may hold: make the change in Proxmox")
+		return c.refuse("the plugin puts every CD at ide2, which another drive of this VM may hold: make the change in Proxmox")
 	}
 	return nil
 }
@@ -186,18 +183,18 @@ func checkOptions(c itemChange, slot string) error {
 	for _, volume := range []item{c.after, c.before} {
 		for key, value := range volume.fields.Members() {
 			if !isOneOf(key, namingFields+" "+carried) && !preset.IsBlank(value) && value.Kind() != computeattr.Null {
-				return preset.ErrorAt(c.path, "the plugin would attach this disk without its %s: make the change in Proxmox", key)
+				return c.refuse("the plugin would attach this disk without its %s: make the change in Proxmox", key)
 			}
 		}
 	}
-	if busOf(slot) == "mp" && (c.after.text("mp") == "" || slotOf(c.after) == "") {
-		return preset.ErrorAt(c.path, "the plugin needs this volume's mount path, which Foreman does not show in full: write its id and its mp")
+	if pve.Family(slot) == "mp" && (c.after.text("mp") == "" || slotOf(c.after) == "") {
+		return c.refuse("the plugin needs this volume's mount path, which Foreman does not show in full: write its id and its mp")
 	}
 	return nil
 }
 
-func checkVolumeEdit(field string, c itemChange) error {
-	slot := c.before.text("id")
+func checkVolumeEdit(c itemChange) error {
+	field, slot := c.field, c.before.text("id")
 	isOtherSlot := slot != "" && cmp.Or(slotOf(c.after), slot) != slot
 	switch err := cmp.Or(checkNotDeleted(c), checkParts(c.path, c.after.fields)); {
 	case err != nil:
@@ -205,13 +202,13 @@ func checkVolumeEdit(field string, c itemChange) error {
 	case isCD(c.before) && c.after.text("size") == "" && isOneOf(field, "cdrom volid"):
 		return checkCD(c)
 	case isOtherSlot, isCD(c.before) != isCD(c.after), field == "volid":
-		return preset.ErrorAt(c.path, wrongVolume)
+		return c.refuse(wrongVolume)
 	case field == "size":
 		return checkResize(c)
 	case field == "storage":
-		return checkOneStep(field, c)
+		return checkOneStep(c)
 	case !isCD(c.before) && isOneOf(field, carriedOptions(slot)):
-		return cmp.Or(checkOptions(c, slot), checkOneStep(field, c))
+		return cmp.Or(checkOptions(c, slot), checkOneStep(c))
 	}
 	return refusal(notCarried)
 }
@@ -231,19 +228,19 @@ func checkResize(c itemChange) error {
 }
 
 // checkOneStep lets a disk grow, or else move, or else change its options.
-func checkOneStep(field string, c itemChange) error {
+func checkOneStep(c itemChange) error {
 	from, _ := gibOf(c.before)
 	to, _ := gibOf(c.after)
 	moves := !anyIf("")(c.after.get("storage"), c.before.get("storage"))
 	// The options wait for the user's own move, but a move that only undoes drift waits for them.
 	var mustWait bool
-	if field == "storage" {
+	if c.field == "storage" {
 		mustWait = changesOptions(c) && storageHasDrifted(c)
 	} else {
 		mustWait = moves && !storageHasDrifted(c)
 	}
 	if to > from || mustWait {
-		return preset.ErrorAt(c.path, "the plugin changes only one of a disk's size, storage and options in an update: apply them in turn")
+		return c.refuse("the plugin changes only one of a disk's size, storage and options in an update: apply them in turn")
 	}
 	return nil
 }
@@ -270,9 +267,9 @@ func changesOptions(c itemChange) bool {
 func checkDetach(c itemChange) error {
 	switch slot := c.before.text("id"); {
 	case isCD(c.before), slot == "rootfs":
-		return preset.ErrorAt(c.path, notCarried)
+		return c.refuse(notCarried)
 	case !isDiskSlot(slot) || slotOf(c.previous) != slot:
-		return preset.ErrorAt(c.path, unnamed)
+		return c.refuse(unnamed)
 	}
 	return nil
 }
