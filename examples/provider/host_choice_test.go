@@ -94,7 +94,7 @@ func TestHostMovesToAnotherComputeResource(t *testing.T) {
 	require.Equal(t, "replace", plan.Action)
 	assert.NotContains(t, plan.Warnings, "sample-secret")
 	require.Zero(t, h.Apply(plan))
-	assert.Equal(t, "4096", vmFacts(t, h.foreman, "web")["memoryMB"])
+	assert.Equal(t, "4096", vmFacts(t, h.foreman, "web")["memory_mb"])
 	require.Zero(t, h.Refresh())
 	assert.Equal(t, "none", h.Plan(moved).Action)
 }
@@ -147,7 +147,7 @@ func TestHostOnOVirt(t *testing.T) {
 	assert.Contains(t, h.Apply(h.Plan(config(twoNICs, "9"))).Errors, "/volumes_attributes/0")
 	assert.Equal(t, before, vmFacts(t, h.foreman, "web"))
 
-	setFacts(t, h.foreman, "web", fakeforeman.Fields{"disk0.template": "yes"}) // Foreman now shows its id
+	setFacts(t, h.foreman, "web", fakeforeman.Fields{"disk0.id": "d0"}) // Foreman shows the id of a template's disk
 	require.Empty(t, h.Refresh().Errors)
 	assert.Contains(t, h.Apply(h.Plan(config(twoNICs, "9"))).Warnings, "/volumes_attributes/0/size_gb")
 	require.Empty(t, h.Refresh().Errors)
@@ -202,7 +202,7 @@ func TestHostsDiskGrowsOutsideAfterAnUnreadUpdate(t *testing.T) {
 	h.foreman.Inject(fakeforeman.Faults{AwayAfterWrite: true})
 	require.Empty(t, h.Apply(h.Plan(config("16"))).Errors)
 	h.foreman.Inject(fakeforeman.Faults{})
-	setFacts(t, h.foreman, "web", fakeforeman.Fields{"disk0.size": "32"})
+	setFacts(t, h.foreman, "web", fakeforeman.Fields{"disk0.size_gb": "32"})
 	assert.Contains(t, h.Refresh().Warnings, "/volumes_attributes/0/size_gb")
 	assert.Equal(t, "none", h.Plan(config("16")).Action, "16 was applied, so it is no request to shrink the disk")
 }

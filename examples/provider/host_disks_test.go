@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -79,7 +80,7 @@ func (h *diskHistory) stored() map[string]fakeforeman.Fields {
 	byID := map[string]fakeforeman.Fields{}
 	h.foreman.EditVM("web", func(vm *fakeforeman.VM) {
 		for _, disk := range vm.Disks {
-			byID[disk["id"]] = fakeforeman.Fields{"size": disk["size"], "volid": disk["volid"]}
+			byID[disk["id"].(string)] = fakeforeman.Fields{"size": fmt.Sprint(cmp.Or(disk["size"], disk["size_gb"])), "volid": fmt.Sprint(disk["volid"])}
 		}
 	})
 	return byID
@@ -87,8 +88,8 @@ func (h *diskHistory) stored() map[string]fakeforeman.Fields {
 
 func (h *diskHistory) step() {
 	h.foreman.EditVM("web", func(vm *fakeforeman.VM) {
-		theirs := fakeforeman.Fields{"id": "sata" + strconv.Itoa(h.random.IntN(2)), "volid": "tank:theirs", "storage": "tank", "size": "10"}
-		if at := slices.IndexFunc(vm.Disks, func(disk fakeforeman.Fields) bool { return disk["id"] == theirs["id"] }); at >= 0 {
+		theirs := fakeforeman.Document{"id": "sata" + strconv.Itoa(h.random.IntN(2)), "volid": "tank:theirs", "storage": "tank", "size": 10, "size_gb": 10}
+		if at := slices.IndexFunc(vm.Disks, func(disk fakeforeman.Document) bool { return disk["id"] == theirs["id"] }); at >= 0 {
 			vm.Disks = slices.Delete(vm.Disks, at, at+1)
 		} else {
 			vm.Disks = slices.Insert(vm.Disks, 0, theirs)

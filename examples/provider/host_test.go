@@ -49,10 +49,10 @@ func newFleet(t *testing.T) *fleet {
 }
 
 var fleetAtFirst = map[string]fakeforeman.Fields{
-	"vsphere":   {"numCPUs": "2", "memoryMB": "4096", "cpuHotAddEnabled": "true", "firmware": "bios", "cluster": "Compute-B", "disk0.size": "20"},
-	"libvirt":   {"vcpu": "2", "memory": "2097152", "cpu": "maximum", "disk0.size": "20", "state": "running"},
+	"vsphere":   {"cpus": "2", "memory_mb": "4096", "cpuHotAddEnabled": "true", "firmware": "bios", "cluster": "Compute-B", "disk0.size_gb": "20"},
+	"libvirt":   {"cpus": "2", "max_memory_size": "2097152", "cpu": "maximum", "disk0.capacity": "20", "state": "running"},
 	"proxmox":   {"cores": "2", "cpu": "cputype=host,flags=+aes", "cipassword": "sample-secret", "disk0.size": "8", "disk1.size": "1024"},
-	"openstack": {"flavor": "small", "image": "debian", "config_drive": "True"},
+	"openstack": {"flavor_ref": "small", "image_ref": "debian", "config_drive": "True"},
 }
 
 // hcl gives two hosts their compute resource, and two only a host group.
@@ -155,7 +155,7 @@ func TestHostsLiveTheirLives(t *testing.T) {
 				"proxmox/config_attributes/cores": 4, "proxmox/volumes_attributes/0/size": 12,
 			},
 			actions: actions{"vsphere": update, "libvirt": replace, "proxmox": update, "openstack": update},
-			changed: facts{"vsphere": {"memoryMB": "8192", "disk0.size": "30"}, "libvirt": {"vcpu": "4"}, "proxmox": {"cores": "4", "disk0.size": "12"}},
+			changed: facts{"vsphere": {"memory_mb": "8192", "disk0.size_gb": "30"}, "libvirt": {"cpus": "4"}, "proxmox": {"cores": "4", "disk0.size": "12"}},
 			dirty:   true,
 		}),
 		f.step(fleetStep{
@@ -168,13 +168,13 @@ func TestHostsLiveTheirLives(t *testing.T) {
 		}),
 		f.step(fleetStep{ // Drift is undone where an update can do that, and costs no VM.
 			outside: facts{
-				"vsphere":   {"numCPUs": "6", "disk0.datastore": "ds-2", "disk0.size": "50", "annotation": "theirs"},
-				"libvirt":   {"vcpu": "8", "disk0.size": "40", "currentMemory": "1048576"},
+				"vsphere":   {"cpus": "6", "disk0.datastore": "ds-2", "disk0.size_gb": "50", "annotation": "theirs"},
+				"libvirt":   {"cpus": "8", "disk0.capacity": "40", "memory_size": "1048576"},
 				"proxmox":   {"cores": "1", "disk0.size": "16", "sockets": "2"},
-				"openstack": {"status": "SHUTOFF"},
+				"openstack": {"state": "SHUTOFF"},
 			},
 			actions: actions{"vsphere": update, "proxmox": update},
-			changed: facts{"vsphere": {"numCPUs": "2"}, "proxmox": {"cores": "4"}},
+			changed: facts{"vsphere": {"cpus": "2"}, "proxmox": {"cores": "4"}},
 		}),
 		f.step(fleetStep{ // The destroy at the end must still work.
 			edits:   map[string]any{"vsphere/annotation": "mine"},
@@ -200,7 +200,7 @@ func TestHostsAreImported(t *testing.T) {
 // afterTheFirstApply shows that hosts that came from elsewhere are now like any other.
 var afterTheFirstApply = fleetStep{
 	edits:   map[string]any{"vsphere/cpuHotAddEnabled": nil, "proxmox/config_attributes/description": nil},
-	outside: map[string]fakeforeman.Fields{"libvirt": {"disk0.size": "40"}},
+	outside: map[string]fakeforeman.Fields{"libvirt": {"disk0.capacity": "40"}},
 	actions: map[string]plancheck.ResourceActionType{"vsphere": plancheck.ResourceActionUpdate, "proxmox": plancheck.ResourceActionUpdate},
 	changed: map[string]fakeforeman.Fields{"vsphere": {"cpuHotAddEnabled": "false"}, "proxmox": {"description": ""}},
 }
@@ -252,7 +252,7 @@ func TestHostOverAProfile(t *testing.T) {
 	resource.Test(t, resource.TestCase{ProtoV5ProviderFactories: providers, Steps: []resource.TestStep{
 		{
 			Config: config("cpus = 2, memory_mb = 1024", 20),
-			Check: holds(fakeforeman.Fields{"numCPUs": "2", "disk0.size": "10", "disk1.size": "20"},
+			Check: holds(fakeforeman.Fields{"cpus": "2", "disk0.size_gb": "10", "disk1.size_gb": "20"},
 				`{"cpus":"2","memory_mb":"1024","volumes_attributes":{"0":{"size_gb":10}}}`),
 		},
 		{
@@ -262,7 +262,7 @@ func TestHostOverAProfile(t *testing.T) {
 				})
 			},
 			Config: config("cpus = 4", 30),
-			Check: holds(fakeforeman.Fields{"numCPUs": "2", "disk0.size": "10", "disk1.size": "30"},
+			Check: holds(fakeforeman.Fields{"cpus": "2", "disk0.size_gb": "10", "disk1.size_gb": "30"},
 				`{"cpus":"4","cluster":"B","volumes_attributes":{"0":{"size_gb":"10","thin":"true"}}}`),
 		},
 	}})

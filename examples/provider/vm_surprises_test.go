@@ -61,8 +61,8 @@ func TestAccImportedHostKeepsItsDrift(t *testing.T) {
 			first, next, drifted, path string
 			edited                     fakeforeman.Fields
 		}{
-			{fakeforeman.Libvirt, `{ cpus = 2 }`, `{ cpus = 2 }`, "vcpu", "/cpus", nil},
-			{fakeforeman.VSphere, `{ cpus = 2, annotation = "a" }`, `{ cpus = 4, annotation = "a" }`, "annotation", "/annotation", fakeforeman.Fields{"numCPUs": "4"}},
+			{fakeforeman.Libvirt, `{ cpus = 2 }`, `{ cpus = 2 }`, "cpus", "/cpus", nil},
+			{fakeforeman.VSphere, `{ cpus = 2, annotation = "a" }`, `{ cpus = 4, annotation = "a" }`, "annotation", "/annotation", fakeforeman.Fields{"cpus": "4"}},
 		} {
 			config := vmConfig{attributes: host.first, inside: fmt.Sprint("compute_resource_id = ", host.resource)}
 			tf.must(config, "apply", "-auto-approve")

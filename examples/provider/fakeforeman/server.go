@@ -8,25 +8,12 @@
 package fakeforeman
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/http"
 	"net/http/httptest"
-	"strconv"
 	"sync"
-)
-
-// The ids of the compute resources. Each also has a host group of that id.
-const (
-	VSphere = iota + 1
-	Libvirt
-	Proxmox
-	OpenStack
-	OVirt
-	// Plain is made up, for providers that write their own rules. It has the habits
-	// that give false diffs, and takes an update as the whole new document. A host
-	// that has compute attributes and names no compute resource is put on it.
-	Plain
 )
 
 // Faults are what goes wrong until they are set anew.
@@ -44,15 +31,13 @@ type Write struct {
 	Attributes string
 }
 
-// Server is a running imitation, safe for concurrent use.
+// Server is a running imitation on the loopback interface, safe for concurrent use.
 type Server struct {
-	// URL is its address, always on the loopback interface.
-	URL string
+	*httptest.Server
 
-	http     *httptest.Server
 	mu       sync.Mutex
 	hosts    map[int]*host
-	profiles map[int]*profile
+	profiles map[int]Document
 	lastID   int
 	faults   Faults
 	writes   []Write
@@ -61,30 +46,26 @@ type Server struct {
 
 // Start starts a server with no hosts on a free port. Hosts are numbered from 1.
 func Start() *Server {
-	s := &Server{hosts: map[int]*host{}, profiles: map[int]*profile{}}
+	s := &Server{hosts: map[int]*host{}, profiles: map[int]Document{}}
 	mux := http.NewServeMux()
 	for route, action := range map[string]action{
 		"POST /api/hosts":                           s.createHost,
-		"GET /api/hosts/{id}":                       s.onHost(showHost),
+		"GET /api/hosts/{id}":                       s.onHost(func(h *host, _ Document) (Document, error) { return h.record, nil }),
 		"GET /api/hosts/{id}/vm_compute_attributes": s.onHost(s.showVM),
 		"PUT /api/hosts/{id}":                       s.onHost(s.updateHost),
 		"DELETE /api/hosts/{id}":                    s.onHost(s.destroyHost),
-		"GET /api/hostgroups/{id}":                  s.showHostGroup,
-		"GET /api/compute_resources/{id}":           s.showComputeResource,
-		"POST /api/compute_profiles":                s.createProfile,
+		"GET /api/hostgroups/{id}":                  s.lookUp,
+		"GET /api/compute_resources/{id}":           s.lookUp,
+		"POST /api/compute_profiles":                s.saveProfile,
 		"GET /api/compute_profiles/{id}":            s.showProfile,
-		"PUT /api/compute_profiles/{id}":            s.updateProfile,
+		"PUT /api/compute_profiles/{id}":            s.saveProfile,
 		"DELETE /api/compute_profiles/{id}":         s.destroyProfile,
 	} {
 		mux.Handle(route, s.handle(action))
 	}
-	s.http = httptest.NewServer(mux)
-	s.URL = s.http.URL
+	s.Server = httptest.NewServer(mux)
 	return s
 }
-
-// Close stops the server.
-func (s *Server) Close() { s.http.Close() }
 
 // Inject replaces the present faults.
 func (s *Server) Inject(faults Faults) {
@@ -102,33 +83,44 @@ func (s *Server) TakeWrites() []Write {
 	return writes
 }
 
-// Rewrite lets habit alter a VM on [Plain] after every create and update.
+// Rewrite lets habit alter the settings of a VM after every create and update.
 func (s *Server) Rewrite(habit func(name string, vm Document)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.rewrite = habit
 }
 
-// Edit is [Server.EditVM] for the newest host, if that is on [Plain].
+// Edit is [Server.EditVM] for the settings of the newest host.
 func (s *Server) Edit(change func(vm Document)) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	h, ok := s.hosts[s.lastID]
-	if !ok || h.resource != Plain {
-		return false
-	}
-	change(h.vm.document)
-	return true
+	return s.edit(func(h *host) bool { return h.vm.ID == s.lastID }, func(vm *VM) { change(vm.Settings) })
 }
 
 // EditVM lets change read and alter the VM of the host of that name, as someone
 // at the hypervisor's console would. It reports whether there is such a VM.
 func (s *Server) EditVM(name string, change func(*VM)) bool {
+	return s.edit(func(h *host) bool { return h.record["name"] == name }, change)
+}
+
+func (s *Server) edit(isMeant func(*host) bool, change func(*VM)) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, h := range s.hosts {
-		if h.name == name && h.vm != nil {
+		if h.vm != nil && isMeant(h) {
 			change(h.vm)
+			return true
+		}
+	}
+	return false
+}
+
+// EditProfile lets change read and alter the vm_attrs that the profile of that name has
+// for a compute resource, as Foreman's web form would. It reports whether there are any.
+func (s *Server) EditProfile(name string, resource int, change func(attrs Document)) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, profile := range s.profiles {
+		if attrs := vmAttrs(profile, resource); profile["name"] == name && attrs != nil {
+			change(attrs)
 			return true
 		}
 	}
@@ -154,51 +146,61 @@ func (s *Server) handle(act action) http.HandlerFunc {
 			defer func() { s.faults.HypervisorAway = s.faults.HypervisorAway || s.faults.AwayAfterWrite }()
 		}
 		if r.Method != http.MethodGet {
-			s.record(r.Method, object(body["host"])["compute_attributes"])
+			s.writes = append(s.writes, Write{r.Method, toS(object(body["host"])["compute_attributes"])})
 		}
 		if err == nil {
 			answer, err = act(toInt(r.PathValue("id")), body)
 		}
-		status := http.StatusOK
-		if err != nil {
-			status, answer = http.StatusUnprocessableEntity, Document{"error": Document{"message": err.Error()}}
-		}
-		if errors.Is(err, errNotFound) {
-			status = http.StatusNotFound
-		} else if errors.Is(err, errInjected) {
-			status = http.StatusInternalServerError
-		}
 		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
+		if err != nil {
+			answer = Document{"error": Document{"message": err.Error()}}
+			statuses := map[error]int{errNotFound: http.StatusNotFound, errInjected: http.StatusInternalServerError}
+			w.WriteHeader(cmp.Or(statuses[err], http.StatusUnprocessableEntity))
+		}
 		_ = json.NewEncoder(w).Encode(answer) // The client sees a failure here as a cut-off answer.
 	}
 }
 
-func (s *Server) record(method string, attributes any) {
-	var text []byte
-	if attributes != nil {
-		text, _ = json.Marshal(attributes) // It was JSON a moment ago.
-	}
-	s.writes = append(s.writes, Write{method, string(text)})
-}
-
-func (s *Server) lookUp(id int) (computeResource, error) {
-	resource, ok := computeResources[id]
+// lookUp answers for a compute resource, and for the host group that has its id.
+func (s *Server) lookUp(id int, _ Document) (Document, error) {
+	resource, found := computeResources[id]
 	switch {
 	case s.faults.FailLookups:
-		return resource, errInjected
-	case !ok:
-		return resource, errNotFound
+		return nil, errInjected
+	case !found:
+		return nil, errNotFound
 	}
-	return resource, nil
+	return Document{"id": id, "provider": resource.provider, "compute_resource_id": id}, nil
 }
 
-func (s *Server) showHostGroup(id int, _ Document) (Document, error) {
-	_, err := s.lookUp(id)
-	return Document{"id": id, "name": "group" + strconv.Itoa(id), "compute_resource_id": id}, err
+// saveProfile takes all of a profile in one call, where Foreman needs one for each
+// compute resource. As there, vm_attrs are replaced whole and stored as they were sent.
+func (s *Server) saveProfile(id int, body Document) (Document, error) {
+	if id == 0 {
+		s.lastID++
+		id = s.lastID
+	}
+	s.profiles[id] = deepMerge(object(body["compute_profile"]), Document{"id": id})
+	return s.profiles[id], nil
 }
 
-func (s *Server) showComputeResource(id int, _ Document) (Document, error) {
-	resource, err := s.lookUp(id)
-	return Document{"id": id, "provider": resource.provider}, err
+func (s *Server) showProfile(id int, _ Document) (Document, error) {
+	if s.profiles[id] == nil {
+		return nil, errNotFound
+	}
+	return s.profiles[id], nil
+}
+
+func (s *Server) destroyProfile(id int, _ Document) (Document, error) {
+	defer delete(s.profiles, id)
+	return s.showProfile(id, nil)
+}
+
+func vmAttrs(profile Document, resource int) Document {
+	for _, attributes := range items(profile["compute_attributes"]) {
+		if toInt(attributes["compute_resource_id"]) == resource {
+			return object(attributes["vm_attrs"])
+		}
+	}
+	return nil
 }

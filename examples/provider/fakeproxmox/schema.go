@@ -1,9 +1,11 @@
 package fakeproxmox
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -11,9 +13,9 @@ func oneOf(word, words string) bool { return slices.Contains(strings.Fields(word
 
 const (
 	booleanKeys = "onboot numa kvm acpi tablet protection template allow-ksm localtime ciupgrade"
-	integerKeys = "sockets cores smp vcpus cpuunits balloon shares"
+	integerKeys = "sockets cores vcpus cpuunits balloon shares"
 	stringKeys  = `name description tags memory cpulimit affinity arch ostype bios scsihw hotplug vmgenid hookscript lock hugepages
-		ciuser cipassword sshkeys nameserver searchdomain`
+		keyboard bootdisk citype ciuser cipassword sshkeys nameserver searchdomain`
 	nicModels = "virtio e1000 e1000e rtl8139 vmxnet3"
 	driveKeys = `file media size format cache aio discard iothread ssd ro queues product vendor backup replicate shared snapshot detect_zeroes
 		serial wwn werror rerror mbps mbps_rd mbps_wr mbps_max iops iops_rd iops_wr iops_max import-from`
@@ -35,12 +37,10 @@ var formats = map[string]format{
 	"smbios":   {"", "uuid serial product base64"},
 	"cpu":      {"cputype", "cputype flags hidden"},
 	"boot":     {"legacy", "legacy order"},
-	"agent":    {"enabled", "enabled fstrim_cloned_disks freeze-fs type"},
+	"agent":    {"enabled", "enabled fstrim_cloned_disks freeze-fs-on-backup type"},
 	"machine":  {"type", "type viommu"},
 	"vga":      {"type", "type memory"},
 }
-
-var aliases = map[string]string{"volume": "file", "freeze-fs-on-backup": "freeze-fs"}
 
 // family is a key without its number.
 func family(key string) string { return strings.TrimRight(key, "0123456789") }
@@ -52,7 +52,7 @@ func exists(key string) bool {
 	return isString || oneOf(key, booleanKeys+" "+integerKeys+" "+stringKeys)
 }
 
-// props is a property string, parsed.
+// props are texts by their keys, such as the parts of a property string.
 type props map[string]string
 
 func (p props) has(key string) bool { return p[key] != "" }
@@ -70,18 +70,14 @@ func parse(key, text string) (props, error) {
 			continue
 		case !hasName:
 			name, value = f.bare, part
-		case aliases[name] != "":
-			name = aliases[name]
 		case family(key) == "net" && oneOf(name, nicModels) && !p.has("model"):
 			p["model"], name = name, "macaddr"
-		case oneOf(name, "bps bps_rd bps_wr"): // the server converts whether it is defined, not its value
-			name, value = "m"+name, "0.000"
 		}
 		if !oneOf(name, f.keys) || value == "" || p.has(name) {
 			return nil, parameterError{key, "invalid format: unknown, empty or repeated property '" + name + "'"}
 		}
 		if oneOf(name, "iothread ssd ro backup replicate shared snapshot detect_zeroes firewall link_down") {
-			value = boolean(value)
+			value = cmp.Or(booleanWords[strings.ToLower(value)], value)
 		}
 		p[name] = value
 	}
@@ -115,23 +111,14 @@ func (p props) print(key string) string {
 		parts[0] += "=" + p["macaddr"]
 		delete(rest, "macaddr")
 	}
-	for _, name := range slices.Sorted(maps.Keys(rest)) {
+	for _, name := range sorted(rest) {
 		parts = append(parts, name+"="+rest[name])
 	}
 	return strings.Join(parts, ",")
 }
 
-func boolean(text string) string {
-	switch text = strings.ToLower(text); {
-	case oneOf(text, "on yes true"):
-		return "1"
-	case oneOf(text, "off no false"):
-		return "0"
-	}
-	return text
-}
-
 var (
+	booleanWords    = map[string]string{"on": "1", "yes": "1", "true": "1", "off": "0", "no": "0", "false": "0"}
 	digits          = regexp.MustCompile(`^\d+$`)
 	hotplugFeatures = regexp.MustCompile(`^([01]|((network|disk|cpu|memory|usb|cloudinit)[,; ]*)+)$`)
 )
@@ -141,16 +128,14 @@ type parameterError struct{ key, reason string }
 
 func (e parameterError) Error() string { return e.key + ": " + e.reason }
 
-// validate is the API's check of one setting.
+// validate is the API's check of one parameter.
 func validate(key, text string) (err error) {
 	_, isString := formats[family(key)]
 	switch {
-	case !exists(key):
-		err = parameterError{key, "property is not defined in schema"}
 	case key != "description" && strings.ContainsAny(text, "\r\n"):
 		err = parameterError{key, "property contains a line feed"}
-	case oneOf(key, booleanKeys):
-		err = validateBoolean(key, text)
+	case oneOf(key, booleanKeys+" start force unique ha-managed") && !oneOf(text, "0 1"): // Only a property string takes a word.
+		err = parameterError{key, "type check ('boolean') failed"}
 	case oneOf(key, integerKeys) && !digits.MatchString(text):
 		err = parameterError{key, "type check ('integer') failed"}
 	case oneOf(key, "sockets cores vcpus cpuunits") && text == "0":
@@ -159,20 +144,20 @@ func validate(key, text string) (err error) {
 		err = parameterError{key, "invalid hotplug feature"}
 	case key == "sshkeys" && strings.ContainsAny(text, " +/=@"):
 		err = parameterError{key, "invalid urlencoded string"}
-	case isString:
+	case isString && key != "numa":
 		_, err = parse(key, text)
 	}
 	return err
 }
 
-// validateBoolean takes no word, unlike a property string.
-func validateBoolean(key, text string) error {
-	if !oneOf(text, "0 1") {
-		return parameterError{key, "type check ('boolean') failed"}
-	}
-	return nil
-}
-
 func list(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",; ", r) })
 }
+
+// number is 0 for a text that is none.
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
+
+func sorted[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

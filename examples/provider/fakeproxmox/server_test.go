@@ -66,10 +66,6 @@ func TestCarelessRequestsDoHarm(t *testing.T) {
 			[]string{put + "delete=scsi1", put + "delete=unused0"},
 			func(node *fakeproxmox.Server, before, _ guest) bool { return !node.Holds(before.Disks["scsi1"].Data) },
 		},
-		"a forced removal": {
-			[]string{put + "delete=scsi1&force=1"},
-			func(node *fakeproxmox.Server, before, _ guest) bool { return !node.Holds(before.Disks["scsi1"].Data) },
-		},
 		"a NIC without its address": {
 			[]string{put + "net0=virtio,bridge=vmbr0"},
 			func(_ *fakeproxmox.Server, before, after guest) bool {
@@ -88,8 +84,6 @@ func TestCarelessRequestsDoHarm(t *testing.T) {
 				return after.Disks["scsi1"].Name == "ceph:vm-1-disk-2"
 			},
 		},
-		"cdrom deleted": {[]string{put + "delete=cdrom", reboot}, func(_ *fakeproxmox.Server, _, after guest) bool { return after.Config["ide2"] == "" }},
-		"smp":           {[]string{put + "smp=2", reboot}, func(_ *fakeproxmox.Server, _, after guest) bool { return after.Config["cores"] == "" }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			node := start(t)
@@ -107,7 +101,7 @@ func TestCarelessRequestsDoHarm(t *testing.T) {
 
 func start(t *testing.T) *fakeproxmox.Server {
 	node := fakeproxmox.New()
-	require.Empty(t, call(t, node, "POST /qemu?vmid=1&start=1&cores=2&scsi0=ceph:8&scsi1=ceph:4&net0=virtio,bridge=vmbr0&cdrom=none"))
+	require.Empty(t, call(t, node, "POST /qemu?vmid=1&start=1&cores=2&scsi0=ceph:8&scsi1=ceph:4&net0=virtio,bridge=vmbr0&ide2=none"))
 	return node
 }
 
@@ -117,6 +111,9 @@ func TestRefusals(t *testing.T) {
 		"cores=4&digest=00":    "checksum mismatch",
 		"cores=4&delete=cores": "at the same time",
 		"pool=p":               "not defined",
+		"delete=scsi1&force=1": "not defined",
+		"smp=2":                "not defined",
+		"delete=cdrom":         "unknown option",
 		"hotplug=off":          "invalid hotplug feature",
 		"onboot=true":          "type check",
 		"balloon=1024":         "balloon value too large",

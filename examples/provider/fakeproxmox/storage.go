@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"net/url"
 	"path"
 	"regexp"
@@ -19,6 +18,9 @@ const (
 	Image     = "local:import/cloud.qcow2"         // of 2 GiB
 	Appliance = "local:import/cloud.ova/disk.vmdk" // of 2 GiB, and needs a working storage
 	Spare     = "ceph:vm-999-disk-0"               // of 4 GiB, for a guest to attach by name
+
+	Archive       = "local:backup/vzdump-qemu-900.vma.zst" // a guest with 2 cores, a NIC and an 8 GiB disk at scsi0
+	BrokenArchive = "local:backup/vzdump-qemu-901.vma.zst" // whose restore fails half way
 )
 
 // Volume is a disk image.
@@ -29,11 +31,9 @@ type Volume struct {
 	Data int
 	// Stale says that the guest has since written to another copy.
 	Stale bool
-
-	writes int
 }
 
-var newDisk = regexp.MustCompile(`^(?:([^/:\s]+):)?(\d+(?:\.\d+)?)$`)
+var newDisk = regexp.MustCompile(`^([^/:\s]+):(\d+)$`)
 
 // allocate makes a volume. Unless it is named, it takes the first free number.
 func (g *guest) allocate(storage, name, format string, bytes int64) (*Volume, error) {
@@ -76,29 +76,23 @@ func checkDrive(key string, drive props, form url.Values) error {
 }
 
 // provide makes or finds a drive's volume, and returns the text to store.
-func (g *guest) provide(key, text, defaultStorage string) (string, error) {
+func (g *guest) provide(key, text string) (string, error) {
 	drive := stored(key, text)
 	file := drive["file"]
 	if oneOf(file, "none cdrom") {
 		delete(drive, "size")
 		return drive.print(key), nil
 	}
-	if drive.isCloudInit() {
-		for _, section := range []map[string]string{g.conf, g.pending} {
-			for other, text := range section {
-				if other != key && isDrive(other) && stored(other, text).isCloudInit() {
-					return "", fmt.Errorf("%s: cloud-init drive is already attached at '%s'", key, other)
-				}
-			}
-		}
+	if drive.isCloudInit() && g.hasDrive(func(at string, other props) bool { return at != key && other.isCloudInit() }) {
+		return "", fmt.Errorf("%s: cloud-init drive is already attached", key)
 	}
 	var err error
 	volume := g.volumes[file]
 	if storage, isNew := strings.CutSuffix(file, ":cloudinit"); isNew {
-		volume, err = g.allocate(storage, "cloudinit", cmp.Or(drive["format"], map[string]string{"local": "qcow2"}[storage]), 4<<20)
+		volume, err = g.allocate(storage, "cloudinit", cmp.Or(drive["format"], props{"local": "qcow2"}[storage]), 4<<20)
 		drive["media"] = "cdrom"
 	} else if match := newDisk.FindStringSubmatch(file); match != nil {
-		volume, err = g.allocateDisk(key, drive, cmp.Or(match[1], defaultStorage), match[2])
+		volume, err = g.allocateDisk(key, drive, match[1], match[2])
 	} else if volume == nil {
 		err = fmt.Errorf("volume %s does not exist", file)
 	} else if drive.has("format") && drive["format"] != formatOf(file) {
@@ -116,11 +110,8 @@ func (g *guest) provide(key, text, defaultStorage string) (string, error) {
 }
 
 func (g *guest) allocateDisk(key string, drive props, storage, gib string) (*Volume, error) {
-	amount, err := strconv.ParseFloat(gib, 64)
-	bytes := int64(math.Ceil(amount*(1<<20))) << 10
+	bytes := int64(number(gib)) << 30
 	switch source := g.volumes[drive["import-from"]]; {
-	case err != nil:
-		return nil, err
 	case oneOf(key, "efidisk0 tpmstate0"):
 		bytes = 4 << 20
 	case source != nil:
@@ -199,12 +190,8 @@ func (g *guest) move(form url.Values) error {
 	if err != nil {
 		return err
 	}
-	copied.Data, copied.writes = source.Data, source.writes
-	if form.Get("delete") == "1" {
-		delete(g.volumes, source.Name)
-	} else {
-		g.release(drive)
-	}
+	copied.Data, copied.Stale = source.Data, source.Stale
+	g.release(drive)
 	delete(drive, "format")
 	drive["file"], drive["size"] = copied.Name, printSize(copied.Bytes)
 	g.conf[form.Get("disk")] = drive.print(form.Get("disk"))
@@ -220,19 +207,16 @@ func (g *guest) resize(form url.Values) error {
 	if err != nil || match == nil {
 		return cmp.Or(err, errors.New("size: value does not match the pattern"))
 	}
-	bytes, err := strconv.ParseInt(match[2], 10, 64)
-	if bytes <<= map[string]int{"K": 10, "M": 20, "G": 30, "T": 40}[match[3]]; match[1] == "+" {
+	bytes := int64(number(match[2])) << map[string]int{"K": 10, "M": 20, "G": 30, "T": 40}[match[3]]
+	if match[1] == "+" {
 		bytes += volume.Bytes
 	}
 	switch {
-	case err != nil:
-		return err
 	case bytes < volume.Bytes:
 		return errors.New("shrinking disks is not supported")
 	case bytes > volume.Bytes:
 		volume.Bytes, drive["size"] = bytes, printSize(bytes)
 		g.conf[form.Get("disk")] = drive.print(form.Get("disk"))
-		g.write()
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -15,16 +16,8 @@ func (g *guest) parameters(form url.Values, others string) (map[string]string, e
 	params := map[string]string{}
 	for _, key := range sorted(form) {
 		text := form.Get(key)
-		if oneOf(key, others) {
-			if err := validateBoolean(key, text); err != nil && oneOf(key, "start force unique ha-managed") {
-				return nil, err
-			}
-			continue
-		}
-		if key == "cdrom" {
-			if key = "ide2"; !strings.Contains(text, "media=") {
-				text += ",media=cdrom"
-			}
+		if !exists(key) && !oneOf(key, others) {
+			return nil, parameterError{key, "property is not defined in schema"}
 		}
 		if err := validate(key, text); err != nil {
 			return nil, err
@@ -36,7 +29,9 @@ func (g *guest) parameters(form url.Values, others string) (map[string]string, e
 			}
 			text = drive.print(key)
 		}
-		params[key] = g.respell(key, text)
+		if exists(key) {
+			params[key] = g.respell(key, text)
+		}
 	}
 	return params, nil
 }
@@ -65,12 +60,11 @@ func (g *guest) respell(key, text string) string {
 // update writes every change to the pending section, and then applies what it can.
 // Like the server, it keeps what it had written before an error.
 func (g *guest) update(form url.Values) error {
-	params, err := g.parameters(form, "delete revert digest force import-working-storage")
+	params, err := g.parameters(form, "delete revert digest import-working-storage")
 	if err := cmp.Or(err, g.checkWritable(form), g.checkBalloon(params)); err != nil {
 		return err
 	}
-	deletes := list(strings.ReplaceAll(form.Get("delete"), "cdrom", "ide2"))
-	reverts := list(form.Get("revert"))
+	deletes, reverts := list(form.Get("delete")), list(form.Get("revert"))
 	named := slices.Concat(deletes, reverts, sorted(params))
 	switch slices.Sort(named); {
 	case len(named) == 0:
@@ -83,26 +77,27 @@ func (g *guest) update(form url.Values) error {
 	for _, key := range reverts {
 		if g.conf[key] != "" {
 			params[key] = g.conf[key]
-		} else if g.pending[key] != "" {
+		} else {
 			deletes = append(deletes, key)
 		}
 	}
 
 	defer g.write()
-	u := update{guest: g, params: params, deletes: deletes, modified: named, bootOrder: g.bootOrder()}
+	u := update{g, params, deletes, g.bootOrder()}
 	for _, key := range deletes {
-		if err := u.remove(key, form.Get("force") == "1"); err != nil {
-			return err
+		if g.conf["protection"] == "1" && g.conf[key] != "" && (isDrive(key) || family(key) == "unused") {
+			return fmt.Errorf("can't remove drive '%s' - protection mode enabled", key)
 		}
+		u.remove(key)
 	}
-	for _, key := range sorted(params) { // the server's order is random; this one lets a CD undo a new boot order
+	for _, key := range sorted(params) { // The server's order is random. This one lets a CD undo a new boot order.
 		if err := u.set(key, params[key]); err != nil {
 			return err
 		}
 	}
-	g.tidyPending()
+	maps.DeleteFunc(g.pending, func(key, text string) bool { return g.conf[key] == text })
 	if g.running {
-		return g.hotplugPending(append(u.modified, "boot"))
+		return g.hotplugPending(named)
 	}
 	g.applyPending()
 	return nil
@@ -124,35 +119,25 @@ func (g *guest) checkBalloon(params map[string]string) error {
 
 type update struct {
 	*guest
-	params                       map[string]string
-	deletes, modified, bootOrder []string
+	params             map[string]string
+	deletes, bootOrder []string
 }
 
 func (g *guest) bootOrder() []string { return list(stored("boot", g.conf["boot"])["order"]) }
 
-func (u *update) remove(key string, force bool) error {
-	text, waited := cmp.Or(u.conf[key], u.pending[key]), u.pending[key] != ""
-	switch {
-	case text == "":
-		return nil
-	case u.conf["protection"] == "1" && (isDrive(key) || family(key) == "unused"):
-		return fmt.Errorf("can't remove drive '%s' - protection mode enabled", key)
-	}
-	delete(u.pending, key)
-	if at := slices.Index(u.bootOrder, key); at >= 0 {
+func (u *update) remove(key string) {
+	text := cmp.Or(u.conf[key], u.pending[key])
+	if at := slices.Index(u.bootOrder, key); at >= 0 && text != "" {
 		u.bootOrder = slices.Delete(u.bootOrder, at, at+1)
 		u.pending["boot"] = printBootOrder(u.bootOrder)
 	}
 	if family(key) == "unused" {
 		delete(u.volumes, text)
 		delete(u.conf, key)
-		return nil
-	}
-	if isDrive(key) && waited {
+	} else if isDrive(key) && u.pending[key] != "" {
 		u.release(stored(key, text))
 	}
-	u.doomed[key] = force
-	return nil
+	u.pending[key] = ""
 }
 
 func (u *update) set(key, text string) (err error) {
@@ -168,14 +153,13 @@ func (u *update) set(key, text string) (err error) {
 				err = fmt.Errorf("invalid bootorder: device '%s' does not exist", device)
 			}
 		}
-	case key == "ostype" && u.pending["machine"] == "" && !slices.Contains(u.modified, "machine"):
+	case key == "ostype" && u.pending["machine"] == "" && !slices.Contains(u.deletes, "machine"):
 		if machine := pinned(u.conf["machine"], text); machine != "" {
 			u.pending["machine"] = machine
 		}
 	}
 	if err == nil {
 		u.pending[key] = text
-		delete(u.doomed, key)
 	}
 	return err
 }
@@ -188,10 +172,102 @@ func (u *update) setDrive(key, text string) (string, error) {
 	if waiting := u.pending[key]; waiting != "" {
 		u.release(stored(key, waiting))
 	}
-	text, err := u.provide(key, text, "")
+	text, err := u.provide(key, text)
 	if err == nil && len(u.bootOrder) > 0 && drive.isCD() && !drive.isCloudInit() && !slices.Contains(u.bootOrder, key) {
 		u.bootOrder = append(u.bootOrder, key)
 		u.pending["boot"] = printBootOrder(u.bootOrder)
 	}
 	return text, err
+}
+
+// applyPending is for a guest that is off.
+func (g *guest) applyPending() {
+	for _, key := range sorted(g.pending) {
+		g.commit(key)
+	}
+	g.write()
+}
+
+func (g *guest) commit(key string) {
+	if old := stored(key, g.conf[key]); isDrive(key) && old["file"] != fileOf(key, g.pending[key]) {
+		g.release(old)
+	}
+	if g.conf[key] = g.pending[key]; g.conf[key] == "" {
+		delete(g.conf, key)
+	}
+	delete(g.pending, key)
+}
+
+// hotplugPending applies to a running guest what it can of the keys that a request
+// names. One that fails stays pending. The config from before the request decides.
+func (g *guest) hotplugPending(named []string) (errs error) {
+	var live []string
+	for _, key := range named {
+		if text, waits := g.pending[key]; waits {
+			isLive, err := g.hotplug(key, g.conf[key], text)
+			if err != nil {
+				errs = errors.Join(errs, fmt.Errorf("%s: hotplug problem - %w", key, err))
+			} else if isLive {
+				live = append(live, key)
+			}
+		}
+	}
+	for _, key := range live {
+		g.commit(key)
+	}
+	return errs
+}
+
+func (g *guest) hotplugs(feature string) bool {
+	features := g.conf["hotplug"]
+	if features == "" || features == "1" {
+		features = "network,disk,usb"
+	}
+	return slices.Contains(list(features), feature)
+}
+
+func differ(a, b props, keys string) bool {
+	return slices.ContainsFunc(strings.Fields(keys), func(key string) bool { return a[key] != b[key] })
+}
+
+// hotplug says whether a key can go from old to text, of which "" is none, at once.
+func (g *guest) hotplug(key, old, text string) (bool, error) {
+	before, after := stored(key, old), stored(key, text)
+	switch family(key) {
+	case "hotplug":
+		return !strings.Contains(old+text, "cpu") && !strings.Contains(old+text, "memory"), nil
+	case "memory":
+		return g.hotplugs("memory"), nil
+	case "vcpus":
+		if g.hotplugs("cpu") && number(text) > g.count("sockets")*g.count("cores") {
+			return false, errors.New("you can't add more vcpus than maxcpus")
+		}
+		return g.hotplugs("cpu"), nil
+	case "balloon":
+		return (old == "0") == (text == "0"), nil
+	case "net":
+		replugs := differ(before, after, "model macaddr queues mtu") || !before.has("bridge") || !after.has("bridge")
+		return !replugs || g.hotplugs("network"), nil
+	case "scsi", "virtio", "sata", "ide":
+		return g.hotplugDrive(key, before, after)
+	}
+	return oneOf(key, `description hookscript lock name onboot protection shares tags cpuunits cpulimit
+		ciuser cipassword ciupgrade sshkeys nameserver searchdomain`), nil
+}
+
+func (g *guest) hotplugDrive(key string, before, after props) (bool, error) {
+	stays := before != nil && after != nil
+	switch {
+	case stays && before.isCD() != after.isCD():
+		return false, errors.New("unable to change media type")
+	case stays && before.isCD():
+		return true, nil
+	case stays && before["file"] == after["file"]:
+		return !differ(before, after, "aio discard iothread queues product cache ssd vendor ro"), nil
+	case !g.hotplugs("disk") || oneOf(family(key), "ide sata"):
+		return false, nil
+	case before != nil && slices.Contains(g.bootOrder(), key):
+		return false, fmt.Errorf("can't unplug bootdisk '%s'", key)
+	}
+	return true, nil
 }
