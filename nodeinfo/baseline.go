@@ -7,16 +7,14 @@ import (
 	"slices"
 )
 
-// Common is the CPU that a group of hosts share: what a guest may use and still
-// migrate between all of them.
+// Common is what a guest may use and still migrate between all of some hosts.
 type Common struct {
 	// Arch and Vendor are empty unless every host states them.
 	Arch   string `json:"arch,omitempty"`
 	Vendor string `json:"vendor,omitempty"`
 	// Features are the migratable flags that every host is known to have, sorted.
 	Features []string `json:"features"`
-	// FeaturesComplete is false if any host's list is incomplete. Features are
-	// then still safe, but the hosts may share many more.
+	// FeaturesComplete is false if any host's list is incomplete, so that they may share more.
 	FeaturesComplete bool `json:"features_complete"`
 	// Unmigratable are flags that every host has, but that stop a migration.
 	Unmigratable []string `json:"unmigratable,omitempty"`
@@ -26,8 +24,7 @@ type Common struct {
 	Hosts []Exclusion `json:"hosts"`
 }
 
-// Exclusion is what one host keeps out of a baseline, of the flags that at
-// least one other host has.
+// Exclusion is the flags of other hosts that one host keeps out of a baseline.
 type Exclusion struct {
 	// Host is the host's Name, or else its ID, or else "host 1" for the first.
 	Host string `json:"host"`
@@ -43,36 +40,35 @@ func Baseline(hosts ...Info) (Common, error) {
 	if len(hosts) == 0 {
 		return Common{}, errors.New("a baseline needs at least one host")
 	}
+	var anywhere []string
+	hosts = slices.Clone(hosts)
+	for n, host := range hosts {
+		host.Name = cmp.Or(host.Name, host.ID, fmt.Sprintf("host %d", n+1))
+		hosts[n], anywhere = *host.withSortedFlags(), append(anywhere, host.Features...)
+	}
 	arch, archErr := agreed(hosts, "architectures", func(host Info) string { return host.Arch })
 	vendor, vendorErr := agreed(hosts, "CPU vendors", func(host Info) string { return host.Vendor })
 	if err := cmp.Or(archErr, vendorErr); err != nil {
 		return Common{}, err
 	}
-	common := Common{Arch: arch, Vendor: vendor, Features: []string{}, FeaturesComplete: true, Models: hosts[0].usableModels()}
-	var anywhere []string
-	for _, host := range hosts {
-		anywhere = append(anywhere, host.Features...)
-	}
-	anywhere = featureSet(anywhere)
 
+	common := Common{Arch: arch, Vendor: vendor, FeaturesComplete: true, Models: hosts[0].usableModels()}
+	anywhere = featureSet(anywhere)
 	everywhere := anywhere
-	for n := range hosts {
-		host, usable := hosts[n].withSortedFlags(), hosts[n].usableModels()
-		are := func(state presence) func(string) bool {
-			return func(flag string) bool { return host.presenceOf(flag) == state }
+	for _, host := range hosts {
+		flagsThatAre := func(state presence, flags []string) []string {
+			return filter(flags, func(flag string) bool { return host.presenceOf(flag) == state })
 		}
-		everywhere = filter(everywhere, are(present))
-		common.Hosts = append(common.Hosts, Exclusion{hostLabel(hosts, n), filter(anywhere, are(absent)), filter(anywhere, are(undetermined))})
+		usable := host.usableModels()
+		everywhere = flagsThatAre(present, everywhere)
+		common.Hosts = append(common.Hosts, Exclusion{host.Name, flagsThatAre(absent, anywhere), flagsThatAre(undetermined, anywhere)})
 		common.Models = filter(common.Models, func(name string) bool { return contains(usable, name) })
 		common.FeaturesComplete = common.FeaturesComplete && host.FeaturesComplete
 	}
-	for _, flag := range everywhere {
-		if slices.ContainsFunc(hosts, func(host Info) bool { return !host.migrates(flag) }) {
-			common.Unmigratable = append(common.Unmigratable, flag)
-		} else {
-			common.Features = append(common.Features, flag)
-		}
-	}
+	common.Unmigratable = filter(everywhere, func(flag string) bool {
+		return slices.ContainsFunc(hosts, func(host Info) bool { return !host.migrates(flag) })
+	})
+	common.Features = without(everywhere, common.Unmigratable)
 	return common, nil
 }
 
@@ -86,36 +82,23 @@ func (i Info) migrates(flag string) bool {
 
 // agreed returns the value that all hosts state, or "" if one does not say.
 func agreed(hosts []Info, what string, value func(Info) string) (string, error) {
-	first, isStatedByAll := -1, true
-	for n, host := range hosts {
-		switch {
-		case value(host) == "":
-			isStatedByAll = false
-		case first < 0:
-			first = n
-		case value(host) != value(hosts[first]):
-			return "", fmt.Errorf("no guest can migrate between hosts of different %s: %s is %s and %s is %s",
-				what, hostLabel(hosts, first), value(hosts[first]), hostLabel(hosts, n), value(host))
-		}
+	kinds := distinct(hosts, value)
+	if stated := filter(kinds, func(host Info) bool { return value(host) != "" }); len(stated) > 1 {
+		return "", fmt.Errorf("no guest can migrate between hosts of different %s: %s is %s and %s is %s",
+			what, stated[0].Name, value(stated[0]), stated[1].Name, value(stated[1]))
 	}
-	if !isStatedByAll {
+	if len(kinds) > 1 {
 		return "", nil
 	}
 	return value(hosts[0]), nil
 }
 
-func hostLabel(hosts []Info, n int) string {
-	return cmp.Or(hosts[n].Name, hosts[n].ID, fmt.Sprintf("host %d", n+1))
-}
-
 // usableModels returns their names, sorted, each once.
 func (i Info) usableModels() []string {
-	var names []string
-	for _, model := range i.Models {
-		if orZero(model.Usable) {
-			names = append(names, model.Name)
-		}
-	}
+	usable := filter(i.Models, func(m Model) bool { return orZero(m.Usable) })
+	names := transform(usable, Model.name)
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+func (m Model) name() string { return m.Name }

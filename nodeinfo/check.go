@@ -3,46 +3,24 @@ package nodeinfo
 import (
 	"cmp"
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/cpu"
 )
 
-// ordinaryVCPUs is a count that KVM's usual machine types all allow. Above it,
-// only domain capabilities can tell.
+// ordinaryVCPUs is a count that KVM's usual machine types all allow.
 const ordinaryVCPUs = 240
 
-// Check says whether a guest with this CPU can run on the host. It looks only
-// at the fields that the spec sets: to include a platform's defaults, pass the
-// result of [cpu.Platform.Effective]. No findings means that every one of those
-// checks passed. The findings come gravest first.
+// Check says whether a guest with this CPU can run on the host, with the gravest
+// finding first. It looks only at the fields that the spec sets: to include a
+// platform's defaults, pass the result of [cpu.Platform.Effective].
 func (i Info) Check(spec cpu.Spec) []Finding {
-	guest, err := newGuestCPU(spec)
+	c, err := newChecker(spec)
 	if err != nil {
 		return invalid(err)
 	}
-	return newChecker(i.withSortedFlags(), guest).check()
-}
-
-// guestCPU is a valid spec with what follows from it on any host.
-type guestCPU struct {
-	spec cpu.Spec
-	// maximum and online count its vCPUs. They are 0 if the spec sets no count.
-	maximum, online int
-}
-
-func newGuestCPU(spec cpu.Spec) (guestCPU, error) {
-	counts, err := cpu.Platform{}.Effective(spec)
-	if err != nil {
-		return guestCPU{}, err
-	}
-	guest := guestCPU{spec: spec.Normalize()}
-	if cmp.Or(spec.VCPUs, spec.Online, spec.Sockets, spec.Dies, spec.Clusters, spec.Cores, spec.Threads) != nil {
-		guest.maximum, guest.online = *counts.VCPUs, *counts.Online
-	}
-	return guest, nil
+	return c.on(i.withSortedFlags()).check()
 }
 
 // invalid returns a finding for each problem that err joins.
@@ -53,134 +31,116 @@ func invalid(err error) (findings []Finding) {
 		}
 		return findings
 	}
-	var field cpu.Field
-	if fieldErr, ok := errors.AsType[*cpu.FieldError](err); ok {
-		field, err = fieldErr.Field, fieldErr.Err
-	}
-	return []Finding{{SeverityError, CodeInvalidSpec, field, err.Error()}}
+	fault, _ := errors.AsType[*cpu.FieldError](err)
+	fault = cmp.Or(fault, &cpu.FieldError{Err: err})
+	return []Finding{{SeverityError, CodeInvalidSpec, fault.Field, fault.Err.Error()}}
 }
 
-// checker collects the findings about one guest on one host.
+// checker compares one valid guest with a host.
 type checker struct {
-	guestCPU
-	host *Info
-	arch string // the guest's
-	// isNative says that the guest shares the host's models and flags.
-	isNative, isX86 bool
+	spec            cpu.Spec
+	maximum, online int // vCPUs, or 0 if the spec sets no count
+
+	host     *Info
+	arch     string // the guest's
+	isNative bool   // the guest shares the host's models and flags
 	// hypervisor is zero unless the host has domain capabilities for the guest's kind of CPU.
 	hypervisor Hypervisor
-	findings   []Finding
 }
 
-func newChecker(host *Info, guest guestCPU) *checker {
+func newChecker(spec cpu.Spec) (checker, error) {
+	counts, err := cpu.Platform{}.Effective(spec)
+	c := checker{spec: spec.Normalize()}
+	if err == nil && cmp.Or(spec.VCPUs, spec.Online, spec.Sockets, spec.Dies, spec.Clusters, spec.Cores, spec.Threads) != nil {
+		c.maximum, c.online = *counts.VCPUs, *counts.Online
+	}
+	return c, err
+}
+
+// on returns a copy for one host, so that a guest is validated only once for many.
+func (c checker) on(host *Info) checker {
 	hypervisor := orZero(host.Hypervisor)
-	arch := cmp.Or(orZero(guest.spec.Arch), hypervisor.Arch, host.Arch)
-	c := &checker{guestCPU: guest, host: host, arch: arch, isX86: family(arch) == "x86"}
-	c.isNative = host.Arch == "" || family(arch) == family(host.Arch)
-	if family(hypervisor.Arch) == family(arch) {
+	c.host, c.arch = host, cmp.Or(orZero(c.spec.Arch), hypervisor.Arch, host.Arch)
+	c.isNative = host.Arch == "" || family(c.arch) == family(host.Arch)
+	if family(hypervisor.Arch) == family(c.arch) {
 		c.hypervisor = hypervisor
 	}
 	return c
 }
 
-func (c *checker) check() []Finding {
+func (c checker) isX86() bool { return family(c.arch) == x86 }
+
+func (c checker) check() (findings []Finding) {
+	add := func(field cpu.Field, found Finding) (canRun bool) {
+		if found != passed {
+			found.Field = field
+			findings = append(findings, found)
+		}
+		return found.Severity != SeverityError
+	}
 	// Models and flags mean nothing on a host that cannot run the architecture.
-	if c.checkArch(); !hasError(c.findings) {
-		c.checkModel()
-		c.checkFeatures()
+	if add(cpu.FieldArch, c.checkArch()) {
+		add(cpu.FieldModel, c.checkModel())
+		for _, flag := range slices.Sorted(maps.Keys(c.spec.Features)) {
+			add(cpu.FieldFeatures, c.checkFlag(flag))
+		}
+		add(cpu.FieldThreads, c.checkThreads())
 	}
-	c.checkVCPUs()
-	c.checkHostCPUs()
+	if c.maximum > 0 && add(cpu.FieldVCPUs, c.checkLimit()) {
+		add(c.checkHostSize())
+	}
+	for _, found := range c.checkHostCPUs(orZero(c.spec.Affinity), nil) {
+		add(cpu.FieldAffinity, found)
+	}
+	for _, found := range c.checkHostCPUs(allPinned(c.spec), c.spec.Pins) {
+		add(cpu.FieldPins, found)
+	}
 	order := []Severity{SeverityError, SeverityWarning, SeverityUnverified}
-	sortBy(c.findings, func(f Finding) int { return slices.Index(order, f.Severity) })
-	return c.findings
+	sortBy(findings, func(f Finding) int { return slices.Index(order, f.Severity) })
+	return findings
 }
 
-func hasError(gravestFirst []Finding) bool {
-	return len(gravestFirst) > 0 && gravestFirst[0].Severity == SeverityError
-}
-
-func (c *checker) report(severity Severity, code Code, field cpu.Field, format string, args ...any) {
-	c.findings = append(c.findings, Finding{severity, code, field, fmt.Sprintf(format, args...)})
-}
-
-// archSupport reports whether the host lists a way to run the guest's architecture,
-// and whether every such way is emulation.
-func (c *checker) archSupport() (listed, emulated bool) {
-	if h := c.hypervisor; h.Arch != "" && h.Arch == c.arch {
-		return true, h.Type == emulation
+// isEmulated reports whether emulation is the only listed way to run the guest.
+func (c checker) isEmulated() bool {
+	if c.arch != "" && c.arch == c.hypervisor.Arch {
+		return c.hypervisor.Type == emulation
 	}
-	guests := c.host.guestsOf(c.arch)
 	var types []string
-	for _, guest := range guests {
+	for _, guest := range c.host.guestsOf(c.arch) {
 		types = append(types, guest.DomainTypes...)
 	}
-	return len(guests) > 0, slices.Equal(slices.Compact(types), []string{emulation})
+	return slices.Equal(slices.Compact(types), []string{emulation})
 }
 
-func (c *checker) checkArch() {
-	if c.spec.Arch == nil || c.arch == c.host.Arch {
-		return
-	}
-	listed, emulated := c.archSupport()
+func (c checker) checkArch() Finding {
+	isListed := c.arch == c.hypervisor.Arch || c.host.guestsOf(c.arch) != nil
 	listsNoGuests := len(c.host.Guests) == 0
 	is32On64 := c.host.Arch == "x86_64" && c.arch == "i686"
 	switch {
-	case emulated:
-		c.report(SeverityWarning, CodeArchEmulated, cpu.FieldArch,
-			"this host runs %s guests only by emulation, which is many times slower; for speed, use a host of that architecture", c.arch)
-	case listed, listsNoGuests && is32On64:
+	case c.spec.Arch == nil, c.arch == c.host.Arch:
+	case c.isEmulated():
+		return warn(CodeArchEmulated, "this host only emulates %s guests, which is slow; use a host of that architecture", c.arch)
+	case isListed, listsNoGuests && is32On64:
 	case listsNoGuests && c.isNative:
-		c.report(SeverityUnverified, CodeArchUnverified, cpu.FieldArch,
-			"the host's data does not say whether it runs %s guests; check that on the host", c.arch)
+		return doubt(CodeArchUnverified, "whether it runs %s guests; check that on the host", c.arch)
 	default:
-		c.report(SeverityError, CodeArchUnsupported, cpu.FieldArch,
-			"this host is %s and lists no way to run %s guests; change the architecture, or use another host",
-			cmp.Or(c.host.Arch, "of another architecture"), c.arch)
+		return fail(CodeArchUnsupported, "this host lists no way to run %s guests; change the architecture or the host", c.arch)
 	}
+	return passed
 }
 
-func (c *checker) checkVCPUs() {
-	maximum, online := c.maximum, c.online
-	if maximum == 0 {
-		return
+func (c checker) checkLimit() Finding {
+	switch limit := cmp.Or(c.hypervisor.MaxVCPUs, c.largestMachine()); {
+	case limit != nil && c.maximum > *limit:
+		return fail(CodeVCPUsOverLimit, "%d vCPUs are more than the hypervisor's limit of %d; use fewer", c.maximum, *limit)
+	case c.hypervisor.MaxVCPUs == nil && c.maximum > ordinaryVCPUs:
+		return doubt(CodeVCPUsUnverified, "whether the machine type allows %d vCPUs; supply its domain capabilities", c.maximum)
 	}
-	onlineField := cpu.FieldVCPUs
-	if c.spec.Online != nil {
-		onlineField = cpu.FieldOnline
-	}
-
-	limit := cmp.Or(c.hypervisor.MaxVCPUs, c.largestMachine())
-	if limit != nil && maximum > *limit {
-		c.report(SeverityError, CodeVCPUsOverLimit, cpu.FieldVCPUs,
-			"%d vCPUs are more than the hypervisor's limit of %d; use at most that many", maximum, *limit)
-		return
-	}
-	if c.hypervisor.MaxVCPUs == nil && maximum > ordinaryVCPUs {
-		c.report(SeverityUnverified, CodeVCPUsUnverified, cpu.FieldVCPUs,
-			"%d vCPUs may be more than the machine type allows; supply the host's domain capabilities to check", maximum)
-	}
-
-	switch logical := c.host.LogicalCPUs; {
-	case logical == nil:
-		c.report(SeverityUnverified, CodeVCPUsUnverified, onlineField,
-			"the host's data does not say how many CPUs it has; check that it has at least %d", online)
-	case online > *logical && orZero(c.spec.Dedicated):
-		c.report(SeverityError, CodeVCPUsOverHost, onlineField,
-			"%d dedicated vCPUs do not fit on the host's %d logical CPUs; use fewer, or a larger host", online, *logical)
-	case online > *logical:
-		c.report(SeverityWarning, CodeVCPUsOverHost, onlineField,
-			"%d vCPUs are more than the host's %d logical CPUs, which is slow and which some platforms refuse; use fewer, or a larger host",
-			online, *logical)
-	case maximum > *logical:
-		c.report(SeverityWarning, CodeVCPUsOverHost, cpu.FieldVCPUs,
-			"a maximum of %d vCPUs is more than the host's %d logical CPUs, which some platforms refuse; lower it, or use a larger host",
-			maximum, *logical)
-	}
+	return passed
 }
 
 // largestMachine returns the most vCPUs that any machine type allows, if all say.
-func (c *checker) largestMachine() *int {
+func (c checker) largestMachine() *int {
 	var largest int
 	for _, guest := range c.host.guestsOf(c.arch) {
 		for _, machine := range guest.Machines {
@@ -193,15 +153,21 @@ func (c *checker) largestMachine() *int {
 	return known(largest)
 }
 
-// some lists the first few items, so that a message stays readable.
-func some[T int | string](items []T) string {
-	const most = 12
-	var words []string
-	for _, item := range items[:min(len(items), most)] {
-		words = append(words, fmt.Sprint(item))
+func (c checker) checkHostSize() (cpu.Field, Finding) {
+	const tooMany = "%d vCPUs are more than the host's %d logical CPUs, which is slow and which some platforms refuse; use fewer"
+	field := cpu.FieldVCPUs
+	if c.spec.Online != nil {
+		field = cpu.FieldOnline
 	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(words, ", "), len(items)-most)
+	switch logical := c.host.LogicalCPUs; {
+	case logical == nil:
+		return field, doubt(CodeVCPUsUnverified, "how many CPUs it has; check that it has at least %d", c.online)
+	case c.online > *logical && orZero(c.spec.Dedicated):
+		return field, fail(CodeVCPUsOverHost, "%d dedicated vCPUs do not fit on %d logical CPUs; use fewer", c.online, *logical)
+	case c.online > *logical:
+		return field, warn(CodeVCPUsOverHost, tooMany, c.online, *logical)
+	case c.maximum > *logical:
+		return cpu.FieldVCPUs, warn(CodeVCPUsOverHost, tooMany, c.maximum, *logical)
 	}
-	return strings.Join(words, ", ")
+	return field, passed
 }

@@ -8,99 +8,104 @@ import (
 	"github.com/computekit/computekit/cpu"
 )
 
-func (c *checker) checkModel() {
-	switch name := orZero(c.spec.Model); name {
-	case "":
-	case cpu.HostPassthrough, cpu.HostModel, cpu.Maximum:
-		c.checkMode(name)
-	default:
-		c.checkNamedModel(name)
+func (c checker) checkModel() Finding {
+	name := orZero(c.spec.Model)
+	mode := customMode
+	if name == cpu.HostPassthrough || name == cpu.HostModel || name == cpu.Maximum {
+		mode = name
 	}
-}
-
-func (c *checker) checkMode(mode string) {
-	supported, stated := c.hypervisor.Modes[mode]
-	_, emulated := c.archSupport()
-	copiesHost := mode != cpu.Maximum
-	needsHardware := (copiesHost && !c.isNative) || (mode == cpu.HostPassthrough && emulated)
-	alwaysWorks := mode == cpu.HostPassthrough || (copiesHost && c.isX86)
+	isSupported, isStated := c.hypervisor.Modes[mode]
 	switch {
-	case supported:
-	case stated:
-		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
-			"the %s hypervisor of this host does not support %s; choose another model", c.hypervisor.Type, mode)
-	case needsHardware:
-		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
-			"%s needs hardware virtualization, and this host only emulates %s guests; use maximum or a named model", mode, c.arch)
-	case !alwaysWorks:
-		c.modelUnverified(mode)
+	case name == "":
+	case isStated && !isSupported:
+		return fail(CodeModelUnusable, "this host's hypervisor does not support the CPU mode %s; choose another model", mode)
+	case mode == customMode:
+		return c.checkModelName(name)
+	case isSupported:
+	case mode == cpu.Maximum:
+		return doubtModel(mode)
+	case !c.isNative, mode == cpu.HostPassthrough && c.isEmulated():
+		return fail(CodeModelUnusable, "%s does not work for %s guests, which this host only emulates; name a model", mode, c.arch)
+	case mode == cpu.HostModel && !c.isX86():
+		return doubtModel(mode)
 	}
+	return passed
 }
 
-func (c *checker) checkNamedModel(name string) {
-	if supported, stated := c.hypervisor.Modes[customMode]; stated && !supported {
-		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
-			"the %s hypervisor of this host takes no named model; use host-passthrough", c.hypervisor.Type)
-		return
-	}
-	model, ok := c.findModel(name)
-	if !ok {
-		return
-	}
+func doubtModel(name string) Finding {
+	return doubt(CodeModelUnverified, "whether it can provide the model %s; "+findOut, name)
+}
 
-	needs := c.needsOf(model)
+// checkModelName looks a model up in the host's list, if that is for the guest's kind of CPU.
+func (c checker) checkModelName(name string) Finding {
+	models, listIsForGuest := c.host.Models, c.isNative
+	if c.host.Hypervisor != nil {
+		listIsForGuest = c.hypervisor.Arch != ""
+	}
+	alike := filter(models, func(m Model) bool { return strings.EqualFold(m.Name, name) })
+	switch exact := slices.IndexFunc(alike, func(m Model) bool { return m.Name == name }); {
+	case len(models) == 0 || !listIsForGuest:
+		return c.checkUsable(Model{Name: name})
+	case exact >= 0:
+		return c.checkUsable(alike[exact])
+	case alike == nil:
+		return fail(CodeModelUnknown, "this host offers no model named %s; %s", name, c.chooseAnother())
+	case family(c.arch) == "ppc":
+		return c.checkUsable(alike[0]) // power8 is POWER8
+	}
+	return fail(CodeModelUnknown, "this host offers no model named %s; write it as %s", name, alike[0].Name)
+}
+
+func (c checker) checkUsable(model Model) Finding {
+	const lacksFlags = "the model %s needs flags that this host does not offer (%s); disable them, or choose another model"
+	name, needs := *c.spec.Model, c.needsOf(model)
 	markedUsable := orZero(model.Usable)
 	markedUnusable := model.Usable != nil && !markedUsable
 	// libvirt names an x86 host after a model all of whose flags it has.
-	hostHasItsModel := c.isX86 && c.isNative && !c.host.describesHypervisor()
+	isHostsOwn := name == c.host.Model && c.isX86() && c.isNative && !c.host.describesHypervisor()
 	switch {
 	case markedUsable && len(needs.lacking) > 0:
 		// QEMU and libvirt define some models differently, and libvirt 9.0 then refuses to start the guest.
-		c.report(SeverityUnverified, CodeModelUnverified, cpu.FieldModel,
-			"the hypervisor calls the model %s usable, but libvirt may refuse it for flags that this host does not offer (%s); disable them to be sure",
-			name, some(needs.lacking))
+		return doubt(CodeModelUnverified, "whether libvirt agrees with the hypervisor: "+lacksFlags, name, some(needs.lacking))
 	case markedUsable:
 	case len(needs.lacking) > 0:
-		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
-			"the model %s needs flags that this host does not offer (%s); disable them, or choose another model", name, some(needs.lacking))
+		return fail(CodeModelUnusable, lacksFlags, name, some(needs.lacking))
 	case markedUnusable && !needs.mayBeCured:
-		c.report(SeverityError, CodeModelUnusable, cpu.FieldModel,
-			"the hypervisor of this host cannot provide the model %s; choose another%s", name, c.alternatives())
-	case needs.areAllKnown:
-	case name == c.host.Model && hostHasItsModel && !markedUnusable:
+		return fail(CodeModelUnusable, "this host's hypervisor cannot provide the model %s; %s", name, c.chooseAnother())
+	case needs.areAllKnown, isHostsOwn && !markedUnusable:
 	default:
-		c.modelUnverified(name)
+		return doubtModel(name)
 	}
+	return passed
 }
 
 // modelNeeds is how the flags of a model compare with those that the host offers.
 type modelNeeds struct {
-	lacking []string
-	// areAllKnown says that the host's data speaks of every flag that the guest needs.
-	areAllKnown bool
-	// mayBeCured says that the spec turns off a flag that may make the model unusable.
-	mayBeCured bool
+	lacking     []string
+	areAllKnown bool // the host's data speaks of every flag that the guest needs
+	mayBeCured  bool // the spec turns off a flag that may make the model unusable
 }
 
 // needsOf goes by the model's blockers, or else by its flags in the CPU map.
-func (c *checker) needsOf(model Model) modelNeeds {
-	flags, areBlockers := model.Blockers, len(model.Blockers) > 0
-	if !areBlockers {
-		flags = orZero(c.host.CPUMap).models[model.Name]
+func (c checker) needsOf(model Model) modelNeeds {
+	turnsOff := func(flag string) bool { return c.spec.Features[flag] != "" && c.spec.Features[flag] != cpu.Require }
+	if len(model.Blockers) > 0 {
+		lacking := slices.DeleteFunc(slices.Clone(model.Blockers), turnsOff)
+		return modelNeeds{lacking: lacking, areAllKnown: true, mayBeCured: true}
 	}
-	if isInMap := flags != nil && c.isX86; !areBlockers && !isInMap {
-		return modelNeeds{mayBeCured: slices.ContainsFunc(slices.Collect(maps.Keys(c.spec.Features)), c.turnsOff)}
+	flags, isInMap := orZero(c.host.CPUMap).models[model.Name]
+	if !isInMap || !c.isX86() {
+		return modelNeeds{mayBeCured: slices.ContainsFunc(slices.Collect(maps.Keys(c.spec.Features)), turnsOff)}
 	}
 	needs := modelNeeds{areAllKnown: true}
 	for _, flag := range flags {
-		state := c.offered(flag)
 		// libvirt's definition of qemu64 has AMD's svm, which KVM leaves out.
 		mayBeLeftOut := model.Name == "qemu64" && flag == "svm" && model.Usable == nil
-		switch {
-		case state == present && !areBlockers:
-		case c.turnsOff(flag):
+		switch state := c.offered(flag); {
+		case state == present:
+		case turnsOff(flag):
 			needs.mayBeCured = true
-		case areBlockers, state == absent && !mayBeLeftOut:
+		case state == absent && !mayBeLeftOut:
 			needs.lacking = append(needs.lacking, flag)
 		default:
 			needs.areAllKnown = false
@@ -109,48 +114,9 @@ func (c *checker) needsOf(model Model) modelNeeds {
 	return needs
 }
 
-// findModel looks a model up in the host's list. It reports one that the list
-// lacks; without a list, every model is of unknown usability.
-func (c *checker) findModel(name string) (model Model, ok bool) {
-	models, listIsForGuest := c.host.Models, c.isNative
-	if c.host.Hypervisor != nil {
-		listIsForGuest = c.hypervisor.Arch != ""
-	}
-	if len(models) == 0 || !listIsForGuest {
-		return Model{Name: name}, true
-	}
-	if n := slices.IndexFunc(models, func(m Model) bool { return m.Name == name }); n >= 0 {
-		return models[n], true
-	}
-	switch n := slices.IndexFunc(models, func(m Model) bool { return strings.EqualFold(m.Name, name) }); {
-	case n >= 0 && family(c.arch) == "ppc":
-		return models[n], true // power8 is POWER8
-	case n >= 0:
-		c.report(SeverityError, CodeModelUnknown, cpu.FieldModel, "this host offers no model named %s; write it as %s", name, models[n].Name)
-	default:
-		c.report(SeverityError, CodeModelUnknown, cpu.FieldModel, "this host offers no model named %s; choose another%s", name, c.alternatives())
-	}
-	return Model{}, false
-}
-
-// turnsOff reports whether the spec does without a flag that its model has.
-func (c *checker) turnsOff(flag string) bool {
-	policy, set := c.spec.Features[flag]
-	return set && policy != cpu.Require
-}
-
-func (c *checker) alternatives() string {
+func (c checker) chooseAnother() string {
 	if usable := c.host.usableModels(); len(usable) > 0 {
-		return " (usable: " + some(usable) + ")"
+		return "choose another (usable: " + some(usable) + ")"
 	}
-	return ""
-}
-
-func (c *checker) modelUnverified(name string) {
-	remedy := "check that on the host or, for libvirt, supply its domain capabilities"
-	if c.hypervisor.Arch != "" {
-		remedy = "check that on the host"
-	}
-	c.report(SeverityUnverified, CodeModelUnverified, cpu.FieldModel,
-		"the host's data does not say whether it can provide the model %s as specified; %s", name, remedy)
+	return "choose another"
 }

@@ -1,6 +1,7 @@
 package nodeinfo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -53,17 +54,14 @@ func (m *CPUMap) load(dir fs.FS) error {
 	if err != nil {
 		return err
 	}
-	for _, arch := range filter(index.Arches, func(e mapElement) bool { return e.Name == "x86" }) {
+	for _, arch := range filter(index.Arches, func(e mapElement) bool { return e.Name == x86 }) {
 		for _, include := range distinct(arch.Includes, func(e mapElement) string { return e.Filename }) {
 			section, err := readMapFile(dir, include.Filename)
-			if err == nil {
-				err = m.add(include.Filename, section)
-			}
-			if err != nil {
+			if err = cmp.Or(err, m.add(section)); err != nil {
 				return err
 			}
 		}
-		if err := m.add("index.xml", arch); err != nil {
+		if err := m.add(arch); err != nil {
 			return err
 		}
 	}
@@ -84,7 +82,7 @@ func readMapFile(dir fs.FS, name string) (root mapElement, err error) {
 	return root, nil
 }
 
-func (m *CPUMap) add(file string, section mapElement) error {
+func (m *CPUMap) add(section mapElement) error {
 	for _, feature := range section.Features {
 		for _, name := range featureSet([]string{feature.Name}) {
 			m.migratable[name] = feature.Migratable != "no"
@@ -92,7 +90,7 @@ func (m *CPUMap) add(file string, section mapElement) error {
 	}
 	for _, model := range section.Models {
 		if err := m.addModel(model); err != nil {
-			return fmt.Errorf("%s: model %q: %w", file, model.Name, err)
+			return fmt.Errorf("model %q: %w", model.Name, err)
 		}
 	}
 	return nil
@@ -102,7 +100,7 @@ func (m *CPUMap) addModel(model mapElement) error {
 	if model.Name == "" {
 		return errors.New("it has no name")
 	}
-	var flags, changed []string
+	var flags, own, changed []string
 	for _, parent := range model.Models {
 		if flags = m.models[parent.Name]; flags == nil && parent.Name != "" {
 			return fmt.Errorf("it inherits from %q, which no earlier file defines", parent.Name)
@@ -110,7 +108,6 @@ func (m *CPUMap) addModel(model mapElement) error {
 	}
 	// A flag that libvirt added to a model or removed from it after its release
 	// is not implied by the model's name: a host that has it lists it.
-	var own []string
 	for _, feature := range model.Features {
 		own = append(own, feature.Name)
 		if feature.Added == "yes" || feature.Removed == "yes" {

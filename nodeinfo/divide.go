@@ -45,7 +45,7 @@ func (s *search) divide(offers []offer) (shares []share) {
 // while that works, so that the nodes come out alike and keep their threads.
 func (s *search) divideVCPUs(offers []offer) []int {
 	vcpus := make([]int, len(offers))
-	left, step := s.VCPUs, s.coreSizes[0]
+	left, step := s.VCPUs, s.threads
 	if s.NoSiblings {
 		step = 1
 	}
@@ -106,8 +106,8 @@ func (a pool) compare(b pool) int {
 func (s *search) bestPool(free []core, vcpus int) pool {
 	var pools []pool
 	consider := func(cores []core, caches int) {
-		for _, kind := range groupBy(cores, func(c core) int { return len(c.cpus) }) {
-			pools = append(pools, pool{kind, caches, len(kind[0].cpus)})
+		for _, kind := range groupBy(cores, core.size) {
+			pools = append(pools, pool{kind, caches, kind[0].size()})
 		}
 		pools = append(pools, pool{cores, caches, 0})
 	}

@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	// baseFlag is in every x86 model, so a list that names it is a whole one and
-	// not an addition to a model.
+	// baseFlag is in every x86 model, so a list that names it is a whole one.
 	baseFlag = "fpu"
 	// topoext is the flag through which an AMD processor shows its threads.
 	topoext = "topoext"
@@ -24,10 +23,8 @@ const (
 	emulation = "qemu"
 )
 
-// WithCPUMap returns a copy of an Info from [Parse] whose Features include
-// those of the host's x86 model, which makes them complete. If the map lacks
-// the model they stay as they are. The copy keeps the map, with which
-// [Info.Check] judges named models and [Baseline] knows what cannot migrate.
+// WithCPUMap returns a copy of an Info from [Parse] whose Features are complete,
+// if the map has the host's x86 model. [Info.Check] and [Baseline] use the map too.
 func (i Info) WithCPUMap(cpuMap *CPUMap) Info {
 	i = i.clone()
 	i.CPUMap = cpuMap
@@ -41,16 +38,15 @@ func (i *Info) expandModel() {
 		base = i.Hypervisor.HostModel
 	}
 	flags, ok := orZero(i.CPUMap).models[base]
-	if ok && !i.FeaturesComplete && family(i.Arch) == "x86" {
+	if ok && !i.FeaturesComplete && family(i.Arch) == x86 {
 		i.Features = without(featureSet(i.Features, flags), i.AbsentFeatures)
 		i.FeaturesComplete = true
 	}
 }
 
-// WithExpandedCPU returns a copy whose Features are those of a <cpu> element
-// that libvirt has expanded: the output of "virsh cpu-baseline --features" or
-// "virsh hypervisor-cpu-baseline --features" for this one host. They are then
-// complete, without a CPU map. Call it after [Info.WithDomainCapabilities].
+// WithExpandedCPU returns a copy whose Features are the complete ones that
+// "virsh cpu-baseline --features" or "virsh hypervisor-cpu-baseline --features"
+// prints for this one host. Call it after [Info.WithDomainCapabilities].
 func (i Info) WithExpandedCPU(data []byte) (Info, error) {
 	var description libvirtxml.DomainCapsCPUMode
 	if err := decode(data, "cpu", "virsh cpu-baseline --features", &description); err != nil {
@@ -58,8 +54,8 @@ func (i Info) WithExpandedCPU(data []byte) (Info, error) {
 	}
 	i = i.clone()
 	i.setFeatures(description.Features)
-	if lacksModel := family(i.Arch) == "x86" && !i.FeaturesComplete; lacksModel || len(i.Features) == 0 {
-		return Info{}, errors.New(`the <cpu> element is not expanded: it lacks its model's own flags; use "virsh cpu-baseline --features"`)
+	if lacksModel := family(i.Arch) == x86 && !i.FeaturesComplete; lacksModel || len(i.Features) == 0 {
+		return Info{}, errors.New(`the <cpu> element is not expanded; use "virsh cpu-baseline --features"`)
 	}
 	i.FeaturesComplete = true
 	return i, nil
@@ -68,10 +64,8 @@ func (i Info) WithExpandedCPU(data []byte) (Info, error) {
 // WithDomainCapabilities returns a copy with Models and Hypervisor read from
 // the output of "virsh domcapabilities" on the same host.
 //
-// A hypervisor offers its guests other flags than the silicon has, so where the
-// document describes a host-model CPU, its flags replace Features. Like the
-// host's own they add to a named model: they become complete with
-// [Info.WithCPUMap], before or after this call, or [Info.WithExpandedCPU] after it.
+// A hypervisor offers other flags than the silicon has, so those of its host-model
+// CPU replace Features. [Info.WithCPUMap], before or after this call, completes them.
 func (i Info) WithDomainCapabilities(data []byte) (Info, error) {
 	var caps libvirtxml.DomainCaps
 	if err := decode(data, "domainCapabilities", "virsh domcapabilities", &caps); err != nil {
@@ -130,25 +124,19 @@ func readModels(mode libvirtxml.DomainCapsCPUMode) (models []Model) {
 			blockers[list.Model] = append(blockers[list.Model], feature.Name)
 		}
 	}
-	seen := map[string]bool{"": true}
-	for _, source := range mode.Models {
-		model := Model{Name: strings.TrimSpace(source.Name)}
-		if seen[model.Name] {
-			continue
-		}
-		seen[model.Name] = true
+	nameOf := func(source libvirtxml.DomainCapsCPUModel) string { return strings.TrimSpace(source.Name) }
+	for _, source := range distinct(mode.Models, nameOf) {
+		model := Model{Name: nameOf(source), Blockers: featureSet(blockers[nameOf(source)])}
 		if usable, isStated := yesOrNo[source.Usable]; isStated {
 			model.Usable = &usable
 		}
-		model.Blockers = append(model.Blockers, featureSet(blockers[model.Name])...)
 		models = append(models, model)
 	}
-	sortBy(models, func(m Model) string { return m.Name })
-	return models
+	sortBy(models, Model.name)
+	return filter(models, func(m Model) bool { return m.Name != "" })
 }
 
-// describesHypervisor reports whether Features are those of the host-model CPU
-// rather than of the silicon.
+// describesHypervisor reports whether Features are the host-model CPU's, and not the silicon's.
 func (i Info) describesHypervisor() bool {
 	return i.Hypervisor != nil && i.Hypervisor.HostModel != "" && family(i.Hypervisor.Arch) == family(i.Arch)
 }
@@ -170,8 +158,8 @@ func (i *Info) setFeatures(listed []feature) {
 			off = append(off, feature.Name)
 		}
 	}
-	i.Features, i.AbsentFeatures = without(featureSet(on), off), append([]string(nil), featureSet(off)...)
-	i.FeaturesComplete = family(i.Arch) == "x86" && contains(i.Features, baseFlag)
+	i.Features, i.AbsentFeatures = without(featureSet(on), off), featureSet(off)
+	i.FeaturesComplete = family(i.Arch) == x86 && contains(i.Features, baseFlag)
 }
 
 // presence is what a host's data says about one flag.
@@ -183,8 +171,7 @@ const (
 	absent
 )
 
-// withSortedFlags prepares an Info for presenceOf. A caller may have filled it in
-// with flags in any order and spelling.
+// withSortedFlags prepares an Info that a caller may have filled in by hand for presenceOf.
 func (i Info) withSortedFlags() *Info {
 	i.Features, i.AbsentFeatures = featureSet(i.Features), featureSet(i.AbsentFeatures)
 	return &i
@@ -200,9 +187,8 @@ func (i *Info) presenceOf(flag string) presence {
 	return undetermined
 }
 
-// featureSet returns the names in libvirt's spelling, sorted, each once. It is never nil.
-func featureSet(lists ...[]string) []string {
-	names := []string{}
+// featureSet returns the names in libvirt's spelling, sorted, each once.
+func featureSet(lists ...[]string) (names []string) {
 	for _, name := range slices.Concat(lists...) {
 		if name = strings.TrimSpace(name); name != "" {
 			names = append(names, cpu.NormalizeFeature(name))
@@ -217,8 +203,8 @@ func contains(sorted []string, name string) bool {
 	return found
 }
 
-// without removes some flags from a set, in place.
+// without returns a set less some flags. It is never nil, so JSON has a list.
 func without(set, flags []string) []string {
 	flags = featureSet(flags)
-	return slices.DeleteFunc(set, func(name string) bool { return contains(flags, name) })
+	return append([]string{}, filter(set, func(name string) bool { return !contains(flags, name) })...)
 }

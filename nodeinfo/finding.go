@@ -2,6 +2,7 @@ package nodeinfo
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/computekit/computekit/cpu"
 )
@@ -20,17 +21,38 @@ func (f Finding) String() string {
 	return fmt.Sprintf("%s: %s: %s [%s]", f.Severity, f.Field, f.Message, f.Code)
 }
 
+// passed is what a check returns if it has nothing to say.
+var passed Finding
+
+func fail(code Code, format string, args ...any) Finding {
+	return Finding{SeverityError, code, "", fmt.Sprintf(format, args...)}
+}
+
+func warn(code Code, format string, args ...any) Finding {
+	return Finding{SeverityWarning, code, "", fmt.Sprintf(format, args...)}
+}
+
+func doubt(code Code, format string, args ...any) Finding {
+	return Finding{SeverityUnverified, code, "", "the host's data does not say " + fmt.Sprintf(format, args...)}
+}
+
+// some lists the first few items, so that a message stays readable.
+func some[T int | string](items []T) string {
+	const most = 12
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", some(items[:most]), len(items)-most)
+	}
+	return strings.Join(transform(items, func(item T) string { return fmt.Sprint(item) }), ", ")
+}
+
 // Severity is how much a [Finding] matters.
 type Severity string
 
 // The severities, gravest first.
 const (
-	// SeverityError means that the guest cannot run here as specified.
-	SeverityError Severity = "error"
-	// SeverityWarning means that it can, but slower or otherwise than expected.
-	SeverityWarning Severity = "warning"
-	// SeverityUnverified means that the host's data cannot tell. It is not a pass.
-	SeverityUnverified Severity = "unverified"
+	SeverityError      Severity = "error"      // the guest cannot run here as specified
+	SeverityWarning    Severity = "warning"    // it can, but poorly
+	SeverityUnverified Severity = "unverified" // the host's data cannot tell, which is not a pass
 )
 
 // Code names a kind of [Finding]. A code keeps its meaning; later releases may add more.

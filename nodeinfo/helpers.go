@@ -15,7 +15,6 @@ func known[T comparable](value T) *T {
 	return &value
 }
 
-// orZero returns the zero value for nil.
 func orZero[T any](pointer *T) (value T) {
 	if pointer != nil {
 		value = *pointer
@@ -31,6 +30,14 @@ func filter[T any](items []T, passes func(T) bool) (kept []T) {
 		}
 	}
 	return kept
+}
+
+// transform returns the result for each item.
+func transform[T, R any](items []T, result func(T) R) (results []R) {
+	for _, item := range items {
+		results = append(results, result(item))
+	}
+	return results
 }
 
 // sortBy sorts in place. Items with equal keys keep their order.
@@ -53,11 +60,8 @@ func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 }
 
 // distinct returns the first item with each key.
-func distinct[T any, K comparable](items []T, key func(T) K) (firsts []T) {
-	for _, group := range groupBy(items, key) {
-		firsts = append(firsts, group[0])
-	}
-	return firsts
+func distinct[T any, K comparable](items []T, key func(T) K) []T {
+	return transform(groupBy(items, key), func(group []T) T { return group[0] })
 }
 
 // clone returns a copy that shares nothing mutable with i.

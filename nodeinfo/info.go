@@ -24,20 +24,17 @@ type Info struct {
 	Vendor string `json:"vendor"`
 
 	// Sockets is the host's total. Dies is per socket, Cores per die and Threads
-	// per core, each the largest found: on a hybrid host their product is more
-	// than LogicalCPUs.
+	// per core, each the largest found, so on a hybrid CPU they do not multiply out.
 	Sockets *int `json:"sockets"`
 	Dies    *int `json:"dies"`
 	Cores   *int `json:"cores"`
 	Threads *int `json:"threads"`
-	// TotalCores and LogicalCPUs count what is online in the whole host.
+	// TotalCores, LogicalCPUs and MemoryBytes count what is online in the whole host.
 	TotalCores  *int `json:"total_cores"`
 	LogicalCPUs *int `json:"logical_cpus"`
-	// CountsFromSummary says that the document does not place each CPU, so the
-	// counts come from libvirt's summary, which may show threads as cores.
-	CountsFromSummary bool `json:"counts_from_summary,omitempty"`
-	// MemoryBytes is the memory of the whole host.
-	MemoryBytes *int64 `json:"memory_bytes"`
+	// CountsFromSummary says that the counts are libvirt's own, which may show threads as cores.
+	CountsFromSummary bool   `json:"counts_from_summary,omitempty"`
+	MemoryBytes       *int64 `json:"memory_bytes"`
 
 	// Features are the CPU flags known to be present, sorted, in libvirt's spelling.
 	Features []string `json:"features"`
@@ -46,8 +43,7 @@ type Info struct {
 	FeaturesComplete bool `json:"features_complete"`
 	// AbsentFeatures are flags that the source names as not available, sorted.
 	AbsentFeatures []string `json:"absent_features,omitempty"`
-	// Models are all the named CPU models that the hypervisor has: a guest cannot
-	// use one outside the list. Empty is unknown.
+	// Models are all the named CPU models that the hypervisor has. Empty is unknown.
 	Models []Model `json:"models,omitempty"`
 
 	// LiveMigrationSupport says whether running guests can be moved.
@@ -64,12 +60,11 @@ type Info struct {
 
 	// Hypervisor is set by [Info.WithDomainCapabilities].
 	Hypervisor *Hypervisor `json:"hypervisor,omitempty"`
-	// CPUMap is set by [Info.WithCPUMap]. It is left out of JSON.
+	// CPUMap is set by [Info.WithCPUMap].
 	CPUMap *CPUMap `json:"-"`
 }
 
-// MarshalJSON writes an unknown id, arch, model or vendor as null, like an
-// unknown count.
+// MarshalJSON writes an unknown id, arch, model or vendor as null.
 func (i Info) MarshalJSON() ([]byte, error) {
 	type fields Info
 	return json.Marshal(struct {
@@ -128,8 +123,7 @@ type Model struct {
 	Name string `json:"name"`
 	// Usable says whether the host can run the model as it is. Nil is unknown.
 	Usable *bool `json:"usable"`
-	// Blockers are the flags that keep it from being usable, where the source
-	// names them.
+	// Blockers are the flags that keep it from being usable, if known.
 	Blockers []string `json:"blockers,omitempty"`
 }
 
@@ -186,11 +180,13 @@ func (i Info) guestsOf(arch string) []Guest {
 	return filter(i.Guests, func(guest Guest) bool { return guest.Arch == arch })
 }
 
+const x86 = "x86"
+
 // family groups the architectures that share CPU models and flags.
 func family(arch string) string {
 	switch arch {
 	case "x86_64", "i686":
-		return "x86"
+		return x86
 	case "aarch64", "armv7l", "armv6l":
 		return "arm"
 	case "ppc64", "ppc64le", "ppc":

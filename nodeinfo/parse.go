@@ -31,8 +31,7 @@ type capabilities struct {
 	Guests  []libvirtxml.CapsGuest         `xml:"guest"`
 }
 
-// Parse reads a libvirt capabilities document: the output of
-// "virsh capabilities", or of virConnectGetCapabilities.
+// Parse reads the output of "virsh capabilities", or of virConnectGetCapabilities.
 func Parse(data []byte) (Info, error) {
 	var caps capabilities
 	if err := decode(data, "capabilities", "virsh capabilities", &caps); err != nil {
@@ -53,9 +52,7 @@ func Parse(data []byte) (Info, error) {
 	info.setFeatures(caps.Flags)
 	// Only on this architecture does libvirt list the flags outright.
 	info.FeaturesComplete = info.Arch == "aarch64" && len(info.Features) > 0
-	for _, guest := range caps.Guests {
-		info.Guests = append(info.Guests, readGuest(guest))
-	}
+	info.Guests = transform(caps.Guests, readGuest)
 	if err := cmp.Or(info.readCells(caps.Cells), info.readCaches(caps.Caches)); err != nil {
 		return Info{}, err
 	}
@@ -67,10 +64,7 @@ func Parse(data []byte) (Info, error) {
 // error for the wrong kind names the command that prints the right one.
 func decode[T any](data []byte, root, command string, document *T) error {
 	err := xmldoc.Decode(data, root, document)
-	if wrong, ok := errors.AsType[*xmldoc.RootError](err); ok {
-		if wrong.Got == "domainCapabilities" {
-			return fmt.Errorf("%w: these are domain capabilities; use the output of %q", err, command)
-		}
+	if _, isWrongKind := errors.AsType[*xmldoc.RootError](err); isWrongKind {
 		return fmt.Errorf("%w; use the output of %q", err, command)
 	}
 	return err
@@ -112,12 +106,12 @@ func (i *Info) readCaches(banks []libvirtxml.CapsHostCacheBank) error {
 // toBytes converts one of libvirt's sizes, whose unit defaults to KiB.
 func toBytes[N int | uint | uint64](size N, unit string) (int64, error) {
 	amount, err := quantity.Libvirt.ParseIn(fmt.Sprint(size), cmp.Or(strings.TrimSpace(unit), "KiB"))
-	if err != nil {
-		return 0, fmt.Errorf("size %d with unit %.20q: %w", size, unit, err)
-	}
 	bytes, ok := amount.Int64()
 	if !ok || bytes < 0 {
-		return 0, fmt.Errorf("size %d with unit %.20q is out of range", size, unit)
+		err = errors.New("out of range")
+	}
+	if err != nil {
+		return 0, fmt.Errorf("size %d with unit %.20q: %w", size, unit, err)
 	}
 	return bytes, nil
 }

@@ -142,7 +142,7 @@ func TestBadInput(t *testing.T) {
 		"describes no host":                        "<capabilities/>",
 		"has no <host><cpu><arch>":                 "<capabilities><host><cpu/></host></capabilities>",
 		"truncated":                                clean[:len(clean)/2],
-		"these are domain capabilities":            string(read(t, "testdata/domcaps.xml")),
+		"<domainCapabilities>, not <capabilities>": string(read(t, "testdata/domcaps.xml")),
 		`<domain>, not <capabilities>; use the`:    "<domain/>",
 		"failed to connect to the hypervisor":      "error: failed to connect to the hypervisor\n",
 		"a second document":                        clean + clean,

@@ -9,13 +9,9 @@ import (
 	"github.com/computekit/computekit/cpu"
 )
 
-// Place gives a guest whole cores and memory out of what is left. The guest gets
-// one cell if any has room, and one last-level cache if it can. Otherwise it gets
-// the fewest and nearest cells, with memory in proportion to the vCPUs in each.
-//
-// The result depends only on the host and on the guests placed before. If the
-// guest cannot run here or there is no room, the error has [ErrDoesNotFit] and
-// says why. After any error the Placer is as it was.
+// Place gives a guest whole cores and memory in the fewest and nearest cells, and
+// under one cache if it can. The result depends only on the host and the guests
+// placed before. After an error, such as [ErrDoesNotFit], the Placer is as it was.
 func (p *Placer) Place(r Request) (Placement, error) {
 	guest, err := r.validate(p)
 	if err != nil {
@@ -25,14 +21,15 @@ func (p *Placer) Place(r Request) (Placement, error) {
 	if err != nil {
 		return Placement{}, err
 	}
-	placement := s.describe(guest.spec, s.divide(s.bestCells()))
+	placement := s.describe(s.divide(s.bestCells()))
 	p.takeCores(placement.HostCPUs())
 	return placement, p.takeMemory(placement)
 }
 
 // describe numbers the vCPUs core by core, so that neighbours are sibling threads.
-func (s *search) describe(spec cpu.Spec, shares []share) Placement {
+func (s *search) describe(shares []share) Placement {
 	placement := Placement{HugePageBytes: s.HugePageBytes, Findings: s.findings}
+	spec := s.guest.spec
 	spec.Pins = map[int]cpu.Set{}
 	sockets, threads := len(shares), len(shares[0].cores[0].cpus)
 	var nearby cpu.Set
@@ -61,20 +58,13 @@ func (s *search) describe(spec cpu.Spec, shares []share) Placement {
 	}
 	spec.Sockets, spec.Cores, spec.Threads = &sockets, new(s.VCPUs/sockets/threads), &threads
 	spec.NUMA = known(len(shares) > 1)
-	if c := newChecker(s.host, guestCPU{spec: spec}); c.hasAMDThreads() && c.offered(topoext) != absent {
+	if s.guest.needsTopoext(threads) && s.guest.offered(topoext) != absent {
 		spec.Features = map[string]cpu.Policy{topoext: cpu.Require}
-		maps.Copy(spec.Features, c.spec.Features)
+		maps.Copy(spec.Features, s.guest.spec.Features)
 	}
 	placement.CPU = spec
-
-	switch {
-	case nearby.Len() > 0:
-		placement.Emulator = nearby
-	case s.reserved.Len() > 0:
-		placement.Emulator = s.reserved
-	default:
-		placement.Emulator = placement.HostCPUs()
-	}
+	inOrder := []cpu.Set{nearby, s.reserved, placement.HostCPUs()}
+	placement.Emulator = filter(inOrder, func(cpus cpu.Set) bool { return cpus.Len() > 0 })[0]
 	return placement
 }
 
@@ -92,8 +82,7 @@ func gcd[N int | int64](a, b N) N {
 type Choice struct {
 	// Index is the host's position among those given.
 	Index int
-	// Err is nil if the host can run the guest and has room. Otherwise it is the
-	// error that [Placer.Place] would return.
+	// Err is what [Placer.Place] would return, and so nil for a suitable host.
 	Err error
 }
 

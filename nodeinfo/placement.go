@@ -36,7 +36,7 @@ type GuestNode struct {
 }
 
 // HostCPUs returns the host CPUs that the guest's vCPUs are pinned to.
-func (p Placement) HostCPUs() cpu.Set { return union(slices.Collect(maps.Values(p.CPU.Pins))) }
+func (p Placement) HostCPUs() cpu.Set { return allPinned(p.CPU) }
 
 // MemoryBytes returns the memory of all the nodes.
 func (p Placement) MemoryBytes() (total int64) {

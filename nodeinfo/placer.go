@@ -16,13 +16,12 @@ type Placer struct {
 	host     *Info
 	reserved cpu.Set
 	cells    []*freeCell
-	// cores are the free cores of all cells, each once.
-	cores []core
+	cores    []core // the free ones of all cells, each once
 	// cellsShareCores is true with fake NUMA, where several cells list the same CPUs.
 	cellsShareCores bool
-	// coreSizes are the numbers of threads that the host's cores have, largest
-	// first. A hybrid CPU has several.
-	coreSizes []int
+	// threads is the most that any core has. On a hybrid CPU others have fewer.
+	threads  int
+	isHybrid bool
 	// memoryKnown is false if no cell states its memory.
 	memoryKnown bool
 }
@@ -61,7 +60,8 @@ type core struct {
 	cache    cacheID
 }
 
-func (c core) id() int { return c.siblings[0] }
+func (c core) id() int   { return c.siblings[0] }
+func (c core) size() int { return len(c.cpus) }
 
 // cacheID names a last-level cache. Where the host lists none, a die stands for it.
 type cacheID struct {
@@ -73,7 +73,7 @@ type cacheID struct {
 const maxCells = 1024
 
 // NewPlacer returns a Placer for a host whose data lists its NUMA cells and the
-// sibling threads of each CPU. Without those it returns an error.
+// sibling threads of each CPU.
 func NewPlacer(host Info, inUse InUse) (*Placer, error) {
 	host = host.clone()
 	sortCells(host.Topology)
@@ -115,40 +115,27 @@ func NewPlacer(host Info, inUse InUse) (*Placer, error) {
 }
 
 func (p *Placer) addCells(layout layout, reservedBytes int64) {
-	banks := lastLevelBanks(p.host.Caches)
+	sortBy(p.host.Caches, func(cache Cache) int { return -cache.Level })
 	var cores []core
 	for position, cell := range p.host.Topology {
 		free := &freeCell{id: cell.ID, position: position, cpus: layout.cells[cell.ID], bytes: p.memoryOf(cell, reservedBytes)}
-		for _, other := range p.host.Topology {
-			free.distances = append(free.distances, distance(cell, other))
-		}
-		for _, threads := range groupBy(cell.CPUs, CPU.core) {
-			first := threads[0]
-			cache := cmp.Or(banks[first.ID], cacheID{die: first.die()})
-			free.cores = append(free.cores, core{slices.Collect(first.Siblings.All()), idsOf(threads), cache})
-		}
+		free.distances = transform(p.host.Topology, func(other Cell) int { return distance(cell, other) })
+		free.cores = transform(groupBy(cell.CPUs, CPU.core), p.newCore)
 		p.cells, cores = append(p.cells, free), append(cores, free.cores...)
 	}
-	sortBy(cores, func(c core) int { return -len(c.cpus) })
-	for _, c := range cores {
-		p.coreSizes = append(p.coreSizes, len(c.cpus))
-	}
-	p.cores, p.coreSizes = distinct(cores, core.id), slices.Compact(p.coreSizes)
+	sortBy(cores, func(c core) int { return -c.size() })
+	p.threads, p.isHybrid = cores[0].size(), len(distinct(cores, core.size)) > 1
+	p.cores = distinct(cores, core.id)
 	p.cellsShareCores = len(p.cores) < len(cores)
 }
 
-// lastLevelBanks maps each CPU to its outermost cache.
-func lastLevelBanks(caches []Cache) map[int]cacheID {
-	sortBy(caches, func(cache Cache) int { return -cache.Level })
-	banks := map[int]cacheID{}
-	var done cpu.Set
-	for n, cache := range caches {
-		for id := range cache.CPUs.Difference(done).All() {
-			banks[id] = cacheID{bank: n + 1}
-		}
-		done = done.Union(cache.CPUs)
+func (p *Placer) newCore(threads []CPU) core {
+	first := threads[0]
+	cache := cacheID{bank: slices.IndexFunc(p.host.Caches, func(cache Cache) bool { return cache.CPUs.Contains(first.ID) })}
+	if cache.bank < 0 {
+		cache.die = first.die()
 	}
-	return banks
+	return core{slices.Collect(first.Siblings.All()), transform(threads, CPU.id), cache}
 }
 
 // memoryOf divides a cell's memory into its pools of huge pages and the rest.

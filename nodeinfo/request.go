@@ -18,8 +18,7 @@ type Request struct {
 	HugePageBytes int64 `json:"huge_page_bytes,omitempty"`
 	// NoSiblings gives each vCPU a core of its own, whose other threads stay idle.
 	NoSiblings bool `json:"no_siblings,omitempty"`
-	// NearCell is the cell to be in, such as that of the guest's GPU. If it has no
-	// room, the guest gets the nearest one that has.
+	// NearCell is the cell to be in or nearest to, such as that of the guest's GPU.
 	NearCell *int `json:"near_cell,omitempty"`
 
 	// Arch, Model and Features are as in a [cpu.Spec], and must pass [Info.Check].
@@ -37,12 +36,11 @@ const smallestHugePage = 64 << 10
 // ErrDoesNotFit is in the error for a valid [Request] that a host cannot meet.
 var ErrDoesNotFit = errors.New("does not fit")
 
-// validate returns the guest's CPU, ready to be checked against these hosts.
-func (r Request) validate(hosts ...*Placer) (guestCPU, error) {
+func (r Request) validate(hosts ...*Placer) (checker, error) {
 	if slices.ContainsFunc(hosts, func(p *Placer) bool { return p == nil || p.host == nil }) {
-		return guestCPU{}, errors.New("a Placer has no host; make it with NewPlacer")
+		return checker{}, errors.New("a Placer has no host; make it with NewPlacer")
 	}
-	guest, err := newGuestCPU(cpu.Spec{VCPUs: &r.VCPUs, Arch: known(r.Arch), Model: known(r.Model), Features: r.Features})
+	guest, err := newChecker(cpu.Spec{VCPUs: &r.VCPUs, Arch: known(r.Arch), Model: known(r.Model), Features: r.Features})
 	isPageSize := r.HugePageBytes >= smallestHugePage && r.HugePageBytes&(r.HugePageBytes-1) == 0
 	switch {
 	case err != nil:
@@ -56,7 +54,7 @@ func (r Request) validate(hosts ...*Placer) (guestCPU, error) {
 		err = fmt.Errorf("near_cell: must be 0 or more, not %d", *r.NearCell)
 	}
 	if err != nil {
-		return guestCPU{}, fmt.Errorf("%s: %w", r.label(), err)
+		return checker{}, fmt.Errorf("%s: %w", r.label(), err)
 	}
 	return guest, nil
 }
@@ -68,16 +66,15 @@ func (r Request) label() string {
 	return fmt.Sprintf("guest %.64q", r.Name)
 }
 
-func (r Request) doesNotFit(reason string) error {
-	return fmt.Errorf("%s %w: %s", r.label(), ErrDoesNotFit, reason)
+func (r Request) doesNotFit(format string, args ...any) error {
+	return fmt.Errorf("%s %w: %s", r.label(), ErrDoesNotFit, fmt.Sprintf(format, args...))
 }
 
 // vcpusOn returns how many of the guest's vCPUs these cores can carry.
-func (r Request) vcpusOn(cores ...core) int {
+func (r Request) vcpusOn(cores ...core) (total int) {
 	if r.NoSiblings {
 		return len(cores)
 	}
-	total := 0
 	for _, c := range cores {
 		total += len(c.cpus)
 	}

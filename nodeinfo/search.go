@@ -2,7 +2,6 @@ package nodeinfo
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/computekit/computekit/cpu"
@@ -16,6 +15,7 @@ const searchSteps = 1 << 15
 type search struct {
 	*Placer
 	Request
+	guest    checker
 	findings []Finding
 	offers   []offer // largest first
 
@@ -52,15 +52,15 @@ func (a spread) isLess(b spread) bool {
 
 // fewestCells finds one of the smallest sets of cells that can hold a guest, or
 // says why there is none. That is all that [Choose] needs, and it is quick.
-func (p *Placer) fewestCells(r Request, guest guestCPU) (*search, error) {
-	s := &search{Placer: p, Request: r, findings: newChecker(p.host, guest).check(), stopAtAny: true}
-	switch {
+func (p *Placer) fewestCells(r Request, guest checker) (*search, error) {
+	s := &search{Placer: p, Request: r, guest: guest.on(p.host), stopAtAny: true}
+	switch s.findings = s.guest.check(); {
 	case r.NearCell != nil && p.cell(*r.NearCell) == nil:
-		return nil, r.doesNotFit(fmt.Sprintf("near_cell: the host has no cell %d", *r.NearCell))
-	case hasError(s.findings):
-		return nil, r.doesNotFit(fmt.Sprintf("%s: %s", s.findings[0].Field, s.findings[0].Message))
+		return nil, r.doesNotFit("near_cell: the host has no cell %d", *r.NearCell)
+	case s.findings != nil && s.findings[0].Severity == SeverityError:
+		return nil, r.doesNotFit("%s: %s", s.findings[0].Field, s.findings[0].Message)
 	case r.vcpusOn(p.cores...) < r.VCPUs:
-		return nil, r.doesNotFit(s.shortage())
+		return nil, s.shortage()
 	case !p.memoryKnown && r.HugePageBytes == 0:
 		s.findings = append(s.findings, Finding{SeverityUnverified, CodeMemoryUnverified, cpu.FieldNUMA,
 			"the host's data does not say how much memory its cells have; check that on the host"})
@@ -73,7 +73,7 @@ func (p *Placer) fewestCells(r Request, guest guestCPU) (*search, error) {
 			return s, nil
 		}
 	}
-	return nil, r.doesNotFit(s.shortage())
+	return nil, s.shortage()
 }
 
 func (s *search) collectOffers() {

@@ -6,52 +6,40 @@ import (
 )
 
 // shortage says, with figures, why there is no room for the guest.
-func (s *search) shortage() string {
-	noun, vcpusEach := "core", s.coreSizes[0]
+func (s *search) shortage() error {
+	noun, vcpusEach := "core", s.threads
 	if s.NoSiblings {
 		vcpusEach = 1
-	} else if len(s.coreSizes) > 1 {
+	} else if s.isHybrid {
 		noun, vcpusEach = "CPU", 1 // Cores that differ in size are no measure.
 	}
-	cores := plural(int64((s.VCPUs+vcpusEach-1)/vcpusEach), noun)
-	memory, amount := formatBytes(s.MemoryBytes)+" of memory", formatBytes
-	if size := s.HugePageBytes; size != 0 {
-		memory = plural(s.MemoryBytes/size, "huge page") + " of " + formatBytes(size)
-		amount = func(bytes int64) string { return plural(bytes/size, "page") }
+	needs, memory := plural((s.VCPUs+vcpusEach-1)/vcpusEach, noun), "memory"
+	if s.HugePageBytes != 0 {
+		memory = formatBytes(s.HugePageBytes) + " pages"
 	}
-	missingBytes := s.MemoryBytes
-	for _, cell := range s.cells {
-		missingBytes -= min(cell.bytes[s.HugePageBytes], missingBytes)
+	hasCores := s.vcpusOn(s.cores...) >= s.VCPUs
+	if hasCores {
+		needs += " with " + formatBytes(s.MemoryBytes) + " of " + memory + " in the same cells"
 	}
-
-	lacksCores := s.vcpusOn(s.cores...) < s.VCPUs
-	var needs string
-	var cells []string
-	for _, cell := range s.cells {
-		freeCores, freeBytes := s.vcpusOn(cell.cores...)/vcpusEach, cell.bytes[s.HugePageBytes]
-		var free string
-		switch {
-		case lacksCores:
-			needs, free = cores, strconv.Itoa(freeCores)
-		case missingBytes > 0:
-			needs, free = memory, amount(freeBytes)
-		default:
-			needs, free = cores+" with "+memory+" in the same cells", plural(int64(freeCores), noun)+" and "+amount(freeBytes)
+	cells := strings.Join(transform(s.cells, func(cell *freeCell) string {
+		cores := s.vcpusOn(cell.cores...) / vcpusEach
+		free := strconv.Itoa(cores)
+		if hasCores {
+			free = plural(cores, noun) + " and " + formatBytes(cell.bytes[s.HugePageBytes])
 		}
-		cells = append(cells, "cell "+strconv.Itoa(cell.id)+" has "+free+" free")
-	}
-	text := "needs " + needs + ", and " + strings.Join(cells, ", ")
+		return "cell " + strconv.Itoa(cell.id) + " has " + free + " free"
+	}), ", ")
 	if s.cellsShareCores {
-		text += "; some of those cores are the same"
+		cells += "; some of those cores are the same"
 	}
-	return text
+	return s.doesNotFit("needs %s, and %s", needs, cells)
 }
 
-func plural(count int64, noun string) string {
+func plural(count int, noun string) string {
 	if count != 1 {
 		noun += "s"
 	}
-	return strconv.FormatInt(count, 10) + " " + noun
+	return strconv.Itoa(count) + " " + noun
 }
 
 // formatBytes is exact, so that a need never reads the same as what falls short of it.

@@ -27,12 +27,7 @@ func (c CPU) hasPosition() bool {
 	return c.SocketID != nil || c.CoreID != nil || c.Siblings.Len() > 0
 }
 
-func idsOf(cpus []CPU) (ids []int) {
-	for _, c := range cpus {
-		ids = append(ids, c.ID)
-	}
-	return ids
-}
+func setOf(cpus []CPU) (cpu.Set, error) { return cpu.NewSet(transform(cpus, CPU.id)...) }
 
 func sortCells(cells []Cell) {
 	sortBy(cells, func(cell Cell) int { return cell.ID })
@@ -42,11 +37,8 @@ func sortCells(cells []Cell) {
 }
 
 // listedCPUs returns the CPUs of all cells. With fake NUMA, several cells list the same ones.
-func listedCPUs(cells []Cell) (cpus []CPU) {
-	for _, cell := range cells {
-		cpus = append(cpus, cell.CPUs...)
-	}
-	return cpus
+func listedCPUs(cells []Cell) []CPU {
+	return slices.Concat(transform(cells, func(cell Cell) []CPU { return cell.CPUs })...)
 }
 
 // layout is a host's online CPUs, by cell.
@@ -63,7 +55,7 @@ func newLayout(cells []Cell) (l layout, err error) {
 		if _, isRepeated := l.cells[cell.ID]; isRepeated {
 			return l, fmt.Errorf("NUMA cell %d is listed twice", cell.ID)
 		}
-		if l.cells[cell.ID], err = cpu.NewSet(idsOf(cell.CPUs)...); err != nil {
+		if l.cells[cell.ID], err = setOf(cell.CPUs); err != nil {
 			return l, fmt.Errorf("NUMA cell %d: %w", cell.ID, err)
 		}
 		for _, c := range cell.CPUs {
@@ -73,7 +65,7 @@ func newLayout(cells []Cell) (l layout, err error) {
 			l.cellsOf[c.ID] = append(l.cellsOf[c.ID], cell.ID)
 		}
 	}
-	l.online, err = cpu.NewSet(idsOf(listedCPUs(cells))...)
+	l.online, err = setOf(listedCPUs(cells))
 	return l, err
 }
 
@@ -113,7 +105,7 @@ func mendSiblings(cells []Cell) error {
 			clear(siblings)
 			break
 		}
-		set, err := cpu.NewSet(idsOf(core)...)
+		set, err := setOf(core)
 		if err != nil {
 			return err
 		}
@@ -154,11 +146,8 @@ func (i *Info) count(summary libvirtxml.CapsHostCPUTopology) {
 	}
 }
 
-func longest(groups [][]CPU) (length int) {
-	for _, group := range groups {
-		length = max(length, len(group))
-	}
-	return length
+func longest(groups [][]CPU) int {
+	return slices.Max(transform(groups, func(group []CPU) int { return len(group) }))
 }
 
 // countFromSummary believes <cpu><topology> only as far as it fits the number
