@@ -11,7 +11,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -30,11 +29,7 @@ type options struct {
 
 func (*options) Epilogue() string { return "Platforms: " + strings.Join(platform.Names(), ", ") }
 
-func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
-
-func run(args []string, stdout, stderr io.Writer) int {
-	return program.Run("cpu", &options{}, args, stdout, stderr)
-}
+func main() { os.Exit(program.Run("cpu", &options{}, os.Args[1:], os.Stdout, os.Stderr)) }
 
 func (o *options) Execute(result *program.Result) error {
 	source, err := o.read()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,8 +16,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/examples/internal/program"
 	"github.com/computekit/computekit/platform"
 )
+
+func run(args []string, stdout, stderr io.Writer) int {
+	return program.Run("cpu", &options{}, args, stdout, stderr)
+}
 
 type result struct {
 	status         int

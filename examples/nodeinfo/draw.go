@@ -3,11 +3,12 @@ package main
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/computekit/computekit/nodeinfo"
 )
@@ -15,40 +16,36 @@ import (
 // rowWidth leaves room on the page for a cell's frame and a socket's.
 const rowWidth = pageWidth - 8
 
-// picture is how one host is drawn.
 type picture struct {
-	digits            int // of the largest CPU number
-	hasCores, hasDies bool
-	marks             map[int]string // what to put beneath each CPU
+	digits int            // of the largest CPU number
+	marks  map[int]string // what to put beneath each CPU
 }
 
-// draw shows each NUMA cell as a box around its sockets, and each core as its
-// CPUs in brackets.
+// draw shows each NUMA cell as a box around its sockets.
 func draw(host nodeinfo.Info, marks map[int]string) string {
 	if len(host.Topology) == 0 {
 		return ""
 	}
-	p := picture{hasDies: host.Dies != nil && *host.Dies > 1, marks: marks}
+	p := picture{marks: marks}
+	legend := "The numbers are logical CPUs. Which of them share a core is unknown.\n"
 	for _, cell := range host.Topology {
 		for _, c := range cell.CPUs {
 			p.digits = max(p.digits, len(strconv.Itoa(c.ID)))
-			p.hasCores = p.hasCores || c.Siblings.Len() > 0
+			if c.Siblings.Len() > 0 {
+				legend = "Each [ ] is one core, with the numbers of its logical CPUs.\n"
+			}
 		}
 	}
 	var cells []box
 	for _, cell := range host.Topology {
 		cells = append(cells, p.cell(cell))
 	}
-	legend := "The numbers are logical CPUs. Which of them share a core is unknown."
-	if p.hasCores {
-		legend = "Each [ ] is one core, with the numbers of its logical CPUs."
-	}
-	return strings.Join(append(frame(cells), legend), "\n") + "\n"
+	return frame(cells) + legend
 }
 
 func (p picture) cell(cell nodeinfo.Cell) box {
 	var sockets []box
-	for _, cpus := range groupBy(cell.CPUs, p.socketName) {
+	for _, cpus := range groupBy(cell.CPUs, socketName) {
 		sockets = append(sockets, p.socket(cpus))
 	}
 	var pools, distances []string
@@ -63,92 +60,72 @@ func (p picture) cell(cell nodeinfo.Cell) box {
 		}
 	}
 	notes := prefixed("huge pages: ", join(pools...)) + prefixed("\ndistance to cell ", join(distances...))
-	title := fmt.Sprintf("NUMA cell %d", cell.ID) + prefixed(": ", size(cell.MemoryBytes))
-	return box{title, append(frame(sockets), wrap(notes, rowWidth)...)}
+	title := fmt.Sprint("NUMA cell ", cell.ID, prefixed(": ", size(cell.MemoryBytes)))
+	return box{title, frame(sockets) + wordwrap.WrapString(strings.TrimSpace(notes), rowWidth)}
 }
 
-func (p picture) socketName(c nodeinfo.CPU) string {
-	switch {
-	case c.SocketID == nil:
+func socketName(c nodeinfo.CPU) string {
+	if c.SocketID == nil {
 		return ""
-	case p.hasDies && c.DieID != nil:
-		return fmt.Sprintf("socket %d, die %d: ", *c.SocketID, *c.DieID)
 	}
 	return fmt.Sprintf("socket %d: ", *c.SocketID)
 }
 
-// socket gives the cores of each size rows of their own, so that a hybrid CPU's
-// two kinds stand apart.
+// socket gives the cores of each size rows of their own, so that a hybrid CPU's kinds stand apart.
 func (p picture) socket(cpus []nodeinfo.CPU) box {
-	name := p.socketName(cpus[0])
-	if !p.hasCores {
-		return box{name + count(len(cpus), "CPU"), p.rows(slices.Collect(slices.Chunk(cpus, 1)), " %s ")}
+	name := socketName(cpus[0])
+	if cpus[0].Siblings.Len() == 0 {
+		return box{name + count(new(len(cpus)), "CPU"), p.rows(slices.Collect(slices.Chunk(cpus, 1)), " %s  ")}
 	}
 	cores := groupBy(cpus, func(c nodeinfo.CPU) string { return c.Siblings.String() })
-	var kinds, rows []string
+	var kinds []string
+	var rows string
 	for _, alike := range groupBy(cores, func(core []nodeinfo.CPU) int { return len(core) }) {
-		kinds = append(kinds, count(len(alike), "core")+" x "+count(len(alike[0]), "thread"))
-		rows = append(rows, p.rows(alike, "[%s]")...)
+		kinds = append(kinds, count(new(len(alike)), "core")+" x "+count(new(len(alike[0])), "thread"))
+		rows += p.rows(alike, "[%s] ")
 	}
 	return box{name + strings.Join(kinds, " + "), rows}
 }
 
 // rows lays out cores of one size evenly, with their marks beneath them.
-func (p picture) rows(cores [][]nodeinfo.CPU, format string) (rows []string) {
+func (p picture) rows(cores [][]nodeinfo.CPU, format string) (rows string) {
 	fit := max((rowWidth+1)/(len(cores[0])*(p.digits+1)+2), 1)
 	rowCount := (len(cores) + fit - 1) / fit
 	for row := range slices.Chunk(cores, (len(cores)+rowCount-1)/rowCount) {
-		rows = append(rows, p.row(row, format, strconv.Itoa))
-		if marks := p.row(row, " %s ", func(id int) string { return p.marks[id] }); strings.TrimSpace(marks) != "" {
-			rows = append(rows, marks)
+		var top, bottom string
+		for _, core := range row {
+			var ids, marks string
+			for _, c := range core {
+				ids += fmt.Sprintf(" %*d", p.digits, c.ID)
+				marks += fmt.Sprintf(" %*s", p.digits, p.marks[c.ID])
+			}
+			top += fmt.Sprintf(format, ids[1:])
+			bottom += marks + "  "
 		}
+		rows += strings.TrimRight(top, " ") + prefixed("\n", strings.TrimRight(bottom, " ")) + "\n"
 	}
 	return rows
 }
 
-func (p picture) row(cores [][]nodeinfo.CPU, format string, label func(id int) string) string {
-	var items []string
-	for _, core := range cores {
-		var labels []string
-		for _, c := range core {
-			labels = append(labels, padding(label(c.ID), p.digits)+label(c.ID))
-		}
-		items = append(items, fmt.Sprintf(format, strings.Join(labels, " ")))
-	}
-	return strings.Join(items, " ")
-}
-
-// box is a frame with a title around some lines.
-type box struct {
-	title string
-	lines []string
-}
+type box struct{ title, text string }
 
 // frame stacks the boxes, all at one width.
-func frame(boxes []box) (lines []string) {
-	var inner int
+func frame(boxes []box) (text string) {
+	var width int
 	for _, b := range boxes {
-		inner = max(inner, width(b.title)+1)
-		for _, line := range b.lines {
-			inner = max(inner, width(line))
+		for line := range strings.SplitSeq(b.title+" \n"+b.text, "\n") {
+			width = max(width, utf8.RuneCountInString(line))
 		}
 	}
 	for _, b := range boxes {
-		lines = append(lines, "┌ "+b.title+" "+strings.Repeat("─", inner-width(b.title))+"┐")
-		for _, line := range b.lines {
-			lines = append(lines, "│ "+line+padding(line, inner)+" │")
+		text += "┌ " + b.title + " " + strings.Repeat("─", width-len(b.title)) + "┐\n"
+		for line := range strings.Lines(b.text) {
+			text += fmt.Sprintf("│ %-*s │\n", width, strings.TrimSuffix(line, "\n"))
 		}
-		lines = append(lines, "└"+strings.Repeat("─", inner+2)+"┘")
+		text += "└" + strings.Repeat("─", width+2) + "┘\n"
 	}
-	return lines
+	return text
 }
-
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
-
-func width(text string) int { return utf8.RuneCountInString(colourCode.ReplaceAllString(text, "")) }
-
-// padding returns the blanks that bring a text to a width.
-func padding(text string, to int) string { return strings.Repeat(" ", max(to-width(text), 0)) }
 
 // groupBy divides items by their keys, in the order in which those first appear.
 func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {

@@ -3,14 +3,22 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/computekit/computekit/examples/internal/program"
 )
+
+func run(args []string, stdout, stderr io.Writer) int {
+	return program.Run("nodeinfo", &options{}, args, stdout, stderr)
+}
 
 const (
 	fixtures     = "../../nodeinfo/testdata/"
@@ -70,7 +78,7 @@ func TestLargeHostsFitThePage(t *testing.T) {
 			assert.Equal(t, 1, strings.Count(stdout, fmt.Sprintf("[%3d]", id)))
 		}
 		for line := range strings.SplitSeq(stdout, "\n") {
-			assert.LessOrEqual(t, width(line), pageWidth, line)
+			assert.LessOrEqual(t, utf8.RuneCountInString(line), pageWidth, line)
 		}
 	}
 }
@@ -144,33 +152,33 @@ func TestStrictFailsOnlyOnAnError(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for want, args := range map[string][]string{
-		"unknown argument -nope":        {"-nope"},
-		"missing.xml":                   {"missing.xml"},
-		"input: the input is empty":     {file(t, "")},
-		"these are domain capabilities": {fixtures + "domcaps.xml"},
-		"virsh domcapabilities":         {"-domcaps", x86, x86},
-		"once for each FILE":            {"-domcaps", fixtures + "domcaps.xml", x86, x86},
-		"index.xml":                     {"-cpu-map", t.TempDir()},
-		"unknown platform":              {"-platform", "xen", x86},
-		"Foreman does not describe":     {"-platform", "foreman-libvirt", x86},
-		"needs a FILE":                  {"-platform", "proxmox"},
-		"for -platform libvirt only":    {"-platform", "proxmox", "-cpu-map", toyMap, x86},
-		"different architectures":       {x86, fixtures + "arm.xml"},
-		"want a guest's CPU":            {"-check", file(t, "\r\n")},
-		"empty or null":                 {"-check", file(t, "null\n")},
-		"want a list of guests":         {"-place", file(t, `{"vcpus": 1}`)},
-		"such as [{":                    {"-place", file(t, "null")},
-		`guest "#2": vcpus`:             {"-place", file(t, `[{"vcpus": 1, "memory_bytes": 1024}, {"memory_bytes": 1024}]`)},
-		`"memory"`:                      {"-place", file(t, `[{"vcpus": 1, "memory": 1024}]`)},
-		`"/vcpus"`:                      {"-place", file(t, `[{"vcpus": 1.5}]`)},
-		"lists no NUMA cells":           {"-place", sampleGuests, "-platform", "proxmox", samples + "proxmox-node-status.json"},
-		"no online CPU 99":              {"-place", sampleGuests, "-taken", "99"},
-		"need -place":                   {"-reserved", "0"},
-		"one of -check and -place":      {"-place", sampleGuests, "-check", sampleGuests},
-		"limit of 64 MiB":               {"-place", "/dev/zero"},
-		"-strict needs -check":          {"-strict"},
-		"vcpu":                          {"-check", file(t, `{"vcpu": 1}`)},
-		"online":                        {"-check", file(t, `{"vcpus": 1, "online": 2}`)},
+		"unknown argument -nope":       {"-nope"},
+		"missing.xml":                  {"missing.xml"},
+		"input: the input is empty":    {file(t, "")},
+		"is <domainCapabilities>, not": {fixtures + "domcaps.xml"},
+		"virsh domcapabilities":        {"-domcaps", x86, x86},
+		"once for each FILE":           {"-domcaps", fixtures + "domcaps.xml", x86, x86},
+		"index.xml":                    {"-cpu-map", t.TempDir()},
+		"unknown platform":             {"-platform", "xen", x86},
+		"Foreman does not describe":    {"-platform", "foreman-libvirt", x86},
+		"needs a FILE":                 {"-platform", "proxmox"},
+		"for -platform libvirt only":   {"-platform", "proxmox", "-cpu-map", toyMap, x86},
+		"different architectures":      {x86, fixtures + "arm.xml"},
+		"want a guest's CPU":           {"-check", file(t, "\r\n")},
+		"empty or null":                {"-check", file(t, "null\n")},
+		"want a list of guests":        {"-place", file(t, `{"vcpus": 1}`)},
+		"such as [{":                   {"-place", file(t, "null")},
+		`guest "#2": vcpus`:            {"-place", file(t, `[{"vcpus": 1, "memory_bytes": 1024}, {"memory_bytes": 1024}]`)},
+		`"memory"`:                     {"-place", file(t, `[{"vcpus": 1, "memory": 1024}]`)},
+		`"/vcpus"`:                     {"-place", file(t, `[{"vcpus": 1.5}]`)},
+		"lists no NUMA cells":          {"-place", sampleGuests, "-platform", "proxmox", samples + "proxmox-node-status.json"},
+		"no online CPU 99":             {"-place", sampleGuests, "-taken", "99"},
+		"need -place":                  {"-reserved", "0"},
+		"one of -check and -place":     {"-place", sampleGuests, "-check", sampleGuests},
+		"limit of 64 MiB":              {"-place", "/dev/zero"},
+		"-strict needs -check":         {"-strict"},
+		"vcpu":                         {"-check", file(t, `{"vcpu": 1}`)},
+		"online":                       {"-check", file(t, `{"vcpus": 1, "online": 2}`)},
 	} {
 		var stdout, stderr strings.Builder
 		assert.Equal(t, 1, run(args, &stdout, &stderr), want)

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fatih/color"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
@@ -24,7 +23,7 @@ import (
 type outcome struct {
 	*nodeinfo.Placement
 	Error string `json:"error,omitempty"`
-	// Host and Unsuitable are set when there are several hosts. The second has the reason for each.
+	// With several hosts, these are the one chosen and the reasons against others.
 	Host       string            `json:"host,omitempty"`
 	Unsuitable map[string]string `json:"unsuitable,omitempty"`
 
@@ -65,7 +64,7 @@ func (o *options) place(hosts []nodeinfo.Info, result *program.Result) error {
 	placers := make([]*nodeinfo.Placer, len(hosts))
 	for n, host := range hosts {
 		if placers[n], err = nodeinfo.NewPlacer(host, inUse); err != nil {
-			return fmt.Errorf("%s: %w", o.fileName(n), err)
+			return fmt.Errorf("%s: %w", o.Files[n], err)
 		}
 	}
 
@@ -126,7 +125,7 @@ func (o *outcome) explainChoice(guest nodeinfo.Request, hosts []nodeinfo.Info, c
 func drawGuests(host nodeinfo.Info, guests []outcome) string {
 	marks, legend := map[int]string{}, ""
 	for n, guest := range guests {
-		mark := color.New(color.FgRed+color.Attribute(n%6), color.Bold).Sprint(letters(n))
+		mark := letters(n)
 		for id := range guest.Emulator.All() {
 			marks[id] = "*"
 		}
@@ -155,7 +154,7 @@ func letters(n int) string {
 
 func describe(placement nodeinfo.Placement) string {
 	spec := placement.CPU
-	parts := []string{count(*spec.Sockets, "socket") + " x " + count(*spec.Cores, "core") + " x " + count(*spec.Threads, "thread")}
+	parts := []string{count(spec.Sockets, "socket") + " x " + count(spec.Cores, "core") + " x " + count(spec.Threads, "thread")}
 	for _, node := range placement.Nodes {
 		parts = append(parts, fmt.Sprintf("%s in cell %d", size(&node.MemoryBytes), node.HostCell))
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fatih/color"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -19,13 +18,6 @@ func TestThePictureIsAsInTheManual(t *testing.T) {
 	assert.Contains(t, stdout, "A db")
 	assert.Contains(t, string(manual), stdout)
 	assert.Equal(t, statusCannotRun, run([]string{"-strict", "-place", sampleGuests}, io.Discard, io.Discard))
-
-	color.NoColor = false
-	t.Cleanup(func() { color.NoColor = true })
-	t.Setenv("NO_COLOR", "")
-	coloured, _ := succeed(t, "-place", sampleGuests)
-	assert.NotEqual(t, stdout, coloured)
-	assert.Equal(t, stdout, colourCode.ReplaceAllString(coloured, ""))
 }
 
 func TestPlacementsAsJSON(t *testing.T) {

@@ -11,64 +11,36 @@ import (
 	"github.com/computekit/computekit/nodeinfo"
 )
 
-const (
-	pageWidth  = 80
-	labelWidth = 11
-	unknown    = "unknown"
-)
+const pageWidth, labelWidth = 80, 11
 
 // row returns a text beside its label, wrapped to the page, or nothing if there is no text.
 func row(label, text string) (lines string) {
-	for _, line := range wrap(text, pageWidth-labelWidth) {
-		lines += label + padding(label, labelWidth-1) + " " + line + "\n"
+	for line := range strings.Lines(wordwrap.WrapString(text, pageWidth-labelWidth)) {
+		lines += fmt.Sprintf("%-*s %s\n", labelWidth-1, label, strings.TrimSpace(line))
 		label = ""
 	}
 	return lines
 }
 
-func wrap(text string, width uint) []string {
-	return strings.FieldsFunc(wordwrap.WrapString(text, width), func(r rune) bool { return r == '\n' })
-}
-
 // summary has a host's main facts. The rest are in its JSON.
 func summary(host nodeinfo.Info) string {
-	counts := join(count(len(host.Topology), "NUMA cell"), countIfKnown(host.Sockets, "socket"),
-		countIfKnown(host.TotalCores, "core"), countIfKnown(host.LogicalCPUs, "logical CPU"))
-	migration := unknown
+	counts := join(count(new(len(host.Topology)), "NUMA cell"), count(host.Sockets, "socket"),
+		count(host.TotalCores, "core"), count(host.LogicalCPUs, "logical CPU"))
+	var migration string
 	if live := host.LiveMigrationSupport; live != nil && *live {
 		migration = "live" + prefixed(", over ", join(host.LiveMigrationTransports...))
-	} else if live != nil {
-		migration = "not live"
 	}
-	var hypervisor string
-	if h := host.Hypervisor; h != nil {
-		hypervisor = join(h.Type, h.Arch, h.Machine, prefixed("up to ", countIfKnown(h.MaxVCPUs, "vCPU")), prefixed("host-model ", h.HostModel))
-	}
-	var caches, usable []string
-	for _, alike := range groupBy(host.Caches, cacheName) {
-		caches = append(caches, fmt.Sprintf("%d x %s", len(alike), cacheName(alike[0])))
-	}
-	for _, model := range host.Models {
-		if model.Usable != nil && *model.Usable {
-			usable = append(usable, model.Name)
-		}
-	}
-	return row("Host", cmp.Or(join(host.Name, prefixed("id ", host.ID)), unknown)) +
-		row("CPU", cmp.Or(join(host.Arch, host.Vendor, host.Model, host.Brand), unknown)) +
-		row("Counts", cmp.Or(counts, unknown)) +
-		row("Memory", cmp.Or(size(host.MemoryBytes), unknown)) +
-		row("Caches", join(caches...)) +
+	return row("Host", join(host.Name, host.ID)) +
+		row("CPU", join(host.Arch, host.Vendor, host.Model, host.Brand)) +
+		row("Counts", counts) +
+		row("Memory", size(host.MemoryBytes)) +
 		row("Migration", migration) +
-		row("Hypervisor", hypervisor) +
-		row("Models", prefixed("usable: ", strings.Join(usable, " "))) +
 		flagRows(host.Features, host.FeaturesComplete) +
 		prefixed("\n", draw(host, nil))
 }
 
-func cacheName(c nodeinfo.Cache) string { return fmt.Sprintf("L%d %s", c.Level, size(&c.SizeBytes)) }
-
 func baselineSummary(common nodeinfo.Common) string {
-	text := row("Baseline", join(count(len(common.Hosts), "host"), common.Arch, common.Vendor)) +
+	text := row("Baseline", join(common.Arch, common.Vendor)) +
 		row("Models", strings.Join(common.Models, " ")) +
 		flagRows(common.Features, common.FeaturesComplete) +
 		row("Left out", prefixed("shared, but not migratable: ", strings.Join(common.Unmigratable, " ")))
@@ -99,17 +71,16 @@ func prefixed(prefix, text string) string {
 	return prefix + text
 }
 
-func count(n int, noun string) string {
-	switch n {
-	case 0:
+// count returns nothing for a number that is unknown or 0.
+func count(n *int, noun string) string {
+	switch {
+	case n == nil || *n == 0:
 		return ""
-	case 1:
-		return "1 " + noun
+	case *n > 1:
+		noun += "s"
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprint(*n, " ", noun)
 }
-
-func countIfKnown(n *int, noun string) string { return count(*cmp.Or(n, new(0)), noun) }
 
 // size rounds to one decimal, for reading.
 func size(bytes *int64) string {

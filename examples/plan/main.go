@@ -12,7 +12,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -43,11 +42,7 @@ type options struct {
 
 func (*options) Epilogue() string { return "Platforms: " + strings.Join(platform.Names(), ", ") }
 
-func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
-
-func run(args []string, stdout, stderr io.Writer) int {
-	return program.Run("plan", &options{}, args, stdout, stderr)
-}
+func main() { os.Exit(program.Run("plan", &options{}, os.Args[1:], os.Stdout, os.Stderr)) }
 
 func (o *options) Execute(result *program.Result) error {
 	if len(o.Files) == 0 {

@@ -13,7 +13,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/examples/internal/program"
 )
+
+func run(args []string, stdout, stderr io.Writer) int {
+	return program.Run("plan", &options{}, args, stdout, stderr)
+}
 
 func file(t *testing.T, content []byte) string {
 	t.Helper()
