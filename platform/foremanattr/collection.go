@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/pve"
 	"github.com/computekit/computekit/platform/preset"
 )
 
@@ -34,10 +35,7 @@ func (i item) hasAny(fields string) bool {
 	return slices.ContainsFunc(strings.Fields(fields), func(field string) bool { return i.text(field) != "" })
 }
 
-func (i item) isDeleted() bool {
-	deleted, _ := preset.Bool(i.text("_delete"))
-	return deleted
-}
+func (i item) isDeleted() bool { return pve.IsOn(i.text("_delete")) }
 
 // childrenOf returns what a collection holds in order, however it is spelled.
 // An object of scalars is a lone item.

@@ -1,6 +1,7 @@
 package foremanattr
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -11,6 +12,10 @@ import (
 	"github.com/computekit/computekit/platform/internal/vcpus"
 	"github.com/computekit/computekit/platform/preset"
 )
+
+const cpuType = proxmoxConfig + "/cpu_type"
+
+func configOf(doc computeattr.Blob) pve.Config { return pve.Config{Doc: doc, Root: proxmoxConfig} }
 
 func proxmoxCPU() cpu.Platform {
 	platform := pve.CPU(string(Proxmox)).WithCodec(decodeProxmox, writeAsFound)
@@ -32,37 +37,32 @@ func flagKeys() []string { return slices.Sorted(maps.Keys(pluginFlags)) }
 func isCPUKey(key string) bool { return key == "cpu" || key == "cpu_type" || pluginFlags[key] != "" }
 
 // withPluginKeys lays the cpu_type and flag keys of doc over value.
-func withPluginKeys(value pve.CPUString, doc computeattr.Blob) (pve.CPUString, error) {
-	name, err := preset.Text(doc, proxmoxConfig+"/cpu_type")
-	if err != nil {
-		return pve.CPUString{}, err
-	}
+func withPluginKeys(value pvecpu.String, doc computeattr.Blob) (pvecpu.String, error) {
+	name, err := preset.Text(doc, cpuType)
 	if name != "" && !pvecpu.IsModelName(name) {
-		return pve.CPUString{}, preset.ErrorAt(proxmoxConfig+"/cpu_type", "must be one model name, of letters, digits, dots, dashes and underscores")
-	}
-	if name != "" {
-		value.Type = name
+		err = preset.ErrorAt(cpuType, "must be one model name, of letters, digits, dots, dashes and underscores")
 	}
 	flags := map[string]bool{}
 	maps.Copy(flags, value.Flags)
 	for _, key := range flagKeys() {
-		switch state, _ := doc.Get(proxmoxConfig + "/" + key); state.String() {
+		path := proxmoxConfig + "/" + key
+		switch state := valueAt(doc, path); state.String() {
 		case "", `""`:
 		case `"0"`, `0`:
 			delete(flags, pluginFlags[key])
 		case `"+1"`, `"-1"`:
 			flags[pluginFlags[key]] = state.Text() == "+1"
 		default:
-			return pve.CPUString{}, preset.ErrorAt(proxmoxConfig+"/"+key, `must be the string "+1", "-1" or "0"; the plugin ignores anything else`)
+			err = cmp.Or(err, preset.ErrorAt(path, `must be the string "+1", "-1" or "0"; the plugin ignores anything else`))
 		}
 	}
-	value.Flags = flags
-	return value, nil
+	value.Type, value.Flags = cmp.Or(name, value.Type), flags
+	return value, err
 }
 
 // pluginKeys spells a cpu string as the plugin's keys or, where they cannot say
 // it all, as the one key cpu, which the plugin passes on.
-func pluginKeys(value pve.CPUString) (map[string]string, error) {
+func pluginKeys(value pvecpu.String) (map[string]string, error) {
 	keys := map[string]string{"cpu_type": value.Type}
 	for key, flag := range pluginFlags {
 		if on, isSet := value.Flags[flag]; on {
@@ -80,24 +80,25 @@ func pluginKeys(value pve.CPUString) (map[string]string, error) {
 
 // nativeConfig returns doc with the cpu string that the plugin would send.
 func nativeConfig(doc computeattr.Blob) (pve.Config, error) {
-	config := pve.Config{Doc: doc, Root: proxmoxConfig}
-	if value, ok := doc.Get(proxmoxConfig); ok && value.Kind() != computeattr.Object {
-		return config, preset.ErrorAt(proxmoxConfig, "must be an object, not a JSON %v", value.Kind())
+	value, err := withPluginKeys(pvecpu.String{}, doc)
+	e := doc.Edit()
+	switch e.Fail(cmp.Or(checkIsObject(valueAt(doc, proxmoxConfig)), err)); {
+	case value.Type != "":
+		text, err := value.Format()
+		e.Fail(err)
+		e.Set(proxmoxConfig+"/cpu", text)
+	case len(value.Flags) > 0:
+		e.Fail(preset.ErrorAt(cpuType, "is required: without it the plugin ignores the flags"))
 	}
-	value, err := withPluginKeys(pve.CPUString{}, doc)
-	switch {
-	case err != nil:
-		return config, err
-	case value.Type == "" && len(value.Flags) > 0:
-		return config, preset.ErrorAt(proxmoxConfig+"/cpu_type", "is required: without it the plugin ignores the flags")
-	case value.Type == "":
-		return config, nil
+	doc, err = e.Blob()
+	return configOf(doc), err
+}
+
+func checkIsObject(config computeattr.Value) error {
+	if kind := config.Kind(); kind != computeattr.Absent && kind != computeattr.Object {
+		return preset.ErrorAt(proxmoxConfig, "must be an object, not a JSON %v", kind)
 	}
-	text, err := value.Format()
-	if err == nil {
-		config.Doc, err = doc.With(proxmoxConfig+"/cpu", text)
-	}
-	return config, err
+	return nil
 }
 
 func decodeProxmox(doc computeattr.Blob) (cpu.Spec, error) {
@@ -111,22 +112,19 @@ func decodeProxmox(doc computeattr.Blob) (cpu.Spec, error) {
 // writeAsFound keeps base's form: the cpu string that Foreman reports, or the
 // plugin's keys that a user writes.
 func writeAsFound(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error) {
-	if _, hasPluginKeys := preset.Get(base, proxmoxConfig+"/cpu_type"); hasPluginKeys {
+	if _, hasPluginKeys := preset.Get(base, cpuType); hasPluginKeys {
 		return writeWithPluginKeys(base, edit)
 	}
-	return pve.Config{Doc: base, Root: proxmoxConfig}.WriteCPU(edit)
+	return configOf(base).WriteCPU(edit)
 }
 
 func writeWithPluginKeys(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error) {
 	if edit.Set.Model == nil && edit.Set.Features == nil {
-		return pve.Config{Doc: base, Root: proxmoxConfig}.WriteCPU(edit)
+		return configOf(base).WriteCPU(edit)
 	}
-	config, err := nativeConfig(base)
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
+	config, nativeErr := nativeConfig(base)
 	doc, err := config.WriteCPU(edit)
-	if err != nil {
+	if err := cmp.Or(nativeErr, err); err != nil {
 		return computeattr.Blob{}, err
 	}
 	return inPluginForm(doc)
@@ -134,7 +132,7 @@ func writeWithPluginKeys(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob
 
 // inPluginForm is the inverse of nativeConfig.
 func inPluginForm(doc computeattr.Blob) (computeattr.Blob, error) {
-	value, err := pve.ReadCPUString(doc, proxmoxConfig+"/cpu")
+	value, err := configOf(doc).CPUString()
 	var keys map[string]string
 	if value.Type != "" {
 		keys, err = pluginKeys(value)
@@ -143,9 +141,9 @@ func inPluginForm(doc computeattr.Blob) (computeattr.Blob, error) {
 	e.Fail(err)
 	for _, key := range append([]string{"cpu", "cpu_type"}, flagKeys()...) {
 		path := proxmoxConfig + "/" + key
-		if state, _ := doc.Get(path); keys[key] != "" {
+		if keys[key] != "" {
 			e.Set(path, keys[key])
-		} else if state.Text() != "0" { // a flag that is off already stays so
+		} else if valueAt(doc, path).Text() != "0" { // a flag that is off already stays so
 			e.Remove(path)
 		}
 	}

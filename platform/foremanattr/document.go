@@ -2,6 +2,7 @@ package foremanattr
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -25,13 +26,19 @@ func has(doc computeattr.Blob, path string) bool {
 	return valueAt(doc, path).Kind() != computeattr.Absent
 }
 
-// preparing returns the rule that checks and rewrites the documents of a plan: first as for every flavor, and then with own.
-func preparing(own func(*computeattr.Input) error) rule {
+// step checks or rewrites the documents of a plan.
+type step = func(*computeattr.Input) error
+
+// preparing returns the rule that takes the steps of every flavor, and then one flavor's own.
+func preparing(steps ...step) rule {
 	return rule{Prepare: func(in computeattr.Input) (computeattr.Input, error) {
 		if in.Config.IsEmpty() && in.Previous.IsEmpty() { // Nothing is compared.
 			return in, nil
 		}
-		err := cmp.Or(checkUnwrapped(in.Config, "the configuration"), checkAnswer(in.Remote), markAddedSources(&in), own(&in))
+		err := cmp.Or(checkUnwrapped(in.Config, "the configuration"), checkAnswer(in.Remote), markAddedSources(&in))
+		for _, take := range steps {
+			err = cmp.Or(err, take(&in))
+		}
 		return in, err
 	}}
 }
@@ -49,11 +56,13 @@ func markAddedSources(in *computeattr.Input) (err error) {
 }
 
 // forgetIfDropped stops managing a collection that Config drops whole, which asks nothing of Foreman.
-func forgetIfDropped(in *computeattr.Input, collection string) (err error) {
-	if !has(in.Config, collection) && has(in.Previous, collection) {
-		in.Previous, err = in.Previous.Without(collection)
+func forgetIfDropped(collection string) step {
+	return func(in *computeattr.Input) (err error) {
+		if !has(in.Config, collection) && has(in.Previous, collection) {
+			in.Previous, err = in.Previous.Without(collection)
+		}
+		return err
 	}
-	return err
 }
 
 // checkAnswer refuses a document that is not a hash of compute attributes. Every key
@@ -71,12 +80,8 @@ func checkAnswer(remote computeattr.Blob) error {
 }
 
 func checkUnwrapped(doc computeattr.Blob, name string) error {
-	members := 0
-	for range doc.Members() {
-		members++
-	}
 	wrappers := []string{"/compute_attributes", "/vm_attrs", "/results"}
-	if members == 1 { // oVirt's VMs have a host too.
+	if len(maps.Collect(doc.Members())) == 1 { // oVirt's VMs have a host too.
 		wrappers = append(wrappers, "/host", "/data")
 	}
 	for _, path := range wrappers {

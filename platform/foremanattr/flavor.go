@@ -1,3 +1,15 @@
+// Package foremanattr supports the compute attributes of a Foreman host.
+//
+// Its document is the hash that is written as host.compute_attributes and read
+// from GET /api/hosts/:id/vm_compute_attributes. The hash does not say which
+// kind of compute resource it is for, so most functions are methods of a [Flavor].
+// [ProjectVMAttrs] and [MergeVMAttrs] are for compute profiles.
+//
+// Foreman answers an update with success even where it changes nothing. The
+// presets refuse such a change, in the plan and so in [Flavor.UpdateRequest].
+//
+// The package follows the source of Foreman 3.13, its fog libraries and
+// foreman_fog_proxmox 0.25. It has not been run against a server.
 package foremanattr
 
 import (
@@ -9,6 +21,7 @@ import (
 	"sync"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/pve"
 	"github.com/computekit/computekit/platform/preset"
 )
 
@@ -44,6 +57,16 @@ func ForProvider(name string) Flavor {
 	return Generic
 }
 
+// Platform returns the flavor's functions in the shape that every platform has.
+func (f Flavor) Platform() preset.Platform[computeattr.Blob] {
+	return preset.Platform[computeattr.Blob]{
+		Rules: f.Rules(), CPU: f.CPU(),
+		Parse: computeattr.Parse, Format: preset.FormatJSON,
+		DecodeMemory: f.DecodeMemory, EncodeMemory: f.EncodeMemory,
+		UpdateRequest: f.UpdateRequest, EditRequest: f.EditRequest,
+	}
+}
+
 type rule = computeattr.Rule
 
 // Rules returns the flavor's preset. Add your own with [computeattr.Rules.Extend].
@@ -54,11 +77,8 @@ type rule = computeattr.Rule
 // destroyed over its annotation. Given the last apply, only the user's own edit
 // replaces or is refused, and what Foreman returned after it is no change.
 func (f Flavor) Rules() computeattr.Rules {
-	rules, isCompiled := presets.Load(f)
-	if !isCompiled {
-		rules, _ = presets.LoadOrStore(f, computeattr.MustRules(append(commonRules(), f.ownRules()...)...))
-	}
-	return rules.(computeattr.Rules)
+	compiled, _ := presets.LoadOrStore(f, preset.Lazy(func() []rule { return append(commonRules(), f.ownRules()...) }))
+	return compiled.(func() computeattr.Rules)()
 }
 
 // presets has each flavor's rules, from the time that they are first needed.
@@ -95,32 +115,38 @@ func refusal(advice string) error {
 
 // collections are the lists that may be arrays or {"0": …} objects.
 const (
-	nestedCollections = "volumes_attributes interfaces_attributes nics_attributes"
+	deviceLists       = "volumes_attributes interfaces_attributes"
+	nestedCollections = deviceLists + " nics_attributes"
 	collections       = nestedCollections + " scsi_controllers nvme_controllers"
 )
 
+// These begin a list of paths inside each volume, NIC or Proxmox config.
+const (
+	inVolume = " volumes_attributes/*: "
+	inNIC    = " interfaces_attributes/*: "
+	inConfig = " config_attributes: "
+	// inNICOptions is where Foreman shows the fields of a NIC that are written flat.
+	inNICOptions = " interfaces_attributes/*/compute_attributes: "
+)
+
 func commonRules() []rule {
-	return slices.Concat(
-		[]rule{
-			{Path: "", Echo: true, KeepDrift: true},
-			{Path: "/**", Loose: true},
-			{Path: interfaces, Implied: true}, // A VM is made with the host's own NICs.
-			{Path: interfaces + "/*/mac", FoldCase: true},
-			{Path: "/display/password", WriteOnly: true},
-		},
+	return []rule{
+		{Path: "", Echo: true, KeepDrift: true},
+		{Path: "/**", Loose: true},
+		{Path: interfaces, Implied: true}, // A VM is made with the host's own NICs.
+		{Path: inNIC + "mac", FoldCase: true},
+		{Path: "/display/password", WriteOnly: true},
 		// Every flavor hides those of all, so that none shows if the wrong one is chosen.
-		preset.Each("/**", `password cipassword root_pass user_data user_data_encoded
-			guestinfo.userdata RemoteDisplay.vnc.password`, rule{Sensitive: true}),
-		preset.Each("", collections, rule{Indexed: true}),
-		preset.Each("", "volumes_attributes interfaces_attributes", rule{Ranked: true}),
-		preset.Each("", "volumes_attributes/*/_delete interfaces_attributes/*/_delete", rule{
-			Default: json.RawMessage(`"0"`), Equal: preset.OrChosen(preset.SameBool),
-		}),
+		{Path: `**: password cipassword root_pass user_data user_data_encoded
+			guestinfo.userdata RemoteDisplay.vnc.password`, Sensitive: true},
+		{Path: collections, Indexed: true},
+		{Path: deviceLists, Ranked: true},
+		{Path: inVolume + "_delete" + inNIC + "_delete", Default: json.RawMessage(`"0"`), Equal: preset.OrChosen(preset.SameBool)},
 		// Foreman acts on the first once, overwrites the next two, and drops its forms' templates.
-		preset.Each("", `start provision_method firmware_type
-			volumes_attributes/new_volumes interfaces_attributes/new_interfaces nics_attributes/new_nics`, rule{Ignore: true}),
-		preset.Each("", "image_id add_cdrom", madeFrom(computeattr.Live)),
-	)
+		{Path: `start provision_method firmware_type
+			volumes_attributes/new_volumes interfaces_attributes/new_interfaces nics_attributes/new_nics`, Ignore: true},
+		madeFrom("image_id add_cdrom", computeattr.Live),
+	}
 }
 
 var blank = json.RawMessage(`""`)
@@ -130,8 +156,8 @@ const madeFromKeys = "image_id add_cdrom ostemplate ostemplate_storage ostemplat
 
 // madeFrom is the rule for a value that a VM is made from, and that Foreman never shows.
 // To give one to a VM that was made without it is refused, and never costs the VM.
-func madeFrom(effect computeattr.Effect) rule {
-	r := preset.CreateOnly(computeattr.Live)
+func madeFrom(keys string, effect computeattr.Effect) rule {
+	r := pve.At(keys, preset.CreateOnly(computeattr.Live))
 	r.EffectOf = func(t computeattr.Transition) computeattr.Effect {
 		if t.Old.String() == `""` {
 			return computeattr.Refused
@@ -152,7 +178,7 @@ func anyIf(placeholders ...string) preset.Equal {
 // readNested is for the fields of a NIC that are written flat, and read back under compute_attributes.
 func readNested(fields string) (rules []rule) {
 	for field := range strings.FieldsSeq(fields) {
-		rules = append(rules, rule{Path: interfaces + "/*/" + field, ReadFrom: interfaces + "/*/compute_attributes/" + field})
+		rules = append(rules, rule{Path: inNIC + field, ReadFrom: interfaces + "/*/compute_attributes/" + field})
 	}
 	return rules
 }

@@ -2,7 +2,6 @@ package foremanattr
 
 import (
 	"path"
-	"slices"
 	"strconv"
 
 	"github.com/computekit/computekit/computeattr"
@@ -11,20 +10,18 @@ import (
 
 // genericRules promise nothing live and never replace. What they know of volumes is oVirt's.
 func genericRules() []rule {
-	return slices.Concat(
-		[]rule{
-			preparing(func(*computeattr.Input) error { return nil }),
-			{Path: "/*", EffectOf: unlessRemoved, Advice: ignores + "what an update leaves out keeps its value, so write the value that you want"},
-			{Path: volumes + "/*/id", Equal: anyIf(""), Default: blank},
-		},
-		preset.Each("", collections, rule{Refuse: itemChecks{added: checkGenericAddition, edited: checkGenericEdit}.refuse}),
-		readNested("name network interface vnic_profile"),
+	const advice = ignores + "what an update leaves out keeps its value, so write the value that you want"
+	return append(readNested("name network interface vnic_profile"), []rule{
+		preparing(),
+		{Path: "/*", EffectOf: unlessRemoved, Advice: advice},
+		{Path: collections, Refuse: itemChecks{added: checkGenericAddition, edited: checkGenericEdit}.refuse},
 		// oVirt answers a name with its id, and OpenStack shows nothing of what a VM was made from.
-		preset.Each("", `cluster template instance_type quota volumes_attributes/*/storage_domain
-			flavor_ref image_ref boot_from_volume size_gb network nics security_groups user_data`, rule{ServerDecides: true}),
-		preset.Each(interfaces+"/*", "network vnic_profile compute_attributes/network compute_attributes/vnic_profile", rule{ServerDecides: true}),
-		preset.Each(volumes+"/*", "bootable wipe_after_delete preallocate", rule{Equal: preset.SameBool}),
-	)
+		{Path: `cluster template instance_type quota volumes_attributes/*/storage_domain
+			flavor_ref image_ref boot_from_volume size_gb network nics security_groups user_data`, ServerDecides: true},
+		{Path: inNIC + "network vnic_profile" + inNICOptions + "network vnic_profile", ServerDecides: true},
+		{Path: inVolume + "id", Equal: anyIf(""), Default: blank},
+		{Path: inVolume + "bootable wipe_after_delete preallocate", Equal: preset.SameBool},
+	}...)
 }
 
 // unlessRemoved refuses a removal, except from an array that is sent whole.
@@ -46,7 +43,7 @@ func checkGenericAddition(c itemChange) error {
 	case c.input.Remote.IsEmpty():
 		return c.refuse("the remote document is empty, so the VM may have this item already, and Foreman would add another")
 	case c.input.Applied.IsEmpty() && followsAGap(c):
-		return c.refuse("Foreman would list this item under another number, and the next apply add it again: number the items from 0, without gaps")
+		return c.refuse("Foreman would renumber this item, and the next apply add it again: number the items from 0, without gaps")
 	}
 	return nil
 }
@@ -67,7 +64,7 @@ func checkGenericEdit(c itemChange) error {
 	case c.field == "id" || !anyIf("")(c.after.get("id"), c.before.get("id")):
 		return preset.ErrorAt(c.path+"/id", "Foreman has another item here: write its id, or drop the item if it is gone")
 	case c.after.isDeleted() && c.after.text("id") == "":
-		return preset.ErrorAt(c.path+"/_delete", "needs the item's id beside it: Foreman renumbers the rest, so the next apply would destroy the next one")
+		return preset.ErrorAt(c.path+"/_delete", "needs the item's id beside it, or the next apply would destroy the next one")
 	}
 	return nil
 }

@@ -1,12 +1,12 @@
 package foremanattr
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/platform/internal/pve"
 	"github.com/computekit/computekit/platform/preset"
 )
 
@@ -19,43 +19,38 @@ const libvirtUnread = "memory memory_size cpu domain_type hugepages guest_agent 
 // libvirtRules lists the paths that ask for a replacement one by one: under /**,
 // a key that Foreman never reads back would destroy the VM on every apply.
 func libvirtRules() []rule {
-	const replace = computeattr.Replace
-	return slices.Concat(
-		[]rule{
-			preparing(func(in *computeattr.Input) error { return cmp.Or(listSkippedVolumes(in), nameFirmware(in)) }),
-			// No update adds a disk, so an item that the user adds describes the one at its position.
-			{Path: volumes, Ordered: true, Implied: true},
-			// Nothing can be removed, and dropping a key must not cost the VM.
-			{Path: "/*", Forget: true, Effect: computeattr.Refused, Advice: libvirtCannotUpdate},
-			{Path: volumes + "/*/capacity", Quantity: quantity.Binary, Unit: "G"},
-			// A mode and a model are alternatives, so the loss of one is a change.
-			{Path: "/cpu", Default: json.RawMessage(`{"mode":"host-passthrough"}`), Off: []string{"forget"}},
-			{Path: "/cpu/model/fallback", Default: json.RawMessage(`"allow"`)},
-		},
-		preset.Each("", "cpus volumes_attributes/*/capacity volumes_attributes/*/pool_name", rule{Effect: replace}),
-		preset.Each("", "image_id", madeFrom(replace)),
-		preset.Each("", "cpus volumes_attributes/*/pool_name", rule{Equal: anyIf("")}),
-		preset.Each("", "cpus firmware display/type volumes_attributes/*/pool_name volumes_attributes/*/format_type", rule{Default: blank}),
+	const replace, nics = computeattr.Replace, "nics_attributes interfaces_attributes"
+	return []rule{
+		preparing(listSkippedVolumes, nameFirmware),
+		// No update adds a disk, so an item that the user adds describes the one at its position.
+		{Path: volumes, Ordered: true, Implied: true},
+		// Nothing can be removed, and dropping a key must not cost the VM.
+		{Path: "/*", Forget: true, Effect: computeattr.Refused, Advice: libvirtCannotUpdate},
+		{Path: inVolume + "capacity", Quantity: quantity.Binary, Unit: "G", Effect: replace},
+		// A mode and a model are alternatives, so the loss of one is a change.
+		{Path: "/cpu", Default: json.RawMessage(`{"mode":"host-passthrough"}`), Off: []string{"forget"}},
+		{Path: "/cpu/model/fallback", Default: json.RawMessage(`"allow"`)},
+		{Path: "cpus" + inVolume + "pool_name", Equal: anyIf(""), Effect: replace},
+		{Path: "cpus firmware display/type" + inVolume + "pool_name format_type", Default: blank},
+		madeFrom("image_id", replace),
 		// Foreman overwrites the first four, and the last grows as the guest writes.
-		preset.Each("", "name arch boot_order volumes_attributes/*/name volumes_attributes/*/allocation", rule{Ignore: true}),
-		preset.Each("", libvirtUnread, rule{WriteOnly: true, Effect: replace, Refuse: checkFirstSeen}),
-		preset.Each("", "memory memory_size", rule{EffectOf: replaceUnlessHeld}),
-		preset.Each("", "hugepages", preset.Flag(false)),
-		preset.Each("", "guest_agent persistent", preset.Flag(true)),
+		{Path: "name arch boot_order" + inVolume + "name allocation", Ignore: true},
+		{Path: libvirtUnread, WriteOnly: true, Effect: replace, Refuse: checkFirstSeen},
+		{Path: "memory memory_size", EffectOf: replaceUnlessHeld},
+		pve.At("hugepages", preset.Flag(false)),
+		pve.At("guest_agent persistent", preset.Flag(true)),
 		// Not every version of fog reports these.
-		preset.Each("", "volumes_attributes/*/format_type display/type", rule{Equal: preset.OrChosen(preset.SameFolded), ReadsAs: isUnreported, Effect: replace}),
-		[]rule{
-			{Path: "/secure_boot", Equal: preset.SameBool, ReadsAs: isUnreported, Effect: replace},
-			firmware(replace),
-			{Path: "/firmware", ReadsAs: func(config, remote computeattr.Value) bool {
-				return isUnreported(config, remote) || readsAsEFI(config, remote)
-			}},
-		},
+		{Path: "display/type" + inVolume + "format_type", Equal: preset.OrChosen(preset.SameFolded), ReadsAs: isUnreported, Effect: replace},
+		{Path: "/secure_boot", Equal: preset.SameBool, ReadsAs: isUnreported, Effect: replace},
+		firmware(replace),
+		{Path: "/firmware", ReadsAs: func(config, remote computeattr.Value) bool {
+			return isUnreported(config, remote) || readsAsEFI(config, remote)
+		}},
 		// NICs come back under another name, and the port as the one that libvirt chose.
-		preset.Each("", "nics_attributes interfaces_attributes", preset.CreateOnly(replace)),
-		preset.Each("", "nics_attributes interfaces_attributes", preset.Unreported(sameNICs, replace)),
-		preset.Each("/display", "port password", preset.CreateOnly(computeattr.Refused)),
-	)
+		pve.At(nics, preset.CreateOnly(replace)),
+		pve.At(nics, preset.Unreported(sameNICs, replace)),
+		pve.At("display: port password", preset.CreateOnly(computeattr.Refused)),
+	}
 }
 
 // listSkippedVolumes lists in Remote the volumes that Foreman passes over when it

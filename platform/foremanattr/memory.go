@@ -2,7 +2,6 @@ package foremanattr
 
 import (
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/platform/internal/pve"
 	"github.com/computekit/computekit/platform/preset"
 )
 
@@ -18,7 +17,7 @@ func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
 	case Libvirt:
 		return decodeLibvirtMemory(doc)
 	case Proxmox:
-		return pve.Config{Doc: doc, Root: proxmoxConfig}.DecodeMemory()
+		return configOf(doc).DecodeMemory()
 	}
 	return 0, errNoFlavor
 }
@@ -54,7 +53,7 @@ func (f Flavor) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Bl
 	case Libvirt:
 		return encodeLibvirtMemory(base, bytes)
 	case Proxmox:
-		return pve.Config{Doc: base, Root: proxmoxConfig}.EncodeMemory(bytes)
+		return configOf(base).EncodeMemory(bytes)
 	}
 	return computeattr.Blob{}, errNoFlavor
 }
@@ -65,7 +64,7 @@ func encodeLibvirtMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, 
 	e.Fail(err)
 	// Where base has fog's own keys too, they must not contradict it.
 	for _, path := range []string{"/memory_size", "/max_memory_size"} {
-		if _, ok := base.Get(path); ok {
+		if has(base, path) {
 			e.Set(path, kib)
 		}
 	}

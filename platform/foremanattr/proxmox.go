@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
+	"github.com/computekit/computekit/internal/pvecpu"
 	"github.com/computekit/computekit/platform/internal/pve"
 	"github.com/computekit/computekit/platform/preset"
 )
@@ -46,133 +46,116 @@ const (
 )
 
 func proxmoxRules() []rule {
-	return slices.Concat(
-		[]rule{
-			preparing(prepareProxmox),
-			{Path: "/*", Effect: computeattr.Refused, Advice: notCarried},
-			{Path: "/node_id", Forget: true, Off: []string{"effect"}},
-			{Path: "/node_id", Refuse: checkMigration},
-			{Path: "/pool", WriteOnly: true, Forget: true, Default: blank, Off: []string{"effect"}},
-			{Path: "/pool", Refuse: checkNICsSurvive},
-			{Path: "/vmid", Equal: anyIf("", "0"), Forget: true, Effect: computeattr.Replace},
-			{Path: "/type", Equal: anyIf(""), Forget: true, Effect: computeattr.Replace},
-		},
-		preset.Each("", "name start_after_create", rule{Ignore: true}),
-		preset.Each("", "image_id ostemplate ostemplate_storage ostemplate_file", madeFrom(computeattr.Replace)),
-		preset.Each("", "templated full_clone efidisk_attributes", madeFrom(computeattr.Refused)),
-		proxmoxVolumeRules(),
-		proxmoxNICRules(),
-		proxmoxSettingRules(),
-	)
+	return slices.Concat([]rule{
+		preparing(checkCreate, forgetIfDropped(interfaces), restoreCut(volumes, "mp"), restoreCut(interfaces, "compute_attributes/bridge"),
+			func(in *computeattr.Input) error { return pve.Prepare(proxmoxConfig, in) }),
+		{Path: "/*", Effect: computeattr.Refused, Advice: notCarried},
+		{Path: "node_id pool", Forget: true, Off: []string{"effect"}},
+		{Path: "/node_id", Refuse: checkMigration},
+		{Path: "/pool", WriteOnly: true, Default: blank, Refuse: checkNICsSurvive},
+		{Path: "/vmid", Equal: anyIf("", "0"), Forget: true, Effect: computeattr.Replace},
+		{Path: "/type", Equal: anyIf(""), Forget: true, Effect: computeattr.Replace},
+		{Path: "name start_after_create", Ignore: true},
+		madeFrom("image_id ostemplate ostemplate_storage ostemplate_file", computeattr.Replace),
+		madeFrom("templated full_clone efidisk_attributes", computeattr.Refused),
+	}, proxmoxVolumeRules(), proxmoxNICRules(), proxmoxSettingRules())
 }
 
-func prepareProxmox(in *computeattr.Input) (err error) {
-	if in.Remote.IsEmpty() { // A create has no changes to refuse.
+// checkCreate looks at the volumes of a new VM, whose plan has no changes to refuse.
+func checkCreate(in *computeattr.Input) (err error) {
+	if in.Remote.IsEmpty() {
 		for _, volume := range itemsAt(in.Config, volumes) {
 			err = cmp.Or(err, checkParts(volume.pathIn(volumes), volume.fields))
 		}
 	}
-	return cmp.Or(err, forgetIfDropped(in, interfaces), restoreCut(in, volumes, "mp"),
-		restoreCut(in, interfaces, "compute_attributes/bridge"), pve.Prepare(proxmoxConfig, in))
+	return err
 }
 
 // device is one of the user's volumes or NICs, as three documents have it.
 type device struct{ config, applied, remote item }
 
-func proxmoxDevices(in computeattr.Input, collection string) (devices []device, err error) {
+func proxmoxDevices(in computeattr.Input, collection string) (found []device, err error) {
 	lists, err := Proxmox.Rules().Items(in)
 	config, applied, remote := byPosition(in.Config, collection), byPosition(in.Applied, collection), byPosition(in.Remote, collection)
 	for _, at := range lists[collection] {
-		devices = append(devices, device{config[at.Config], applied[at.Applied], remote[at.Remote]})
+		found = append(found, device{config[at.Config], applied[at.Applied], remote[at.Remote]})
 	}
-	return devices, err
+	return found, err
 }
 
 // restoreCut restores in Remote a field that fog cut short, from the last apply. Otherwise
 // an edit from /srv/my-data to /srv/my would look done, and /srv/my might pass for drift.
-func restoreCut(in *computeattr.Input, collection, field string) error {
+func restoreCut(collection, field string) step {
 	isCut := func(i item) bool { return cutByFog(i.text(field)) != i.text(field) }
-	if !slices.ContainsFunc(itemsAt(in.Applied, collection), isCut) {
-		return nil
-	}
-	devices, err := proxmoxDevices(*in, collection)
-	remote := in.Remote.Edit()
-	remote.Fail(err)
-	for _, d := range devices {
-		if isCutByFog(d.applied.get(field), d.remote.get(field)) {
-			remote.Set(d.remote.pathIn(collection)+"/"+field, d.applied.text(field))
+	return func(in *computeattr.Input) error {
+		if !slices.ContainsFunc(itemsAt(in.Applied, collection), isCut) {
+			return nil
 		}
+		devices, err := proxmoxDevices(*in, collection)
+		remote := in.Remote.Edit()
+		remote.Fail(err)
+		for _, d := range devices {
+			if isCutByFog(d.applied.get(field), d.remote.get(field)) {
+				remote.Set(d.remote.pathIn(collection)+"/"+field, d.applied.text(field))
+			}
+		}
+		in.Remote, err = remote.Blob()
+		return err
 	}
-	in.Remote, err = remote.Blob()
-	return err
 }
 
 func proxmoxSettingRules() []rule {
 	flags := strings.Join(flagKeys(), " ")
-	return slices.Concat(
-		[]rule{
-			{Path: proxmoxConfig, Effect: computeattr.PowerCycle, Refuse: checkConfigIsObject},
-			{Path: proxmoxConfig + "/*", WriteOnly: true, Forget: true},
-			pve.ChangeRule(proxmoxConfig, pve.Change.IsLive, func(c pve.Change) string { return cmp.Or(settingRefusal(c), c.Refusal(), nicLoss(c.Input)) }),
-		},
-		preset.Each(proxmoxConfig, shownSettings, rule{Off: []string{"write_only"}}),
-		preset.Each(proxmoxConfig, carriedSettings+" cpu cpu_type "+flags, rule{Off: []string{"forget"}}),
-		pve.Rules(proxmoxConfig),
-		[]rule{
-			{Path: proxmoxConfig + "/balloon", Equal: sameBalloon},
-			{Path: proxmoxConfig + "/bios", Aliases: map[string]string{"uefi_secure_boot": "ovmf"}},
-		},
-		preset.Each(proxmoxConfig, flags, rule{Default: json.RawMessage(`"0"`)}),
-		preset.Each(proxmoxConfig, "cpu_type "+flags, rule{Refuse: checkCPUKeys}),
-	)
+	refuse := func(c pve.Change) string { return cmp.Or(settingRefusal(c), c.Refusal(), nicLoss(c.Input)) }
+	return slices.Concat([]rule{
+		{Path: proxmoxConfig, Effect: computeattr.PowerCycle, Refuse: checkConfig},
+		{Path: inConfig + "*", WriteOnly: true, Forget: true},
+		pve.ChangeRule(proxmoxConfig, pve.Change.IsLive, refuse),
+		{Path: inConfig + shownSettings, Off: []string{"write_only"}},
+		{Path: inConfig + carriedSettings + " cpu cpu_type " + flags, Off: []string{"forget"}},
+	}, pve.Rules(proxmoxConfig), []rule{
+		{Path: inConfig + "balloon", Equal: sameBalloon},
+		{Path: inConfig + "bios", Aliases: map[string]string{"uefi_secure_boot": "ovmf"}},
+		{Path: inConfig + flags, Default: json.RawMessage(`"0"`)},
+		{Path: inConfig + "cpu_type " + flags, Refuse: checkCPUKeys},
+	})
 }
 
 func proxmoxVolumeRules() []rule {
-	const volume = volumes + "/*"
 	checks := itemChecks{added: checkNewVolume, edited: checkVolumeEdit, dropped: checkDetach}
-	return slices.Concat(
-		[]rule{
-			{Path: volumes, Effect: computeattr.PowerCycle, Identify: identifyVolume},
-			{Path: volume + "/*", WriteOnly: true, Forget: true, Default: blank}, // The plugin's forms post "" for what is not set.
-		},
-		preset.Each(volume, shownVolumeFields, rule{Off: []string{"write_only"}}),
-		[]rule{
-			{Path: volume + "/size", Quantity: quantity.Binary, Unit: "G"},
-			{Path: volume + "/volid", Equal: anyIf(""), ReadFrom: volume + "/cdrom"},
-			{Path: volume + "/cache", Default: json.RawMessage(`"none"`), Equal: sameCache},
-			{Path: volume + "/cdrom", Equal: sameCD},
-			{Path: volume + "/mp", ReadsAs: isCutByFog},
-			{Path: volume + "/_delete", Default: json.RawMessage(`"0"`)},
-		},
-		preset.Each(volume, "backup", preset.Flag(true)),
-		preset.Each(volume, "id storage", preset.Unreported(anyIf(""), computeattr.Live)), // A CD drive has neither.
-		preset.Each(volume, "controller device storage_type", preset.CreateOnly(computeattr.PowerCycle)),
-		preset.Each(volume, "size storage backup cdrom", preset.Live()),
-		[]rule{{Path: volumes, Refuse: func(t computeattr.Transition) error { return cmp.Or(checks.refuse(t), checkNICsSurvive(t)) }}},
-	)
+	return []rule{
+		{Path: volumes, Effect: computeattr.PowerCycle, Identify: identifyVolume},
+		{Path: inVolume + "*", WriteOnly: true, Forget: true, Default: blank}, // The plugin's forms post "" for what is not set.
+		{Path: inVolume + shownVolumeFields, Off: []string{"write_only"}},
+		{Path: inVolume + "size", Quantity: quantity.Binary, Unit: "G"},
+		{Path: inVolume + "volid", Equal: anyIf(""), ReadFrom: volumes + "/*/cdrom"},
+		{Path: inVolume + "cache", Default: json.RawMessage(`"none"`), Equal: sameCache},
+		{Path: inVolume + "cdrom", Equal: sameCD},
+		{Path: inVolume + "mp", ReadsAs: isCutByFog},
+		{Path: inVolume + "_delete", Default: json.RawMessage(`"0"`)},
+		pve.At(inVolume+"backup", preset.Flag(true)),
+		pve.At(inVolume+"id storage", preset.Unreported(anyIf(""), computeattr.Live)), // A CD drive has neither.
+		pve.At(inVolume+"controller device storage_type", preset.CreateOnly(computeattr.PowerCycle)),
+		pve.At(inVolume+"size storage backup cdrom", preset.Live()),
+		{Path: volumes, Refuse: func(t computeattr.Transition) error { return cmp.Or(checks.refuse(t), checkNICsSurvive(t)) }},
+	}
 }
 
 // proxmoxNICRules only compare, since every change is refused.
 func proxmoxNICRules() []rule {
-	const nic = interfaces + "/*"
-	return slices.Concat(
-		[]rule{{Path: interfaces, Advice: nicAdvice, Refuse: refuseAdditions(nicAdvice), Identify: identifyNIC}},
-		readNested(nicOptions),
-		preset.Each(nic, "* compute_attributes/*", rule{Default: blank, Forget: true, ReadsAs: isCutByFog}),
-		[]rule{{Path: nic + "/compute_attributes", Off: []string{"default", "reads_as"}}},
-		preset.Each(nic, "mac", rule{Equal: preset.OrChosen(preset.SameFolded)}),
-		preset.Each(nic, "firewall link_down", preset.Flag(false)),
-		preset.Each(nic+"/compute_attributes", "firewall link_down dhcp dhcp6", preset.Flag(false)),
-	)
+	return append(readNested(nicOptions), []rule{
+		{Path: interfaces, Advice: nicAdvice, Refuse: refuseAdditions(nicAdvice), Identify: identifyNIC},
+		{Path: inNIC + "*" + inNICOptions + "*", Default: blank, Forget: true, ReadsAs: isCutByFog},
+		{Path: inNIC + "compute_attributes", Off: []string{"default", "reads_as"}},
+		{Path: inNIC + "mac", Equal: preset.OrChosen(preset.SameFolded)},
+		pve.At(inNIC+"firewall link_down"+inNICOptions+"firewall link_down dhcp dhcp6", preset.Flag(false)),
+	}...)
 }
 
 func identifyNIC(nic computeattr.Value) (kind, name string) { return "", item{fields: nic}.text("id") }
 
-func checkConfigIsObject(t computeattr.Transition) error {
-	if kind := t.New.Kind(); kind != computeattr.Absent && kind != computeattr.Object {
-		return fmt.Errorf("must be an object, not a JSON %v", kind)
-	}
-	return checkNICsSurvive(t)
+func checkConfig(t computeattr.Transition) error {
+	return cmp.Or(checkIsObject(t.New), checkNICsSurvive(t))
 }
 
 // settingRefusal says why the plugin does not carry a change of a config's key, or "".
@@ -205,7 +188,7 @@ func nicLoss(in computeattr.Input) string {
 func checkNICsSurvive(t computeattr.Transition) error { return refusal(nicLoss(t.Input)) }
 
 func checkCPUKeys(t computeattr.Transition) error {
-	_, err := withPluginKeys(pve.CPUString{}, t.Input.Config)
+	_, err := withPluginKeys(pvecpu.String{}, t.Input.Config)
 	return cmp.Or(err, checkNICsSurvive(t))
 }
 

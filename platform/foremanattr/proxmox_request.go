@@ -72,7 +72,7 @@ func (u update) sendConfig() (deletes []string) {
 // sendCPU sends the model and all flags, since the plugin builds the cpu string
 // from nothing but the request. It reports whether there are any.
 func (u update) sendCPU(changed []pve.Setting) bool {
-	value, err := pve.ReadCPUString(u.merged, proxmoxConfig+"/cpu")
+	value, err := configOf(u.merged).CPUString()
 	u.body.Fail(err)
 	for _, s := range changed {
 		if s.After == "" && s.Key == "cpu_type" {
@@ -149,7 +149,8 @@ func (u update) sendDisk(change itemUpdate, slot, mountPath string) {
 	}
 	// Foreman never shows these, so with them a new path counts as a change even if it reads like the old one.
 	if !before.exists() || change.edits.hasAny("mp") {
-		fields["storage_type"], fields["controller"], fields["device"] = "hard_disk", pve.Family(slot), strings.TrimPrefix(slot, pve.Family(slot))
+		bus := pve.Family(slot)
+		fields["storage_type"], fields["controller"], fields["device"] = "hard_disk", bus, slot[len(bus):]
 	}
 	if before.exists() {
 		if fields["volid"] = before.text("volid"); fields["volid"] == "" || before.text("id") == "" {

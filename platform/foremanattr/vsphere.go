@@ -1,7 +1,6 @@
 package foremanattr
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"path"
@@ -9,51 +8,50 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/platform/internal/pve"
 	"github.com/computekit/computekit/platform/preset"
 )
 
-const vsphereIgnores = ignores + "on vSphere it updates only the name, CPUs, memory, hot-add and the size of an existing disk; make the change in vSphere"
+const (
+	hotAdd         = "cpuHotAddEnabled memoryHotAddEnabled"
+	vsphereIgnores = ignores +
+		"on vSphere it updates only the name, CPUs, memory, hot-add and the size of an existing disk; make the change in vSphere"
+)
 
 func vsphereRules() []rule {
-	return slices.Concat(
+	const powerCycle = computeattr.PowerCycle
+	return append(readNested("type"), []rule{
 		// No update adds a device, so an item that the user adds describes one that the VM has.
-		preset.Each("", "volumes_attributes interfaces_attributes", rule{Ordered: true, Implied: true, Refuse: refuseAdditions(vsphereIgnores)}),
-		[]rule{
-			preparing(func(in *computeattr.Input) error {
-				return cmp.Or(forgetIfDropped(in, volumes), forgetIfDropped(in, interfaces), nameFirmware(in))
-			}),
-			{Path: "/*", Effect: computeattr.Refused, Advice: vsphereIgnores},
-			{Path: "/corespersocket", Default: json.RawMessage(`1`)},
-			{Path: "/nvme_controllers", Default: json.RawMessage(`[]`)},
-			{Path: "/annotation", Default: blank, TrimSpace: true},
-			firmware(computeattr.Refused),
-			{Path: "/hardware_version", Equal: anyIf("", "Default")},
-			{Path: "/path", Equal: sameFolder},
-			{Path: "/boot_order", Equal: sameBootOrder},
-			{Path: volumes + "/*/size_gb", Equal: sameGiB, EffectOf: liveIfResized, Refuse: checkVSphereSize},
-			{Path: volumes + "/*/datastore", Equal: anyIf("")}, // blank beside a storage pod
-			{Path: volumes + "/*/name", Ignore: true},          // vSphere labels its disks itself
-		},
+		{Path: deviceLists, Ordered: true, Implied: true, Refuse: refuseAdditions(vsphereIgnores)},
+		preparing(forgetIfDropped(volumes), forgetIfDropped(interfaces), nameFirmware),
+		{Path: "/*", Effect: computeattr.Refused, Advice: vsphereIgnores},
+		{Path: "/corespersocket", Default: json.RawMessage(`1`)},
+		{Path: "/nvme_controllers", Default: json.RawMessage(`[]`)},
+		{Path: "/annotation", Default: blank, TrimSpace: true},
+		firmware(computeattr.Refused),
+		{Path: "/hardware_version", Equal: anyIf("", "Default")},
+		{Path: "/path", Equal: sameFolder},
+		{Path: "/boot_order", Equal: sameBootOrder},
+		{Path: inVolume + "size_gb", Equal: sameGiB, EffectOf: liveIfResized, Refuse: checkVSphereSize},
+		{Path: inVolume + "datastore", Equal: anyIf("")}, // blank beside a storage pod
+		{Path: inVolume + "name", Ignore: true},          // vSphere labels its disks itself
 		// A network's name comes back as its id, and a clone has its image's guest id.
-		preset.Each("", "guest_id interfaces_attributes/*/compute_attributes/network", rule{ServerDecides: true}),
-		preset.Each("", "cluster resource_pool", rule{Equal: anyIf(""), ReadsAs: isLastName}),
-		preset.Each("", `cpuHotAddEnabled memoryHotAddEnabled secure_boot virtual_tpm
-			volumes_attributes/*/thin volumes_attributes/*/eager_zero`, preset.Flag(false)),
-		readNested("type"),
-		preset.Each(interfaces+"/*", "type", rule{Equal: anyIf(""), Default: blank, ReadsAs: isUnreported}),
-		preset.Each("", "scsi_controller_type volumes_attributes/*/storage_pod interfaces_attributes/*/network", preset.CreateOnly(computeattr.Live)),
-		preset.Each("", "name", preset.Live()),
-		preset.Each("", "cpus corespersocket", rule{Effect: computeattr.PowerCycle, Refuse: checkVSphereCPUs}),
-		preset.Each("", "memory_mb", rule{Effect: computeattr.PowerCycle, Refuse: checkVSphereMemory}),
-		preset.Each("", "cpuHotAddEnabled memoryHotAddEnabled", rule{Effect: computeattr.PowerCycle, Refuse: checkBoolean}),
-		preset.Each("", "cpus corespersocket memory_mb guest_id", rule{Equal: anyIf("")}),
+		{Path: "guest_id" + inNICOptions + "network", ServerDecides: true},
+		{Path: "cluster resource_pool", Equal: anyIf(""), ReadsAs: isLastName},
+		pve.At(hotAdd+" secure_boot virtual_tpm"+inVolume+"thin eager_zero", preset.Flag(false)),
+		{Path: inNIC + "type", Equal: anyIf(""), Default: blank, ReadsAs: isUnreported},
+		pve.At("scsi_controller_type"+inVolume+"storage_pod"+inNIC+"network", preset.CreateOnly(computeattr.Live)),
+		pve.At("name", preset.Live()),
+		{Path: "cpus corespersocket", Effect: powerCycle, Refuse: checkVSphereCPUs},
+		{Path: "/memory_mb", Effect: powerCycle, Refuse: checkVSphereMemory},
+		{Path: hotAdd, Effect: powerCycle, Refuse: checkBoolean},
+		{Path: "cpus corespersocket memory_mb guest_id", Equal: anyIf("")},
 		// Not guest_id or firmware: a clone has its image's, and so would every replacement.
-		preset.Each("", "image_id", madeFrom(computeattr.Replace)),
+		madeFrom("image_id", computeattr.Replace),
 		// A VM cannot be without these, and Foreman has no way to reset them.
-		preset.Each("", `name cpus memory_mb guest_id firmware secure_boot virtual_tpm hardware_version annotation
-			datacenter cluster resource_pool path boot_order scsi_controllers nvme_controllers
-			volumes_attributes/*/* interfaces_attributes/*/*`, rule{Forget: true}),
-	)
+		{Path: `name cpus memory_mb guest_id firmware secure_boot virtual_tpm hardware_version annotation datacenter
+			cluster resource_pool path boot_order scsi_controllers nvme_controllers` + inVolume + "*" + inNIC + "*", Forget: true},
+	}...)
 }
 
 func liveIfResized(t computeattr.Transition) computeattr.Effect {

@@ -82,7 +82,7 @@ func (c Client) requireStopped(ctx context.Context, vmid, path string) error {
 		err = json.Unmarshal(answer, &status)
 	}
 	if err == nil && status.Data.Status != "stopped" {
-		return preset.ErrorAt(path, "the running guest cannot let go of this volume's old key, and would next start without the disk: shut it down first")
+		return preset.ErrorAt(path, "the running guest would keep this volume's old key, and next start without it: shut it down first")
 	}
 	return err
 }

@@ -35,10 +35,7 @@ func unwrapped(doc computeattr.Blob) (config computeattr.Blob, err error) {
 	default:
 		config = doc
 	}
-	if err == nil {
-		err = checkConfig(config)
-	}
-	if err != nil {
+	if err = cmp.Or(err, checkConfig(config)); err != nil {
 		return computeattr.Blob{}, err
 	}
 	return config, nil
@@ -101,6 +98,17 @@ func rootOf(doc computeattr.Blob) string {
 	return ""
 }
 
+func configOf(doc computeattr.Blob) pve.Config { return pve.Config{Doc: doc, Root: rootOf(doc)} }
+
+// readable takes what [Parse] does, and keeps the wrapper in the paths of errors.
+func readable(doc computeattr.Blob) (pve.Config, error) {
+	config, err := unwrapped(doc)
+	if rootOf(doc) != "" {
+		config = doc
+	}
+	return configOf(config), err
+}
+
 // MACs returns the address of each NIC of a config, by its key, such as "net0".
 func MACs(config computeattr.Blob) map[string]string {
 	addresses := map[string]string{}
@@ -140,11 +148,11 @@ func Warnings(plan computeattr.Plan) []string {
 		if !isDiskKey(s.Key) || !held.holdsData() || isKept {
 			continue
 		}
+		fate := fmt.Sprintf(". Its volume, %s, stays as an unused disk until the guest is destroyed.", held.volume)
 		if key := held.otherKey(s.Key, func(key string) string { return sent[key] }); key != "" {
-			warnings = append(warnings, fmt.Sprintf("%s will be detached, and its volume, %s, attached as %s.", s.Key, held.volume, key))
-		} else {
-			warnings = append(warnings, fmt.Sprintf("%s will be detached. Its volume, %s, stays as an unused disk until the guest is destroyed.", s.Key, held.volume))
+			fate = fmt.Sprintf(", and its volume, %s, attached as %s.", held.volume, key)
 		}
+		warnings = append(warnings, s.Key+" will be detached"+fate)
 	}
 	return warnings
 }

@@ -2,7 +2,6 @@ package proxmoxattr
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -27,18 +26,20 @@ const neverSent = "digest meta parent snaptime runningmachine runningcpu running
 var unshown = rule{WriteOnly: true, Forget: true, Equal: preset.OrChosen(preset.SameScalar), Off: []string{"reset"}}
 
 func creationRules() []rule {
-	return slices.Concat(
-		preset.Each("", callOptions+" "+neverSent, rule{Ignore: true}),
-		preset.Each("", fixedKeys, unshown),
-		preset.Each("", sourceKeys, rule{Forget: true, Equal: unshown.Equal, Off: []string{"reset", "echo"}}),
-		preset.Each("", sourceKeys+" vmid", rule{EffectOf: func(t computeattr.Transition) computeattr.Effect {
-			if t.Old.Kind() == computeattr.Absent && t.Input.Remote.IsEmpty() {
-				return computeattr.Live
-			}
-			return computeattr.Replace
-		}}),
-		[]rule{{Path: "/unprivileged", Forget: true}},
-	)
+	return []rule{
+		{Path: callOptions + " " + neverSent, Ignore: true},
+		pve.At(fixedKeys, unshown),
+		{Path: sourceKeys, Forget: true, Equal: unshown.Equal, Off: []string{"reset", "echo"}},
+		{Path: sourceKeys + " vmid", EffectOf: replaceUnlessNew},
+		{Path: "/unprivileged", Forget: true},
+	}
+}
+
+func replaceUnlessNew(t computeattr.Transition) computeattr.Effect {
+	if t.Old.Kind() == computeattr.Absent && t.Input.Remote.IsEmpty() {
+		return computeattr.Live
+	}
+	return computeattr.Replace
 }
 
 // recallCreation fills in what the guest was made with, which only the last apply
@@ -51,7 +52,8 @@ func recallCreation(in computeattr.Input, remote, previous *computeattr.Editor) 
 		case isDiskKey(key):
 			// The last apply says nothing about a disk that a failed update has made since.
 			isNew := isFirstApply || textOf(in.Applied, key)+textOf(in.Echo, key) == ""
-			if image := diskAt(key, wanted.Text()).Get("import-from"); image != "" && isNew && diskAt(key, owned).Get("import-from") == "" {
+			image := diskAt(key, wanted.Text()).Get("import-from")
+			if image != "" && isNew && diskAt(key, owned).Get("import-from") == "" {
 				previous.Set(path, strings.TrimPrefix(owned+",import-from="+image, ","))
 			}
 		case pve.IsOneOf(key, fixedKeys):
@@ -78,13 +80,14 @@ func createRound(config computeattr.Blob) (round, error) {
 	if err := cmp.Or(planErr, initialErr, everythingErr, err, checked.Refusal()); err != nil {
 		return round{}, err
 	}
-	isRestore, isContainer := textOf(config, "archive") != "", textOf(config, "ostemplate") != ""
+	isRestore := textOf(config, "archive") != ""
+	hasSource := isRestore || textOf(config, "ostemplate") != ""
 	r := round{config: configOf(config)}
 	var now []pve.Setting
 	for _, s := range settings {
 		switch {
 		case s.After == "" || pve.IsOneOf(s.Key, neverSent):
-		case pve.IsOneOf(s.Key, "force unique") && (s.After == "0" || !isRestore && !isContainer): // The server takes them only with a source.
+		case pve.IsOneOf(s.Key, "force unique") && (s.After == "0" || !hasSource): // The server takes them only with a source.
 		case isDiskKey(s.Key) && isRestore: // A restore takes no disk.
 			r.postpone(s)
 		default:

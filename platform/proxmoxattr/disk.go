@@ -197,42 +197,38 @@ func (b bus) respell(p pve.Parts) pve.Parts {
 	return p
 }
 
-func diskRules() []rule {
-	var rules []rule
+func diskRules() (rules []rule) {
 	for _, b := range buses {
 		rules = append(rules, b.rules()...)
 	}
 	return slices.Concat(rules, []rule{
-		{Path: "/efidisk*/efitype", Default: json.RawMessage(`"2m"`), Forget: true},
-		{Path: "/efidisk*/pre-enrolled-keys", Equal: preset.SameBool, Default: json.RawMessage(`"0"`), Forget: true},
-		{Path: "/efidisk*/ms-cert", Default: json.RawMessage(`"2011"`), Forget: true},
-		{Path: "/tpmstate*/version", Default: json.RawMessage(`"v1.2"`), Forget: true},
+		pve.At("efidisk*/pre-enrolled-keys", preset.Flag(false)),
+		{Path: "tpmstate*/version efidisk*: efitype pre-enrolled-keys ms-cert", Forget: true},
 		// These only begin like disks.
 		{Path: "/scsihw", Echo: true, Off: []string{"embedded", "default_key", "expand", "collapse"}},
 		{Path: "/virtiofs*", Echo: true, Embedded: computeattr.Properties, DefaultKey: "dirid", Off: []string{"expand", "collapse"}},
-		{Path: "/virtiofs*/cache", Default: json.RawMessage(`"auto"`)},
-	})
+	}, pve.Defaults("efidisk*/efitype=2m efidisk*/ms-cert=2011 tpmstate*/version=v1.2 virtiofs*/cache=auto"))
 }
 
 func (b bus) rules() []rule {
-	key := "/" + b.name + "*"
-	return slices.Concat(
-		[]rule{
-			// An echo would take a change that was left for later for the server's spelling.
-			{Path: key, Embedded: computeattr.Properties, DefaultKey: b.volumeKey(), Expand: b.expand, Collapse: b.collapse, Off: []string{"echo"}},
-			{Path: key + "/" + b.volumeKey(), Equal: sameVolume, Forget: true},
-			{Path: key + "/size", Quantity: quantity.Binary, ReadsAs: isRoundedUp, Forget: true, Ignore: b.fixedSize},
-			{Path: key + "/media", Default: json.RawMessage(`"disk"`), Forget: true},
-			{Path: key + "/cache", Default: json.RawMessage(`"none"`)},
-			{Path: key + "/discard", Default: json.RawMessage(`"ignore"`)},
-			{Path: key + "/mbps*", Equal: preset.SameNumber},
+	part := b.name + "*: "
+	return []rule{
+		{
+			Path: b.name + "*", Embedded: computeattr.Properties, DefaultKey: b.volumeKey(), Expand: b.expand, Collapse: b.collapse,
+			Off: []string{"echo"}, // An echo would take a change that was left for later for the server's spelling.
 		},
-		preset.Each(key, "import-from", unshown),
-		preset.Each(key, "iothread ssd ro snapshot shared scsiblock quota keepattrs", preset.Flag(false)),
-		preset.Each(key, "replicate detect_zeroes", preset.Flag(true)),
-		preset.Each(key, "acl", rule{Equal: preset.SameBool}),
-		preset.Each(key, "backup", preset.Flag(b.name != "mp")),
-	)
+		{Path: part + b.volumeKey(), Equal: sameVolume, Forget: true},
+		{Path: part + "size", Quantity: quantity.Binary, ReadsAs: isRoundedUp, Forget: true, Ignore: b.fixedSize},
+		{Path: part + "media", Default: json.RawMessage(`"disk"`), Forget: true},
+		{Path: part + "cache", Default: json.RawMessage(`"none"`)},
+		{Path: part + "discard", Default: json.RawMessage(`"ignore"`)},
+		{Path: part + "mbps*", Equal: preset.SameNumber},
+		{Path: part + "acl", Equal: preset.SameBool},
+		pve.At(part+"import-from", unshown),
+		pve.At(part+"iothread ssd ro snapshot shared scsiblock quota keepattrs", preset.Flag(false)),
+		pve.At(part+"replicate detect_zeroes", preset.Flag(true)),
+		pve.At(part+"backup", preset.Flag(b.name != "mp")),
+	}
 }
 
 // sameVolume also knows that the server turns the path of an ISO into its volume.

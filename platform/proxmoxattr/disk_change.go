@@ -28,8 +28,8 @@ type diskChange struct {
 }
 
 func diskChangeOf(c pve.Change) diskChange {
-	key := c.Key
-	d := diskChange{c, busOf(key), diskAt(key, c.Wanted.Text(key)), diskAt(key, c.Held.Text(key)), diskAt(key, c.Held.Running(key))}
+	in := func(config func(key string) string) disk { return diskAt(c.Key, config(c.Key)) }
+	d := diskChange{c, busOf(c.Key), in(c.Wanted.Text), in(c.Held.Text), in(c.Held.Running)}
 	if d.held.volume == "" && d.wanted.takesBack(d.running) {
 		d.held = d.running
 	}
@@ -155,7 +155,8 @@ func (d diskChange) refusalToAttach() string {
 	}
 	if at := slices.Index(order, former); at >= 0 && !slices.Contains(order, d.Key) {
 		order[at] = d.Key
-		return fmt.Sprintf(`the boot order has %s, and the server would only take that out: also set boot = "order=%s"`, former, strings.Join(order, ";"))
+		return fmt.Sprintf(`the boot order has %s, and the server would only take that out: also set boot = "order=%s"`,
+			former, strings.Join(order, ";"))
 	}
 	return ""
 }
@@ -168,7 +169,7 @@ func (d diskChange) refusalToMove() string {
 	case d.container || d.name == "tpmstate":
 		return "Proxmox moves this volume only while the guest is off: shut the guest down, and move it yourself"
 	case d.storageLacksFormat():
-		return "its storage is not known to hold that format, and would copy the disk into the one that it has: drop format, or name another storage"
+		return "its storage is not known to hold that format, so each apply would copy the disk: drop format, or name another storage"
 	}
 	return ""
 }

@@ -15,18 +15,15 @@ func isNICKey(key string) bool { return pve.Family(key) == "net" }
 func nicParts(text string) pve.Parts { return pve.Split(expandNIC(text), "model") }
 
 func nicRules() []rule {
-	return slices.Concat(
-		[]rule{
-			{Path: "/net*", Embedded: computeattr.Properties, DefaultKey: "model", Expand: expandNIC, Collapse: collapseNIC},
-			{Path: "/net*/model", Forget: true},
-			{Path: "/net*/rate", Equal: preset.SameNumber},
-			{Path: "/net*/trunks", Embedded: computeattr.List, Unordered: true},
-		},
-		// Sent without its address, a NIC would get a new one.
-		preset.Each("/net*", "macaddr hwaddr", rule{FoldCase: true, Forget: true}),
-		preset.Each("/net*", "firewall link_down", preset.Flag(false)),
-		preset.Each("/net*", "host-managed host-tunnel", rule{Equal: preset.SameBool}),
-	)
+	return []rule{
+		{Path: "/net*", Embedded: computeattr.Properties, DefaultKey: "model", Expand: expandNIC, Collapse: collapseNIC},
+		{Path: "/net*/model", Forget: true},
+		{Path: "/net*/rate", Equal: preset.SameNumber},
+		{Path: "/net*/trunks", Embedded: computeattr.List, Unordered: true},
+		{Path: "net*: macaddr hwaddr", FoldCase: true, Forget: true}, // Sent without its address, a NIC would get a new one.
+		{Path: "net*: host-managed host-tunnel", Equal: preset.SameBool},
+		pve.At("net*: firewall link_down", preset.Flag(false)),
+	}
 }
 
 // unreadable refuses to overwrite a device whose volume or address cannot be found.
@@ -41,7 +38,8 @@ func unreadable(c pve.Change, defaultKey string) string {
 func isLiveNIC(c pve.Change) bool {
 	hasBridge := nicParts(c.Held.Running(c.Key)).Get("bridge") != ""
 	losesBridge := c.Wanted.Text(c.Key) == "" || c.Part == "bridge" && c.New.Text() == ""
-	return c.Held.Hotplugs("network") || hasBridge && !losesBridge && pve.IsOneOf(c.Part, "bridge tag trunks firewall rate link_down")
+	isHostSide := pve.IsOneOf(c.Part, "bridge tag trunks firewall rate link_down")
+	return c.Held.Hotplugs("network") || hasBridge && !losesBridge && isHostSide
 }
 
 // withAddressOf gives a NIC the address of an earlier one, unless it has its own.

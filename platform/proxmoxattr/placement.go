@@ -9,6 +9,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
+	"github.com/computekit/computekit/platform/internal/pve"
 )
 
 // EncodePlacement returns base with a placement written into it: memory, sockets,
@@ -22,7 +23,7 @@ func EncodePlacement(base computeattr.Blob, placement nodeinfo.Placement) (compu
 		return computeattr.Blob{}, err
 	}
 	e := base.Edit()
-	for n := range placedNodes {
+	for n := range pve.NUMANodes {
 		e.Remove("/numa" + strconv.Itoa(n))
 	}
 	for n, node := range placement.Nodes {
@@ -32,22 +33,17 @@ func EncodePlacement(base computeattr.Blob, placement nodeinfo.Placement) (compu
 	if placement.HugePageBytes != 0 {
 		e.Set("/hugepages", strconv.FormatInt(placement.HugePageBytes>>20, 10))
 	}
-	config, err := e.Blob()
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
 	spec, err := placedCPU(base, placement)
-	if err != nil {
-		return computeattr.Blob{}, err
+	e.Fail(err)
+	config, err := e.Blob()
+	if err == nil {
+		config, err = EncodeCPU(config, spec)
 	}
-	if config, err = EncodeCPU(config, spec); err != nil {
+	if err != nil {
 		return computeattr.Blob{}, err
 	}
 	return EncodeMemory(config, placement.MemoryBytes())
 }
-
-// placedNodes is the number of keys from numa0 on.
-const placedNodes = 8
 
 // checkPlaceable refuses what Proxmox would store, and then fail to start.
 func checkPlaceable(base computeattr.Blob, placement nodeinfo.Placement) error {
@@ -57,19 +53,18 @@ func checkPlaceable(base computeattr.Blob, placement nodeinfo.Placement) error {
 			return fmt.Errorf("memory_bytes: Proxmox counts memory in MiB, and %d bytes is not a whole number of them", node.MemoryBytes)
 		}
 	}
-	hotplug, _ := base.Get("/hotplug")
-	hugePages, _ := base.Get("/hugepages")
+	hotplug, hugePages := textOf(base, "hotplug"), textOf(base, "hugepages")
 	switch size := placement.HugePageBytes; {
 	case rootOf(base) != "":
 		return checkConfig(base)
-	case len(placement.Nodes) > placedNodes:
-		return fmt.Errorf("nodes: Proxmox gives a guest at most %d NUMA nodes, not %d", placedNodes, len(placement.Nodes))
+	case len(placement.Nodes) > pve.NUMANodes:
+		return fmt.Errorf("nodes: Proxmox gives a guest at most %d NUMA nodes, not %d", pve.NUMANodes, len(placement.Nodes))
 	case size != 0 && size != 2*mib && size != gib:
 		return fmt.Errorf("huge_page_bytes: Proxmox has huge pages of 2 MiB and 1 GiB, not of %d bytes", size)
-	case size == 0 && hugePages.Text() != "":
-		return fmt.Errorf("the config has hugepages=%.16s, and the placement has none: ask for huge_page_bytes, or remove the key", hugePages.Text())
-	case strings.Contains(hotplug.Text(), "memory"):
-		return fmt.Errorf("the config has hotplug=%.64s, and Proxmox binds no hotplugged memory to a cell: take memory out of it", hotplug.Text())
+	case size == 0 && hugePages != "":
+		return fmt.Errorf("the config has hugepages=%.16s, and the placement has none: ask for huge_page_bytes, or remove the key", hugePages)
+	case strings.Contains(hotplug, "memory"):
+		return fmt.Errorf("the config has hotplug=%.64s, and Proxmox binds no hotplugged memory to a cell: take memory out of it", hotplug)
 	}
 	return nil
 }

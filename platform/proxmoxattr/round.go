@@ -92,7 +92,8 @@ func (r *round) next(remote computeattr.Blob) (round, error) {
 	for _, s := range r.later {
 		held := textOf(remote, s.Key)
 		// A disk that was new to the plan may be there now, with parts that it must keep.
-		if b, wanted := busOf(s.Key), diskAt(s.Key, s.After); isDiskKey(s.Key) && s.Before == "" && wanted.keeps(diskAt(s.Key, held)) {
+		b, wanted := busOf(s.Key), diskAt(s.Key, s.After)
+		if isDiskKey(s.Key) && s.Before == "" && wanted.keeps(diskAt(s.Key, held)) {
 			s.After = pve.Rewrite(b.expand(held), b.volumeKey(), func(p pve.Parts) pve.Parts { return p.Overlay(wanted.Parts) })
 		}
 		if s.Before = held; s.After != held {

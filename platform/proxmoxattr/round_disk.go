@@ -134,7 +134,9 @@ func (d diskSender) update() pve.Parts {
 	if moves {
 		d.Moves = append(d.Moves, Move{Disk: d.Key, Storage: cmp.Or(merged.storage(), held.storage()), Format: merged.format()})
 		// The options are for the copy, whatever format the storage gives it.
-		d.After = pve.Rewrite(d.After, d.volumeKey(), func(p pve.Parts) pve.Parts { return p.With(d.volumeKey(), string(anyImage)).Without("format") })
+		d.After = pve.Rewrite(d.After, d.volumeKey(), func(p pve.Parts) pve.Parts {
+			return p.With(d.volumeKey(), anyImage).Without("format")
+		})
 	}
 	if grows {
 		d.Resizes = append(d.Resizes, Resize{Disk: d.Key, Bytes: merged.bytes()})

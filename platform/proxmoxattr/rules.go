@@ -25,9 +25,9 @@ func Rules() computeattr.Rules { return compiled() }
 
 var compiled = preset.Lazy(func() []rule {
 	return slices.Concat(
-		[]rule{{Prepare: prepare}, pve.ChangeRule("", isLive, func(c pve.Change) string { return cmp.Or(c.Refusal(), refusal(c)) })},
+		[]rule{{Prepare: prepare}, pve.ChangeRule("", isLive, refusal)},
 		pve.Rules(""), nicRules(), diskRules(), creationRules(),
-		pve.Defaults("", map[string]string{"swap": "512", "tty": "2", "cmode": "tty", "entrypoint": "/sbin/init"}),
+		pve.Defaults("swap=512 tty=2 cmode=tty entrypoint=/sbin/init"),
 	)
 })
 
@@ -41,17 +41,19 @@ func isLive(c pve.Change) bool {
 	return c.IsLive()
 }
 
-// refusal has the reasons that [pve.Change.Refusal] does not know.
 func refusal(c pve.Change) string {
+	if why := c.Refusal(); why != "" {
+		return why
+	}
 	switch key, exists := c.Key, !c.Input.Remote.IsEmpty(); {
 	case isDiskKey(key):
 		return diskChangeOf(c).refusal()
 	case isNICKey(key):
 		return unreadable(c, "model")
 	case key == "lock":
-		return "a locked guest takes no update, not even the removal of the lock: use protection to guard it, and unlock it on its node"
+		return "a locked guest takes no update, not even to unlock it: use protection instead, and unlock it on its node"
 	case key == "template" && exists:
-		return "an update sets only the flag, and leaves the volumes as they are: take the edit back, and convert or clone the guest yourself"
+		return "an update sets only the flag, and converts no volume: take the edit back, and convert or clone the guest yourself"
 	case key == "password", key == "ssh-public-keys", key == "unprivileged" && exists:
 		return "a guest takes this only when it is made: put the old value back, or replace the guest"
 	case key == "node", key == "pool", key == "ha-managed":

@@ -12,7 +12,7 @@ import (
 type volume string
 
 // anyImage is the pattern that names neither a storage nor a format.
-const anyImage volume = ":*"
+const anyImage = ":*"
 
 func (v volume) storage() string {
 	storage, _, _ := strings.Cut(string(v), ":")

@@ -21,7 +21,8 @@ type Change struct {
 func changeOf(root string, t computeattr.Transition) Change {
 	names, _ := computeattr.SplitPointer(strings.TrimPrefix(t.Path, root))
 	names = append(names, "", "")
-	return Change{t, names[0], names[1], Config{t.Input.Previous, root}, Config{t.Input.Config, root}, Config{t.Input.Remote, root}}
+	in := t.Input
+	return Change{t, names[0], names[1], Config{in.Previous, root}, Config{in.Config, root}, Config{in.Remote, root}}
 }
 
 // ChangeRule returns the rule that judges each change of the config at the pointer root. A

@@ -4,6 +4,7 @@
 package pve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,17 +35,21 @@ func (c Config) isSet(key string) bool { return !preset.IsBlank(c.value(key)) }
 // Text returns a key's text, which may be pending, or "".
 func (c Config) Text(key string) string { return FormValue(c.value(key)) }
 
-// parts reads a key's property string, and returns its path for further errors.
-func (c Config) parts(key, defaultKey string) (path string, parts Parts, err error) {
-	path = c.Root + "/" + key
-	text, err := preset.Text(c.Doc, path)
-	if err != nil {
-		return path, nil, err
+// parts reads a key's property string.
+func (c Config) parts(key, defaultKey string) (Parts, error) {
+	text, err := preset.Text(c.Doc, c.path(key))
+	parts, parseErr := properties.Parse(text, defaultKey)
+	return parts, cmp.Or(err, c.errorAt(key, parseErr))
+}
+
+func (c Config) path(key string) string { return c.Root + "/" + key }
+
+// errorAt gives an error, if there is one, the path of a key.
+func (c Config) errorAt(key string, err error) error {
+	if err == nil {
+		return nil
 	}
-	if parts, err = properties.Parse(text, defaultKey); err != nil {
-		return path, nil, &computeattr.Error{Path: path, Err: err}
-	}
-	return path, parts, nil
+	return &computeattr.Error{Path: c.path(key), Err: err}
 }
 
 // KnowsPending reports whether the config says which of its values are pending.

@@ -31,10 +31,12 @@ func CPU(name string) cpu.Platform {
 			cpu.FieldAffinity: pending,
 		},
 		// No default for shares: it is 100 or 1024, by the host's cgroup version.
-		Defaults: cpu.Spec{Arch: new("x86_64"), Model: new(defaultModel("")), Sockets: new(1), Cores: new(1), Threads: new(1), NUMA: new(false)},
-		Derive:   derive,
-		Verify:   vcpus.Verifier(verify),
-		Refuse:   refuseFlagsWithoutModel,
+		Defaults: cpu.Spec{
+			Arch: new("x86_64"), Model: new("kvm64"), Sockets: new(1), Cores: new(1), Threads: new(1), NUMA: new(false),
+		},
+		Derive: derive,
+		Verify: vcpus.Verifier(verify),
+		Refuse: refuseFlagsWithoutModel,
 	}
 }
 
@@ -96,12 +98,13 @@ func verify(found *vcpus.Findings, spec cpu.Spec) {
 	if pvecpu.IsModelName(model) && !isCustom && !isMode {
 		isForARM := isAmongModels(model, armModels)
 		isKnown := isForARM || isAmongModels(model, x86Models)
-		found.WarnIf(!isKnown, cpu.FieldModel, "%q is not a Proxmox model that this library knows (case matters); a newer server may have it", model)
+		found.WarnIf(!isKnown, cpu.FieldModel, "%q is no known Proxmox model (case matters); a newer server may have it", model)
 		found.WarnIf(isKnown && arch != "" && isForARM != isARM, cpu.FieldModel, "%q is no model for %s", model, arch)
 	}
 	for _, name := range vcpus.Flags(spec) {
 		policy, isKnown := spec.Features[name], slices.Contains(vmFlags, name)
-		found.RefuseIf(policy != cpu.Require && policy != cpu.Disable, cpu.FieldFeatures, "Proxmox can require or disable %q, but has no policy %q", name, policy)
+		isOnOrOff := policy == cpu.Require || policy == cpu.Disable
+		found.RefuseIf(!isOnOrOff, cpu.FieldFeatures, "Proxmox can require or disable %q, but has no policy %q", name, policy)
 		found.WarnIf(!isKnown, cpu.FieldFeatures, "%q is not a flag that Proxmox is known to allow on a VM; a custom model can set any flag", name)
 		found.WarnIf(isKnown && isARM, cpu.FieldFeatures, "Proxmox is not known to offer %q on aarch64", name)
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
-	"github.com/computekit/computekit/internal/properties"
 	"github.com/computekit/computekit/internal/pvecpu"
 	"github.com/computekit/computekit/platform/internal/vcpus"
 	"github.com/computekit/computekit/platform/preset"
@@ -21,14 +20,11 @@ import (
 
 // cpuKeys says where the config keeps each field but the model and the features, which share the cpu string.
 func (c Config) cpuKeys() preset.CPUKeys {
-	keys := preset.CPUKeys{
-		cpu.FieldArch: "/arch", cpu.FieldSockets: "/sockets", cpu.FieldCores: "/cores", cpu.FieldOnline: "/vcpus",
-		cpu.FieldNUMA: "/numa", cpu.FieldShares: "/cpuunits", cpu.FieldLimit: "/cpulimit", cpu.FieldAffinity: "/affinity",
+	return preset.CPUKeys{
+		cpu.FieldArch: c.path("arch"), cpu.FieldSockets: c.path("sockets"), cpu.FieldCores: c.path("cores"),
+		cpu.FieldOnline: c.path("vcpus"), cpu.FieldNUMA: c.path("numa"), cpu.FieldShares: c.path("cpuunits"),
+		cpu.FieldLimit: c.path("cpulimit"), cpu.FieldAffinity: c.path("affinity"),
 	}
-	for field, key := range keys {
-		keys[field] = c.Root + key
-	}
-	return keys
 }
 
 // DecodeCPU returns what the config sets, and refuses what Proxmox would. Where
@@ -36,18 +32,20 @@ func (c Config) cpuKeys() preset.CPUKeys {
 func (c Config) DecodeCPU() (cpu.Spec, error) {
 	keys := c.cpuKeys()
 	if !c.isSet("sockets") {
-		keys[cpu.FieldSockets] = c.Root + "/smp" // its obsolete name
+		keys[cpu.FieldSockets] = c.path("smp") // its obsolete name
 	}
 	spec, err := keys.Decode(c.Doc)
 	problems := []error{err, c.decodeCPUString(&spec)}
-	if _, err := parseAffinity(c.Text("affinity")); err != nil && spec.Affinity != nil {
-		problems = append(problems, &computeattr.Error{Path: keys[cpu.FieldAffinity], Err: err})
+	if _, err := parseAffinity(c.Text("affinity")); spec.Affinity != nil {
+		problems = append(problems, c.errorAt("affinity", err))
 	}
 	if arch := vcpus.Value(spec.Arch); cpu.NormalizeArch(arch) != arch {
 		problems = append(problems, preset.ErrorAt(keys[cpu.FieldArch], "must be x86_64 or aarch64, not %.64q", arch))
 	}
-	for node := range numaNodes {
-		problems = append(problems, c.checkNUMANode("numa"+strconv.Itoa(node)))
+	for node := range NUMANodes {
+		key := "numa" + strconv.Itoa(node)
+		parts, err := c.parts(key, "")
+		problems = append(problems, err, checkOptions(c.path(key), parts, numaOptions))
 	}
 	if err := errors.Join(problems...); err != nil {
 		return cpu.Spec{}, err
@@ -57,7 +55,7 @@ func (c Config) DecodeCPU() (cpu.Spec, error) {
 	// In a whole config an absent count is 1, so the maximum is known.
 	whole := spec
 	whole.Sockets, whole.Cores, whole.Online = cmp.Or(spec.Sockets, new(1)), cmp.Or(spec.Cores, new(1)), nil
-	keys[cpu.FieldModel], keys[cpu.FieldFeatures], keys[cpu.FieldVCPUs] = c.Root+"/cpu", c.Root+"/cpu", c.Root+"/cores"
+	keys[cpu.FieldModel], keys[cpu.FieldFeatures], keys[cpu.FieldVCPUs] = c.path("cpu"), c.path("cpu"), c.path("cores")
 	if err := vcpus.ValidateAt(CPU("proxmox"), whole, keys); err != nil {
 		return cpu.Spec{}, err
 	}
@@ -65,25 +63,19 @@ func (c Config) DecodeCPU() (cpu.Spec, error) {
 	return spec, vcpus.ValidateAt(CPU("proxmox"), whole, keys)
 }
 
-// CPUString is the value of a config's cpu key.
-type CPUString = pvecpu.String
-
-// ReadCPUString reads the cpu string at a path of a document.
-func ReadCPUString(doc computeattr.Blob, path string) (CPUString, error) {
-	text, err := preset.Text(doc, path)
-	if err != nil || text == "" {
-		return CPUString{}, err
+// CPUString reads the cpu key.
+func (c Config) CPUString() (pvecpu.String, error) {
+	text, err := preset.Text(c.Doc, c.path("cpu"))
+	if text == "" {
+		return pvecpu.String{}, err
 	}
 	parsed, err := pvecpu.Parse(text)
-	if err != nil {
-		return CPUString{}, &computeattr.Error{Path: path, Err: err}
-	}
-	return parsed, nil
+	return parsed, c.errorAt("cpu", err)
 }
 
 func (c Config) decodeCPUString(spec *cpu.Spec) error {
-	path := c.Root + "/cpu"
-	parsed, err := ReadCPUString(c.Doc, path)
+	path := c.path("cpu")
+	parsed, err := c.CPUString()
 	if err != nil || parsed.Type == "" {
 		return err
 	}
@@ -152,29 +144,20 @@ var (
 	}
 )
 
-func checkOptions(path string, parts []properties.Part, formats map[string]format) error {
+func checkOptions(path string, parts Parts, formats map[string]format) error {
 	for _, part := range parts {
-		if f, known := formats[part.Key]; known && !f.accepts(strings.TrimSpace(part.Value)) {
+		switch f, isKnown := formats[part.Key]; {
+		case part.Value == "":
+			return preset.ErrorAt(path, "%.64q has no value; the items of a list are separated by a semicolon", part.Key)
+		case isKnown && !f.accepts(strings.TrimSpace(part.Value)):
 			return preset.ErrorAt(path, "%s must be %s", part.Key, f.want)
 		}
 	}
 	return nil
 }
 
-const numaNodes = 8
-
-func (c Config) checkNUMANode(key string) error {
-	path, parts, err := c.parts(key, "")
-	if err != nil {
-		return err
-	}
-	for _, part := range parts {
-		if part.Value == "" {
-			return preset.ErrorAt(path, "%.64q has no value; the items of a list are separated by a semicolon", part.Key)
-		}
-	}
-	return checkOptions(path, parts, numaOptions)
-}
+// NUMANodes is the number of keys from numa0 on.
+const NUMANodes = 8
 
 // WriteCPU returns Doc with an edit carried out.
 func (c Config) WriteCPU(edit cpu.Edit) (computeattr.Blob, error) {
@@ -193,10 +176,10 @@ func (c Config) WriteCPU(edit cpu.Edit) (computeattr.Blob, error) {
 		c.writeCPUString(e, spec)
 	}
 	if spec.NUMA != nil {
-		e.Set(c.Root+"/numa", json.Number(formBool(*spec.NUMA)))
+		e.Set(c.path("numa"), json.Number(formBool(*spec.NUMA)))
 	}
 	if edit.Clears(cpu.FieldSockets) {
-		e.Remove(c.Root + "/smp")
+		e.Remove(c.path("smp"))
 	}
 	// The server stores more vCPUs than the topology holds, and then cannot boot.
 	setsCounts := cmp.Or(spec.Sockets, spec.Cores, spec.VCPUs, spec.Online) != nil
@@ -209,7 +192,7 @@ func (c Config) WriteCPU(edit cpu.Edit) (computeattr.Blob, error) {
 
 // writeCPUString writes the whole string, since Proxmox replaces it as one.
 func (c Config) writeCPUString(e *computeattr.Editor, spec cpu.Spec) {
-	value, err := ReadCPUString(c.Doc, c.Root+"/cpu")
+	value, err := c.CPUString()
 	e.Fail(err)
 	if spec.Model != nil {
 		value.Type = *spec.Model
@@ -223,16 +206,16 @@ func (c Config) writeCPUString(e *computeattr.Editor, spec cpu.Spec) {
 	switch {
 	case value.Type != "":
 	case len(value.Flags) == 0 && len(value.Other) == 0:
-		e.Remove(c.Root + "/cpu")
+		e.Remove(c.path("cpu"))
 		return
 	case spec.Model == nil:
 		e.Fail(errFlagsNeedModel)
 	default: // The rest of the string cannot stay without a type, so the default is spelled out.
-		arch, _ := e.Get(c.Root + "/arch")
+		arch, _ := e.Get(c.path("arch"))
 		value.Type = defaultModel(arch.Text())
 	}
 	value.Type = cmp.Or(typeOfMode[value.Type], value.Type)
 	text, err := value.Format()
 	e.Fail(err)
-	e.Set(c.Root+"/cpu", text)
+	e.Set(c.path("cpu"), text)
 }

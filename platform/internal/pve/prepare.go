@@ -2,8 +2,6 @@ package pve
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -27,10 +25,9 @@ func Prepare(root string, in *computeattr.Input) error {
 	wanted := Config{in.Config, root}
 	for _, doc := range []*computeattr.Blob{&in.Remote, &in.Echo} {
 		read := Config{*doc, root}
-		defaults := read.otherDefaults()
-		for _, key := range slices.Sorted(maps.Keys(defaults)) {
-			if err == nil && wanted.isSet(key) && !read.has(key) {
-				*doc, err = doc.With(root+"/"+key, defaults[key])
+		for _, part := range Split(read.otherDefaults(), "") {
+			if err == nil && wanted.isSet(part.Key) && !read.has(part.Key) {
+				*doc, err = doc.With(root+"/"+part.Key, part.Value)
 			}
 		}
 	}
@@ -40,7 +37,8 @@ func Prepare(root string, in *computeattr.Input) error {
 // editsCaseOfTags reports an edit from web to Web that only Previous shows. The planner would
 // take it for the server's spelling, but a datacenter may keep the case, so the tags are sent anew.
 func editsCaseOfTags(root string, in computeattr.Input) bool {
-	owned, wanted, held := Config{in.Previous, root}.value("tags"), Config{in.Config, root}.value("tags"), Config{in.Remote, root}.value("tags")
+	tags := func(doc computeattr.Blob) computeattr.Value { return Config{doc, root}.value("tags") }
+	owned, wanted, held, sameWords := tags(in.Previous), tags(in.Config), tags(in.Remote), sameBy(wordSet)
 	isEdited := in.Applied.IsEmpty() && sameWords(owned, held) && !sameWords(owned, wanted)
 	return isEdited && isLowerCased(wanted, held)
 }
@@ -82,24 +80,22 @@ func useOneName(root string, in *computeattr.Input, alias string) (err error) {
 	return nil
 }
 
-// otherDefaults returns the defaults of a guest that is no modern x86 VM under KVM.
-func (c Config) otherDefaults() map[string]string {
+// otherDefaults returns, as a property string, the defaults of a guest that is no modern x86 VM under KVM.
+func (c Config) otherDefaults() (parts string) {
 	kvm, isBool := preset.Bool(c.Text("kvm"))
 	isEmulated, isARM := isBool && !kvm, c.Text("arch") == "aarch64"
 	switch {
 	case c.isContainer():
-		return map[string]string{"arch": "amd64", "cores": ""} // A container has all of the host's cores.
+		return "arch=amd64,cores=" // A container has all of the host's cores.
 	case isARM && isEmulated:
-		return map[string]string{"cpu": "max", "machine": "virt", "vga": "virtio"}
+		return "cpu=max,machine=virt,vga=virtio"
 	case isARM:
-		return map[string]string{"cpu": "host", "machine": "virt", "vga": "virtio"}
-	}
-	defaults := map[string]string{}
-	if isEmulated {
-		defaults["cpu"] = "qemu64"
+		return "cpu=host,machine=virt,vga=virtio"
+	case isEmulated:
+		parts = "cpu=qemu64"
 	}
 	if IsOneOf(c.Text("ostype"), "wxp w2k w2k3") {
-		defaults["vga"] = "cirrus"
+		parts += ",vga=cirrus"
 	}
-	return defaults
+	return parts
 }

@@ -77,7 +77,7 @@ func (text guestConfig) layoutFault() string {
 		return ""
 	}
 	var inNodes float64
-	for i := range numaNodes {
+	for i := range NUMANodes {
 		key := "numa" + strconv.Itoa(i)
 		if node := Split(text(key), ""); len(node) > 0 {
 			if why := text.nodeFault(node); why != "" {
