@@ -18,7 +18,7 @@ func (p place) compare() *edit {
 	case !p.config.IsSet():
 		return p.drop()
 	case p.covers(ignored, p.config):
-		return p.dropMasks(p.remote)
+		return p.dropMasks()
 	case p.startsWriteOnly(p.config):
 		return p.compareWriteOnly()
 	}
@@ -27,10 +27,9 @@ func (p place) compare() *edit {
 		return p.acceptEcho(kind)
 	case p.readsAs():
 		return p.replaceUnless(true)
+	case p.isReset(p.config) && p.resetIsDone(p.remote):
+		return nil
 	case p.isReset(p.config):
-		if p.resetIsDone(p.remote) {
-			return nil
-		}
 		return p.record(OpRemove)
 	case !p.remote.IsSet():
 		return p.add()
@@ -41,7 +40,7 @@ func (p place) compare() *edit {
 // compareItem adds an item, or an alternative, even if all its members are
 // defaults: that it exists is the point. No echo explains its absence.
 func (p place) compareItem() *edit {
-	if p.remote.IsSet() || p.covers(ignored|writeOnly, p.config) || p.isReset(p.config) || p.readsAs() {
+	if p.remote.IsSet() || p.covers(unreadable, p.config) || p.isReset(p.config) || p.readsAs() {
 		return p.compare()
 	}
 	return p.record(OpAdd)
@@ -85,7 +84,10 @@ func (p place) replaceUnless(same bool) *edit {
 // server's id never moves to another item.
 func (p place) compareUndeclared() *edit {
 	c, arePaired := p.pairUndeclared()
-	if !arePaired || c.anyDiffersInNull() {
+	for m := range c.each(&c.config) {
+		arePaired = arePaired && !m.differsInNull()
+	}
+	if !arePaired {
 		return p.record(OpReplace)
 	}
 	mark := len(p.changes)
@@ -104,7 +106,7 @@ func (p place) pairUndeclared() (_ childPairs, arePaired bool) {
 		return c, true
 	}
 	// A secret would stay at its position while its item moves.
-	losesSecret := p.reaches(writeOnly|ignored) && p.config.Raw() != p.remote.Raw() && c.anyItemMoved()
+	losesSecret := p.reaches(unreadable) && p.config.Raw() != p.remote.Raw() && c.anyItemMoved()
 	if c.lineup != nil {
 		c.lineup, c.echo.In, c.isEchoComplete = nil, node{}, false
 	}
@@ -121,23 +123,10 @@ func (c *childPairs) anyItemMoved() bool {
 	})
 }
 
-func hasNulls(list node) bool { return list.CountSet() < list.Len() }
-
-func (c *childPairs) anyDiffersInNull() bool {
-	if hasNulls(c.config.In) || hasNulls(c.remote.In) {
-		for m := range c.each(&c.config) {
-			if m.differsInNull() {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // differsInNull is for an item of an undeclared list, where null is a value. It
 // also stands there in place of a mask.
 func (p *place) differsInNull() bool {
-	return p.config.IsSet() != p.remote.IsSet() && !p.covers(ignored|writeOnly, cmp.Or(setOrAbsent(p.config), p.remote))
+	return p.config.IsSet() != p.remote.IsSet() && !p.covers(unreadable, cmp.Or(setOrAbsent(p.config), p.remote))
 }
 
 // compareInside goes on inside a wrapped value, unless an alias or the like makes the two equal.
@@ -219,7 +208,7 @@ func (p place) add() *edit {
 // part of it is removed.
 func (p place) drop() *edit {
 	if !p.isAbandoned() {
-		return p.dropMasks(p.remote)
+		return p.dropMasks()
 	}
 	if p.startsWriteOnly(p.previous) {
 		return p.compareWriteOnly()
@@ -228,20 +217,24 @@ func (p place) drop() *edit {
 	// the server's parts alone are not valid.
 	if p.Embedded == JSON || p.anyLoneItem() {
 		if inner := p.unwrapped(); inner.wasShared() {
-			return p.dropInside(inner)
+			mark := len(p.changes)
+			merged := inner.dropChildren()
+			if merged != nil && merged.Remove {
+				return p.replaceSince(mark, OpRemove)
+			}
+			p.finishSince(mark, merged)
+			return p.rewrap(merged, inner.remote, p.remote)
 		}
 	}
 	switch {
 	case p.wasShared():
 		return p.dropChildren()
 	case p.remote.IsSet() && p.outlivesConfig():
-		return p.dropMasks(p.remote)
-	case p.remote.IsSet():
-		return p.record(OpRemove)
-	case p.reaches(writeOnly) && p.hasSharedMembers(p.previous):
+		return p.dropMasks()
+	case !p.remote.IsSet() && p.reaches(writeOnly) && p.hasSharedMembers(p.previous):
 		// An API may leave out an object that holds only write-only values.
 		return p.compareChildren(object)
-	case !p.sameWriteOnly():
+	case p.remote.IsSet() || !p.sameWriteOnly():
 		return p.record(OpRemove)
 	}
 	return nil
@@ -250,7 +243,7 @@ func (p place) drop() *edit {
 // dropItem removes a list item whole, with the fields that the server added.
 func (p place) dropItem() *edit {
 	if !p.isAbandoned() || !p.remote.IsSet() {
-		return p.dropMasks(p.remote)
+		return p.dropMasks()
 	}
 	if p.outlivesConfig() {
 		return p.drop()
@@ -286,16 +279,6 @@ func (p place) dropChildren() *edit {
 		return p.replaceSince(mark, OpRemove)
 	}
 	return merged
-}
-
-func (p place) dropInside(inner place) *edit {
-	mark := len(p.changes)
-	merged := inner.dropChildren()
-	if merged != nil && merged.Remove {
-		return p.replaceSince(mark, OpRemove)
-	}
-	p.finishSince(mark, merged)
-	return p.rewrap(merged, inner.remote, p.remote)
 }
 
 // checkConfig reports what is malformed, under the rules, in a value about to be sent.

@@ -117,7 +117,7 @@ func afterEdits(edits *edit) func(*listItem) node {
 
 // listLike writes items as an array or, if like is an object, under keys that count from its least.
 func listLike(like node, items []node) node {
-	if like.Kind() != jsontree.Object {
+	if !like.IsObject() {
 		return arrayOf(items...)
 	}
 	first, _ := numberedRange(like)
@@ -143,7 +143,7 @@ func numberedRange(list node) (first, next int) {
 
 // picksOwnKeys is true for a list that Remote spells as an object, and whose keys say nothing.
 func (c *childPairs) picksOwnKeys() bool {
-	return (c.shape == keyedList || c.lineup != nil) && c.remote.In.Kind() == jsontree.Object
+	return (c.shape == keyedList || c.lineup != nil) && c.remote.In.IsObject()
 }
 
 // numberNewItems gives items added to {"0": …} the keys after Remote's last.

@@ -15,21 +15,14 @@ import (
 // readsBackAs reports whether a value that the user sent may come back as
 // remote. Unlike the others it is one way: the server expands and rounds.
 func (s *scope) readsBackAs(config, remote node) bool {
-	if s.sameValue(config, remote) {
+	if s.sameValue(config, remote) || s.RoundUp > 0 && s.sameAmount(config, remote, s.RoundUp) {
 		return true
-	}
-	if s.RoundUp > 0 {
-		sent, sentOK := s.amountOf(config)
-		got, gotOK := s.amountOf(remote)
-		if sentOK && gotOK && sent.RoundUp(s.RoundUp).Equal(got) {
-			return true
-		}
 	}
 	return slices.ContainsFunc(s.aliasesOf(config), func(alias node) bool { return s.sameValue(alias, remote) })
 }
 
 func (s *scope) aliasesOf(config node) []node {
-	if len(s.aliases) == 0 || config.IsContainer() {
+	if s.aliases == nil || config.IsContainer() {
 		return nil
 	}
 	return s.aliases[s.normalise(config.Text())]
@@ -45,30 +38,24 @@ func (s *scope) equivalent(config, remote node) bool {
 
 // sameValue reports whether two values are spellings of one.
 func (s *scope) sameValue(a, b node) bool {
-	if jsontree.Equal(a, b) {
-		return true
-	}
-	if !isScalar(a) || !isScalar(b) {
-		return false
-	}
-	if sameScalar(a, b, s.Loose, s.normalise) {
-		return true
-	}
+	return s.sameText(a, b, s.normalise) || s.sameAmount(a, b, 0)
+}
+
+// sameAmount first rounds a up to a multiple, unless that is 0.
+func (s *scope) sameAmount(a, b node, multiple int64) bool {
 	x, xOK := s.amountOf(a)
 	y, yOK := s.amountOf(b)
-	return xOK && yOK && x.Equal(y)
+	return xOK && yOK && x.RoundUp(multiple).Equal(y)
 }
 
-// sameItemKey compares members that identify list items.
-func (s *scope) sameItemKey(a, b node) bool {
-	return jsontree.Equal(a, b) || sameScalar(a, b, s.Loose, s.fold)
-}
-
-func sameScalar(a, b node, loose bool, normalise func(string) string) bool {
-	if a.Kind() == b.Kind() {
-		return a.Kind() == jsontree.String && normalise(a.Text()) == normalise(b.Text())
+func (s *scope) sameText(a, b node, normalise func(string) string) bool {
+	switch {
+	case a.Kind() == jsontree.String && b.Kind() == jsontree.String:
+		return a.Raw() == b.Raw() || normalise(a.Text()) == normalise(b.Text())
+	case s.Loose && a.Kind() != b.Kind() && isScalar(a) && isScalar(b):
+		return looseForm(a, normalise) == looseForm(b, normalise)
 	}
-	return loose && looseForm(a, normalise) == looseForm(b, normalise)
+	return jsontree.Equal(a, b)
 }
 
 // looseForm is the same text for all scalars that Loose could find equal.
@@ -214,15 +201,15 @@ func (s *scope) itemBucket(item node) string {
 // sameExactly compares an atomic value, passing over only what can never be
 // read back as it was sent. Either side may be absent.
 func (p place) sameExactly(config, remote node) bool {
-	unreadable := ignored | writeOnly
+	skipped := unreadable
 	if p.inWriteOnly {
-		unreadable = ignored
+		skipped = ignored
 	}
 	config, remote = setOrAbsent(config), setOrAbsent(remote)
 	switch {
-	case !p.reaches(unreadable | resettable):
+	case !p.reaches(skipped | resettable):
 		return jsontree.Equal(config, remote)
-	case p.covers(unreadable, cmp.Or(config, remote)):
+	case p.covers(skipped, cmp.Or(config, remote)):
 		return true
 	case p.resetValue.Exists() && (!config.Exists() || p.isReset(config)):
 		return p.resetIsDone(remote)
@@ -240,20 +227,16 @@ func (p place) sameExactly(config, remote node) bool {
 		return jsontree.Equal(config, remote)
 	case !config.Exists() || !remote.Exists():
 		// An object may come and go with its unreadable members, but {} is a value.
-		if either.Kind() != jsontree.Object || either.CountSet() == 0 {
+		if !either.IsObject() || either.CountSet() == 0 {
 			return false
 		}
-	case config.Kind() != remote.Kind(), config.Kind() == jsontree.Array && config.Len() != remote.Len():
+	case config.Kind() != remote.Kind(), config.IsArray() && config.Len() != remote.Len():
 		return false
 	}
-	ofConfig, ofRemote := lookup{In: config}, lookup{In: remote}
-	for i, child := range config.Children() {
-		if name := config.NameOf(i, child); !p.under(p.child(name)).sameExactly(child, ofRemote.Child(name)) {
-			return false
-		}
-	}
-	for i, child := range remote.Children() {
-		if name := remote.NameOf(i, child); !ofConfig.Child(name).Exists() && !p.under(p.child(name)).sameExactly(node{}, child) {
+	c := childPairs{at: &p} // With no shape, it pairs children by their names alone.
+	c.config.In, c.remote.In = config, remote
+	for m := range c.union(&c.config, &c.remote) {
+		if !m.sameExactly(m.config, m.remote) {
 			return false
 		}
 	}

@@ -132,18 +132,17 @@ func (d *draft) find(names ...string) *draft {
 	if d == nil || len(names) == 0 {
 		return d
 	}
-	isArray := d.value.Kind() == jsontree.Array
 	if d.members == nil {
 		d.members = map[string]*draft{}
 		for _, child := range d.value.Children() {
 			part := &draft{value: child, rawKey: child.RawKey()}
 			d.children = append(d.children, part)
-			if !isArray {
+			if d.value.IsObject() {
 				d.members[child.Key()] = part
 			}
 		}
 	}
-	if position, ok := jsontree.Position(names[0]); ok && isArray && position < len(d.children) {
+	if position, ok := jsontree.Position(names[0]); ok && d.value.IsArray() && position < len(d.children) {
 		return d.children[position].find(names[1:]...)
 	}
 	return d.members[names[0]].find(names[1:]...)
@@ -193,18 +192,18 @@ func (d *draft) remove(name string) {
 	if child := d.find(name); child != nil {
 		child.reset(node{})
 		delete(d.members, name)
-		if d.value.Kind() == jsontree.Array {
+		if d.value.IsArray() {
 			d.children = slices.Delete(d.children, positionOf(name), positionOf(name)+1)
 		}
 	}
 }
 
 func (d *draft) overlay(value node) {
-	if value.Kind() != jsontree.Object {
+	if !value.IsObject() {
 		d.reset(value)
 		return
 	}
-	if d.value.Kind() != jsontree.Object {
+	if !d.value.IsObject() {
 		d.reset(jsontree.EmptyObject)
 	}
 	for key, member := range (Value{value}).Members() {
@@ -212,7 +211,6 @@ func (d *draft) overlay(value node) {
 	}
 }
 
-// current returns the value as it is now.
 func (d *draft) current() node {
 	if d.children == nil {
 		return cmp.Or(d.value, jsontree.EmptyObject)

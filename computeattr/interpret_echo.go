@@ -3,7 +3,6 @@ package computeattr
 import (
 	"strings"
 
-	"github.com/computekit/computekit/computeattr/internal/jsontree"
 	"github.com/computekit/computekit/internal/evidence"
 )
 
@@ -16,7 +15,7 @@ func (p place) isEdited() bool { return p.knowsApplied && !p.isUnedited() }
 func (p place) isUnedited() bool { return p.knowsApplied && p.same(ignored, p.config, p.applied) }
 
 func (p place) holdsEcho() bool {
-	return p.echo.Exists() && p.same(ignored|writeOnly, p.remote, p.echo)
+	return p.echo.Exists() && p.same(unreadable, p.remote, p.echo)
 }
 
 // isAsLastApplyLeftIt reports, under the echo, that there was neither an edit nor drift.
@@ -33,7 +32,7 @@ func (p place) readsAs() bool {
 	if p.isEdited() {
 		return !p.holdsApplied() && p.wouldHarm()
 	}
-	wasStoredAsSent := p.echo.IsSet() && p.same(ignored|writeOnly, p.config, p.echo)
+	wasStoredAsSent := p.echo.IsSet() && p.same(unreadable, p.config, p.echo)
 	return !wasStoredAsSent || p.wouldHarm()
 }
 
@@ -53,7 +52,6 @@ func (p place) holdsApplied() bool {
 	return p.applied.IsSet() && (p.equivalent(p.applied, p.remote) || p.holdsEcho() || p.mayReadAs(p.applied, p.remote))
 }
 
-// mayReadAs asks the rule's ReadsAs, if it has one.
 func (s *scope) mayReadAs(config, remote node) bool {
 	return s.ReadsAs != nil && s.ReadsAs(Value{config}, Value{setOrAbsent(remote)})
 }
@@ -92,13 +90,13 @@ func (p place) isJudgedInParts() bool {
 	switch {
 	case sh != scalar && p.reaches(readFrom&^p.set): // A part may be shown elsewhere.
 		return sh == other || !p.remote.IsSet()
-	case sh != other:
+	case sh == undeclaredList && (p.remote.Len() < p.config.Len() || hasNulls(p.config) || hasNulls(p.remote)):
 		return false
-	case sh == undeclaredList && !p.Atomic && p.Equal == nil:
-		return p.remote.Len() >= p.config.Len() && !hasNulls(p.config) && !hasNulls(p.remote)
 	}
-	return p.isShared(sh)
+	return sh == other && p.isTakenApart(sh)
 }
+
+func hasNulls(list node) bool { return list.CountSet() < list.Len() }
 
 // acceptEcho plans a value that the echo explains. It is no change, but an update
 // of something else may have to carry the user's text in place of the server's.
@@ -135,7 +133,7 @@ type judging struct{ skipsLists, isStrict bool }
 func (j judging) value(at *scope, sent, got node) evidence.Kind {
 	got = setOrAbsent(got)
 	switch {
-	case !sent.IsSet() || sent.Raw() == got.Raw() || at.covers(writeOnly|ignored, sent):
+	case !sent.IsSet() || sent.Raw() == got.Raw() || at.covers(unreadable, sent):
 		return evidence.Same
 	case !j.isStrict && at.covers(serverDecides, sent):
 		return evidence.Filled // As for a placeholder, any answer will do, and the user's text is sent.
@@ -242,9 +240,9 @@ func (j judging) items(at *scope, sent, got node) (kind evidence.Kind) {
 		}
 	}
 	for _, it := range l.lacking(inConfig, inRemote) {
-		isRepeat := it.value.Kind() < jsontree.Array && held[it.value.Raw()]
+		isRepeat := !it.value.IsContainer() && held[it.value.Raw()]
 		kind = max(kind, evidence.Order)
-		if !isRepeat && !item.covers(writeOnly|ignored, it.value) {
+		if !isRepeat && !item.covers(unreadable, it.value) {
 			return evidence.MissingItem
 		}
 	}

@@ -37,9 +37,10 @@ func (p place) compareWriteOnly() *edit {
 	merged := &edit{Quiet: len(p.changes) == mark, Base: cmp.Or(p.previous, jsontree.NullValue)}
 	if p.config.IsSet() && !p.isReset(p.config) {
 		merged.Value = p.asSent(p.config)
-	} else if merged.Remove = true; merged.Quiet && !p.remote.Exists() {
+	} else if merged.Quiet && !p.remote.Exists() {
 		return nil
 	}
+	merged.Remove = !merged.Value.Exists()
 	return merged
 }
 
@@ -66,11 +67,11 @@ func (p place) keepWhole() *edit {
 }
 
 // dropMasks takes write-only values out of a part of Remote that stays as it is.
-func (p place) dropMasks(remote node) *edit {
+func (p place) dropMasks() *edit {
 	if p.inWriteOnly {
 		return nil
 	}
-	return quiet(p.restore(writeOnly, node{}, remote))
+	return quiet(p.restore(writeOnly, node{}, p.remote))
 }
 
 // restored returns remote with known's write-only values in place of its own.

@@ -35,13 +35,11 @@ func (p place) findItems(lists map[string][]Item) {
 		l, pointer := c.order(), p.pointer()
 		for _, it := range append(l.lacking(inConfig), l.lacking(inPrevious, inConfig)...) {
 			number := it.row.number
-			lists[pointer] = append(lists[pointer], Item{number(inPrevious), number(inConfig), number(inRemote), number(inApplied), number(inEcho)})
+			item := Item{number(inPrevious), number(inConfig), number(inRemote), number(inApplied), number(inEcho)}
+			lists[pointer] = append(lists[pointer], item)
 		}
 	}
-	c.eachConfigured(func(m member) {
-		c.checkRemote(&m)
-		m.findItems(lists)
-	})
+	c.eachConfigured(func(m member) { m.findItems(lists) })
 }
 
 func (r *row) number(d document) int {
@@ -67,7 +65,6 @@ func (r Rules) Pair(pointer string, config, remote Value) ([]int, error) {
 	c := list.with(sides{config: config.node, remote: remote.node}).pair(list.shapeOf(config.node))
 	positions := slices.Repeat([]int{-1}, config.node.Len())
 	c.eachConfigured(func(m member) {
-		c.checkRemote(&m)
 		if m.remote.IsSet() {
 			positions[c.config.Found] = c.remote.Found
 		}

@@ -30,9 +30,11 @@ func (r Rules) Misspelt(config, remote Blob) []Misspelling {
 		}
 		c := p.pair(p.shapeOf(p.config))
 		c.eachConfigured(func(m member) {
-			if isKnown := m.remote.Exists() || p.branchesNaming(m.name) != nil || c.isUnit(m.name); isKnown || c.shape != object {
+			isKnown := m.remote.Exists() || p.branchesNaming(m.name) != nil || c.isUnit(m.name)
+			if isKnown || c.shape != object {
 				visit(m.place)
-			} else if doubts++; doubts <= maxDoubts && len(m.name) <= maxKeySize {
+			} else if doubts < maxDoubts && len(m.name) <= maxKeySize {
+				doubts++
 				if nearest := c.nearestKey(m.name); nearest != "" {
 					found = append(found, Misspelling{m.pointer(), nearest})
 				}

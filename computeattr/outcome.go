@@ -78,7 +78,7 @@ type outcomeWalk struct {
 // judgeValue returns the edits that turn the read after into Echo, and Config into
 // Applied. Outside lists and strings it trims what no plan will look at.
 func (o *outcomeWalk) judgeValue(was, is place, trims bool) (echo, applied *edit) {
-	if is.covers(writeOnly|ignored, is.config) {
+	if is.covers(unreadable, is.config) {
 		return nil, nil
 	}
 	inner, hasParts := is.parts()
@@ -106,7 +106,7 @@ func (o *outcomeWalk) judgeValue(was, is place, trims bool) (echo, applied *edit
 }
 
 func isAsBefore(was, is place) bool {
-	return was.knowsApplied && is.same(ignored|writeOnly, was.remote, is.remote)
+	return was.knowsApplied && is.same(unreadable, was.remote, is.remote)
 }
 
 // judgeWhole is judgeValue for a value that is not taken in parts. The read after the

@@ -37,8 +37,8 @@ func (g *beforeAndAfter) followItems() {
 	}
 	candidates := slices.DeleteFunc(now.lacking(inRemote, inConfig), func(it *listItem) bool { return isStranger[it] })
 	now.join(now.lacking(inConfig, inRemote), candidates, match.Stored, match.None)
-	now.join(now.lists[inConfig], now.lists[inApplied], match.Stored, match.None)
-	now.join(now.lists[inRemote], now.lists[inEcho], match.Stored, match.None)
+	now.follow(inConfig, inApplied, match.Stored)
+	now.follow(inRemote, inEcho, match.Stored)
 	g.after.lineup = now
 
 	// Echo leaves out an item that the next plan would take for one of the user's.

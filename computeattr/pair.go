@@ -9,7 +9,6 @@ import (
 
 // The files pair*.go say which value in each document is the same thing.
 
-// document names one of the five inputs.
 type document uint8
 
 const (
@@ -40,6 +39,14 @@ type childPairs struct {
 	amounts   map[string]*scope // the members whose unit was guessed
 	additions map[node]*edit    // by Config's item, where the order matters
 	edits     []*edit
+}
+
+// put sets an entry of a map, which most containers never need to make.
+func put[K comparable, V any](entries *map[K]V, key K, value V) {
+	if *entries == nil {
+		*entries = map[K]V{}
+	}
+	(*entries)[key] = value
 }
 
 // side is one document's container. It holds nothing if that has another shape.
@@ -83,7 +90,6 @@ func (c *childPairs) sides() [documents]*side {
 	return [...]*side{&c.previous, &c.config, &c.remote, &c.applied, &c.echo}
 }
 
-// pair pairs the children of those values that have the shape.
 func (p place) pair(sh shape) childPairs {
 	c := p.pairWithoutHistory(sh)
 	if c.followsItems() {
@@ -92,7 +98,8 @@ func (p place) pair(sh shape) childPairs {
 	return c
 }
 
-// pairWithoutHistory is pair for documents that have no history. It pairs items without keys by position.
+// pairWithoutHistory pairs the children of those values that have the shape, and
+// items without keys by position.
 func (p place) pairWithoutHistory(sh shape) childPairs {
 	c := childPairs{at: &p, shape: sh}
 	sides := c.sides()
@@ -163,17 +170,16 @@ func (c *childPairs) accountForMissingEcho(m *member) {
 // find returns a child's counterpart. If there are several, it returns the first and says so.
 func (c *childPairs) find(in *side, m *member, child node) (found node, ambiguous bool) {
 	switch {
-	case !in.In.Exists():
+	case !in.In.Exists() || m.row != nil && !m.row.has(in.document):
 		return node{}, false
 	case c.shape == keyedList:
-		return in.Search(m.hash, c.at.scope.hashItem, func(other node) bool { return child == other || c.at.sameItem(child, other) })
+		isSame := func(other node) bool { return child == other || c.at.sameItem(child, other) }
+		return in.Search(m.hash, c.at.scope.hashItem, isSame)
 	case c.shape == object && c.at.FoldKeys:
 		return findFolded(&in.lookup, m.name)
-	case c.lineup != nil && m.row.has(in.document):
+	case m.row != nil:
 		in.Found = m.row[in.document].position
 		return m.row[in.document].value, false
-	case c.lineup != nil:
-		return node{}, false
 	}
 	return in.Child(m.name), false
 }
@@ -190,7 +196,6 @@ func (c *childPairs) findItem(in *side, item node) (found node, ambiguous bool) 
 	return c.find(in, &member{hash: hash}, item)
 }
 
-// each enters the children of one side.
 func (c *childPairs) each(lead *side) iter.Seq[member] { return c.union(lead, &side{}) }
 
 // union enters the children of first, then those that only second has.
@@ -212,16 +217,17 @@ func (c *childPairs) union(first, second *side) iter.Seq[member] {
 // A null in a keyed array counts, since it lacks its key.
 func (c *childPairs) eachConfigured(visit func(member)) {
 	for i, child := range c.config.In.Children() {
-		if child.IsSet() || c.shape == keyedList && c.config.In.Kind() == jsontree.Array {
+		if child.IsSet() || c.shape == keyedList && c.config.In.IsArray() {
 			m := c.enter(&c.config, i, child)
 			m.fail(c.checkIdentity(&m))
+			c.checkRemote(&m)
 			visit(m)
 		}
 	}
 }
 
-// view puts in m what is compared in place of the child itself. It returns false
-// for a child that is only a part of another's value.
+// view puts in m what is compared in place of the child itself: the value at the path
+// where Remote shows it, or the amount with its unit. It returns false for such a unit.
 func (c *childPairs) view(m *member) bool {
 	if c.isUnit(m.name) {
 		return false
@@ -248,12 +254,11 @@ func (c *childPairs) addEdit(e *edit, target node, name string) {
 	}
 }
 
-// addEditOfRemote notes an edit of Remote's child.
 func (c *childPairs) addEditOfRemote(e *edit, m *member) {
 	switch {
 	case e == nil:
 		return
-	case e.Remove && e.Quiet && c.shape != keyedList && c.remote.In.Kind() == jsontree.Array:
+	case e.Remove && e.Quiet && c.shape != keyedList && c.remote.In.IsArray():
 		e = &edit{Value: jsontree.NullValue, Quiet: true} // the items after a mask keep their positions
 	case m.remote != m.target || m.UnitFrom != "" && c.shape == object:
 		// An edit of a view becomes one of the whole child.

@@ -3,7 +3,6 @@ package computeattr
 import (
 	"slices"
 
-	"github.com/computekit/computekit/computeattr/internal/jsontree"
 	"github.com/computekit/computekit/internal/match"
 )
 
@@ -32,10 +31,10 @@ func (c *childPairs) lineUpByHistory() *lineup {
 		sent = inApplied
 	}
 	if c.echo.In.Exists() {
-		l.join(l.lists[inApplied], l.lists[inEcho], match.Stored, match.None)
-		l.join(l.lists[inEcho], l.lists[inRemote], match.Reread, match.None)
+		l.follow(inApplied, inEcho, match.Stored)
+		l.follow(inEcho, inRemote, match.Reread)
 	} else {
-		l.join(l.lists[sent], l.lists[inRemote], match.Stored, match.None)
+		l.follow(sent, inRemote, match.Stored)
 	}
 	// The user may just have given an item the name that the server gave it, such as
 	// its MAC address. That outweighs what it was sent as.
@@ -43,8 +42,13 @@ func (c *childPairs) lineUpByHistory() *lineup {
 		l.join(l.lists[inConfig], l.lists[inRemote], match.Stored, match.Key)
 	}
 	l.join(l.lacking(sent, inConfig), l.lacking(inConfig, sent, inRemote), match.Edited, match.None)
-	if c.at.knowsApplied {
-		l.findPrevious(c.previous.In.Raw() == c.config.In.Raw())
+	if c.at.knowsApplied && c.previous.In.Raw() == c.config.In.Raw() {
+		l.follow(inConfig, inPrevious, match.Stored)
+	} else if c.at.knowsApplied {
+		// Previous is Applied with drift in it, or else a later configuration whose apply failed or was ignored.
+		l.join(l.lists[inApplied], l.lists[inPrevious], match.Edited, match.Equal)
+		l.join(l.lacking(inConfig, inApplied), l.lacking(inPrevious, inApplied), match.Edited, match.Equal)
+		l.join(l.lacking(inApplied, inPrevious), l.lacking(inPrevious, inApplied, inConfig), match.Stored, match.None)
 	}
 
 	// An item that the user had sent may have arrived after the last read.
@@ -58,25 +62,20 @@ func (c *childPairs) lineUpByHistory() *lineup {
 // pairNewItems looks in Remote for the items that the user has not sent before.
 // After an apply they are new, and never an item that was somebody else's.
 func (c *childPairs) pairNewItems(l *lineup, sent document) {
-	added := func() []*listItem { return l.lacking(inConfig, inRemote, inEcho) }
-	others := func() []*listItem { return l.lacking(inRemote, inConfig, sent, inPrevious) }
-	hasNoHistory := !c.at.knowsApplied && !c.previous.In.Exists()
-	adoptsByName := (hasNoHistory || c.at.Implied) && c.at.Identify != nil
-	// Where the server numbers the items, a number says more than the values, which the user may be changing.
-	isNumbered := c.remote.In.Kind() == jsontree.Object
+	adopts := c.at.Implied || !c.at.knowsApplied && !c.previous.In.Exists()
+	least := match.Key
 	switch {
-	case adoptsByName && !isNumbered:
-		l.join(added(), others(), match.Stored, match.None)
-	case adoptsByName || c.at.Implied:
-		l.join(added(), others(), match.Stored, match.Key)
-		l.joinByPosition()
-	case hasNoHistory:
-		l.join(added(), others(), match.Stored, match.Shared)
-		l.joinByPosition()
+	case adopts && c.at.Identify != nil && !c.remote.In.IsObject():
+		least = match.None // In an object, the server's numbers say more than the values, which the user may be changing.
+	case c.at.Implied || adopts && c.at.Identify != nil:
+	case adopts:
+		least = match.Shared
 	case !c.at.knowsApplied || c.shape == undeclaredList:
-		l.join(added(), others(), match.Stored, match.Equal)
-	default:
-		l.join(added(), others(), match.Stored, match.Key)
+		least = match.Equal
+	}
+	l.join(l.lacking(inConfig, inRemote, inEcho), l.lacking(inRemote, inConfig, sent, inPrevious), match.Stored, least)
+	if adopts && least != match.None {
+		l.joinByPosition()
 	}
 }
 
@@ -89,7 +88,8 @@ func (l *lineup) joinByPosition() {
 		if len(config) != len(remote) || !l.at.Ordered {
 			j, found = slices.BinarySearchFunc(remote, added.number, func(it *listItem, number int) int { return it.number - number })
 		}
-		if found && !added.row.has(inEcho) && !remote[j].row.has(inApplied) && !remote[j].row.has(inPrevious) && l.mayBeOne(added, remote[j]) {
+		isUnclaimed := found && !remote[j].row.has(inApplied) && !remote[j].row.has(inPrevious)
+		if isUnclaimed && !added.row.has(inEcho) && l.mayBeOne(added, remote[j]) {
 			link(added, remote[j])
 		}
 	}
@@ -97,30 +97,15 @@ func (l *lineup) joinByPosition() {
 
 // mayBeOne is false for items that Identify tells apart.
 func (l *lineup) mayBeOne(a, b *listItem) bool {
-	if l.at.Identify == nil {
-		return true
-	}
-	kind, name := l.at.Identify(Value{a.value})
-	otherKind, otherName := l.at.Identify(Value{b.value})
+	kind, name := l.identify(a)
+	otherKind, otherName := l.identify(b)
 	return kind == otherKind && (name == otherName || name == "" || otherName == "")
-}
-
-// findPrevious pairs Previous, which is Applied with drift in it, or else a later
-// configuration whose apply failed or was ignored.
-func (l *lineup) findPrevious(isConfig bool) {
-	if isConfig {
-		l.join(l.lists[inConfig], l.lists[inPrevious], match.Stored, match.None)
-		return
-	}
-	l.join(l.lists[inApplied], l.lists[inPrevious], match.Edited, match.Equal)
-	l.join(l.lacking(inConfig, inApplied), l.lacking(inPrevious, inApplied), match.Edited, match.Equal)
-	l.join(l.lacking(inApplied, inPrevious), l.lacking(inPrevious, inApplied, inConfig), match.Stored, match.None)
 }
 
 // lineUpAsSent pairs Config with Remote as a request with its answer.
 func (c *childPairs) lineUpAsSent() *lineup {
 	l := c.newLineup()
-	l.join(l.lists[inConfig], l.lists[inRemote], match.Stored, match.None)
+	l.follow(inConfig, inRemote, match.Stored)
 	return l
 }
 

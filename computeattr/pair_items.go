@@ -33,13 +33,6 @@ type lineup struct {
 	isUnclear bool
 }
 
-func numberOf(list node, position int, child node) (number int, ok bool) {
-	if list.Kind() == jsontree.Object {
-		return jsontree.Position(child.Key())
-	}
-	return position, true
-}
-
 // newLineup gives each item a row of its own. A null is an item only in an undeclared list.
 func (c *childPairs) newLineup() *lineup {
 	l := &lineup{at: c.at}
@@ -48,7 +41,10 @@ func (c *childPairs) newLineup() *lineup {
 		items, rows := make([]listItem, count), make([]row, count)
 		l.lists[d], l.byPosition[d] = make([]*listItem, 0, count), make([]*listItem, count)
 		for i, child := range in.In.Children() {
-			number, isNumbered := numberOf(in.In, i, child)
+			number, isNumbered := i, true
+			if in.In.IsObject() {
+				number, isNumbered = jsontree.Position(child.Key())
+			}
 			items[i], rows[i][d], l.byPosition[d][i] = listItem{child, i, number, &rows[i]}, &items[i], &items[i]
 			if isNumbered && (child.IsSet() || c.shape == undeclaredList) {
 				l.lists[d] = append(l.lists[d], &items[i])
@@ -79,6 +75,11 @@ func (l *lineup) lacking(list document, others ...document) []*listItem {
 	return slices.DeleteFunc(slices.Clone(l.lists[list]), func(it *listItem) bool { return slices.ContainsFunc(others, it.row.has) })
 }
 
+// follow joins two whole lists, on any evidence.
+func (l *lineup) follow(from, to document, relation match.Relation) {
+	l.join(l.lists[from], l.lists[to], relation, match.None)
+}
+
 // join links the items that the matcher pairs on at least that evidence.
 func (l *lineup) join(earlier, later []*listItem, relation match.Relation, least match.Evidence) {
 	pairs := l.pair(earlier, later, relation)
@@ -97,55 +98,44 @@ func (l *lineup) pair(earlier, later []*listItem, relation match.Relation) match
 	if slices.EqualFunc(earlier, later, func(a, b *listItem) bool { return a.value.Raw() == b.value.Raw() }) {
 		partners := make([]match.Partner, len(earlier))
 		for i := range partners {
-			partners[i] = (match.Partner{Index: i, Evidence: match.Equal})
-			if l.hasName(earlier[i]) {
+			partners[i] = match.Partner{Index: i, Evidence: match.Equal}
+			if _, name := l.identify(earlier[i]); name != "" {
 				partners[i].Evidence = match.Key
 			}
 		}
 		return match.Pairs{Partners: partners}
 	}
 	// What the server shows in place of a write-only value is no evidence.
-	skipped := writeOnly | ignored
+	skipped := unreadable
 	if relation == match.Edited {
 		skipped = 0
 	}
-	lists := match.Lists{Earlier: l.describeAll(earlier, skipped), Later: l.describeAll(later, skipped), Relation: relation}
+	lists := match.Lists{Earlier: l.describe(skipped, earlier...), Later: l.describe(skipped, later...), Relation: relation}
 	lists.IsRespelt = func(i, j int) bool {
 		return l.at.anyChild().judgeOutsideLists(earlier[i].value, later[j].value).Verdict() == evidence.Respelling
 	}
-	if relation == match.Reread {
-		for i, it := range earlier {
-			lists.Earlier[i].MarkGiven(l.describe(it.row[inApplied], skipped))
+	for i, it := range earlier {
+		if relation == match.Reread && it.row.has(inApplied) {
+			lists.Earlier[i].MarkSent(l.describe(skipped, it.row[inApplied])[0])
 		}
 	}
 	return lists.Pair()
 }
 
-func (l *lineup) hasName(it *listItem) bool {
+func (l *lineup) identify(it *listItem) (kind, name string) {
 	if l.at.Identify == nil {
-		return false
+		return "", ""
 	}
-	_, name := l.at.Identify(Value{it.value})
-	return name != ""
+	return l.at.Identify(Value{it.value})
 }
 
-func (l *lineup) describeAll(items []*listItem, skipped fields) []match.Item {
+func (l *lineup) describe(skipped fields, items ...*listItem) []match.Item {
 	described := make([]match.Item, len(items))
 	for i, it := range items {
-		described[i] = l.describe(it, skipped)
+		described[i].Number = it.number
+		described[i].Kind, described[i].Name = l.identify(it)
+		l.at.anyChild().addValues(&described[i], match.Top(l.at.name), it.value, skipped, matchedDepth)
 	}
-	return described
-}
-
-func (l *lineup) describe(it *listItem, skipped fields) (described match.Item) {
-	if it == nil {
-		return described
-	}
-	described.Number = it.number
-	if l.at.Identify != nil {
-		described.Kind, described.Name = l.at.Identify(Value{it.value})
-	}
-	l.at.anyChild().addValues(&described, match.Top(l.at.name), it.value, skipped, matchedDepth)
 	return described
 }
 

@@ -1,16 +1,6 @@
 package computeattr
 
-import (
-	"cmp"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-	"unicode"
-
-	"github.com/computekit/computekit/computeattr/internal/jsontree"
-	"github.com/computekit/computekit/internal/properties"
-)
+import "github.com/computekit/computekit/computeattr/internal/jsontree"
 
 // shape says how the children of a value are paired with those of another.
 type shape uint8
@@ -25,14 +15,14 @@ const (
 )
 
 func (s *scope) shapeOf(n node) shape {
-	switch kind := n.Kind(); {
-	case kind < jsontree.Array:
+	switch {
+	case !n.IsContainer():
 		return scalar
-	case kind == jsontree.Object && (!s.Indexed || hasOnlyNames(n) && s.child("0").Indexed):
+	case n.IsObject() && (!s.Indexed || hasOnlyNames(n) && s.child("0").Indexed):
 		return object
 	case s.KeyedBy != nil:
 		return keyedList
-	case s.Unordered && kind == jsontree.Array:
+	case s.Unordered && n.IsArray():
 		return unorderedList
 	case s.Indexed:
 		return indexedList
@@ -50,11 +40,13 @@ func (s *scope) shapesOf(a, b node) (shape, shape) {
 	return shapeA, shapeB
 }
 
-// isShared reports whether the user and the server can each own children of a
-// value of this shape.
-func (s *scope) isShared(sh shape) bool {
-	return !s.Atomic && s.Equal == nil && (sh == object || sh == keyedList || sh == indexedList)
+// isTakenApart reports whether the children of a value of this shape are compared one by one.
+func (s *scope) isTakenApart(sh shape) bool {
+	return !s.Atomic && s.Equal == nil && sh != scalar && sh != unorderedList
 }
+
+// isShared reports whether the user and the server can each own some of them.
+func (s *scope) isShared(sh shape) bool { return s.isTakenApart(sh) && sh != undeclaredList }
 
 // hasSharedMembers is false for {}, which asks that the object exist.
 func (s *scope) hasSharedMembers(n node) bool {
@@ -63,7 +55,7 @@ func (s *scope) hasSharedMembers(n node) bool {
 
 func isScalar(n node) bool { return n.IsSet() && !n.IsContainer() }
 
-func isEmptyObject(n node) bool { return n.Kind() == jsontree.Object && n.CountSet() == 0 }
+func isEmptyObject(n node) bool { return n.IsObject() && n.CountSet() == 0 }
 
 func setOrAbsent(n node) node {
 	if n.IsSet() {
@@ -84,11 +76,8 @@ func hasOnlyScalars(list node) bool {
 // hasOnlyNames reports whether n is an object that sets something, and none of
 // whose keys is a position. It is not a spelling of a list.
 func hasOnlyNames(n node) bool {
-	if n.Kind() != jsontree.Object {
-		return false
-	}
 	for _, member := range n.Children() {
-		if isPosition(member.Key()) {
+		if n.IsArray() || isPosition(member.Key()) {
 			return false
 		}
 	}
@@ -103,173 +92,4 @@ func isPosition(name string) bool {
 func positionOf(name string) int {
 	position, _ := jsontree.Position(name)
 	return position
-}
-
-// A value is wrapped if it stands for another document. It is a string in some
-// format, a loose number or boolean that is a bare value of one, or a lone item:
-// an indexed list's only item without the list, as conversions from XML write it.
-
-func (s *scope) isWrapped(n node) bool {
-	if s.Embedded == "" {
-		return s.isLoneItem(n)
-	}
-	takesBareValue := s.Embedded == Properties && s.DefaultKey != "" && s.Loose
-	return n.Kind() == jsontree.String || takesBareValue && isScalar(n)
-}
-
-func (s *scope) isLoneItem(n node) bool {
-	// Where the items are indexed too, the item would be a lone item again.
-	return s.Indexed && s.Embedded == "" && hasOnlyNames(n) && !s.child("0").Indexed && hasOnlyScalars(n)
-}
-
-func (p *place) anyLoneItem() bool {
-	return p.isLoneItem(p.previous) || p.isLoneItem(p.config) || p.isLoneItem(p.remote)
-}
-
-// comparesInside reports whether the values are unwrapped before they are compared.
-func (p *place) comparesInside() bool { return p.isWrapped(p.config) || p.anyLoneItem() }
-
-// unwrap returns the document that a wrapped value holds.
-func (s *scope) unwrap(n node) (node, error) {
-	switch {
-	case s.Embedded == "":
-		return arrayOf(n), nil
-	case n.Kind() != jsontree.String:
-		return jsontree.FromCompact("{" + jsontree.Quote(s.DefaultKey) + ":" + n.Raw() + "}"), nil
-	}
-	text := rewriteWith(s.Expand, n.Text())
-	switch s.Embedded {
-	case Properties:
-		parts, err := properties.Parse(text, s.DefaultKey)
-		members := make([]string, len(parts))
-		for i, part := range parts {
-			members[i] = jsontree.Quote(part.Key) + ":" + jsontree.Quote(part.Value)
-		}
-		return jsontree.FromCompact("{" + strings.Join(members, ",") + "}"), err
-	case List:
-		var words []node
-		for word := range strings.FieldsFuncSeq(text, isSeparator) {
-			words = append(words, jsontree.FromString(word))
-		}
-		return arrayOf(words...), nil
-	}
-	document, fault := parseValue([]byte(text))
-	if fault != nil {
-		fault.Path = "" // The keys in the string may be secret.
-		return node{}, fmt.Errorf("in the string, %w", fault)
-	}
-	return document, nil
-}
-
-func arrayOf(items ...node) node {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = item.Raw()
-	}
-	return jsontree.FromCompact("[" + strings.Join(texts, ",") + "]")
-}
-
-func isSeparator(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }
-
-// wrap writes a document back, in the spelling of the first of the original
-// values that has each part.
-func (s *scope) wrap(document node, originals ...node) (_ node, err error) {
-	if s.Embedded == "" {
-		if only := document.Child("0"); s.isLoneItem(originals[0]) && document.Len() == 1 && s.isLoneItem(only) {
-			return only, nil
-		}
-		return document, nil
-	}
-	texts := make([]string, len(originals))
-	for i, original := range originals {
-		texts[i] = rewriteWith(s.Expand, original.Text())
-	}
-	text := document.Raw()
-	switch s.Embedded {
-	case Properties:
-		text, err = s.joinProperties(document, texts)
-	case List:
-		text, err = joinWords(document, texts)
-	}
-	return jsontree.FromString(rewriteWith(s.Collapse, text)), err
-}
-
-// joinProperties keeps a bare part bare.
-func (s *scope) joinProperties(document node, originals []string) (string, error) {
-	wasBare := map[string]bool{}
-	for _, original := range slices.Backward(originals) {
-		parts, _ := properties.Parse(original, s.DefaultKey) // One that does not parse has no spelling to keep.
-		for _, part := range parts {
-			wasBare[part.Key] = part.Bare
-		}
-	}
-	var parts []properties.Part
-	for key, value := range (Value{document}).Members() {
-		canBeBare := (s.DefaultKey == "") == (value.Text() == "")
-		parts = append(parts, properties.Part{Key: key, Value: value.Text(), Bare: wasBare[key] && canBeBare})
-	}
-	return properties.Format(parts)
-}
-
-// joinWords keeps the separator.
-func joinWords(document node, originals []string) (string, error) {
-	all := strings.Join(originals, "") + ";" // A comma could not stand inside a property string.
-	var words []string
-	for _, word := range document.Children() {
-		if strings.ContainsFunc(word.Text(), isSeparator) {
-			return "", errors.New("an item of the list holds a separator, which the format cannot quote")
-		} else if word.IsSet() {
-			words = append(words, word.Text())
-		}
-	}
-	return strings.Join(words, string(all[strings.IndexAny(all, ",; ")])), nil
-}
-
-func rewriteWith(rewrite func(string) string, text string) string {
-	if rewrite == nil {
-		return text
-	}
-	return rewrite(text)
-}
-
-// inside returns the object or list that n stands for. It is absent if n is not
-// wrapped, does not decode, or holds a scalar.
-func (s *scope) inside(n node) node {
-	if s.Indexed && s.Embedded == "" && n.IsContainer() && !hasOnlyNames(n) {
-		return n
-	}
-	if s.isWrapped(n) {
-		if document, err := s.unwrap(n); err == nil && document.IsContainer() {
-			return document
-		}
-	}
-	return node{}
-}
-
-// opened returns what is inside n, or else n.
-func (s *scope) opened(n node) node { return cmp.Or(s.inside(n), n) }
-
-// open returns the place with each value opened.
-func (p place) open() place { return p.with(p.each(p.opened)) }
-
-// insides is inside for every side. The user's "" is a value that clears a
-// property string, not a set of no properties, which any string would satisfy.
-func (s *scope) insides(v sides) sides {
-	if s.Embedded == Properties && strings.TrimSpace(v.config.Text()) == "" {
-		v.config = node{}
-	}
-	return v.each(s.inside)
-}
-
-// unwrapped returns the place with what is inside each value.
-func (p place) unwrapped() place { return p.with(p.insides(p.sides)) }
-
-// rewrap turns an edit of the document inside a value into one of the value.
-func (p *place) rewrap(inner *edit, document node, originals ...node) *edit {
-	if inner == nil || inner.Remove || document.Exists() && document == originals[0] {
-		return inner
-	}
-	wrapped, err := p.wrap(inner.Apply(document), originals...)
-	p.fail(err)
-	return &edit{Value: wrapped, Quiet: inner.Quiet}
 }

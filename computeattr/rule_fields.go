@@ -32,6 +32,9 @@ var (
 	sensitive, resettable, oneOf     = named("sensitive"), named("reset"), named("one_of")
 	echoed, serverDecides, keepDrift = named("echo"), named("server_decides"), named("keep_drift")
 	readFrom, unitFrom               = named("read_from"), named("unit_from")
+
+	// unreadable values are never compared with what a read shows.
+	unreadable = writeOnly | ignored
 )
 
 // named takes each name in its Go or its JSON form.
@@ -102,8 +105,8 @@ var (
 // decode differs from encoding/json in that names match exactly, and in that
 // an explicit false is kept, in Off.
 func (r *Rule) decode(object node) error {
-	if kind := Kind(object.Kind()); kind != Object {
-		return fmt.Errorf("a rule is a JSON object, not a JSON %v", kind)
+	if !object.IsObject() {
+		return fmt.Errorf("a rule is a JSON object, not a JSON %v", Kind(object.Kind()))
 	}
 	path := object.Member("path")
 	if Kind(path.Kind()) == String {

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 )
 
-// segment is one step of a rule's path.
 type segment struct {
 	kind segmentKind
 	text string // the key, or its prefix
@@ -23,7 +22,7 @@ const (
 	anyDepth              // **
 )
 
-var anyKey = segment{kind: keyPrefix}
+var anyKey, anySegments = segment{kind: keyPrefix}, segment{kind: anyDepth}
 
 const maxPathSize = 16 << 10
 
@@ -46,7 +45,7 @@ func parsePath(path string) (segments []segment, err error) {
 	for part := range strings.SplitSeq(path[1:], "/") {
 		switch text, isPrefix := strings.CutSuffix(part, "*"); {
 		case part == "**":
-			segments = append(segments, segment{kind: anyDepth})
+			segments = append(segments, anySegments)
 		case strings.Contains(text, "*"):
 			return nil, errors.New("a star may only end a segment; a literal star is written ~2")
 		case isPrefix:
@@ -96,8 +95,7 @@ type branch struct {
 	id    int
 	loops bool // It follows a **.
 
-	anyKey, anyDepth *branch
-	// exact has the branches for keys and prefixes, and folded has them for FoldKeys.
+	// exact has the branch that each segment leads to, and folded has them for FoldKeys.
 	exact, folded map[segment][]*branch
 	longestPrefix int
 	// keyBits has the bit of every key that could be in exact. It spares most keys the maps.
@@ -168,31 +166,18 @@ func (t *ruleTree) add(path []segment, e entry) {
 
 // extend returns the branch that a segment leads to, which it adds if need be.
 func (t *ruleTree) extend(from *branch, by segment) *branch {
-	switch {
-	case by.kind == anyDepth && from.anyDepth != nil:
-		return from.anyDepth
-	case by == anyKey && from.anyKey != nil:
-		return from.anyKey
-	case from.exact[by] != nil:
-		return from.exact[by][0]
+	if from.exact == nil {
+		from.exact, from.folded = map[segment][]*branch{}, map[segment][]*branch{}
 	}
-	t.branches++
-	to := &branch{id: t.branches}
-	switch {
-	case by.kind == anyDepth:
-		from.anyDepth, to.loops = to, true
-	case by == anyKey:
-		from.anyKey = to
-	default:
-		if from.exact == nil {
-			from.exact, from.folded = map[segment][]*branch{}, map[segment][]*branch{}
-		}
-		folded := segment{by.kind, foldCase(by.text)}
+	if from.exact[by] == nil {
+		t.branches++
+		to, folded := &branch{id: t.branches, loops: by == anySegments}, segment{by.kind, foldCase(by.text)}
 		from.exact[by], from.folded[folded] = []*branch{to}, append(from.folded[folded], to)
-		from.keyBits |= keyBit(by.text)
-		if by.kind == keyPrefix {
-			from.longestPrefix, from.keyBits = max(from.longestPrefix, len(by.text)), math.MaxUint64
-		}
 	}
-	return to
+	if by.kind == wholeKey {
+		from.keyBits |= keyBit(by.text)
+	} else if by.text != "" {
+		from.longestPrefix, from.keyBits = max(from.longestPrefix, len(by.text)), math.MaxUint64
+	}
+	return from.exact[by][0]
 }

@@ -76,7 +76,6 @@ func (t *ruleTree) rootScope() *scope {
 // a walk can skip the parts of a document where it has nothing to find.
 func (s *scope) reaches(f fields) bool { return s.reachable&f != 0 }
 
-// child returns the scope of the member or item with that name.
 func (s *scope) child(name string) *scope {
 	if mayBeNamed := s.keyBits&keyBit(name) != 0 || s.FoldKeys && s.keyBits != 0; !mayBeNamed {
 		return s.anyChild()
@@ -128,7 +127,7 @@ func (s *scope) step(matching []*branch) *scope {
 		next.unwraps++
 	}
 	for _, from := range s.branches {
-		matching = append(matching, from.anyKey)
+		matching = append(matching, from.exact[anyKey]...)
 		if from.loops {
 			matching = append(matching, from)
 		}
@@ -150,16 +149,15 @@ func (s *scope) step(matching []*branch) *scope {
 
 // activate takes the branches that match, and those reached when ** matches no segment.
 func (t *treeState) activate(matching []*branch) {
-	for _, b := range matching {
-		for ; b != nil; b = b.anyDepth {
-			t.branches = append(t.branches, b)
-			t.winners.raise(&b.last)
-			t.handed |= b.sets & inherited
-			t.keyBits |= b.keyBits
-		}
+	for i := 0; i < len(matching); i++ {
+		b := matching[i]
+		matching = append(matching, b.exact[anySegments]...)
+		t.winners.raise(&b.last)
+		t.handed |= b.sets & inherited
+		t.keyBits |= b.keyBits
 	}
-	slices.SortFunc(t.branches, func(a, b *branch) int { return a.id - b.id })
-	t.branches = slices.Compact(t.branches)
+	slices.SortFunc(matching, func(a, b *branch) int { return a.id - b.id })
+	t.branches = slices.Compact(matching)
 }
 
 // newScope merges the entries that have won, but for the fields that cannot hold here.
@@ -218,11 +216,8 @@ func (s *scope) take(i int, from *entry, excluded fields) {
 // covers reports whether one of the fields holds for all of n, so that there
 // is no need to look inside.
 func (s *scope) covers(f fields, n node) bool {
-	if !s.reaches(f) {
-		return false
-	}
 	holding := s.set & f
-	if !n.IsContainer() {
+	if !n.IsContainer() || !s.reaches(f) {
 		return holding != 0
 	}
 	isList := s.shapeOf(n) != object

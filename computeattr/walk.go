@@ -88,7 +88,6 @@ func (w *walk) documents() sides {
 	return v
 }
 
-// result returns a document as a Blob, unless the walk has failed.
 func (w *walk) result(document node) (Blob, error) {
 	if w.err != nil {
 		return Blob{}, w.err
@@ -103,13 +102,11 @@ func (p *place) fail(cause error) {
 	}
 }
 
-// with returns the same place with other values.
 func (p place) with(v sides) place {
 	p.sides = v
 	return p
 }
 
-// under returns the same place under other rules.
 func (p place) under(rules *scope) place {
 	p.scope = rules
 	return p
@@ -145,7 +142,6 @@ func (w *walk) foundAnything() bool { return len(w.changes) > 0 || w.err != nil 
 // differs reports whether Remote's value needs a change, or cannot even be compared.
 func (p place) differs() bool { return p.try(place.compare).foundAnything() }
 
-// itemDiffers is differs for a value that must exist; see [place.compareItem].
 func (p place) itemDiffers() bool { return p.try(place.compareItem).foundAnything() }
 
 // keepsDrift reports whether a comparison finds only drift that stays.
@@ -155,5 +151,6 @@ func (p place) keepsDrift(compare func(place) *edit) bool {
 	}
 	trial := p.try(compare)
 	trial.finishSince(0, nil)
-	return len(trial.changes) > 0 && trial.err == nil && trial.allSince(0, func(change *pendingChange) bool { return change.isDrift })
+	isOnlyDrift := trial.allSince(0, func(change *pendingChange) bool { return change.isDrift })
+	return isOnlyDrift && len(trial.changes) > 0 && trial.err == nil
 }

@@ -164,7 +164,7 @@ func (p place) prune(n node) *edit {
 	for i, child := range n.Children() {
 		name := n.NameOf(i, child)
 		childScope := p.child(name)
-		if n.Kind() == jsontree.Object && (!child.IsSet() || childScope.isReset(child)) {
+		if n.IsObject() && (!child.IsSet() || childScope.isReset(child)) {
 			edits = append(edits, &edit{Target: child, Remove: true})
 		} else if e := p.under(childScope).prune(child); e != nil {
 			mayBeAbsent := sh == object && childScope.shapeOf(child) == object && !childScope.defaultValue.Exists()

@@ -30,7 +30,7 @@ func (r Rules) Refresh(in Input) (Blob, error) {
 // project returns the edit that turns Config's value into the projected one.
 func (p place) project() *edit {
 	p.previous = p.config
-	if p.covers(writeOnly|ignored, p.config) || p.echoExplains() || p.readsAs() {
+	if p.covers(unreadable, p.config) || p.echoExplains() || p.readsAs() {
 		return nil
 	}
 	// These change as one, so their drift is kept as one.
@@ -62,7 +62,7 @@ func (p place) projectWhole() *edit {
 	if !p.differs() || p.keepsDrift(place.compare) {
 		return nil
 	}
-	value := setOrAbsent(p.restore(writeOnly|ignored, p.config, p.remote).Apply(p.remote))
+	value := setOrAbsent(p.restore(unreadable, p.config, p.remote).Apply(p.remote))
 	if jsontree.Equal(value, p.config) {
 		// Keeping those values would hide the drift, which is worse than losing them.
 		value = setOrAbsent(p.restored(node{}, p.remote))
@@ -96,12 +96,8 @@ func (p *place) hasParts() bool {
 		return false
 	case !p.remote.IsSet():
 		return !p.defaultValue.Exists() && p.hasSharedMembers(p.config)
-	case sh != remoteShape:
-		return false
-	case sh == undeclaredList:
-		return !p.Atomic && p.Equal == nil
 	}
-	return p.isShared(sh)
+	return sh == remoteShape && p.isTakenApart(sh)
 }
 
 func (c *childPairs) project() *edit {
@@ -118,7 +114,7 @@ func (c *childPairs) project() *edit {
 	}
 	if c.units != nil {
 		c.keepUnits()
-	} else if c.shape == indexedList && p.config.Kind() == jsontree.Array {
+	} else if c.shape == indexedList && p.config.IsArray() {
 		keepPositions(c.edits, p.config)
 	}
 	projected := jsontree.Within(c.edits)

@@ -15,8 +15,12 @@ const maxAligned = 48
 
 var (
 	opSymbols   = map[Op]string{OpAdd: "+", OpReplace: "~", OpRemove: "-"}
-	effectNotes = map[Effect]string{PowerCycle: " # takes effect after a power cycle", Refused: " # no update can make this change", Replace: " # forces replacement"}
-	identifier  = regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`)
+	effectNotes = map[Effect]string{
+		PowerCycle: " # takes effect after a power cycle",
+		Refused:    " # no update can make this change",
+		Replace:    " # forces replacement",
+	}
+	identifier = regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`)
 )
 
 // String returns the plan as Terraform would print it, with secrets hidden.
@@ -26,8 +30,8 @@ func (p Plan) String() string {
 		return "No changes."
 	}
 	addresses, width := make([]string, len(p.changes)), 0
-	for i := range p.changes {
-		addresses[i] = addressOf(p.changes[i].path())
+	for i, change := range p.changes {
+		addresses[i] = addressOf(change.path())
 		if length := utf8.RuneCountInString(addresses[i]); length <= maxAligned {
 			width = max(width, length)
 		}

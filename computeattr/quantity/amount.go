@@ -38,10 +38,7 @@ func (a Amount) Int64() (int64, bool) { return a.whole, a.rat == nil }
 
 // Float64 returns the float64 nearest to the amount.
 func (a Amount) Float64() float64 {
-	if a.rat == nil {
-		return float64(a.whole)
-	}
-	nearest, _ := a.rat.Float64()
+	nearest, _ := a.asRat().Float64()
 	return nearest
 }
 

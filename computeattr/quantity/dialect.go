@@ -96,19 +96,12 @@ func (d Dialect) Format(a Amount) string {
 	if g == nil {
 		return a.String()
 	}
-	exact, ending := a.asRat(), ""
-	var count *big.Int
-	if exact.IsInt() {
-		count = exact.Num()
-	}
+	count, ending := a.asRat(), ""
 	for _, s := range g.written {
-		n := new(big.Rat).Mul(exact, big.NewRat(s.per, s.times))
-		if n.IsInt() && (count == nil || n.Num().CmpAbs(count) < 0) {
-			count, ending = n.Num(), s.text
+		n := new(big.Rat).Mul(a.asRat(), big.NewRat(s.per, s.times))
+		if n.IsInt() && (!count.IsInt() || n.Num().CmpAbs(count.Num()) < 0) {
+			count, ending = n, s.text
 		}
 	}
-	if count == nil {
-		return a.String()
-	}
-	return count.String() + ending
+	return fromRat(count).String() + ending
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -15,12 +16,7 @@ const (
 	maxExponent = 128
 )
 
-var (
-	errNoNumber = errors.New("not a quantity: it must start with a number")
-	errDigits   = fmt.Errorf("quantity has more than the limit of %d digits", maxDigits)
-	errExponent = fmt.Errorf("quantity's exponent is beyond the limit of %d", maxExponent)
-	errBoth     = errors.New("not a quantity: nothing may follow an exponent")
-)
+var errNoNumber = errors.New("not a quantity: it must start with a number")
 
 // Parse reads a number with an optional suffix, such as "4Gi". White space
 // around it is ignored.
@@ -49,45 +45,25 @@ func (d Dialect) ParseIn(text, unit string) (Amount, error) {
 	return factor.apply(number)
 }
 
+// numberSyntax takes an E that no digit follows for the suffix exa.
+var numberSyntax = regexp.MustCompile(`^[-+]?(\d*)\.?(\d*)(?:[eE]([-+]?\d+))?`)
+
 // cutNumber splits text after its leading decimal number.
 func cutNumber(text string) (number, rest string, err error) {
-	rest, digits := cutDigits(cutSign(text))
-	if fraction, ok := strings.CutPrefix(rest, "."); ok {
-		var decimals int
-		rest, decimals = cutDigits(fraction)
-		digits += decimals
-	}
-	switch {
+	parts := numberSyntax.FindStringSubmatch(text)
+	number, rest = parts[0], text[len(parts[0]):]
+	exponent, _ := strconv.Atoi(parts[3]) // It is 0 if there is none, and the nearest int if it is too long.
+	switch digits := len(parts[1]) + len(parts[2]); {
 	case digits == 0:
-		return "", "", errNoNumber
+		err = errNoNumber
 	case digits > maxDigits:
-		return "", "", errDigits
+		err = fmt.Errorf("quantity has more than the limit of %d digits", maxDigits)
+	case parts[3] != "" && rest != "":
+		err = errors.New("not a quantity: nothing may follow an exponent")
+	case exponent > maxExponent || exponent < -maxExponent:
+		err = fmt.Errorf("quantity's exponent is beyond the limit of %d", maxExponent)
 	}
-	// An E that no digit follows is the suffix exa.
-	if rest != "" && (rest[0] == 'e' || rest[0] == 'E') {
-		if after, n := cutDigits(cutSign(rest[1:])); n > 0 {
-			if after != "" {
-				return "", "", errBoth
-			}
-			if exponent, err := strconv.Atoi(rest[1:]); err != nil || exponent > maxExponent || exponent < -maxExponent {
-				return "", "", errExponent
-			}
-			rest = ""
-		}
-	}
-	return text[:len(text)-len(rest)], rest, nil
-}
-
-func cutSign(text string) string {
-	if text != "" && (text[0] == '+' || text[0] == '-') {
-		return text[1:]
-	}
-	return text
-}
-
-func cutDigits(text string) (rest string, count int) {
-	rest = strings.TrimLeft(text, "0123456789")
-	return rest, len(text) - len(rest)
+	return number, rest, err
 }
 
 func (s scale) apply(number string) (Amount, error) {

@@ -21,7 +21,7 @@ type amount struct {
 var amountSyntax = regexp.MustCompile(`^(?:(0[xX][0-9a-fA-F]{1,32}|0o[0-7]{1,32})|([-+]?(?:\d{1,64}(?:\.\d{0,64})?|\.\d{1,64})(?:[eE][-+]?\d{1,2})?) ?([\pL%/]{0,8}))$`)
 
 func startsLikeAmount(text string) bool {
-	return text != "" && len(text) < 160 && strings.IndexByte("0123456789+-.", text[0]) >= 0
+	return text != "" && strings.IndexByte("0123456789+-.", text[0]) >= 0
 }
 
 func amountOf(text string) (_ amount, ok bool) {
@@ -39,12 +39,12 @@ func amountOf(text string) (_ amount, ok bool) {
 
 // IsAmount reports whether a text is a number, with or without a unit.
 func IsAmount(text string) bool {
-	return startsLikeAmount(text) && (decimal.IsNumber(text) || amountSyntax.MatchString(text))
+	return decimal.IsNumber(text) || startsLikeAmount(text) && amountSyntax.MatchString(text)
 }
 
 // amountForm spells a number or a size in base units.
 func amountForm(text string) (_ string, ok bool) {
-	if startsLikeAmount(text) && decimal.IsNumber(text) {
+	if decimal.IsNumber(text) {
 		return decimal.Canonical(text), true
 	}
 	a, ok := amountOf(text)
@@ -77,9 +77,6 @@ func mayBeMilliAndMega(a, b string) bool {
 }
 
 func findInAmounts(sentText, gotText string) (_ Kind, areAmounts bool) {
-	if !startsLikeAmount(sentText) || !startsLikeAmount(gotText) {
-		return Other, false
-	}
 	sent, sentIsAmount := amountOf(sentText)
 	got, gotIsAmount := amountOf(gotText)
 	switch {
@@ -105,7 +102,7 @@ func findInAmounts(sentText, gotText string) (_ Kind, areAmounts bool) {
 func findInNumbers(sent, got amount) Kind {
 	isEqual := sent.number.Cmp(got.number) == 0
 	switch {
-	case isEqual && sent.digits == got.digits:
+	case sent.digits == got.digits:
 		return Blanks
 	case isEqual && sent.number.IsInt() && decimal.IsNumber(sent.digits) && decimal.IsNumber(got.digits):
 		return Type

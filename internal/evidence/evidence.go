@@ -145,9 +145,6 @@ func Form(text string) string {
 }
 
 func switchOf(text string) (isOn, ok bool) {
-	if len(text) > len("disabled") {
-		return false, false
-	}
 	switch strings.ToLower(text) {
 	case "1", "true", "yes", "y", "on", "enable", "enabled", "up":
 		return true, true

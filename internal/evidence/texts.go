@@ -22,7 +22,7 @@ func findInTexts(sent, got string) Kind {
 		return kind
 	}
 	kind := findInWords(wordsOf(sent), wordsOf(got))
-	if kind == Other && grewAround(strings.ToLower(strings.TrimSpace(sent)), strings.ToLower(got)) {
+	if kind == Other && grewAround(sent, got) {
 		return Alias
 	}
 	return kind
@@ -62,17 +62,15 @@ func Tokens(text string) []string {
 
 // grewAround wants the sent text to stand apart in the other: e1000e is not e1000.
 func grewAround(sent, got string) bool {
+	sent, got = strings.ToLower(strings.TrimSpace(sent)), strings.ToLower(got)
 	before, after, found := strings.Cut(got, sent)
-	if !found {
-		return false
-	}
+	start, endsInIt := strings.CutSuffix(got, sent) // The first place may be inside a longer word.
+	return found && leavesWordsWhole(before, after) || endsInIt && leavesWordsWhole(start, "")
+}
+
+func leavesWordsWhole(before, after string) bool {
 	last, _ := utf8.DecodeLastRuneInString(before)
 	next, _ := utf8.DecodeRuneInString(after)
-	endsInIt := strings.HasSuffix(got, sent) // The first place may be inside a longer word.
-	if endsInIt && (isAlphanumeric(last) || isAlphanumeric(next)) {
-		last, _ = utf8.DecodeLastRuneInString(strings.TrimSuffix(got, sent))
-		next = ' '
-	}
 	return !isAlphanumeric(last) && !isAlphanumeric(next)
 }
 
@@ -133,7 +131,7 @@ func findInProperty(sent, got string) Kind {
 	if anyIsNegated([]string{sent}, []string{got}) {
 		return OppositeSwitch
 	}
-	if grewAround(strings.ToLower(sent), strings.ToLower(got)) {
+	if grewAround(sent, got) {
 		return Alias
 	}
 	return Other
@@ -194,5 +192,6 @@ func isMaskOf(got, sent string) bool {
 		return true
 	}
 	shown := maskRun.Split(got, 3)
-	return len(shown) == 2 && len(sent) > len(shown[0])+len(shown[1]) && strings.HasPrefix(sent, shown[0]) && strings.HasSuffix(sent, shown[1])
+	hidesSome := len(shown) == 2 && len(sent) > len(shown[0])+len(shown[1])
+	return hidesSome && strings.HasPrefix(sent, shown[0]) && strings.HasSuffix(sent, shown[1])
 }

@@ -29,8 +29,10 @@ type value struct {
 	path, hash uint64
 	text       string
 	isID       bool // Its member is named like an id.
-	isGiven    bool // The server gave it, and the user did not.
+	isSent     bool // The user gave it, and not the server.
 }
+
+func (v value) isServers() bool { return !v.isSent && v.text != "" }
 
 // Path is the place of a value inside an item.
 type Path struct {
@@ -79,16 +81,16 @@ func (it *Item) Add(path Path, text string) {
 	}
 }
 
-// MarkGiven notes as the server's own each value at a path where sent, the item
-// as the user wrote it, has nothing or a placeholder. Call it on the earlier of
-// two reads. sent is the zero Item for one that the user never sent.
-func (it *Item) MarkGiven(sent Item) {
+// MarkSent notes the values that are not the server's own, because sent, the item
+// as the user wrote it, has more than a placeholder at their path. Call it on the
+// earlier of two reads.
+func (it *Item) MarkSent(sent Item) {
 	texts := make(map[uint64]string, len(sent.values))
 	for _, v := range sent.values {
 		texts[v.path] = v.text
 	}
 	for i, v := range it.values {
-		it.values[i].isGiven = v.text != "" && (texts[v.path] == "" || evidence.Find(texts[v.path], v.text) == evidence.Filled)
+		it.values[i].isSent = texts[v.path] != "" && evidence.Find(texts[v.path], v.text) != evidence.Filled
 	}
 }
 
@@ -165,7 +167,7 @@ func (it *Item) lacks(other *Item) int {
 // hasAnotherID reports whether the server gave the two different ids, and no equal one.
 func (it *Item) hasAnotherID(later *Item) (differs bool) {
 	for _, v := range it.values {
-		if !v.isID || !v.isGiven {
+		if !v.isID || !v.isServers() {
 			continue
 		}
 		for _, other := range later.values {

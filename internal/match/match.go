@@ -3,7 +3,7 @@
 //
 // From the strongest, the evidence is: a declared key; between two reads, a
 // value that the server gave one item alone; equal values; the most shared
-// values; and being the one item left on each side. Items are found through an
+// values; and the order of the items that are left. Items are found through an
 // index of their values, so time stays near linear.
 package match
 
@@ -21,7 +21,7 @@ const (
 	Edited Relation = iota
 	// Stored means that the server was sent the first list, and answered the second.
 	Stored
-	// Reread means that the server answered both. See [Item.MarkGiven].
+	// Reread means that the server answered both. See [Item.MarkSent].
 	Reread
 )
 
@@ -30,13 +30,12 @@ type Evidence uint8
 
 // The kinds of evidence, from the weakest.
 const (
-	None      Evidence = iota
-	Position           // a guess among several, by their order
-	Remaining          // no other item is left on either side
-	Shared             // the two share more values than either does with another
-	Equal              // the later item has all the values of the earlier
-	ID                 // the server gave the two, and no other, one value
-	Key                // they have the same declared key
+	None     Evidence = iota
+	Position          // a guess among the items that are left, by their order
+	Shared            // the two share more values than either does with another
+	Equal             // the later item has all the values of the earlier
+	ID                // the server gave the two, and no other, one value
+	Key               // they have the same declared key
 )
 
 // Partner is an earlier item's counterpart in the later list. Index is -1 for none.
@@ -125,8 +124,6 @@ func (m *matching) hasBothSides() bool {
 	return len(m.open) > 0 && len(m.free) > 0
 }
 
-func (m *matching) isOneOnEachSide() bool { return len(m.open) == 1 && len(m.free) == 1 }
-
 // mayPair is false for items that their keys or their ids tell apart.
 func (m *matching) mayPair(earlier, later int) bool {
 	a, b := &m.Earlier[earlier], &m.Later[later]
@@ -158,24 +155,10 @@ func (m *matching) byName() {
 	}
 }
 
-// byEqual pairs the items that have the same sum. Among twins, those that have
-// not moved go first.
+// byEqual pairs the items that have the same sum.
 func (m *matching) byEqual(sum func(*Item) uint64) {
-	m.byNumber(Equal, func(i, j int) bool { return sum(&m.Earlier[i]) == sum(&m.Later[j]) })
-	if !m.hasBothSides() {
-		return
-	}
-	twins := make(map[uint64][]int, len(m.free))
-	for _, j := range m.free {
-		twins[sum(&m.Later[j])] = append(twins[sum(&m.Later[j])], j)
-	}
-	for _, i := range m.open {
-		key := sum(&m.Earlier[i])
-		if candidates := twins[key]; len(candidates) > 0 && m.mayPair(i, candidates[0]) {
-			m.pair(i, candidates[0], Equal)
-			twins[key] = candidates[1:]
-		}
-	}
+	m.byNumber(Equal, func(i, j int) bool { return sum(&m.Earlier[i]) == sum(&m.Later[j]) }) // Twins that have not moved go first.
+	m.guessAmongBest(func(it *Item) []uint64 { return []uint64{sum(it)} }, anyGroup)
 }
 
 func sumOf(it *Item) uint64 { return it.sum }
@@ -202,12 +185,8 @@ func (m *matching) withNumber(later []int, number int) (index int, ok bool) {
 
 // byOrder pairs what is left, first with first.
 func (m *matching) byOrder() {
-	by := Position
-	if m.hasBothSides() && m.isOneOnEachSide() {
-		by = Remaining
-	}
 	for _, i := range m.open {
-		m.takeFirst(i, &m.free, by)
+		m.takeFirst(i, &m.free, Position)
 	}
 }
 
@@ -219,10 +198,9 @@ func (m *matching) takeFirst(earlier int, candidates *[]int, by Evidence) {
 	for _, j := range *candidates {
 		if m.mayPair(earlier, j) {
 			m.pair(earlier, j, by)
-			return
 		}
 		m.work--
-		if m.work < 0 {
+		if m.Partners[earlier].Index >= 0 || m.work < 0 {
 			return
 		}
 	}

@@ -107,7 +107,7 @@ func TestReread(t *testing.T) {
 	} {
 		lists := match.Lists{Earlier: items(c.earlier), Later: items(c.later), Relation: match.Reread}
 		for i := range lists.Earlier {
-			lists.Earlier[i].MarkGiven(items("s=5,t=x")[0])
+			lists.Earlier[i].MarkSent(items("s=5,t=x")[0])
 		}
 		assert.Equal(t, c.want, partners(lists.Pair()), c.why)
 	}

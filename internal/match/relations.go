@@ -11,12 +11,12 @@ func (m *matching) followStore() {
 		return
 	}
 	m.byEqual(sumOf)
-	m.byShared(Shared, (*Item).allValues, (*Item).allValues)
-	m.guessAmongBest(func(g *group) bool { return g.isWhole })
-	m.byShared(Shared, (*Item).weighedValues, (*Item).weighedValues)
-	m.byShared(Shared, (*Item).tokens, (*Item).tokens)
+	m.byShared(Shared, (*Item).allValues)
+	m.guessAmongBest((*Item).allValues, func(g *group) bool { return g.isWhole })
+	m.byShared(Shared, (*Item).weighedValues)
+	m.byShared(Shared, (*Item).tokens)
 	m.byRespelling()
-	m.guessAmongBest(anyGroup)
+	m.guessAmongBest((*Item).allValues, anyGroup)
 	if m.hasBothSides() && len(m.open) != len(m.free) {
 		m.byNumber(Position, anyPair)
 	}
@@ -39,7 +39,7 @@ func (m *matching) pairsInPlace(by Evidence, fits func(earlier, later *Item) boo
 // byRespelling asks the caller. Each search starts where the last one ended, so
 // a list that kept its order costs one question an item.
 func (m *matching) byRespelling() {
-	if m.IsRespelt == nil || !m.hasBothSides() || m.isOneOnEachSide() {
+	if m.IsRespelt == nil || !m.hasBothSides() || len(m.open)+len(m.free) == 2 {
 		return
 	}
 	const costOfAsking = 64
@@ -63,11 +63,11 @@ func (m *matching) followReads() {
 	}
 	repeated := m.repeatedValues()
 	for _, accept := range []func(value) bool{func(v value) bool { return v.isID }, mayBeAnID} {
-		isOwn := func(v value) bool { return v.isGiven && accept(v) && !repeated[v.hash] }
-		m.byShared(ID, func(it *Item) []uint64 { return it.hashes(isOwn) }, (*Item).allValues)
+		isOwn := func(v value) bool { return v.isServers() && accept(v) && !repeated[v.hash] }
+		m.byShared(ID, func(it *Item) []uint64 { return it.hashes(isOwn) })
 	}
 	m.byEqual(sumOf)
-	m.byShared(Shared, (*Item).weighedValues, (*Item).weighedValues)
+	m.byShared(Shared, (*Item).weighedValues)
 	// Where the counts differ, a guess could take somebody else's item for the user's.
 	if m.hasBothSides() && len(m.open) == len(m.free) {
 		m.byOrder()
@@ -122,16 +122,16 @@ func (m *matching) followEdit() {
 	m.byEqual(sumOf)
 	if m.hasBothSides() && len(m.open) > len(m.free) {
 		// An item will be deleted, so a name is not enough to break a tie.
-		m.byShared(Shared, (*Item).unweighedValues, (*Item).unweighedValues)
+		m.byShared(Shared, (*Item).unweighedValues)
 	} else {
-		m.byShared(Shared, (*Item).weighedValues, (*Item).weighedValues)
+		m.byShared(Shared, (*Item).weighedValues)
 	}
 	if m.leavesAGap() {
 		m.byNumber(Key, anyPair)
 	}
 	if m.hasBothSides() {
 		m.IsUnclear = m.IsUnclear || m.hasSpareCandidates()
-		m.guessAmongBest(anyGroup)
+		m.guessAmongBest((*Item).allValues, anyGroup)
 		m.byOrder()
 	}
 	m.doubtMoves(all)

@@ -18,10 +18,10 @@ type group struct {
 // byShared pairs an item with the one that shares the most values with it, if
 // no other item shares as many with that one. A pair can settle the next, so it
 // repeats until none is made.
-func (m *matching) byShared(by Evidence, ofEarlier, ofLater func(*Item) []uint64) {
+func (m *matching) byShared(by Evidence, valuesOf func(*Item) []uint64) {
 	for left := -1; m.hasBothSides() && len(m.open) != left && m.work > 0; {
 		left = len(m.open)
-		groups := m.search(ofEarlier, ofLater)
+		groups := m.search(valuesOf)
 		type claim struct {
 			shared int
 			by     *group // nil for a tie
@@ -48,11 +48,11 @@ func (m *matching) byShared(by Evidence, ofEarlier, ofLater func(*Item) []uint64
 
 // guessAmongBest gives the groups that accept takes one of their best
 // candidates. Those that say the most, and have the least choice, go first.
-func (m *matching) guessAmongBest(accept func(*group) bool) {
+func (m *matching) guessAmongBest(valuesOf func(*Item) []uint64, accept func(*group) bool) {
 	if !m.hasBothSides() {
 		return
 	}
-	groups := m.search((*Item).allValues, (*Item).allValues)
+	groups := m.search(valuesOf)
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Or(b.shared-a.shared, len(a.best)-len(b.best)) })
 	for _, g := range groups {
 		if accept(g) {
@@ -73,24 +73,22 @@ func (m *matching) assign(g *group, by Evidence) {
 		}
 	}
 	for _, i := range g.items {
-		if m.Partners[i].Index < 0 {
-			m.takeFirst(i, &g.best, by)
-		}
+		m.takeFirst(i, &g.best, by)
 	}
 }
 
 // search groups the open items, and finds each group's best candidates.
-func (m *matching) search(ofEarlier, ofLater func(*Item) []uint64) (groups []*group) {
+func (m *matching) search(valuesOf func(*Item) []uint64) (groups []*group) {
 	holders := make(map[uint64][]int, len(m.free)) // the free items that have each value, in order
 	for _, j := range m.free {
-		for _, hash := range ofLater(&m.Later[j]) {
+		for _, hash := range valuesOf(&m.Later[j]) {
 			holders[hash] = append(holders[hash], j)
 			m.work--
 		}
 	}
 	bySum := make(map[uint64]*group, len(m.open))
 	for _, i := range m.open {
-		values := ofEarlier(&m.Earlier[i])
+		values := valuesOf(&m.Earlier[i])
 		held, sum := make([][]int, 0, len(values)), uint64(0)
 		for _, hash := range values {
 			if holders[hash] != nil {

@@ -66,18 +66,9 @@ func (e *Edit) Apply(n Node) Node {
 		return e.Value
 	}
 	var out strings.Builder
-	out.Grow(len(n.Raw()) + e.growth())
+	out.Grow(len(n.Raw()) + len(n.Raw())/8)
 	e.write(&out, n)
 	return FromCompact(out.String())
-}
-
-// growth estimates, from above, how much text the edit adds.
-func (e *Edit) growth() int {
-	size := len(e.Value.Raw()) + len(e.Key) + len(`,"":{}`)
-	for _, child := range e.Children {
-		size += child.growth()
-	}
-	return size
 }
 
 // isMoot reports whether e only removes what is not there.

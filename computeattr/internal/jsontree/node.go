@@ -4,6 +4,7 @@
 package jsontree
 
 import (
+	"cmp"
 	"iter"
 	"strings"
 	"sync"
@@ -33,8 +34,6 @@ type document struct {
 	text    string
 	indexed sync.Once
 	spans   []span
-	// hasEscapes is false in most documents, whose keys then need no decoding.
-	hasEscapes bool
 }
 
 // span locates one value. Spans are in document order, so a container's
@@ -62,13 +61,11 @@ var (
 // FromCompact returns the Node for text that is known to be valid JSON with no
 // blanks between tokens.
 func FromCompact(text string) Node {
-	return Node{doc: &document{text: text}, kind: kinds[text[0]]}
+	return Node{doc: &document{text: text}, kind: kindOf(text[0])}
 }
 
 // FromString returns the JSON string that holds text.
-func FromString(text string) Node {
-	return FromCompact(Quote(text))
-}
+func FromString(text string) Node { return FromCompact(Quote(text)) }
 
 // Quote returns text, which is valid UTF-8, as a JSON string.
 func Quote(text string) string {
@@ -98,16 +95,21 @@ func (n Node) IsSet() bool { return n.Kind() > Null }
 // IsContainer reports whether n is an array or an object.
 func (n Node) IsContainer() bool { return n.Kind() >= Array }
 
+// IsObject reports whether n is an object.
+func (n Node) IsObject() bool { return n.kind == Object }
+
+// IsArray reports whether n is an array.
+func (n Node) IsArray() bool { return n.kind == Array }
+
 // Kind returns n's JSON type.
 func (n Node) Kind() Kind { return n.kind }
 
-// kinds tells a value's kind by its first byte.
-var kinds = [256]Kind{
-	'{': Object, '[': Array, '"': String, 't': Bool, 'f': Bool, 'n': Null, '-': Number,
-	'0': Number, '1': Number, '2': Number, '3': Number, '4': Number, '5': Number, '6': Number, '7': Number, '8': Number, '9': Number,
-}
+// kinds tells a value's kind by its first byte. Any other starts a number.
+var kinds = [256]Kind{'{': Object, '[': Array, '"': String, 't': Bool, 'f': Bool, 'n': Null}
 
-func (d *document) node(at uint32) Node { return Node{d, at, kinds[d.text[d.spans[at].start]]} }
+func kindOf(first byte) Kind { return cmp.Or(kinds[first], Number) }
+
+func (d *document) node(at uint32) Node { return Node{d, at, kindOf(d.text[d.spans[at].start])} }
 
 // Raw returns n's JSON text, or "" if n is absent.
 func (n Node) Raw() string {
@@ -143,16 +145,9 @@ func (n Node) RawKey() string {
 // Key returns the key of a member, and "" for any other value.
 func (n Node) Key() string {
 	if raw := n.RawKey(); raw != "" {
-		return n.doc.decodeKey(raw[:len(raw)-1])
+		return unquote(raw[:len(raw)-1])
 	}
 	return ""
-}
-
-func (d *document) decodeKey(quoted string) string {
-	if d.hasEscapes {
-		return unquote(quoted)
-	}
-	return quoted[1 : len(quoted)-1]
 }
 
 // Children yields the members or items of a container, with their positions.

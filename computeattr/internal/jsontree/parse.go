@@ -36,7 +36,7 @@ func (d *document) index() (ok bool) {
 	estimate := 1 + strings.Count(text, ",") + strings.Count(text, "{") + strings.Count(text, "[")
 	spans := make([]span, 0, min(estimate, 16+len(text)/4))
 	open, scratch := make([]uint32, 0, 32), make([]uint32, 0, 256)
-	ok, d.hasEscapes = true, strings.Contains(text, `\`)
+	ok = true
 
 	for pos := 0; pos < len(text); {
 		switch text[pos] {
@@ -54,11 +54,13 @@ func (d *document) index() (ok bool) {
 
 		key, end, hash := pos, tokenEnd(text, pos), uint32(0)
 		if end < len(text) && text[end] == ':' && end > pos {
-			hash, pos = Hash(d.decodeKey(text[pos:end])), end+1
+			hash, pos = Hash(unquote(text[pos:end])), end+1
 			end = tokenEnd(text, pos)
 		}
 		if isBlank := end == pos; isBlank {
-			d.text = withoutBlanks(text)
+			compact := jsontext.Value(text)
+			_ = compact.Compact() // The text is valid.
+			d.text = string(compact)
 			return d.index()
 		}
 		if text[pos] == '{' || text[pos] == '[' {
@@ -93,23 +95,6 @@ func tokenEnd(text string, pos int) int {
 		pos++
 	}
 	return pos
-}
-
-// withoutBlanks compacts valid JSON without validating it a second time.
-func withoutBlanks(text string) string {
-	var out strings.Builder
-	out.Grow(len(text))
-	for pos := 0; pos < len(text); {
-		end := pos + 1
-		if text[pos] == '"' {
-			end = tokenEnd(text, pos)
-		}
-		if text[pos] > ' ' {
-			out.WriteString(text[pos:end])
-		}
-		pos = end
-	}
-	return out.String()
 }
 
 // repeatsKey reports whether the object at spans[at] has a key twice. The

@@ -114,7 +114,8 @@ func (e *Edit) appendOperations(patch jsondiff.Patch, at jsontext.Pointer, n Nod
 		edits = slices.SortedStableFunc(slices.Values(edits), func(a, b *Edit) int { return cmp.Compare(b.Target.at, a.Target.at) })
 	}
 	for _, child := range edits {
-		if patch, err = child.appendOperations(patch, at.AppendToken(cmp.Or(positions[child.Target], child.name())), child.Target); err != nil {
+		name := cmp.Or(positions[child.Target], child.name())
+		if patch, err = child.appendOperations(patch, at.AppendToken(name), child.Target); err != nil {
 			break
 		}
 	}
