@@ -71,9 +71,9 @@ func (r *frameworkDomain) Read(ctx context.Context, req resource.ReadRequest, re
 	if failed(&resp.Diagnostics, err) {
 		return
 	}
-	model.Name = types.StringValue(domain.Name)
-	if domain.Title != model.Title.ValueString() {
-		model.Title = types.StringValue(domain.Title)
+	model.Name = model.ID
+	if title := titleOf(domain); title != model.Title.ValueString() {
+		model.Title = types.StringValue(title)
 	}
 	model.CPU = frameworkCPU.Refresh(ctx, req, resp, remote)
 	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
@@ -99,9 +99,5 @@ func (r *frameworkDomain) Update(ctx context.Context, req resource.UpdateRequest
 }
 
 func (r *frameworkDomain) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	var model domainModel
-	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
-	if !resp.Diagnostics.HasError() {
-		failed(&resp.Diagnostics, r.libvirt.undefine(model.ID.ValueString()))
-	}
+	failed(&resp.Diagnostics, r.libvirt.remove(idOf(ctx, req.State, &resp.Diagnostics)))
 }

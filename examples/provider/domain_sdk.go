@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -54,10 +55,8 @@ func readSDKDomain(_ context.Context, d *schema.ResourceData, meta any) diag.Dia
 	if err != nil {
 		return diag.FromErr(err)
 	}
-	for key, value := range map[string]string{"name": domain.Name, "title": domain.Title} {
-		if err := d.Set(key, value); err != nil {
-			return diag.FromErr(err)
-		}
+	if err := errors.Join(d.Set("name", d.Id()), d.Set("title", titleOf(domain))); err != nil {
+		return diag.FromErr(err)
 	}
 	return sdkCPU.Refresh(d, remote)
 }
@@ -78,5 +77,5 @@ func updateSDKDomain(ctx context.Context, d *schema.ResourceData, meta any) diag
 }
 
 func deleteSDKDomain(_ context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-	return diag.FromErr(libvirtOf(meta).undefine(d.Id()))
+	return diag.FromErr(libvirtOf(meta).remove(d.Id()))
 }

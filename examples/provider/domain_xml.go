@@ -107,9 +107,7 @@ func (r *xmlDomain) Create(ctx context.Context, req resource.CreateRequest, resp
 }
 
 func (r *xmlDomain) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var model xmlDomainModel
-	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
-	remote, running, err := r.libvirt.readXML(model.ID.ValueString())
+	remote, running, err := r.libvirt.readXML(idOf(ctx, req.State, &resp.Diagnostics))
 	if isGone(err) {
 		resp.State.RemoveResource(ctx)
 		return
@@ -164,13 +162,5 @@ func (r *xmlDomain) Update(ctx context.Context, req resource.UpdateRequest, resp
 }
 
 func (r *xmlDomain) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	var model xmlDomainModel
-	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
-	if resp.Diagnostics.HasError() {
-		return
-	}
-	if err := r.libvirt.setRunning(model.ID.ValueString(), false); isGone(err) || failed(&resp.Diagnostics, err) {
-		return
-	}
-	failed(&resp.Diagnostics, r.libvirt.undefine(model.ID.ValueString()))
+	failed(&resp.Diagnostics, r.libvirt.remove(idOf(ctx, req.State, &resp.Diagnostics)))
 }

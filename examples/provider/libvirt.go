@@ -47,78 +47,131 @@ func isGone(err error) bool {
 	return ok && libvirt.IsNotFound(cause)
 }
 
-// storedDomain is a domain's definition, with every element that libvirt returned.
-type storedDomain struct {
-	Name, Title string
-	document    computeattr.Blob
+// liveDomain is a domain on an open connection.
+type liveDomain struct {
+	conn *libvirt.Libvirt
+	libvirt.Domain
 }
 
-// read returns a domain's stored definition, and the CPU in it.
-func (l libvirtd) read(name string) (storedDomain, cpu.Spec, error) {
-	document, _, err := l.readXML(name)
+func (l libvirtd) withDomain(name string, use func(liveDomain) error) error {
+	return l.connected(func(conn *libvirt.Libvirt) error {
+		domain, err := conn.DomainLookupByName(name)
+		if err != nil {
+			return err
+		}
+		return use(liveDomain{conn, domain})
+	})
+}
+
+// The lookup gives a stopped domain the id -1.
+func (d liveDomain) isRunning() bool { return d.ID >= 0 }
+
+func (d liveDomain) document(flags libvirt.DomainXMLFlags) (computeattr.Blob, error) {
+	text, err := d.conn.DomainGetXMLDesc(d.Domain, flags)
 	if err != nil {
-		return storedDomain{}, cpu.Spec{}, err
+		return computeattr.Blob{}, err
 	}
-	title, _ := document.Get("/title/#text")
-	spec, err := libvirtattr.DecodeCPU(document)
-	return storedDomain{name, title.Text(), document}, spec, err
+	return libvirtattr.ParseXML([]byte(text))
 }
 
-// smallDomain is all that a domain needs besides its name and its CPU.
+// readXML returns the stored definition, with what was changed in the running guest alone.
+func (l libvirtd) readXML(name string) (remote computeattr.Blob, running bool, err error) {
+	err = l.withDomain(name, func(d liveDomain) error {
+		running = d.isRunning()
+		if remote, err = d.document(libvirt.DomainXMLInactive | libvirt.DomainXMLSecure); err != nil || !running {
+			return err
+		}
+		live, err := d.document(0)
+		if err == nil {
+			remote, err = libvirtattr.WithRunning(remote, live)
+		}
+		return err
+	})
+	return remote, running, err
+}
+
+// define stores a domain's definition.
+func (l libvirtd) define(domain computeattr.Blob) error {
+	text, err := libvirtattr.FormatXML(domain)
+	if err != nil {
+		return err
+	}
+	return l.connected(func(conn *libvirt.Libvirt) error {
+		_, err := conn.DomainDefineXML(string(text))
+		return err
+	})
+}
+
+// setRunning starts the guest, or pulls its plug: these have no system to shut down.
+func (l libvirtd) setRunning(name string, running bool) error {
+	return l.withDomain(name, func(d liveDomain) error {
+		switch {
+		case running == d.isRunning():
+			return nil
+		case running:
+			return d.conn.DomainCreate(d.Domain)
+		}
+		return d.conn.DomainDestroy(d.Domain)
+	})
+}
+
+// remove stops a domain and deletes it, unless it is gone already.
+func (l libvirtd) remove(name string) error {
+	err := l.setRunning(name, false)
+	if err == nil {
+		err = l.withDomain(name, func(d liveDomain) error { return d.conn.DomainUndefineFlags(d.Domain, libvirt.DomainUndefineNvram) })
+	}
+	if isGone(err) {
+		return nil
+	}
+	return err
+}
+
+// smallDomain is all that a domain needs besides its name, its title and its CPU.
 var smallDomain = computeattr.MustParse(`{
 	"@type": "` + domainType + `",
 	"memory": {"@unit": "MiB", "#text": "128"},
 	"os": {"type": {"#text": "hvm"}}
 }`)
 
+// read returns a domain's stored definition, and the CPU in it.
+func (l libvirtd) read(name string) (computeattr.Blob, cpu.Spec, error) {
+	domain, _, err := l.readXML(name)
+	if err != nil {
+		return domain, cpu.Spec{}, err
+	}
+	spec, err := libvirtattr.DecodeCPU(domain)
+	return domain, spec, err
+}
+
+func titleOf(domain computeattr.Blob) string {
+	title, _ := domain.Get("/title/#text")
+	return title.Text()
+}
+
 func (l libvirtd) create(name, title string, spec cpu.Spec) error {
 	domain, err := libvirtattr.EncodeCPU(smallDomain, spec)
+	if err == nil {
+		domain, err = domain.With("/name/#text", name)
+	}
+	if err == nil {
+		domain, err = domain.With("/title/#text", title)
+	}
 	if err != nil {
 		return err
 	}
-	return l.defineNamed(domain, name, title)
+	return l.define(domain)
 }
 
-func (l libvirtd) update(domain storedDomain, title string, plan computeattr.Plan) error {
-	updated, err := libvirtattr.ApplyCPU(domain.document, plan)
+func (l libvirtd) update(domain computeattr.Blob, title string, plan computeattr.Plan) error {
+	domain, err := libvirtattr.ApplyCPU(domain, plan)
+	if err == nil {
+		domain, err = domain.With("/title/#text", title)
+	}
 	if err != nil {
 		return err
 	}
-	return l.defineNamed(updated, domain.Name, title)
-}
-
-func (l libvirtd) defineNamed(domain computeattr.Blob, name, title string) (err error) {
-	if domain, err = domain.With("/name/#text", name); err != nil {
-		return err
-	}
-	if domain, err = domain.With("/title/#text", title); err != nil {
-		return err
-	}
-	text, err := libvirtattr.FormatXML(domain)
-	if err != nil {
-		return err
-	}
-	return l.defineXML(string(text))
-}
-
-func (l libvirtd) defineXML(text string) error {
-	return l.connected(func(conn *libvirt.Libvirt) error {
-		_, err := conn.DomainDefineXML(text)
-		return err
-	})
-}
-
-func (l libvirtd) undefine(name string) error {
-	return l.connected(func(conn *libvirt.Libvirt) error {
-		domain, err := conn.DomainLookupByName(name)
-		if isGone(err) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		return conn.DomainUndefineFlags(domain, libvirt.DomainUndefineNvram)
-	})
+	return l.define(domain)
 }
 
 // node describes the host, with the models and flags that its hypervisor offers.

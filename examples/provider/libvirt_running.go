@@ -12,55 +12,8 @@ import (
 	"github.com/computekit/computekit/platform/libvirtattr"
 )
 
-// liveDomain is a domain on an open connection.
-type liveDomain struct {
-	conn *libvirt.Libvirt
-	libvirt.Domain
-}
-
-func (l libvirtd) withDomain(name string, use func(liveDomain) error) error {
-	return l.connected(func(conn *libvirt.Libvirt) error {
-		domain, err := conn.DomainLookupByName(name)
-		if err != nil {
-			return err
-		}
-		return use(liveDomain{conn, domain})
-	})
-}
-
-// The lookup gives a stopped domain the id -1.
-func (d liveDomain) isRunning() bool { return d.ID >= 0 }
-
-func (d liveDomain) document(flags libvirt.DomainXMLFlags) (computeattr.Blob, error) {
-	text, err := d.conn.DomainGetXMLDesc(d.Domain, flags)
-	if err != nil {
-		return computeattr.Blob{}, err
-	}
-	return libvirtattr.ParseXML([]byte(text))
-}
-
-// readXML returns the stored definition, with what was changed in the running guest alone.
-func (l libvirtd) readXML(name string) (remote computeattr.Blob, running bool, err error) {
-	err = l.withDomain(name, func(d liveDomain) error {
-		running = d.isRunning()
-		if remote, err = d.document(libvirt.DomainXMLInactive | libvirt.DomainXMLSecure); err != nil || !running {
-			return err
-		}
-		live, err := d.document(0)
-		if err == nil {
-			remote, err = libvirtattr.WithRunning(remote, live)
-		}
-		return err
-	})
-	return remote, running, err
-}
-
 // createXML defines a new domain, and returns its name.
 func (l libvirtd) createXML(initial computeattr.Blob) (string, error) {
-	text, err := libvirtattr.FormatXML(initial)
-	if err != nil {
-		return "", err
-	}
 	name, _ := initial.Get("/name/#text")
 	// With the same UUID too, defining would overwrite somebody's domain.
 	switch err := l.withDomain(name.Text(), func(liveDomain) error { return nil }); {
@@ -69,20 +22,7 @@ func (l libvirtd) createXML(initial computeattr.Blob) (string, error) {
 	case !isGone(err):
 		return "", err
 	}
-	return name.Text(), l.defineXML(string(text))
-}
-
-// setRunning starts the guest, or pulls its plug: these have no system to shut down.
-func (l libvirtd) setRunning(name string, running bool) error {
-	return l.withDomain(name, func(d liveDomain) error {
-		switch {
-		case running == d.isRunning():
-			return nil
-		case running:
-			return d.conn.DomainCreate(d.Domain)
-		}
-		return d.conn.DomainDestroy(d.Domain)
-	})
+	return name.Text(), l.define(initial)
 }
 
 // updateXML stores the request, and returns the calls that did not reach the guest.

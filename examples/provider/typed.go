@@ -59,21 +59,13 @@ func (l libvirtd) writeTyped(values typedValues) (name string, err error) {
 	if uuid, _ := values["uuid"].(string); uuid != "" {
 		editor.Set("/uuid/#text", uuid) // Without it, libvirt refuses the name as taken.
 	}
-	domain, editErr := editor.Blob()
-	text, err := libvirtattr.FormatXML(domain)
-	if err = errors.Join(editErr, err); err == nil {
-		err = l.defineXML(string(text))
+	domain, err := editor.Blob()
+	if err == nil {
+		err = l.define(domain)
 	}
 	if err != nil {
 		return "", err
 	}
 	name = values["name"].(string)
 	return name, errors.Join(l.setRunning(name, false), l.setRunning(name, values["running"] == true))
-}
-
-func (l libvirtd) deleteTyped(name string) error {
-	if err := l.setRunning(name, false); !isGone(err) {
-		return errors.Join(err, l.undefine(name))
-	}
-	return nil
 }

@@ -113,5 +113,5 @@ func (r *frameworkTyped) Read(ctx context.Context, req resource.ReadRequest, res
 }
 
 func (r *frameworkTyped) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	failed(&resp.Diagnostics, r.libvirt.deleteTyped(idOf(ctx, req.State, &resp.Diagnostics)))
+	failed(&resp.Diagnostics, r.libvirt.remove(idOf(ctx, req.State, &resp.Diagnostics)))
 }

@@ -19,7 +19,7 @@ func sdkTyped() *schema.Resource {
 		UpdateContext: writeSDKTyped,
 		ReadContext:   readSDKTyped,
 		DeleteContext: func(_ context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-			return diag.FromErr(libvirtOf(meta).deleteTyped(d.Id()))
+			return diag.FromErr(libvirtOf(meta).remove(d.Id()))
 		},
 		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
 	}

@@ -90,7 +90,7 @@ func eachTypedDomain(t *testing.T, test func(g *guest, hasRules bool)) {
 				t.Parallel()
 				g := &guest{T: t, tf: (&story{T: t}).terminal("EXAMPLE_NO_RULES=" + noRules), kind: "example_typed_" + kind}
 				g.name = fmt.Sprintf("%s-%d", strings.ReplaceAll(t.Name(), "/", "-"), os.Getpid())
-				t.Cleanup(func() { assert.NoError(t, libvirtd{libvirtSocket(t)}.deleteTyped(g.name)) })
+				t.Cleanup(func() { assert.NoError(t, libvirtd{libvirtSocket(t)}.remove(g.name)) })
 				test(g, noRules == "")
 			})
 		}
@@ -232,7 +232,7 @@ func TestAccTypedDomainIsNotRestartedWhereThatIsForbidden(t *testing.T) {
 	for _, kind := range []string{"sdk", "framework"} {
 		t.Run(kind, func(t *testing.T) {
 			g := &guest{T: t, tf: (&story{T: t}).terminal("EXAMPLE_NO_RESTARTS=1"), kind: "example_typed_" + kind, name: fmt.Sprint("forbid-typed-", kind, os.Getpid())}
-			t.Cleanup(func() { assert.NoError(t, libvirtd{libvirtSocket(t)}.deleteTyped(g.name)) })
+			t.Cleanup(func() { assert.NoError(t, libvirtd{libvirtSocket(t)}.remove(g.name)) })
 			const body = "memory = 64\nmemory_unit = \"MiB\"\nrunning = true\n"
 			g.create(body)
 			run := virsh(t, "domid", g.name)
