@@ -31,19 +31,19 @@ func (e *RootError) Error() string {
 // named root. Plain text around it, such as a shell prompt, is skipped. After
 // an error v may be partly filled.
 func Decode(data []byte, root string, v any) error {
-	return read(data, root, func(s *source, start xml.StartElement) error { return s.DecodeElement(v, &start) })
+	return Read(data, root, func(d *Decoder, start xml.StartElement) error { return d.DecodeElement(v, &start) })
 }
 
-// source is a decoder, with the UTF-8 text to which its offsets refer.
-type source struct {
+// Decoder is an [xml.Decoder], with the UTF-8 text to which its offsets refer.
+type Decoder struct {
 	*xml.Decoder
-	text    []byte
+	Text    []byte
 	root    string
 	recoded bool
 }
 
-// read finds the root element, has consume read it, and checks what follows.
-func read(data []byte, root string, consume func(*source, xml.StartElement) error) error {
+// Read is [Decode] with a function that reads the root element. Its error gets a line number.
+func Read(data []byte, root string, consume func(*Decoder, xml.StartElement) error) error {
 	if len(data) > MaxSize {
 		return fmt.Errorf("the document is larger than the limit of %d MiB", MaxSize>>20)
 	}
@@ -51,25 +51,25 @@ func read(data []byte, root string, consume func(*source, xml.StartElement) erro
 	if err != nil {
 		return fmt.Errorf("reading the document's text: %w", err)
 	}
-	s := &source{Decoder: xml.NewDecoder(bytes.NewReader(decoded)), text: decoded, root: root}
-	s.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
+	d := &Decoder{Decoder: xml.NewDecoder(bytes.NewReader(decoded)), Text: decoded, root: root}
+	d.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		// A byte order mark outranks the declaration, and text.Decode has obeyed it.
 		if !bytes.Equal(data, decoded) || strings.HasPrefix(strings.ToLower(label), "utf") {
 			return input, nil
 		}
-		return s.recode(label)
+		return d.recode(label)
 	}
 
-	start, err := s.nextElement()
+	start, err := d.nextElement()
 	if err != nil || start.Name.Local != root {
-		return s.noDocument(start.Name.Local, err)
+		return d.noDocument(start.Name.Local, err)
 	}
-	if err := consume(s, start); err != nil {
-		return s.explain(err)
+	if err := consume(d, start); err != nil {
+		return d.explain(err)
 	}
 
-	second, err := s.nextElement()
-	line, _ := s.InputPos()
+	second, err := d.nextElement()
+	line, _ := d.InputPos()
 	switch {
 	case errors.Is(err, io.EOF):
 		return nil
@@ -81,23 +81,23 @@ func read(data []byte, root string, consume func(*source, xml.StartElement) erro
 }
 
 // recode turns the text after the declaration into UTF-8.
-func (s *source) recode(label string) (io.Reader, error) {
+func (d *Decoder) recode(label string) (io.Reader, error) {
 	encoding, err := ianaindex.IANA.Encoding(label)
 	if err != nil || encoding == nil {
 		return nil, errors.New("unknown encoding")
 	}
-	if s.recoded {
+	if d.recoded {
 		return nil, errors.New("the encoding is declared twice")
 	}
-	declaration := s.text[:s.InputOffset()]
-	rest, err := encoding.NewDecoder().Bytes(s.text[len(declaration):])
-	s.text, s.recoded = slices.Concat(declaration, rest), true
+	declaration := d.Text[:d.InputOffset()]
+	rest, err := encoding.NewDecoder().Bytes(d.Text[len(declaration):])
+	d.Text, d.recoded = slices.Concat(declaration, rest), true
 	return bytes.NewReader(rest), err
 }
 
-func (s *source) nextElement() (xml.StartElement, error) {
+func (d *Decoder) nextElement() (xml.StartElement, error) {
 	for {
-		token, err := s.Token()
+		token, err := d.Token()
 		if start, ok := token.(xml.StartElement); ok || err != nil {
 			return start, err
 		}
@@ -106,8 +106,8 @@ func (s *source) nextElement() (xml.StartElement, error) {
 
 // noDocument explains input whose first element, if any, is not the root. It
 // quotes only a tool's error line, since other text may hold secrets.
-func (s *source) noDocument(first string, err error) error {
-	switch input, root := bytes.TrimSpace(s.text), s.root; {
+func (d *Decoder) noDocument(first string, err error) error {
+	switch input, root := bytes.TrimSpace(d.Text), d.root; {
 	case len(input) == 0:
 		return fmt.Errorf("the input is empty; want a <%s> document", root)
 	case bytes.HasPrefix(input, []byte("error:")):
@@ -120,17 +120,17 @@ func (s *source) noDocument(first string, err error) error {
 	case errors.Is(err, io.EOF):
 		return fmt.Errorf("the input is not XML: it has no <%s> element", root)
 	default:
-		return fmt.Errorf("the input does not start with a <%s> document: %w", root, s.explain(err))
+		return fmt.Errorf("the input does not start with a <%s> document: %w", root, d.explain(err))
 	}
 }
 
 // explain returns a fault's line and cause, and quotes no text but a bad number.
-func (s *source) explain(err error) error {
+func (d *Decoder) explain(err error) error {
 	syntax, isSyntax := errors.AsType[*xml.SyntaxError](err)
 	number, isNumber := errors.AsType[*strconv.NumError](err)
 	switch {
 	case isSyntax && strings.HasPrefix(syntax.Msg, "unexpected EOF"):
-		err = fmt.Errorf("the document is truncated: it ends before </%s>", s.root)
+		err = fmt.Errorf("the document is truncated: it ends before </%s>", d.root)
 	case isSyntax:
 		known := slices.IndexFunc(syntaxCauses, func(c syntaxCause) bool { return strings.HasPrefix(syntax.Msg, c.prefix) })
 		err = errors.New("invalid XML: " + syntaxCauses[known].cause)
@@ -139,7 +139,7 @@ func (s *source) explain(err error) error {
 	case strings.HasPrefix(err.Error(), "xml: unsupported version"), strings.HasPrefix(err.Error(), "xml: opening charset"):
 		err = errors.New("invalid XML: the declaration has an unknown encoding or version; save the document as XML 1.0 in UTF-8")
 	}
-	line, _ := s.InputPos()
+	line, _ := d.InputPos()
 	return fmt.Errorf("line %d: %w", line, err)
 }
 

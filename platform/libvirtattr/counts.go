@@ -7,16 +7,14 @@ import (
 	"slices"
 
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
 // topology has the counts of <topology>, whose attributes are named as the
 // fields of a Spec are. A count that is not given is absent.
 type topology map[cpu.Field]int
 
-var (
-	levels         = []cpu.Field{cpu.FieldSockets, cpu.FieldDies, cpu.FieldClusters, cpu.FieldCores, cpu.FieldThreads}
-	requiredLevels = []cpu.Field{cpu.FieldSockets, cpu.FieldCores, cpu.FieldThreads}
-)
+var levels = []cpu.Field{cpu.FieldSockets, cpu.FieldDies, cpu.FieldClusters, cpu.FieldCores, cpu.FieldThreads}
 
 func levelPath(level cpu.Field) string { return "cpu/topology/@" + string(level) }
 
@@ -25,13 +23,6 @@ func levelsOf(spec *cpu.Spec) map[cpu.Field]**int {
 		cpu.FieldSockets: &spec.Sockets, cpu.FieldDies: &spec.Dies, cpu.FieldClusters: &spec.Clusters,
 		cpu.FieldCores: &spec.Cores, cpu.FieldThreads: &spec.Threads,
 	}
-}
-
-func topologySettings() (all []setting) {
-	for _, level := range levels {
-		all = append(all, setting{level, levelPath(level), atLeast(1)})
-	}
-	return all
 }
 
 func topologyIn(domain *node) topology {
@@ -48,7 +39,7 @@ func topologyIn(domain *node) topology {
 func (t topology) with(spec cpu.Spec) topology {
 	t = maps.Clone(t)
 	for level, count := range levelsOf(&spec) {
-		if valueOf(*count) > 0 {
+		if vcpus.Value(*count) > 0 {
 			t[level] = **count
 		}
 	}
@@ -127,7 +118,7 @@ func encodeCounts(domain *node, edit cpu.Edit) {
 	if !dropsSize && !setsCount && !needsCount && !edit.Clears(cpu.FieldOnline) {
 		return
 	}
-	online := valueOf(spec.Online)
+	online := vcpus.Value(spec.Online)
 	if dropsSize && spec.VCPUs == nil {
 		spec.VCPUs = new(layout.with(spec).complete(0, online))
 	}
@@ -138,7 +129,7 @@ func encodeCounts(domain *node, edit cpu.Edit) {
 	if onlineIn(domain) != maximumIn(domain) && !edit.Clears(cpu.FieldOnline) {
 		online = cmp.Or(online, onlineIn(domain)) // vCPUs that were offline stay so.
 	}
-	total := cmp.Or(encodeTopology(domain, layout.with(spec), spec), domain.count("vcpu/#text"), valueOf(spec.Online), 1)
+	total := cmp.Or(encodeTopology(domain, layout.with(spec), spec), domain.count("vcpu/#text"), vcpus.Value(spec.Online), 1)
 	encodeSize(domain, total, cmp.Or(online, total))
 }
 
@@ -160,7 +151,7 @@ func encodeSize(domain *node, total, online int) {
 
 // encodeTopology returns the maximum of vCPUs, or 0 if neither spec nor a topology gives it.
 func encodeTopology(domain *node, layout topology, spec cpu.Spec) int {
-	total := valueOf(spec.VCPUs)
+	total := vcpus.Value(spec.VCPUs)
 	if len(layout) == 0 {
 		return total
 	}
@@ -173,7 +164,7 @@ func encodeTopology(domain *node, layout topology, spec cpu.Spec) int {
 	case mustFollow && spec.Cores == nil:
 		delete(layout, cpu.FieldCores)
 	}
-	total = layout.complete(total, valueOf(spec.Online))
+	total = layout.complete(total, vcpus.Value(spec.Online))
 	layout.write(domain)
 	return total
 }

@@ -2,7 +2,6 @@ package libvirtattr
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -41,11 +40,11 @@ func CPU() cpu.Platform {
 func derive(spec cpu.Spec) cpu.Spec {
 	// The QEMU driver writes this into a definition that has no model, so a
 	// reset has to accept it.
-	if spec.Model == nil && valueOf(spec.Arch) == "x86_64" {
+	if spec.Model == nil && vcpus.Value(spec.Arch) == "x86_64" {
 		spec.Model = new("qemu64")
 	}
 	if layout := (topology{}).with(spec); len(layout) > 0 {
-		spec.VCPUs = new(layout.complete(valueOf(spec.VCPUs), valueOf(spec.Online)))
+		spec.VCPUs = new(layout.complete(vcpus.Value(spec.VCPUs), vcpus.Value(spec.Online)))
 		layout[cpu.FieldDies] = max(layout[cpu.FieldDies], 1)
 		layout.store(&spec)
 	}
@@ -57,16 +56,17 @@ func verify(found *vcpus.Findings, spec cpu.Spec) {
 		found.Add(errFeaturesNeedModel(cpu.FieldModel, spec))
 	}
 	for _, name := range vcpus.Flags(spec) {
-		found.RefuseIf(vcpus.IsProxmoxFlag(name), cpu.FieldFeatures, "%q is no CPU flag in libvirt: nesting is vmx or svm, and Hyper-V options are under <features><hyperv>", name)
+		found.RefuseIf(vcpus.IsProxmoxFlag(name), cpu.FieldFeatures,
+			"%q is no CPU flag in libvirt: nesting is vmx or svm, and Hyper-V options are under <features><hyperv>", name)
 	}
-	if limit := valueOf(spec.Limit); limit >= float64(minQuota)/maxPeriod {
+	if limit := vcpus.Value(spec.Limit); limit >= float64(minQuota)/maxPeriod {
 		_, _, ok := bandwidthFor(limit, defaultPeriod)
 		found.RefuseIf(!ok, cpu.FieldLimit, "no quota and period give exactly %v; use at most six decimals", limit)
 	}
-	arch, shares := valueOf(spec.Arch), valueOf(spec.Shares)
+	arch, shares := vcpus.Value(spec.Arch), vcpus.Value(spec.Shares)
 	found.WarnIf(arch != "" && !slices.Contains(knownArchs, arch), cpu.FieldArch, "%q is not an architecture that libvirt is known to have", arch)
 	found.DoubtModel(spec)
-	found.WarnIf(valueOf(spec.Clusters) > 1, cpu.FieldClusters, "libvirt before 10.1 drops clusters without an error")
+	found.WarnIf(vcpus.Value(spec.Clusters) > 1, cpu.FieldClusters, "libvirt before 10.1 drops clusters without an error")
 	found.WarnIf(shares == 1, cpu.FieldShares, "libvirt 9.0 and hosts with cgroup v1 refuse 1")
 	found.WarnIf(shares > 10000, cpu.FieldShares, "hosts with cgroup v2 take at most 10000")
 }
@@ -86,17 +86,14 @@ var knownArchs = strings.Fields(`aarch64 alpha armv6l armv7b armv7l cris i686 ia
 // refuse, or silently cut down, gives [*cpu.FieldError]s. Limit comes from the
 // domain's quota or from that of each running vCPU, whichever is tighter.
 func DecodeCPU(domain computeattr.Blob) (cpu.Spec, error) {
-	root, err := domainOf(domain)
-	if err != nil {
+	root := treeOf(domain)
+	if err := checkForm(root); err != nil {
 		return cpu.Spec{}, err
 	}
 	return decodeCPU(root)
 }
 
 func decodeCPU(domain *node) (cpu.Spec, error) {
-	if err := checkSettings(domain); err != nil {
-		return cpu.Spec{}, err
-	}
 	spec := cpu.Spec{
 		Arch:   vcpus.IfSet(domain.get("os/type/@arch")),
 		NUMA:   vcpus.IfSet(len(cellsIn(domain)) > 0),
@@ -106,18 +103,11 @@ func decodeCPU(domain *node) (cpu.Spec, error) {
 	if set, err := cpu.ParseSet(domain.get("vcpu/@cpuset")); err == nil && !isUnread(domain, "vcpu/@cpuset") {
 		spec.Affinity = &set
 	}
-	if err := errors.Join(decodeModel(domain, &spec), decodeFeatures(domain, &spec)); err != nil {
+	err := cmp.Or(checkSettings(domain), decodeFeatures(domain, &spec), decodeModel(domain, &spec), validate(spec))
+	if err = cmp.Or(err, decodePins(domain, &spec)); err != nil {
 		return cpu.Spec{}, err
 	}
-	if spec.Features != nil && spec.Model == nil {
-		return cpu.Spec{}, errFeaturesNeedModel(cpu.FieldFeatures, spec)
-	}
-	if _, err := CPU().Validate(spec); err != nil {
-		return cpu.Spec{}, err
-	}
-	if err := decodePins(domain, &spec); err != nil {
-		return cpu.Spec{}, err
-	}
+	// Counts that disagree come with the Spec, so that an update can mend them.
 	spec.VCPUs = vcpus.IfSet(domain.count("vcpu/#text"))
 	if domain.has("vcpu/@current") || len(statesIn(domain)) > 0 {
 		spec.Online = new(onlineIn(domain))
@@ -126,9 +116,14 @@ func decodeCPU(domain *node) (cpu.Spec, error) {
 	return spec, checkCounts(domain, spec)
 }
 
+func validate(spec cpu.Spec) error {
+	_, err := CPU().Validate(spec)
+	return err
+}
+
+// decodeModel comes after decodeFeatures.
 func decodeModel(domain *node, spec *cpu.Spec) error {
-	mode, name := cmp.Or(domain.get("cpu/@mode"), "custom"), strings.TrimSpace(domain.get("cpu/model/#text"))
-	switch {
+	switch mode, name := domain.get("cpu/@mode"), strings.TrimSpace(domain.get("cpu/model/#text")); {
 	case domain.has("cpu/@migratable") && !takesMigratable(mode):
 		return cpu.FieldModel.Errorf("<cpu migratable> needs the mode host-passthrough or maximum")
 	case vcpus.IsMode(mode):
@@ -141,6 +136,8 @@ func decodeModel(domain *node, spec *cpu.Spec) error {
 		return cpu.FieldModel.Errorf("<model> has no name")
 	case domain.has("cpu/vendor"):
 		return cpu.FieldModel.Errorf("<vendor> needs a <model>")
+	case spec.Features != nil:
+		return errFeaturesNeedModel(cpu.FieldFeatures, *spec)
 	}
 	return nil
 }
@@ -161,8 +158,6 @@ func decodePins(domain *node, spec *cpu.Spec) error {
 	for _, pin := range domain.at("cputune/vcpupin").all() {
 		vcpu := pin.count("@vcpu")
 		switch set, err := cpu.ParseSet(pin.get("@cpuset")); {
-		case !pin.has("@vcpu"):
-			return cpu.FieldPins.Errorf("<vcpupin> needs the attribute vcpu")
 		case err != nil:
 			return cpu.FieldPins.Errorf("<vcpupin cpuset> of vCPU %d: %w", vcpu, err)
 		case !addOnce(&spec.Pins, vcpu, set):

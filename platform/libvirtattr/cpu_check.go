@@ -18,13 +18,23 @@ type setting struct {
 	check func(text string) error
 }
 
-var settings = slices.Concat([]setting{
-	{cpu.FieldArch, "os/type/@arch", checkArch},
+// requiredSettings must be there if their element is.
+var requiredSettings = []setting{
 	{cpu.FieldVCPUs, "vcpu/#text", atLeast(1)},
-	{cpu.FieldAffinity, "vcpu/@cpuset", checkSet},
-	{cpu.FieldOnline, "vcpu/@current", atLeast(1)},
 	{cpu.FieldOnline, "vcpus/vcpu/@id", atLeast(0)},
+	{cpu.FieldSockets, "cpu/topology/@sockets", atLeast(1)},
+	{cpu.FieldCores, "cpu/topology/@cores", atLeast(1)},
+	{cpu.FieldThreads, "cpu/topology/@threads", atLeast(1)},
+	{cpu.FieldPins, "cputune/vcpupin/@vcpu", atLeast(0)},
+}
+
+var settings = slices.Concat(requiredSettings, bandwidthSettings(), []setting{
+	{cpu.FieldArch, "os/type/@arch", checkArch},
+	{cpu.FieldOnline, "vcpu/@current", atLeast(1)},
+	{cpu.FieldAffinity, "vcpu/@cpuset", checkSet},
 	{cpu.FieldAffinity, "vcpu/@placement", oneOf("placement", "static", "auto")},
+	{cpu.FieldDies, "cpu/topology/@dies", atLeast(1)},
+	{cpu.FieldClusters, "cpu/topology/@clusters", atLeast(1)},
 	{cpu.FieldModel, "cpu/@mode", oneOf("mode", "custom", cpu.HostModel, cpu.HostPassthrough, cpu.Maximum)},
 	{cpu.FieldModel, "cpu/@match", oneOf("value", "exact", "minimum", "strict")},
 	{cpu.FieldModel, "cpu/@check", oneOf("value", "none", "partial", "full")},
@@ -33,13 +43,15 @@ var settings = slices.Concat([]setting{
 	{cpu.FieldModel, "cpu/model/@vendor_id", checkVendorID},
 	{cpu.FieldNUMA, "cpu/numa/cell/@cpus", checkSet},
 	{cpu.FieldShares, "cputune/shares/#text", atLeast(0)},
-	{cpu.FieldPins, "cputune/vcpupin/@vcpu", atLeast(0)},
 	{cpu.FieldPins, "cputune/emulatorpin/@cpuset", checkSet},
-}, topologySettings(), bandwidthSettings())
+})
 
 func checkSettings(domain *node) error {
 	var problems []error
 	for _, s := range settings {
+		if err := checkSingle(domain, s.path); err != nil {
+			return s.field.Errorf("%w", err)
+		}
 		for _, value := range domain.find(s.path) {
 			if err := s.check(value.text); err != nil && !isUnread(domain, s.path) {
 				problems = append(problems, s.field.Errorf("%s: %w", tagOf(s.path), err))
@@ -47,15 +59,22 @@ func checkSettings(domain *node) error {
 			}
 		}
 	}
-	if domain.has("vcpu") && !domain.has("vcpu/#text") {
-		problems = append(problems, cpu.FieldVCPUs.Errorf("<vcpu> has no count: the minimum is 1"))
-	}
-	for _, level := range requiredLevels {
-		if domain.has("cpu/topology") && !domain.has(levelPath(level)) {
-			problems = append(problems, level.Errorf("<topology> needs %s, of at least 1", level))
+	for _, s := range requiredSettings {
+		if len(domain.find(s.path)) < len(domain.find(path.Dir(s.path))) {
+			problems = append(problems, s.field.Errorf("%s needs a value", tagOf(s.path)))
 		}
 	}
 	return errors.Join(problems...)
+}
+
+// checkSingle refuses an element on the way to a value that may not repeat, and does.
+func checkSingle(domain *node, value string) error {
+	for at := path.Dir(value); at != "."; at = path.Dir(at) {
+		if domain.at(at).isList() && !isRepeated("/"+at) {
+			return fmt.Errorf("<%s> may appear only once", path.Base(at))
+		}
+	}
+	return nil
 }
 
 // isUnread reports whether libvirt drops a setting without looking at it.
@@ -68,11 +87,8 @@ func isUnread(domain *node, path string) bool {
 
 // tagOf names a value as a user knows it: "vcpu/@current" is <vcpu current>.
 func tagOf(value string) string {
-	element, member := path.Base(path.Dir(value)), path.Base(value)
-	if member == textKey {
-		return "<" + element + ">"
-	}
-	return "<" + element + " " + member[1:] + ">"
+	member := strings.Replace(path.Base(value), "@", " ", 1)
+	return "<" + path.Base(path.Dir(value)) + strings.TrimSuffix(member, textKey) + ">"
 }
 
 // wholeNumber reads a decimal number. One that is too large stays absurd, and so fails a later check.
@@ -125,36 +141,21 @@ func checkVendorID(text string) error {
 // checkCounts refuses what does not suit the number of vCPUs.
 func checkCounts(domain *node, spec cpu.Spec) error {
 	maximum := maximumIn(domain)
-	if online := max(onlineIn(domain), domain.count("vcpu/@current")); online > maximum {
-		return cpu.FieldOnline.Errorf("<vcpu current>: %d exceeds the maximum of %d vCPUs", online, maximum)
+	if current := domain.count("vcpu/@current"); current > maximum {
+		return cpu.FieldOnline.Errorf("<vcpu current>: %d exceeds the maximum of %d vCPUs", current, maximum)
 	}
-	if product := topologyIn(domain).product(); spec.VCPUs == nil && product != 1 {
+	if product := topologyIn(domain).product(); !domain.has("vcpu") && product != 1 {
 		return cpu.FieldVCPUs.Errorf("<vcpu> is missing, so it is 1, which differs from the topology's product, %d", product)
 	}
-	if err := errors.Join(checkStates(domain), checkCells(domain)); err != nil {
-		return err
-	}
-	spec.VCPUs = &maximum
-	_, err := CPU().Validate(spec)
-	return err
-}
-
-func checkStates(domain *node) error {
 	for _, state := range statesIn(domain) {
 		switch id := state.count("@id"); {
-		case !state.has("@id"):
-			return cpu.FieldOnline.Errorf("<vcpus>: each <vcpu> needs an id")
-		case id >= maximumIn(domain):
-			return cpu.FieldOnline.Errorf("<vcpus>: there is no vCPU %d: the last is %d", id, maximumIn(domain)-1)
+		case id >= maximum:
+			return cpu.FieldOnline.Errorf("<vcpus>: there is no vCPU %d: the last is %d", id, maximum-1)
 		case id == 0 && (state.get("@enabled") == "no" || state.get("@hotpluggable") == "yes"):
 			return cpu.FieldOnline.Errorf("<vcpus>: vCPU 0 must be enabled, and not hotpluggable")
 		}
 	}
-	return nil
-}
-
-func checkCells(domain *node) error {
-	maximum, placed := maximumIn(domain), map[int]bool{}
+	var placed map[int]bool
 	for _, cell := range cellsIn(domain) {
 		members, _ := cpu.ParseSet(cell.get("@cpus")) // A cell of memory alone has none.
 		for vcpu := range members.All() {
@@ -166,5 +167,6 @@ func checkCells(domain *node) error {
 			}
 		}
 	}
-	return nil
+	spec.VCPUs = &maximum
+	return validate(spec)
 }

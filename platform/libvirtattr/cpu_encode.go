@@ -26,29 +26,22 @@ func ApplyCPU(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, e
 	return CPU().Codec.Apply(base, plan)
 }
 
-func encodeCPU(domain *node, spec cpu.Spec) error {
-	if _, err := CPU().Validate(spec); err != nil {
-		return err
-	}
-	return writeCPU(domain, cpu.Edit{Set: spec.Normalize()})
-}
-
 func writeCPU(domain *node, edit cpu.Edit) error {
+	spec := edit.Set
 	for _, field := range edit.Clear {
 		switch field {
 		case cpu.FieldArch:
 			domain.remove("os/type/@arch")
 		case cpu.FieldNUMA:
-			edit.Set.NUMA = new(false)
+			spec.NUMA = new(false)
 		case cpu.FieldShares:
 			domain.remove("cputune/shares")
 		case cpu.FieldLimit:
-			edit.Set.Limit = new(0.0)
+			spec.Limit = new(0.0)
 		case cpu.FieldAffinity:
 			domain.remove("vcpu/@cpuset")
 		}
 	}
-	spec := edit.Set
 	if spec.Arch != nil {
 		if !domain.has("os/type") {
 			domain.set("os/type/#text", "hvm")

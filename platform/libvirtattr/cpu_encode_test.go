@@ -99,6 +99,7 @@ func TestEncodeRefusals(t *testing.T) {
 		{``, `{"limit":0.0001}`, cpu.FieldLimit, "minimum"},
 		{``, `{"limit":0.1234567}`, cpu.FieldLimit, "six decimals"},
 		{``, `{"pins":{"1":"0"}}`, cpu.FieldPins, "no vCPU 1"},
+		{`<cputune/><cputune/>`, `{"shares":5}`, cpu.FieldPins, "<cputune> may appear only once"},
 		{twoByTwo, `{"vcpus":5}`, cpu.FieldVCPUs, "product"},
 		{twoByTwo, `{"online":5}`, cpu.FieldOnline, "maximum of 4"},
 		{twoCells, `{"vcpus":2}`, cpu.FieldNUMA, "no vCPU 2"},

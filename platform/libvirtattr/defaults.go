@@ -1,10 +1,6 @@
 package libvirtattr
 
-import (
-	"encoding/json"
-
-	"github.com/computekit/computekit/computeattr"
-)
+import "github.com/computekit/computekit/computeattr"
 
 const (
 	schedulerValues = "period quota global_period global_quota emulator_period emulator_quota iothread_period iothread_quota"
@@ -66,9 +62,9 @@ const containers = `/os /features /cpu /clock /pm /perf /resource /metadata /dev
 	/devices/interface/coalesce/rx /devices/video/driver /devices/video/model /devices/serial/target /devices/console/target`
 
 func defaultRules() []computeattr.Rule {
-	rules := each(containers+" /devices/disk/source /cpu/model", computeattr.Rule{Default: json.RawMessage("{}")})
+	rules := each(containers+" /devices/disk/source /cpu/model", computeattr.Rule{Default: []byte("{}")})
 	for _, key := range sortedKeys(defaults) {
-		rules = append(rules, each(valuePath(key), computeattr.Rule{Default: quoted(defaults[key])})...)
+		rules = append(rules, each(valuePath(key), computeattr.Rule{Default: appendQuoted(nil, defaults[key])})...)
 	}
 	return rules
 }

@@ -1,6 +1,7 @@
 package libvirtattr
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -56,7 +57,7 @@ func (s sides) dropDerived() {
 	if s.remote == nil {
 		return
 	}
-	// All are asked first, since what one drops may be what another reads.
+	// Nothing is dropped until all causes are known, since one value may be both.
 	var stale string
 	for _, d := range derivations[s.path] {
 		if s.changes(d.causes) {
@@ -69,51 +70,47 @@ func (s sides) dropDerived() {
 
 // changes reports whether the plan will change anything at these paths in the element.
 func (s sides) changes(paths string) bool {
-	for path := range strings.FieldsSeq(paths) {
-		config, remote := valuesAt(s.config, s.path, path), valuesAt(s.remote, s.path, path)
-		for value, text := range config {
-			stored, isStored := remote[value]
-			isSame := isStored && stored == text
-			isFilledIn := text == "" && !isStored && s.remote.has(value) // libvirt added to an empty element.
-			if !isSame && !isFilledIn {
-				return true
-			}
+	config, remote := valuesAt(s.config, s.path, paths), valuesAt(s.remote, s.path, paths)
+	for at, text := range config {
+		stored, isStored := remote[at]
+		isSame := isStored && stored == text
+		isFilledIn := text == "" && !isStored && s.remote.has(at) // libvirt added to an empty element.
+		if !isSame && !isFilledIn {
+			return true
 		}
-		for value := range valuesAt(s.previous, s.path, path) {
-			_, isKept := config[value]
-			if _, isStored := remote[value]; isStored && !isKept && !isForgotten(pathTo(s.path, value)) {
-				return true
-			}
+	}
+	for at := range valuesAt(s.previous, s.path, paths) {
+		_, isKept := config[at]
+		if _, isStored := remote[at]; isStored && !isKept && !isForgotten(pathTo(s.path, at)) {
+			return true
 		}
 	}
 	return false
 }
 
-// valuesAt returns the attributes and texts that lie at a path in an element, by path,
+// valuesAt returns the attributes and texts that lie at these paths in an element, by path,
 // in one spelling and without defaults. An empty element has the value "".
-func valuesAt(element *node, elementPath, path string) map[string]string {
+func valuesAt(element *node, elementPath, paths string) map[string]string {
 	found := map[string]string{}
-	var collect func(parent, n *node, path string)
-	collect = func(parent, n *node, path string) {
+	var collect func(parent, n *node, at string)
+	collect = func(parent, n *node, at string) {
 		switch {
-		case n == nil || isNote(n.name) || len(path) > longestPath:
+		case n == nil || isNote(n.name) || len(at) > longestPath:
 		case n.isScalar():
-			if text, ok := meaningOf(parent, n, pathTo(elementPath, path)); ok {
-				found[path] = text
+			if text, ok := meaningOf(parent, n, pathTo(elementPath, at)); ok {
+				found[at] = text
 			}
-		case len(n.children) == 0 && !isPosition(n.name):
-			found[path] = ""
+		case len(n.children) == 0 && !n.isItem():
+			found[at] = ""
 		default:
-			for _, child := range n.all() {
-				collect(n, child, path+"/"+child.name)
+			for _, child := range n.children {
+				collect(n, child, at+"/"+child.name)
 			}
 		}
 	}
-	parent := element
-	if end := strings.LastIndexByte(path, '/'); end >= 0 {
-		parent = element.at(path[:end])
+	for at := range strings.FieldsSeq(paths) {
+		collect(element.at(path.Dir(at)), element.at(at), at)
 	}
-	collect(parent, element.at(path), path)
 	return found
 }
 

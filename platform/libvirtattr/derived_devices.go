@@ -56,7 +56,7 @@ func devicesOf(devices *node) (all []*node) {
 	return all
 }
 
-// renewBoard lets libvirt lay out another architecture or chipset anew.
+// renewBoard lets libvirt choose the emulator and the slots anew for another architecture or chipset.
 func renewBoard(domain sides) {
 	sent, read := domain.config.at("os/type"), domain.remote.at("os/type")
 	if sent.has("@arch") && read.has("@arch") && sent.get("@arch") != read.get("@arch") {
@@ -70,7 +70,7 @@ func renewBoard(domain sides) {
 
 var machineVersion = regexp.MustCompile(`-(rhel)?\d+(\.\d+)*$`)
 
-// boardOf is the same for all the machine types that have the same buses.
+// boardOf gives one name to all the machine types that have the same buses.
 func boardOf(machine string) string {
 	switch {
 	case strings.Contains(machine, "q35"):
@@ -96,34 +96,33 @@ func dropAddresses(devices sides, buses ...string) {
 	}
 }
 
-// renewAudio is for the sound that libvirt sends to SPICE while there is such a display.
+// renewAudio drops the SPICE audio that libvirt added, once the last SPICE display goes.
 func renewAudio(devices sides) {
-	hasSpice := func(list *node) bool { return slices.ContainsFunc(list.all(), hasValue("@type", "spice")) }
-	losesSpice := devices.changes("graphics") && !hasSpice(devices.config.child("graphics"))
-	if losesSpice && !devices.config.has("audio") && hasSpice(devices.remote.child("audio")) {
+	losesSpice := devices.changes("graphics") && devices.config.child("graphics").itemWith("@type", "spice") == nil
+	if losesSpice && !devices.config.has("audio") && devices.remote.child("audio").itemWith("@type", "spice") != nil {
 		devices.dropGenerated("audio")
 	}
 }
 
-// renewUSB is for another USB controller, which may have fewer ports. The four of ICH9 share a slot.
+// renewUSB frees the USB addresses when a controller changes, since it may have fewer ports.
 func renewUSB(devices sides) {
 	controllers := devices.at("controller").members()
-	if !slices.ContainsFunc(controllers, func(c sides) bool { return c.remote.get("@type") == "usb" && c.changes("@type @model @ports") }) {
+	isEdited := func(c sides) bool { return c.remote.get("@type") == "usb" && c.changes("@type @model @ports") }
+	if !slices.ContainsFunc(controllers, isEdited) {
 		return
 	}
 	dropAddresses(devices, "usb")
 	for _, controller := range controllers {
-		if strings.HasPrefix(controller.remote.get("@model"), "ich9") {
+		if strings.HasPrefix(controller.remote.get("@model"), "ich9") { // These four share a slot.
 			controller.dropGenerated("address")
 		}
 	}
 }
 
-// renewPrimaryCard is for another card that becomes the primary one. libvirt marks
-// the first so, gives it a slot of its own, and refuses a second.
+// renewPrimaryCard lets another video card become the primary one. libvirt marks
+// the first as primary, gives it a fixed slot, and refuses a second.
 func renewPrimaryCard(cards sides) {
-	isPrimary := hasValue("model/@primary", "yes")
-	present, wanted := firstOf(cards.remote.all(), isPrimary), firstOf(cards.config.all(), isPrimary)
+	present, wanted := cards.remote.itemWith("model/@primary", "yes"), cards.config.itemWith("model/@primary", "yes")
 	if present != nil && wanted == nil && cards.config.has(present.name) {
 		wanted = cards.config.children[0]
 	}
@@ -148,8 +147,8 @@ func renewPorts(ports sides) {
 	}
 }
 
-// renewConsole covers the first serial port and the console that is libvirt's
-// copy of it. Either brings the other back, and the port overrules the console.
+// renewConsole keeps the first serial port and its console in step. libvirt makes
+// either from the other if one is missing, and the port wins if they differ.
 func renewConsole(devices sides) {
 	const backend = "@type source protocol log"
 	firstPort, firstConsole := devices.remote.first("serial"), devices.remote.first("console")

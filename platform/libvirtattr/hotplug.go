@@ -6,12 +6,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/computekit/computekit/computeattr"
 )
 
 // changeNIC attaches or detaches a NIC, or sets its link.
 func changeNIC(c change) Call {
 	isEdit := c.before != nil && c.after != nil
-	if isEdit && !c.differsIn("/devices/interface", "link") {
+	if isEdit && !c.differsIn("link") {
 		return Call{}
 	}
 	nic, bus := cmp.Or(c.before, c.after).clone(""), "pci"
@@ -25,21 +27,21 @@ func changeNIC(c change) Call {
 		return Call{}
 	case isEdit:
 		nic.put("link", c.after.child("link"))
-		return deviceCall(UpdateDevice, "interface", nic)
+		return c.call(UpdateDevice, nic)
 	case c.before == nil && c.canAttach(bus):
-		return deviceCall(AttachDevice, "interface", c.after)
+		return c.call(AttachDevice, c.after)
 	case c.after == nil && c.canDetach(bus):
-		return deviceCall(DetachDevice, "interface", nic)
+		return c.call(DetachDevice, nic)
 	}
 	return Call{}
 }
 
 func macOf(nic *node) string { return macAddress(nic.get("mac/@address")) }
 
-// sharesMAC is true for a NIC that a call could not tell from another.
+// sharesMAC reports whether a call could not tell this NIC from another.
 func (c change) sharesMAC() bool {
 	mac := macOf(cmp.Or(c.before, c.after))
-	holders := countOf(c.stored("/devices/interface").all(), func(nic *node) bool { return macOf(nic) == mac })
+	holders := countOf(c.stored(c.path).all(), func(nic *node) bool { return macOf(nic) == mac })
 	if c.before == nil {
 		holders++
 	}
@@ -60,13 +62,13 @@ func changeDisk(c change) Call {
 	case c.before == nil && c.canAttach(busOf(c.after)):
 		return c.attachDisk()
 	case c.after == nil && c.canDetach(busOf(c.before)):
-		return deviceCall(DetachDevice, "disk", c.before)
-	case c.before != nil && c.after != nil && isDrive(c.before) && c.differsIn("/devices/disk", mediumLocation):
+		return c.call(DetachDevice, c.before)
+	case c.before != nil && c.after != nil && isDrive(c.before) && c.differsIn(mediumLocation):
 		drive := c.before.clone("disk")
 		for _, part := range mediumParts {
 			drive.put(part, c.after.at(part))
 		}
-		return deviceCall(UpdateDevice, "disk", drive)
+		return c.call(UpdateDevice, drive)
 	}
 	return Call{}
 }
@@ -74,14 +76,15 @@ func changeDisk(c change) Call {
 // attachDisk never gives the guest a second way to a source that it still has.
 // QEMU's lock refuses that for a plain file only.
 func (c change) attachDisk() Call {
-	call, source := deviceCall(AttachDevice, "disk", c.after), resourceOf(c.after)
-	for _, holder := range c.stored("/devices/disk").all() {
+	call, source := c.call(AttachDevice, c.after), resourceOf(c.after)
+	for _, holder := range c.stored(c.path).all() {
 		if source == "" || resourceOf(holder) != source {
 			continue
 		}
-		isHolder := hasValue("target/@dev", holder.get("target/@dev"))
-		isDropped := slices.ContainsFunc(nodeAt(c.in.Previous, "/devices/disk").all(), isHolder) &&
-			!slices.ContainsFunc(nodeAt(c.in.Config, "/devices/disk").all(), isHolder)
+		isIn := func(document computeattr.Blob) bool {
+			return nodeAt(document, c.path).itemWith("target/@dev", holder.get("target/@dev")) != nil
+		}
+		isDropped := isIn(c.in.Previous) && !isIn(c.in.Config)
 		switch {
 		case isDropped && (change{before: holder, in: c.in}).canDetach(busOf(holder)):
 			call.AfterDetach = true
@@ -135,25 +138,24 @@ func (c change) hasTooManyDevices() bool {
 }
 
 func (c change) canAttach(bus string) bool {
-	isStillHeld := slices.ContainsFunc(c.stored("/devices/"+runningKey).all(), func(held *node) bool { return held.text == resourceOf(c.after) })
-	if isStillHeld {
+	if isStillHeld := c.stored("/devices/"+runningKey).itemWith(".", resourceOf(c.after)) != nil; isStillHeld {
 		return false
 	}
 	switch bus {
 	case "usb":
-		return !slices.ContainsFunc(c.controllers("usb"), hasValue("@model", "none"))
+		return !slices.ContainsFunc(c.controllers("usb"), func(usb *node) bool { return usb.get("@model") == "none" })
 	case "scsi": // libvirt plugs a controller in if there is none.
-		return len(c.controllers("scsi")) > 0 || c.plugsPCI(nil)
+		return len(c.controllers("scsi")) > 0 || c.canPlugPCI(nil)
 	}
-	return bus == "pci" && c.plugsPCI(c.after.child("address"))
+	return bus == "pci" && c.canPlugPCI(c.after.child("address"))
 }
 
 func (c change) canDetach(bus string) bool {
-	return bus == "usb" || bus == "scsi" || bus == "pci" && c.plugsPCI(c.before.child("address"))
+	return bus == "usb" || bus == "scsi" || bus == "pci" && c.canPlugPCI(c.before.child("address"))
 }
 
 func (c change) controllers(kind string) []*node {
-	return slices.DeleteFunc(c.stored("/devices/controller").all(), func(controller *node) bool { return controller.get("@type") != kind })
+	return slices.DeleteFunc(c.stored("/devices/controller").all(), func(n *node) bool { return n.get("@type") != kind })
 }
 
 // hasHotplug is false for the small machine types, given <os><type>.
@@ -161,8 +163,8 @@ func hasHotplug(board *node) bool {
 	return board.get("@machine") != "microvm" && board.get("@machine") != "isapc"
 }
 
-// plugsPCI reports whether a device can come or go at an address, or at any if that is nil.
-func (c change) plugsPCI(address *node) bool {
+// canPlugPCI reports whether a device can come or go at an address, or at any if that is nil.
+func (c change) canPlugPCI(address *node) bool {
 	board, buses := c.stored("/os/type"), c.controllers("pci")
 	switch kind := cmp.Or(address.get("@type"), "pci"); {
 	case kind != "pci":
@@ -176,8 +178,9 @@ func (c change) plugsPCI(address *node) bool {
 	}
 	devices := devicesOf(c.stored("/devices"))
 	return slices.ContainsFunc(buses, func(bus *node) bool {
-		isFull := strings.HasSuffix(bus.get("@model"), "-port") && slices.ContainsFunc(devices, func(device *node) bool { return isOnBus(device.child("address"), bus) })
-		return takesDevices(bus) && !isFull
+		isInUse := slices.ContainsFunc(devices, func(device *node) bool { return isOnBus(device.child("address"), bus) })
+		hasOneSlot := strings.HasSuffix(bus.get("@model"), "-port")
+		return takesDevices(bus) && (!hasOneSlot || !isInUse)
 	})
 }
 
@@ -191,16 +194,11 @@ func isOnBus(address, bus *node) bool {
 	return address.get("@type") == "pci" && integer(0)(cmp.Or(address.get("@bus"), "0")) == bus.get("@index")
 }
 
-// differsIn reports whether the element at a path changes in any of these parts.
-func (c change) differsIn(at, parts string) bool {
-	for part := range strings.FieldsSeq(parts) {
-		if !maps.Equal(valuesAt(c.before, at, part), valuesAt(c.after, at, part)) {
-			return true
-		}
-	}
-	return false
+// differsIn reports whether the element changes at any of these paths.
+func (c change) differsIn(paths string) bool {
+	return !maps.Equal(valuesAt(c.before, c.path, paths), valuesAt(c.after, c.path, paths))
 }
 
-func deviceCall(kind CallKind, name string, device *node) Call {
-	return Call{Kind: kind, Text: documentXML(name, device)}
+func (c change) call(kind CallKind, device *node) Call {
+	return Call{Kind: kind, Text: documentXML(path.Base(c.path), device)}
 }

@@ -18,8 +18,8 @@ type implication struct {
 	holds func(sent, read *node) bool
 }
 
-// terminal is the name of a pty, which only a running domain has.
-var terminal = implication{"source @tty", bothOfType("pty")}
+// Only a running domain has the name of its pty.
+var ptyName = implication{"source @tty", bothOfType("pty")}
 
 // implications are by the path of the element.
 var implications = map[string][]implication{
@@ -32,10 +32,10 @@ var implications = map[string][]implication{
 	"/devices/disk":            {{"@snapshot", hasNoSnapshots}, {"@type", isEmptyDrive}},
 	"/devices/disk/source":     {{"@name", isFirstLUN}},
 	"/devices/hostdev/source":  {{"@name", isFirstLUN}},
-	"/devices/serial":          {terminal},
-	"/devices/parallel":        {terminal},
-	"/devices/console":         {terminal},
-	"/devices/channel":         {terminal, {"source", isGeneratedSocket}},
+	"/devices/serial":          {ptyName},
+	"/devices/parallel":        {ptyName},
+	"/devices/console":         {ptyName},
+	"/devices/channel":         {ptyName, {"source", isGeneratedSocket}},
 }
 
 // spellAsSent rewrites an element that was read, wherever it means the same as the one that was sent.
@@ -58,7 +58,7 @@ func spellAsSent(sent, read *node, path string) {
 	}
 }
 
-// spellKeysAsSent is needed since the planner compares keys as text, and 01 is vCPU 1.
+// spellKeysAsSent makes vCPU 1 match a key of 01, since the planner compares keys as text.
 func spellKeysAsSent(sent, read *node) {
 	for path, l := range lists {
 		if l.key == "" {
@@ -86,12 +86,12 @@ func bothOfType(name string) func(sent, read *node) bool {
 	return func(sent, read *node) bool { return sent.get("@type") == name && read.get("@type") == name }
 }
 
-// isGeneratedAlias is true unless one has the prefix of a user's alias. libvirt keeps no other.
+// libvirt keeps only an alias that starts with ua-.
 func isGeneratedAlias(sent, read *node) bool {
 	return !strings.HasPrefix(sent.get("alias/@name"), "ua-") && !strings.HasPrefix(read.get("alias/@name"), "ua-")
 }
 
-// addsModules is for a domain with NUMA cells, in which libvirt adds the memory modules to <memory>.
+// In a domain with NUMA cells, libvirt adds the memory modules to <memory>.
 func addsModules(sent, read *node) bool {
 	modules := bytesAt(read, moduleSizes)
 	return modules > 0 && read.has("cpu/numa") && bytesAt(sent, bootSize)+modules == bytesAt(read, bootSize)
@@ -109,8 +109,8 @@ func neverRelabels(sent, read *node) bool {
 	return sent.get("@type") == "none" && sent.get("@relabel") == "no" && !read.has("@relabel")
 }
 
-// isAutomatic is for a port under autoport. libvirt forgets the one that it is
-// given, and a running domain shows the one that it chose, from 5900 up.
+// Under autoport, libvirt forgets the port that it is given, and a running
+// domain shows the one that it chose, from 5900 up.
 func isAutomatic(port string) func(sent, read *node) bool {
 	mayBeChosen := func(display *node) bool {
 		return !display.has(port) || display.get(port) == "-1" || display.number(port) >= 5900
@@ -135,7 +135,7 @@ func needsNoPort(sent, read *node) bool {
 
 var generatedTap = regexp.MustCompile(`^(vnet|macvtap|macvlan)`)
 
-// isGeneratedTap is for a name that libvirt could have chosen itself, and so discards.
+// libvirt discards a NIC's name that it could have chosen itself.
 func isGeneratedTap(sent, read *node) bool {
 	isDiscarded := generatedTap.MatchString(sent.get("target/@dev")) && sent.get("target/@managed") != "no"
 	return isDiscarded && (!read.has("target/@dev") || generatedTap.MatchString(read.get("target/@dev")))
@@ -143,7 +143,7 @@ func isGeneratedTap(sent, read *node) bool {
 
 var socketFolder = regexp.MustCompile(`/domain-[^/]+/$`)
 
-// isGeneratedSocket is the same for the socket of a channel.
+// It does the same with the socket of a channel.
 func isGeneratedSocket(sent, read *node) bool {
 	socket := sent.first("source").get("@path")
 	folder, isNamedAfterTarget := strings.CutSuffix(socket, sent.get("target/@name"))
@@ -155,7 +155,7 @@ func hasNoSnapshots(sent, read *node) bool {
 	return sent.get("@snapshot") == "no" && read.has("readonly") && !read.has("@snapshot")
 }
 
-// isEmptyDrive is for a drive with no medium, which loses a type that needs a source.
+// A drive with no medium loses a type that needs a source.
 func isEmptyDrive(sent, read *node) bool {
 	return slices.Contains([]string{"block", "network", "volume"}, sent.get("@type")) && !sent.has("source") && !read.has("source")
 }
@@ -185,7 +185,7 @@ func spellVCPUsAsSent(sent, read *node) {
 }
 
 func firstCell(domain *node) *node {
-	return cmp.Or(firstOf(cellsIn(domain), hasValue("@id", "0")), domain.first("cpu/numa/cell"))
+	return cmp.Or(domain.at("cpu/numa/cell").itemWith("@id", "0"), domain.first("cpu/numa/cell"))
 }
 
 // joinSchedulers undoes libvirt's writing one <vcpusched> or <iothreadsched> for each thread of a set.
@@ -207,18 +207,19 @@ func joinSchedulers(sent, read *node) {
 	}
 }
 
-// schedulersOf returns the element of each thread in a set, if all have one and the same policy.
+// schedulersOf returns the element of each thread in a set, if all have the same policy.
 func schedulersOf(threads string, singles map[string]*node) (members []*node) {
 	set, _ := cpu.ParseSet(threads) // A malformed one is empty.
 	for id := range set.All() {
-		members = append(members, singles[decimal(id)])
-		if first, last := members[0], members[len(members)-1]; last == nil || policyOf(first) != policyOf(last) {
+		single := singles[decimal(id)]
+		members = append(members, single)
+		if single == nil || policyOf(single) != policyOf(members[0]) {
 			return nil
 		}
 	}
 	return members
 }
 
-func policyOf(scheduler *node) [2]string {
-	return [2]string{scheduler.get("@scheduler"), scheduler.get("@priority")}
+func policyOf(scheduler *node) string {
+	return scheduler.get("@scheduler") + " " + scheduler.get("@priority")
 }

@@ -18,8 +18,8 @@ type list struct {
 	name string
 	// kind is the path of a value that libvirt never fills in or rewrites. To edit it is to swap the item for another.
 	kind string
-	// byOrder has the paths of what libvirt hands out to the items in turn, such as
-	// a slot. That is how the guest sees their order. An item that sets the first takes no turn.
+	// byOrder has the paths of what libvirt assigns in the order of the items, such as a
+	// slot. That is how the guest sees their order. An item that sets the first path is skipped.
 	byOrder string
 	// isImplied says that a new item of the user's takes the place of one that is there,
 	// because libvirt adds such items by itself, or would refuse a second.

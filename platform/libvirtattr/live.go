@@ -23,6 +23,7 @@ type liveElement struct {
 
 // change is an element before and after an update. It is nil where it does not exist.
 type change struct {
+	path          string
 	before, after *node
 	in            computeattr.Input
 }
@@ -58,8 +59,8 @@ func liveRules() (rules []computeattr.Rule) {
 	return rules
 }
 
-// largestElement is many times any real device. effectOf reads an element once
-// for each value that changes in it, and makes no promise for one past this many bytes.
+// largestElement is many times the bytes of any real device. effectOf reads an element
+// once for each value that changes in it, so it promises no call for a larger one.
 const largestElement = 8 << 10
 
 // effectOf is asked about the element, the list that holds it, and each value in it.
@@ -85,17 +86,17 @@ func (e liveElement) effectOf(t computeattr.Transition) computeattr.Effect {
 	if before == nil && after == nil {
 		return computeattr.PowerCycle // It is no element.
 	}
-	if part := strings.TrimPrefix(t.Path, element.Path+"/"); before != nil && after != nil && !e.carries(part) {
+	if part := strings.TrimPrefix(t.Path, element.Path+"/"); before != nil && after != nil && !e.canChange(part) {
 		return computeattr.PowerCycle
 	}
 	inherit(after, before, elementOf(element.Previous))
-	if e.call(change{before, after, t.Input}).Kind == "" {
+	if e.call(change{e.path, before, after, t.Input}).Kind == "" {
 		return computeattr.PowerCycle
 	}
 	return computeattr.Live
 }
 
-// inherit adds to an element of Config what the user never set, and so stays.
+// inherit adds to an element of Config the stored values that the user never set.
 func inherit(config, remote, previous *node) {
 	for _, member := range remote.all() {
 		if own := config.child(member.name); own != nil {
@@ -106,8 +107,8 @@ func inherit(config, remote, previous *node) {
 	}
 }
 
-// carries reports whether a path in the element is one of its parts, lies in one, or leads to one.
-func (e liveElement) carries(path string) bool {
+// canChange reports whether a path in the element is one of its parts, lies in one, or leads to one.
+func (e liveElement) canChange(path string) bool {
 	return e.parts == nil || slices.ContainsFunc(e.parts, func(part string) bool { return overlap(path, part) })
 }
 
@@ -132,7 +133,7 @@ func setMetadata(c change) Call {
 	return Call{Kind: SetMetadata, Name: prefixOf(c.after.name), Namespace: namespaceOf(c.after), Text: text}
 }
 
-// online is how many vCPUs a <vcpu> starts.
+// online returns how many vCPUs a <vcpu> starts.
 func online(vcpu *node) int { return cmp.Or(vcpu.count("@current"), vcpu.count(textKey)) }
 
 // setVCPUs cannot pass the running maximum, nor take a vCPU that the guest booted with.
@@ -140,13 +141,13 @@ func setVCPUs(c change) Call {
 	booted := cmp.Or(c.before.count(runningKey+"/booted"), online(c.before)-countRemovable(c.stored("/vcpus")))
 	from, to := online(c.before), online(c.after)
 	isInRange := max(booted, 1) <= to && to <= c.before.count(textKey)
-	if from == to || !isInRange || !c.plugsVCPUs(from, to) {
+	if from == to || !isInRange || !c.canPlugVCPUs(from, to) {
 		return Call{}
 	}
 	return Call{Kind: SetVCPUs, Value: int64(to)}
 }
 
-func (c change) plugsVCPUs(from, to int) bool {
+func (c change) canPlugVCPUs(from, to int) bool {
 	board := c.stored("/os/type")
 	switch board.get("@arch") {
 	case "", "x86_64", "i686":
@@ -160,7 +161,8 @@ func (c change) plugsVCPUs(from, to int) bool {
 }
 
 func countRemovable(states *node) int {
-	return countOf(states.child("vcpu").all(), func(state *node) bool { return isEnabled(state) && state.get("@hotpluggable") == "yes" })
+	isRemovable := func(state *node) bool { return isEnabled(state) && state.get("@hotpluggable") == "yes" }
+	return countOf(states.find("vcpu"), isRemovable)
 }
 
 func setMemory(c change) Call {

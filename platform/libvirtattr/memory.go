@@ -1,6 +1,7 @@
 package libvirtattr
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -24,18 +25,16 @@ const (
 // or 0 if the domain does not say. Where there are NUMA cells, their sum and the
 // memory modules are the size, and the QEMU driver overwrites <memory> with it.
 func DecodeMemory(domain computeattr.Blob) (bytes int64, err error) {
-	root, err := domainOf(domain)
-	if err != nil {
+	root := treeOf(domain)
+	if err := checkForm(root); err != nil {
 		return 0, err
 	}
 	return decodeMemory(root)
 }
 
 func decodeMemory(domain *node) (int64, error) {
-	for _, size := range []string{bootSize, balloonSize, ceilingSize, cellSizes} {
-		if _, err := sumOf(domain, size); err != nil {
-			return 0, err
-		}
+	if err := checkSizes(domain, bootSize, balloonSize, ceilingSize, cellSizes); err != nil {
+		return 0, err
 	}
 	bytes := bytesAt(domain, bootSize)
 	switch {
@@ -60,10 +59,8 @@ func encodeMemory(domain *node, bytes int64) error {
 	if bytes < 1 || bytes%kib != 0 {
 		return fmt.Errorf("<memory>: %d bytes is not a positive whole number of KiB", bytes)
 	}
-	for _, size := range []string{balloonSize, ceilingSize, cellSizes, moduleSizes} {
-		if _, err := sumOf(domain, size); err != nil {
-			return err
-		}
+	if err := cmp.Or(checkSingle(domain, bootSize), checkSizes(domain, balloonSize, ceilingSize, cellSizes, moduleSizes)); err != nil {
+		return err
 	}
 	if ceiling := bytesAt(domain, ceilingSize); domain.has("maxMemory") && bytes > ceiling {
 		return fmt.Errorf("<memory>: %d KiB exceeds <maxMemory>, which is %d KiB", bytes/kib, ceiling/kib)
@@ -102,6 +99,14 @@ func resizeCells(domain *node, bytes int64) error {
 func setSize(element *node, size string, bytes int64) {
 	element.set(path.Join(path.Dir(size), "@unit"), "KiB")
 	element.set(size, decimal(bytes/kib))
+}
+
+func checkSizes(domain *node, sizes ...string) (first error) {
+	for _, size := range sizes {
+		_, err := sumOf(domain, size)
+		first = cmp.Or(first, checkSingle(domain, size), err)
+	}
+	return first
 }
 
 // sumOf adds up the sizes at these paths, which may lead through lists.

@@ -34,6 +34,7 @@ func TestDecodeMemory(t *testing.T) {
 	assert.EqualValues(t, 3<<20, memoryOf(t, domain(t, `<memory>1</memory>`+twoCells+module)))
 	for document, cause := range map[string]string{
 		`<memory>0</memory>`: "above 0", `<memory unit="E">8</memory>`: "8 EiB", `<memory unit="Gi">2</memory>`: `unit="Gi"`,
+		`<memory>1</memory><memory>2</memory>`:                                           "only once",
 		`<cpu><numa><cell memory="4" unit="E"/><cell memory="4" unit="E"/></numa></cpu>`: "8 EiB",
 	} {
 		_, err := libvirtattr.DecodeMemory(domain(t, document))
@@ -65,6 +66,7 @@ func TestEncodeMemory(t *testing.T) {
 	}{
 		{``, 1025, "whole number of KiB"},
 		{``, 0, "positive"},
+		{`<memory>1</memory><memory>2</memory>`, 1 << 20, "only once"},
 		{`<maxMemory slots="2">1024</maxMemory>`, 2 << 20, "exceeds <maxMemory>"},
 		{module, 1 << 20, "memory modules"},
 		{twoCells, 3 << 10, "shared equally"},

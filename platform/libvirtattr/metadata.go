@@ -3,7 +3,7 @@ package libvirtattr
 import "strings"
 
 // namespaceOf is for an element of <metadata>, which declares its own.
-func namespaceOf(element *node) string { return element.get("@" + declarationFor(element.name)) }
+func namespaceOf(element *node) string { return element.get(declarationFor(element.name)) }
 
 // byNamespace returns the elements of <metadata> that libvirt keeps: the first of each namespace.
 func byNamespace(metadata *node) map[string]*node {
@@ -51,7 +51,7 @@ func unprefixed(element *node) *node {
 		}
 	}
 	stripped := element.clone(element.name)
-	stripped.remove("@" + declarationFor(element.name))
+	stripped.remove(declarationFor(element.name))
 	strip(stripped)
 	return stripped
 }

@@ -38,14 +38,14 @@ func EncodePlacement(base computeattr.Blob, placement nodeinfo.Placement) (compu
 func checkPlaceable(domain *node, placement nodeinfo.Placement) error {
 	for _, guestNode := range placement.Nodes {
 		if guestNode.MemoryBytes%kib != 0 {
-			return fmt.Errorf("memory_bytes: libvirt counts memory in KiB, and %d bytes is not a whole number of them", guestNode.MemoryBytes)
+			return fmt.Errorf("memory_bytes: libvirt counts memory in KiB, so it cannot have %d bytes", guestNode.MemoryBytes)
 		}
 	}
 	describesCells := len(domain.find("cpu/numa/cell/distances")) > 0 || domain.has("cpu/numa/interconnects")
 	hasModel := placement.CPU.Model != nil || domain.has("cpu/model") || cmp.Or(domain.get("cpu/@mode"), "custom") != "custom"
 	switch {
 	case placement.CPU.Features["topoext"] != "" && !hasModel:
-		return errors.New("model: threads on an AMD host need the flag topoext, and a flag needs a model: give the guest one, such as host-model")
+		return errors.New("model: threads on an AMD host need the flag topoext, and a flag needs a model, such as host-model")
 	case placement.HugePageBytes%kib != 0:
 		return fmt.Errorf("huge_page_bytes: libvirt has no page of %d bytes", placement.HugePageBytes)
 	case domain.has("memoryBacking/hugepages") && placement.HugePageBytes == 0:
@@ -55,7 +55,7 @@ func checkPlaceable(domain *node, placement nodeinfo.Placement) error {
 	case describesCells && len(cellsIn(domain)) != len(placement.Nodes):
 		return errors.New("the domain's <distances> or <interconnects> are for another number of NUMA cells: remove them")
 	}
-	return nil
+	return cmp.Or(checkSingle(domain, "numatune/memory/@mode"), checkSingle(domain, "memoryBacking/hugepages/page"))
 }
 
 func encodePlacedCPU(domain *node, placement nodeinfo.Placement) error {
@@ -67,7 +67,7 @@ func encodePlacedCPU(domain *node, placement nodeinfo.Placement) error {
 		return err
 	}
 	spec, err := spec.WithDefaults(present)
-	if err != nil {
+	if err = cmp.Or(err, validate(spec)); err != nil {
 		return err
 	}
 	for _, level := range []string{"cpu/topology/@dies", "cpu/topology/@clusters"} {
@@ -78,7 +78,7 @@ func encodePlacedCPU(domain *node, placement nodeinfo.Placement) error {
 	if placement.Emulator.Len() > 0 {
 		domain.set("cputune/emulatorpin/@cpuset", placement.Emulator.String())
 	}
-	return encodeCPU(domain, spec)
+	return writeCPU(domain, cpu.Edit{Set: spec.Normalize()})
 }
 
 // encodeCells writes the guest's nodes into the cells that were there, and binds each to its host cell.

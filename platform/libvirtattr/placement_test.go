@@ -118,6 +118,7 @@ func TestWhatAPlacementCannotBeWrittenInto(t *testing.T) {
 		"": "topoext, and a flag needs a model",
 		model + "<memoryBacking><hugepages/></memoryBacking>":                                                     "ask for huge_page_bytes",
 		model + `<devices><memory model="dimm"/></devices>`:                                                       "<memory> devices",
+		model + "<numatune/><numatune/>":                                                                          "only once",
 		model + `<maxMemory unit="MiB">512</maxMemory>`:                                                           "exceeds <maxMemory>",
 		`<cpu mode="maximum"><numa><cell id="0"><distances/></cell><cell id="1"><distances/></cell></numa></cpu>`: "<distances>",
 	} {

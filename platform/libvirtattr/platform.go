@@ -26,7 +26,4 @@ func Platform() preset.Platform[Request] {
 	}
 }
 
-func formatText(domain computeattr.Blob) (string, error) {
-	text, err := FormatXML(domain)
-	return string(text), err
-}
+func formatText(domain computeattr.Blob) (string, error) { return formatDomain(treeOf(domain)) }

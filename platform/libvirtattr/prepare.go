@@ -68,27 +68,26 @@ func (s sides) prepareList() {
 	}
 }
 
-// followOrder is for a list in which libvirt hands out slots or numbers in turn.
-// If items have changed places, it must do so anew. kept are the items that both
-// Config and Remote have, in Config's order.
+// followOrder has libvirt assign slots or numbers anew if the user reordered a list.
+// kept are the items that both Config and Remote have, in Config's order.
 func (s sides) followOrder(kept []sides) {
 	l := lists[s.path]
-	inTurn := slices.DeleteFunc(slices.Clone(kept), func(item sides) bool {
+	assigned := slices.DeleteFunc(slices.Clone(kept), func(item sides) bool {
 		isNewlyNamed := item.config.has(l.name) && !item.previous.has(l.name)
 		return item.config.has(strings.Fields(l.byOrder)[0]) || isNewlyNamed
 	})
-	if isInOrder(s.previous, inTurn) {
+	if isInOrder(s.previous, assigned) {
 		// A NIC with a MAC leaves its slot only if the user moves it.
-		inTurn = slices.DeleteFunc(inTurn, func(item sides) bool { return item.config.has(l.name) })
+		assigned = slices.DeleteFunc(assigned, func(item sides) bool { return item.config.has(l.name) })
 	}
-	if isInOrder(s.remote, inTurn) {
+	if isInOrder(s.remote, assigned) {
 		// The guest cannot see the order of the others, so it must not show as a change.
 		for i, position := range slices.Sorted(slices.Values(positionsIn(s.remote, kept))) {
 			s.remote.children[position] = kept[i].remote
 		}
 		return
 	}
-	for _, item := range inTurn {
+	for _, item := range assigned {
 		item.dropGenerated(l.byOrder)
 	}
 }

@@ -88,22 +88,15 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 		return Request{}, err
 	}
 	nameByMAC(s.at("devices/interface"), merged.at("devices/interface"))
-	var others []Call
 	for _, e := range liveElements {
 		// The merged domain also differs where it sends again what libvirt did not keep.
-		if !slices.ContainsFunc(changes, e.isTouchedBy) {
-			continue
-		}
-		for _, call := range e.callsBetween(s.remote, merged, in) {
-			if call.Kind == DetachDevice {
-				request.Calls = append(request.Calls, call)
-			} else {
-				others = append(others, call)
-			}
+		if slices.ContainsFunc(changes, e.isTouchedBy) {
+			request.Calls = append(request.Calls, e.callsBetween(s.remote, merged, in)...)
 		}
 	}
-	// What goes makes room for what comes: a slot, a boot order, an image's lock.
-	request.Calls = append(request.Calls, others...)
+	// Detaching comes first, since it frees a slot, a boot order or an image's lock.
+	turn := map[CallKind]int{DetachDevice: -1}
+	slices.SortStableFunc(request.Calls, func(a, b Call) int { return turn[a.Kind] - turn[b.Kind] })
 	return request, nil
 }
 
@@ -139,9 +132,10 @@ func (e liveElement) callsBetween(before, after *node, in computeattr.Input) []C
 	union := maps.Clone(earlier)
 	maps.Copy(union, later)
 	var calls []Call
-	for _, id := range slices.SortedFunc(maps.Keys(union), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {
+	shortestFirst := func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
+	for _, id := range slices.SortedFunc(maps.Keys(union), shortestFirst) {
 		if a, b := earlier[id], later[id]; cmp.Or(a, b).isObject() && !a.equal(b) {
-			if call := e.call(change{a, b, in}); call.Kind != "" {
+			if call := e.call(change{e.path, a, b, in}); call.Kind != "" {
 				call.Path = strings.TrimSuffix(e.path, "/*")
 				calls = append(calls, call)
 			}
@@ -172,10 +166,10 @@ func assignMACs(domain *node) {
 	}
 	sum := sha256.Sum256(domain.appendJSON(nil)) // with the UUID, so that domains differ
 	for _, nic := range nics {
-		for ; nic.at("mac/@address") == nil; sum = sha256.Sum256(sum[:]) {
+		for ; !nic.has("mac/@address"); sum = sha256.Sum256(sum[:]) {
 			if mac := fmt.Sprintf("52:54:00:%02x:%02x:%02x", sum[0], sum[1], sum[2]); !taken[macAddress(mac)] {
 				taken[macAddress(mac)] = true
-				nic.put("mac/@address", newText("", mac))
+				nic.set("mac/@address", mac)
 			}
 		}
 	}

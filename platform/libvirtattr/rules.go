@@ -63,7 +63,8 @@ const forgotten = "/@type /name /uuid /os/type /devices/emulator /devices/interf
 var deviceAddress = regexp.MustCompile(`^/devices/[^/]+/address(/|$)`)
 
 func isForgotten(path string) bool {
-	return deviceAddress.MatchString(path) || slices.ContainsFunc(strings.Fields(forgotten), func(above string) bool { return isWithin(path, above) })
+	holdsPath := func(above string) bool { return isWithin(path, above) }
+	return deviceAddress.MatchString(path) || slices.ContainsFunc(strings.Fields(forgotten), holdsPath)
 }
 
 // machineFamilies are the aliases that do not start their versions' names.

@@ -7,13 +7,13 @@ import (
 	"github.com/computekit/computekit/computeattr"
 )
 
-// sides are one element in each of a plan's documents. Any of them may be nil.
+// sides holds one element as each of a plan's documents has it. Any of them may be nil.
 type sides struct {
 	config, previous, remote, echo *node
 	path                           string
 }
 
-// writtenOver returns in with the documents as they are now.
+// writtenOver returns in with the edited trees in place of its documents.
 func (s sides) writtenOver(in computeattr.Input) (_ computeattr.Input, err error) {
 	for document, tree := range map[*computeattr.Blob]*node{
 		&in.Config: s.config, &in.Previous: s.previous, &in.Remote: s.remote, &in.Echo: s.echo, &in.Applied: treeOf(in.Applied),

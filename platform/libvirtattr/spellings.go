@@ -108,7 +108,8 @@ var (
 )
 
 func uuid(text string) string {
-	if digits := strings.ToLower(strings.ReplaceAll(strings.Join(strings.Fields(text), ""), "-", "")); uuidDigits.MatchString(digits) {
+	digits := strings.ToLower(strings.ReplaceAll(strings.Join(strings.Fields(text), ""), "-", ""))
+	if uuidDigits.MatchString(digits) {
 		return digits
 	}
 	return text

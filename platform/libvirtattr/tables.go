@@ -13,6 +13,22 @@ import (
 // positions, such as /devices/disk/target/@dev. Several paths in one string
 // have blanks between them.
 
+// longestPath is longer than any in the tables of this package.
+const longestPath = 100
+
+// pathTo returns a path without positions, by which the tables know an element.
+// It stops growing where none of them could.
+func pathTo(parent, inner string) string {
+	for name := range strings.SplitSeq(inner, "/") {
+		if name != "" && !isPosition(name) && len(parent) <= longestPath {
+			parent += "/" + name[:min(len(name), longestPath)]
+		}
+	}
+	return parent
+}
+
+func isWithin(path, above string) bool { return strings.HasPrefix(path+"/", above+"/") }
+
 // row states a fact about each of the paths beneath each of the parents.
 type row[T any] struct {
 	fact           T

@@ -1,6 +1,7 @@
 package libvirtattr
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -9,14 +10,17 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/xmldoc"
+	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
-// textKey is the member that holds an element's text.
-const textKey = xmldoc.Text
+// The members that hold an element's text and, in the metadata, its comments.
+const (
+	textKey    = "#text"
+	commentKey = "#comment"
+)
 
-// Notes are members that are no part of the XML. They are in the document because
-// a plan has no other input, and they are stored with it.
+// Notes are members that are no part of the XML. They travel in the document,
+// since a plan has no other input, and are stored with it.
 const (
 	orderKey    = "#order"    // the names of an element's children, if unlike ones alternate
 	runningKey  = "#running"  // what differs in the running domain, from WithRunning
@@ -27,13 +31,14 @@ func isNote(name string) bool { return name == orderKey || name == runningKey ||
 
 // node is a value of a document that can be edited in place. A nil node is an
 // absent one, and can be read. The items of a list are named by their positions.
-// Its methods take paths such as "target/@dev".
+// Its methods take paths such as "target/@dev", in which "." is the node itself.
 type node struct {
 	name     string
 	kind     computeattr.Kind
 	text     string
 	children []*node
-	source   *xmldoc.Node // only in an element that was just read from XML
+	// A node that was read from XML knows where it stands, with and without its tags or quotes.
+	whole, inside span
 }
 
 func newText(name, text string) *node { return &node{name: name, kind: computeattr.String, text: text} }
@@ -77,15 +82,10 @@ func nodeOf(name string, value computeattr.Value) *node {
 	return n
 }
 
-// domainOf is treeOf for a document that may not be in the form of ParseXML.
-func domainOf(document computeattr.Blob) (*node, error) {
-	domain := treeOf(document)
-	return domain, checkForm(domain)
-}
-
 // editDomain returns a document as edit leaves it.
 func editDomain(document computeattr.Blob, edit func(domain *node) error) (computeattr.Blob, error) {
-	domain, err := domainOf(document)
+	domain := treeOf(document)
+	err := checkForm(domain)
 	if err == nil {
 		err = edit(domain)
 	}
@@ -102,7 +102,7 @@ func (n *node) appendJSON(out []byte) []byte {
 	case n == nil:
 		return out
 	case n.kind == computeattr.String:
-		return append(out, quoted(n.text)...)
+		return appendQuoted(out, n.text)
 	case n.isScalar():
 		return append(out, n.text...)
 	}
@@ -116,15 +116,15 @@ func (n *node) appendJSON(out []byte) []byte {
 			out = append(out, ',')
 		}
 		if n.isObject() {
-			out = append(append(out, quoted(child.name)...), ':')
+			out = append(appendQuoted(out, child.name), ':')
 		}
 		out = child.appendJSON(out)
 	}
 	return append(out, closing)
 }
 
-func quoted(text string) []byte {
-	out, _ := jsontext.AppendQuote(nil, text) // It fails only on invalid UTF-8, which no document holds.
+func appendQuoted(out []byte, text string) []byte {
+	out, _ = jsontext.AppendQuote(out, text) // It fails only on invalid UTF-8, which no document holds.
 	return out
 }
 
@@ -160,17 +160,26 @@ func (n *node) byName() map[string]*node {
 }
 
 func (n *node) child(name string) *node {
-	for _, child := range n.all() {
-		if child.name == name {
-			return child
-		}
+	return n.firstChild(func(child *node) bool { return child.name == name })
+}
+
+// itemWith returns the first item of a list that has this text at a path.
+func (n *node) itemWith(path, text string) *node {
+	return n.firstChild(func(item *node) bool { return item.get(path) == text })
+}
+
+func (n *node) firstChild(matches func(*node) bool) *node {
+	if i := slices.IndexFunc(n.all(), matches); i >= 0 {
+		return n.children[i]
 	}
 	return nil
 }
 
 func (n *node) at(path string) *node {
 	for name := range strings.SplitSeq(path, "/") {
-		n = n.child(name)
+		if name != "." {
+			n = n.child(name)
+		}
 	}
 	return n
 }
@@ -178,7 +187,7 @@ func (n *node) at(path string) *node {
 func (n *node) has(path string) bool { return n.at(path) != nil }
 
 // get returns the text at a path, or "".
-func (n *node) get(path string) string { return valueOf(n.at(path)).text }
+func (n *node) get(path string) string { return vcpus.Value(n.at(path)).text }
 
 // number returns the whole number at a path, or 0.
 func (n *node) number(path string) int64 {
@@ -204,23 +213,7 @@ func (n *node) find(path string) []*node {
 	return found
 }
 
-func (n *node) first(path string) *node {
-	if found := n.find(path); len(found) > 0 {
-		return found[0]
-	}
-	return nil
-}
-
-func hasValue(path, text string) func(*node) bool {
-	return func(element *node) bool { return element.get(path) == text }
-}
-
-func firstOf(nodes []*node, is func(*node) bool) *node {
-	if i := slices.IndexFunc(nodes, is); i >= 0 {
-		return nodes[i]
-	}
-	return nil
-}
+func (n *node) first(path string) *node { return cmp.Or(n.find(path)...) }
 
 func countOf(nodes []*node, is func(*node) bool) (count int) {
 	for _, n := range nodes {
@@ -281,28 +274,4 @@ func (n *node) clone(name string) *node {
 		copied.children = append(copied.children, child.clone(child.name))
 	}
 	return copied
-}
-
-// longestPath is longer than any in the tables of this package.
-const longestPath = 100
-
-// pathTo returns a path without positions, by which the tables know an element.
-// It stops growing where none of them could.
-func pathTo(parent, inner string) string {
-	for name := range strings.SplitSeq(inner, "/") {
-		if name != "" && !isPosition(name) && len(parent) <= longestPath {
-			parent += "/" + name[:min(len(name), longestPath)]
-		}
-	}
-	return parent
-}
-
-func isWithin(path, above string) bool { return strings.HasPrefix(path+"/", above+"/") }
-
-// valueOf reads a value that may be absent.
-func valueOf[T any](pointer *T) (value T) {
-	if pointer != nil {
-		value = *pointer
-	}
-	return value
 }

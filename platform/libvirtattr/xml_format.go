@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/xmldoc"
 	"github.com/computekit/computekit/platform/preset"
 )
 
@@ -39,7 +38,6 @@ func (n *node) uses(prefix string) bool {
 
 var (
 	xmlName = regexp.MustCompile(`^(#text|#comment|@?[\pL_][\pL\pN\pM_.·-]*(:[\pL_][\pL\pN\pM_.·-]*)?)$`)
-	notXML  = regexp.MustCompile(`[\x00-\x08\x0B\x0C\x0E-\x1F\x{FFFE}\x{FFFF}]`)
 
 	textEscaper  = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\r", "&#13;")
 	valueEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\r", "&#13;",
@@ -84,12 +82,16 @@ func checkValue(name string, value *node, path string, keys []string) error {
 		return errorAt(keys, `an element must be an object, with "#text" for its text`)
 	case !value.isScalar():
 		return errorAt(keys, "an attribute or a text must be a string")
-	case notXML.MatchString(value.text):
+	case strings.ContainsFunc(value.text, isControl):
 		return errorAt(keys, "XML cannot hold a control character")
-	case name == xmldoc.Comment && strings.Contains(value.text+"-", "--"):
+	case name == commentKey && strings.Contains(value.text+"-", "--"):
 		return errorAt(keys, "a comment cannot hold --")
 	}
 	return nil
+}
+
+func isControl(r rune) bool {
+	return r < ' ' && !strings.ContainsRune(blanks, r) || r == 0xFFFE || r == 0xFFFF
 }
 
 func errorAt(keys []string, cause string) error {
@@ -110,7 +112,7 @@ func appendXML(out []byte, name string, n *node, newline string) []byte {
 	switch name {
 	case textKey:
 		return append(out, textEscaper.Replace(n.text)...)
-	case xmldoc.Comment:
+	case commentKey:
 		return append(out, "<!--"+n.text+"-->"...)
 	}
 	out = append(out, "<"+name...)

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/xmldoc"
 )
 
 // RewriteXML returns text edited to hold the document to, such as its projection.
@@ -33,22 +31,25 @@ func RewriteXML(text []byte, to computeattr.Blob) ([]byte, error) {
 
 // unordered takes out the order of unlike elements, which libvirt ignores.
 func unordered(domain *node) computeattr.Blob {
-	var strip func(*node)
-	strip = func(n *node) {
-		n.remove(orderKey)
-		for _, child := range n.children {
-			if child.name != "metadata" {
-				strip(child)
-			}
-		}
-	}
-	strip(domain)
-	stripped, _ := domain.blob() // It was a document before.
-	return stripped
+	dropOrder(domain)
+	document, _ := domain.blob() // It was a document before.
+	return document
 }
 
+func dropOrder(n *node) {
+	n.remove(orderKey)
+	for _, child := range n.children {
+		if child.name != "metadata" {
+			dropOrder(child)
+		}
+	}
+}
+
+// span is a range of bytes in an XML text.
+type span struct{ start, end int }
+
 type replacement struct {
-	xmldoc.Span
+	span
 	text string
 }
 
@@ -66,18 +67,16 @@ func splice(data []byte, to *node) (out []byte) {
 	}
 	s := splicer{text: text}
 	s.element(from, to, "domain")
-	slices.SortStableFunc(s.edits, func(a, b replacement) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	slices.SortStableFunc(s.edits, func(a, b replacement) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	done := 0
 	for _, edit := range s.edits {
-		out = append(out, text[done:max(done, edit.Start)]...)
-		out, done = append(out, edit.text...), max(done, edit.End)
+		out = append(out, text[done:max(done, edit.start)]...)
+		out, done = append(out, edit.text...), max(done, edit.end)
 	}
 	return append(out, text[done:]...)
 }
 
-func (s *splicer) replace(start, end int, text string) {
-	s.edits = append(s.edits, replacement{xmldoc.Span{Start: start, End: end}, text})
-}
+func (s *splicer) replace(at span, text string) { s.edits = append(s.edits, replacement{at, text}) }
 
 // lineBreakBefore returns the blanks that lead up to an offset, from the last line break on.
 func (s *splicer) lineBreakBefore(offset int) string {
@@ -94,65 +93,59 @@ func (s *splicer) element(from, to *node, name string) {
 	if from.equal(to) {
 		return
 	}
-	e := from.source
 	before, after := inOrder(from), inOrder(to)
-	needsEndTag := e.Content.Start == e.Whole.End && len(after) > 0
+	needsEndTag := from.inside.start == from.whole.end && len(after) > 0
 	mixesTextAndElements := (from.has(textKey) || to.has(textKey)) && len(before)+len(after) > 2
 	if needsEndTag || mixesTextAndElements {
-		s.replace(e.Whole.Start, e.Whole.End, string(appendXML(nil, name, to, s.lineBreakBefore(e.Whole.Start))))
+		s.replace(from.whole, string(appendXML(nil, name, to, s.lineBreakBefore(from.whole.start))))
 		return
 	}
-	s.attributes(e, from, to)
 	if from.get(textKey) != to.get(textKey) {
-		s.replace(e.Content.Start, e.Content.End, textEscaper.Replace(to.get(textKey)))
+		s.replace(from.inside, textEscaper.Replace(to.get(textKey)))
 	}
 	for _, member := range (sides{previous: from, config: to}).members() {
-		if isElement(member.name()) {
-			s.children(e, member.previous, member.config, member.name())
+		if isAttribute(member.name()) {
+			s.attribute(from, member.previous, member.config)
+		} else if isElement(member.name()) {
+			s.children(from, member.previous, member.config, member.name())
 		}
 	}
 }
 
-func (s *splicer) attributes(e *xmldoc.Node, from, to *node) {
-	earlier, later := from.byName(), to.byName()
-	end, quote := e.Whole.Start+len("<"+e.Name), `"`
-	for _, attr := range e.Attrs {
-		end, quote = attr.Whole.End, string(s.text[attr.Quoted.Start])
-		switch value := later["@"+attr.Name]; {
-		case strings.HasPrefix(attr.Name, "xmlns"):
-		case value == nil:
-			s.replace(attr.Whole.Start, end, "")
-		case value.text != attr.Value:
-			s.replace(attr.Quoted.Start, end, quote+valueEscaper.Replace(value.text)+quote)
+func (s *splicer) attribute(parent, from, to *node) {
+	switch {
+	case from == nil: // It comes last, in the quotes of the one before it.
+		end, quote := len(bytes.TrimRight(s.text[:parent.inside.start], blanks+"/>")), `"`
+		if s.text[end-1] == '\'' {
+			quote = "'"
 		}
-	}
-	for _, value := range to.all() {
-		if isAttribute(value.name) && earlier[value.name] == nil {
-			s.replace(end, end, attributeXML(value, quote))
-		}
+		s.replace(span{end, end}, attributeXML(to, quote))
+	case isDeclaration(from): // It may be written in another element.
+	case to == nil:
+		s.replace(from.whole, "")
+	case from.text != to.text:
+		s.replace(from.inside, valueEscaper.Replace(to.text))
 	}
 }
 
 // children edits the elements of one name in parent.
-func (s *splicer) children(parent *xmldoc.Node, from, to *node, name string) {
-	before, after := from.items(), to.items()
-	kept := to.byName()
-	end := len(bytes.TrimRight(s.text[:parent.Content.End], " \t\r\n"))
-	newline := s.lineBreakBefore(parent.Content.End)
+func (s *splicer) children(parent, from, to *node, name string) {
+	before, after, kept := from.items(), to.items(), to.byName()
+	end := len(bytes.TrimRight(s.text[:parent.inside.end], blanks))
+	newline := s.lineBreakBefore(parent.inside.end)
 	if newline != "" {
 		newline += "  "
 	}
 	for i, element := range before {
-		e := element.source
-		end, newline = e.Whole.End, s.lineBreakBefore(e.Whole.Start)
+		end, newline = element.whole.end, s.lineBreakBefore(element.whole.start)
 		if isDropped := len(before)-i > len(after) && kept[element.name] == nil; isDropped || len(after) == 0 {
-			s.replace(e.Whole.Start-len(newline), end, "")
+			s.replace(span{element.whole.start - len(newline), end}, "")
 			continue
 		}
 		s.element(element, after[0], name)
 		after = after[1:]
 	}
 	for _, element := range after {
-		s.replace(end, end, newline+string(appendXML(nil, name, element, newline)))
+		s.replace(span{end, end}, newline+string(appendXML(nil, name, element, newline)))
 	}
 }
