@@ -64,11 +64,7 @@ func (r *frameworkDomain) Read(ctx context.Context, req resource.ReadRequest, re
 	var model domainModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
 	domain, remote, err := r.libvirt.read(model.ID.ValueString())
-	if isGone(err) {
-		resp.State.RemoveResource(ctx)
-		return
-	}
-	if failed(&resp.Diagnostics, err) {
+	if readFailed(ctx, resp, err) {
 		return
 	}
 	model.Name = model.ID
@@ -99,5 +95,5 @@ func (r *frameworkDomain) Update(ctx context.Context, req resource.UpdateRequest
 }
 
 func (r *frameworkDomain) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	failed(&resp.Diagnostics, r.libvirt.remove(idOf(ctx, req.State, &resp.Diagnostics)))
+	failed(&resp.Diagnostics, r.libvirt.remove(argument[string](ctx, req.State, "id", &resp.Diagnostics)))
 }

@@ -18,7 +18,7 @@ var sdkCPU = sdkattr.CPUBlock{Platform: libvirtattr.CPU()}
 func sdkDomain() *schema.Resource {
 	return sdkCPU.Wrap(&schema.Resource{
 		Schema: map[string]*schema.Schema{
-			"id":    {Type: schema.TypeString, Computed: true},
+			"id":    sdkID,
 			"name":  {Type: schema.TypeString, Required: true, ForceNew: true},
 			"title": {Type: schema.TypeString, Optional: true},
 		},
@@ -29,7 +29,7 @@ func sdkDomain() *schema.Resource {
 		ReadContext:   readSDKDomain,
 		UpdateContext: updateSDKDomain,
 		DeleteContext: deleteSDKDomain,
-		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		Importer:      importByID,
 	})
 }
 
@@ -48,12 +48,8 @@ func createSDKDomain(ctx context.Context, d *schema.ResourceData, meta any) diag
 
 func readSDKDomain(_ context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	domain, remote, err := libvirtOf(meta).read(d.Id())
-	if isGone(err) {
-		d.SetId("")
-		return nil
-	}
 	if err != nil {
-		return diag.FromErr(err)
+		return readFailure(d, err)
 	}
 	if err := errors.Join(d.Set("name", d.Id()), d.Set("title", titleOf(domain))); err != nil {
 		return diag.FromErr(err)

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
@@ -48,18 +47,6 @@ func newXMLDomain() resource.Resource {
 	return &xmlDomain{frameworkResource{typeName: "example_domain_xml"}}
 }
 
-type xmlDomainModel struct {
-	ID      types.String `tfsdk:"id"`
-	XML     types.String `tfsdk:"xml"`
-	CPU     types.Object `tfsdk:"cpu"`
-	Forbid  types.Set    `tfsdk:"forbid"`
-	Running types.Bool   `tfsdk:"running"`
-
-	Secrets        types.String `tfsdk:"xml_wo"`
-	SecretsVersion types.String `tfsdk:"xml_wo_version"`
-	SecretsPending types.Bool   `tfsdk:"xml_wo_pending"`
-}
-
 func (*xmlDomain) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema.Attributes = domainXML.Schemas()
 	resp.Schema.Attributes["id"] = frameworkID
@@ -83,8 +70,6 @@ func (*xmlDomain) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 }
 
 func (r *xmlDomain) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	var model xmlDomainModel
-	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
 	machine := domainMachine(ctx, req.Plan, &resp.Diagnostics)
 	initial, ok := machine.Initial(ctx, req, resp)
 	if !ok {
@@ -94,9 +79,9 @@ func (r *xmlDomain) Create(ctx context.Context, req resource.CreateRequest, resp
 	if failed(&resp.Diagnostics, err) {
 		return
 	}
-	model.ID = types.StringValue(name)
-	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
-	if failed(&resp.Diagnostics, r.libvirt.setRunning(name, model.Running.ValueBool())) {
+	resp.State.Raw = req.Plan.Raw
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), name)...)
+	if failed(&resp.Diagnostics, r.libvirt.setRunning(name, argument[bool](ctx, req.Plan, "running", &resp.Diagnostics))) {
 		return
 	}
 	remote, _, err := r.libvirt.readXML(name)
@@ -107,12 +92,8 @@ func (r *xmlDomain) Create(ctx context.Context, req resource.CreateRequest, resp
 }
 
 func (r *xmlDomain) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	remote, running, err := r.libvirt.readXML(idOf(ctx, req.State, &resp.Diagnostics))
-	if isGone(err) {
-		resp.State.RemoveResource(ctx)
-		return
-	}
-	if failed(&resp.Diagnostics, err) {
+	remote, running, err := r.libvirt.readXML(argument[string](ctx, req.State, "id", &resp.Diagnostics))
+	if readFailed(ctx, resp, err) {
 		return
 	}
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("running"), running)...)
@@ -120,9 +101,8 @@ func (r *xmlDomain) Read(ctx context.Context, req resource.ReadRequest, resp *re
 }
 
 func (r *xmlDomain) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	var model xmlDomainModel
-	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
-	name, running := model.ID.ValueString(), model.Running.ValueBool()
+	name := argument[string](ctx, req.State, "id", &resp.Diagnostics)
+	running := argument[bool](ctx, req.Plan, "running", &resp.Diagnostics)
 	remote, _, err := r.libvirt.readXML(name)
 	if failed(&resp.Diagnostics, err) {
 		return
@@ -149,18 +129,18 @@ func (r *xmlDomain) Update(ctx context.Context, req resource.UpdateRequest, resp
 	}
 	// The definition is stored even if the guest then fails to start, so record it first.
 	startErr := r.libvirt.setRunning(name, running)
-	remote, running, err = r.libvirt.readXML(name)
+	remote, isRunning, err := r.libvirt.readXML(name)
 	if failed(&resp.Diagnostics, err) {
 		return
 	}
+	resp.State.Raw = req.Plan.Raw
 	if startErr != nil {
-		model.Running = types.BoolValue(running)
+		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("running"), isRunning)...)
 	}
-	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
 	machine.Updated(ctx, req, resp, remote)
 	failed(&resp.Diagnostics, startErr)
 }
 
 func (r *xmlDomain) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	failed(&resp.Diagnostics, r.libvirt.remove(idOf(ctx, req.State, &resp.Diagnostics)))
+	failed(&resp.Diagnostics, r.libvirt.remove(argument[string](ctx, req.State, "id", &resp.Diagnostics)))
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	fwschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -53,11 +52,6 @@ func frameworkForbid() fwschema.SetAttribute {
 		Optional: true, ElementType: types.StringType, Description: forbidDescription,
 		Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(stringvalidator.OneOf(forbiddable...))},
 	}
-}
-
-// planOrState is a tfsdk.Plan or a tfsdk.State.
-type planOrState interface {
-	GetAttribute(ctx context.Context, p path.Path, target any) diag.Diagnostics
 }
 
 // frameworkForbidden reads the argument. It fails only in a plan, while that is unknown.

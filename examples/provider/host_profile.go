@@ -18,7 +18,7 @@ import (
 func profileResource() *schema.Resource {
 	profile := &schema.Resource{
 		Schema: map[string]*schema.Schema{
-			"id":   {Type: schema.TypeString, Computed: true},
+			"id":   sdkID,
 			"name": {Type: schema.TypeString, Required: true},
 			"compute_attributes": {Type: schema.TypeList, Required: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 				"compute_resource_id": {Type: schema.TypeInt, Required: true},
@@ -34,7 +34,7 @@ func profileResource() *schema.Resource {
 			_, err := foremanOf(meta).profile(ctx, http.MethodDelete, d.Id(), foremanProfile{})
 			return diag.FromErr(err)
 		},
-		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		Importer: importByID,
 	}
 	profile.SchemaVersion = 1
 	profile.StateUpgraders = []schema.StateUpgrader{{Type: profile.CoreConfigSchema().ImpliedType(), Upgrade: disownVMAttrs}}
@@ -52,12 +52,8 @@ func disownVMAttrs(_ context.Context, state map[string]any, _ any) (map[string]a
 
 func readProfile(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	found, err := foremanOf(meta).profile(ctx, http.MethodGet, d.Id(), foremanProfile{})
-	if errors.Is(err, errNotFound) {
-		d.SetId("")
-		return nil
-	}
 	if err != nil {
-		return diag.FromErr(err)
+		return readFailure(d, err)
 	}
 	var blocks []map[string]any
 	for _, attributes := range found.Attributes {

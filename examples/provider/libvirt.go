@@ -41,12 +41,6 @@ func (l libvirtd) connected(use func(*libvirt.Libvirt) error) error {
 	return errors.Join(use(conn), conn.Disconnect())
 }
 
-// isGone is libvirt.IsNotFound, which does not look inside joined errors.
-func isGone(err error) bool {
-	cause, ok := errors.AsType[libvirt.Error](err)
-	return ok && libvirt.IsNotFound(cause)
-}
-
 // liveDomain is a domain on an open connection.
 type liveDomain struct {
 	conn *libvirt.Libvirt
@@ -56,10 +50,13 @@ type liveDomain struct {
 func (l libvirtd) withDomain(name string, use func(liveDomain) error) error {
 	return l.connected(func(conn *libvirt.Libvirt) error {
 		domain, err := conn.DomainLookupByName(name)
-		if err != nil {
-			return err
+		if err == nil {
+			err = use(liveDomain{conn, domain})
 		}
-		return use(liveDomain{conn, domain})
+		if libvirt.IsNotFound(err) {
+			return fmt.Errorf("the domain %q is %w", name, errGone)
+		}
+		return err
 	})
 }
 
@@ -117,14 +114,10 @@ func (l libvirtd) setRunning(name string, running bool) error {
 
 // remove stops a domain and deletes it, unless it is gone already.
 func (l libvirtd) remove(name string) error {
-	err := l.setRunning(name, false)
-	if err == nil {
-		err = l.withDomain(name, func(d liveDomain) error { return d.conn.DomainUndefineFlags(d.Domain, libvirt.DomainUndefineNvram) })
+	if err := l.setRunning(name, false); err != nil {
+		return unlessGone(err)
 	}
-	if isGone(err) {
-		return nil
-	}
-	return err
+	return l.withDomain(name, func(d liveDomain) error { return d.conn.DomainUndefineFlags(d.Domain, libvirt.DomainUndefineNvram) })
 }
 
 // smallDomain is all that a domain needs besides its name, its title and its CPU.

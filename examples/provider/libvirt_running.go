@@ -19,7 +19,7 @@ func (l libvirtd) createXML(initial computeattr.Blob) (string, error) {
 	switch err := l.withDomain(name.Text(), func(liveDomain) error { return nil }); {
 	case err == nil:
 		return "", fmt.Errorf("the domain %q exists already; import it", name.Text())
-	case !isGone(err):
+	case !errors.Is(err, errGone):
 		return "", err
 	}
 	return name.Text(), l.define(initial)

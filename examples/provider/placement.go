@@ -17,9 +17,11 @@ import (
 )
 
 // placementSource is example_placement: where each of some guests goes on the libvirt host.
-type placementSource struct{ api libvirtd }
+type placementSource struct{ frameworkSource }
 
-func newPlacementSource() datasource.DataSource { return &placementSource{} }
+func newPlacementSource() datasource.DataSource {
+	return &placementSource{frameworkSource{typeName: "example_placement"}}
+}
 
 type placementModel struct {
 	Capabilities types.String      `tfsdk:"capabilities"`
@@ -36,10 +38,6 @@ type placedGuest struct {
 	NoSiblings    types.Bool   `tfsdk:"no_siblings"`
 	NearCell      *int         `tfsdk:"near_cell"`
 	Model         types.String `tfsdk:"model"`
-}
-
-func (*placementSource) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = req.ProviderTypeName + "_placement"
 }
 
 func (*placementSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
@@ -60,10 +58,6 @@ func (*placementSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 			"model":           schema.StringAttribute{Optional: true},
 		}},
 	}}
-}
-
-func (s *placementSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	s.api = libvirtOf(req.ProviderData)
 }
 
 func (s *placementSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {

@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	providerschema "github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -55,6 +55,19 @@ func newSDKProvider() *schema.Provider {
 	}
 }
 
+var (
+	sdkID      = &schema.Schema{Type: schema.TypeString, Computed: true} // -generate-config-out needs it declared.
+	importByID = &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext}
+)
+
+// readFailure drops a resource that is gone from the state, and reports any other error.
+func readFailure(d *schema.ResourceData, err error) diag.Diagnostics {
+	if errors.Is(err, errGone) {
+		d.SetId("")
+	}
+	return diag.FromErr(unlessGone(err))
+}
+
 type frameworkProvider struct{}
 
 func (frameworkProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
@@ -70,9 +83,7 @@ func (frameworkProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 
 func (frameworkProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	configured := newSettings(func(name string) string {
-		var value types.String
-		resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root(name), &value)...)
-		return value.ValueString()
+		return argument[types.String](ctx, req.Config, name, &resp.Diagnostics).ValueString()
 	})
 	resp.ResourceData, resp.DataSourceData = configured, configured
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -15,22 +14,15 @@ import (
 )
 
 // proxmoxNode is the transport to one node of the API that package fakeproxmox serves.
-type proxmoxNode struct {
-	url  string
-	http *http.Client
-}
+type proxmoxNode struct{ url string }
 
-func proxmoxOf(meta any) proxmoxattr.Client {
-	return proxmoxNode{meta.(*settings).proxmoxURL, &http.Client{Timeout: time.Minute}}.call
-}
-
-var errNoSuchVM = errors.New("no such VM")
+func proxmoxOf(meta any) proxmoxattr.Client { return proxmoxNode{meta.(*settings).proxmoxURL}.call }
 
 // call is a [proxmoxattr.Client]. A node knows only its own VMs, so before it takes
 // one for deleted, it asks the cluster whether the VM has migrated.
 func (n proxmoxNode) call(ctx context.Context, method, path string, form url.Values) ([]byte, error) {
 	body, err := n.await(ctx, method, path, form)
-	if !errors.Is(err, errNoSuchVM) {
+	if !errors.Is(err, errGone) {
 		return body, err
 	}
 	root, _, _ := strings.Cut(n.url, "/nodes/")
@@ -40,13 +32,13 @@ func (n proxmoxNode) call(ctx context.Context, method, path string, form url.Val
 			Node string
 		}
 	}
-	if err := (proxmoxNode{root, n.http}).get(ctx, "/cluster/resources?type=vm", &cluster); err != nil {
+	if err := (proxmoxNode{root}).get(ctx, "/cluster/resources?type=vm", &cluster); err != nil {
 		return nil, err
 	}
 	for _, vm := range cluster.Data {
 		if strings.HasPrefix(path+"/", fmt.Sprintf("/qemu/%d/", vm.VMID)) {
 			n.url = root + "/nodes/" + url.PathEscape(vm.Node)
-			if body, err = n.await(ctx, method, path, form); errors.Is(err, errNoSuchVM) {
+			if body, err = n.await(ctx, method, path, form); errors.Is(err, errGone) {
 				err = fmt.Errorf("VM %d is moving between nodes: try again", vm.VMID)
 			}
 			break
@@ -104,24 +96,14 @@ func (n proxmoxNode) send(ctx context.Context, method, path string, form url.Val
 	if method == http.MethodDelete { // The server takes no body with it.
 		address, content = address+"?"+content, ""
 	}
-	req, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(content))
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	resp, err := n.http.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	defer resp.Body.Close() //nolint:errcheck // Nothing is lost when a read body fails to close.
-	body, err := io.ReadAll(resp.Body)
+	resp, body, err := exchange(ctx, method, address, "application/x-www-form-urlencoded", content)
 	if err != nil || resp.StatusCode == http.StatusOK {
 		return body, err
 	}
 	// The reason for a 400 is in the body's errors. An older server has its message only in the status line.
 	reason := resp.Status + " " + strings.TrimSpace(string(body))
 	if strings.Contains(reason, ".conf' does not exist") {
-		return nil, errNoSuchVM
+		return nil, errGone
 	}
 	return nil, fmt.Errorf("%s %s: %s", method, path, reason)
 }

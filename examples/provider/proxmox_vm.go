@@ -23,7 +23,7 @@ var proxmoxGuest = sdkattr.Machine{
 func proxmoxVM() *schema.Resource {
 	byKey := &schema.Schema{Type: schema.TypeMap, Computed: true, Elem: &schema.Schema{Type: schema.TypeString}}
 	return proxmoxGuest.Wrap(&schema.Resource{
-		Schema: map[string]*schema.Schema{"id": {Type: schema.TypeString, Computed: true}, "macs": byKey, "volumes": byKey},
+		Schema: map[string]*schema.Schema{"id": sdkID, "macs": byKey, "volumes": byKey},
 		CustomizeDiff: func(_ context.Context, d *schema.ResourceDiff, _ any) error {
 			if len(d.GetChangedKeysPrefix("config")) == 0 {
 				return nil
@@ -34,7 +34,7 @@ func proxmoxVM() *schema.Resource {
 		ReadContext:   readProxmoxVM,
 		UpdateContext: updateProxmoxVM,
 		DeleteContext: deleteProxmoxVM,
-		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		Importer:      importByID,
 	})
 }
 
@@ -52,15 +52,11 @@ func createProxmoxVM(ctx context.Context, d *schema.ResourceData, meta any) diag
 
 func readProxmoxVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	remote, err := proxmoxOf(meta).Read(ctx, d.Id())
-	if errors.Is(err, errNoSuchVM) {
-		d.SetId("")
-		return nil
-	}
 	if err == nil {
 		err = errors.Join(d.Set("macs", proxmoxattr.MACs(remote)), d.Set("volumes", proxmoxattr.Volumes(remote)))
 	}
 	if err != nil {
-		return diag.FromErr(err)
+		return readFailure(d, err)
 	}
 	return proxmoxGuest.Refresh(d, remote)
 }
@@ -81,10 +77,7 @@ func updateProxmoxVM(ctx context.Context, d *schema.ResourceData, meta any) diag
 }
 
 func deleteProxmoxVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-	if err := destroyVM(ctx, proxmoxOf(meta), d.Id()); !errors.Is(err, errNoSuchVM) {
-		return diag.FromErr(err)
-	}
-	return nil
+	return diag.FromErr(unlessGone(destroyVM(ctx, proxmoxOf(meta), d.Id())))
 }
 
 func destroyVM(ctx context.Context, call proxmoxattr.Client, vmid string) error {

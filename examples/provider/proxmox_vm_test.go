@@ -216,7 +216,7 @@ func TestProxmoxFollowsAMigratedVM(t *testing.T) {
 	client := proxmoxOf(&settings{proxmoxURL: s.url})
 	require.NoError(t, destroyVM(t.Context(), client, vmid))
 	_, err = client.Read(t.Context(), vmid)
-	assert.ErrorIs(t, err, errNoSuchVM)
+	assert.ErrorIs(t, err, errGone)
 }
 
 func TestProxmoxLeavesAProtectedVMRunning(t *testing.T) {
@@ -265,7 +265,7 @@ func TestProxmoxKnowsADeletedVMOnAnOldServer(t *testing.T) {
 	}))
 	defer server.Close()
 	_, err := proxmoxOf(&settings{proxmoxURL: server.URL + nodePath}).Read(t.Context(), vmid)
-	assert.ErrorIs(t, err, errNoSuchVM)
+	assert.ErrorIs(t, err, errGone)
 }
 
 func TestProxmoxDefaultsAndRespellingsStaySilent(t *testing.T) {

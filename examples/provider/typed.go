@@ -8,7 +8,6 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/computeattr/quantity"
-	"github.com/computekit/computekit/platform/libvirtattr"
 )
 
 // The typed domains plan nothing themselves: they send what is planned, and

@@ -105,13 +105,9 @@ func (r *frameworkTyped) store(name string, state *tfsdk.State) error {
 }
 
 func (r *frameworkTyped) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	if err := r.store(idOf(ctx, req.State, &resp.Diagnostics), &resp.State); isGone(err) {
-		resp.State.RemoveResource(ctx)
-	} else {
-		failed(&resp.Diagnostics, err)
-	}
+	readFailed(ctx, resp, r.store(argument[string](ctx, req.State, "id", &resp.Diagnostics), &resp.State))
 }
 
 func (r *frameworkTyped) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	failed(&resp.Diagnostics, r.libvirt.remove(idOf(ctx, req.State, &resp.Diagnostics)))
+	failed(&resp.Diagnostics, r.libvirt.remove(argument[string](ctx, req.State, "id", &resp.Diagnostics)))
 }

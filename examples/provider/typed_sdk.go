@@ -18,10 +18,8 @@ func sdkTyped() *schema.Resource {
 		CreateContext: writeSDKTyped,
 		UpdateContext: writeSDKTyped,
 		ReadContext:   readSDKTyped,
-		DeleteContext: func(_ context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-			return diag.FromErr(libvirtOf(meta).remove(d.Id()))
-		},
-		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		DeleteContext: deleteSDKDomain,
+		Importer:      importByID,
 	}
 }
 
@@ -57,12 +55,8 @@ func writeSDKTyped(ctx context.Context, d *schema.ResourceData, meta any) diag.D
 
 func readSDKTyped(_ context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	domain, err := libvirtOf(meta).readTyped(d.Id())
-	if isGone(err) {
-		d.SetId("")
-		return nil
-	}
 	for name, value := range domain {
 		err = errors.Join(err, d.Set(name, value))
 	}
-	return diag.FromErr(err)
+	return readFailure(d, err)
 }

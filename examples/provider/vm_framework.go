@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
+	"net/http"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -83,15 +83,12 @@ func (r *frameworkVM) Read(ctx context.Context, req resource.ReadRequest, resp *
 	var vm vmModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &vm)...)
 	attributes := frameworkVMAttributes(ctx, req.State, &resp.Diagnostics)
-	name, remote, err := r.foreman.read(ctx, vm.ID.ValueString())
-	if errors.Is(err, errNotFound) {
-		resp.State.RemoveResource(ctx)
+	host, err := r.foreman.host(ctx, http.MethodGet, vm.ID.ValueString(), foremanHost{})
+	if readFailed(ctx, resp, err) {
 		return
 	}
-	if failed(&resp.Diagnostics, err) {
-		return
-	}
-	vm.Name = types.StringValue(name)
+	vm.Name = types.StringValue(host.Name)
+	remote := host.Attributes
 	vm.Attributes = attributes.Refresh(ctx, req, resp, remote)
 	resp.Diagnostics.Append(resp.State.Set(ctx, vm)...)
 }
@@ -117,7 +114,7 @@ func (r *frameworkVM) Update(ctx context.Context, req resource.UpdateRequest, re
 }
 
 func (r *frameworkVM) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	if id := idOf(ctx, req.State, &resp.Diagnostics); id != "" {
+	if id := argument[string](ctx, req.State, "id", &resp.Diagnostics); id != "" {
 		failed(&resp.Diagnostics, r.foreman.destroy(ctx, id))
 	}
 }

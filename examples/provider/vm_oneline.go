@@ -17,14 +17,14 @@ import (
 func oneLineVM() *schema.Resource {
 	return sdkattr.OneLine{Name: "compute_attributes", Rules: vmRules, Visible: showAttributes}.Wrap(&schema.Resource{
 		Schema: map[string]*schema.Schema{
-			"id":   {Type: schema.TypeString, Computed: true},
+			"id":   sdkID,
 			"name": {Type: schema.TypeString, Required: true},
 		},
 		CreateContext: createOneLineVM,
 		ReadContext:   readOneLineVM,
 		UpdateContext: updateOneLineVM,
 		DeleteContext: deleteVM,
-		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		Importer:      importByID,
 	})
 }
 
@@ -43,8 +43,8 @@ func createOneLineVM(ctx context.Context, d *schema.ResourceData, meta any) diag
 
 func readOneLineVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	remote, err := readHost(ctx, d, meta)
-	if err != nil || d.Id() == "" {
-		return diag.FromErr(err)
+	if err != nil {
+		return readFailure(d, err)
 	}
 	return diag.FromErr(sdkattr.SetMerged(d, "compute_attributes", vmRules, remote))
 }

@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
+	"net/http"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -31,7 +31,7 @@ func sdkVMAttributes(d *schema.ResourceData) sdkattr.Attribute {
 func sdkVM() *schema.Resource {
 	return sdkAttributes.Wrap(&schema.Resource{
 		Schema: map[string]*schema.Schema{
-			"id":     {Type: schema.TypeString, Computed: true}, // -generate-config-out needs it declared.
+			"id":     sdkID,
 			"name":   {Type: schema.TypeString, Required: true},
 			"forbid": sdkForbid(),
 		},
@@ -39,7 +39,7 @@ func sdkVM() *schema.Resource {
 		ReadContext:   readSDKVM,
 		UpdateContext: updateSDKVM,
 		DeleteContext: deleteVM,
-		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		Importer:      importByID,
 	})
 }
 
@@ -58,8 +58,8 @@ func createSDKVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Dia
 
 func readSDKVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	remote, err := readHost(ctx, d, meta)
-	if err != nil || d.Id() == "" {
-		return diag.FromErr(err)
+	if err != nil {
+		return readFailure(d, err)
 	}
 	return sdkVMAttributes(d).Refresh(d, remote)
 }
@@ -83,16 +83,11 @@ func deleteVM(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagno
 	return diag.FromErr(foremanOf(meta).destroy(ctx, d.Id()))
 }
 
-// readHost stores the host's name and returns its compute attributes. It clears
-// the id if the host is gone.
+// readHost stores the host's name, and returns its compute attributes.
 func readHost(ctx context.Context, d *schema.ResourceData, meta any) (computeattr.Blob, error) {
-	name, remote, err := foremanOf(meta).read(ctx, d.Id())
-	if errors.Is(err, errNotFound) {
-		d.SetId("")
-		return computeattr.Blob{}, nil
-	}
+	found, err := foremanOf(meta).host(ctx, http.MethodGet, d.Id(), foremanHost{})
 	if err == nil {
-		err = d.Set("name", name)
+		err = d.Set("name", found.Name)
 	}
-	return remote, err
+	return found.Attributes, err
 }
