@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,28 +10,23 @@ import (
 	"github.com/computekit/computekit/computeattr"
 )
 
-// Codec ties a [Spec] to a platform's document. With it, a cpu block and a JSON
-// attribute can manage one machine. The packages under platform/ also offer its
-// functions as DecodeCPU, EncodeCPU and ApplyCPU.
+// Codec ties a [Spec] to a platform's document, so that a cpu block and a JSON
+// attribute can manage one machine.
 type Codec struct {
-	// Decode returns what a document, or a part of one, sets, without defaults. A
-	// document that the server would refuse is an error. If its only fault is that
-	// the counts disagree, the Spec may come with the error, so that it can be mended.
+	// Decode returns what a document, or a part of one, sets, without defaults. If its
+	// only fault is that the counts disagree, the Spec may come with the error, to be mended.
 	Decode func(document computeattr.Blob) (Spec, error)
-	// Encode returns base with the set fields of spec written, and all else as it
-	// was. Features and Pins each take the place of base's, and a reset removes the model.
+	// Encode returns base with the set fields written, and all else as it was.
+	// Features and Pins each take the place of base's, and a reset removes the model.
 	Encode func(base computeattr.Blob, spec Spec) (computeattr.Blob, error)
-	// Apply carries out a plan from [Platform.Diff] on the document that its Remote was
-	// decoded from. Unlike Encode, it removes what the user dropped, and keeps the
-	// features and pins that the user never set. Pass the result to EditRequest.
+	// Apply carries out a plan from [Platform.Diff] on the document that its Remote came
+	// from. It removes what the user dropped, and keeps the flags and pins of others.
 	Apply func(base computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error)
 }
 
 // Edit is a change to a guest's document: first Clear, then Set.
 type Edit struct {
-	// Clear lists the fields that go back to their defaults: those that the user
-	// dropped, and the counts that only followed from them. It never has the
-	// model, the features or the pins.
+	// Clear lists the fields that go back to their defaults, but never the model, features or pins.
 	Clear []Field
 	// Set holds the fields to write, valid and normalised. A removed model is a
 	// reset. Features and Pins are nil unless they change, and then whole.
@@ -40,9 +36,11 @@ type Edit struct {
 // Clears reports whether Clear has the field.
 func (e Edit) Clears(field Field) bool { return slices.Contains(e.Clear, field) }
 
-// WithCodec returns the platform with a [Codec] made from the two functions that
-// know its document: one to read it, and one to carry out an Edit.
-func (p Platform) WithCodec(decode func(computeattr.Blob) (Spec, error), write func(computeattr.Blob, Edit) (computeattr.Blob, error)) Platform {
+// WithCodec returns the platform with a [Codec] that reads and edits its document through these.
+func (p Platform) WithCodec(
+	decode func(computeattr.Blob) (Spec, error),
+	write func(computeattr.Blob, Edit) (computeattr.Blob, error),
+) Platform {
 	encode := func(base computeattr.Blob, edit Edit) (computeattr.Blob, error) {
 		if _, err := p.Validate(edit.Set); err != nil {
 			return computeattr.Blob{}, err
@@ -51,7 +49,7 @@ func (p Platform) WithCodec(decode func(computeattr.Blob) (Spec, error), write f
 		return write(base, edit)
 	}
 	p.Codec.Decode = decode
-	p.Codec.Encode = func(base computeattr.Blob, spec Spec) (computeattr.Blob, error) { return encode(base, Edit{Set: spec}) }
+	p.Codec.Encode = func(doc computeattr.Blob, spec Spec) (computeattr.Blob, error) { return encode(doc, Edit{Set: spec}) }
 	p.Codec.Apply = func(doc computeattr.Blob, plan computeattr.Plan) (computeattr.Blob, error) {
 		if plan.IsEmpty() {
 			return doc, nil
@@ -71,14 +69,13 @@ func (p Platform) WithCodec(decode func(computeattr.Blob) (Spec, error), write f
 	return p
 }
 
-// edit works out how to carry out a plan from Diff.
 func (p Platform) edit(plan computeattr.Plan) (Edit, error) {
 	if refusal, ok := errors.AsType[*computeattr.Error](plan.Refusal()); ok {
 		return Edit{}, &FieldError{Field: fieldAt(refusal.Path), Err: refusal.Err}
 	}
 	in, merged, err := specsOf(plan)
 	if err != nil {
-		return Edit{}, err
+		return Edit{}, fmt.Errorf("the plan is not one from cpu.Platform.Diff: %w", err)
 	}
 	changed, drifted := opsByField(plan.Changes()), opsByField(plan.Drift())
 	changesCounts := slices.ContainsFunc(countFields, func(f Field) bool { return changed[f] != "" })
@@ -128,12 +125,11 @@ func fieldAt(path string) Field {
 func specsOf(plan computeattr.Plan) (in Input, merged Spec, err error) {
 	parse := func(doc computeattr.Blob) Spec {
 		spec, fault := Parse([]byte(doc.String()))
-		if fault != nil {
-			err = fmt.Errorf("the plan is not one from cpu.Platform.Diff: %w", fault)
-		}
+		err = cmp.Or(fault, err)
 		return spec
 	}
 	docs := plan.Input()
-	in, merged = Input{Previous: parse(docs.Previous), Config: parse(docs.Config), Remote: parse(docs.Remote)}, parse(plan.Merged())
+	in = Input{Previous: parse(docs.Previous), Config: parse(docs.Config), Remote: parse(docs.Remote)}
+	merged = parse(plan.Merged())
 	return in, merged, err
 }

@@ -23,15 +23,12 @@ type Input struct {
 	Applied, Echo Spec
 }
 
-// Diff plans the fields that Config sets, and the removal of those that only
-// Previous sets. Each change has the field's effect, and a path such as /model,
-// /features/aes or /pins/0. Config must pass [Platform.Validate], apart from
-// Verify, whose rules are about a whole guest.
+// Diff plans the fields that Config sets, and the removal of those that only Previous
+// sets, at paths such as /model, /features/aes and /pins/0. Config must pass
+// [Platform.Validate], apart from Verify, whose rules are about a whole guest.
 //
-// A field that Remote lacks has the value of [Platform.Effective]. A reset is done
-// once Remote has no model or the default one. Dropping a field is no change if the
-// guest would keep the value anyway, or if removing it would replace the guest.
-//
+// A field that Remote lacks has the value of [Platform.Effective]. Dropping a field is
+// no change if the guest would keep the value anyway, or would have to be replaced.
 // Every field has the rules [computeattr.Rule.Echo] and [computeattr.Rule.KeepDrift].
 func (p Platform) Diff(in Input) (computeattr.Plan, error) {
 	if err := errors.Join(p.problems(in.Config)...); err != nil {
@@ -45,12 +42,9 @@ func (p Platform) Diff(in Input) (computeattr.Plan, error) {
 
 	c := comparison{platform: p, Input: in, decoded: in.Remote}
 	c.completeRemote()
-	rules, err := c.rules()
-	if err != nil {
-		return computeattr.Plan{}, err
-	}
-	documents, err := c.documents()
-	if err != nil {
+	rules, rulesErr := c.rules()
+	documents, documentsErr := c.documents()
+	if err := cmp.Or(rulesErr, documentsErr); err != nil {
 		return computeattr.Plan{}, err
 	}
 	return rules.Forbid(p.forbidden...).Plan(documents)
@@ -67,7 +61,6 @@ func (p Platform) supported(spec Spec) Spec {
 	return spec.Normalize()
 }
 
-// comparison is one call of Diff.
 type comparison struct {
 	Input
 	platform Platform
@@ -210,7 +203,6 @@ func (in Input) followsOtherCounts(f Field) bool {
 	return f.isCount() && (in.Previous.VCPUs != nil || in.Config.VCPUs != nil)
 }
 
-// documents returns the Specs as the planner takes them.
 func (in Input) documents() (computeattr.Input, error) {
 	keepKeysApart(&in.Previous.Features, &in.Config.Features, &in.Remote.Features)
 	keepKeysApart(&in.Previous.Pins, &in.Config.Pins, &in.Remote.Pins)
@@ -220,12 +212,12 @@ func (in Input) documents() (computeattr.Input, error) {
 		errs = append(errs, err)
 		return document
 	}
-	documents := computeattr.Input{Previous: from(in.Previous), Config: from(in.Config), Remote: from(in.Remote), Applied: from(in.Applied)}
+	docs := computeattr.Input{Previous: from(in.Previous), Config: from(in.Config), Remote: from(in.Remote), Applied: from(in.Applied)}
 	// The planner would take an empty answer for a server that kept nothing.
 	if echo := from(in.Echo); !echo.IsEmpty() {
-		documents.Echo = echo
+		docs.Echo = echo
 	}
-	return documents, errors.Join(errs...)
+	return docs, errors.Join(errs...)
 }
 
 // keepKeysApart makes a managed map exist in Config and Remote, so that each key

@@ -55,13 +55,12 @@ func (f Field) in(s *Spec) reflect.Value {
 	return reflect.ValueOf(s).Elem().Field(slices.Index(fields, f))
 }
 
-// has reports whether a field is set. A map is set once it has a key.
+// has takes a map for set once it has a key.
 func (s Spec) has(f Field) bool {
 	held := f.in(&s)
 	return !held.IsNil() && (held.Kind() != reflect.Map || held.Len() > 0)
 }
 
-// value returns what a field is set to, or nil.
 func (s Spec) value(f Field) any {
 	if !s.has(f) {
 		return nil
@@ -71,7 +70,6 @@ func (s Spec) value(f Field) any {
 
 func (s Spec) agrees(other Spec, f Field) bool { return reflect.DeepEqual(s.value(f), other.value(f)) }
 
-// take gives some fields the values that they have in another Spec.
 func (s *Spec) take(from Spec, some ...Field) {
 	for _, f := range some {
 		f.in(s).Set(f.in(&from))
@@ -97,8 +95,7 @@ func (f Field) Errorf(format string, args ...any) error {
 	return &FieldError{Field: f, Err: fmt.Errorf(format, args...)}
 }
 
-// Warning is about a value that may be right, such as a model newer than this
-// library, but that deserves a look.
+// Warning is about a value that may be right, such as a new model, but deserves a look.
 type Warning struct {
 	Field   Field
 	Message string

@@ -13,10 +13,8 @@ import (
 	"github.com/computekit/computekit/computeattr/quantity"
 )
 
-// Parse reads a Spec from a JSON file, in any encoding that [computeattr.Parse]
-// takes. A null member is unset. An unknown field or a value of the wrong type
-// is a [*FieldError], and all of them are reported. Parse does not call
-// [Spec.Validate].
+// Parse reads a Spec from JSON, as [computeattr.Parse] does, and does not validate it.
+// A null is unset. Each unknown field or value of the wrong type is a [*FieldError].
 func Parse(data []byte) (Spec, error) {
 	doc, err := computeattr.Parse(data)
 	if err != nil {
@@ -40,7 +38,6 @@ func Parse(data []byte) (Spec, error) {
 	return spec, nil
 }
 
-// read stores a JSON value in a field of a Spec, or in a part of one.
 func read(json computeattr.Value, target reflect.Value) error {
 	expect := func(want string, kinds ...computeattr.Kind) error {
 		if slices.Contains(kinds, json.Kind()) {

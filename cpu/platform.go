@@ -24,17 +24,15 @@ type Platform struct {
 	// WriteOnly lists the fields that the server does not report. They are
 	// compared with Previous, and taken on trust while that is empty.
 	WriteOnly []Field
-	// Derive fills in unset fields that follow from the set ones, before
-	// Defaults apply. It may be nil. It is given a normalised copy in which
-	// each field is valid by itself, and a reset model is unset.
+	// Derive, which may be nil, fills in unset fields that follow from the set ones,
+	// before Defaults apply. It gets a normalised copy with valid fields and no reset.
 	Derive func(Spec) Spec
-	// Verify checks the platform's own rules. It may be nil. It is given a
+	// Verify, which may be nil, checks the platform's own rules. It gets a
 	// normalised copy, without the fields that are invalid by themselves.
 	Verify func(Spec) ([]Warning, error)
-	// Refuse is for changes that no update can carry, depending on the values. It
-	// returns a [*FieldError], or several joined, that says why and what to do instead;
-	// [Platform.Diff] marks that field's change as refused. It may be nil. It is
-	// given normalised values that it must not change, and Remote as it was decoded.
+	// Refuse, which may be nil, returns a [*FieldError], or several joined, for each
+	// field whose change no update can carry. It gets normalised values that it must
+	// not change, and Remote as it was decoded.
 	Refuse func(Input) error
 	// Codec reads and writes the platform's document. It may be zero; see [Platform.WithCodec].
 	Codec Codec
@@ -42,8 +40,7 @@ type Platform struct {
 	forbidden []computeattr.Effect
 }
 
-// Forbid returns the platform with every change refused that has one of the
-// effects, as [computeattr.Rules.Forbid] does.
+// Forbid returns the platform with every change refused that has one of the effects.
 func (p Platform) Forbid(effects ...computeattr.Effect) Platform {
 	p.forbidden = slices.Concat(p.forbidden, effects)
 	return p
@@ -58,26 +55,18 @@ type Support struct {
 	Effect computeattr.Effect
 }
 
-// Validate reports the problems of [Spec.Validate], the numbers outside the
-// platform's ranges, and what Verify finds, all in one joined error.
-//
-// A field that the platform lacks is refused by name, unless it asks for
-// nothing: one die, cluster or thread, false, a limit of 0, a reset model, as
-// many online as there are vCPUs, or an empty map.
-func (p Platform) Validate(spec Spec) ([]Warning, error) {
-	problems := p.problems(spec)
-	var warnings []Warning
+// Validate joins the problems of [Spec.Validate], the numbers outside the platform's
+// ranges, and what Verify finds. A field that the platform lacks is refused, unless
+// it asks for nothing, as one thread, false or a limit of 0 do.
+func (p Platform) Validate(spec Spec) (warnings []Warning, err error) {
 	if p.Verify != nil {
 		valid, _ := spec.validFields()
-		var err error
 		warnings, err = p.Verify(valid.Normalize())
-		// One flat list lets a caller put each error on its own attribute.
-		problems = append(problems, flatten(err)...)
 	}
-	return warnings, errors.Join(problems...)
+	// One flat list lets a caller put each error on its own attribute.
+	return warnings, errors.Join(append(p.problems(spec), flatten(err)...)...)
 }
 
-// flatten returns the errors that err joins, or err itself, or none.
 func flatten(err error) []error {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		return joined.Unwrap()

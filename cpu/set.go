@@ -25,8 +25,7 @@ type span struct{ first, last int }
 
 // ParseSet reads a CPU list in libvirt's syntax: items N, N-M and ^N between
 // commas. They apply from left to right, so 0-7,^3 lacks CPU 3 and ^3,0-7 has
-// it. Blanks around commas and dashes, and a comma at the end, are allowed.
-// A list that leaves no CPU is an error, and so is a number above 16383.
+// it. A list that leaves no CPU is an error.
 func ParseSet(text string) (Set, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
@@ -79,8 +78,7 @@ func (s Set) String() string {
 }
 
 // Len returns the number of CPUs.
-func (s Set) Len() int {
-	n := 0
+func (s Set) Len() (n int) {
 	for _, span := range s.spans {
 		n += span.last - span.first + 1
 	}
@@ -142,8 +140,7 @@ func (s Set) Difference(other Set) (rest Set) {
 // MarshalText returns the text of [Set.String].
 func (s Set) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-// UnmarshalText is [ParseSet], except that empty text is the empty Set. After
-// an error the Set is as it was.
+// UnmarshalText is [ParseSet], except that empty text is the empty Set.
 func (s *Set) UnmarshalText(text []byte) error {
 	if len(text) == 0 {
 		*s = Set{}
@@ -158,19 +155,15 @@ func (s *Set) UnmarshalText(text []byte) error {
 
 var errSetLimit = fmt.Errorf("CPUs are numbered from 0 to the limit of %d", setSize-1)
 
-// apply carries out one item of a CPU list.
 func (s *Set) apply(item string) error {
 	item, excluded := strings.CutPrefix(item, "^")
 	low, high, isRange := strings.Cut(item, "-")
 	if !isRange {
 		high = low
 	}
-	first, err := parseCPU(strings.TrimRightFunc(low, unicode.IsSpace))
-	if err != nil {
-		return err
-	}
-	last, err := parseCPU(strings.TrimSpace(high))
-	switch {
+	first, firstErr := parseCPU(strings.TrimRightFunc(low, unicode.IsSpace))
+	last, lastErr := parseCPU(strings.TrimSpace(high))
+	switch err := cmp.Or(firstErr, lastErr); {
 	case err != nil:
 		return err
 	case excluded && isRange:

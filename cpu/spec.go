@@ -10,9 +10,6 @@ import (
 )
 
 // Spec is a guest's CPU. A nil field is unset: it is neither sent nor compared.
-//
-// The topology nests as socket, die, cluster, core, thread, and describes the
-// maximum number of vCPUs.
 type Spec struct {
 	// Arch is the guest's architecture, such as x86_64 or aarch64.
 	Arch *string `json:"arch,omitzero"`
@@ -22,16 +19,13 @@ type Spec struct {
 	// Features holds the flags that differ from the model's own.
 	Features map[string]Policy `json:"features,omitzero"`
 
-	// Sockets is the number of sockets.
-	Sockets *int `json:"sockets,omitzero"`
-	// Dies is the number of dies in a socket.
-	Dies *int `json:"dies,omitzero"`
-	// Clusters is the number of clusters in a die.
+	// Sockets, Dies, Clusters, Cores and Threads are the topology. Each counts
+	// within the one before, and together they describe the maximum of vCPUs.
+	Sockets  *int `json:"sockets,omitzero"`
+	Dies     *int `json:"dies,omitzero"`
 	Clusters *int `json:"clusters,omitzero"`
-	// Cores is the number of cores in a cluster, which usually is in a socket.
-	Cores *int `json:"cores,omitzero"`
-	// Threads is the number of threads in a core.
-	Threads *int `json:"threads,omitzero"`
+	Cores    *int `json:"cores,omitzero"`
+	Threads  *int `json:"threads,omitzero"`
 	// VCPUs is the maximum number of vCPUs.
 	VCPUs *int `json:"vcpus,omitzero"`
 	// Online is the number of vCPUs that run; the rest can be plugged in later.
@@ -90,9 +84,8 @@ func (s Spec) Normalize() Spec {
 	return s
 }
 
-// WithDefaults returns s, normalised, with each unset field taken from
-// defaults. Features and Pins are filled in key by key. Zero, false and a reset
-// are set values, so they stay. The result shares no memory with either Spec.
+// WithDefaults returns a normalised copy with each unset field taken from defaults,
+// and Features and Pins filled in key by key. Zero, false and a reset stay.
 func (s Spec) WithDefaults(defaults Spec) (Spec, error) {
 	// mergo changes and aliases its arguments, and Normalize copies them.
 	merged := s.Normalize()

@@ -13,16 +13,13 @@ var archAliases = map[string]string{
 	"arm64": "aarch64", "armhf": "armv7l", "ppc64el": "ppc64le", "loong64": "loongarch64",
 }
 
-// NormalizeArch returns libvirt's spelling of an architecture: x86_64 for
-// amd64, aarch64 for arm64. Any other name is returned in lower case.
+// NormalizeArch returns libvirt's spelling, such as x86_64 for amd64, or else the name in lower case.
 func NormalizeArch(arch string) string {
 	arch = strings.ToLower(arch)
 	return cmp.Or(archAliases[arch], arch)
 }
 
-// NormalizeFeature returns libvirt's spelling of a flag that QEMU or Linux
-// spells another way: sse4.1 for sse4_1, pni for sse3. Any other name is
-// returned in lower case.
+// NormalizeFeature returns libvirt's spelling, such as sse4.1 for sse4_1, or else the name in lower case.
 func NormalizeFeature(name string) string {
 	name = strings.ToLower(name)
 	if !namePattern.MatchString(name) { // -aes must not become aes
@@ -61,16 +58,12 @@ const separatedFeatures = `
 	hv-evmcs hv-tlbflush nested-virt`
 
 func normalizeFeatures(features map[string]Policy) map[string]Policy {
-	if features == nil {
-		return nil
+	if features == nil || spellingConflicts(features) != nil {
+		return maps.Clone(features)
 	}
-	out := map[string]Policy{}
+	normal := map[string]Policy{}
 	for name, policy := range features {
-		flag := NormalizeFeature(name)
-		if other, seen := out[flag]; seen && other != policy {
-			return maps.Clone(features)
-		}
-		out[flag] = policy
+		normal[NormalizeFeature(name)] = policy
 	}
-	return out
+	return normal
 }

@@ -18,9 +18,8 @@ const maxCount = 65535
 // Validate reports every problem that a Spec would have on any platform, as
 // [*FieldError]s joined by [errors.Join].
 //
-// Counts must agree. Once Sockets and Cores are both set the topology is whole,
-// and unset Dies, Clusters and Threads count as 1. Until then, VCPUs need only
-// be a multiple of the counts that are set.
+// Once Sockets and Cores are both set, VCPUs must be the topology's product.
+// Until then it need only be a multiple of the counts that are set.
 func (s Spec) Validate() error { return errors.Join(s.problems()...) }
 
 func (s Spec) problems() []error {
@@ -53,10 +52,7 @@ func (s Spec) validFields() (valid Spec, problems []error) {
 func (s Spec) check(f Field) error {
 	switch value := s.value(f).(type) {
 	case string:
-		if f == FieldArch {
-			return checkArch(value)
-		}
-		return checkModel(value)
+		return checkName(f, value)
 	case int:
 		if f == FieldShares {
 			return checkRange(value, 1, math.MaxInt32)
@@ -71,7 +67,7 @@ func (s Spec) check(f Field) error {
 	case map[string]Policy:
 		return errors.Join(append(checkEntries(value, checkFeature, checkPolicy), spellingConflicts(value)...)...)
 	case map[int]Set:
-		return errors.Join(checkEntries(value, func(vcpu int) error { return checkRange(vcpu, 0, maxCount-1) }, checkSet)...)
+		return errors.Join(checkEntries(value, checkVCPU, checkSet)...)
 	}
 	return nil
 }
@@ -84,6 +80,8 @@ func checkEntries[K int | string, V any](m map[K]V, checkKey func(K) error, chec
 	}
 	return problems
 }
+
+func checkVCPU(n int) error { return checkRange(n, 0, maxCount-1) }
 
 func checkRange(n, low, high int) error {
 	switch {
@@ -104,41 +102,31 @@ func checkSet(set Set) error {
 
 var namePattern = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9._-]*$`)
 
-func checkArch(arch string) error {
-	if !namePattern.MatchString(arch) {
-		return fmt.Errorf("%.64q is not the name of an architecture, such as x86_64 or aarch64", arch)
-	}
-	return nil
-}
-
-// checkModel takes any printable name: servers gain models, and administrators
-// define their own.
-func checkModel(model string) error {
+// checkName takes any printable model: servers gain models, and administrators define their own.
+func checkName(f Field, name string) error {
 	switch {
-	case !utf8.ValidString(model) || strings.ContainsFunc(model, func(r rune) bool { return !unicode.IsPrint(r) }):
-		return fmt.Errorf("%.64q has a character that is not printable", model)
-	case strings.TrimSpace(model) != model:
-		return fmt.Errorf("%.64q starts or ends with a blank", model)
+	case f == FieldArch && !namePattern.MatchString(name):
+		return fmt.Errorf("%.64q is not an architecture, such as x86_64 or aarch64", name)
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
+		return fmt.Errorf("%.64q has a character that is not printable", name)
+	case strings.TrimSpace(name) != name:
+		return fmt.Errorf("%.64q starts or ends with a blank", name)
 	}
 	return nil
 }
 
 func checkFeature(name string) error {
-	switch {
-	case strings.HasPrefix(name, "+") || strings.HasPrefix(name, "-"):
-		return errors.New("a flag's name has no sign: + is the policy require, and - is disable")
-	case !namePattern.MatchString(name):
-		return errors.New("a flag's name is letters and digits, with . _ or - between them")
+	if !namePattern.MatchString(name) {
+		return errors.New("a flag's name is letters, digits and . _ - with no sign: + is the policy require, and - is disable")
 	}
 	return nil
 }
 
 func checkPolicy(policy Policy) error {
-	switch policy {
-	case Require, Force, Optional, Disable, Forbid:
-		return nil
+	if !slices.Contains([]Policy{Require, Force, Optional, Disable, Forbid}, policy) {
+		return fmt.Errorf("no such policy: %.64q; use require, force, optional, disable or forbid", policy)
 	}
-	return fmt.Errorf("no such policy: %.64q; use require, force, optional, disable or forbid", policy)
+	return nil
 }
 
 func spellingConflicts(features map[string]Policy) (problems []error) {
@@ -148,8 +136,7 @@ func spellingConflicts(features map[string]Policy) (problems []error) {
 		if other, seen := first[flag]; !seen {
 			first[flag] = name
 		} else if features[other] != features[name] {
-			problems = append(problems, fmt.Errorf("%.64q and %.64q are one flag, with the policies %.64q and %.64q",
-				other, name, features[other], features[name]))
+			problems = append(problems, fmt.Errorf("%.64q and %.64q are one flag, with two policies", other, name))
 		}
 	}
 	return problems
@@ -204,7 +191,6 @@ func (s Spec) topologyProduct() int {
 	return int(product)
 }
 
-// topologyText returns the counts that are set, as in "sockets 2 x cores 4".
 func (s Spec) topologyText() string {
 	var counts []string
 	for _, f := range topologyFields {
