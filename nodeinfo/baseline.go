@@ -61,7 +61,8 @@ func Baseline(hosts ...Info) (Common, error) {
 		}
 		usable := host.usableModels()
 		everywhere = flagsThatAre(present, everywhere)
-		common.Hosts = append(common.Hosts, Exclusion{host.Name, flagsThatAre(absent, anywhere), flagsThatAre(undetermined, anywhere)})
+		ruledOut := Exclusion{host.Name, flagsThatAre(absent, anywhere), flagsThatAre(undetermined, anywhere)}
+		common.Hosts = append(common.Hosts, ruledOut)
 		common.Models = filter(common.Models, func(name string) bool { return contains(usable, name) })
 		common.FeaturesComplete = common.FeaturesComplete && host.FeaturesComplete
 	}
@@ -93,7 +94,6 @@ func agreed(hosts []Info, what string, value func(Info) string) (string, error) 
 	return value(hosts[0]), nil
 }
 
-// usableModels returns their names, sorted, each once.
 func (i Info) usableModels() []string {
 	usable := filter(i.Models, func(m Model) bool { return orZero(m.Usable) })
 	names := transform(usable, Model.name)

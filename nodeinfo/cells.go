@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,15 +16,11 @@ import (
 const largestBasePage = 64 << 10
 
 type cellXML struct {
-	ID        int                              `xml:"id,attr"`
-	Memory    *libvirtxml.CapsHostNUMAMemory   `xml:"memory"`
-	Distances []libvirtxml.CapsHostNUMASibling `xml:"distances>sibling"`
-	Pools     []struct {
-		Size  int    `xml:"size,attr"`
-		Unit  string `xml:"unit,attr"`
-		Count int64  `xml:",chardata"`
-	} `xml:"pages"`
-	CPUs []struct {
+	ID        int                               `xml:"id,attr"`
+	Memory    *libvirtxml.CapsHostNUMAMemory    `xml:"memory"`
+	Distances []libvirtxml.CapsHostNUMASibling  `xml:"distances>sibling"`
+	Pools     []libvirtxml.CapsHostNUMAPageInfo `xml:"pages"`
+	CPUs      []struct {
 		ID       label  `xml:"id,attr"`
 		Socket   label  `xml:"socket_id,attr"`
 		Die      label  `xml:"die_id,attr"`
@@ -97,10 +94,10 @@ func (cell *Cell) readMemory(source cellXML) error {
 		if err != nil {
 			return fmt.Errorf("pages: %w", err)
 		}
-		if pool.Count < 0 {
+		if pool.Count > math.MaxInt64 {
 			return fmt.Errorf("pages: the count %d is out of range", pool.Count)
 		}
-		pools = append(pools, HugePages{SizeBytes: size, Count: pool.Count})
+		pools = append(pools, HugePages{SizeBytes: size, Count: int64(pool.Count)})
 	}
 	// libvirt lists the ordinary pages beside the huge ones.
 	sortBy(pools, func(pool HugePages) int64 { return pool.SizeBytes })

@@ -23,7 +23,6 @@ func (i Info) Check(spec cpu.Spec) []Finding {
 	return c.on(i.withSortedFlags()).check()
 }
 
-// invalid returns a finding for each problem that err joins.
 func invalid(err error) (findings []Finding) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, each := range joined.Unwrap() {

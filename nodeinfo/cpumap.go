@@ -39,45 +39,38 @@ type mapElement struct {
 // os.DirFS("/usr/share/libvirt/cpu_map"). Use one that is at least as new as
 // the hosts' libvirt.
 func LoadCPUMap(dir fs.FS) (*CPUMap, error) {
-	m := &CPUMap{models: map[string][]string{}, migratable: map[string]bool{}}
-	if err := m.load(dir); err != nil {
-		return nil, fmt.Errorf("CPU map: %w", err)
-	}
-	return m, nil
-}
-
-func (m *CPUMap) load(dir fs.FS) error {
 	if dir == nil {
-		return errors.New("no directory given")
+		return nil, errors.New("no directory given for the CPU map")
 	}
 	index, err := readMapFile(dir, "index.xml")
 	if err != nil {
-		return err
+		return nil, err
 	}
+	m := &CPUMap{models: map[string][]string{}, migratable: map[string]bool{}}
 	for _, arch := range filter(index.Arches, func(e mapElement) bool { return e.Name == x86 }) {
 		for _, include := range distinct(arch.Includes, func(e mapElement) string { return e.Filename }) {
 			section, err := readMapFile(dir, include.Filename)
 			if err = cmp.Or(err, m.add(section)); err != nil {
-				return err
+				return nil, err
 			}
 		}
 		if err := m.add(arch); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if len(m.models) == 0 {
-		return errors.New("index.xml leads to no x86 model")
+		return nil, errors.New("index.xml leads to no x86 model")
 	}
-	return nil
+	return m, nil
 }
 
 func readMapFile(dir fs.FS, name string) (root mapElement, err error) {
 	data, err := fs.ReadFile(dir, name)
-	if err != nil {
-		return root, err
+	if err == nil {
+		err = xmldoc.Decode(data, "cpus", &root)
 	}
-	if err := xmldoc.Decode(data, "cpus", &root); err != nil {
-		return root, fmt.Errorf("%s: %w", name, err)
+	if err != nil {
+		return root, fmt.Errorf("the CPU map's %s: %w", name, err)
 	}
 	return root, nil
 }

@@ -9,9 +9,9 @@ import (
 // share is the part of a guest that lies in one cell.
 type share struct {
 	cell   *freeCell
-	vcpus  int
 	memory int64
 	cores  []core
+	cpus   []int // one for each vCPU
 }
 
 // divide gives each of these cells its vCPUs, memory and cores. It returns nil if
@@ -28,12 +28,11 @@ func (s *search) divide(offers []offer) (shares []share) {
 		if vcpus[n] == 0 || s.vcpusOn(free...) < vcpus[n] {
 			return nil
 		}
-		part := share{cell: o.cell, vcpus: vcpus[n], memory: memory[n]}
-		carried := 0
-		for _, c := range s.bestPool(free, part.vcpus).cores {
-			if carried < part.vcpus {
-				part.cores, taken[c.id()] = append(part.cores, c), true
-				carried += s.vcpusOn(c)
+		part := share{cell: o.cell, memory: memory[n]}
+		for _, c := range s.bestPool(free, vcpus[n]).cores {
+			if count := min(s.vcpusOn(c), vcpus[n]-len(part.cpus)); count > 0 {
+				part.cores, part.cpus = append(part.cores, c), append(part.cpus, c.cpus[:count]...)
+				taken[c.id()] = true
 			}
 		}
 		shares = append(shares, part)
@@ -79,8 +78,7 @@ func (r Request) divideMemory(nodeVCPUs []int) (bytes []int64) {
 	return bytes
 }
 
-// fractionOf returns amount * part / whole, rounded down, for a part that is at
-// most the whole. The product may pass 64 bits.
+// fractionOf returns amount * part / whole, whose product may pass 64 bits. The part is at most the whole.
 func fractionOf(amount, part, whole int64) int64 {
 	high, low := bits.Mul64(uint64(amount), uint64(part))
 	quotient, _ := bits.Div64(high, low, uint64(whole))
@@ -89,11 +87,9 @@ func fractionOf(amount, part, whole int64) int64 {
 
 // pool is free cores of one cell, in the order in which a guest would take them.
 type pool struct {
-	cores []core
-	// caches is 1 for cores that share a last-level cache, and 2 for any more.
-	caches int
-	// coreSize is the threads of each core, or 0 if they differ.
-	coreSize int
+	cores    []core
+	caches   int // 1 for cores that share a last-level cache, and 2 for any more
+	coreSize int // the threads of each core, or 0 if they differ
 }
 
 // compare puts the better pool first: one cache, then one kind of core and the

@@ -22,7 +22,6 @@ func orZero[T any](pointer *T) (value T) {
 	return value
 }
 
-// filter returns a new list of the items that pass.
 func filter[T any](items []T, passes func(T) bool) (kept []T) {
 	for _, item := range items {
 		if passes(item) {
@@ -32,7 +31,6 @@ func filter[T any](items []T, passes func(T) bool) (kept []T) {
 	return kept
 }
 
-// transform returns the result for each item.
 func transform[T, R any](items []T, result func(T) R) (results []R) {
 	for _, item := range items {
 		results = append(results, result(item))

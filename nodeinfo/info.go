@@ -7,12 +7,11 @@ import (
 	"github.com/computekit/computekit/cpu"
 )
 
-// Info describes one host. What its source does not say is nil or empty, and
-// null or absent in JSON.
+// Info describes one host. What its source does not say is nil or empty.
 type Info struct {
 	// ID is the host's UUID, or the platform's own identifier for it.
 	ID string `json:"id"`
-	// Name is the host's name, where the platform gives one. Capabilities do not.
+	// Name is the host's name, where the platform gives one.
 	Name string `json:"name,omitempty"`
 	// Arch is the architecture in libvirt's spelling: "x86_64", "aarch64".
 	Arch string `json:"arch"`
@@ -38,8 +37,7 @@ type Info struct {
 
 	// Features are the CPU flags known to be present, sorted, in libvirt's spelling.
 	Features []string `json:"features"`
-	// FeaturesComplete says that a flag outside Features is missing. Otherwise
-	// such a flag is unknown, unless AbsentFeatures has it.
+	// FeaturesComplete says that a flag outside Features is missing, and not unknown.
 	FeaturesComplete bool `json:"features_complete"`
 	// AbsentFeatures are flags that the source names as not available, sorted.
 	AbsentFeatures []string `json:"absent_features,omitempty"`
@@ -161,9 +159,8 @@ type Machine struct {
 	Deprecated bool   `json:"deprecated,omitempty"`
 }
 
-// MachineAliases maps each machine alias of a guest architecture to the name
-// that this host stores for it: "q35" to "pc-q35-8.2". The result suits
-// the Aliases field of a computeattr.Rule. An empty arch means the host's own.
+// MachineAliases maps each machine alias to the name that this host stores, such as "q35"
+// to "pc-q35-8.2", for the Aliases of a computeattr.Rule. An empty arch is the host's own.
 func (i Info) MachineAliases(arch string) map[string]string {
 	aliases := map[string]string{}
 	for _, guest := range i.guestsOf(cpu.NormalizeArch(cmp.Or(arch, i.Arch))) {

@@ -28,28 +28,34 @@ func (p *Placer) Place(r Request) (Placement, error) {
 
 // describe numbers the vCPUs core by core, so that neighbours are sibling threads.
 func (s *search) describe(shares []share) Placement {
-	placement := Placement{HugePageBytes: s.HugePageBytes, Findings: s.findings}
-	spec := s.guest.spec
-	spec.Pins = map[int]cpu.Set{}
-	sockets, threads := len(shares), len(shares[0].cores[0].cpus)
+	placement := Placement{CPU: s.topology(shares), HugePageBytes: s.HugePageBytes, Findings: s.findings}
+	pins := map[int]cpu.Set{}
 	var nearby cpu.Set
 	for _, part := range shares {
-		var hostCPUs []int
-		for _, c := range part.cores {
-			hostCPUs = append(hostCPUs, c.cpus[:s.vcpusOn(c)]...)
-			if len(c.cpus) != len(shares[0].cores[0].cpus) {
-				threads = 1 // A topology has the same threads in every core.
-			}
+		first := len(pins)
+		for n, id := range part.cpus {
+			pins[first+n] = span(id, id)
 		}
-		first := len(spec.Pins)
-		for n, id := range hostCPUs[:part.vcpus] {
-			spec.Pins[first+n] = span(id, id)
-		}
-		placement.Nodes = append(placement.Nodes, GuestNode{span(first, len(spec.Pins)-1), part.memory, part.cell.id})
+		placement.Nodes = append(placement.Nodes, GuestNode{span(first, len(pins)-1), part.memory, part.cell.id})
 		nearby = nearby.Union(s.reserved.Intersect(part.cell.cpus))
-		threads = gcd(threads, part.vcpus)
-		if part.vcpus != shares[0].vcpus {
-			sockets = 1 // Sockets must be alike, so nodes of different sizes lie in one.
+	}
+	placement.CPU.Pins = pins
+	inOrder := []cpu.Set{nearby, s.reserved, placement.HostCPUs()}
+	placement.Emulator = filter(inOrder, func(cpus cpu.Set) bool { return cpus.Len() > 0 })[0]
+	return placement
+}
+
+// topology gives each node a socket and shows the host's threads, as far as all can be alike.
+func (s *search) topology(shares []share) cpu.Spec {
+	spec, coreSize := s.guest.spec, shares[0].cores[0].size()
+	sockets, threads := len(shares), coreSize
+	for _, part := range shares {
+		threads = gcd(threads, len(part.cpus))
+		if slices.ContainsFunc(part.cores, func(c core) bool { return c.size() != coreSize }) {
+			threads = 1
+		}
+		if len(part.cpus) != len(shares[0].cpus) {
+			sockets = 1
 		}
 	}
 	// QEMU gives an s390 guest no threads.
@@ -62,10 +68,7 @@ func (s *search) describe(shares []share) Placement {
 		spec.Features = map[string]cpu.Policy{topoext: cpu.Require}
 		maps.Copy(spec.Features, s.guest.spec.Features)
 	}
-	placement.CPU = spec
-	inOrder := []cpu.Set{nearby, s.reserved, placement.HostCPUs()}
-	placement.Emulator = filter(inOrder, func(cpus cpu.Set) bool { return cpus.Len() > 0 })[0]
-	return placement
+	return spec
 }
 
 // span cannot fail: NewPlacer has checked the numbers of the host's CPUs, and a guest has no more vCPUs.
@@ -86,15 +89,9 @@ type Choice struct {
 	Err error
 }
 
-// Choose ranks hosts for a guest, and changes none of them. Call Place on the one
-// that you take. The suitable hosts come first, in this order:
-//
-//  1. the one that the guest is already on, whose name or id is the request's Host;
-//  2. those with the fewest findings from [Info.Check];
-//  3. those on which the guest needs the fewest cells;
-//  4. those with the most free cores.
-//
-// The error is for a request that is invalid on any host.
+// Choose ranks hosts for a guest, and changes none. The suitable ones come first: the
+// request's Host, then those with the fewest findings, then those where it needs the
+// fewest cells, and then those with the most free cores. The error is for an invalid request.
 func Choose(r Request, hosts ...*Placer) ([]Choice, error) {
 	guest, err := r.validate(hosts...)
 	if err != nil {

@@ -9,16 +9,13 @@ import (
 	"github.com/computekit/computekit/cpu"
 )
 
-// Placement is where one guest runs on a host. The EncodePlacement functions of
-// libvirtattr and proxmoxattr write it into a guest's document.
+// Placement is where one guest runs on a host. A platform's EncodePlacement writes it.
 type Placement struct {
-	// CPU has the topology, a pin for each vCPU, and the request's architecture,
-	// model and flags. Threads on an AMD host add the flag topoext.
+	// CPU has the topology, a pin for each vCPU, and the request's architecture, model and flags.
 	CPU cpu.Spec `json:"cpu"`
 	// Nodes are the guest's NUMA nodes, one for each host cell that it uses.
 	Nodes []GuestNode `json:"nodes"`
-	// Emulator is the host CPUs for the threads that are not vCPUs: the reserved
-	// CPUs, those in the guest's cells if there are any, or else the guest's own.
+	// Emulator is the host CPUs for the other threads: the nearest reserved ones, or else the guest's own.
 	Emulator cpu.Set `json:"emulator"`
 	// HugePageBytes is the size of the pages that hold the memory, or 0 for ordinary ones.
 	HugePageBytes int64 `json:"huge_page_bytes,omitempty"`
@@ -46,8 +43,7 @@ func (p Placement) MemoryBytes() (total int64) {
 	return total
 }
 
-// Validate checks a Placement that was stored or written by hand: every vCPU
-// must have a pin and one node, and every node must have memory.
+// Validate checks that every vCPU has a pin and one node, and that every node has memory.
 func (p Placement) Validate() error {
 	if err := p.CPU.Validate(); err != nil {
 		return err

@@ -20,10 +20,9 @@ type Placer struct {
 	// cellsShareCores is true with fake NUMA, where several cells list the same CPUs.
 	cellsShareCores bool
 	// threads is the most that any core has. On a hybrid CPU others have fewer.
-	threads  int
-	isHybrid bool
-	// memoryKnown is false if no cell states its memory.
-	memoryKnown bool
+	threads     int
+	isHybrid    bool
+	memoryKnown bool // some cell states its memory
 }
 
 // InUse is what a [Placer] must leave alone. The zero value keeps the first core
@@ -53,7 +52,6 @@ type freeCell struct {
 
 func (c *freeCell) distanceTo(other *freeCell) int { return c.distances[other.position] }
 
-// core is one host core.
 type core struct {
 	siblings []int // all its threads
 	cpus     []int // those that are online, and in this cell
@@ -72,8 +70,7 @@ type cacheID struct {
 // maxCells is Linux's limit.
 const maxCells = 1024
 
-// NewPlacer returns a Placer for a host whose data lists its NUMA cells and the
-// sibling threads of each CPU.
+// NewPlacer needs a host whose data lists its NUMA cells and each CPU's sibling threads.
 func NewPlacer(host Info, inUse InUse) (*Placer, error) {
 	host = host.clone()
 	sortCells(host.Topology)
@@ -82,11 +79,11 @@ func NewPlacer(host Info, inUse InUse) (*Placer, error) {
 	case err != nil:
 		return nil, err
 	case layout.online.Len() == 0:
-		return nil, errors.New("the host's data lists no NUMA cells with their CPUs, so no guest can be placed on it")
+		return nil, errors.New("no guest can be placed: the host's data lists no NUMA cells with CPUs")
 	case !siblingsAgree(host.Topology):
-		return nil, errors.New("the host's data does not say which CPUs are sibling threads, so no guest can be placed on it")
+		return nil, errors.New("no guest can be placed: the host's data lacks the sibling threads")
 	case len(host.Topology) > maxCells:
-		return nil, fmt.Errorf("the host has %d NUMA cells, which is more than the limit of %d", len(host.Topology), maxCells)
+		return nil, fmt.Errorf("the host has more NUMA cells than the limit of %d", maxCells)
 	case inUse.ReservedMemoryBytes < 0:
 		return nil, fmt.Errorf("the reserved memory must be 0 or more, not %d", inUse.ReservedMemoryBytes)
 	}
@@ -108,19 +105,23 @@ func NewPlacer(host Info, inUse InUse) (*Placer, error) {
 		busy = busy.Union(guest.HostCPUs())
 	}
 	if missing := busy.Difference(layout.online); missing.Len() > 0 {
-		return nil, fmt.Errorf("the host has no online CPU %s, which is named as reserved or taken; it has %s", missing, layout.online)
+		return nil, fmt.Errorf("the host has no online CPU %s, which is reserved or taken; it has %s", missing, layout.online)
 	}
 	p.takeCores(busy)
 	return p, nil
 }
 
 func (p *Placer) addCells(layout layout, reservedBytes int64) {
-	sortBy(p.host.Caches, func(cache Cache) int { return -cache.Level })
+	banks := lastLevelBanks(p.host.Caches)
 	var cores []core
 	for position, cell := range p.host.Topology {
 		free := &freeCell{id: cell.ID, position: position, cpus: layout.cells[cell.ID], bytes: p.memoryOf(cell, reservedBytes)}
 		free.distances = transform(p.host.Topology, func(other Cell) int { return distance(cell, other) })
-		free.cores = transform(groupBy(cell.CPUs, CPU.core), p.newCore)
+		free.cores = transform(groupBy(cell.CPUs, CPU.core), func(threads []CPU) core {
+			first := threads[0]
+			cache := cmp.Or(banks[first.ID], cacheID{die: first.die()})
+			return core{slices.Collect(first.Siblings.All()), transform(threads, CPU.id), cache}
+		})
 		p.cells, cores = append(p.cells, free), append(cores, free.cores...)
 	}
 	sortBy(cores, func(c core) int { return -c.size() })
@@ -129,13 +130,17 @@ func (p *Placer) addCells(layout layout, reservedBytes int64) {
 	p.cellsShareCores = len(p.cores) < len(cores)
 }
 
-func (p *Placer) newCore(threads []CPU) core {
-	first := threads[0]
-	cache := cacheID{bank: slices.IndexFunc(p.host.Caches, func(cache Cache) bool { return cache.CPUs.Contains(first.ID) })}
-	if cache.bank < 0 {
-		cache.die = first.die()
+func lastLevelBanks(caches []Cache) map[int]cacheID {
+	sortBy(caches, func(cache Cache) int { return -cache.Level })
+	banks := map[int]cacheID{}
+	var done cpu.Set
+	for n, cache := range caches {
+		for id := range cache.CPUs.Difference(done).All() {
+			banks[id] = cacheID{bank: n + 1}
+		}
+		done = done.Union(cache.CPUs)
 	}
-	return core{slices.Collect(first.Siblings.All()), transform(threads, CPU.id), cache}
+	return banks
 }
 
 // memoryOf divides a cell's memory into its pools of huge pages and the rest.
@@ -176,7 +181,6 @@ func distance(from, to Cell) int {
 	return 20
 }
 
-// cell returns nil if the host has none with this id.
 func (p *Placer) cell(id int) *freeCell {
 	if n := slices.IndexFunc(p.cells, func(cell *freeCell) bool { return cell.id == id }); n >= 0 {
 		return p.cells[n]
@@ -184,7 +188,6 @@ func (p *Placer) cell(id int) *freeCell {
 	return nil
 }
 
-// takeCores removes every core that has one of these CPUs.
 func (p *Placer) takeCores(cpus cpu.Set) {
 	isTaken := func(c core) bool { return slices.ContainsFunc(c.siblings, cpus.Contains) }
 	p.cores = slices.DeleteFunc(p.cores, isTaken)

@@ -49,7 +49,7 @@ func (r Request) validate(hosts ...*Placer) (checker, error) {
 	case r.HugePageBytes != 0 && !isPageSize:
 		err = fmt.Errorf("huge_page_bytes: %d is not the size of a huge page in bytes, as 2097152 is for 2 MiB", r.HugePageBytes)
 	case r.HugePageBytes != 0 && r.MemoryBytes%r.HugePageBytes != 0:
-		err = fmt.Errorf("memory_bytes: %s is not a whole number of %s pages", formatBytes(r.MemoryBytes), formatBytes(r.HugePageBytes))
+		err = fmt.Errorf("memory_bytes: %d is not a whole number of %s pages", r.MemoryBytes, formatBytes(r.HugePageBytes))
 	case r.NearCell != nil && *r.NearCell < 0:
 		err = fmt.Errorf("near_cell: must be 0 or more, not %d", *r.NearCell)
 	}

@@ -7,8 +7,7 @@ import (
 	"github.com/computekit/computekit/cpu"
 )
 
-// searchSteps bounds the search for cells. It is enough to try every choice
-// among 16 cells, and beyond that the best one found is used.
+// searchSteps is enough to try every choice among 16 cells. Beyond it, the best one found is used.
 const searchSteps = 1 << 15
 
 // search finds the cells for one guest on one host. It changes neither.
@@ -28,10 +27,9 @@ type search struct {
 
 // offer is the most vCPUs of a guest for which a cell has both cores and memory.
 type offer struct {
-	cell  *freeCell
-	vcpus int
-	// detour is how far the cell is from the request's NearCell.
-	detour int
+	cell   *freeCell
+	vcpus  int
+	detour int // the distance from the request's NearCell
 }
 
 func largestFirst(o offer) int { return -o.vcpus }
@@ -82,7 +80,6 @@ func (s *search) collectOffers() {
 		detour = s.cell(*s.NearCell).distanceTo
 	}
 	unit := s.memoryUnit()
-	s.offers = make([]offer, 0, len(s.cells))
 	for _, cell := range s.cells {
 		memory := min(cell.bytes[s.HugePageBytes], s.MemoryBytes) / unit * unit
 		byMemory := int(fractionOf(int64(s.VCPUs), memory, s.MemoryBytes))

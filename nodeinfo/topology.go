@@ -11,8 +11,7 @@ import (
 )
 
 const (
-	// maxThreads is far above any real core's count. A larger set of siblings is
-	// not a core, and would make the comparison of the sets quadratic.
+	// maxThreads is far above any real core's count, and keeps the comparison of siblings linear.
 	maxThreads = 64
 	// maxSummaryCPUs is the most that a believable summary multiplies out to.
 	maxSummaryCPUs = 1 << 20
@@ -135,9 +134,7 @@ func (i *Info) count(summary libvirtxml.CapsHostCPUTopology) {
 		sockets := groupBy(dies, CPU.socket)
 		i.Sockets, i.Dies = new(len(sockets)), new(longest(sockets))
 	}
-	for _, core := range cores {
-		i.Threads = known(max(orZero(i.Threads), core.Siblings.Len()))
-	}
+	i.Threads = known(slices.Max(transform(cores, func(c CPU) int { return c.Siblings.Len() })))
 	if i.Threads != nil {
 		i.TotalCores = new(len(cores))
 	}

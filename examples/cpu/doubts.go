@@ -29,7 +29,7 @@ func doubtsAbout(platform string, doc computeattr.Blob, g guest) []string {
 		d.checkOpenNebula(g)
 	case "kubevirt", "harvester":
 		for key := range d.at("/domain/cpu").Members() {
-			d.addIf(!isAmong(key, kubevirtCPUKeys), "/domain/cpu: KubeVirt is not known to have %q, so it is ignored", key)
+			d.checkWord("/domain/cpu", key, kubevirtCPUKeys)
 		}
 		d.checkFlags("/domain/cpu/features", "/name")
 	case "proxmox":
@@ -37,7 +37,7 @@ func doubtsAbout(platform string, doc computeattr.Blob, g guest) []string {
 	case "foreman-proxmox":
 		d.checkProxmox("/config_attributes")
 	case "foreman-vsphere":
-		d.addIf(g.Set.VCPUs == nil && *g.Effective.Cores > 1, "/cpus is missing: unless a compute profile gives it, it is 1, which is no multiple of corespersocket")
+		d.addIf(g.Set.VCPUs == nil && *g.Effective.Cores > 1, "/cpus is missing, and 1 is no multiple of corespersocket")
 		d.addIf(g.MemoryBytes%(4<<20) != 0, "/memory_mb: vSphere may refuse an amount that is no multiple of 4")
 	}
 	return d.found
@@ -61,9 +61,13 @@ func (d *doubts) addIf(applies bool, format string, args ...any) {
 	}
 }
 
+func (d *doubts) checkWord(path, word, known string) {
+	d.addIf(word != "" && !isAmong(word, known), "%s: %q is none of the known words: %s", path, word, known)
+}
+
 // checkSpelling is for a server that stores a name as typed, and finds no such thing later.
 func (d *doubts) checkSpelling(field cpu.Field, written string, normalize func(string) string) {
-	d.addIf(normalize(written) != written, "%s: libvirt does not know %q, which is read here as %q: write that", field, written, normalize(written))
+	d.addIf(normalize(written) != written, "%s: libvirt does not know %q; write it as %q", field, written, normalize(written))
 }
 
 func (d *doubts) checkFlags(listPath, namePath string) {
@@ -95,27 +99,27 @@ func (d *doubts) checkSizeKeys(platform string) {
 	for key := range d.doc.Members() {
 		if slices.Contains(allSizeKeys, key) {
 			hasSize = true
-			d.addIf(!isAmong(key, sizeKeys[platform]), "/%s: %s has no such setting, so it is ignored; is this another platform's document?", key, platform)
+			d.addIf(!isAmong(key, sizeKeys[platform]), "/%s: %s has no such setting; is it another platform's?", key, platform)
 		}
 	}
-	d.addIf(!hasSize, "the document has no key for CPU or memory on %s, so everything is the default; is it another platform's?", platform)
+	d.addIf(!hasSize, "the document has no key for CPU or memory on %s; is it another platform's?", platform)
 }
 
 func (d *doubts) checkProxmox(root string) {
 	for option := range strings.SplitSeq(d.at(root+"/cpu").Text(), ",") {
-		key, _, hasKey := strings.Cut(option, "=")
-		key = strings.TrimSpace(key)
-		d.addIf(hasKey && !isAmong(key, proxmoxCPUKeys), "%s/cpu: unknown key %q, which Proxmox refuses unless it is newer than this library", root, key)
+		if key, _, hasKey := strings.Cut(option, "="); hasKey {
+			d.checkWord(root+"/cpu", strings.TrimSpace(key), proxmoxCPUKeys)
+		}
 	}
 	hotplug := strings.NewReplacer(",", " ", ";", " ").Replace(d.at(root + "/hotplug").Text())
 	for item := range strings.FieldsSeq(strings.ToLower(hotplug)) {
-		d.addIf(!isAmong(item, "0 1 network disk cpu memory usb cloudinit"), "%s/hotplug: unknown item %q", root, item)
+		d.checkWord(root+"/hotplug", item, "0 1 network disk cpu memory usb cloudinit")
 	}
 }
 
 func (d *doubts) checkOpenNebula(g guest) {
 	// With a count, CPU().Validate says this itself.
-	d.addIf(g.Effective.Request == nil && g.Set.VCPUs == nil, "CPU is missing: a VM needs CPU above 0 (the host CPUs to reserve)")
+	d.addIf(g.Effective.Request == nil && g.Set.VCPUs == nil, "CPU is missing: a VM needs CPU above 0")
 	d.addIf(g.MemoryBytes == 0, "MEMORY is missing: a VM needs MEMORY above 0")
 	d.addIf(d.at("/CPUMODEL").Text() != "", "/CPUMODEL has no effect: the name is CPU_MODEL")
 	d.checkSpelling(cpu.FieldArch, d.at("/OS/ARCH").Text(), cpu.NormalizeArch)
@@ -125,11 +129,7 @@ func (d *doubts) checkOpenNebula(g guest) {
 	for _, path := range []string{"/MEMORY_MAX", "/MEMORY_SLOTS", "/TOPOLOGY/HUGEPAGE_SIZE"} {
 		d.addIf(strings.Trim(d.at(path).Text(), "0123456789") != "", "%s must be a whole number, with no suffix", path)
 	}
-	d.checkChoice("/MEMORY_RESIZE_MODE", "BALLOONING", "HOTPLUG")
-	d.checkChoice("/TOPOLOGY/MEMORY_ACCESS", "shared", "private")
-}
-
-func (d *doubts) checkChoice(path, one, other string) {
-	text := d.at(path).Text()
-	d.addIf(text != "" && !strings.EqualFold(text, one) && !strings.EqualFold(text, other), "%s must be %s or %s", path, one, other)
+	const resizeMode, access = "/MEMORY_RESIZE_MODE", "/TOPOLOGY/MEMORY_ACCESS"
+	d.checkWord(resizeMode, strings.ToUpper(d.at(resizeMode).Text()), "BALLOONING HOTPLUG")
+	d.checkWord(access, strings.ToLower(d.at(access).Text()), "shared private")
 }

@@ -77,12 +77,12 @@ func TestWhatTheServerRefusesIsAnError(t *testing.T) {
 func TestALikelyMistakeIsAWarning(t *testing.T) {
 	cases{
 		"proxmox": {
-			`{"cpu":"host,foo=1"}`:                 `unknown key "foo"`,
-			`{"data":{"cpu":"host,foo=1"}}`:        `unknown key "foo"`,
+			`{"cpu":"host,foo=1"}`:                 `/cpu: "foo" is none of`,
+			`{"data":{"cpu":"host,foo=1"}}`:        `/cpu: "foo" is none of`,
 			`{"cpu":"custom-"}`:                    "not a Proxmox model",
 			`{"arch":"aarch64","cpu":"kvm64"}`:     "no model for aarch64",
 			`{"arch":"x86_64","cpu":"cortex-a72"}`: "no model for x86_64",
-			`{"hotplug":"disk,cpus"}`:              `unknown item "cpus"`,
+			`{"hotplug":"disk,cpus"}`:              `/hotplug: "cpus" is none of`,
 			`{"cores":2,"threads":2}`:              "/threads: proxmox has no such setting",
 			`{"cpus":2}`:                           "another platform's",
 		},
@@ -100,7 +100,7 @@ func TestALikelyMistakeIsAWarning(t *testing.T) {
 			template + "CPU_MODEL=[MODEL=EPYC,FEATURES=nested-virt]": "no CPU flag",
 			template + "MEMORY_MAX=4G":                               "no suffix",
 			template + "MEMORY_RESIZE_MODE=X":                        "BALLOONING",
-			template + "TOPOLOGY=[MEMORY_ACCESS=x]":                  "shared or private",
+			template + "TOPOLOGY=[MEMORY_ACCESS=x]":                  "shared private",
 		},
 		"kubevirt": {
 			`{"cores":2}`:                                           "another platform's",
@@ -118,7 +118,7 @@ func TestALikelyMistakeIsAWarning(t *testing.T) {
 		"foreman-libvirt": {`{"cpu":{"model":{"name":"Hasswell"}}}`: "not an x86 model"},
 		"foreman-proxmox": {
 			`{"cores":2}`: "another platform's",
-			`{"config_attributes":{"cpu":"host,foo=1"}}`: "/config_attributes/cpu: unknown key",
+			`{"config_attributes":{"cpu":"host,foo=1"}}`: `/config_attributes/cpu: "foo" is none of`,
 		},
 	}.run(t, 0)
 }

@@ -42,10 +42,8 @@ func parseGuest(source platform.Platform, data []byte) (g guest, err error) {
 	var cpuErr, memoryErr error
 	g.warnings, cpuErr = source.CPU.Validate(g.Set)
 	g.MemoryBytes, memoryErr = source.DecodeMemory(doc)
-	if err := errors.Join(cpuErr, memoryErr); err != nil {
-		return guest{}, err
-	}
-	if g.Effective, err = source.CPU.Effective(g.Set); err != nil {
+	g.Effective, err = source.CPU.Effective(g.Set)
+	if err = cmp.Or(errors.Join(cpuErr, memoryErr), err); err != nil {
 		return guest{}, err
 	}
 	// A failed export or lookup leaves no text or null, where {} is deliberate.
@@ -72,10 +70,8 @@ func convert(source guest, target platform.Platform) (string, []cpu.Warning, err
 	}
 	// A default model is not the user's choice, so it is not written.
 	if from, to := source.Effective.Model, cmp.Or(result.Effective.Model, new("the server's choice")); from != nil && *from != *to {
-		result.warnings = append(result.warnings, cpu.Warning{
-			Field:   cpu.FieldModel,
-			Message: fmt.Sprintf("it is unset, which meant %s and now means %s", *from, *to),
-		})
+		message := fmt.Sprintf("it is unset, which meant %s and now means %s", *from, *to)
+		result.warnings = append(result.warnings, cpu.Warning{Field: cpu.FieldModel, Message: message})
 	}
 	return text, result.warnings, nil
 }

@@ -1,6 +1,6 @@
 // Command nodeinfo describes a virtualization host, finds what several hosts have
 // in common, checks a guest's CPU against them, or places guests on them.
-// Without a file it reads a sample. The flag -h lists the others.
+// Without a file it reads a sample. Run it with -h for its flags.
 package main
 
 import (

@@ -117,7 +117,8 @@ func (o *outcome) explainChoice(guest nodeinfo.Request, hosts []nodeinfo.Info, c
 	host := hosts[choices[0].Index]
 	o.Host = host.Name
 	if guest.Host != "" && guest.Host != host.Name && guest.Host != host.ID {
-		result.Warn("guest %q leaves %q: %s", guest.Name, guest.Host, cmp.Or(o.Unsuitable[guest.Host], "no suitable host has that name"))
+		reason := cmp.Or(o.Unsuitable[guest.Host], "no suitable host has that name")
+		result.Warn("guest %q leaves %q: %s", guest.Name, guest.Host, reason)
 	}
 }
 

@@ -1,10 +1,7 @@
 // Plan prints what must change for a remote document to satisfy a configuration.
-//
-//	plan [-json] [-platform NAME] [-rules FILE] [-previous FILE] [-applied FILE] [-echo FILE] CONFIG REMOTE
-//
 // With -platform libvirt every file is domain XML, and -json also gives merged_xml.
 // Without files it plans a small configuration against a vSphere VM as Foreman
-// returns it.
+// returns it. Run it with -h for its flags.
 package main
 
 import (
