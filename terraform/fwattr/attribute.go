@@ -2,101 +2,113 @@ package fwattr
 
 import (
 	"context"
+	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
-	"github.com/computekit/computekit/terraform/internal/secrets"
 )
 
-// Attribute is a JSON string attribute through which the user owns part of a
-// remote document. Its state holds only the user's keys, so a plan shows no
-// others, and a key that they delete is removed.
-//
-// Put [Attribute.Schema] in the resource's schema, and a [types.String] in its
-// model. Then call [Attribute.Initial] and [Attribute.Created] in Create,
-// [Attribute.Refresh] in Read, and [Attribute.Plan] and [Attribute.Updated] in
-// Update. Each adds its diagnostics to the response.
-//
-// Import needs only [resource.ImportStatePassthroughID]. An imported resource
-// owns nothing until its first apply, which changes only what differs. The same
-// goes for state that was written in any other way.
+// Attribute is a JSON string attribute through which the user owns part of a remote
+// document. A plan shows only their keys, and a key that they delete is removed.
+// Put [Attribute.Schema] in the resource's schema, and a [types.String] in its model.
 type Attribute struct {
 	// Name is that of a top-level attribute, such as "compute_attributes".
 	Name string
-	// Rules says how the document's values behave. The echo is on wherever they do
-	// not switch it off: see [computeattr.Rule.Echo].
+	// Rules says how the values behave. [computeattr.Rule.Echo] is on unless they switch it off.
 	Rules computeattr.Rules
 	// Description is the attribute's documentation.
 	Description string
 	// Visible lets Terraform print the attribute although a rule is Sensitive.
-	// Users must then pass secrets as sensitive values. By default such an
-	// attribute is hidden whole, and a warning lists the paths that change.
 	Visible bool
-	// WriteOnly adds the write-only argument <Name>_wo, a JSON object of secrets that is
-	// merged over the attribute and never stored. Use [Attribute.Schemas] with it.
+	// WriteOnly adds the argument <Name>_wo, for secrets that are never stored. It needs [Attribute.Schemas].
 	WriteOnly bool
-	// AllowEmpty says that the remote document can really be {}. By default an
-	// empty one is a failed lookup: Refresh keeps the state, and Plan refuses.
+	// AllowEmpty says that the remote document can really be {}. By default that is a failed lookup.
 	AllowEmpty bool
-	// Warn may return warnings of your own about an update that is being planned,
-	// such as "scsi1 will be detached". They should name paths and no values.
+	// Warn may return your own warnings about a planned update. They should name no values.
 	Warn func(computeattr.Plan) []string
-	// Parse and Rewrite are for an attribute whose text is not JSON, such as a
-	// libvirt domain's XML. Set both or neither. Parse reads a text that is not
-	// empty. Rewrite returns text changed so that it parses as to, which is how
-	// drift reaches the state.
+	// Parse and Rewrite, set together, are for text that is not JSON. Parse reads a text
+	// that is not empty. Rewrite changes text so that it parses as to, which shows drift.
 	Parse   func(text []byte) (computeattr.Blob, error)
 	Rewrite func(text []byte, to computeattr.Blob) ([]byte, error)
-	// PerResource says that the rules differ between resources. Choose them in
-	// [Attribute.ModifyPlan]; elsewhere, pass them to [Attribute.With]. Any of them
-	// may name a secret, so the attribute is hidden unless it is Visible.
+	// PerResource says that [Attribute.ModifyPlan] chooses the rules for each resource.
+	// Any of them may name a secret, so the attribute is hidden unless it is Visible.
 	PerResource bool
 }
 
-// With returns the attribute under one resource's rules. If PerResource is set,
-// make the calls of Create, Read and Update on the result.
+// With returns the attribute under one resource's rules, for Create, Read and Update.
 func (a Attribute) With(rules computeattr.Rules) Attribute {
 	a.Rules, a.PerResource = rules, false
 	return a
 }
 
-// Initial returns the document that Create should send. It reports false if
-// resp has an error, an earlier one too.
+// Schema returns the attribute's schema, which goes under its name: an Optional string
+// whose formatting makes no diff, and which plans a replacement when a change needs one.
+func (a Attribute) Schema() schema.StringAttribute {
+	return schema.StringAttribute{
+		Optional:      true,
+		Sensitive:     a.shared().IsHidden(),
+		Description:   a.Description,
+		Validators:    []validator.String{documentHooks{a}},
+		PlanModifiers: []planmodifier.String{documentHooks{a}},
+	}
+}
+
+const pendingSuffix = lifecycle.SecretsSuffix + "_pending"
+
+// Schemas returns [Attribute.Schema] under its name. WriteOnly adds three attributes, for which the model
+// needs fields: the strings <Name>_wo and <Name>_wo_version, and the computed bool <Name>_wo_pending.
+func (a Attribute) Schemas() map[string]schema.Attribute {
+	all := map[string]schema.Attribute{a.Name: a.Schema()}
+	if a.WriteOnly {
+		// It has no validator, because Terraform would quote that line of the configuration.
+		all[a.Name+lifecycle.SecretsSuffix] = schema.StringAttribute{
+			Optional: true, WriteOnly: true, Sensitive: true, Description: lifecycle.SecretsDescription,
+		}
+		all[a.Name+lifecycle.VersionSuffix] = schema.StringAttribute{Optional: true, Description: lifecycle.VersionDescription}
+		all[a.Name+pendingSuffix] = schema.BoolAttribute{ // Terraform updates only if something differs.
+			Computed:      true,
+			Description:   "This is unknown in a plan that sends a secret anew, and otherwise null.",
+			PlanModifiers: []planmodifier.Bool{documentHooks{a}},
+		}
+	}
+	return all
+}
+
+// Initial returns the document that Create should send.
 func (a Attribute) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (computeattr.Blob, bool) {
-	c := a.call(ctx, request{config: req.Config, plan: req.Plan}, &resp.Diagnostics)
+	r := creating(ctx, req, resp)
+	c := a.open(r)
 	initial := c.Initial()
-	if c.Secrets.Text != "" && resp.Private != nil {
-		// If Create fails half way, the next refresh must know where the secrets are.
+	if c.Argument.Text != "" { // If Create fails half way, the next refresh must know where the secrets are.
 		c.Applied(nil)
 	}
-	return initial, c.finish(ctx, resp.Private)
+	return initial, r.finish(&c.Call)
 }
 
-// Created records that the planned value is the user's, along with a read of
-// the new remote document, which is its echo: see [computeattr.Rule.Echo]. Store
-// the planned value in the state unchanged.
+// Created ends Create, given a read of the new document. Store the planned value in the state unchanged.
 func (a Attribute) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote computeattr.Blob) {
-	c := a.call(ctx, request{config: req.Config, plan: req.Plan}, &resp.Diagnostics)
+	r := creating(ctx, req, resp)
+	c := a.open(r)
 	c.Applied(&remote)
-	c.finish(ctx, resp.Private)
+	r.finish(&c.Call)
 }
 
-// Refresh returns the value that Read should store, given what it got from the
-// server. An empty document keeps the prior value and gives a warning.
+// Refresh returns the value that Read should store, given what it got from the server.
 func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote computeattr.Blob) types.String {
-	prior := a.value(ctx, req.State, &resp.Diagnostics)
-	c := a.call(ctx, request{state: req.State, private: req.Private}, &resp.Diagnostics)
-	if !resp.Diagnostics.HasError() {
+	r := reading(ctx, req, resp)
+	c, prior := a.open(r), get[types.String](r, req.State, a.Name)
+	if !r.diags.HasError() {
 		c.Refresh(remote)
 	}
 	switch {
-	case !c.finish(ctx, resp.Private) || c.Stored == prior.ValueString():
+	case !r.finish(&c.Call) || c.Stored == prior.ValueString():
 		return prior
 	case c.Stored == "":
 		return types.StringNull()
@@ -104,134 +116,134 @@ func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *
 	return types.StringValue(c.Stored)
 }
 
-// Plan returns what Update should do, given a fresh read of the remote
-// document. The plan is empty when only other attributes change. It reports
-// false if resp has an error, an earlier one too.
-//
-// It is an error if remote is empty, if the rules refuse the change, or if it needs
-// a new machine, which Terraform did not plan because it had an older read.
+// Plan returns what Update should do, given a fresh read. It is an error if remote is empty,
+// if the change is refused, or if it needs a new machine, which Terraform did not plan.
 func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) (computeattr.Plan, bool) {
-	return a.plan(ctx, req, resp, remote, nil)
+	return a.plan(updating(ctx, req, resp), remote, nil)
 }
 
-func (a Attribute) plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob, join lifecycle.Join) (computeattr.Plan, bool) {
-	for _, block := range cpuBlocks(req.Plan) { // The attribute may be the first to be sent.
-		block.refuseOverlap(ctx, req.Plan, &resp.Diagnostics)
+func (a Attribute) plan(r request, remote computeattr.Blob, join lifecycle.Join) (plan computeattr.Plan, ok bool) {
+	for _, block := range r.cpuBlocks() { // The attribute may be the first to be sent.
+		block.RefuseOverlap()
+		r.finish(&block.Call)
 	}
-	c := a.call(ctx, request{req.Config, req.Plan, req.State, req.Private}, &resp.Diagnostics)
-	if resp.Diagnostics.HasError() {
-		return computeattr.Plan{}, false
+	c := a.open(r)
+	if c.Join = join; !r.diags.HasError() {
+		plan = c.Update(remote)
 	}
-	c.Join = join
-	plan := c.Update(remote)
-	return plan, c.report() && begin(ctx, resp, a.Name+lifecycle.RecordSuffix, c.Record)
+	return plan, r.finish(&c.Call)
 }
 
-// begin stores the record that stays if the update fails, unless it has failed
-// already. Only a test that calls Update itself has no private state.
-func begin(ctx context.Context, resp *resource.UpdateResponse, key, record string) bool {
-	if !resp.Diagnostics.HasError() && resp.Private != nil {
-		resp.Diagnostics.Append(resp.Private.SetKey(ctx, key, []byte(record))...)
-	}
-	return !resp.Diagnostics.HasError()
-}
-
-// Updated is [Attribute.Created] for Update. Call it last in every update, once that has
-// succeeded and resp.State holds the planned value. After a failure leave the
-// state alone and do not call it, so that the change is planned again.
+// Updated ends every Update that has succeeded, given a new read, once resp.State holds the
+// planned value. After a failure leave the state alone, so that the change is planned again.
 func (a Attribute) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) {
-	diags := &resp.Diagnostics
-	c := a.call(ctx, request{req.Config, req.Plan, req.State, resp.Private}, diags)
+	r := updating(ctx, req, resp)
+	c := a.open(r)
+	if c.IsEdited() && get[types.String](r, resp.State, a.Name).ValueString() != c.Planned {
+		r.calledTooEarly(a.Name)
+		return
+	}
+	c.Applied(&remote)
+	if r.finish(&c.Call); a.WriteOnly {
+		r.diags.Append(resp.State.SetAttribute(ctx, path.Root(a.Name+pendingSuffix), types.BoolNull())...)
+	}
+}
+
+// ModifyPlan judges a PerResource attribute's change, if there is one, under the rules that choose
+// returns. An error fails the plan, unless part of the configuration is unknown: then the change
+// is judged during the apply. So return an error for an id that is not known yet.
+func (a Attribute) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, choose func(context.Context) (computeattr.Rules, error)) {
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	a.PerResource = true
+	pending, replaces := a.review(request{ctx, req.Config, req.Plan, req.State, req.Private, &resp.Diagnostics}, choose)
+	changing := path.Paths{path.Root(a.Name)}
+	if at := path.Root(a.Name + pendingSuffix); a.WriteOnly {
+		changing.Append(at)
+		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, at, pending)...)
+	}
+	if replaces {
+		resp.RequiresReplace.Append(changing...)
+	}
+}
+
+// review returns the planned value of <Name>_wo_pending, and whether a new machine is needed.
+func (a Attribute) review(r request, choose func(context.Context) (computeattr.Rules, error)) (types.Bool, bool) {
+	c := a.open(r)
+	for _, block := range r.cpuBlocks() {
+		c.Join = block.JoinTo
+	}
+	replaces, isPending := c.Review(func() (computeattr.Rules, error) { return choose(r.ctx) })
+	if r.finish(&c.Call); replaces || isPending { // Terraform replaces only over a value that differs.
+		return types.BoolUnknown(), replaces
+	}
+	return types.BoolNull(), false
+}
+
+func (a Attribute) shared() *lifecycle.Attribute {
+	return &lifecycle.Attribute{
+		Call: lifecycle.Call{Name: a.Name}, Rules: a.Rules, PerResource: a.PerResource, Visible: a.Visible,
+		AllowEmpty: a.AllowEmpty, OwnWarnings: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite, HasComputed: a.WriteOnly,
+	}
+}
+
+// open reads as much of the attribute as a request has.
+func (a Attribute) open(r request) *lifecycle.Attribute {
+	c := a.shared()
+	if r.start(&c.Call); !c.IsNew {
+		c.Stored = get[types.String](r, r.state, a.Name).ValueString()
+	}
+	if r.plan.Schema == nil {
+		return c
+	}
+	planned := get[types.String](r, r.plan, a.Name)
+	if c.Planned, c.IsUnknown = planned.ValueString(), planned.IsUnknown(); a.WriteOnly {
+		text := get[types.String](r, r.config, a.Name+lifecycle.SecretsSuffix) // No plan has it.
+		version := get[types.String](r, r.plan, a.Name+lifecycle.VersionSuffix)
+		c.Argument.Text, c.Argument.Version = text.ValueString(), version.ValueString()
+		c.Argument.IsUnknown = text.IsUnknown() || version.IsUnknown()
+	}
+	return c
+}
+
+// documentHooks is the attribute's validator and plan modifier.
+type documentHooks struct{ attribute Attribute }
+
+func (documentHooks) Description(context.Context) string {
+	return "The value must be a JSON object. Changing some keys replaces the resource."
+}
+
+func (h documentHooks) MarkdownDescription(ctx context.Context) string { return h.Description(ctx) }
+
+func (h documentHooks) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	// Null and unknown values read as "", which is valid.
+	for _, fault := range h.attribute.shared().Validate(req.ConfigValue.ValueString()) {
+		resp.Diagnostics.AddAttributeError(req.Path, fault.Summary, fault.Detail)
+	}
+}
+
+func (h documentHooks) PlanModifyString(ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
+	a, planned := h.attribute, req.PlanValue.ValueString()
+	r := request{ctx, req.Config, req.Plan, req.State, req.Private, &resp.Diagnostics}
 	switch {
-	case a.value(ctx, resp.State, diags).ValueString() == c.Planned || c.IsSame():
-		c.Applied(&remote)
-		c.finish(ctx, resp.Private)
-		if a.WriteOnly {
-			diags.Append(resp.State.SetAttribute(ctx, a.pendingPath(), types.BoolNull())...)
-		}
-	case !diags.HasError():
-		diags.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+a.Name+".")
+	case !req.Path.Equal(path.Root(a.Name)):
+		r.diags.AddError(misuse, fmt.Sprintf("The Attribute named %q is in the schema at %s.", a.Name, req.Path))
+	case a.WriteOnly && req.Plan.Schema.GetAttributes()[a.Name+pendingSuffix] == nil:
+		r.diags.AddError(misuse, fmt.Sprintf("The Attribute named %q is WriteOnly, so it needs all of its Schemas.", a.Name))
+	case !a.PerResource && !a.WriteOnly:
+		_, resp.RequiresReplace = a.review(r, nil)
+	}
+	// Terraform takes the prior value only if neither it nor the config is null.
+	if planned != "" && a.shared().Same(req.StateValue.ValueString(), planned) {
+		resp.PlanValue = req.StateValue
 	}
 }
 
-const misuseSummary = "Bug in the provider"
-
-func (a Attribute) shared() lifecycle.Attribute {
-	return lifecycle.Attribute{
-		Name: a.Name, Rules: a.Rules, PerResource: a.PerResource, Visible: a.Visible, AllowEmpty: a.AllowEmpty,
-		Warn: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite, HasComputed: a.WriteOnly,
+// PlanModifyBool does the review for a WriteOnly attribute, so that it is done only once.
+func (h documentHooks) PlanModifyBool(ctx context.Context, req planmodifier.BoolRequest, resp *planmodifier.BoolResponse) {
+	if resp.PlanValue = types.BoolNull(); !h.attribute.PerResource {
+		r := request{ctx, req.Config, req.Plan, req.State, req.Private, &resp.Diagnostics}
+		resp.PlanValue, resp.RequiresReplace = h.attribute.review(r, nil)
 	}
-}
-
-// source is a tfsdk.Config, Plan or State.
-type source interface {
-	GetAttribute(ctx context.Context, p path.Path, target any) diag.Diagnostics
-}
-
-// privateState is the Framework's private state, whose type is internal.
-type privateState interface {
-	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
-	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
-}
-
-// request is any of the Framework's. Create's has no state, and Read's no configuration or plan.
-type request struct {
-	config  tfsdk.Config
-	plan    tfsdk.Plan
-	state   tfsdk.State
-	private privateState
-}
-
-// call is the attribute in one request.
-type call struct {
-	*lifecycle.Call
-	priorRecord string
-	diags       *diag.Diagnostics
-}
-
-func (a Attribute) call(ctx context.Context, req request, diags *diag.Diagnostics) call {
-	c := &lifecycle.Call{Attribute: a.shared(), IsNew: req.state.Raw.IsNull()}
-	if !c.IsNew { // A replacement is planned with the old machine's private state.
-		record, more := req.private.GetKey(ctx, a.Name+lifecycle.RecordSuffix)
-		diags.Append(more...)
-		c.Stored, c.Record = a.value(ctx, req.state, diags).ValueString(), string(record)
-	}
-	if req.plan.Schema != nil {
-		planned := a.value(ctx, req.plan, diags)
-		c.Planned, c.IsUnknown = planned.ValueString(), planned.IsUnknown()
-	}
-	if req.plan.Schema != nil && a.WriteOnly { // No plan has the write-only argument.
-		text, version := stringAt(ctx, req.config, a.Name+lifecycle.SecretsSuffix, diags), stringAt(ctx, req.plan, a.Name+lifecycle.VersionSuffix, diags)
-		c.Secrets = secrets.Argument{Text: text.ValueString(), Version: version.ValueString(), IsUnknown: text.IsUnknown() || version.IsUnknown()}
-	}
-	return call{c, c.Record, diags}
-}
-
-func (a Attribute) value(ctx context.Context, from source, diags *diag.Diagnostics) types.String {
-	return stringAt(ctx, from, a.Name, diags)
-}
-
-func stringAt(ctx context.Context, from source, name string, diags *diag.Diagnostics) (value types.String) {
-	diags.Append(from.GetAttribute(ctx, path.Root(name), &value)...)
-	return value
-}
-
-// finish is report that also stores the record, if it has changed.
-func (c call) finish(ctx context.Context, private privateState) bool {
-	if c.Record != c.priorRecord {
-		c.diags.Append(private.SetKey(ctx, c.Name+lifecycle.RecordSuffix, []byte(c.Record))...)
-	}
-	return c.report()
-}
-
-// report adds what the call has found, and reports whether the response is free of errors. It gives
-// no attribute path, because Terraform would quote that line of the configuration, secrets and all.
-func (c call) report() bool {
-	for _, w := range c.Found {
-		c.diags.AddWarning(w.Summary, w.Detail)
-	}
-	if c.Err != nil {
-		c.diags.AddError("Cannot manage "+c.Name, c.Err.Error())
-	}
-	return !c.diags.HasError()
 }

@@ -3,14 +3,15 @@ package fwattr
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
@@ -19,18 +20,8 @@ import (
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-// CPUBlock is a typed block through which the user owns some fields of a
-// guest's CPU. An unset field is neither sent nor compared, zero and false are
-// values, model = "" is a reset, and so is deleting a field or the block.
-//
-// Put [CPUBlock.Schema] among the resource's blocks, and a [types.Object] in its
-// model. Then call [CPUBlock.Initial] and [CPUBlock.Created] in Create,
-// [CPUBlock.Refresh] in Read, and [CPUBlock.Plan] and [CPUBlock.Updated] in
-// Update. Each adds its diagnostics to the response.
-//
-// Import needs only [resource.ImportStatePassthroughID]. An imported resource
-// owns nothing until its first apply, which changes only what differs. The same
-// goes for state that was written in any other way.
+// CPUBlock is a typed block through which the user owns some fields of a guest's CPU.
+// Put [CPUBlock.Schema] among the resource's blocks, and a [types.Object] in its model.
 type CPUBlock struct {
 	// Name is that of a top-level block. The default is "cpu".
 	Name string
@@ -40,88 +31,104 @@ type CPUBlock struct {
 	Fields []cpu.Field
 	// Description is the block's documentation. There is a default.
 	Description string
-	// AllowEmpty says that an empty Spec is always a guest with every default. Otherwise
-	// it may be a failed lookup: Refresh keeps the state, and Plan removes nothing.
+	// AllowEmpty says that an empty Spec is a guest with every default, and never a failed lookup.
 	AllowEmpty bool
-	// PerResource says that the platform differs between resources. Choose it in
-	// [CPUBlock.ModifyPlan]; elsewhere, pass it to [CPUBlock.With]. Platform and
-	// Fields still give the schema, and should allow all that any has.
+	// PerResource says that [CPUBlock.ModifyPlan] chooses the platform for each resource.
+	// Platform and Fields still give the schema, and should allow all that any has.
 	PerResource bool
 }
 
-// With returns the block on one resource's platform, with the same attributes.
-// If PerResource is set, make the calls of Create, Read and Update on the result.
+// With returns the block on one resource's platform, for Create, Read and Update.
 func (b CPUBlock) With(platform cpu.Platform) CPUBlock {
-	b.Fields, b.Platform, b.PerResource = b.shared().Chosen(), platform, false
+	b.Fields, b.Platform, b.PerResource = b.shared().Fields, platform, false
 	return b
 }
 
-// Initial returns the validated Spec that Create should encode and send. It
-// reports false if resp has an error, an earlier one too.
-func (b CPUBlock) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (cpu.Spec, bool) {
-	c := b.call(ctx, request{plan: req.Plan}, &resp.Diagnostics)
-	spec := c.Initial()
-	return spec, reportCPU(c, &resp.Diagnostics)
+// Schema returns the block's schema, which goes under its name. Another spelling of a
+// value makes no diff, and a change that needs a new machine plans a replacement.
+func (b CPUBlock) Schema() schema.SingleNestedBlock {
+	c, attributes := b.shared(), map[string]schema.Attribute{}
+	for _, field := range c.Fields {
+		name, a := string(field), c.Attribute(field)
+		switch a.Zero.(type) {
+		case string:
+			attributes[name] = schema.StringAttribute{Optional: true, Description: a.Description}
+		case bool:
+			attributes[name] = schema.BoolAttribute{Optional: true, Description: a.Description}
+		case int:
+			attributes[name] = schema.Int64Attribute{Optional: true, Description: a.Description}
+		case float64:
+			attributes[name] = schema.Float64Attribute{Optional: true, Description: a.Description}
+		default:
+			attributes[name] = schema.MapAttribute{Optional: true, Description: a.Description, ElementType: types.StringType}
+		}
+	}
+	return schema.SingleNestedBlock{
+		Description:   cmp.Or(b.Description, cpublock.Description),
+		Attributes:    attributes,
+		Validators:    []validator.Object{cpuHooks{b}},
+		PlanModifiers: []planmodifier.Object{cpuHooks{b}},
+	}
 }
 
-// Created records that the planned fields are the user's, along with a read of
-// the new CPU, which is their echo: see [cpu.Platform.Diff]. Store the planned
-// block in the state unchanged.
+// Initial returns the validated Spec that Create should encode and send.
+func (b CPUBlock) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (cpu.Spec, bool) {
+	r := creating(ctx, req, resp)
+	c := b.chosen(r)
+	return c.Initial(), r.finish(&c.Call)
+}
+
+// Created is [Attribute.Created] for the block.
 func (b CPUBlock) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote cpu.Spec) {
-	c := b.call(ctx, request{plan: req.Plan}, &resp.Diagnostics)
+	r := creating(ctx, req, resp)
+	c := b.chosen(r)
 	c.Applied(&remote)
-	storeCPU(ctx, c, resp.Private, &resp.Diagnostics)
+	r.finish(&c.Call)
 }
 
 // Refresh returns the block that Read should store, given what it got from the server.
 func (b CPUBlock) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote cpu.Spec) types.Object {
-	return b.refresh(ctx, b.call(ctx, request{state: req.State, private: req.Private}, &resp.Diagnostics), resp, remote)
+	r := reading(ctx, req, resp)
+	c := b.chosen(r)
+	c.Refresh(remote)
+	return b.stored(r, c)
 }
 
-func (b CPUBlock) refresh(ctx context.Context, c *cpublock.Call, resp *resource.ReadResponse, remote cpu.Spec) types.Object {
-	c.Refresh(remote)
-	blockType := b.Schema().Type()
-	text, textErr := json.Marshal(c.State)
-	raw, rawErr := tfprotov5.DynamicValue{JSON: text}.Unmarshal(blockType.TerraformType(ctx))
-	value, err := blockType.ValueFromTerraform(ctx, raw)
-	c.Fail(cmp.Or(textErr, rawErr, err))
-	storeCPU(ctx, c, resp.Private, &resp.Diagnostics)
+// stored finishes a refresh.
+func (b CPUBlock) stored(r request, c *cpublock.Block) types.Object {
+	value, err := valueOf(r.ctx, b.Schema().Type(), c.State)
+	c.Fail(err)
+	r.finish(&c.Call)
 	object, _ := value.(types.Object) // It is one unless there was an error.
 	return object
 }
 
-// Plan returns what Update should do, given a fresh read of the CPU. It comes
-// from [cpu.Platform.Diff], and is empty when only other attributes change. It
-// reports false if resp has an error, an earlier one too.
-//
-// It is an error if the platform refuses the change, or if it needs a new machine,
-// which Terraform did not plan because it had an older read.
-func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) (computeattr.Plan, bool) {
-	c := b.updating(ctx, req, resp)
-	c.RefuseOverlap()
-	plan := c.Plan(remote)
-	return plan, reportCPU(c, &resp.Diagnostics) && begin(ctx, resp, c.RecordName(), c.Record.String())
-}
-
-// Updated is [CPUBlock.Created] for Update. Call it last, once the update has
-// succeeded and resp.State holds the planned block. After a failure leave the
-// state alone and do not call it, so that the change is planned again.
-func (b CPUBlock) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) {
-	b.updated(ctx, b.updating(ctx, req, resp), req, resp, &remote)
-}
-
-func (b CPUBlock) updated(ctx context.Context, c *cpublock.Call, req resource.UpdateRequest, resp *resource.UpdateResponse, remote *cpu.Spec) {
-	diags := &resp.Diagnostics
-	planned := b.values(ctx, req.Plan, diags)
-	switch unchanged := planned.Same(c.State); {
-	case unchanged && !c.Record.KnowsOwned: // Under ignore_changes, an inherited block is not the user's.
-		reportCPU(c, diags)
-	case unchanged || planned.Same(b.values(ctx, resp.State, diags)):
-		c.Applied(remote)
-		storeCPU(ctx, c, resp.Private, diags)
-	case reportCPU(c, diags):
-		diags.AddError(misuseSummary, "Updated was called before resp.State held the planned value of "+c.Key()+".")
+// Plan is [Attribute.Plan] for the block. The plan comes from [cpu.Platform.Diff].
+func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) (plan computeattr.Plan, ok bool) {
+	r := updating(ctx, req, resp)
+	c := b.chosen(r)
+	if c.RefuseOverlap(); !r.diags.HasError() {
+		plan = c.Update(remote)
 	}
+	return plan, r.finish(&c.Call)
+}
+
+// Updated is [Attribute.Updated] for the block.
+func (b CPUBlock) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) {
+	r := updating(ctx, req, resp)
+	r.cpuUpdated(b.chosen(r), resp.State, &remote)
+}
+
+func (r request) cpuUpdated(c *cpublock.Block, newState source, remote *cpu.Spec) {
+	planned := r.values(c, r.plan)
+	switch isUnchanged := planned.Same(c.State); {
+	case isUnchanged && !c.Record.KnowsOwned: // Under ignore_changes, an inherited block is not the user's.
+	case isUnchanged || planned.Same(r.values(c, newState)):
+		c.Applied(remote)
+	default:
+		r.calledTooEarly(c.Name)
+	}
+	r.finish(&c.Call)
 }
 
 // ModifyPlan is [Attribute.ModifyPlan] for a PerResource block.
@@ -129,81 +136,67 @@ func (b CPUBlock) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	if req.Plan.Raw.IsNull() {
 		return
 	}
-	c := b.open(ctx, request{req.Config, req.Plan, req.State, req.Private}, &resp.Diagnostics)
-	if c.Config.Same(c.State) {
-		return
-	}
-	if platform, err := choose(ctx); err != nil {
-		c.Found, c.Err = lifecycle.WithoutRules(c.Key(), err, req.Config.Raw.IsFullyKnown(), req.State.Raw.IsNull())
-	} else {
-		c.Block = b.With(platform).shared()
-		c.Note(c.Validate(c.Config)...)
+	r := request{ctx, req.Config, req.Plan, req.State, req.Private, &resp.Diagnostics}
+	c := b.open(r)
+	if !c.Config.Same(c.State) && c.Choose(choose(ctx)) {
+		c.Validate()
 		if c.WarnOfOverlap(); needsNewMachine(c) {
-			resp.RequiresReplace.Append(b.path())
+			resp.RequiresReplace.Append(path.Root(c.Name))
 		}
 	}
-	reportCPU(c, &resp.Diagnostics)
+	r.finish(&c.Call)
 }
 
-// CheckHost runs [nodeinfo.Info.Check] on the block; call it in ModifyPlan. An
-// error finding fails the plan, and the others are warnings. An unknown value
-// is checked during the apply, before the resource is touched.
-//
-// It calls host only when the resource is created or changed and the block sets
-// something. If host cannot say yet where the guest will run, it should return
-// the zero Info, against which everything is unverified.
+func needsNewMachine(c *cpublock.Block) bool {
+	c.KeepUsersFields(nil) // While planning, ignore_changes has rewritten the configuration too.
+	return len(c.Review()) > 0
+}
+
+// CheckHost runs [nodeinfo.Info.Check] on the block; call it in ModifyPlan. It calls host only if the
+// resource changes and the block sets something. If the host is not known yet, return the zero Info.
 func (b CPUBlock) CheckHost(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, host func(context.Context) (nodeinfo.Info, error)) {
 	if req.Plan.Raw.IsNull() || req.Plan.Raw.Equal(req.State.Raw) {
 		return
 	}
-	c := b.open(ctx, request{req.Config, req.Plan, req.State, req.Private}, &resp.Diagnostics)
-	if !resp.Diagnostics.HasError() {
+	r := request{ctx, req.Config, req.Plan, req.State, req.Private, &resp.Diagnostics}
+	c := b.open(r)
+	if !r.diags.HasError() {
 		c.CheckHost(func() (nodeinfo.Info, error) { return host(ctx) })
 	}
-	reportCPU(c, &resp.Diagnostics)
+	r.finish(&c.Call)
 }
 
-func (b CPUBlock) shared() cpublock.Block {
-	return cpublock.Block{Name: b.Name, Platform: b.Platform, Fields: b.Fields, AllowEmpty: b.AllowEmpty}
+func (b CPUBlock) shared() *cpublock.Block {
+	return cpublock.Block{Platform: b.Platform, Fields: b.Fields, AllowEmpty: b.AllowEmpty}.Start(b.Name)
 }
-
-func (b CPUBlock) path() path.Path { return path.Root(b.shared().Key()) }
 
 // open reads as much of the block as a request has.
-func (b CPUBlock) open(ctx context.Context, req request, diags *diag.Diagnostics) *cpublock.Call {
-	c := b.shared().Start()
-	if !req.state.Raw.IsNull() { // A replacement is planned with the old machine's private state.
-		record, more := req.private.GetKey(ctx, c.RecordName())
-		diags.Append(more...)
-		c.Load(string(record))
-		c.State = b.values(ctx, req.state, diags)
+func (b CPUBlock) open(r request) *cpublock.Block {
+	c := b.shared()
+	r.start(&c.Call)
+	if c.Load(); !c.IsNew {
+		c.State = r.values(c, r.state)
 	}
-	if req.plan.Schema != nil {
-		c.Config, c.Attributes = b.values(ctx, req.plan, diags), siblings(ctx, req.plan, diags)
+	if r.plan.Schema != nil {
+		c.Config, c.Attributes = r.values(c, r.plan), r.jsonAttributes()
 	}
 	return c
 }
 
-// call is open for Create, Read and Update, where the platform must have been chosen.
-func (b CPUBlock) call(ctx context.Context, req request, diags *diag.Diagnostics) *cpublock.Call {
-	c := b.open(ctx, req, diags)
+// chosen is open for Create, Read and Update, where the platform must have been chosen.
+func (b CPUBlock) chosen(r request) *cpublock.Block {
+	c := b.open(r)
 	if b.PerResource {
 		c.Fail(lifecycle.ErrNotChosen)
 	}
+	if isUpdate := !c.IsNew && r.plan.Schema != nil; isUpdate {
+		c.KeepUsersFields(r.values(c, r.config))
+	}
 	return c
 }
 
-// updating takes the record from the response, where Plan leaves the one with which the update began.
-func (b CPUBlock) updating(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) *cpublock.Call {
-	c := b.call(ctx, request{plan: req.Plan, state: req.State, private: cmp.Or(resp.Private, req.Private)}, &resp.Diagnostics)
-	c.KeepUsersFields(b.values(ctx, req.Config, &resp.Diagnostics))
-	return c
-}
-
-func (b CPUBlock) values(ctx context.Context, from source, diags *diag.Diagnostics) cpublock.Values {
-	var object types.Object
-	diags.Append(from.GetAttribute(ctx, b.path(), &object)...)
-	return b.shared().Values(plainValue(object))
+func (r request) values(c *cpublock.Block, from source) cpublock.Values {
+	return c.Values(plainValue(get[types.Object](r, from, c.Name)))
 }
 
 func plainValue(value attr.Value) any {
@@ -235,27 +228,64 @@ func plainValue(value attr.Value) any {
 	return plain
 }
 
-func storeCPU(ctx context.Context, c *cpublock.Call, private privateState, diags *diag.Diagnostics) {
-	if reportCPU(c, diags); c.Err == nil {
-		diags.Append(private.SetKey(ctx, c.RecordName(), []byte(c.Record.String()))...)
+// cpuBlocks opens the cpu blocks in the resource's schema.
+func (r request) cpuBlocks() (blocks []*cpublock.Block) {
+	for _, block := range r.plan.Schema.GetBlocks() {
+		single, _ := block.(schema.SingleNestedBlock)
+		for _, check := range single.Validators {
+			if hooks, ok := check.(cpuHooks); ok {
+				blocks = append(blocks, hooks.block.open(r))
+			}
+		}
 	}
+	return blocks
 }
 
-// reportCPU adds what a call has found. It reports false if diags has an error, an earlier one too.
-func reportCPU(c *cpublock.Call, diags *diag.Diagnostics) bool {
-	for _, each := range c.Found {
-		at := path.Root(c.Key())
-		if each.Field != "" {
-			at = at.AtName(each.Field)
-		}
-		if each.IsError {
-			diags.AddAttributeError(at, each.Summary, each.Detail)
-		} else {
-			diags.AddAttributeWarning(at, each.Summary, each.Detail)
+// jsonAttributes returns the documents of the resource's JSON attributes, as far as they are known.
+func (r request) jsonAttributes() map[string]computeattr.Blob {
+	documents := map[string]computeattr.Blob{}
+	for name, attribute := range r.plan.Schema.GetAttributes() {
+		text, _ := attribute.(schema.StringAttribute)
+		for _, check := range text.Validators {
+			if _, ok := check.(documentHooks); ok { // It reports its own faults.
+				documents[name], _ = computeattr.Parse([]byte(get[types.String](r, r.plan, name).ValueString()))
+			}
 		}
 	}
-	if c.Err != nil {
-		diags.AddAttributeError(path.Root(c.Key()), "Cannot manage "+c.Key(), c.Err.Error())
+	return documents
+}
+
+// cpuHooks is the block's validator and plan modifier.
+type cpuHooks struct{ block CPUBlock }
+
+func (cpuHooks) Description(context.Context) string {
+	return "The fields must describe a CPU that the platform can give."
+}
+
+func (h cpuHooks) MarkdownDescription(ctx context.Context) string { return h.Description(ctx) }
+
+func (h cpuHooks) ValidateObject(_ context.Context, req validator.ObjectRequest, resp *validator.ObjectResponse) {
+	c := h.block.shared()
+	if !req.Path.Equal(path.Root(c.Name)) {
+		resp.Diagnostics.AddError(misuse, fmt.Sprintf("The CPUBlock named %q is in the schema at %s.", c.Name, req.Path))
+		return
 	}
-	return !diags.HasError()
+	c.Config = c.Values(plainValue(req.ConfigValue))
+	c.Validate()
+	request{diags: &resp.Diagnostics}.finish(&c.Call)
+}
+
+func (h cpuHooks) PlanModifyObject(ctx context.Context, req planmodifier.ObjectRequest, resp *planmodifier.ObjectResponse) {
+	r := request{ctx, req.Config, req.Plan, req.State, req.Private, &resp.Diagnostics}
+	c, members := h.block.open(r), req.PlanValue.Attributes()
+	for name, stored := range req.StateValue.Attributes() {
+		if c.MayKeepSpelling(cpu.Field(name)) {
+			members[name] = stored
+			resp.PlanValue = types.ObjectValueMust(req.PlanValue.AttributeTypes(ctx), members)
+		}
+	}
+	if c.WarnOfOverlap(); !h.block.PerResource {
+		resp.RequiresReplace = needsNewMachine(c)
+	}
+	r.finish(&c.Call)
 }

@@ -1,12 +1,9 @@
-// Package fwattr brings computekit to resources built on the Terraform Plugin
-// Framework.
+// Package fwattr brings computekit to resources built on the Terraform Plugin Framework.
 //
-// [Attribute] is a JSON attribute through which the user owns part of a remote
-// document: a plan shows only their keys, and a key that they delete is removed.
-// [CPUBlock] is a typed cpu block, and [Machine] updates the two in one request.
+// [Attribute] is a JSON attribute, [CPUBlock] is a typed cpu block, and [Machine] updates
+// the two in one request. For each, call Initial and Created in Create, Refresh in Read,
+// and Plan and Updated in Update. They add their diagnostics to the response, and
+// report false if it has an error, an earlier one too. The passthrough importer is enough.
+//
 // [NodeSchema] and [StoreNode] make a data source of a host's description.
-//
-// Package sdkattr does the same for SDKv2, under the same names. Its one-line
-// style has no counterpart here, because Terraform lets a Framework resource
-// plan only the configured value or the prior one.
 package fwattr

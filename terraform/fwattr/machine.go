@@ -9,64 +9,57 @@ import (
 	"github.com/computekit/computekit/computeattr"
 )
 
-// Machine is a JSON attribute and a cpu block that manage one remote document.
-// An update of both takes one read and one request, so counts that must change
-// together can, and a key can move from one to the other.
-//
-// Put both schemas in the resource's. The methods go where those of [Attribute]
-// do. The block's Platform needs a Codec, which every platform with a JSON
-// document has.
+// Machine is a JSON attribute and a cpu block that manage one remote document, so that
+// an update of both is one read and one request. The block's Platform needs a Codec.
 type Machine struct {
 	Attribute Attribute
 	CPU       CPUBlock
 }
 
-// Initial returns the document that Create should send, with the CPU in it. It
-// reports false if resp has an error, an earlier one too.
+// Initial is [Attribute.Initial] with the CPU in the document.
 func (m Machine) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (computeattr.Blob, bool) {
 	initial, _ := m.Attribute.Initial(ctx, req, resp)
-	c := m.CPU.call(ctx, request{plan: req.Plan}, &resp.Diagnostics)
-	initial = c.Encode(initial)
-	return initial, reportCPU(c, &resp.Diagnostics)
+	r := creating(ctx, req, resp)
+	c := m.CPU.chosen(r)
+	return c.Encode(initial), r.finish(&c.Call)
 }
 
-// Created is [Attribute.Created] and [CPUBlock.Created].
+// Created is [Attribute.Created] for both.
 func (m Machine) Created(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, remote computeattr.Blob) {
 	m.Attribute.Created(ctx, req, resp, remote)
-	c := m.CPU.call(ctx, request{plan: req.Plan}, &resp.Diagnostics)
+	r := creating(ctx, req, resp)
+	c := m.CPU.chosen(r)
 	c.Applied(c.Read(remote, m.Attribute.AllowEmpty))
-	storeCPU(ctx, c, resp.Private, &resp.Diagnostics)
+	r.finish(&c.Call)
 }
 
-// Refresh stores both in resp.State, given what Read got from the server. Call it
-// after any resp.State.Set. If the CPU cannot be read, the block keeps its value
-// and there is a warning.
+// Refresh stores both in resp.State, so call it after any resp.State.Set.
+// If the CPU cannot be read, the block keeps its value and there is a warning.
 func (m Machine) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote computeattr.Blob) {
-	value := m.Attribute.Refresh(ctx, req, resp, remote)
-	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(m.Attribute.Name), value)...)
-	c := m.CPU.call(ctx, request{state: req.State, private: req.Private}, &resp.Diagnostics)
-	if spec := c.Read(remote, m.Attribute.AllowEmpty); spec == nil {
-		reportCPU(c, &resp.Diagnostics)
-	} else {
-		block := m.CPU.refresh(ctx, c, resp, *spec)
-		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, m.CPU.path(), block)...)
+	r, text := reading(ctx, req, resp), m.Attribute.Refresh(ctx, req, resp, remote)
+	r.diags.Append(resp.State.SetAttribute(ctx, path.Root(m.Attribute.Name), text)...)
+	c := m.CPU.chosen(r)
+	if spec := c.Read(remote, m.Attribute.AllowEmpty); spec != nil {
+		c.Refresh(*spec)
 	}
+	block := m.CPU.stored(r, c)
+	r.diags.Append(resp.State.SetAttribute(ctx, path.Root(c.Name), block)...)
 }
 
-// Plan returns what Update should do, given a fresh read of the remote document.
-// It is one plan under the attribute's rules, and has the block's changes too. It
-// reports false if resp has an error, an earlier one too.
+// Plan is [Attribute.Plan] with the block's changes in the plan.
 func (m Machine) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) (computeattr.Plan, bool) {
-	c := m.CPU.updating(ctx, req, resp)
+	r := updating(ctx, req, resp)
+	c := m.CPU.chosen(r)
 	c.RefuseOverlap()
-	reportCPU(c, &resp.Diagnostics)
-	plan, _ := m.Attribute.plan(ctx, req, resp, remote, c.Join)
-	return plan, begin(ctx, resp, c.RecordName(), c.Record.String())
+	r.finish(&c.Call)
+	plan, ok := m.Attribute.plan(r, remote, c.JoinTo)
+	return plan, ok && r.finish(&c.Call)
 }
 
-// Updated is [Attribute.Updated] and [CPUBlock.Updated].
+// Updated is [Attribute.Updated] for both.
 func (m Machine) Updated(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) {
 	m.Attribute.Updated(ctx, req, resp, remote)
-	c := m.CPU.updating(ctx, req, resp)
-	m.CPU.updated(ctx, c, req, resp, c.Read(remote, m.Attribute.AllowEmpty))
+	r := updating(ctx, req, resp)
+	c := m.CPU.chosen(r)
+	r.cpuUpdated(c, resp.State, c.Read(remote, m.Attribute.AllowEmpty))
 }

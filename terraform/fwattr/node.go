@@ -2,7 +2,6 @@ package fwattr
 
 import (
 	"context"
-	"encoding/json"
 	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -11,7 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/internal/nodeattr"
@@ -75,7 +73,7 @@ func StoreNode(ctx context.Context, state *tfsdk.State, info nodeinfo.Info) diag
 		if present != nil && !present.IsNull() {
 			continue
 		}
-		value, err := nodeValue(ctx, attribute.GetType(), plain)
+		value, err := valueOf(ctx, attribute.GetType(), plain)
 		if err != nil {
 			diags.AddAttributeError(path.Root(name), "Cannot store the node's "+name, err.Error())
 			continue
@@ -83,16 +81,4 @@ func StoreNode(ctx context.Context, state *tfsdk.State, info nodeinfo.Info) diag
 		diags.Append(state.SetAttribute(ctx, path.Root(name), value)...)
 	}
 	return diags
-}
-
-func nodeValue(ctx context.Context, typ attr.Type, plain any) (attr.Value, error) {
-	data, err := json.Marshal(plain)
-	if err != nil {
-		return nil, err
-	}
-	raw, err := tfprotov6.DynamicValue{JSON: data}.Unmarshal(typ.TerraformType(ctx))
-	if err != nil {
-		return nil, err
-	}
-	return typ.ValueFromTerraform(ctx, raw)
 }

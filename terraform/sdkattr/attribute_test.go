@@ -89,9 +89,9 @@ func TestAttributeIsOwnedWithoutAReadAfterApply(t *testing.T) {
 func TestAttributeWithoutWrapIsAnError(t *testing.T) {
 	attribute, d := sdkattr.Attribute{Name: "doc"}, (&schema.Resource{}).TestResourceData()
 	_, err := attribute.Initial(d)
-	assert.ErrorContains(t, err, "Attribute.Wrap")
+	assert.ErrorContains(t, err, "through Wrap")
 	_, err = attribute.Plan(d, computeattr.Blob{})
-	assert.ErrorContains(t, err, "Attribute.Wrap")
+	assert.ErrorContains(t, err, "through Wrap")
 	assert.True(t, attribute.Refresh(d, computeattr.Blob{}).HasError())
 }
 

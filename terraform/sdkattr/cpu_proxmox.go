@@ -20,24 +20,13 @@ import (
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-// ProxmoxCPUBlock is the cpu block of the bpg/proxmox provider's VM resource:
-// architecture, cores, flags, hotplugged, limit, numa, sockets, type, units and
-// affinity. Configurations and state written for that block work unchanged,
-// with no state upgrade. A new provider is better served by [CPUBlock].
-//
-// As in that block, an attribute that is left out has a default, such as type =
-// "qemu64", and deleting the block goes back to the defaults. Only units has
-// none: never set, it stays as the guest has it, and deleted, it is removed.
-//
-// Add it to a resource with [ProxmoxCPUBlock.Wrap]. Then call
-// [ProxmoxCPUBlock.Initial] in Create, [ProxmoxCPUBlock.Refresh] in Read and
-// [ProxmoxCPUBlock.Plan] in Update. Their documents are a guest's config, as in
-// the data member of the API's answer.
+// ProxmoxCPUBlock is the cpu block of the bpg/proxmox provider's VM resource, whose configurations
+// and state work unchanged. As there, an attribute that is left out has a default. The methods take
+// a guest's config, as in the data member of the API's answer. A new provider is better served by [CPUBlock].
 type ProxmoxCPUBlock struct {
-	// OlderDefaults gives the defaults of April 2024: architecture is x86_64, and
-	// units is 1024, which on a cgroup v2 host is ten times the usual weight. The
-	// block, cores, flags and type are then Computed, so deleting one of them
-	// leaves the guest as it is.
+	// OlderDefaults gives the defaults of April 2024: architecture is x86_64, and units is 1024,
+	// which on a cgroup v2 host is ten times the usual weight. Deleting the block, cores,
+	// flags or type then leaves the guest as it is.
 	OlderDefaults bool
 }
 

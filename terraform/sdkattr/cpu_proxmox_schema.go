@@ -1,9 +1,7 @@
 package sdkattr
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -16,7 +14,8 @@ import (
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/internal/pvecpu"
 	"github.com/computekit/computekit/platform/proxmoxattr"
-	"github.com/computekit/computekit/terraform/internal/lifecycle"
+	"github.com/computekit/computekit/terraform/internal/cpublock"
+	"github.com/computekit/computekit/terraform/internal/wording"
 )
 
 const (
@@ -94,17 +93,10 @@ func validateProxmoxAffinity(value any, key string) ([]string, []error) {
 	return nil, nil
 }
 
-// Wrap returns a copy of resource that has the block. It adds:
-//
-//   - The block's schema, in which neither the order of flags nor the spelling
-//     of affinity makes a diff.
-//   - cpu_units_set, Computed, which tells the user's units from the guest's own.
-//   - A CustomizeDiff, ahead of the resource's own. It refuses more hotplugged
-//     vCPUs than the topology holds, and gives the warnings that [WithWarnings]
-//     prints: for a power cycle, and for a model or flag that may not exist.
-//   - The prior state whenever Update fails, so that the change is planned again.
+// Wrap returns a copy of resource that has the block, in which neither the order of flags nor the
+// spelling of affinity makes a diff. Beside it goes cpu_units_set, which tells the user's units from the guest's own.
 func (b ProxmoxCPUBlock) Wrap(resource *schema.Resource) *schema.Resource {
-	return wrapResource(resource, b.schemas, b.customizeDiff, nil)
+	return wrapResource(resource, b.schemas, b.review, nil)
 }
 
 func (b ProxmoxCPUBlock) schemas() map[string]*schema.Schema {
@@ -153,42 +145,37 @@ func suppressFlagOrder(_, _, _ string, d *schema.ResourceData) bool {
 	return maps.Equal(flagsOf(before), flagsOf(after))
 }
 
-func (b ProxmoxCPUBlock) customizeDiff(ctx context.Context, d *schema.ResourceDiff, _ any) error {
+func (b ProxmoxCPUBlock) review(ctx context.Context, d *schema.ResourceDiff, _ any) error {
+	c := cpublock.Block{FieldNames: map[cpu.Field]string{}}.Start(proxmoxBlock)
 	before, after := proxmoxBlocks(d)
 	changed := b.changed(before, after)
 	// Older state must plan clean, so it learns this with the block's next change.
 	unitsWereDeleted := !isConfigured(d, "units") && d.Get(unitsSet) == true
 	blockChanges := len(changed) > 0 || d.Id() == "" || unitsWereDeleted
 	if blockChanges && !b.OlderDefaults {
-		if err := d.SetNew(unitsSet, isConfigured(d, "units")); err != nil {
-			return err
-		}
+		c.Fail(d.SetNew(unitsSet, isConfigured(d, "units")))
+	}
+	if len(changed) > 0 {
+		b.validate(c, d, after)
 	}
 	var pending []string
 	for _, f := range changed {
-		if proxmoxattr.CPU().Fields[f.field].Effect == computeattr.PowerCycle {
+		if d.Id() != "" && proxmoxattr.CPU().Fields[f.field].Effect == computeattr.PowerCycle {
 			pending = append(pending, f.name)
 		}
 	}
 	if before == nil && pending != nil {
 		pending = []string{"what differs from the guest"}
 	}
-	if len(changed) > 0 {
-		if err := b.validate(ctx, d, after); err != nil {
-			return err
-		}
-	}
-	if d.Id() != "" {
-		warn(ctx, lifecycle.Lifecycle{Name: proxmoxBlock}.PowerCycleWarning(pending)...)
-	}
-	return nil
+	c.WarnAbout(wording.PowerCycle, pending)
+	return report(ctx, &c.Call)
 }
 
-// validate checks the known attributes together, and speaks of them by the block's names.
-func (b ProxmoxCPUBlock) validate(ctx context.Context, d resourceReader, planned proxmoxValues) error {
-	known, names := proxmoxValues{}, map[cpu.Field]string{}
+// validate checks the known attributes together.
+func (b ProxmoxCPUBlock) validate(c *cpublock.Block, d resourceReader, planned proxmoxValues) {
+	known := proxmoxValues{}
 	for _, f := range proxmoxFields {
-		if names[f.field] = "." + f.name; configured(d, f.name).IsWhollyKnown() {
+		if c.FieldNames[f.field] = f.name; configured(d, f.name).IsWhollyKnown() {
 			known[f.name] = planned[f.name]
 		}
 	}
@@ -196,17 +183,10 @@ func (b ProxmoxCPUBlock) validate(ctx context.Context, d resourceReader, planned
 	if known["sockets"] == nil || known["cores"] == nil || known["cores"] == 0 {
 		delete(known, "hotplugged")
 	}
-	var warnings []cpu.Warning
-	plan, planErr := planProxmox(b.filled(known), proxmoxFields, computeattr.Blob{})
-	spec, err := proxmoxattr.DecodeCPU(plan.Merged())
-	if err = cmp.Or(planErr, err); err == nil {
-		warnings, err = proxmoxattr.CPU().Validate(spec)
+	plan := c.CheckPlan(planProxmox(b.filled(known), proxmoxFields, computeattr.Blob{}))
+	if spec, err := proxmoxattr.DecodeCPU(plan.Merged()); err != nil {
+		c.NoteFaults(nil, err)
+	} else {
+		c.NoteFaults(proxmoxattr.CPU().Validate(spec))
 	}
-	for _, w := range warnings {
-		warn(ctx, lifecycle.Diagnostic{Summary: "Check " + proxmoxBlock + names[w.Field], Detail: w.Message})
-	}
-	if fault, ok := errors.AsType[*cpu.FieldError](err); ok {
-		return cty.GetAttrPath(proxmoxBlock).IndexInt(0).NewErrorf("Invalid %s: %s", proxmoxBlock+names[fault.Field], fault.Err)
-	}
-	return err
 }

@@ -1,19 +1,14 @@
 // Package sdkattr brings computekit to resources built on Terraform's SDKv2.
 //
-// For a JSON attribute through which the user owns part of a remote document,
-// choose one of two:
+// [Attribute] is a JSON attribute, [CPUBlock] is a typed cpu block, and [Machine] updates the
+// two in one request. [ProxmoxCPUBlock] takes existing Proxmox configurations. For each,
+// pass the resource through Wrap, and call Initial in Create, Refresh in Read and Plan in
+// Update. The passthrough importer is enough.
 //
-//   - [Attribute] stores only the user's keys, so a key that they delete is
-//     removed. It suits any new resource.
-//   - [OneLine] stores the whole remote document. It replaces a hand-written merge
-//     with no change to the state.
+// Wrap adds the schema and a CustomizeDiff, ahead of the resource's own. That plans a
+// replacement when a change needs one, and gives the warnings that [WithWarnings] prints.
+// When Update fails, Wrap keeps the prior state, so that the change is planned again.
 //
-// [CPUBlock] is a typed cpu block, and [ProxmoxCPUBlock] one that takes existing
-// Proxmox configurations. [Machine] updates an Attribute and a CPUBlock in one
-// request. [NodeSchema] and [StoreNode] make a data source of a host's description.
-//
-// The SDK has no warnings at plan time. Serve the provider through
-// [WithWarnings] to have them printed.
-//
-// Package fwattr does the same for the Plugin Framework, under the same names.
+// [OneLine] takes the place of a hand-written merge, with no change to the state.
+// [NodeSchema] and [StoreNode] make a data source of a host's description.
 package sdkattr

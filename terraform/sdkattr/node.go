@@ -25,24 +25,15 @@ func NodeSchema() map[string]*schema.Schema {
 	return attributes
 }
 
-var nodeTypes = map[reflect.Kind]schema.ValueType{
-	reflect.String: schema.TypeString,
-	reflect.Bool:   schema.TypeBool,
-	reflect.Int:    schema.TypeInt,
-	reflect.Int64:  schema.TypeFloat, // exact to 2^53, where int may stop at 2^31
-	reflect.Slice:  schema.TypeList,
-	reflect.Map:    schema.TypeMap,
-}
-
 func nodeMembers(object reflect.Type) map[string]*schema.Schema {
 	members := map[string]*schema.Schema{}
 	for name, typ := range nodeattr.Types(object) {
-		member := &schema.Schema{Type: nodeTypes[typ.Kind()], Computed: true}
+		member := &schema.Schema{Type: valueTypes[typ.Kind()], Computed: true}
 		switch isCollection := typ.Kind() == reflect.Slice || typ.Kind() == reflect.Map; {
 		case isCollection && typ.Elem().Kind() == reflect.Struct:
 			member.Elem = &schema.Resource{Schema: nodeMembers(typ.Elem())}
 		case isCollection:
-			member.Elem = &schema.Schema{Type: nodeTypes[typ.Elem().Kind()]}
+			member.Elem = &schema.Schema{Type: valueTypes[typ.Elem().Kind()]}
 		}
 		members[name] = member
 	}

@@ -11,39 +11,30 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/internal/rulepath"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-// OneLine is the one-line style: an Optional and Computed string whose state is the
-// whole remote document. The plan shows only the fields that the user set and that
-// differ, and Update finds the merged document in d.Get(Name). It takes the place of a
-// hand-written merge, and needs no state migration. Store reads with [SetMerged].
-//
-// The state does not say which keys are the user's, so dropping a key from the
-// configuration removes nothing. [Attribute] has no such limit.
+// OneLine is the one-line style: an Optional and Computed string whose state is the whole
+// remote document. The plan shows only what the user set and differs, and Update finds the
+// merged document in d.Get(Name). Store reads with [SetMerged]. The state does not say
+// which keys are the user's, so unlike with [Attribute], dropping a key removes nothing.
 type OneLine struct {
 	// Name is that of a top-level attribute, such as "compute_attributes".
 	Name string
 	// Rules says how the document's values behave.
 	Rules computeattr.Rules
-	// RulesFor takes the place of Rules where they differ between resources, as
-	// [Attribute.RulesFor] does. Make what it goes by ForceNew, or a document of one
-	// kind is merged into another's.
+	// RulesFor is as [Attribute.RulesFor]. Make what it goes by ForceNew, or a
+	// document of one kind is merged into another's.
 	RulesFor func(ctx context.Context, d *schema.ResourceDiff, meta any) (computeattr.Rules, error)
-	// Visible lets Terraform print the attribute although a rule is Sensitive, or the
-	// rules are not known yet. Set it only if the server masks its own secrets.
+	// Visible is as [Attribute.Visible]. Set it only if the server masks its own secrets.
 	Visible bool
 }
 
-// Wrap returns a copy of resource that plans the attribute. It adds the schema if the
-// resource has none of that name, and makes it Computed, and Sensitive if it can hold a
-// secret. A refused change fails before Update runs. When Update fails, the state keeps
-// its prior values, and no secret counts as sent.
+// Wrap returns a copy of resource that plans the attribute. It adds the schema if there is none, and
+// makes it Computed, and Sensitive if it can hold a secret. A refused change fails before Update runs.
 func (o OneLine) Wrap(resource *schema.Resource) *schema.Resource {
-	attribute := schema.Schema{Type: schema.TypeString, Optional: true}
-	if own := resource.SchemaMap()[o.Name]; own != nil {
-		attribute = *own
-	}
+	attribute := *cmp.Or(resource.SchemaMap()[o.Name], optionalSchema("", ""))
 	attribute.Computed = true
 	attribute.Sensitive = attribute.Sensitive || o.isHidden()
 	schemas := func() map[string]*schema.Schema { return map[string]*schema.Schema{o.Name: &attribute} }
@@ -59,7 +50,7 @@ func (o OneLine) Wrap(resource *schema.Resource) *schema.Resource {
 }
 
 func (o OneLine) isHidden() bool {
-	return lifecycle.Attribute{Rules: o.Rules, PerResource: o.RulesFor != nil, Visible: o.Visible}.IsHidden()
+	return Attribute{Rules: o.Rules, RulesFor: o.RulesFor, Visible: o.Visible}.shared().IsHidden()
 }
 
 // CustomizeDiff is the plan of a [OneLine] alone. It cannot stop an Update, so a refused
@@ -84,10 +75,8 @@ func (o OneLine) planOrRefuse(ctx context.Context, d *schema.ResourceDiff, meta 
 
 // plan sets the attribute's new value. It returns the plan of an update.
 func (o OneLine) plan(ctx context.Context, d *schema.ResourceDiff, meta any) (none computeattr.Plan, _ error) {
-	before, after := d.GetChange(o.Name)
-	stateText, isString := before.(string)
-	configText, _ := after.(string)
-	switch {
+	stateText, configText := texts(d, o.Name)
+	switch _, isString := d.Get(o.Name).(string); {
 	case !isString:
 		return none, lifecycle.Wrap(o.Name, errNoStringAttribute)
 	case !d.NewValueKnown(o.Name):
@@ -95,54 +84,47 @@ func (o OneLine) plan(ctx context.Context, d *schema.ResourceDiff, meta any) (no
 	case configText == stateText:
 		return none, nil
 	}
-	config, err := computeattr.Parse([]byte(configText))
-	if err != nil {
-		return none, lifecycle.Wrap(o.Name, err)
-	}
+	c := &lifecycle.Call{Name: o.Name, IsNew: d.Id() == "", HasUnknowns: !d.GetRawConfig().IsWhollyKnown(), Hidden: o.isHidden()}
+	config := c.Check(computeattr.Parse([]byte(configText)))
+	var cause error
 	if o.RulesFor != nil {
-		var isChosen bool
-		if o.Rules, isChosen, err = choose(ctx, d, meta, o.Name, o.RulesFor); !isChosen {
-			return none, cmp.Or(err, d.SetNewComputed(o.Name))
+		o.Rules, cause = o.RulesFor(ctx, d, meta)
+	}
+	switch {
+	case !c.CanJudge(cause):
+		c.Fail(d.SetNewComputed(o.Name))
+	case c.IsNew:
+		c.Planner = o.Rules
+		c.Note(c.Misspelt(config, computeattr.Blob{})...)
+		if initial := c.Check(o.Rules.Initial(config)).String(); initial != config.String() {
+			c.Fail(d.SetNew(o.Name, initial))
 		}
+	default:
+		plan, replace := o.review(c, stateText, config)
+		if !plan.IsEmpty() {
+			stateText = plan.Merged().String()
+		}
+		if c.Fail(d.SetNew(o.Name, stateText)); len(replace) == 0 {
+			return plan, report(ctx, c)
+		}
+		c.Fail(d.ForceNew(o.Name))
 	}
-	if d.Id() == "" {
-		return none, o.planCreate(ctx, d, config)
-	}
-	review, err := o.review(stateText, config)
-	warn(ctx, review.Warnings...)
-	if err != nil || review.Plan.IsEmpty() {
-		return none, cmp.Or(err, d.SetNew(o.Name, stateText))
-	}
-	if err := d.SetNew(o.Name, review.Plan.Merged().String()); err != nil || len(review.Replace) == 0 {
-		return review.Plan, err
-	}
-	return none, d.ForceNew(o.Name)
+	return none, report(ctx, c)
 }
 
-func (o OneLine) planCreate(ctx context.Context, d *schema.ResourceDiff, config computeattr.Blob) error {
-	warn(ctx, lifecycle.Lifecycle{Name: o.Name, Planner: o.Rules}.Misspelt(config, computeattr.Blob{})...)
-	initial, err := o.Rules.Initial(config)
-	if err != nil || initial.String() == config.String() {
-		return lifecycle.Wrap(o.Name, err)
+func (o OneLine) review(c *lifecycle.Call, stateText string, config computeattr.Blob) (computeattr.Plan, []string) {
+	state, err := computeattr.Parse([]byte(stateText))
+	c.Fail(lifecycle.Wrap("in the state", err))
+	// With forget everywhere, the state can stand in for the previous configuration, for its write-only values alone.
+	c.Planner, err = o.Rules.Extend(computeattr.Rule{Path: "/**", Forget: true})
+	c.Fail(err)
+	c.Empty, c.Record = lifecycle.EmptyIsDoubtful, lifecycle.Record{Owned: state, Remote: &state}
+	if plan, replace := c.Review(config); len(replace) == 0 || holdsSent(stateText) {
+		return plan, replace
 	}
-	return d.SetNew(o.Name, initial.String())
-}
-
-func (o OneLine) review(stateText string, config computeattr.Blob) (lifecycle.Review, error) {
-	// With forget everywhere, the state can stand in for the previous configuration,
-	// for its write-only values alone.
-	rules, rulesErr := o.Rules.Extend(computeattr.Rule{Path: "/**", Forget: true})
-	state, stateErr := computeattr.Parse([]byte(stateText))
-	if err := cmp.Or(rulesErr, lifecycle.Wrap("in the state", stateErr)); err != nil {
-		return lifecycle.Review{}, lifecycle.Wrap(o.Name, err)
-	}
-	l := lifecycle.Lifecycle{Name: o.Name, Planner: rules, Empty: lifecycle.EmptyIsDoubtful, Hidden: o.isHidden()}
-	review, err := l.Review(lifecycle.Record{Owned: state, Remote: &state}, config)
-	if err == nil && len(review.Replace) > 0 && !holdsSent(stateText) {
-		// A write-only value may be the API's own answer, and no evidence that anything differs.
-		return l.Review(lifecycle.Record{Remote: &state}, config)
-	}
-	return review, err
+	// A write-only value may be the API's own answer, and no evidence that anything differs.
+	c.Record.Owned, c.Found = computeattr.Blob{}, nil
+	return c.Review(config)
 }
 
 func (o OneLine) beforeUpdate(ctx context.Context, resource schema.Resource, d *schema.ResourceData, meta any) error {
@@ -164,18 +146,18 @@ func (o OneLine) beforeUpdate(ctx context.Context, resource schema.Resource, d *
 			return err
 		}
 	}
-	before, after := d.GetChange(o.Name)
-	stateText, _ := before.(string)
-	plannedText, _ := after.(string)
-	// The plan has reported what is wrong with the text or the rules.
+	stateText, plannedText := texts(d, o.Name)
+	// The plan has reported what is wrong with the texts or the rules.
 	config, _ := computeattr.Parse([]byte(rawText(rawAttribute(d.GetRawConfig(), o.Name))))
-	review, _ := o.review(stateText, config)
-	if err := lifecycle.Refusal(review.Plan); err != nil || !holdsSent(stateText) {
+	planned, _ := computeattr.Parse([]byte(plannedText))
+	var c lifecycle.Call
+	plan, _ := o.review(&c, stateText, config)
+	if err := lifecycle.Refusal(plan); err != nil || !holdsSent(stateText) {
 		return err
 	}
-	sure, err := withoutChanges(stateText, plannedText)
+	sure, err := withoutChanges(*c.Record.Remote, planned)
 	if err == nil {
-		noteForFailure(d, o.Name, sure.String()+sentMark)
+		note(d, afterFailure(o.Name), sure.String()+sentMark)
 	}
 	return err
 }
@@ -191,30 +173,19 @@ func holdsSent(text string) bool { return strings.HasSuffix(text, "}"+sentMark) 
 // withoutChanges returns what the state keeps if the update fails. The values that were being
 // changed may have arrived or not, so it keeps none of them. The next read brings back
 // those that it shows, and the next update sends the write-only ones as configured.
-func withoutChanges(stateText, plannedText string) (computeattr.Blob, error) {
-	state, stateErr := computeattr.Parse([]byte(stateText))
-	planned, plannedErr := computeattr.Parse([]byte(plannedText))
-	sure := state.Edit()
-	sure.Fail(errors.Join(stateErr, plannedErr))
+func withoutChanges(state, planned computeattr.Blob) (computeattr.Blob, error) {
 	root, _ := state.Get("")
-	removeChanged(sure, "", root, planned)
-	return sure.Blob()
-}
-
-// removeChanged removes the scalar members at or beneath a pointer that planned has otherwise.
-func removeChanged(from *computeattr.Editor, pointer string, was computeattr.Value, planned computeattr.Blob) {
-	for name, member := range was.Members() {
-		removeChanged(from, pointer+computeattr.Pointer(name), member, planned)
-	}
-	for i, item := range was.Items() {
-		if item.Kind() == computeattr.Object {
-			removeChanged(from, fmt.Sprint(pointer, "/", i), item, planned)
+	sure := state.Edit()
+	rulepath.Walk("", root, func(path string, was computeattr.Value) bool {
+		isScalar := was.Kind() != computeattr.Object && was.Kind() != computeattr.Array
+		if is, _ := planned.Get(path); isScalar && !is.Equal(was) {
+			if parent, _ := state.Get(rulepath.Parent(path)); parent.Kind() == computeattr.Object {
+				sure.Remove(path)
+			}
 		}
-	}
-	isScalar := was.Kind() != computeattr.Object && was.Kind() != computeattr.Array
-	if is, _ := planned.Get(pointer); isScalar && !is.Equal(was) {
-		from.Remove(pointer)
-	}
+		return true
+	})
+	return sure.Blob()
 }
 
 // SetMerged stores a remote document for a [OneLine]. Call it in Read, and

@@ -2,7 +2,9 @@ package sdkattr
 
 import (
 	"context"
+	"errors"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -11,14 +13,9 @@ import (
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-// WithWarnings serves provider so that Terraform prints this package's
-// plan-time warnings, such as "/cpus takes effect after a power cycle". The SDK
-// gives a CustomizeDiff function no way to warn, so without it they reach only
-// the provider's log.
-//
-// Use the result wherever provider.GRPCProvider would go: as the
-// GRPCProviderFunc of plugin.ServeOpts, or as an argument of
-// tf5muxserver.NewMuxServer.
+// WithWarnings serves provider so that Terraform prints this package's plan-time warnings. The
+// SDK gives a CustomizeDiff function no way to warn, so otherwise they reach only the log.
+// Use the result wherever provider.GRPCProvider would go.
 func WithWarnings(provider *schema.Provider) func() tfprotov5.ProviderServer {
 	return func() tfprotov5.ProviderServer {
 		return warningServer{schema.NewGRPCProviderServer(provider)}
@@ -40,17 +37,30 @@ func (s warningServer) PlanResourceChange(ctx context.Context, req *tfprotov5.Pl
 
 type warningsKey struct{}
 
-// warn reports warnings from a CustomizeDiff function. It names no attribute,
-// because Terraform would quote that line of the configuration, secrets and all.
-func warn(ctx context.Context, found ...lifecycle.Diagnostic) {
+// report ends a CustomizeDiff function. It returns the errors as one, at the field of the first. A
+// warning names no attribute, because Terraform would quote that line of the configuration, secrets and all.
+func report(ctx context.Context, c *lifecycle.Call) error {
 	collected, isCollecting := ctx.Value(warningsKey{}).(*[]*tfprotov5.Diagnostic)
-	for _, w := range found {
-		if isCollecting {
-			*collected = append(*collected, &tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: w.Summary, Detail: w.Detail})
-		} else {
-			tflog.Warn(ctx, w.Summary+": "+w.Detail)
+	var faults []error
+	path := cty.GetAttrPath(c.Name).IndexInt(0)
+	for _, each := range c.Found {
+		switch text := each.Summary + ": " + each.Detail; {
+		case each.IsError:
+			if faults == nil && each.Field != "" {
+				path = path.GetAttr(each.Field)
+			}
+			faults = append(faults, errors.New(text))
+		case isCollecting:
+			warning := tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: each.Summary, Detail: each.Detail}
+			*collected = append(*collected, &warning)
+		default:
+			tflog.Warn(ctx, text)
 		}
 	}
+	if faults == nil {
+		return c.Err
+	}
+	return path.NewError(errors.Join(faults...))
 }
 
 func diagnostics(found []lifecycle.Diagnostic, err error) diag.Diagnostics {

@@ -9,94 +9,169 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-// Block is an adapter's CPUBlock, which documents the fields.
+// Block is the [lifecycle.Call] of a cpu block.
 type Block struct {
-	Name       string
+	lifecycle.Call
+
+	// Each adapter's CPUBlock documents these.
 	Platform   cpu.Platform
 	Fields     []cpu.Field
 	AllowEmpty bool
+	// FieldNames has the attributes that are not named as their fields are.
+	FieldNames map[cpu.Field]string
+
+	Owned      Values                      // the fields of Record.Owned
+	State      Values                      // the block as Terraform stores it
+	Config     Values                      // the block as the user wants it
+	Attributes map[string]computeattr.Blob // the documents of the resource's JSON attributes, by name
 }
 
-// Description documents a block for which the provider has no text of its own.
-const Description = "The guest's CPU. Only the fields that are set are managed; deleting one resets it."
-
-// Attribute is a field as the schema has it. Its zero value gives its type.
-type Attribute struct {
-	Zero        any
-	Description string
-}
-
-var attributes = map[cpu.Field]Attribute{
-	cpu.FieldArch: {"", "The guest's architecture, such as `x86_64` or `aarch64`."},
-	cpu.FieldModel: {"", "A CPU model's name, or `host-passthrough`, `host-model` or `maximum`. " +
-		"The empty string resets it to the platform's default."},
-	cpu.FieldFeatures: {entries{}, "CPU flags that differ from the model's own, each with " +
-		"a policy: `require`, `force`, `optional`, `disable` or `forbid`. Flags that are not listed are left alone."},
-	cpu.FieldSockets:   {0, "The number of sockets."},
-	cpu.FieldDies:      {0, "The number of dies in a socket."},
-	cpu.FieldClusters:  {0, "The number of clusters in a die."},
-	cpu.FieldCores:     {0, "The number of cores in a socket, or in a die or cluster if there are several."},
-	cpu.FieldThreads:   {0, "The number of threads in a core."},
-	cpu.FieldVCPUs:     {0, "The maximum number of vCPUs, which is the product of the topology."},
-	cpu.FieldOnline:    {0, "The number of vCPUs that run. The rest can be plugged in later."},
-	cpu.FieldNUMA:      {false, "Whether the guest sees NUMA nodes."},
-	cpu.FieldShares:    {0, "The guest's CPU weight against other guests."},
-	cpu.FieldLimit:     {0.0, "The most CPU time that the whole guest may use, in host CPUs. 0 is no limit."},
-	cpu.FieldRequest:   {0.0, "The number of host CPUs that the scheduler reserves."},
-	cpu.FieldDedicated: {false, "Whether the guest gets host CPUs of its own."},
-	cpu.FieldAffinity:  {"", "The host CPUs that the guest may run on, such as `0-3,8`."},
-	cpu.FieldPins: {entries{}, "The host CPUs that each vCPU may run on, by the vCPU's " +
-		"number from 0. vCPUs that are not listed are left alone."},
-}
-
-var effectNotes = map[computeattr.Effect]string{
-	computeattr.PowerCycle: " A change takes effect after a power cycle.",
-	computeattr.Refused:    " No update can change it.",
-	computeattr.Replace:    " A change replaces the resource.",
-}
-
-// Attribute describes a field, with its range and effect on the platform.
-func (b Block) Attribute(field cpu.Field) Attribute {
-	attribute, support := attributes[field], b.Platform.Fields[field]
-	if support.Max != 0 {
-		attribute.Description += fmt.Sprintf(" From %v to %v.", support.Min, support.Max)
+// Start returns the block with its name, and with the Fields that are its attributes.
+func (b Block) Start(name string) *Block {
+	b.Name = cmp.Or(name, "cpu")
+	named := b.Fields
+	for _, field := range named {
+		if !slices.Contains(cpu.Fields(), field) {
+			b.Fail(fmt.Errorf("bug in the provider: CPUBlock.Fields has %q, and a CPU has %v", field, cpu.Fields()))
+		}
 	}
-	attribute.Description += effectNotes[support.Effect]
-	return attribute
-}
-
-// Key returns the block's name in the resource's schema.
-func (b Block) Key() string { return cmp.Or(b.Name, "cpu") }
-
-// RecordName returns the name under which an adapter keeps the record.
-func (b Block) RecordName() string { return b.Key() + "_all" }
-
-// Chosen returns the fields that are the block's attributes.
-func (b Block) Chosen() []cpu.Field {
-	return slices.DeleteFunc(cpu.Fields(), func(field cpu.Field) bool {
-		if len(b.Fields) == 0 {
+	b.Fields = slices.DeleteFunc(cpu.Fields(), func(field cpu.Field) bool {
+		if len(named) == 0 {
 			return !b.supports(field)
 		}
-		return !slices.Contains(b.Fields, field)
+		return !slices.Contains(named, field)
 	})
+	return &b
 }
 
-func (b Block) supports(field cpu.Field) bool {
-	_, ok := b.Platform.Fields[field]
-	return ok || b.Platform.Fields == nil
-}
-
-// isFixed reports whether no update can change a field.
-func (b Block) isFixed(field cpu.Field) bool {
-	effect := b.Platform.Fields[field].Effect
-	return effect == computeattr.Replace || effect == computeattr.Refused
-}
-
-func (b Block) address(field cpu.Field) string {
-	if field == "" {
-		return b.Key()
+// Load reads RecordText.
+func (b *Block) Load() {
+	if b.IsNew {
+		b.Record.Created = true
+		return
 	}
-	return b.Key() + "." + string(field)
+	record, err := lifecycle.Load(b.RecordText)
+	b.Fail(cmp.Or(err, lifecycle.Damaged(unmarshal(record.Owned, &cpu.Spec{}))))
+	if b.Record = record; record.KnowsOwned {
+		b.Owned = valuesOf(record.Owned, b.Fields)
+		b.Record.Owned = b.Check(b.Owned.document())
+	}
+}
+
+// Choose takes the platform that the provider has chosen, and reports whether there is one.
+func (b *Block) Choose(platform cpu.Platform, err error) bool {
+	b.Platform = platform
+	return b.CanJudge(err)
+}
+
+// call returns the Call, ready for a step on the block as it is now.
+func (b *Block) call() *lifecycle.Call {
+	b.Planner, b.Empty = planner{*b}, lifecycle.EmptyIsDoubtful
+	if b.AllowEmpty {
+		b.Empty = lifecycle.EmptyIsValid
+	}
+	return &b.Call
+}
+
+// KeepUsersFields narrows a Config that was taken from a plan. Inherited state has
+// fields that the record does not own, and ignore_changes copies them into a plan.
+// Such a field counts only if the written configuration asks for it too.
+func (b *Block) KeepUsersFields(written Values) {
+	planned := b.Config
+	b.Config = planned.where(func(field cpu.Field) bool {
+		return b.Owned.Has(field) || !planned.SameField(field, b.State) || planned.SameField(field, written)
+	})
+	if planned.Same(b.State) {
+		b.Config = b.Owned
+	}
+}
+
+// MayKeepSpelling reports whether a plan may hold the stored value of a field.
+// Terraform plans again during the apply, and refuses a result that contradicts
+// a known part of the first plan. Nothing tells that second plan whether an entry
+// of a map was unknown, so a map keeps its keys, and any entry that has a neighbour.
+func (b *Block) MayKeepSpelling(field cpu.Field) bool {
+	planned, _ := b.Config[field].(entries)
+	stored, _ := b.State[field].(entries)
+	for key := range planned {
+		if stored[key] == nil || len(planned) > 1 {
+			return false
+		}
+	}
+	return b.Config.Has(field) && b.State.Has(field) && b.Config.SameField(field, b.State)
+}
+
+// Initial returns the Spec for the create call.
+func (b *Block) Initial() cpu.Spec {
+	spec, err := b.Config.spec()
+	_, invalid := b.Platform.Validate(spec)
+	b.Fail(cmp.Or(err, invalid))
+	return spec
+}
+
+// Review is [lifecycle.Call.Review] of the known fields.
+func (b *Block) Review() (replace []string) {
+	decided, waiting := b.Config.decided()
+	owned := b.Record.Owned.Edit()
+	for _, path := range waiting {
+		owned.Remove(path) // It must not look deleted.
+	}
+	b.Record.Owned = b.Check(owned.Blob())
+	b.refuseAfterAttributes()
+	_, replace = b.call().Review(b.Check(decided.document()))
+	for _, field := range b.Fields {
+		isDeleted := b.Owned.Has(field) && !b.Config.Has(field)
+		stays := b.isFixed(field) || slices.Contains(b.Platform.Forget, field)
+		if isDeleted && stays {
+			b.noteAt(field, lifecycle.Diagnostic{
+				Summary: "%s keeps its value, and is no longer managed",
+				Detail:  "The platform cannot reset it. To change it, set the value that you want.",
+			})
+		}
+	}
+	return replace
+}
+
+// Update is [lifecycle.Call.Update].
+func (b *Block) Update(remote cpu.Spec) computeattr.Plan {
+	owned, wanted := b.Record.Owned, b.Check(b.Config.document())
+	b.Record.Owned = b.ownedWithoutMoved(wanted)
+	plan := b.call().Update(wanted, b.Check(computeattr.From(remote)))
+	b.Record.Owned = owned
+	b.RecordText = b.Record.String()
+	return plan
+}
+
+// Applied is [lifecycle.Call.Applied].
+func (b *Block) Applied(remote *cpu.Spec) {
+	var read *computeattr.Blob
+	if remote != nil {
+		read = new(b.Check(computeattr.From(remote)))
+	}
+	if b.Owned.Has(cpu.FieldModel) && !b.Config.Has(cpu.FieldModel) {
+		b.Record.Created = false
+	}
+	b.call().Applied(b.Check(b.Config.document()), read)
+	b.State, b.RecordText = b.Config, b.Record.String()
+}
+
+// Refresh brings State and the record up to a read. A block that the record does not know
+// as the user's is dropped, which leaves the resource as if it had just been imported.
+func (b *Block) Refresh(remote cpu.Spec) {
+	held := b.Check(computeattr.From(remote))
+	if b.Err != nil {
+		return
+	}
+	if b.State == nil {
+		b.Record.Owned, b.Record.Applied = computeattr.Blob{}, computeattr.Blob{}
+	}
+	hasUsersBlock := b.Record.KnowsOwned && b.State != nil
+	b.call().Refresh(held)
+	b.State, b.RecordText = valuesOf(b.Record.Owned, b.Fields).spelledAs(b.State), b.Record.String()
+	if b.Record.Owned.IsEmpty() && !hasUsersBlock {
+		b.State = nil
+	}
 }

@@ -1,64 +1,76 @@
 package cpublock
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/nodeinfo"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
-// Validate checks a configuration. While any value is unknown only the known ones
-// can be errors, each by itself; Terraform asks again once it knows them all.
-func (b Block) Validate(config Values) (found []lifecycle.Diagnostic) {
-	decided, waiting := config.decided()
+// Validate checks Config. While any value is unknown only the known ones can be
+// errors, each by itself; Terraform asks again once it knows them all.
+func (b *Block) Validate() {
+	decided, waiting := b.Config.decided()
 	spec, err := decided.spec()
 	warnings, together := b.Platform.Validate(spec)
-	for _, w := range warnings {
-		found = append(found, lifecycle.Diagnostic{Field: string(w.Field), Summary: "Check " + b.address(w.Field), Detail: w.Message})
-	}
 	if err == nil && len(waiting) == 0 {
-		return append(found, b.invalid("", together)...)
+		b.NoteFaults(warnings, together)
+		return
 	}
-	for _, field := range cpu.Fields() {
-		if !config.hasUnknown(field) {
-			found = append(found, b.ValidateField(field, config[field])...)
+	b.NoteFaults(warnings, nil)
+	for _, field := range b.Fields {
+		if !b.Config.hasUnknown(field) {
+			b.ValidateField(field, b.Config[field])
 		}
 	}
-	return found
 }
 
 // ValidateField checks one known value by itself.
-func (b Block) ValidateField(field cpu.Field, value any) []lifecycle.Diagnostic {
+func (b *Block) ValidateField(field cpu.Field, value any) {
 	var ranges cpu.Platform
 	if b.supports(field) {
 		ranges = cpu.Platform{Name: b.Platform.Name, Fields: b.Platform.Fields}
 	}
 	spec, err := Values{field: value}.spec()
-	if err == nil {
-		_, err = ranges.Validate(spec)
-	}
-	return b.invalid(field, err)
+	_, outOfRange := ranges.Validate(spec)
+	b.noteInvalid(field, cmp.Or(err, outOfRange))
 }
 
-// invalid returns a diagnostic for each error that err joins. One that names no field is about this one.
-func (b Block) invalid(field cpu.Field, err error) (found []lifecycle.Diagnostic) {
-	if err == nil {
-		return nil
+// NoteFaults notes what [cpu.Platform.Validate] has found.
+func (b *Block) NoteFaults(warnings []cpu.Warning, err error) {
+	for _, w := range warnings {
+		b.noteAt(w.Field, lifecycle.Diagnostic{Summary: "Check %s", Detail: w.Message})
 	}
+	b.noteInvalid("", err)
+}
+
+// noteInvalid notes each error that err joins. One that names no field is about this one.
+func (b *Block) noteInvalid(field cpu.Field, err error) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, each := range joined.Unwrap() {
-			found = append(found, b.invalid(field, each)...)
+			b.noteInvalid(field, each)
 		}
-		return found
+		return
 	}
 	if fault, ok := errors.AsType[*cpu.FieldError](err); ok {
 		field, err = fault.Field, fault.Err
 	}
-	return []lifecycle.Diagnostic{{Field: string(field), IsError: true, Summary: "Invalid " + b.address(field), Detail: err.Error()}}
+	if err != nil {
+		b.noteAt(field, lifecycle.Diagnostic{IsError: true, Summary: "Invalid %s", Detail: err.Error()})
+	}
+}
+
+// noteAt notes a diagnostic whose summary has %s in place of the field, which may be "".
+func (b *Block) noteAt(field cpu.Field, found lifecycle.Diagnostic) {
+	found.Field = cmp.Or(b.FieldNames[field], string(field))
+	found.Summary = fmt.Sprintf(found.Summary, strings.TrimSuffix(b.Name+"."+found.Field, "."))
+	b.Note(found)
 }
 
 // identity is the fields that a host can judge only together: disabling a flag
@@ -66,22 +78,22 @@ func (b Block) invalid(field cpu.Field, err error) (found []lifecycle.Diagnostic
 var identity = []cpu.Field{cpu.FieldArch, cpu.FieldModel, cpu.FieldFeatures}
 
 var hostVerdicts = map[nodeinfo.Severity]string{
-	nodeinfo.SeverityError:      " does not fit the host",
-	nodeinfo.SeverityWarning:    " suits the host poorly",
-	nodeinfo.SeverityUnverified: " could not be checked against the host",
+	nodeinfo.SeverityError:      "%s does not fit the host",
+	nodeinfo.SeverityWarning:    "%s suits the host poorly",
+	nodeinfo.SeverityUnverified: "%s could not be checked against the host",
 }
 
 // CheckHost runs [nodeinfo.Info.Check] on what is known of the configuration. It
 // calls host only if there is something to check.
-func (c *Call) CheckHost(host func() (nodeinfo.Info, error)) {
+func (b *Block) CheckHost(host func() (nodeinfo.Info, error)) {
 	var guest Values
-	if last := c.Record.Remote; last != nil { // What the user does not manage, the machine will keep.
-		guest = Block{Fields: identity}.valuesOf(*last)
+	if last := b.Record.Remote; last != nil { // What the user does not manage, the machine will keep.
+		guest = valuesOf(*last, identity)
 	}
-	guest = guest.where(func(field cpu.Field) bool { return !c.Owned.Has(field) })
-	config, _ := c.Config.known()
+	guest = guest.where(func(field cpu.Field) bool { return !b.Owned.Has(field) })
+	config, _ := b.Config.known()
 	for _, group := range [][]cpu.Field{counts, identity} {
-		if c.Config.hasUnknown(group...) {
+		if b.Config.hasUnknown(group...) {
 			config, guest = config.without(group...), guest.without(group...)
 		}
 	}
@@ -90,21 +102,19 @@ func (c *Call) CheckHost(host func() (nodeinfo.Info, error)) {
 	}
 	maps.Copy(guest, config)
 	spec, err := guest.spec()
-	if c.Fail(err); c.Err != nil {
+	if b.Fail(err); b.Err != nil {
 		return
 	}
 	info, err := host()
-	if err != nil {
-		c.Fail(fmt.Errorf("reading the host to check against: %w", err))
+	if b.Fail(lifecycle.Wrap("reading the host to check against", err)); b.Err != nil {
 		return
 	}
 	for _, finding := range info.Check(spec) {
 		followsFromUsersCounts := slices.Contains(counts, finding.Field) && len(config.only(counts...)) > 0
 		if config.Has(finding.Field) || followsFromUsersCounts {
-			c.Note(lifecycle.Diagnostic{
-				Field:   string(finding.Field),
+			b.noteAt(finding.Field, lifecycle.Diagnostic{
 				IsError: finding.Severity == nodeinfo.SeverityError,
-				Summary: c.address(finding.Field) + hostVerdicts[finding.Severity],
+				Summary: hostVerdicts[finding.Severity],
 				Detail:  fmt.Sprintf("%s [%s]", finding.Message, finding.Code),
 			})
 		}

@@ -8,46 +8,47 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/terraform/internal/lifecycle"
+	"github.com/computekit/computekit/terraform/internal/wording"
 )
 
 // WarnOfOverlap warns of what the block and a JSON attribute both set. An error
 // in the plan would block a destroy.
-func (c *Call) WarnOfOverlap() {
-	for _, name := range slices.Sorted(maps.Keys(c.Attributes)) {
-		if shared, _ := c.overlap(c.Attributes[name]); len(shared) > 0 {
-			c.Note(c.lifecycle().Warning(fmt.Sprintf("%s is set in %s too", lifecycle.List(shared), name),
-				"Set it in one place. An update that would give it two values fails before it sends anything.")...)
+func (b *Block) WarnOfOverlap() {
+	for _, name := range slices.Sorted(maps.Keys(b.Attributes)) {
+		if shared, _ := b.overlap(b.Attributes[name]); len(shared) > 0 {
+			b.Warn(wording.List(shared)+" is set in "+name+" too",
+				"Set it in one place. An update that would give it two values fails before it sends anything.")
 		}
 	}
 }
 
 // RefuseOverlap fails an update in which the block and a JSON attribute give a key two values.
-func (c *Call) RefuseOverlap() {
-	for _, name := range slices.Sorted(maps.Keys(c.Attributes)) {
-		if _, disputed := c.overlap(c.Attributes[name]); len(disputed) > 0 {
-			c.Fail(twoValues(name, disputed...))
+func (b *Block) RefuseOverlap() {
+	for _, name := range slices.Sorted(maps.Keys(b.Attributes)) {
+		if _, disputed := b.overlap(b.Attributes[name]); len(disputed) > 0 {
+			b.Fail(twoValues(name, disputed...))
 		}
 	}
 }
 
 func twoValues(attribute string, paths ...string) error {
-	return fmt.Errorf("the block and %s give %s two values; set it in one place", attribute, lifecycle.List(paths))
+	return fmt.Errorf("the block and %s give %s two values; set it in one place", attribute, wording.List(paths))
 }
 
 // overlap returns the paths of the CPU that both set, and those that they set differently.
-func (c *Call) overlap(document computeattr.Blob) (shared, disputed []string) {
-	theirs := c.setBy(document)
+func (b *Block) overlap(document computeattr.Blob) (shared, disputed []string) {
+	theirs := b.setBy(document)
 	if theirs.IsEmpty() {
 		return nil, nil
 	}
-	decided, _ := c.Config.decided()
+	decided, _ := b.Config.decided()
 	spec, _ := decided.spec() // Validation reports what is wrong with it.
 	ours, _ := decided.document()
 	outcome := ours
 	// A document implies some fields without setting them, and one count can decide
 	// another. So the test is whether writing the block changes what it holds.
-	if encoded, err := c.Platform.Codec.Encode(document, spec); err == nil {
-		outcome = c.setBy(encoded)
+	if encoded, err := b.Platform.Codec.Encode(document, spec); err == nil {
+		outcome = b.setBy(encoded)
 		if kept, err := (computeattr.Rules{}).Project(document, encoded); err == nil && kept.Equal(document) {
 			outcome = theirs
 		}
@@ -64,21 +65,21 @@ func (c *Call) overlap(document computeattr.Blob) (shared, disputed []string) {
 }
 
 // setBy returns the CPU that a JSON attribute's document sets, as far as can be told.
-func (b Block) setBy(document computeattr.Blob) computeattr.Blob {
+func (b *Block) setBy(document computeattr.Blob) computeattr.Blob {
 	spec, _ := b.decode(document)                // Part of a document need not be a CPU.
 	set, _ := computeattr.From(spec.Normalize()) // A decoded Spec has only finite numbers.
 	return set
 }
 
 // refuseAfterAttributes makes the platform refuse only what it would once the JSON attributes have had their way.
-func (c *Call) refuseAfterAttributes() {
-	refuse := c.Platform.Refuse
+func (b *Block) refuseAfterAttributes() {
+	refuse := b.Platform.Refuse
 	if refuse == nil {
 		return
 	}
-	c.Platform.Refuse = func(in cpu.Input) (err error) {
-		for _, document := range c.Attributes {
-			theirs, _ := c.decode(document)
+	b.Platform.Refuse = func(in cpu.Input) (err error) {
+		for _, document := range b.Attributes {
+			theirs, _ := b.decode(document)
 			if in.Remote, err = theirs.WithDefaults(in.Remote); err != nil {
 				return err
 			}
@@ -88,14 +89,14 @@ func (c *Call) refuseAfterAttributes() {
 }
 
 // ownedWithoutMoved leaves out what moves from the block into an attribute, so that it is not removed.
-func (c *Call) ownedWithoutMoved(config computeattr.Blob) computeattr.Blob {
-	kept := c.Record.Owned.Edit()
-	for _, document := range c.Attributes {
-		for path := range lifecycle.Leaves(c.setBy(document)) {
+func (b *Block) ownedWithoutMoved(config computeattr.Blob) computeattr.Blob {
+	kept := b.Record.Owned.Edit()
+	for _, document := range b.Attributes {
+		for path := range lifecycle.Leaves(b.setBy(document)) {
 			if _, stays := config.Get(path); !stays {
 				kept.Remove(path)
 			}
 		}
 	}
-	return c.checked(kept.Blob())
+	return b.Check(kept.Blob())
 }

@@ -22,28 +22,31 @@ func isZero(value any) bool {
 	return value == nil || value != (Unknown{}) && reflect.ValueOf(value).IsZero()
 }
 
-// PaddedState returns the block that SDKv2 should store. An unset field whose zero
+// PaddedState returns the list of blocks that SDKv2 should store. An unset field whose zero
 // would be a request gets the machine's value. So a plan can show numa going
 // from true to false, and ignore_changes never asks for a reset.
-func (c *Call) PaddedState(remote cpu.Spec) Values {
+func (b *Block) PaddedState(remote cpu.Spec) []any {
+	if b.State == nil {
+		return nil
+	}
 	padded := Values{}
-	for _, field := range c.Chosen() {
+	for _, field := range b.Fields {
 		padded[field] = attributes[field].Zero
 	}
-	requests := c.checked(padded.only(zeroIsRequest...).document())
-	in := computeattr.Input{Config: requests, Remote: c.checked(computeattr.From(remote))}
-	held := c.checked(planner{Block: c.Block}.Refresh(in))
-	maps.Copy(padded, c.valuesOf(held))
-	maps.Copy(padded, c.State)
-	return padded
+	requests := b.Check(padded.only(zeroIsRequest...).document())
+	in := computeattr.Input{Config: requests, Remote: b.Check(computeattr.From(remote))}
+	held := b.Check(planner{Block{Platform: b.Platform, Fields: b.Fields}}.Refresh(in))
+	maps.Copy(padded, valuesOf(held, b.Fields))
+	maps.Copy(padded, b.State)
+	return []any{padded}
 }
 
 // Unpad takes out of Config the padding that ignore_changes has copied into it
 // from the state, as it does while Terraform plans.
-func (c *Call) Unpad() {
-	isWholeCopy := reflect.DeepEqual(c.Config, c.State)
-	maps.DeleteFunc(c.Config, func(field cpu.Field, value any) bool {
-		isCopied := reflect.DeepEqual(value, c.State[field]) && !c.Owned.Has(field)
+func (b *Block) Unpad() {
+	isWholeCopy := reflect.DeepEqual(b.Config, b.State)
+	maps.DeleteFunc(b.Config, func(field cpu.Field, value any) bool {
+		isCopied := reflect.DeepEqual(value, b.State[field]) && !b.Owned.Has(field)
 		cannotBeMeant := isZero(value) && !slices.Contains(zeroIsRequest, field)
 		return isCopied && (isWholeCopy || cannotBeMeant)
 	})
@@ -53,23 +56,23 @@ func (c *Call) Unpad() {
 // unset from zero, but only the plan knows of ignore_changes. Where the two
 // disagree, a field stays as it was. A map may be ignored key by key, and is
 // never padded, so its plan holds.
-func (c *Call) Approve(planned Values) {
+func (b *Block) Approve(planned Values) {
 	if planned == nil {
-		c.Config = nil
+		b.Config = nil
 		return
 	}
 	approved := Values{}
-	for _, field := range c.Chosen() {
-		source := c.Owned
+	for _, field := range b.Fields {
+		source := b.Owned
 		_, isMap := attributes[field].Zero.(entries)
-		bothAreZero := isZero(c.Config[field]) && isZero(planned[field])
+		bothAreZero := isZero(b.Config[field]) && isZero(planned[field])
 		switch {
-		case c.Config.SameField(field, planned) || bothAreZero:
-			source = c.Config
-		case c.Record.KnowsOwned && isMap:
+		case b.Config.SameField(field, planned) || bothAreZero:
+			source = b.Config
+		case b.Record.KnowsOwned && isMap:
 			source = planned
 		}
 		maps.Copy(approved, source.only(field))
 	}
-	c.Config = approved.spelledAs(planned)
+	b.Config = approved.spelledAs(planned)
 }

@@ -10,11 +10,7 @@ import (
 )
 
 // planner plans the documents of one machine's CPU with [cpu.Platform.Diff].
-type planner struct {
-	Block
-	created bool
-	owned   Values
-}
+type planner struct{ Block }
 
 func (p planner) Plan(in computeattr.Input) (computeattr.Plan, error) {
 	if in.Config.Equal(in.Previous) { // It may hold drift, which need not be a valid configuration.
@@ -41,8 +37,8 @@ func (p planner) diff(in computeattr.Input) (computeattr.Plan, error) {
 // Taking that silence for drift could replace the machine on every apply.
 func (p planner) assumed() Values {
 	isUnreported := func(field cpu.Field) bool { return slices.Contains(p.Platform.WriteOnly, field) }
-	known := p.owned.where(func(field cpu.Field) bool { return p.isFixed(field) || isUnreported(field) })
-	if p.created && isUnreported(cpu.FieldModel) && !known.Has(cpu.FieldModel) {
+	known := p.Owned.where(func(field cpu.Field) bool { return p.isFixed(field) || isUnreported(field) })
+	if p.Record.Created && isUnreported(cpu.FieldModel) && !known.Has(cpu.FieldModel) {
 		known[cpu.FieldModel] = "" // A machine that was made here without a model has the default one.
 	}
 	return known
@@ -58,7 +54,7 @@ func (p planner) Refresh(in computeattr.Input) (computeattr.Blob, error) {
 		unbounded.Platform.Fields[field] = cpu.Support{Effect: p.Platform.Fields[field].Effect}
 	}
 	projection := Values{}
-	for field, value := range p.valuesOf(in.Config) {
+	for field, value := range valuesOf(in.Config, p.Fields) {
 		one, err := Values{field: value}.document()
 		if err != nil {
 			return one, err
@@ -70,7 +66,7 @@ func (p planner) Refresh(in computeattr.Input) (computeattr.Blob, error) {
 		if err != nil {
 			return one, err
 		}
-		maps.Copy(projection, p.valuesOf(one))
+		maps.Copy(projection, valuesOf(one, p.Fields))
 	}
 	return projection.document()
 }
@@ -79,7 +75,7 @@ func (p planner) Refresh(in computeattr.Input) (computeattr.Blob, error) {
 func (p planner) Outcome(in computeattr.Input, after computeattr.Blob) (computeattr.Outcome, error) {
 	rules, rulesErr := p.keepingDrift(in)
 	before, beforeErr := p.respell(in.Config, in.Remote)
-	p.owned = p.valuesOf(in.Config)
+	p.Owned = valuesOf(in.Config, p.Fields)
 	respelt, afterErr := p.respell(in.Config, after)
 	if err := errors.Join(rulesErr, beforeErr, afterErr); err != nil {
 		return computeattr.Outcome{}, err

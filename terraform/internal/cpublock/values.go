@@ -24,13 +24,13 @@ type Unknown struct{}
 func (Unknown) MarshalJSON() ([]byte, error) { return nil, errors.New("the value is not known yet") }
 
 // Values takes apart a block that is a map, nil or [Unknown].
-func (b Block) Values(block any) Values {
+func (b *Block) Values(block any) Values {
 	if block == nil {
 		return nil
 	}
 	members, isKnown := block.(map[string]any)
 	values := Values{}
-	for _, field := range b.Chosen() {
+	for _, field := range b.Fields {
 		if !isKnown {
 			values[field] = Unknown{}
 		} else if value := members[string(field)]; value != nil {
@@ -40,11 +40,11 @@ func (b Block) Values(block any) Values {
 	return values
 }
 
-// valuesOf returns the chosen fields of a document that holds a Spec.
-func (b Block) valuesOf(document computeattr.Blob) Values {
-	var members map[string]any
-	_ = unmarshal(document, &members) // Every Spec fits.
-	return b.Values(members)
+// valuesOf returns some fields of a document that holds a Spec.
+func valuesOf(document computeattr.Blob, fields []cpu.Field) Values {
+	var all Values
+	_ = unmarshal(document, &all) // Every Spec fits.
+	return all.only(fields...)
 }
 
 func unmarshal(document computeattr.Blob, to any) error {

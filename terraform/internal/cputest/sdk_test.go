@@ -53,7 +53,7 @@ func TestSDKMisuseIsAnError(t *testing.T) {
 
 	unwrapped := guestResource(func(d *schema.ResourceData) error { _, err := block.Initial(d); return err }, nil, nil)
 	c := NewCore(t, serveGuest(t, sdkattr.ProxmoxCPUBlock{}.Wrap(unwrapped)))
-	assert.Contains(t, c.TryApply(c.Plan("")).Errors, "pass the resource through CPUBlock.Wrap")
+	assert.Contains(t, c.TryApply(c.Plan("")).Errors, "pass the resource through Wrap")
 }
 
 func cpuResource(block sdkattr.CPUBlock, api *API, readsAfterApply bool) *schema.Resource {

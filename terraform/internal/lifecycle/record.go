@@ -113,9 +113,10 @@ func decode(text string) (record Record, owned string, err error) {
 	}
 	switch found, err := strconv.Atoi(string(members["computekit"])); {
 	case err != nil || found < 1:
-		return Record{}, "", damaged(errors.New("its format version is not a positive integer"))
+		return Record{}, "", Damaged(errors.New("its format version is not a positive integer"))
 	case found > version:
-		return Record{}, "", fmt.Errorf("the state has format version %d, and this provider reads up to version %d; upgrade the provider", found, version)
+		return Record{}, "", fmt.Errorf("the state has format version %d, and this provider reads up to version %d; "+
+			"upgrade the provider", found, version)
 	}
 	var s stored
 	err = json.Unmarshal([]byte(text), &s)
@@ -125,10 +126,11 @@ func decode(text string) (record Record, owned string, err error) {
 	ownsNothing := owned == "" || owned == "{}" || owned == digest("")
 	wasApplied := s.Created || members["applied"] != nil || members["echo"] != nil
 	record.Imported = record.Imported || ownsNothing && !wasApplied
-	return record, owned, damaged(err)
+	return record, owned, Damaged(err)
 }
 
-func damaged(cause error) error { return Wrap("the state is damaged", cause) }
+// Damaged returns the error, if cause is one, of a record that cannot be read.
+func Damaged(cause error) error { return Wrap("the state is damaged", cause) }
 
 // Load reads what [Record.String] wrote.
 func Load(text string) (Record, error) {
@@ -137,7 +139,7 @@ func Load(text string) (Record, error) {
 		return record, err
 	}
 	record.Owned, err = computeattr.Parse([]byte(owned))
-	return record, damaged(err)
+	return record, Damaged(err)
 }
 
 // Peek returns a stored record without Owned. One that cannot be read is zero,
@@ -145,6 +147,19 @@ func Load(text string) (Record, error) {
 func Peek(text string) Record {
 	record, _, _ := decode(text)
 	return record
+}
+
+// WithNewEcho returns the stored record that a plan has promised, with the echo of
+// next if that is needed. SDKv2 shows the record to other resources.
+func WithNewEcho(promised, next string) string {
+	r, owned, _ := decode(promised) // It was read just now.
+	renewed := Peek(next)
+	echoMatters := (r.Rewritten || renewed.Rewritten) && !r.Echo.Equal(renewed.Echo)
+	if !r.KnowsOwned || !echoMatters {
+		return promised
+	}
+	r.Applied, r.Echo, r.Rewritten, r.Secrets = renewed.Applied, renewed.Echo, renewed.Rewritten, renewed.Secrets
+	return r.encode(owned)
 }
 
 // String returns the record as it is stored.

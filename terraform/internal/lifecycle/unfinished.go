@@ -19,29 +19,29 @@ func (r Record) Unfinished() bool {
 	return !r.Sent.IsEmpty() || !r.Arrived.IsEmpty() || len(r.Unsure) > 0
 }
 
-// recordForFailure returns the record to keep if the update that carries out plan fails. What
+// recordSending records what the update that carries out plan is about to send. What
 // the rules cannot read back, it leaves out: that is no reason to fail a valid update.
-func (l Lifecycle) recordForFailure(prior Record, plan computeattr.Plan, remote computeattr.Blob) (Record, error) {
-	begun, err := l.withArrived(prior, remote)
-	if err != nil || plan.IsEmpty() {
-		return begun, err
+func (c *Call) recordSending(plan computeattr.Plan, remote computeattr.Blob) {
+	prior, in := c.Record, plan.Input()
+	c.Record, _ = c.withArrived(remote) // Making the plan has shown that this works.
+	if plan.IsEmpty() {
+		return
 	}
-	rules, isRules := l.Planner.(computeattr.Rules)
-	in := plan.Input()
-	begun.Sent = withoutSecrets(rules, in.Config)
-	if all, err := union(rules, begun.Sent, prior.Sent); err == nil {
-		begun.Sent = all
+	r := &c.Record
+	rules, isRules := c.Planner.(computeattr.Rules)
+	r.Sent = withoutSecrets(rules, in.Config)
+	if all, err := union(rules, r.Sent, prior.Sent); err == nil {
+		r.Sent = all
 	}
 	// What still differs from the merged document, no read will show.
 	in.Remote = plan.Merged()
 	if unseen, err := rules.Plan(in); isRules && err == nil {
-		begun.Unsure = map[string]computeattr.Effect{}
-		maps.Copy(begun.Unsure, prior.Unsure)
+		r.Unsure = map[string]computeattr.Effect{}
+		maps.Copy(r.Unsure, prior.Unsure)
 		for _, change := range unseen.Changes() {
-			begun.Unsure[change.Path] = change.Effect
+			r.Unsure[change.Path] = change.Effect
 		}
 	}
-	return begun, nil
 }
 
 // withoutSecrets returns config as a plan would print it, since the state does
@@ -64,15 +64,15 @@ func withoutSecrets(rules computeattr.Rules, config computeattr.Blob) computeatt
 
 // withArrived returns the record with a new read, and with what that shows an
 // unfinished update to have changed since the last one.
-func (l Lifecycle) withArrived(prior Record, remote computeattr.Blob) (Record, error) {
-	next := prior
+func (c *Call) withArrived(remote computeattr.Blob) (Record, error) {
+	prior, next := c.Record, c.Record
 	if next.Remote = &remote; prior.Sent.IsEmpty() || prior.Remote == nil {
 		return next, nil
 	}
-	before, beforeErr := l.Planner.Refresh(computeattr.Input{Config: prior.Sent, Remote: *prior.Remote})
-	now, nowErr := l.Planner.Refresh(computeattr.Input{Config: prior.Sent, Remote: remote})
+	before, beforeErr := c.Planner.Refresh(computeattr.Input{Config: prior.Sent, Remote: *prior.Remote})
+	now, nowErr := c.Planner.Refresh(computeattr.Input{Config: prior.Sent, Remote: remote})
 	moved, err := Changed(before, now)
-	rules, isRules := l.Planner.(computeattr.Rules)
+	rules, isRules := c.Planner.(computeattr.Rules)
 	if !isRules && !moved.IsEmpty() {
 		// A CPU's fields go in one request, and one that arrived may read as the default did.
 		moved = now
@@ -111,27 +111,26 @@ func (r Record) ownedOrArrived() computeattr.Blob {
 
 // afterFailure returns the planner and the Previous with which to plan after an
 // unfinished update. A write-only value that it may have sent differs from any.
-func (l Lifecycle) afterFailure(prior Record, remote computeattr.Blob) (Planner, computeattr.Blob, error) {
-	next, err := l.withArrived(prior, remote)
-	previous := next.ownedOrArrived()
-	rules, isRules := l.Planner.(computeattr.Rules)
-	if err != nil || !isRules || len(prior.Unsure) == 0 {
-		return l.Planner, previous, err
+func (c *Call) afterFailure(remote computeattr.Blob) (Planner, computeattr.Blob) {
+	r, err := c.withArrived(remote)
+	c.Fail(err)
+	rules, isRules := c.Planner.(computeattr.Rules)
+	if !isRules || len(r.Unsure) == 0 {
+		return c.Planner, r.ownedOrArrived()
 	}
-	all, err := union(rules, prior.Owned, prior.Sent)
-	if err == nil {
-		previous, err = rules.Unmask(all, previous)
-	}
+	neverEqual := func(_, _ computeattr.Value) bool { return false }
 	var doubts []computeattr.Rule
-	for _, path := range slices.Sorted(maps.Keys(prior.Unsure)) {
-		doubt := computeattr.Rule{Path: rulepath.Literal(path), Effect: prior.Unsure[path], Equal: func(_, _ computeattr.Value) bool { return false }}
+	for _, path := range slices.Sorted(maps.Keys(r.Unsure)) {
+		doubt := computeattr.Rule{Path: rulepath.Literal(path), Effect: r.Unsure[path], Equal: neverEqual}
 		if doubt.Effect == computeattr.Live {
 			doubt.Off = []string{"effect"}
 		}
 		doubts = append(doubts, doubt)
 	}
-	doubting, rulesErr := rules.Extend(doubts...)
-	return doubting, previous, errors.Join(err, rulesErr)
+	doubting, err := rules.Extend(doubts...)
+	c.Fail(err)
+	mayBeThere := c.Check(union(rules, r.Owned, r.Sent))
+	return doubting, c.Check(rules.Unmask(mayBeThere, r.ownedOrArrived()))
 }
 
 // union returns the keys, items and parts of two configurations, with first's values.
@@ -164,19 +163,13 @@ func Changed(before, after computeattr.Blob) (computeattr.Blob, error) {
 
 // Leaves yields, by their pointers, the values that are not objects and lie in no array.
 func Leaves(document computeattr.Blob) iter.Seq2[string, computeattr.Value] {
-	return func(yield func(string, computeattr.Value) bool) { leaves("", document.Members(), yield) }
-}
-
-func leaves(parent string, members iter.Seq2[string, computeattr.Value], yield func(string, computeattr.Value) bool) bool {
-	for name, value := range members {
-		path := parent + computeattr.Pointer(name)
-		if value.Kind() == computeattr.Object {
-			if !leaves(path, value.Members(), yield) {
-				return false
-			}
-		} else if !yield(path, value) {
-			return false
-		}
+	return func(yield func(string, computeattr.Value) bool) {
+		root, _ := document.Get("")
+		wantsMore := true
+		rulepath.Walk("", root, func(path string, value computeattr.Value) bool {
+			isObject := value.Kind() == computeattr.Object
+			wantsMore = wantsMore && (isObject || yield(path, value))
+			return isObject
+		})
 	}
-	return true
 }

@@ -5,198 +5,141 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/evidence"
+	"github.com/computekit/computekit/terraform/internal/wording"
 )
 
-// Diagnostic is a warning or an error. Those of this package name paths and never
-// values, because a provider cannot see which values the user has marked as sensitive.
-// Terraform folds warnings that share a summary, so the summary holds the paths.
+// Diagnostic is a warning or an error.
 type Diagnostic struct {
 	Summary, Detail string
 	IsError         bool
 	Field           string // of a block, or ""
 }
 
-// Warning returns one warning about the document.
-func (l Lifecycle) Warning(summary, detail string) []Diagnostic {
-	return []Diagnostic{{Summary: l.Name + ": " + summary, Detail: detail}}
+// Note adds to Found.
+func (c *Call) Note(found ...Diagnostic) { c.Found = append(c.Found, found...) }
+
+// Warn gives a warning about the document.
+func (c *Call) Warn(summary, detail string) {
+	c.Note(Diagnostic{Summary: c.Name + ": " + summary, Detail: detail})
 }
 
-// A message is a warning whose summary has %s in place of the paths.
-type message struct{ summary, detail string }
-
-const wayOut = "Take the change back, or plan with -replace to make a new machine."
-
-var (
-	needsPowerCycle = message{"the change to %s takes effect after a power cycle",
-		"The running machine keeps its present setting until it is powered off and on. A reboot from inside the guest may not be enough."}
-	needsNewMachine = message{"the change to %s needs a new machine",
-		"The platform cannot change this in place, so the plan replaces the resource."}
-	mayNeedNewMachine = message{"the change to %s may need a new machine",
-		"The server reported nothing, which may be a failed lookup, and a machine is never replaced on a guess. Plan again once the server answers, or with -replace."}
-	mayHaveBeenSent = message{"an update failed, and may have changed %s",
-		"The server does not show these values, so this update makes them as configured."}
-	unexplained = message{"the server holds %s otherwise than configured",
-		"It changed or dropped this during an apply, and would do so again, so nothing is planned. Check that the machine has what you meant. " +
-			"To end this warning, configure what the server holds, or ask the provider's author for a rule: " +
-			"server_decides if the server may choose the value, or write_only if it never shows it."}
-	ignoredEdit = message{"the server ignored the change to %s",
-		"It holds what it held before, so the change stays in the plan. It may have a limit. If it stores both values alike, as by rounding, " +
-			"configure the one that it holds, or ask the provider's author for a rule that says so."}
-	ignoredRemoval = message{"%s keeps its value, and is no longer managed here",
-		"The machine still has it after its removal. To change it, set the value that you want."}
-	keptAfterImport = message{"%s differs from the machine, and is left as it is",
-		"No update may change it, and the machine was not made from this configuration, so it is not replaced unasked. " +
-			"Configure the machine's value, or plan with -replace to make a new machine."}
-	keptDrift = message{"%s changed outside Terraform, and is left as it is",
-		"No update may put it back, and drift alone never replaces a machine. Configure the machine's value, or plan with -replace."}
-	keptLoss = message{"the server did not keep %s as configured, and it is left as it is",
-		"It holds less than it was sent, and no update may change that. Configure the machine's value, or plan with -replace."}
-)
-
-func loss(answer string) message {
-	return message{"the server did not keep %s as configured",
-		"It answered the last apply with " + answer + ", perhaps because of a limit, so the change stays in the plan. " +
-			"Configure what the server allows, or lift the limit. If the server may choose the value, ask the provider's author for the rule server_decides."}
-}
-
-// lossOf says what the server made of a value, without printing either.
-func lossOf(change computeattr.Change) message {
-	switch evidence.Find(change.New.Text(), change.Old.Text()) {
-	case evidence.OppositeSwitch:
-		return loss("the opposite setting")
-	case evidence.Smaller:
-		return loss("a smaller amount")
-	default:
-		return loss("less than it was sent")
+// WarnAbout gives a warning about these paths, if there are any.
+func (c *Call) WarnAbout(w wording.Warning, paths []string) {
+	if len(paths) > 0 {
+		c.Warn(w.About(paths))
 	}
 }
 
-// refused is no error, which would block a destroy and -replace too.
-func refused(change computeattr.Change) message {
-	return message{"the change to %s will be refused", "The reason: " + cmp.Or(change.Advice, "no update can make this change") + ". " + wayOut}
-}
-
-// findings gathers paths, so that each message is given once.
-type findings map[message][]string
-
-func (f findings) add(m message, path string) { f[m] = append(f[m], path) }
-
-func (l Lifecycle) warnings(found findings) (warnings []Diagnostic) {
-	for m, paths := range found {
-		if len(paths) > 0 {
-			warnings = append(warnings, l.Warning(fmt.Sprintf(m.summary, List(paths)), m.detail)...)
-		}
+// warnOfEach gives each warning once, with the paths of all the changes that call for it.
+func (c *Call) warnOfEach(changes []computeattr.Change, warningFor func(computeattr.Change) wording.Warning) {
+	paths := map[wording.Warning][]string{}
+	for _, change := range changes {
+		w := warningFor(change)
+		paths[w] = append(paths[w], change.Path)
 	}
-	slices.SortFunc(warnings, func(a, b Diagnostic) int { return strings.Compare(a.Summary, b.Summary) })
-	return warnings
+	byFirstPath := func(a, b wording.Warning) int { return cmp.Compare(paths[a][0], paths[b][0]) }
+	for _, w := range slices.SortedFunc(maps.Keys(paths), byFirstPath) {
+		c.WarnAbout(w, paths[w])
+	}
 }
 
-// planWarnings says what a plan needs, and which of its changes have been tried before.
-func (l Lifecycle) planWarnings(prior Record, planned plans) []Diagnostic {
+var signs = map[computeattr.Op]string{computeattr.OpAdd: "+ ", computeattr.OpReplace: "~ ", computeattr.OpRemove: "- "}
+
+// warnOfPlan says what a plan needs, and which of its changes have been tried before.
+func (c *Call) warnOfPlan(planned plans) {
 	plan := planned.withSecrets
-	found := findings{mayHaveBeenSent: slices.Sorted(maps.Keys(prior.Unsure))}
-	for _, change := range planned.plain.Changes() {
-		if change.Verdict == computeattr.Loss {
-			found.add(lossOf(change), change.Path)
+	if c.Hidden && !plan.IsEmpty() {
+		var lines []string
+		for _, change := range plan.Changes() {
+			lines = append(lines, signs[change.Op]+change.Path)
 		}
+		const why = "The plan hides these values, because they can be secrets."
+		c.Note(Diagnostic{Summary: c.Name + " changes: " + wording.List(lines), Detail: why})
 	}
-	if plan.Effect() == computeattr.Refused && l.Join != nil {
+	c.WarnAbout(wording.MaybeSent, slices.Sorted(maps.Keys(c.Record.Unsure)))
+	isNoLoss := func(change computeattr.Change) bool { return change.Verdict != computeattr.Loss }
+	c.warnOfEach(slices.DeleteFunc(planned.plain.Changes(), isNoLoss), lossOf)
+
+	if plan.Effect() == computeattr.Refused && c.Join != nil {
 		// The other part may mend what is refused. It may also be unknown yet, and reports its own faults.
-		if whole, err := l.Join(planned.rules, plan); err == nil {
+		if whole, err := c.Join(planned.rules, plan); err == nil {
 			plan = whole
 		}
 	}
-	strongest := plan.Effect()
-	for _, change := range plan.Changes() {
-		switch {
-		case change.Effect != strongest:
-		case strongest == computeattr.PowerCycle:
-			found.add(needsPowerCycle, change.Path)
-		case strongest == computeattr.Replace:
-			found.add(needsNewMachine, change.Path)
-		case strongest == computeattr.Refused:
-			found.add(refused(change), change.Path)
-		}
+	switch strongest := plan.Effect(); strongest {
+	case computeattr.PowerCycle:
+		c.WarnAbout(wording.PowerCycle, pathsWith(strongest, plan))
+	case computeattr.Replace:
+		c.WarnAbout(wording.NewMachine, pathsWith(strongest, plan))
+	case computeattr.Refused:
+		isAllowed := func(change computeattr.Change) bool { return change.Effect != strongest }
+		c.warnOfEach(slices.DeleteFunc(plan.Changes(), isAllowed), func(change computeattr.Change) wording.Warning {
+			return wording.Refused(cmp.Or(change.Advice, "no update can make this change"))
+		})
 	}
-	return append(l.hiddenChanges(planned.withSecrets), l.warnings(found)...)
 }
 
-// hiddenChanges lists the changes that Terraform does not print.
-func (l Lifecycle) hiddenChanges(plan computeattr.Plan) []Diagnostic {
-	if !l.Hidden || plan.IsEmpty() {
-		return nil
+var anyLoss = wording.Loss("less than it was sent")
+
+// lossOf says what the server made of a value, without printing either.
+func lossOf(change computeattr.Change) wording.Warning {
+	switch evidence.Find(change.New.Text(), change.Old.Text()) {
+	case evidence.OppositeSwitch:
+		return wording.Loss("the opposite setting")
+	case evidence.Smaller:
+		return wording.Loss("a smaller amount")
 	}
-	signs := map[computeattr.Op]string{computeattr.OpAdd: "+", computeattr.OpReplace: "~", computeattr.OpRemove: "-"}
-	var lines []string
-	for _, change := range plan.Changes() {
-		lines = append(lines, signs[change.Op]+" "+change.Path)
-	}
-	return []Diagnostic{{Summary: l.Name + " changes: " + List(lines), Detail: "The plan hides these values, because they can be secrets."}}
+	return anyLoss
 }
 
-// PowerCycleWarning names the changes that a running machine does not take.
-func (l Lifecycle) PowerCycleWarning(where []string) []Diagnostic {
-	return l.warnings(findings{needsPowerCycle: where})
-}
-
-// Misspelt warns of the keys that remote, which may be empty, lacks and that resemble known ones.
-func (l Lifecycle) Misspelt(config, remote computeattr.Blob) (warnings []Diagnostic) {
-	if rules, ok := l.Planner.(computeattr.Rules); ok {
+// Misspelt returns a warning for each key that remote, which may be empty, lacks and that resembles a known one.
+func (c *Call) Misspelt(config, remote computeattr.Blob) (warnings []Diagnostic) {
+	if rules, ok := c.Planner.(computeattr.Rules); ok {
 		for _, slip := range rules.Misspelt(config, remote) {
-			warnings = append(warnings, l.Warning(fmt.Sprintf("%s is not a known key; did you mean %s?", slip.Path, slip.Nearest),
-				"The server does not show this key, and no rule names it. An API may accept an unknown key and do nothing.")...)
+			warnings = append(warnings, Diagnostic{
+				Summary: fmt.Sprintf("%s: %s is not a known key; did you mean %s?", c.Name, slip.Path, slip.Nearest),
+				Detail:  "The server does not show this key, and no rule names it. An API may accept it and do nothing.",
+			})
 		}
 	}
 	return warnings
 }
 
-func (l Lifecycle) outcomeWarnings(outcome computeattr.Outcome) []Diagnostic {
-	return l.warnings(findings{
-		unexplained:                   outcome.Adopted,
-		loss("less than it was sent"): outcome.Lost,
-		ignoredEdit:                   outcome.Ignored,
-		ignoredRemoval:                outcome.Released,
+func (c *Call) warnOfOutcome(outcome computeattr.Outcome) {
+	c.WarnAbout(wording.IgnoredRemoval, outcome.Released)
+	c.WarnAbout(anyLoss, outcome.Lost)
+	c.WarnAbout(wording.Unexplained, outcome.Adopted)
+	c.WarnAbout(wording.IgnoredEdit, outcome.Ignored)
+}
+
+// warnOfDrift says why each of these differences is not planned.
+func (c *Call) warnOfDrift(drift []computeattr.Change) {
+	c.warnOfEach(drift, func(change computeattr.Change) wording.Warning {
+		switch {
+		case change.Verdict == computeattr.Unexplained:
+			return wording.Unexplained
+		case change.Verdict == computeattr.Loss:
+			return wording.KeptLoss
+		case c.Record.Imported:
+			return wording.KeptAfterImport
+		}
+		return wording.KeptDrift
 	})
 }
 
-// driftWarnings says why each of these differences is not planned.
-func (l Lifecycle) driftWarnings(r Record, drift []computeattr.Change) []Diagnostic {
-	found := findings{}
-	for _, change := range drift {
-		switch {
-		case change.Verdict == computeattr.Unexplained:
-			found.add(unexplained, change.Path)
-		case change.Verdict == computeattr.Loss:
-			found.add(keptLoss, change.Path)
-		case r.Imported:
-			found.add(keptAfterImport, change.Path)
-		default:
-			found.add(keptDrift, change.Path)
-		}
+const driftIsUnseen = ". The attribute keeps its last known value, so drift goes unseen for now."
+
+func (c *Call) warnOfFailedRead() {
+	c.Warn("the server returned an empty document", "It probably could not reach the hypervisor"+driftIsUnseen)
+}
+
+// Uncompared warns of the error, which may be nil, that keeps a read from being used. It reports whether there is one.
+func (c *Call) Uncompared(cause error) bool {
+	if cause != nil {
+		c.Warn("the state cannot be compared with the server's document", cause.Error()+driftIsUnseen)
 	}
-	return l.warnings(found)
-}
-
-func (l Lifecycle) failedReadWarning() []Diagnostic {
-	return l.Warning("the server returned an empty document",
-		"This usually means that it could not reach the hypervisor. The attribute keeps its last known value, so drift goes unseen until a read succeeds.")
-}
-
-// Uncompared is the warning of a refresh that cannot use what it read.
-func (l Lifecycle) Uncompared(cause error) []Diagnostic {
-	return l.Warning("the state cannot be compared with the server's document",
-		cause.Error()+". The attribute keeps its last known value, so drift goes unseen until this is mended.")
-}
-
-// List keeps a diagnostic readable however large the plan is.
-func List(items []string) string {
-	const most = 20
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
-	}
-	return strings.Join(items, ", ")
+	return cause != nil
 }

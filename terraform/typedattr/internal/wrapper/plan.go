@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/computekit/computekit/computeattr"
+	"github.com/computekit/computekit/terraform/internal/wording"
 )
 
 // PlanResourceChange leaves the plan to the provider, unless a rule or a forgiven difference bears on it.
@@ -123,8 +124,6 @@ func isUnder(path string, ancestors ...string) bool {
 	return slices.ContainsFunc(ancestors, func(ancestor string) bool { return strings.HasPrefix(path+"/", ancestor+"/") })
 }
 
-const wayOut = "Take the change back, or plan with -replace to make a new machine."
-
 // weighEffects gives the refusals and warnings that the rules ask for. It takes the attributes
 // for which the provider wants a new machine, and returns those for which the plan does.
 func (s *comparison) weighEffects(findings []finding, replacing []*tftypes.AttributePath) []*tftypes.AttributePath {
@@ -164,10 +163,9 @@ func (s *comparison) weighEffects(findings []finding, replacing []*tftypes.Attri
 		return replacing
 	}
 	for _, reason := range slices.Sorted(maps.Keys(refused)) {
-		// An error would block a destroy and -replace too.
-		change := "the change to " + list(refused[reason])
-		s.warn(change+" will be refused", "The reason: "+reason+". "+wayOut)
-		s.Orders.Refusal = change + " is refused, and nothing was sent: " + reason + ". " + wayOut
+		paths := distinct(refused[reason])
+		s.warn(wording.Refused(reason).About(paths))
+		s.Orders.Refusal = fmt.Sprintf("the change to %s is refused, and nothing was sent: %s. %s", wording.List(paths), reason, wording.WayOut)
 	}
 	return nil
 }
