@@ -33,7 +33,7 @@ func domain(members string) computeattr.Blob {
 func TestVectors(t *testing.T) {
 	causes := map[string]string{
 		"sockets above ceiling": "sockets exceeds maxSockets",
-		"unknown policy":        "/domain/cpu/features/0/policy: no such policy",
+		"unknown policy":        `/domain/cpu/features: features: "aes": no such policy`,
 		"request above limit":   "exceeds the limit",
 		"NUMA alone":            "needs dedicatedCpuPlacement and hugepages",
 		"named model on arm":    "arm64 allows only host-passthrough",

@@ -1,12 +1,7 @@
-// Package kubevirtattr plans and updates KubeVirt and Harvester virtual
-// machines, with no Kubernetes dependency.
+// Package kubevirtattr plans and updates KubeVirt and Harvester virtual machines, with no Kubernetes dependency.
 //
-// A document is spec.template.spec of a VirtualMachine, and [Parse] takes it out
-// of the API's answer. Start from a [Flavor]: [Flavor.Rules] is the preset for
-// planning, and [Flavor.UpdateRequest] turns a plan into a patch.
-//
-// [Flavor.DecodeCPU] and [Flavor.EncodeCPU] convert to and from a [cpu.Spec],
-// [Flavor.ApplyCPU] and [Flavor.EditRequest] update it, and [ParseNode] reads a Node.
+// A document is spec.template.spec of a VirtualMachine, which [Parse] takes out of the API's answer.
+// [Flavor.Rules] is the preset for planning, and [Flavor.UpdateRequest] turns a plan into a patch.
 package kubevirtattr
 
 import (
@@ -57,6 +52,7 @@ const (
 	featuresPath   = cpuPath + "/features"
 	dedicatedPath  = cpuPath + "/dedicatedCpuPlacement"
 	isolatePath    = cpuPath + "/isolateEmulatorThread"
+	realtimePath   = cpuPath + "/realtime"
 	numaPath       = cpuPath + "/numa/guestMappingPassthrough"
 
 	guestPath         = "/domain/memory/guest"

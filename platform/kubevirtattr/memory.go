@@ -11,84 +11,76 @@ import (
 // minMemory is the least that KubeVirt accepts.
 const minMemory = 1_000_000
 
-// minHarvesterGuest is the least that Harvester's webhook leaves a guest.
-const minHarvesterGuest = 10 << 20
-
-// DecodeMemory returns the bytes that the guest sees: memory.guest, or else the
-// request, the limit or one huge page. It returns 0 if doc has none of them.
-// A document that the cluster would refuse is an error, and so is an instancetype.
+// DecodeMemory returns the bytes that the guest sees: memory.guest, or else the request, the limit, one huge
+// page or 0. A document that the cluster would refuse is an error, and so is an instancetype.
 func (f Flavor) DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
-	d := f.sizedDocument(doc)
-	if bytes = f.decodeMemory(d); d.Err() != nil {
-		return 0, d.Err()
+	g := f.guest(doc)
+	if bytes = g.memory(); g.Err() != nil {
+		return 0, g.Err()
 	}
 	return bytes, nil
 }
 
-func (f Flavor) decodeMemory(d document) int64 {
-	d.checkParents(f.memoryPaths()...)
-	for _, path := range f.memoryPaths() {
-		if amount := d.bytes(path); amount != 0 && amount < minMemory {
-			d.fail(path, "must be at least 1M; a bare number is bytes, and m is thousandths of a byte")
+func (g guest) memory() int64 {
+	for _, path := range g.memoryPaths() {
+		if amount := g.bytes(path); amount != 0 && amount < minMemory {
+			g.fail(path, "must be at least 1M; a bare number is bytes, and m is thousandths of a byte")
 		}
 	}
-	path, bytes := d.firstAmount(f.memoryPaths()...)
-	if f == Harvester && bytes != 0 && bytes < minHarvesterGuest {
-		d.fail(path, "Harvester needs at least 10Mi for the guest")
+	path, bytes := g.firstAmount(g.memoryPaths()...)
+	if g.flavor != Harvester { // Harvester's webhook rewrites the request.
+		g.checkWithinLimit(memoryRequestPath)
+	} else if bytes != 0 && bytes < 10<<20 {
+		g.fail(path, "Harvester needs at least 10Mi for the guest")
 	}
-	if f != Harvester { // Harvester's webhook rewrites the request.
-		d.checkWithinLimit(memoryRequestPath)
-	}
-	d.checkMemoryFits()
-	return cmp.Or(bytes, d.pageSize())
+	g.checkMemoryFits()
+	return cmp.Or(bytes, g.pageSize())
 }
 
 // memoryPaths are the places that give the guest's size, the strongest first.
-func (f Flavor) memoryPaths() []string {
-	if f == Harvester {
+func (g guest) memoryPaths() []string {
+	if g.flavor == Harvester {
 		return []string{guestPath, memoryLimitPath, memoryRequestPath}
 	}
 	return []string{guestPath, memoryRequestPath, memoryLimitPath}
 }
 
-// EncodeMemory returns base with the guest's size set. It goes wherever base
-// has the old size, or else to memory.guest.
+// EncodeMemory returns base with the guest's size set, wherever base has the old size, or else in memory.guest.
 //
-// Harvester derives the size from the limit, so there the limit is set too, and
-// keeps the reserve that base shows above memory.guest. On a Harvester VM with
-// hotplug only memory.guest is set, since a new limit would need a restart.
+// Harvester derives the size from the limit, so that is set too, and keeps its reserve above memory.guest. With
+// Harvester's hotplug only memory.guest is set, since a new limit would need a restart.
 func (f Flavor) EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
-	d := f.sizedDocument(base)
+	g := f.guest(base)
 	if bytes < minMemory {
-		d.fail(guestPath, "%d bytes is below the minimum of 1M", bytes)
+		g.fail(guestPath, "%d bytes is below the minimum of 1M", bytes)
 	}
-	d.checkWholePages(guestPath, bytes)
-	if f == Harvester && d.hasHarvesterHotplug() {
-		d.setBytes(guestPath, bytes)
+	g.checkWholePages(guestPath, bytes)
+	if f == Harvester && g.hasHarvesterHotplug() {
+		g.setBytes(guestPath, bytes)
 	} else {
-		f.resize(d, bytes)
+		g.resize(bytes)
 	}
-	f.decodeMemory(d) // What stays of base must allow the size.
-	return d.Blob()
+	g.memory() // What stays of base must allow the size.
+	return g.Blob()
 }
 
-func (f Flavor) resize(d document, bytes int64) {
-	_, was := d.firstAmount(f.memoryPaths()...)
-	reserve := max(d.bytes(memoryLimitPath)-was, 0)
-	for _, path := range f.memoryPaths() {
-		if was != 0 && d.bytes(path) == was {
-			d.setBytes(path, bytes)
+func (g guest) resize(bytes int64) {
+	_, was := g.firstAmount(g.memoryPaths()...)
+	reserve := max(g.bytes(memoryLimitPath)-was, 0)
+	for _, path := range g.memoryPaths() {
+		if was != 0 && g.bytes(path) == was {
+			g.setBytes(path, bytes)
 		}
 	}
 	switch {
-	case f == Harvester && bytes > math.MaxInt64-reserve:
-		d.fail(memoryLimitPath, "with the reserve it must be below 8Ei")
-	case f == Harvester:
-		d.setBytes(memoryLimitPath, bytes+reserve)
+	case g.flavor == Harvester && bytes > math.MaxInt64-reserve:
+		g.fail(memoryLimitPath, "with the reserve it must be below 8Ei")
+	case g.flavor == Harvester:
+		g.setBytes(memoryLimitPath, bytes+reserve)
 	case was == 0:
-		d.setBytes(guestPath, bytes)
+		g.setBytes(guestPath, bytes)
 	}
-	d.checkWithinLimit(guestPath)
+	g.checkWithinLimit(guestPath)
 }
 
 // firstAmount returns the first of the paths that holds some bytes.

@@ -13,22 +13,18 @@ import (
 	"github.com/computekit/computekit/platform/internal/vcpus"
 )
 
-// ParseNode reads a Kubernetes Node in JSON, as kubectl get node NAME -o json
-// prints it, with the labels that KubeVirt adds.
+// ParseNode reads a Kubernetes Node in JSON, with the labels that KubeVirt adds.
 //
-// The ID is the system UUID, or else the Node's uid or name. Totals are the
-// capacity, not what is allocatable. The features and models are those that a
-// VM can be scheduled by; without such labels, as on arm64, they stay unknown.
-// So do sockets, cores, threads and NUMA cells, which no Node shows.
+// The ID is the system UUID, or else the Node's uid or name. Totals are the capacity, not what is allocatable.
+// The features and models are those that a VM can be scheduled by; without such labels, as on arm64, they stay
+// unknown. So do sockets, cores, threads and NUMA cells, which no Node shows.
 func ParseNode(data []byte) (nodeinfo.Info, error) {
 	node, err := computeattr.Parse(data)
 	if err != nil {
 		return nodeinfo.Info{}, fmt.Errorf("reading a Node as JSON: %w", err)
 	}
 	d := document{node.Edit()}
-	if err := d.checkIsNode(); err != nil {
-		return nodeinfo.Info{}, err
-	}
+	d.Fail(d.checkIsNode())
 	labels := d.get("/metadata/labels", computeattr.Object)
 	name := d.text("/metadata/name")
 	info := nodeinfo.Info{
@@ -68,11 +64,9 @@ func (d document) checkIsNode() error {
 
 // labelled returns the NAMEs of the labels GROUP.node.kubevirt.io/NAME
 // that have the value.
-func labelled(labels computeattr.Value, group, value string) []string {
-	var names []string
-	prefix := group + ".node.kubevirt.io/"
+func labelled(labels computeattr.Value, group, value string) (names []string) {
 	for key, label := range labels.Members() {
-		if name, ok := strings.CutPrefix(key, prefix); ok && name != "" && label.Text() == value {
+		if name, ok := strings.CutPrefix(key, group+".node.kubevirt.io/"); ok && name != "" && label.Text() == value {
 			names = append(names, name)
 		}
 	}

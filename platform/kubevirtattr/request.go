@@ -28,13 +28,8 @@ func (f Flavor) CreateRequest(name string, config computeattr.Blob) (computeattr
 	return vm.Blob()
 }
 
-// UpdateRequest returns a plan as a JSON merge patch of the VirtualMachine, to
-// send as application/merge-patch+json. It is empty if the plan is, and holds
-// secrets as they are.
-//
-// If the plan's Remote is what [Parse] made of a whole VirtualMachine, the patch
-// names its resourceVersion. The API then answers 409 Conflict if the VM has
-// changed since that read, so no other client's edit is lost.
+// UpdateRequest returns a plan as a JSON merge patch of the VirtualMachine, with secrets as they are. It is empty
+// if the plan is. If Remote has a resourceVersion, the patch names it, so that no other client's edit is lost.
 func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	if err := plan.Refusal(); err != nil || plan.IsEmpty() {
 		return computeattr.Blob{}, err
@@ -52,7 +47,9 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	}
 	p.orderAsWritten(in.Config)
 	if f == Harvester {
-		p.raiseMaxSockets()
+		if p.has(socketsPath) { // The plan has refused sockets above a ceiling of the user's own.
+			p.raiseMaxSockets(p.after)
+		}
 		p.keepCPUManager()
 	}
 	if version, ok := in.Remote.Get(vmPath + versionPath); ok {
@@ -61,16 +58,14 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	return p.forAPI().Blob()
 }
 
-// EditRequest returns the request that turns base, a document as the server has
-// it, into edited: the result of [Flavor.ApplyCPU] or [Flavor.EncodeMemory], say. It sends and
-// refuses as [Flavor.UpdateRequest] does.
+// EditRequest is [Flavor.UpdateRequest] from the server's document to an edited one, such as [Flavor.ApplyCPU] gives.
 func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, error) {
 	d := document{edited.Edit()}
 	if vm, ok := base.Get(vmPath); ok && !d.has(vmPath) {
 		d.Set(vmPath, vm) // A plan's merged document may leave it out, which removes nothing.
 	}
-	if ceiling, _ := base.Get(maxSocketsPath); f == Harvester && ceiling.Equal(d.value(maxSocketsPath)) {
-		d.makeRoomFor(d.count(socketsPath), d.count(maxSocketsPath))
+	if f == Harvester && preset.At(base, maxSocketsPath).Equal(preset.At(edited, maxSocketsPath)) {
+		d.raiseMaxSockets(edited)
 	}
 	edited, err := d.Blob()
 	if err != nil {
@@ -92,14 +87,14 @@ type patch struct {
 // keepObject makes the patch empty the object at path, and those above it, where
 // it would remove them.
 func (p patch) keepObject(path string) {
-	for _, object := range append(parents(path), path) {
-		old, existed := p.before.Get(object)
-		if !existed || holds(p.after, object) {
-			continue
-		}
-		p.Set(object, computeattr.Blob{})
+	if path == "" || preset.Has(p.after, path) {
+		return
+	}
+	p.keepObject(parentOf(path))
+	if old, existed := p.before.Get(path); existed {
+		p.Set(path, computeattr.Blob{})
 		for key := range old.Members() {
-			p.Set(object+computeattr.Pointer(key), nil)
+			p.Set(path+computeattr.Pointer(key), nil)
 		}
 	}
 }
@@ -122,7 +117,7 @@ func (p patch) orderAsWritten(config computeattr.Blob) {
 		if isSent := p.has(path) || p.has(cmp.Or(devicesOf[path], path)); !isSent || slices.IsSorted(written) {
 			continue
 		}
-		list, _ := p.after.Get(path)
+		list := preset.At(p.after, path)
 		items := maps.Collect(list.Items())
 		p.Set(path, list)
 		for i, place := range slices.Sorted(slices.Values(written)) {
@@ -131,12 +126,16 @@ func (p patch) orderAsWritten(config computeattr.Blob) {
 	}
 }
 
-// forAPI returns the document as a VirtualMachine, in spellings that the API takes.
+// forAPI turns a document, or a merge patch of one, into a VirtualMachine or a patch of that.
 func (d document) forAPI() *computeattr.Editor {
 	d.quoteFractions("", d.value(""))
-	doc, err := d.Blob()
-	vm := wrap(doc)
-	vm.Fail(err)
+	rest, err := computeattr.From(preset.At(d, vmPath))
+	d.Remove(vmPath)
+	vm := rest.Edit()
+	vm.Fail(cmp.Or(d.Err(), err))
+	if spec := d.value(""); spec.String() != "{}" {
+		vm.Set(specPath, spec)
+	}
 	return vm
 }
 

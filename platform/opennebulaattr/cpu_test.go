@@ -29,7 +29,7 @@ func TestVectors(t *testing.T) {
 		"CPU missing":           "a VM needs CPU above 0",
 		"fractional VCPU":       "/VCPU: must be a whole number",
 		"partial topology":      "needs all three",
-		"topology with hotplug": "/VCPU_MAX: excludes TOPOLOGY",
+		"topology with hotplug": "/VCPU_MAX: online: VCPU_MAX excludes TOPOLOGY",
 		"unquoted list":         "needs double quotes",
 		"memory suffix":         "/MEMORY: must be a whole number of MiB",
 	}

@@ -17,14 +17,15 @@ func bootDevices(in computeattr.Input) []string {
 	return strings.FieldsFunc(strings.ToUpper(order), func(r rune) bool { return r == ',' })
 }
 
-// checkBoot refuses a boot order that would make the server fail any updateconf.
+func deviceID(kind string, device item) string { return kind + lookup(device, kind+"_ID").Text() }
+
 func checkBoot(in computeattr.Input) error {
 	for _, device := range bootDevices(in) {
 		kind := strings.TrimRight(device, "0123456789")
 		// Without VMID, Remote is only a part of a VM, which may leave out its devices.
 		areDevicesKnown := has(in.Remote, "VMID") || has(in.Remote, kind)
 		if areDevicesKnown && !slices.Contains(devicesAfter(in, kind), device) {
-			return errors.New("one.vm.updateconf fails while OS/BOOT names a device that the VM lacks: set OS/BOOT to the ids of its disks and NICs, as in disk0,nic0")
+			return errors.New("updateconf fails on a boot device that the VM lacks: set OS/BOOT to the ids of its own, as in disk0,nic0")
 		}
 	}
 	return nil
@@ -47,7 +48,7 @@ func devicesAfter(in computeattr.Input, kind string) (devices []string) {
 				next = max(next, whole(device, kind+"_ID")+1)
 			}
 			if name == kind {
-				devices = append(devices, kind+lookup(device, kind+"_ID").Text())
+				devices = append(devices, deviceID(kind, device))
 			}
 		}
 	}
@@ -63,14 +64,11 @@ func devicesAfter(in computeattr.Input, kind string) (devices []string) {
 func refuseDevice(t computeattr.Transition) error {
 	kind, position := namesOf(t.Path)
 	if isReordered := position == "" && len(itemsOf(t.Old)) > 1 && len(itemsOf(t.New)) > 1; isReordered {
-		return errors.New("a VM keeps its devices in the order in which they were attached: list them in that order, or replace the VM")
-	}
-	if t.New.Kind() != computeattr.Absent {
-		return nil
+		return errors.New("devices stay in the order in which they were attached: list them in that order, or replace the VM")
 	}
 	for _, old := range itemsOf(t.Old) {
-		if device := kind + lookup(old, kind+"_ID").Text(); slices.Contains(bootDevices(t.Input), device) {
-			return fmt.Errorf("OS/BOOT names this device, so every later one.vm.updateconf would fail: set OS/BOOT without %s", strings.ToLower(device))
+		if device := deviceID(kind, old); !has(t.New) && slices.Contains(bootDevices(t.Input), device) {
+			return fmt.Errorf("updateconf would fail without this boot device: set OS/BOOT without %s", strings.ToLower(device))
 		}
 	}
 	return nil

@@ -2,137 +2,131 @@ package opennebulaattr
 
 import (
 	"cmp"
+	"errors"
 	"strings"
-	"unicode"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/preset"
 )
 
-// Format returns doc as template text, with one attribute a line. Names become
-// upper case, an array repeats its name, true and false become YES and NO, and
-// nulls are left out. For a switch such as FEATURES/ACPI, so do "true", 1 and
-// "on", which the server would take for off.
+// Format returns doc as template text. Names become upper case, an array repeats its name, true and false
+// become YES and NO, and nulls are left out. For a switch such as FEATURES/ACPI, so do "true", 1 and "on",
+// which the server would take for off.
 //
-// A value that OpenNebula could not store as it is gives a [*computeattr.Error]:
-// one that holds ]]>, a carriage return, or another control character than tab
-// and newline, or a $ in CONTEXT that names no attribute or user input of doc. So
-// does one that ends in a backslash, which only [FormatXML] can write.
+// A value that OpenNebula could not store as it is gives a [*computeattr.Error]: one that holds ]]> or a
+// control character other than tab and newline, or an unknown variable in CONTEXT. So does one that ends
+// in a backslash, which only [FormatXML] can write.
 func Format(doc computeattr.Blob) (string, error) {
-	attributes, err := templateOf(doc)
-	if path := attributes.find(needsXML); path != "" {
-		return "", preset.ErrorAt(path, "template text cannot quote a value that ends in a backslash; use the XML form")
-	}
-	return attributes.text(), err
+	return format(doc, computeattr.Input{Config: doc}, nil).text.result()
 }
 
-// FormatXML is like [Format], but returns a TEMPLATE element. OpenNebula takes
-// it wherever it takes template text.
+// FormatXML is like [Format], but returns a TEMPLATE element. OpenNebula takes it wherever it takes template text.
 func FormatXML(doc computeattr.Blob) (string, error) {
-	attributes, err := templateOf(doc)
-	if err != nil {
-		return "", err
+	return format(doc, computeattr.Input{Config: doc}, nil).xml.result()
+}
+
+// template writes a document in both of OpenNebula's forms.
+type template struct {
+	text, xml form
+	in        computeattr.Input // for the variables of CONTEXT
+	verbatim  names             // each SECTION/KEY that is the server's own, and so is not respelled
+}
+
+// form is a template in one syntax, or the first reason why there is none.
+type form struct {
+	strings.Builder
+	err error
+}
+
+func (f *form) fail(path string, cause error) {
+	if f.err == nil && cause != nil {
+		f.err = &computeattr.Error{Path: path, Err: cause}
 	}
-	return attributes.xml()
 }
 
-func needsXML(a attribute) bool { return strings.HasSuffix(a.text, `\`) }
-
-// forRequest prefers text. But a value that was stored through XML may be one that text cannot quote.
-func (t template) forRequest() (string, error) {
-	if t.find(needsXML) != "" {
-		return t.xml()
+func (f *form) result() (string, error) {
+	if f.err != nil {
+		return "", f.err
 	}
-	return t.text(), nil
+	return f.String(), nil
 }
 
-func (t template) text() string {
-	return t.join(func(a attribute) string { return a.assignment() + "\n" }, "")
+func (t *template) write(text, xml string) {
+	t.text.WriteString(text)
+	t.xml.WriteString(xml)
 }
 
-func (t template) xml() (string, error) {
-	if path := t.find(func(a attribute) bool { return unicode.IsDigit(rune(a.name[0])) }); path != "" {
-		return "", preset.ErrorAt(path, "in XML a name cannot start with a digit")
-	}
-	return attribute{name: "TEMPLATE", isSection: true, keys: t}.element(), nil
+func (t *template) fail(path string, cause error) {
+	t.text.fail(path, cause)
+	t.xml.fail(path, cause)
 }
 
-func (a attribute) assignment() string {
-	if a.isSection {
-		return a.name + "=[" + a.keys.join(attribute.assignment, ",") + "]"
-	}
-	return a.name + `="` + strings.ReplaceAll(a.text, `"`, `\"`) + `"`
-}
-
-func (a attribute) element() string {
-	content := "<![CDATA[" + a.text + "]]>"
-	if a.isSection {
-		content = a.keys.join(attribute.element, "")
-	}
-	return "<" + a.name + ">" + content + "</" + a.name + ">"
-}
-
-func (t template) join(format func(attribute) string, separator string) string {
-	parts := make([]string, len(t))
-	for i, a := range t {
-		parts[i] = format(a)
-	}
-	return strings.Join(parts, separator)
-}
-
-func templateOf(doc computeattr.Blob) (attributes template, err error) {
-	seen := names{}
+func format(doc computeattr.Blob, in computeattr.Input, verbatim names) *template {
+	t, seen := &template{in: in, verbatim: verbatim}, names{}
+	t.write("", "<TEMPLATE>")
 	for key, value := range doc.Members() {
-		if err := seen.add(computeattr.Pointer(key), key); err != nil {
-			return nil, err
-		}
+		name := t.name(computeattr.Pointer(key), key, seen)
 		for _, each := range itemsOf(value) {
-			a, err := attributeOf(key, computeattr.Pointer(key)+each.position, each.Value)
-			if err := cmp.Or(err, a.spell(computeattr.Input{Config: doc})); err != nil {
-				return nil, err
+			if path := computeattr.Pointer(key) + each.position; each.Kind() == computeattr.Object {
+				t.section(path, name, each.Value)
+			} else {
+				t.single(path, "", name, each.Value)
 			}
-			attributes = append(attributes, a)
+			t.write("\n", "")
 		}
 	}
-	return attributes, nil
+	t.write("", "</TEMPLATE>")
+	return t
 }
 
-// attributeOf reads the value that lies at path, as it is.
-func attributeOf(name, path string, value computeattr.Value) (attribute, error) {
-	if value.Kind() != computeattr.Object {
-		return singleOf(name, path, value)
-	}
-	section, seen := attribute{name: strings.ToUpper(name), isSection: true}, names{}
-	for key, member := range value.Members() {
-		memberPath := path + computeattr.Pointer(key)
-		single, err := singleOf(key, memberPath, member)
-		if err := cmp.Or(seen.add(memberPath, key), err); err != nil {
-			return attribute{}, err
-		}
-		section.keys = append(section.keys, single)
-	}
-	return section, nil
-}
-
-func singleOf(name, path string, value computeattr.Value) (attribute, error) {
-	text, err := storable(value)
-	if err != nil {
-		return attribute{}, &computeattr.Error{Path: path, Err: err}
-	}
-	return attribute{name: strings.ToUpper(name), text: text}, nil
-}
-
-// names are those seen so far in one object, in upper case.
-type names map[string]bool
-
-func (seen names) add(path, key string) error {
+// name checks a key against those seen so far in its object, and returns it in upper case.
+func (t *template) name(path, key string, seen names) string {
 	name := strings.ToUpper(key)
 	switch {
 	case !isName(key):
-		return &computeattr.Error{Path: path, Err: errName}
+		t.fail(path, errName)
 	case seen[name]:
-		return preset.ErrorAt(path, "the name is there twice, in different case")
+		t.fail(path, errors.New("the name is there twice, in different case"))
+	case key[0] <= '9':
+		t.xml.fail(path, errors.New("in XML a name cannot start with a digit"))
 	}
 	seen[name] = true
-	return nil
+	return name
+}
+
+func (t *template) section(path, name string, section computeattr.Value) {
+	t.write(name+"=[", "<"+name+">")
+	seen := names{}
+	for key, value := range section.Members() {
+		if len(seen) > 0 {
+			t.write(",", "")
+		}
+		keyPath := path + computeattr.Pointer(key)
+		t.single(keyPath, name+"/", t.name(keyPath, key, seen), value)
+	}
+	t.write("]", "</"+name+">")
+}
+
+// single writes NAME="text". Its parent is "", or the name of its section and a slash.
+func (t *template) single(path, parent, name string, value computeattr.Value) {
+	text, err := storable(value)
+	if !t.verbatim[parent+name] {
+		text = spellSwitch(parent+name, text)
+		if parent == "CONTEXT/" {
+			err = cmp.Or(err, checkContextText(name, text, t.in))
+		}
+	}
+	t.fail(path, err)
+	if strings.HasSuffix(text, `\`) {
+		t.text.fail(path, errors.New("template text cannot quote a value that ends in a backslash; use the XML form"))
+	}
+	t.write(name+`="`+strings.ReplaceAll(text, `"`, `\"`)+`"`, "<"+name+"><![CDATA["+text+"]]></"+name+">")
+}
+
+func spellSwitch(path, text string) string {
+	on, isBool := preset.Bool(strings.TrimSpace(text))
+	if isBool && isAmong(path, switchNames) && !strings.EqualFold(text, yesOrNo(on)) {
+		return yesOrNo(on)
+	}
+	return text
 }

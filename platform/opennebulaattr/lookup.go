@@ -11,70 +11,54 @@ import (
 	"github.com/computekit/computekit/platform/preset"
 )
 
-// document is a Blob, a Value or an Editor.
-type document interface {
-	Get(pointer string) (computeattr.Value, bool)
-}
-
-// locate returns the pointer, in doc's own case, of the attribute or the
-// section's key with these upper-case names, or the pointer that it would have.
+// locate returns the pointer, in doc's own case, that an attribute or a section's key has or would have.
 // Of a repeated attribute it takes the first, as the server does.
-func locate(doc document, names ...string) string {
-	root, _ := doc.Get("")
-	pointer, members := "", root.Members()
+func locate(doc preset.Document, names ...string) (pointer string) {
 	for _, name := range names {
-		var found computeattr.Value
-		for key, value := range members {
+		for key := range preset.At(doc, pointer).Members() {
 			if strings.EqualFold(key, name) {
-				name, found = key, value
+				name = key
 				break
 			}
 		}
 		pointer += "/" + name
-		for _, first := range found.Items() {
-			pointer, found = pointer+"/0", first
+		for range preset.At(doc, pointer).Items() {
+			pointer += "/0"
 			break
 		}
-		members = found.Members()
 	}
 	return pointer
 }
 
 // locateAll is locate for a value with all its repetitions.
-func locateAll(doc document, names ...string) string {
+func locateAll(doc preset.Document, names ...string) string {
 	return strings.TrimSuffix(locate(doc, names...), "/0")
 }
 
-// lookup returns the value that locate finds, which may be absent.
-func lookup(doc document, names ...string) computeattr.Value {
-	value, _ := doc.Get(locate(doc, names...))
-	return value
+func lookup(doc preset.Document, names ...string) computeattr.Value {
+	return preset.At(doc, locate(doc, names...))
 }
 
-// lookupAll is lookup for a value with all its repetitions.
-func lookupAll(doc document, names ...string) computeattr.Value {
-	value, _ := doc.Get(locateAll(doc, names...))
-	return value
+func lookupAll(doc preset.Document, names ...string) computeattr.Value {
+	return preset.At(doc, locateAll(doc, names...))
 }
 
-func has(doc document, names ...string) bool {
+// has reports whether doc has an attribute or a key. With no names, it asks about doc itself.
+func has(doc preset.Document, names ...string) bool {
 	return lookup(doc, names...).Kind() != computeattr.Absent
 }
 
 // whole returns a number of a template, or 0.
-func whole(doc document, names ...string) int64 {
+func whole(doc preset.Document, names ...string) int64 {
 	n, _ := preset.Whole(lookup(doc, names...).Text())
 	return n
 }
 
 // valueAfter returns the value that the VM will have once a plan is carried out.
 func valueAfter(in computeattr.Input, names ...string) computeattr.Value {
-	if has(in.Config, names...) {
+	isKept := isAmong(names[0], keptNames) || isAmong(strings.Join(names, "/"), keptNames)
+	if has(in.Config, names...) || !isKept && !preset.IsBlank(lookup(in.Previous, names...)) {
 		return lookup(in.Config, names...)
-	}
-	isDropped := !preset.IsBlank(lookup(in.Previous, names...))
-	if isDropped && !isAmong(names[0], keptNames) && !isAmong(strings.Join(names, "/"), keptNames) {
-		return computeattr.Value{}
 	}
 	return lookup(in.Remote, names...)
 }
@@ -83,15 +67,13 @@ func isSetAfter(in computeattr.Input, names ...string) bool {
 	return !preset.IsBlank(valueAfter(in, names...))
 }
 
-// item is one repetition of an attribute. Its position is a path segment, which
-// is empty if the attribute is no list.
+// item is one repetition of an attribute. Its position is a path segment, or "" outside a list.
 type item struct {
 	computeattr.Value
 	position string
 }
 
-// itemsOf returns a list's items, or else the value itself. A list may also be
-// spelled {"0": {...}}.
+// itemsOf returns a list's items, or else the value itself. A list may also be spelled {"0": {...}}.
 func itemsOf(value computeattr.Value) (items []item) {
 	switch {
 	case value.Kind() == computeattr.Array:
@@ -107,7 +89,7 @@ func itemsOf(value computeattr.Value) (items []item) {
 		for _, key := range slices.SortedFunc(maps.Keys(members), byNumber) {
 			items = append(items, item{members[key], computeattr.Pointer(key)})
 		}
-	case value.Kind() != computeattr.Absent:
+	case has(value):
 		items = []item{{Value: value}}
 	}
 	return items

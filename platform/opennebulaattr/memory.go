@@ -1,48 +1,89 @@
 package opennebulaattr
 
 import (
+	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/preset"
 )
 
-// DecodeMemory returns MEMORY in bytes, or 0 if the template has none.
-// OpenNebula calls its unit MB, but it is MiB.
+// DecodeMemory returns MEMORY in bytes, or 0 if the template has none. OpenNebula calls its unit MB, but it is MiB.
 func DecodeMemory(doc computeattr.Blob) (bytes int64, err error) {
-	path := locate(doc, "MEMORY")
-	value, ok := doc.Get(path)
-	if !ok {
+	if !has(doc, "MEMORY") {
 		return 0, nil
 	}
-	if _, err := strconv.ParseInt(textOf(value), 10, 64); err != nil {
-		return 0, preset.ErrorAt(path, "must be a whole number of MiB, in digits alone and with no suffix")
-	}
-	if bytes, err = preset.MiB.Parse(path, value.Text()); err != nil {
-		return 0, err
+	path, text := locate(doc, "MEMORY"), textOf(lookup(doc, "MEMORY"))
+	size, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return 0, preset.ErrorAt(path, "must be a whole number of MiB, in digits alone")
 	}
 	// Nodes are sent in MiB, and come back in KiB.
-	if nodes, total := numaNodes(doc, "MEMORY"); isPinned(doc) && nodes != nil && total != bytes>>20 && total != bytes>>10 {
-		return 0, preset.ErrorAt(path, "is %d, but the MEMORY of the NUMA_NODEs sums to %d", bytes>>20, total)
+	if n := nodesOf(doc); isPinned(doc) && n.count > 0 && n.memory != size && n.memory != size<<10 {
+		return 0, preset.ErrorAt(path, "is %d, but the MEMORY of the NUMA_NODEs sums to %d", size, n.memory)
 	}
-	return bytes, nil
+	return preset.MiB.Parse(path, text)
 }
 
 // EncodeMemory returns base with MEMORY set. The amount must be whole MiB.
 func EncodeMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, error) {
-	path := locate(base, "MEMORY")
-	mebibytes, err := preset.MiB.Count(path, bytes)
-	if err != nil {
-		return computeattr.Blob{}, err
+	e := editor{base.Edit()}
+	size, err := preset.MiB.Count(locate(base, "MEMORY"), bytes)
+	e.Fail(err)
+	if whole(base, "MEMORY") != size {
+		e.dropAutomaticNodes()
 	}
-	w := writer{base.Edit()}
-	if whole(base, "MEMORY") != mebibytes {
-		w.dropAutomaticNodes()
+	e.set(strconv.FormatInt(size, 10), "MEMORY")
+	doc, err := e.Blob()
+	_, decodeErr := DecodeMemory(doc) // The nodes that stay must agree.
+	e.Fail(cmp.Or(err, decodeErr))
+	return e.Blob()
+}
+
+// nodes sums up the NUMA_NODEs of a template.
+type nodes struct {
+	count, vcpus, memory int64
+	areUneven            bool // They differ, or have distances of their own.
+}
+
+func nodesOf(doc preset.Document) (n nodes) {
+	for _, node := range itemsOf(lookupAll(doc, "NUMA_NODE")) {
+		vcpus, memory := whole(node, "TOTAL_CPUS"), whole(node, "MEMORY")
+		differs := vcpus*n.count != n.vcpus || memory*n.count != n.memory
+		n = nodes{n.count + 1, n.vcpus + vcpus, n.memory + memory, n.areUneven || differs || lookup(node, "DISTANCE").Text() != ""}
 	}
-	w.set(strconv.FormatInt(mebibytes, 10), "MEMORY")
-	if doc, err := w.Blob(); err == nil {
-		_, err = DecodeMemory(doc) // the nodes that stay must agree
-		w.Fail(err)
+	return n
+}
+
+// pinPolicy returns a PIN_POLICY in upper case, or "" for any that the server takes for NONE.
+func pinPolicy(value computeattr.Value) string {
+	if policy := strings.ToUpper(trimmed(value)); isAmong(policy, "CORE THREAD SHARED") {
+		return policy
 	}
-	return w.Blob()
+	return ""
+}
+
+func isPinned(doc preset.Document) bool {
+	return pinPolicy(lookup(doc, "TOPOLOGY", "PIN_POLICY")) != ""
+}
+
+// hasNUMA reports whether a VM has nodes, or will get them.
+func hasNUMA(doc computeattr.Blob) bool {
+	hasAffinity := lookup(doc, "TOPOLOGY", "NODE_AFFINITY").Text() != ""
+	return nodesOf(doc).count > 0 || isPinned(doc) || whole(doc, "TOPOLOGY", "HUGEPAGE_SIZE") != 0 || hasAffinity
+}
+
+// hasAutomaticNodes reports whether the NUMA_NODEs are what the server makes by itself: one alike for
+// each socket, or one in all on an unpinned VM.
+func hasAutomaticNodes(doc preset.Document) bool {
+	n := nodesOf(doc)
+	return n.count > 0 && !n.areUneven && (n.count == whole(doc, "TOPOLOGY", "SOCKETS") || n.count == 1 && !isPinned(doc))
+}
+
+// dropAutomaticNodes leaves it to the server to make them again for a new size.
+func (e editor) dropAutomaticNodes() {
+	if hasAutomaticNodes(e) {
+		e.Remove(locateAll(e, "NUMA_NODE"))
+	}
 }

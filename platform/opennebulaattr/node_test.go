@@ -48,12 +48,12 @@ func TestUnmonitoredHostIsUnknown(t *testing.T) {
 func TestParseNodeRefuses(t *testing.T) {
 	sample := string(platformtest.SampleFile(t, "opennebula-host.xml"))
 	for want, document := range map[string]string{
-		"empty":                      "",
-		"describes no host":          "<HOST/>",
-		"is <HOST_POOL>":             "<HOST_POOL>" + sample + "</HOST_POOL>",
-		"truncated":                  sample[:500],
-		"/HOST/HOST_SHARE/TOTAL_MEM": strings.Replace(sample, "33554432", "32G", 1),
-		"CPU 0 is in two cores":      strings.Replace(sample, "2:-1", "0:-1", 1),
+		"empty":                 "",
+		"describes no host":     "<HOST/>",
+		"is <HOST_POOL>":        "<HOST_POOL>" + sample + "</HOST_POOL>",
+		"truncated":             sample[:500],
+		"<TOTAL_MEM>":           strings.Replace(sample, "33554432", "32G", 1),
+		"CPU 0 is in two cores": strings.Replace(sample, "2:-1", "0:-1", 1),
 	} {
 		_, err := opennebulaattr.ParseNode([]byte(document))
 		assert.ErrorContains(t, err, want)

@@ -132,7 +132,7 @@ func TestFormatChecksVariables(t *testing.T) {
 	}
 	assert.NoError(t, format("host", "$db"))
 	for _, text := range []string{"$HOME", "${DB}", "$(date)", "$1", "$$", "5$", `\\$F`, "$name", "$LIST[0]", "$OWNER", "$OWNER[TEAM]"} {
-		assert.ErrorContains(t, format("start_script", text), "/CONTEXT/START_SCRIPT: OpenNebula takes $", text)
+		assert.ErrorContains(t, format("start_script", text), "/context/start_script: OpenNebula takes $", text)
 	}
 	for _, text := range []string{"$NAME\nls", "$NAME,b", "$DB = 1", "[ $DB ]", "$DB[", `$DB\$F`} {
 		assert.ErrorContains(t, format("start_script", text), "cannot read a variable that is followed by", text)

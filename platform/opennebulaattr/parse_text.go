@@ -4,7 +4,6 @@ import (
 	"errors"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/text"
@@ -12,11 +11,8 @@ import (
 
 var (
 	errName   = errors.New("expected a name, made of letters, digits and _")
-	errNested = errors.New("a section holds only text: it cannot nest another section or a list")
-)
-
-var (
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	errNested = errors.New("a section holds only text, and cannot nest a section or a list")
+	errJSON   = errors.New("this is JSON, not a template: read it with computeattr.Parse")
 
 	blanks           = regexp.MustCompile(`^[ \t]*`)
 	spaceAndComments = regexp.MustCompile(`^([ \t\n]|#.*)*`)
@@ -25,6 +21,8 @@ var (
 	quotedOrBare = regexp.MustCompile(`^("(\\*[^"\\]|\\+")*"|[^" \t\n=#,[\]][^ \t\n=#,[\]]*)`)
 )
 
+func isName(text string) bool { return text != "" && word.FindString(text) == text }
+
 // scanner reads template text. Its first error ends the input.
 type scanner struct {
 	text, rest string
@@ -32,26 +30,74 @@ type scanner struct {
 	err        error
 }
 
-func parseText(data []byte) (template, error) {
-	text := lineEnds.Replace(string(data))
+func parseText(text string) (attributes []attribute, err error) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	s := &scanner{text: text, rest: text}
-	for i, r := range text {
-		if r == utf8.RuneError && !strings.HasPrefix(text[i:], "\ufffd") {
-			s.rest = text[i:]
-			s.fail(errors.New("invalid UTF-8; save the template as UTF-8"))
-			break
-		}
+	if bad := strings.Index(strings.ToValidUTF8(text, "\r"), "\r"); bad >= 0 { // No other \r is left.
+		s.rest = text[bad:]
+		s.failIf(true, "invalid UTF-8; save the template as UTF-8")
 	}
-	if s.take(spaceAndComments); s.at("{") {
-		s.fail(errors.New("this is JSON, not a template: read it with computeattr.Parse"))
-	} else if strings.HasPrefix(s.rest, "[one.") {
-		s.fail(errors.New("this is the API's error message, not a template"))
+	s.take(spaceAndComments)
+	if s.at("{") {
+		s.fail(errJSON)
 	}
-	var attributes template
+	s.failIf(strings.HasPrefix(s.rest, "[one."), "this is the API's error message, not a template")
 	for ; s.rest != ""; s.take(spaceAndComments) {
-		attributes = append(attributes, s.attribute())
+		a := s.assignment("")
+		if s.accept("[") {
+			a.Keys = s.section(s.path)
+		} else if s.rest != "" && !s.at("\n") {
+			a.Text = s.value()
+			s.take(blanks)
+			s.failIf(s.at("=,[]"), "a value that holds a blank or any of = # , [ ] needs double quotes")
+		}
+		attributes = append(attributes, a)
 	}
 	return attributes, s.err
+}
+
+// assignment reads NAME=. A word without = may be the tail of a secret, so it never enters an error's path.
+func (s *scanner) assignment(section string) (a attribute) {
+	if a.XMLName.Local = s.take(word); a.name() == "" {
+		s.path = section
+		s.fail(errName)
+	}
+	s.take(blanks)
+	s.failIf(!s.accept("="), "expected = after the name; a value with a blank or a comma needs double quotes")
+	s.path = section + "/" + a.name()
+	s.take(blanks)
+	return a
+}
+
+func (s *scanner) section(path string) []attribute {
+	keys := []attribute{}
+	for s.take(spaceAndComments); s.rest != "" && !s.at("]"); s.take(spaceAndComments) {
+		s.failIf(len(keys) > 0 && !s.accept(","), "expected , or ] in the section; a value with a blank needs double quotes")
+		s.take(spaceAndComments)
+		s.failIf(s.at("]"), "a comma cannot come before ]")
+		key := s.assignment(path)
+		s.failIf(s.at("["), errNested.Error())
+		key.Text = s.value()
+		keys = append(keys, key)
+	}
+	s.path = path
+	s.failIf(!s.accept("]"), "the section is never closed with ]")
+	return keys
+}
+
+func (s *scanner) value() string {
+	written := quotedOrBare.FindString(s.rest)
+	s.failIf(written == "" && s.at(`"`), `the quoted value is never closed; note that \" does not close it`)
+	s.failIf(written == "", `expected a value; write "" for an empty one`)
+	text := written
+	if s.at(`"`) {
+		text = strings.ReplaceAll(written[1:len(written)-1], `\"`, `"`)
+	}
+	if err := checkStorable(text); err != nil {
+		s.fail(err)
+	}
+	s.accept(written)
+	return text
 }
 
 func (s *scanner) fail(cause error) {
@@ -62,93 +108,22 @@ func (s *scanner) fail(cause error) {
 	s.rest = ""
 }
 
-// at reports whether the next character is one of chars.
-func (s *scanner) at(chars string) bool {
-	return s.rest != "" && strings.IndexByte(chars, s.rest[0]) >= 0
+func (s *scanner) failIf(isWrong bool, cause string) {
+	if isWrong {
+		s.fail(errors.New(cause))
+	}
 }
+
+// at reports whether the next character is one of chars.
+func (s *scanner) at(chars string) bool { return s.rest != "" && strings.Contains(chars, s.rest[:1]) }
 
 func (s *scanner) accept(token string) (found bool) {
 	s.rest, found = strings.CutPrefix(s.rest, token)
 	return found
 }
 
-// take reads what a pattern matches at the start of the rest.
 func (s *scanner) take(pattern *regexp.Regexp) string {
 	token := pattern.FindString(s.rest)
-	s.rest = s.rest[len(token):]
+	s.accept(token)
 	return token
-}
-
-func (s *scanner) attribute() attribute {
-	a := attribute{name: s.assignment("")}
-	switch {
-	case s.accept("["):
-		a.isSection, a.keys = true, s.section("/"+a.name)
-	case s.rest != "" && !s.at("\n"):
-		a.text = s.value()
-		if s.take(blanks); s.at("=,[]") {
-			s.fail(errors.New("a value that holds a blank or any of = # , [ ] needs double quotes"))
-		}
-	}
-	return a
-}
-
-// assignment reads NAME=. A word without = may be the tail of a secret, so it
-// never enters an error's path.
-func (s *scanner) assignment(parent string) string {
-	name := strings.ToUpper(s.take(word))
-	if name == "" {
-		s.path = parent
-		s.fail(errName)
-	}
-	if s.take(blanks); !s.accept("=") {
-		s.fail(errors.New("expected = after the name; a value with a blank or a comma needs double quotes"))
-	}
-	s.path = parent + "/" + name
-	s.take(blanks)
-	return name
-}
-
-func isName(text string) bool { return text != "" && word.FindString(text) == text }
-
-func (s *scanner) section(path string) (keys template) {
-	for s.take(spaceAndComments); !s.accept("]"); s.take(spaceAndComments) {
-		if s.rest == "" {
-			s.path = path
-			s.fail(errors.New("the section is never closed with ]"))
-			break
-		}
-		if len(keys) > 0 {
-			if !s.accept(",") {
-				s.fail(errors.New("expected , or ] in the section; a value with a blank needs double quotes"))
-			}
-			if s.take(spaceAndComments); s.at("]") {
-				s.fail(errors.New("a comma cannot come before ]"))
-			}
-		}
-		name := s.assignment(path)
-		if s.at("[") {
-			s.fail(errNested)
-		}
-		keys = append(keys, attribute{name: name, text: s.value()})
-	}
-	return keys
-}
-
-func (s *scanner) value() string {
-	written := quotedOrBare.FindString(s.rest)
-	text := written
-	switch {
-	case written == "" && s.at(`"`):
-		s.fail(errors.New(`the quoted value is never closed; note that \" does not close it`))
-	case written == "":
-		s.fail(errors.New(`expected a value; write "" for an empty one`))
-	case s.at(`"`):
-		text = strings.ReplaceAll(written[1:len(written)-1], `\"`, `"`)
-	}
-	if err := checkStorable(text); err != nil {
-		s.fail(err)
-	}
-	s.accept(written)
-	return text
 }

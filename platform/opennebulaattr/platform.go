@@ -1,21 +1,13 @@
 // Package opennebulaattr plans and updates OpenNebula KVM virtual machines.
 //
-// Its documents are templates as JSON objects. [Parse] reads one from template
-// text or from the XML that the API answers with, and [Format] and [FormatXML]
-// write one. [Rules] is the preset for planning, and [UpdateRequest] turns a
-// plan into the templates for one.vm.resize and one.vm.updateconf.
-//
-// [DecodeCPU] and [EncodeCPU] convert to and from a [cpu.Spec], [ApplyCPU] and
-// [EditRequest] update it, and [ParseNode] reads a host.
-//
-// The package is tested against the recorded answers of a real oned 7.4.0.
+// Its documents are templates as JSON objects, which [Parse] reads and [Format] writes. [Rules] is the
+// preset for planning, and [UpdateRequest] turns a plan into calls of one.vm.resize and one.vm.updateconf.
 package opennebulaattr
 
 import (
-	"bytes"
+	"errors"
 
 	"github.com/computekit/computekit/computeattr"
-	"github.com/computekit/computekit/internal/text"
 	"github.com/computekit/computekit/platform/preset"
 )
 
@@ -29,15 +21,12 @@ func Platform() preset.Platform[Request] {
 	}
 }
 
-// parseJSONOrTemplate also takes OpenNebula's own forms, neither of which can
-// start with a brace.
 func parseJSONOrTemplate(data []byte) (computeattr.Blob, error) {
-	decoded, err := text.Decode(data)
+	doc, err := computeattr.Parse(data)
 	if err != nil {
-		return computeattr.Blob{}, err
+		if doc, err := Parse(data); !errors.Is(err, errJSON) {
+			return doc, err
+		}
 	}
-	if blob, err := computeattr.Parse(decoded); err == nil || bytes.HasPrefix(bytes.TrimSpace(decoded), []byte("{")) {
-		return blob, err
-	}
-	return Parse(decoded)
+	return doc, err
 }

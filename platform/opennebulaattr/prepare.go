@@ -11,10 +11,7 @@ import (
 // prepare refuses what is no template, in which every attribute would seem
 // absent, and allows for the values that depend on others.
 func prepare(in computeattr.Input) (computeattr.Input, error) {
-	if isErrorBody(in.Remote) {
-		return in, preset.ErrorAt("", "the remote document is the API's error, not a template")
-	}
-	if err := cmp.Or(checkUnwrapped(in.Config), checkUnwrapped(in.Remote)); err != nil {
+	if err := cmp.Or(checkIsNoError(in.Remote), checkUnwrapped(in.Config), checkUnwrapped(in.Remote)); err != nil {
 		return in, err
 	}
 	var failure error
@@ -44,21 +41,18 @@ func prepare(in computeattr.Input) (computeattr.Input, error) {
 	return in, failure
 }
 
-// isErrorBody knows the answers of the two web front ends. A VM's own ERROR is in upper case.
-func isErrorBody(doc computeattr.Blob) bool {
-	_, isSunstone := doc.Get("/error/message")
-	_, hasMessage := doc.Get("/message")
-	status, _ := doc.Get("/id")
-	return isSunstone || hasMessage && status.Kind() == computeattr.Number
+// checkIsNoError knows the answers of the two web front ends. A VM's own ERROR is in upper case.
+func checkIsNoError(doc computeattr.Blob) error {
+	if preset.Has(doc, "/error/message") || preset.Has(doc, "/message") && preset.At(doc, "/id").Kind() == computeattr.Number {
+		return preset.ErrorAt("", "the remote document is the API's error, not a template")
+	}
+	return nil
 }
 
 func checkUnwrapped(doc computeattr.Blob) error {
-	for key, value := range doc.Members() {
-		switch strings.ToUpper(key) {
-		case "VM", "VM_POOL", "VMTEMPLATE", "TEMPLATE", "USER_TEMPLATE":
-			if value.Kind() == computeattr.Object || value.Kind() == computeattr.Array {
-				return preset.ErrorAt("/"+key, "expected a template, which starts at attributes such as CPU, not an answer around it: give the API's XML to opennebulaattr.Parse")
-			}
+	for name := range strings.FieldsSeq("VM VM_POOL VMTEMPLATE TEMPLATE USER_TEMPLATE") {
+		if preset.IsContainer(lookupAll(doc, name)) {
+			return preset.ErrorAt(locateAll(doc, name), "expected a template, not an answer around it: use opennebulaattr.Parse")
 		}
 	}
 	return nil
@@ -78,6 +72,6 @@ func isCut(password string, in computeattr.Input) bool {
 // isOverwritten reports whether the server was sent this CPU, and wrote VCPU over it.
 // It decides on CPU only for a pinned VM, which a rule for the path could not say.
 func isOverwritten(share computeattr.Value, in computeattr.Input) bool {
-	wasSent := isShare(share) && sameShare(share, lookup(in.Applied, "CPU"))
+	wasSent := shareOf(share) > 0 && sameShare(share, lookup(in.Applied, "CPU"))
 	return wasSent && isPinned(in.Remote) && preset.SameNumber(lookup(in.Remote, "CPU"), lookup(in.Remote, "VCPU"))
 }

@@ -10,9 +10,8 @@ import (
 	"github.com/computekit/computekit/platform/preset"
 )
 
-// Request holds the templates for the two calls that update a VM. An empty one
-// means that its call is not needed. They hold secrets as they are.
-// [Request.Calls] says in which order to send them.
+// Request holds the templates for the two calls that update a VM, with secrets as they are. An empty one
+// means that its call is not needed.
 type Request struct {
 	// Resize is for one.vm.resize. It has only what changes.
 	Resize string
@@ -32,17 +31,15 @@ type Call struct {
 	WaitWhile int
 }
 
-// Calls returns the calls that are needed, in the order in which to make them.
-// Your own calls for an [UnsentError] go before them, since OS/BOOT may name a
-// new disk, and CONTEXT may read a new attribute.
+// Calls returns the calls that are needed, in order. Your own calls for an [UnsentError] go before them,
+// since OS/BOOT may name a new disk, and CONTEXT may read a new attribute.
 func (r Request) Calls() []Call {
 	const hotplug, hotplugResize = 17, 66
 	calls := []Call{{"one.vm.resize", r.Resize, hotplugResize}, {"one.vm.updateconf", r.UpdateConf, hotplug}}
 	return slices.DeleteFunc(calls, func(c Call) bool { return c.Template == "" })
 }
 
-// UnsentError lists the changes that neither call of a [Request] can carry,
-// such as those of a disk, a NIC or a user attribute.
+// UnsentError lists the changes that a [Request] cannot carry, such as those of disks, NICs and user attributes.
 type UnsentError struct {
 	Changes []computeattr.Change
 }
@@ -61,57 +58,50 @@ func (e *UnsentError) Error() string {
 	return "neither one.vm.resize nor one.vm.updateconf can carry: " + strings.Join(described, ", ")
 }
 
-// UpdateRequest returns the calls that carry out a plan made with [Rules]
-// against the whole of the VM's template.
+// UpdateRequest returns the calls that carry out a plan made with [Rules] against the VM's whole template.
 //
-// If some changes need another call or a new VM, or are refused, the error is an
-// [*UnsentError], and the Request is valid for the other changes. A section
-// goes with all its changes or with none. A provider that attaches disks or NICs
-// itself checks [computeattr.Plan.Refusal] first, and finds its own changes with
-// [errors.As].
+// If some changes need another call or a new VM, or are refused, the error is an [*UnsentError], and the
+// Request is valid for the other changes. A section goes with all its changes or with none.
 func UpdateRequest(plan computeattr.Plan) (Request, error) {
-	changes, heldBack := plan.Changes(), names{}
+	in, changes := plan.Input(), plan.Changes()
+	touched, heldBack := names{}, names{}
 	for _, change := range changes {
-		name, _ := namesOf(change.Path)
+		name, key := namesOf(change.Path)
 		if change.Effect == computeattr.Refused && isAmong(name, resizedNames) {
 			return Request{}, preset.ErrorAt(change.Path, "%s", change.Advice)
 		}
+		touched[name], touched[name+"/"+key] = true, true
 		heldBack[name] = heldBack[name] || change.Effect == computeattr.Refused || change.Effect == computeattr.Replace
 	}
-	var sizes template
+	var sizes computeattr.Editor
 	var unsent []computeattr.Change
-	changed, resizes := map[string]names{}, changesAny(plan, resizedNames)
+	resizes, sent := touched["CPU"] || touched["VCPU"] || touched["MEMORY"], names{}
 	for _, change := range changes {
-		switch name, key := namesOf(change.Path); {
+		switch name, _ := namesOf(change.Path); {
 		case heldBack[name]:
 			unsent = append(unsent, change)
 		case isAmong(name, resizedNames):
-			sizes = append(sizes, attribute{name: name, text: textOf(lookup(plan.Input().Config, name))})
+			sizes.Set("/"+name, lookup(in.Config, name))
 		case isAmong(name, confNames):
-			if changed[name] == nil {
-				changed[name] = names{}
-			}
-			changed[name][key] = true
+			sent[name] = true
 		case resizes && isAmong(name, "TOPOLOGY NUMA_NODE"): // The server works these out again.
 		default:
 			unsent = append(unsent, change)
 		}
 	}
-	resize, resizeErr := sizes.forRequest()
-	conf, confErr := confTemplate(plan, changed)
+	resize, resizeErr := requestText(&sizes, in, nil)
+	conf, confErr := confTemplate(plan, sent, touched)
+	request := Request{Resize: resize, UpdateConf: conf}
 	if err := errors.Join(resizeErr, confErr); err != nil {
 		return Request{}, err
 	}
-	request := Request{Resize: resize, UpdateConf: conf}
 	if unsent != nil {
 		return request, &UnsentError{Changes: unsent}
 	}
 	return request, nil
 }
 
-// EditRequest returns the request that turns base, a document as the server has
-// it, into edited: the result of [ApplyCPU] or [EncodeMemory], say. It sends and
-// refuses as [UpdateRequest] does.
+// EditRequest is [UpdateRequest] from the server's document to an edited one, such as [ApplyCPU] gives.
 func EditRequest(base, edited computeattr.Blob) (Request, error) {
 	plan, err := preset.PlanEdit(Rules(), base, edited)
 	if err != nil {
@@ -120,77 +110,59 @@ func EditRequest(base, edited computeattr.Blob) (Request, error) {
 	return UpdateRequest(plan)
 }
 
-func changesAny(plan computeattr.Plan, list string) bool {
-	return slices.ContainsFunc(plan.Changes(), func(change computeattr.Change) bool {
-		name, _ := namesOf(change.Path)
-		return isAmong(name, list)
-	})
-}
-
-// confTemplate returns the template for one.vm.updateconf. changed has the keys
-// that change in each section, where "" stands for all of them.
-func confTemplate(plan computeattr.Plan, changed map[string]names) (string, error) {
-	if len(changed) == 0 {
+// confTemplate returns the template for one.vm.updateconf: the server's own sections, with the changes of those
+// that are sent. The merged ones would lack an encrypted password that the user does not set.
+// touched has each NAME and NAME/KEY that changes, where an empty key stands for all.
+func confTemplate(plan computeattr.Plan, sent, touched names) (string, error) {
+	if len(sent) == 0 {
 		return "", nil
 	}
-	var sections template
-	for name := range strings.FieldsSeq(confNames) {
-		if changed[name] == nil && !isAmong(name, erasedNames) {
-			continue
-		}
-		section, err := changedSection(plan, name, changed[name])
-		if err != nil {
-			return "", err
-		}
-		if len(section.keys) > 0 || name == "CONTEXT" {
-			sections = append(sections, section)
-		}
-	}
-	if sections == nil { // All is to be erased, but "" would mean no call.
-		sections = template{{name: "CPU_MODEL", isSection: true}}
-	}
-	return sections.forRequest()
-}
-
-// changedSection returns the server's own section with the changes made. The
-// merged one would lack an encrypted password that the user does not set.
-func changedSection(plan computeattr.Plan, name string, keys names) (attribute, error) {
-	in := plan.Input()
-	section, err := sectionOf(in.Remote, name)
-	if err != nil || keys == nil {
-		return section, err
-	}
-	if name == "CONTEXT" {
-		addKeysWithVariables(keys, in)
-	}
-	isChanged := func(key attribute) bool { return keys[""] || keys[key.name] }
-	merged, err := sectionOf(plan.Merged(), name)
-	merged.keys = slices.DeleteFunc(merged.keys, func(key attribute) bool { return !isChanged(key) })
-	err = cmp.Or(err, merged.spell(in))
-	section.keys = append(slices.DeleteFunc(section.keys, isChanged), merged.keys...)
-
+	in, verbatim := plan.Input(), names{}
 	// The calls for NICs go first, and outdate the ETHn keys. Under NETWORK the server writes them again.
-	if name == "CONTEXT" && changesAny(plan, "NIC NIC_ALIAS") && isOn(valueAfter(in, name, "NETWORK")) {
-		section.keys = slices.DeleteFunc(section.keys, func(key attribute) bool { return nicKey.MatchString(key.name) })
-	}
-	return section, err
-}
-
-// addKeysWithVariables has such values sent as the user wrote them, since the server may not
-// read its own expansion. It takes an ETHn key only as it has it, though.
-func addKeysWithVariables(keys names, in computeattr.Input) {
+	dropsNICKeys := (touched["NIC"] || touched["NIC_ALIAS"]) && isOn(valueAfter(in, "CONTEXT", "NETWORK"))
+	// The server may not read its own expansion of a variable, so that is sent as the user wrote it.
 	for key, value := range lookup(in.Config, "CONTEXT").Members() {
 		key = strings.ToUpper(key)
 		if variablesIn(value.Text()) != nil && checkContextText(key, value.Text(), in) == nil && !nicKey.MatchString(key) {
-			keys[key] = true
+			touched["CONTEXT/"+key] = true
 		}
 	}
+	var conf computeattr.Editor
+	for name := range strings.FieldsSeq(confNames) {
+		if name == "CONTEXT" && sent[name] {
+			conf.Set("/CONTEXT", computeattr.Blob{}) // Left out, it would keep its keys.
+		} else if !sent[name] && !isAmong(name, erasedNames) {
+			continue
+		}
+		isChanged := func(key string) bool {
+			return sent[name] && (touched[name+"/"] || touched[name+"/"+strings.ToUpper(key)])
+		}
+		for key, value := range lookup(in.Remote, name).Members() {
+			isOutdated := name == "CONTEXT" && dropsNICKeys && nicKey.MatchString(strings.ToUpper(key))
+			if !isChanged(key) && !isOutdated {
+				conf.Set(computeattr.Pointer(name, key), value)
+				verbatim[name+"/"+strings.ToUpper(key)] = true
+			}
+		}
+		for key, value := range lookup(plan.Merged(), name).Members() {
+			if isChanged(key) {
+				conf.Set(computeattr.Pointer(name, key), value)
+			}
+		}
+	}
+	text, err := requestText(&conf, in, verbatim)
+	return cmp.Or(text, "CPU_MODEL=[]\n"), err // If all is to be erased, "" would mean no call.
 }
 
-// sectionOf returns the first section of a name, which is the one that updateconf reads.
-func sectionOf(doc computeattr.Blob, name string) (attribute, error) {
-	if value := lookup(doc, name); value.Kind() == computeattr.Object {
-		return attributeOf(name, locate(doc, name), value)
+// requestText prefers template text. But a value that was stored through XML may be one that text cannot quote.
+func requestText(e *computeattr.Editor, in computeattr.Input, verbatim names) (string, error) {
+	doc, err := e.Blob()
+	if err != nil {
+		return "", err
 	}
-	return attribute{name: name, isSection: true}, nil
+	t := format(doc, in, verbatim)
+	if t.text.err != nil {
+		return t.xml.result()
+	}
+	return t.text.result()
 }

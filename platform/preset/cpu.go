@@ -23,9 +23,9 @@ func (k CPUKeys) Decode(doc computeattr.Blob) (cpu.Spec, error) {
 	var problems []error
 	values := map[cpu.Field]any{}
 	for _, field := range slices.Sorted(maps.Keys(k)) {
-		if value, isSet := Get(doc, k[field]); isSet {
+		if _, isSet := Get(doc, k[field]); isSet {
 			var err error
-			values[field], err = readField(field, k[field], value)
+			values[field], err = readField(doc, k[field], field)
 			problems = append(problems, err)
 		}
 	}
@@ -37,10 +37,10 @@ func (k CPUKeys) Decode(doc computeattr.Blob) (cpu.Spec, error) {
 }
 
 // readField returns a value in the type that the field has in a Spec.
-func readField(field cpu.Field, path string, value computeattr.Value) (any, error) {
-	switch text := strings.TrimSpace(value.Text()); field {
+func readField(doc computeattr.Blob, path string, field cpu.Field) (any, error) {
+	switch text := strings.TrimSpace(At(doc, path).Text()); field {
 	case cpu.FieldArch, cpu.FieldModel:
-		return readText(path, value)
+		return Text(doc, path)
 	case cpu.FieldNUMA, cpu.FieldDedicated:
 		if on, ok := Bool(text); ok {
 			return on, nil
@@ -58,7 +58,7 @@ func readField(field cpu.Field, path string, value computeattr.Value) (any, erro
 		}
 		return set, nil
 	}
-	return readCount(path, value)
+	return Count(doc, path)
 }
 
 // Write removes the keys of the fields that edit clears or resets, and writes those that it sets.

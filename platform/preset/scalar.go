@@ -20,10 +20,29 @@ func ErrorAt(path, format string, args ...any) error {
 	return &computeattr.Error{Path: path, Err: fmt.Errorf(format, args...)}
 }
 
-// Get is [computeattr.Blob.Get], except that a blank string is not found.
-func Get(doc computeattr.Blob, path string) (computeattr.Value, bool) {
+// Document is a [computeattr.Blob], or a Value or an Editor of one.
+type Document interface {
+	Get(pointer string) (computeattr.Value, bool)
+}
+
+// At returns the value at a path, which may be absent.
+func At(doc Document, path string) computeattr.Value {
 	value, _ := doc.Get(path)
+	return value
+}
+
+// Has reports whether there is a value at a path.
+func Has(doc Document, path string) bool { return At(doc, path).Kind() != computeattr.Absent }
+
+// Get returns the value at a path, and whether it is not blank.
+func Get(doc Document, path string) (computeattr.Value, bool) {
+	value := At(doc, path)
 	return value, !IsBlank(value)
+}
+
+// IsContainer reports whether a value is an object or an array.
+func IsContainer(value computeattr.Value) bool {
+	return value.Kind() == computeattr.Object || value.Kind() == computeattr.Array
 }
 
 // IsBlank reports whether a value is absent, or a form field left empty.
@@ -50,11 +69,7 @@ func Whole(text string) (int64, bool) {
 
 // Count returns the positive whole number at a path, or nil if there is none.
 func Count(doc computeattr.Blob, path string) (*int, error) {
-	value, _ := doc.Get(path)
-	return readCount(path, value)
-}
-
-func readCount(path string, value computeattr.Value) (*int, error) {
+	value := At(doc, path)
 	switch n, ok := Whole(value.Text()); {
 	case IsBlank(value):
 		return nil, nil
@@ -68,12 +83,8 @@ func readCount(path string, value computeattr.Value) (*int, error) {
 }
 
 // Text returns the string at a path, or "" if there is none.
-func Text(doc computeattr.Blob, path string) (string, error) {
-	value, _ := doc.Get(path)
-	return readText(path, value)
-}
-
-func readText(path string, value computeattr.Value) (string, error) {
+func Text(doc Document, path string) (string, error) {
+	value := At(doc, path)
 	if !IsBlank(value) && value.Kind() != computeattr.String && value.Kind() != computeattr.Number {
 		return "", ErrorAt(path, "must be a string, not a JSON %v", value.Kind())
 	}

@@ -8,6 +8,9 @@ import (
 	"github.com/computekit/computekit/cpu"
 )
 
+// MaxCount keeps the product of three counts within an int64.
+const MaxCount = 1 << 20
+
 // Layout is a whole topology, of which the first OnlineSockets are running.
 type Layout struct {
 	Sockets, Cores, Threads, OnlineSockets int
@@ -100,9 +103,16 @@ func (l Layout) resized(spec cpu.Spec, total int, growth Growth) Layout {
 	return l
 }
 
+// Fill returns the layout of a new guest with the counts of spec, all online.
+func Fill(spec cpu.Spec, growth Growth) Layout {
+	spec.Online = nil
+	layout, _ := One.With(spec, growth) // Only Online can be refused.
+	return layout
+}
+
 // Spread fills in the sockets and cores that follow from VCPUs, for a platform without threads.
 func Spread(spec cpu.Spec, growth Growth) cpu.Spec {
-	layout, _ := One.With(cpu.Spec{Sockets: spec.Sockets, Cores: spec.Cores, VCPUs: spec.VCPUs}, growth) // Only Online can be refused.
+	layout := Fill(cpu.Spec{Sockets: spec.Sockets, Cores: spec.Cores, VCPUs: spec.VCPUs}, growth)
 	if layout.Maximum() == Value(spec.VCPUs) {
 		spec.Sockets, spec.Cores = &layout.Sockets, &layout.Cores
 	}

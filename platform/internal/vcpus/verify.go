@@ -51,9 +51,12 @@ func (f *Findings) CheckModelName(name string) {
 	f.RefuseIf(name != "" && !pvecpu.IsModelName(name), cpu.FieldModel, "%.64q is no model name: use letters, digits, dots, dashes and underscores", name)
 }
 
+// OldModels are QEMU's first x86 models.
+const OldModels = "486 athlon core2duo coreduo kvm32 kvm64 pentium pentium2 pentium3 phenom qemu32 qemu64"
+
 // X86Models are the families that both libvirt and Proxmox have. Servers gain
 // models, so lists of them only ever cause a warning.
-const X86Models = `486 athlon core2duo coreduo kvm32 kvm64 pentium pentium2 pentium3 phenom qemu32 qemu64
+const X86Models = OldModels + `
 	Conroe Penryn Nehalem Westmere SandyBridge IvyBridge Haswell Broadwell Skylake-Client Skylake-Server
 	Cascadelake-Server Cooperlake Icelake-Client Icelake-Server SapphireRapids GraniteRapids SierraForest KnightsMill
 	Opteron_G1 Opteron_G2 Opteron_G3 Opteron_G4 Opteron_G5 EPYC EPYC-Rome EPYC-Milan EPYC-Genoa EPYC-Turin`
@@ -79,10 +82,17 @@ func (f *Findings) DoubtModel(spec cpu.Spec) {
 // IsProxmoxFlag reports whether Proxmox counts a feature as a flag, and libvirt does not.
 func IsProxmoxFlag(name string) bool { return name == "nested-virt" || strings.HasPrefix(name, "hv-") }
 
-// DoubtFlags warns of Proxmox's own flags, for a platform that places guests by their flags.
-func (f *Findings) DoubtFlags(spec cpu.Spec) {
+// DoubtNames is DoubtModel for a platform that picks a host by the guest's model and flags.
+func (f *Findings) DoubtNames(spec cpu.Spec) {
 	for _, name := range Flags(spec) {
-		f.WarnIf(IsProxmoxFlag(name), cpu.FieldFeatures, "%q is no CPU flag in libvirt, so no host offers it: nesting is vmx or svm, and Hyper-V options are set elsewhere", name)
+		f.WarnIf(IsProxmoxFlag(name), cpu.FieldFeatures,
+			"%q is no CPU flag in libvirt, so no host offers it: nesting is vmx or svm, and Hyper-V options are set elsewhere", name)
+	}
+	model := Value(spec.Model)
+	if !IsMode(model) && slices.Contains([]string{"host", "max", cpu.HostPassthrough}, strings.ToLower(model)) {
+		f.WarnIf(true, cpu.FieldModel, "%s is taken as a model name that no host offers; write host-passthrough", model)
+	} else {
+		f.DoubtModel(spec)
 	}
 }
 
