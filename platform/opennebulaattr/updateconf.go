@@ -55,7 +55,7 @@ func refuseSection(t computeattr.Transition) error {
 func checkSection(in computeattr.Input, name string) error {
 	for _, section := range []computeattr.Value{lookupAll(in.Config, name), lookupAll(in.Remote, name)} {
 		if has(section) && section.Kind() != computeattr.Object {
-			return fmt.Errorf("updateconf changes %s only as one section: write it as an object, if the VM has only one", name)
+			return fmt.Errorf("updateconf takes one %s section: write it as an object, on a VM that does not repeat it", name)
 		}
 	}
 	for other := range strings.FieldsSeq(erasedNames) {
