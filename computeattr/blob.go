@@ -6,7 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
@@ -31,12 +34,13 @@ func Parse(data []byte) (Blob, error) {
 }
 
 // MustParse is [Parse] for text in a program's source. It panics on an error.
-func MustParse(text string) Blob {
-	blob, err := Parse([]byte(text))
+func MustParse(text string) Blob { return must(Parse([]byte(text))) }
+
+func must[T any](result T, err error) T {
 	if err != nil {
-		panic("computeattr.MustParse: " + err.Error())
+		panic("computeattr: " + err.Error())
 	}
-	return blob
+	return result
 }
 
 // From returns the Blob for a map or a struct, as encoding/json writes it.
@@ -177,10 +181,7 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	return []byte(cmp.Or(v.String(), "null")), nil
 }
 
-var (
-	keyEscaper   = strings.NewReplacer("~", "~0", "/", "~1")
-	keyUnescaper = strings.NewReplacer("~0", "~", "~1", "/")
-)
+var keyEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 // Pointer returns the JSON Pointer (RFC 6901) that is made of these keys.
 func Pointer(keys ...string) string {
@@ -196,20 +197,8 @@ func Pointer(keys ...string) string {
 // SplitPointer returns the keys that a JSON Pointer is made of, such as those of
 // a [Change]'s path.
 func SplitPointer(pointer string) ([]string, error) {
-	switch {
-	case pointer == "":
-		return nil, nil
-	case pointer[0] != '/':
-		return nil, errors.New("a JSON Pointer starts with /")
+	if !jsontext.Pointer(pointer).IsValid() {
+		return nil, errors.New("a JSON Pointer starts with /, has ~ written ~0, and is valid UTF-8")
 	}
-	keys := strings.Split(pointer[1:], "/")
-	for i, key := range keys {
-		if escapes := strings.Count(key, "~"); escapes > 0 {
-			if escapes != strings.Count(key, "~0")+strings.Count(key, "~1") {
-				return nil, errors.New("in a JSON Pointer, ~ is written ~0")
-			}
-			keys[i] = keyUnescaper.Replace(key)
-		}
-	}
-	return keys, nil
+	return slices.AppendSeq(make([]string, 0, strings.Count(pointer, "/")), jsontext.Pointer(pointer).Tokens()), nil
 }

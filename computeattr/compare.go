@@ -31,19 +31,12 @@ func (p place) compare() *edit {
 		return nil
 	case p.isReset(p.config):
 		return p.record(OpRemove)
+	case p.isMissingItem():
+		return p.record(OpAdd)
 	case !p.remote.IsSet():
 		return p.add()
 	}
 	return p.compareBothSet()
-}
-
-// compareItem adds an item, or an alternative, even if all its members are
-// defaults: that it exists is the point. No echo explains its absence.
-func (p place) compareItem() *edit {
-	if p.remote.IsSet() || p.covers(unreadable, p.config) || p.isReset(p.config) || p.readsAs() {
-		return p.compare()
-	}
-	return p.record(OpAdd)
 }
 
 func (p place) compareBothSet() *edit {
@@ -207,10 +200,12 @@ func (p place) add() *edit {
 // drop plans a value that Config does not set. If Previous did, the user's own
 // part of it is removed.
 func (p place) drop() *edit {
-	if !p.isAbandoned() {
+	switch {
+	case !p.isAbandoned() || p.isMissingItem():
 		return p.dropMasks()
-	}
-	if p.startsWriteOnly(p.previous) {
+	case p.isItem && !p.outlivesConfig():
+		return p.record(OpRemove) // It goes with the members that the server added.
+	case p.startsWriteOnly(p.previous):
 		return p.compareWriteOnly()
 	}
 	// A property string goes whole. Its parts describe one thing, such as a NIC, and
@@ -238,17 +233,6 @@ func (p place) drop() *edit {
 		return p.record(OpRemove)
 	}
 	return nil
-}
-
-// dropItem removes a list item whole, with the fields that the server added.
-func (p place) dropItem() *edit {
-	if !p.isAbandoned() || !p.remote.IsSet() {
-		return p.dropMasks()
-	}
-	if p.outlivesConfig() {
-		return p.drop()
-	}
-	return p.record(OpRemove)
 }
 
 // outlivesConfig reports whether a dropped value stays, although a later rule

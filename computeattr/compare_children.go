@@ -28,7 +28,7 @@ func (c *childPairs) compare() *edit {
 			c.dropAbandoned(c.enter(&c.previous, i, child))
 		}
 	}
-	if !p.inWriteOnly && p.reaches(writeOnly) {
+	if p.mayHoldMasks() {
 		c.dropUnclaimedMasks()
 	}
 	c.carryUnits(&c.remote, &c.config)
@@ -65,11 +65,7 @@ func (c *childPairs) compareConfigured(m member) {
 		c.addEditOfRemote(c.displace(m, displaced), &m)
 		return
 	}
-	compare := place.compareItem
-	if c.shape == object {
-		compare = place.compare
-	}
-	e := compare(m.place)
+	e := m.compare()
 	c.addEditOfRemote(e, &m)
 	if e == nil || m.remote.IsSet() {
 		return
@@ -83,14 +79,9 @@ func (c *childPairs) compareConfigured(m member) {
 }
 
 func (c *childPairs) dropAbandoned(m member) {
-	if m.config.IsSet() || !c.claimRemote(&m) || !c.view(&m) {
-		return
-	}
-	m.config = node{}
-	if c.shape == object {
+	if !m.config.IsSet() && c.claimRemote(&m) && c.view(&m) {
+		m.config = node{}
 		c.addEditOfRemote(m.drop(), &m)
-	} else {
-		c.addEditOfRemote(m.dropItem(), &m)
 	}
 }
 

@@ -239,7 +239,7 @@ func (w partsWalk) needOfChildren(p place, sh shape) (n need) {
 			continue
 		}
 		if c.view(&m) {
-			part := inner.needOfChild(m.place, sh)
+			part := inner.needOfChild(m.place)
 			c.addEdit(part.keptDrift, target, m.name)
 			n = n.and(part)
 		}
@@ -250,13 +250,12 @@ func (w partsWalk) needOfChildren(p place, sh shape) (n need) {
 }
 
 // needOfChild returns nothing for drift that stays, but the edit that keeps it.
-func (w partsWalk) needOfChild(p place, container shape) need {
-	isNewItem := func() bool { return container != object && !p.remote.IsSet() }
-	if !isNewItem() && p.echoExplains() || p.readsAs() {
+func (w partsWalk) needOfChild(p place) need {
+	if p.echoExplains() || p.readsAs() {
 		p.remote = p.config // Write-only values inside may still differ.
 	}
 	isUnedited := w.mayKeepDrift && p.isUnedited()
-	if isUnedited || isNewItem() {
+	if isUnedited || p.isMissingItem() {
 		w.mayKeepDrift = false // It stays or changes as a whole.
 	}
 	n := w.needOfValue(p)

@@ -7,7 +7,7 @@ import (
 
 // alternativesTo returns the names of the members that OneOf excludes beside this one.
 func (c *childPairs) alternativesTo(m *member) (names []string) {
-	if c.at.alternatives == nil || c.shape != object || m.isReset(m.config) {
+	if c.at.alternatives == nil || m.isItem || m.isReset(m.config) {
 		return nil
 	}
 	isOwn := func(name string) bool { return c.at.isSameKey(name, m.name) }
@@ -52,12 +52,18 @@ type swap struct {
 	isKept bool
 }
 
+// besideAlternative returns a member that must be there, and whose absence is not the one that Echo saw.
+func (p place) besideAlternative() place {
+	p.echo, p.isItem = node{}, true
+	return p
+}
+
 func (c *childPairs) swapOf(p place, displaced []int) swap {
 	if !p.isUnedited() {
 		return swap{isEdit: true}
 	}
-	p.echo = node{} // Beside another alternative, its absence is not the one that Echo saw.
-	isKept := p.keepsDrift(place.compareItem)
+	p = p.besideAlternative()
+	isKept := p.keepsDrift()
 	for i, other := range c.remote.In.Children() {
 		if slices.Contains(displaced, i) {
 			removal := p.under(c.at.child(other.Key())).with(sides{remote: other})
@@ -73,8 +79,7 @@ func (c *childPairs) displace(m member, displaced []int) *edit {
 	for _, position := range displaced {
 		put(&c.displaced, position, s)
 	}
-	m.echo = node{}
-	e := m.compareItem()
+	e := m.besideAlternative().compare()
 	for _, change := range m.changes[m.changesBefore:] {
 		change.isDrift = change.isDrift || s.isKept
 	}
@@ -91,7 +96,6 @@ func (c *childPairs) dropStandIns(m *member) {
 	}
 }
 
-// dropDisplaced removes the members that give way, whole.
 func (c *childPairs) dropDisplaced() {
 	for i, child := range c.remote.In.Children() {
 		if s, ok := c.displaced[i]; ok {

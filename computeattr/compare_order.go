@@ -20,10 +20,7 @@ func (c *childPairs) watchesOrder() bool {
 // isReordered reports whether the order of the user's items is a change, and
 // whether that is the user's own edit.
 func (c *childPairs) isReordered(l *lineup) (isChange, isEdit bool) {
-	isEdit = !l.inOrder(inConfig, inPrevious)
-	if c.at.knowsApplied {
-		isEdit = !l.inOrder(inConfig, inApplied)
-	}
+	isEdit = !l.inOrder(inConfig, c.at.lastSent())
 	switch {
 	case l.inOrder(inConfig, inRemote):
 		return false, false
@@ -103,10 +100,9 @@ func (c *childPairs) arranged(l *lineup, edits *edit, moves bool) node {
 			items = append(items, valueOf(it))
 		}
 	}
-	return listLike(c.remote.In, slices.DeleteFunc(append(items, before[nil]...), func(item node) bool { return !item.Exists() }))
+	return listLike(c.remote.In, append(items, before[nil]...))
 }
 
-// afterEdits returns a function that gives an item's value once the edits of its list are made.
 func afterEdits(edits *edit) func(*listItem) node {
 	edited := map[node]*edit{}
 	for _, e := range cmp.Or(edits, &edit{}).Children {
@@ -117,6 +113,7 @@ func afterEdits(edits *edit) func(*listItem) node {
 
 // listLike writes items as an array or, if like is an object, under keys that count from its least.
 func listLike(like node, items []node) node {
+	items = slices.DeleteFunc(items, func(item node) bool { return !item.Exists() })
 	if !like.IsObject() {
 		return arrayOf(items...)
 	}
@@ -196,10 +193,8 @@ func (c *childPairs) projectOrder(projected *edit) *edit {
 	valueOf := afterEdits(projected)
 	var items []node
 	for _, it := range l.lists[inRemote] {
-		if own := it.row[inConfig]; own != nil {
-			if value := valueOf(own); value.IsSet() {
-				items = append(items, value)
-			}
+		if it.row.has(inConfig) {
+			items = append(items, setOrAbsent(valueOf(it.row[inConfig])))
 		}
 	}
 	return &edit{Value: listLike(c.at.config, items)}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/computekit/computekit/computeattr/internal/jsontree"
 )
@@ -107,8 +106,6 @@ func (e *Editor) namesOf(pointer string) (_ []string, ok bool) {
 		err = errors.New("the pointer must name a value inside the Blob")
 	case len(names) > jsontree.MaxDepth:
 		err = fmt.Errorf("the pointer is deeper than the limit of %d levels", jsontree.MaxDepth)
-	case !utf8.ValidString(pointer):
-		err = errors.New("the pointer is invalid UTF-8")
 	}
 	if err != nil {
 		e.Fail(&Error{Path: pointer, Err: err})
@@ -127,7 +124,6 @@ type draft struct {
 
 func (d *draft) reset(value node) { *d = draft{value: value, rawKey: d.rawKey} }
 
-// find returns the draft at a path, or nil.
 func (d *draft) find(names ...string) *draft {
 	if d == nil || len(names) == 0 {
 		return d

@@ -62,10 +62,8 @@ func (p place) wouldHarm() bool { return p.needByRule().effect.harms() }
 // made the one of the other and lost nothing. It fails for a value whose parts are
 // judged one by one.
 func (p place) echoEvidence() (_ evidence.Kind, ok bool) {
-	if !p.Echo || p.inWriteOnly || !p.config.IsSet() || !p.echo.Exists() || p.config.Raw() == p.remote.Raw() {
-		return evidence.Same, false
-	}
-	if !p.covers(echoed, p.config) || p.isJudgedInParts() || !p.isAsLastApplyLeftIt() {
+	mayBeRewritten := p.config.IsSet() && p.echo.Exists() && p.config.Raw() != p.remote.Raw() && !p.isMissingItem()
+	if !mayBeRewritten || !p.covers(echoed, p.config) || p.isJudgedInParts() || !p.isAsLastApplyLeftIt() {
 		return evidence.Same, false
 	}
 	kind := p.judge(p.config, p.remote)
@@ -146,14 +144,15 @@ func (j judging) value(at *scope, sent, got node) evidence.Kind {
 	case !got.Exists() && isScalar(at.defaultValue):
 		return j.value(at, sent, at.defaultValue)
 	}
-	if inner := at.insides(sides{config: sent, remote: got}); inner.config.Exists() && (inner.remote.Exists() || !got.Exists()) {
-		if !got.Exists() && at.Embedded == Properties {
+	inner, isAbsent := at.insides(sides{config: sent, remote: got}), !got.Exists()
+	if inner.config.Exists() && (inner.remote.Exists() || isAbsent) {
+		if isAbsent && at.Embedded == Properties {
 			return evidence.MissingItem // Such a string describes one thing, such as a NIC that was never made.
 		}
 		sent, got = inner.config, inner.remote
 	}
 	sentShape, gotShape := at.shapesOf(sent, got)
-	switch isAbsent := !got.Exists(); {
+	switch {
 	case sentShape == scalar && gotShape == scalar:
 		return at.judgeTexts(at.comparedText(sent), at.comparedText(got))
 	case sentShape == object && (gotShape == object || isAbsent):
@@ -241,10 +240,10 @@ func (j judging) items(at *scope, sent, got node) (kind evidence.Kind) {
 	}
 	for _, it := range l.lacking(inConfig, inRemote) {
 		isRepeat := !it.value.IsContainer() && held[it.value.Raw()]
-		kind = max(kind, evidence.Order)
 		if !isRepeat && !item.covers(unreadable, it.value) {
 			return evidence.MissingItem
 		}
+		kind = max(kind, evidence.Order)
 	}
 	return kind
 }

@@ -17,6 +17,8 @@ func (r Rules) Unmask(known, remote Blob) (Blob, error) {
 	return top.result(top.restored(known.root(), remote.root()))
 }
 
+func (p *place) mayHoldMasks() bool { return !p.inWriteOnly && p.reaches(writeOnly) }
+
 // startsWriteOnly reports whether a value is write-only, and Previous does not yet stand in for Remote.
 func (p *place) startsWriteOnly(n node) bool { return !p.inWriteOnly && p.covers(writeOnly, n) }
 
@@ -24,7 +26,7 @@ func (p *place) startsWriteOnly(n node) bool { return !p.inWriteOnly && p.covers
 // merged document gets Config's value and not Remote's.
 func (p place) compareWriteOnly() *edit {
 	mark := len(p.changes)
-	p.inWriteOnly = true
+	p.inWriteOnly, p.isItem = true, false
 	switch {
 	case !p.config.IsSet() && p.isReset(p.previous): // It was removed then.
 	case p.isReset(p.config) && !p.previous.IsSet() && !p.resetIsDone(p.remote):
@@ -48,7 +50,7 @@ func (p place) compareWriteOnly() *edit {
 // compared whole are as they were in Previous.
 func (p place) sameWriteOnly() bool {
 	hasNoParts := isScalar(p.config) && !p.isWrapped(p.config) || p.shapeOf(p.config) == unorderedList
-	if p.inWriteOnly || !p.reaches(writeOnly) || hasNoParts {
+	if !p.mayHoldMasks() || hasNoParts {
 		return true
 	}
 	config := p.asSent(p.config)
@@ -57,7 +59,7 @@ func (p place) sameWriteOnly() bool {
 
 // keepWhole leaves Remote's value as it is, but for the write-only values in it.
 func (p place) keepWhole() *edit {
-	if p.inWriteOnly || !p.reaches(writeOnly) {
+	if !p.mayHoldMasks() {
 		return nil
 	}
 	if p.config.IsContainer() {
@@ -68,13 +70,10 @@ func (p place) keepWhole() *edit {
 
 // dropMasks takes write-only values out of a part of Remote that stays as it is.
 func (p place) dropMasks() *edit {
-	if p.inWriteOnly {
-		return nil
-	}
-	return quiet(p.restore(writeOnly, node{}, p.remote))
+	p.config = node{}
+	return p.keepWhole()
 }
 
-// restored returns remote with known's write-only values in place of its own.
 func (p place) restored(known, remote node) node {
 	return p.restore(writeOnly, known, remote).Apply(remote)
 }

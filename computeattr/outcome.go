@@ -40,10 +40,10 @@ type Outcome struct {
 func (r Rules) Outcome(in Input, after Blob) (Outcome, error) {
 	was := r.start(in)
 	is := r.start(Input{Previous: in.Config, Config: in.Config, Applied: in.Config, Remote: after, Echo: after})
-	if was.err != nil && !in.Remote.IsEmpty() {
-		return Outcome{}, was.err
-	} else if was.err != nil { // Prepare may refuse the read before a create, which is none.
+	if was.err != nil && in.Remote.IsEmpty() { // Prepare may refuse the read before a create, which is none.
 		was = place{sides: sides{config: is.config}, scope: is.scope, walk: &walk{}}
+	} else if was.err != nil {
+		return Outcome{}, was.err
 	}
 	o := outcomeWalk{trimsAll: !is.reaches(readFrom|oneOf) && is.Prepare == nil}
 	echo, applied := o.judgeValue(was, is, true)
@@ -139,7 +139,7 @@ func (p place) isTaken() bool {
 	now := p.judgeStrictly(p.config, p.remote)
 	if !p.isEdited() {
 		// With no earlier echo, this read is the first. Drift that was kept was never sent, though.
-		return !p.keepsDrift(place.compare) && (!p.knowsEcho || now.IsBeyondDoubt())
+		return !p.keepsDrift() && (!p.knowsEcho || now.IsBeyondDoubt())
 	}
 	before := evidence.Same
 	if p.applied.IsSet() && p.holdsEcho() {
@@ -151,13 +151,13 @@ func (p place) isTaken() bool {
 // judgeMissing is judgeValue for an item, or an alternative, that the read lacks. No
 // echo explains that, so it stays a change.
 func (o *outcomeWalk) judgeMissing(was, is place) (echo, applied *edit) {
-	is.echo = node{}
-	if !is.itemDiffers() {
+	is.echo, is.isItem, was.isItem = node{}, true, true
+	if !is.differs() {
 		return nil, nil
 	}
 	was.previous = was.config
 	switch {
-	case isAsBefore(was, is) && was.itemDiffers():
+	case isAsBefore(was, is) && was.differs():
 		return o.holdBack(was, is)
 	case isPosition(is.name) || isScalar(is.config):
 		o.Ignored = append(o.Ignored, is.pointer())
@@ -270,7 +270,7 @@ func (o *outcomeWalk) judgeChild(g *beforeAndAfter, then, now member, trims bool
 		then.echo = then.config
 	}
 	then.scope = now.scope // Either read may show that the value has a unit.
-	if !now.remote.IsSet() && (after.shape != object || isDisplaced || after.isBareWord(now.config)) {
+	if !now.remote.IsSet() && (now.isItem || isDisplaced || after.isBareWord(now.config)) {
 		echo, applied = o.judgeMissing(then.place, now.place)
 		if g.hasStrangers && (echo == nil || !echo.Value.IsSet()) {
 			echo = &edit{Value: now.config} // The next plan would otherwise take one of those for this item.

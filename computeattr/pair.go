@@ -121,7 +121,7 @@ func (p place) pairWithoutHistory(sh shape) childPairs {
 
 // enter returns the child at position i of the side that leads, with its counterparts.
 func (c *childPairs) enter(lead *side, i int, child node) (m member) {
-	m.name, m.changesBefore = lead.In.NameOf(i, child), len(c.at.changes)
+	m.name, m.isItem, m.changesBefore = lead.In.NameOf(i, child), c.shape != object, len(c.at.changes)
 	m.scope, m.walk, m.parent, m.inWholeValue = c.child(m.name), c.at.walk, c.at, c.at.inWholeValue
 	lead.Found = i
 	if c.shape == keyedList {
@@ -161,7 +161,7 @@ func (c *childPairs) accountForMissingEcho(m *member) {
 	if c.shape == keyedList && m.Echo && wasSentAndIsGone && c.echo.In.Exists() {
 		c.findRewritten(m)
 	}
-	isLateItem := c.shape != object && m.remote.IsSet()
+	isLateItem := m.isItem && m.remote.IsSet()
 	if c.isEchoComplete && !m.echo.Exists() && !isLateItem && !c.isBareWord(m.config) {
 		m.echo = jsontree.NullValue
 	}

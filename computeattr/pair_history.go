@@ -11,13 +11,12 @@ import (
 // lists that differ in only one way, by the user's edit, the server's spelling
 // or drift.
 
-// followsItems reports whether a list is paired by what its items hold, and not by position.
 func (c *childPairs) followsItems() bool {
 	switch {
 	case c.shape == undeclaredList:
 		wanted := c.config.In.Raw()
 		isAsSent := wanted == c.remote.In.Raw() && wanted == c.applied.In.Raw() && wanted == c.previous.In.Raw()
-		return c.applied.In.Exists() && c.at.reaches(echoed) && !isAsSent
+		return c.applied.In.Exists() && !isAsSent
 	case c.shape != indexedList || !c.at.Ranked:
 		return false
 	}
@@ -25,11 +24,15 @@ func (c *childPairs) followsItems() bool {
 	return c.at.knowsApplied || c.at.Identify != nil || c.previous.In.Raw() != c.remote.In.Raw()
 }
 
-func (c *childPairs) lineUpByHistory() *lineup {
-	l, sent := c.newLineup(), inPrevious
-	if c.at.knowsApplied {
-		sent = inApplied
+func (w *walk) lastSent() document {
+	if w.knowsApplied {
+		return inApplied
 	}
+	return inPrevious
+}
+
+func (c *childPairs) lineUpByHistory() *lineup {
+	l, sent := c.newLineup(), c.at.lastSent()
 	if c.echo.In.Exists() {
 		l.follow(inApplied, inEcho, match.Stored)
 		l.follow(inEcho, inRemote, match.Reread)
@@ -95,7 +98,6 @@ func (l *lineup) joinByPosition() {
 	}
 }
 
-// mayBeOne is false for items that Identify tells apart.
 func (l *lineup) mayBeOne(a, b *listItem) bool {
 	kind, name := l.identify(a)
 	otherKind, otherName := l.identify(b)

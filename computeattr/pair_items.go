@@ -15,7 +15,6 @@ type row [documents]*listItem
 
 func (r *row) has(d document) bool { return r[d] != nil }
 
-// listItem is an item of one document's list.
 type listItem struct {
 	value node
 	// position is its place in the text. number is the same in an array, and its

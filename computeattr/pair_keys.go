@@ -19,7 +19,6 @@ func findFolded(s *lookup, name string) (found node, ambiguous bool) {
 	return found, ambiguous
 }
 
-// itemKey is one entry of KeyedBy.
 type itemKey struct {
 	name    string
 	item    *scope
@@ -100,13 +99,12 @@ var errNotPositions = errors.New(`the keys of an indexed list are positions: "0"
 
 // checkIdentity reports why a child of Config cannot be told from its siblings.
 func (c *childPairs) checkIdentity(m *member) error {
-	if c.shape == object && !c.at.FoldKeys || m.covers(ignored, m.config) {
+	switch {
+	case !m.isItem && !c.at.FoldKeys || m.covers(ignored, m.config):
 		return nil
-	}
-	if !isPosition(m.name) && c.shape != object {
+	case m.isItem && !isPosition(m.name):
 		return errNotPositions
-	}
-	if c.shape != keyedList && c.shape != object {
+	case m.isItem && c.shape != keyedList:
 		return nil
 	}
 	switch self, repeated := c.find(&c.config, m, m.config); {
@@ -125,7 +123,6 @@ func (c *childPairs) checkIdentity(m *member) error {
 	return nil
 }
 
-// checkRemote fails if m could be either of two children of Remote.
 func (c *childPairs) checkRemote(m *member) {
 	if m.ambiguous {
 		m.fail(c.ambiguity("the remote document"))

@@ -36,7 +36,6 @@ func (p *place) anyLoneItem() bool {
 // comparesInside reports whether the values are unwrapped before they are compared.
 func (p *place) comparesInside() bool { return p.isWrapped(p.config) || p.anyLoneItem() }
 
-// unwrap returns the document that a wrapped value holds.
 func (s *scope) unwrap(n node) (node, error) {
 	switch {
 	case s.Embedded == "":
@@ -153,7 +152,6 @@ func (s *scope) inside(n node) node {
 	return node{}
 }
 
-// opened returns what is inside n, or else n.
 func (s *scope) opened(n node) node { return cmp.Or(s.inside(n), n) }
 
 func (p place) open() place { return p.with(p.each(p.opened)) }

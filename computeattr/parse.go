@@ -29,21 +29,19 @@ type Error struct {
 
 // Error returns the place, then the cause.
 func (e *Error) Error() string {
-	var message strings.Builder
-	if e.Line > 0 {
-		fmt.Fprintf(&message, "line %d, column %d: ", e.Line, e.Column)
-	}
+	message := fmt.Sprint(e.Err)
 	if e.Path != "" {
-		message.WriteString(e.Path + ": ")
+		message = e.Path + ": " + message
 	}
-	fmt.Fprint(&message, e.Err)
-	return message.String()
+	if e.Line > 0 {
+		return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, message)
+	}
+	return message
 }
 
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }
 
-// errorAt returns the cause with the line and column of an offset in data.
 func errorAt(data []byte, offset int, cause error) *Error {
 	line, column := text.Place(data[:min(offset, len(data))])
 	return &Error{Line: line, Column: column, Err: cause}

@@ -16,7 +16,6 @@ var exclusiveFields = []fields{
 	named("ranked", "keyed_by"), named("embedded", "quantity"), named("read_from", "unit_from"),
 }
 
-// check reports why r, which sets these fields, makes no sense.
 func (r *Rule) check(set fields) error {
 	if set == 0 && len(r.Off) == 0 {
 		return errors.New(`it sets nothing: false is the same as unset in Go, so switch a field off by naming it in Off`)

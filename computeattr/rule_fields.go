@@ -80,7 +80,6 @@ func (f fields) names() (names []string) {
 
 func (r *Rule) field(i int) reflect.Value { return reflect.ValueOf(r).Elem().Field(i) }
 
-// sets returns the settings that r has.
 func (r *Rule) sets() (set fields) {
 	for i := range settings.all() {
 		if !r.field(i).IsZero() {

@@ -28,7 +28,6 @@ const maxPathSize = 16 << 10
 
 var segmentUnescaper = strings.NewReplacer("~0", "~", "~1", "/", "~2", "*")
 
-// parsePath reads a JSON Pointer with stars.
 func parsePath(path string) (segments []segment, err error) {
 	switch {
 	case path == "":
@@ -101,8 +100,7 @@ type branch struct {
 	// keyBits has the bit of every key that could be in exact. It spares most keys the maps.
 	keyBits uint64
 
-	// Of the entries that end here: what they set, and the last to set or clear each field.
-	sets fields
+	// Of the entries that end here: the last to set or clear each field.
 	last ranks
 	// Of those that end here or further on: what they set, and the last to clear each field.
 	reachable   fields
@@ -118,7 +116,6 @@ func keyBit(key string) uint64 {
 
 var oneEffect = named("effect", "effect_of")
 
-// compile checks the rules, and builds their tree.
 func compile(rules []Rule) (*ruleTree, error) {
 	tree, groupsAt := &ruleTree{}, map[string][][]string{}
 	for i := range rules {
@@ -157,7 +154,6 @@ func (t *ruleTree) add(path []segment, e entry) {
 		at.reachable |= e.sets
 		at.lastToClear.put(e.clears, number)
 		if len(path) == 0 {
-			at.sets |= e.sets
 			at.last.put(e.sets|e.clears, number)
 			return
 		}

@@ -65,13 +65,7 @@ func ParseRules(data []byte) (Rules, error) {
 }
 
 // MustRules is [NewRules] for rules in a program's source. It panics on an error.
-func MustRules(rules ...Rule) Rules {
-	compiled, err := NewRules(rules...)
-	if err != nil {
-		panic("computeattr.MustRules: " + err.Error())
-	}
-	return compiled
-}
+func MustRules(rules ...Rule) Rules { return must(NewRules(rules...)) }
 
 // Extend returns these rules followed by more, which win where they overlap.
 func (r Rules) Extend(more ...Rule) (Rules, error) {
@@ -83,13 +77,7 @@ func (r Rules) Extend(more ...Rule) (Rules, error) {
 }
 
 // MustExtend is [Rules.Extend] for rules in a program's source. It panics on an error.
-func (r Rules) MustExtend(more ...Rule) Rules {
-	extended, err := r.Extend(more...)
-	if err != nil {
-		panic("computeattr.MustExtend: " + err.Error())
-	}
-	return extended
-}
+func (r Rules) MustExtend(more ...Rule) Rules { return must(r.Extend(more...)) }
 
 // Forbid returns these rules with every change refused that has one of the
 // effects. With [PowerCycle] no update restarts a machine, and with [Replace] none
@@ -99,7 +87,8 @@ func (r Rules) Forbid(effects ...Effect) Rules {
 		return r
 	}
 	extended, err := r.Extend(Rule{Forbid: slices.Concat(r.rootScope().Forbid, effects)})
-	if r.err = err; err != nil {
+	if err != nil {
+		r.err = err
 		return r
 	}
 	return extended

@@ -32,9 +32,8 @@ type scope struct {
 type treeState struct {
 	cache    *scopeCache
 	branches []*branch
-	winners  ranks  // the entry that decides each field
-	handed   fields // the inherited fields that any entry has set, here or above
-	unwraps  int    // how many embedded strings the path has entered
+	winners  ranks // the entry that decides each field
+	unwraps  int   // how many embedded strings the path has entered
 
 	keyBits       uint64 // of all the branches
 	namedChildren sync.Map
@@ -121,7 +120,7 @@ func (s *scope) branchesNaming(name string) (matching []*branch) {
 
 // step returns the scope of a child that matches the stars, and these branches too.
 func (s *scope) step(matching []*branch) *scope {
-	next := &treeState{cache: s.cache, winners: s.winners, handed: s.handed, unwraps: s.unwraps}
+	next := &treeState{cache: s.cache, winners: s.winners, unwraps: s.unwraps}
 	next.winners.put(settings&^inherited, 0)
 	if s.Embedded != "" {
 		next.unwraps++
@@ -135,7 +134,6 @@ func (s *scope) step(matching []*branch) *scope {
 	next.activate(matching)
 
 	key, _ := binary.Append([]byte{byte(next.unwraps)}, binary.NativeEndian, next.winners[:]) // Numbers always encode.
-	key = binary.AppendUvarint(key, uint64(next.handed))
 	for _, b := range next.branches {
 		key = binary.AppendUvarint(key, uint64(b.id))
 	}
@@ -153,7 +151,6 @@ func (t *treeState) activate(matching []*branch) {
 		b := matching[i]
 		matching = append(matching, b.exact[anySegments]...)
 		t.winners.raise(&b.last)
-		t.handed |= b.sets & inherited
 		t.keyBits |= b.keyBits
 	}
 	slices.SortFunc(matching, func(a, b *branch) int { return a.id - b.id })
@@ -165,7 +162,7 @@ func (t *treeState) newScope(excluded fields) *scope {
 	if t.unwraps >= maxUnwraps {
 		excluded |= embedded
 	}
-	s := &scope{treeState: t, reachable: t.handed}
+	s := &scope{treeState: t}
 	var lastToClear ranks
 	for _, b := range t.branches {
 		s.reachable |= b.reachable
@@ -196,13 +193,12 @@ func (t *treeState) newScope(excluded fields) *scope {
 	return s
 }
 
-// take sets or clears the field with index i, as an entry does.
 func (s *scope) take(i int, from *entry, excluded fields) {
 	field := fields(1) << i
 	if from.clears&field != 0 {
 		s.cleared, s.exceptions = s.cleared|field, s.exceptions|field
 	} else if excluded&field == 0 {
-		s.set |= field
+		s.set, s.reachable = s.set|field, s.reachable|field
 		s.field(i).Set(from.field(i))
 	}
 	switch field {

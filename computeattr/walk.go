@@ -38,6 +38,9 @@ type place struct {
 	parent *place
 	// name is the key or index, and formerName the one in Previous, where that may be another.
 	name, formerName string
+	// isItem is set for a list item, or the like, which says something by being there.
+	// It is added even if all its members are defaults, and is removed whole.
+	isItem bool
 	// inWholeValue is set inside a value that changes whole, so that no drift in it is kept.
 	inWholeValue bool
 	// lookups serve the values beneath a container that are read from elsewhere.
@@ -95,12 +98,13 @@ func (w *walk) result(document node) (Blob, error) {
 	return Blob{document}, nil
 }
 
-// fail keeps the first error, with the path at which it arose.
 func (p *place) fail(cause error) {
 	if cause != nil && p.err == nil {
 		p.err = &Error{Path: p.pointer(), Err: cause}
 	}
 }
+
+func (p *place) isMissingItem() bool { return p.isItem && !p.remote.IsSet() }
 
 func (p place) with(v sides) place {
 	p.sides = v
@@ -131,25 +135,24 @@ func (p *place) pointer() string { return Pointer(p.names(inConfig)...) }
 // A refresh and an outcome ask what a plan would say of one value. They compare it
 // in a walk of its own, and look at what that has found.
 
-func (p place) try(compare func(place) *edit) *walk {
+func (p place) try() *walk {
 	p.walk = &walk{input: p.input, knowsApplied: p.knowsApplied, inWriteOnly: p.inWriteOnly}
-	compare(p)
+	p.compare()
 	return p.walk
 }
 
-func (w *walk) foundAnything() bool { return len(w.changes) > 0 || w.err != nil }
-
 // differs reports whether Remote's value needs a change, or cannot even be compared.
-func (p place) differs() bool { return p.try(place.compare).foundAnything() }
-
-func (p place) itemDiffers() bool { return p.try(place.compareItem).foundAnything() }
+func (p place) differs() bool {
+	trial := p.try()
+	return len(trial.changes) > 0 || trial.err != nil
+}
 
 // keepsDrift reports whether a comparison finds only drift that stays.
-func (p place) keepsDrift(compare func(place) *edit) bool {
+func (p place) keepsDrift() bool {
 	if !p.knowsApplied || p.inWholeValue || !p.reaches(keepDrift) {
 		return false
 	}
-	trial := p.try(compare)
+	trial := p.try()
 	trial.finishSince(0, nil)
 	isOnlyDrift := trial.allSince(0, func(change *pendingChange) bool { return change.isDrift })
 	return isOnlyDrift && len(trial.changes) > 0 && trial.err == nil

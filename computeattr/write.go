@@ -40,7 +40,6 @@ func (change *pendingChange) path() []string {
 	return change.names(inPrevious)
 }
 
-// newChange notes a change of the whole value at this place.
 func (p place) newChange(op Op) *pendingChange {
 	change := &pendingChange{place: p, op: op, isWriteOnly: p.inWriteOnly, edit: edit{Remove: op == OpRemove}}
 	change.isLoss, p.changes = p.config.IsSet() && p.isAsLastApplyLeftIt(), append(p.changes, change)

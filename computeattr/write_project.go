@@ -35,7 +35,7 @@ func (p place) project() *edit {
 	}
 	// These change as one, so their drift is kept as one.
 	if !p.inWholeValue && (!p.remote.IsSet() || p.shapeOf(p.config) == undeclaredList) {
-		if p.keepsDrift(place.compare) {
+		if p.keepsDrift() {
 			return nil
 		}
 		p.inWholeValue = !p.isEdited()
@@ -59,8 +59,10 @@ func (p place) project() *edit {
 }
 
 func (p place) projectWhole() *edit {
-	if !p.differs() || p.keepsDrift(place.compare) {
+	if !p.differs() || p.keepsDrift() {
 		return nil
+	} else if p.isMissingItem() {
+		return &edit{Remove: true} // Its write-only values are gone with it.
 	}
 	value := setOrAbsent(p.restore(unreadable, p.config, p.remote).Apply(p.remote))
 	if jsontree.Equal(value, p.config) {
@@ -95,7 +97,7 @@ func (p *place) hasParts() bool {
 	case p.comparesInside():
 		return false
 	case !p.remote.IsSet():
-		return !p.defaultValue.Exists() && p.hasSharedMembers(p.config)
+		return !p.isItem && !p.defaultValue.Exists() && p.hasSharedMembers(p.config)
 	}
 	return sh == remoteShape && p.isTakenApart(sh)
 }
@@ -128,23 +130,15 @@ func (c *childPairs) project() *edit {
 }
 
 func (c *childPairs) projectChild(m member) *edit {
-	var isKept bool
 	switch displaced := c.displacedBy(&m); {
 	case c.shape == undeclaredList && m.differsInNull():
 		return &edit{Value: cmp.Or(m.restored(node{}, m.remote), jsontree.NullValue)}
-	case !m.config.IsSet():
+	case !m.config.IsSet() || displaced != nil && c.swapOf(m.place, displaced).isKept:
 		return nil
 	case displaced != nil:
-		isKept = c.swapOf(m.place, displaced).isKept
-	case c.shape != object && !m.remote.IsSet() && m.itemDiffers() && !m.covers(writeOnly, m.config):
-		isKept = m.keepsDrift(place.compareItem)
-	default:
-		return m.project()
+		return &edit{Remove: true}
 	}
-	if isKept {
-		return nil
-	}
-	return &edit{Remove: true}
+	return m.project()
 }
 
 // keepPositions turns the removal of an item into a null, unless all the items

@@ -48,63 +48,64 @@ func (r possibleScopes) child(name string, hasItsShape bool) (children possibleS
 	return children
 }
 
-// editChildren gathers the edits of a container's children.
-func (r possibleScopes) editChildren(n node, hasItsShape bool, editOf func(possibleScopes, node) *edit) *edit {
-	var edits []*edit
-	for i, child := range n.Children() {
-		name := n.NameOf(i, child)
-		if e := editOf(r.child(name, hasItsShape), child); e != nil {
-			edits = append(edits, e.At(child, name))
-		}
-	}
-	return jsontree.Within(edits)
-}
-
-// editInside edits the document in a wrapped value. If that cannot be taken apart
-// or put together it fails, since there is then no telling where the secret is.
-func (s *scope) editInside(n node, editOf func(document node, hasItsShape bool) *edit) (_ *edit, ok bool) {
-	document, err := s.unwrap(n)
-	if err != nil {
-		return nil, false
-	}
-	inner := editOf(document, s.Embedded != JSON)
-	if inner == nil {
-		return nil, true
-	}
-	wrapped, err := s.wrap(inner.Apply(document), n)
-	return &edit{Value: wrapped}, err == nil
-}
-
 // hasSecretItems is asked about a scalar, which may stand in place of a list.
 func (s *scope) hasSecretItems() bool { return s.cleared&sensitive == 0 && s.child("0").Sensitive }
 
-// holdsSecret reports whether any part of n is sensitive.
 func (s *scope) holdsSecret(n node) bool {
 	return s.reaches(sensitive) && possibleScopes{s}.hide(n, false) != nil
 }
 
 // hide returns the edit that makes a value fit to print.
 func (r possibleScopes) hide(n node, hasItsShape bool) *edit {
+	return concealer(func(possibleScopes, node) *edit { return &edit{Value: hiddenValue} }).inValue(r, n, hasItsShape)
+}
+
+// concealer returns the edit of a value that must be taken for a secret as a whole.
+type concealer func(possibleScopes, node) *edit
+
+func (conceal concealer) inValue(r possibleScopes, n node, hasItsShape bool) *edit {
 	if !n.IsSet() || len(r) == 0 {
 		return nil
 	}
-	whole := &edit{Value: hiddenValue}
-	if slices.ContainsFunc(r, func(s *scope) bool { return s.covers(sensitive, n) }) {
-		return whole
+	if slices.ContainsFunc(r, func(s *scope) bool { return s.covers(sensitive, n) || isScalar(n) && s.hasSecretItems() }) {
+		return conceal(r, n)
 	}
 	for i, s := range r {
 		if s.isWrapped(n) {
-			if inner, ok := s.editInside(n, r.hide); ok {
-				return inner
-			}
-			return whole
+			return conceal.inWrapped(r, s, n)
 		}
 		mayBeAnItem := i == 0 && s.shapeOf(n) > object && hasOnlyNames(n)
-		if mayBeAnItem && s.child("0").reaches(sensitive) || isScalar(n) && s.hasSecretItems() {
-			return whole
+		if mayBeAnItem && s.child("0").reaches(sensitive) {
+			return conceal(r, n)
 		}
 	}
-	return r.editChildren(n, hasItsShape, func(at possibleScopes, child node) *edit { return at.hide(child, false) })
+	return conceal.inChildren(r, n, hasItsShape)
+}
+
+// inWrapped conceals the whole if that cannot be taken apart or put together, since
+// there is then no telling where the secret is.
+func (conceal concealer) inWrapped(r possibleScopes, wrapper *scope, n node) *edit {
+	if document, err := wrapper.unwrap(n); err == nil {
+		inner := conceal.inValue(r, document, wrapper.Embedded != JSON)
+		if inner == nil {
+			return nil
+		}
+		if wrapped, err := wrapper.wrap(inner.Apply(document), n); err == nil {
+			return &edit{Value: wrapped}
+		}
+	}
+	return conceal(r, n)
+}
+
+func (conceal concealer) inChildren(r possibleScopes, n node, hasItsShape bool) *edit {
+	var edits []*edit
+	for i, child := range n.Children() {
+		name := n.NameOf(i, child)
+		if e := conceal.inValue(r.child(name, hasItsShape), child, false); e != nil {
+			edits = append(edits, e.At(child, name))
+		}
+	}
+	return jsontree.Within(edits)
 }
 
 // keysMayBeSecret reports whether a path into this string could give a secret
@@ -126,43 +127,20 @@ func (s *scope) keysMayBeSecret(document node) bool {
 // shape, and an embedded string keeps its other parts. It is for a provider that
 // stores a read, and must keep the server's secrets out of it.
 func (r Rules) Redact(document Blob, replace func(secret Value) json.RawMessage) (Blob, error) {
-	x := redactor{replace: replace}
-	edits := possibleScopes{r.rootScope()}.editChildren(document.root(), true, x.redact)
-	if x.err != nil {
-		return Blob{}, x.err
-	}
-	return Blob{edits.Apply(document.root())}, nil
-}
-
-type redactor struct {
-	replace func(Value) json.RawMessage
-	err     error
-}
-
-func (x *redactor) redact(at possibleScopes, n node) *edit {
-	inChildren := func(container node, hasItsShape bool) *edit { return at.editChildren(container, hasItsShape, x.redact) }
-	if !n.IsSet() || len(at) == 0 {
-		return nil
-	} else if n.IsContainer() {
-		return inChildren(n, false)
-	}
-	if !slices.ContainsFunc(at, func(s *scope) bool { return s.Sensitive || s.hasSecretItems() }) {
-		i := slices.IndexFunc(at, func(s *scope) bool { return s.isWrapped(n) })
-		if i < 0 {
+	top := place{scope: r.rootScope(), walk: &walk{}}
+	var redact concealer
+	redact = func(at possibleScopes, n node) *edit {
+		if n.IsContainer() {
+			return redact.inChildren(at, n, false)
+		}
+		value, fault := parseValue(replace(Value{n}))
+		if fault != nil {
+			top.fail(fault.Err)
+		}
+		if fault != nil || value.Raw() == n.Raw() {
 			return nil
 		}
-		if inner, ok := at[i].editInside(n, inChildren); ok {
-			return inner
-		}
+		return &edit{Value: value}
 	}
-	text := x.replace(Value{n})
-	if string(text) == n.Raw() {
-		return nil
-	}
-	value, fault := parseValue(text)
-	if fault != nil {
-		x.err = &Error{Err: fault.Err}
-		return nil
-	}
-	return &edit{Value: value}
+	return top.result(redact.inChildren(possibleScopes{top.scope}, document.root(), true).Apply(document.root()))
 }

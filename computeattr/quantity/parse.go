@@ -48,7 +48,6 @@ func (d Dialect) ParseIn(text, unit string) (Amount, error) {
 // numberSyntax takes an E that no digit follows for the suffix exa.
 var numberSyntax = regexp.MustCompile(`^[-+]?(\d*)\.?(\d*)(?:[eE]([-+]?\d+))?`)
 
-// cutNumber splits text after its leading decimal number.
 func cutNumber(text string) (number, rest string, err error) {
 	parts := numberSyntax.FindStringSubmatch(text)
 	number, rest = parts[0], text[len(parts[0]):]

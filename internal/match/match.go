@@ -155,7 +155,6 @@ func (m *matching) byName() {
 	}
 }
 
-// byEqual pairs the items that have the same sum.
 func (m *matching) byEqual(sum func(*Item) uint64) {
 	m.byNumber(Equal, func(i, j int) bool { return sum(&m.Earlier[i]) == sum(&m.Later[j]) }) // Twins that have not moved go first.
 	m.guessAmongBest(func(it *Item) []uint64 { return []uint64{sum(it)} }, anyGroup)

@@ -5,7 +5,6 @@ import (
 	"slices"
 )
 
-// followStore finds what the server made of each item that it was sent.
 func (m *matching) followStore() {
 	if m.pairsInPlace(Equal, func(a, b *Item) bool { return a.lacks(b) == 0 }) {
 		return
@@ -55,7 +54,6 @@ func (m *matching) byRespelling() {
 	}
 }
 
-// followReads finds each item again in a later read.
 func (m *matching) followReads() {
 	if m.seemsRenumbered() {
 		m.ignoresIDs = true
@@ -113,7 +111,6 @@ func (m *matching) repeatedValues() Values {
 	return repeated
 }
 
-// followEdit finds which items the user kept, edited, added and removed.
 func (m *matching) followEdit() {
 	if m.isOnlyResized() {
 		return

@@ -77,7 +77,6 @@ func (m *matching) assign(g *group, by Evidence) {
 	}
 }
 
-// search groups the open items, and finds each group's best candidates.
 func (m *matching) search(valuesOf func(*Item) []uint64) (groups []*group) {
 	holders := make(map[uint64][]int, len(m.free)) // the free items that have each value, in order
 	for _, j := range m.free {
