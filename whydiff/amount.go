@@ -108,9 +108,9 @@ func joinUnits(findings []*finding) {
 			}
 			f.kind, f.cause, f.rule = kind, causes[kind], nil
 			if r := ruleForAmounts(f.path, sent, read); isSame && r != nil {
-				f.rule, r.UnitFrom = r, unit.key()
+				f.rule, r.Path, r.UnitFrom = r, f.path, unit.key()
 			}
-			unit.kind, unit.cause, unit.rule, unit.rulePath = f.kind, f.cause, f.rule, f.path
+			unit.kind, unit.cause, unit.rule = f.kind, f.cause, f.rule
 			break
 		}
 	}

@@ -24,7 +24,7 @@ const (
 
 const copiedCause Cause = "a value that the plan copied by position, unless you set it"
 
-var causes = map[evidence.Kind]Cause{
+var causes = [...]Cause{
 	evidence.Same:           "another type", // The texts are the same, as for 2 and "2".
 	evidence.Type:           "another type",
 	evidence.Case:           "case",
@@ -54,51 +54,41 @@ type finding struct {
 	place
 	kind  evidence.Kind
 	cause Cause
-	// rule is nil if the values justify none. It has no Path: it goes at rulePath.
-	rule     *rule
-	rulePath string
+	// rule is nil if the values justify none. Its Path is a plain pointer.
+	rule *rule
 	// trigger is the change that the rule must make go away.
 	trigger *change
 	isCured bool
 }
 
-func newFinding(at place, kind evidence.Kind, cause Cause, cure *rule) *finding {
-	return &finding{place: at, kind: kind, cause: cause, rule: cure, rulePath: at.path}
+func (p place) found(kind evidence.Kind, cure *rule) finding {
+	if cure != nil {
+		cure.Path = p.path
+	}
+	return finding{place: p, kind: kind, cause: causes[kind], rule: cure}
+}
+
+func (f finding) because(cause Cause) finding {
+	f.cause = cause
+	return f
 }
 
 // explainChanges has one finding for each of the changes that the search does not look inside.
 func explainChanges(changes []*change) (findings []*finding) {
 	for _, c := range changes {
-		f := c.explain()
-		f.trigger, findings = c, append(findings, f)
+		f := c.compare()
+		switch {
+		case c.isRemoteOnly():
+			f = c.found(evidence.Added, nil).because(RemoteOnly)
+		case c.looksCopied(f.kind):
+			f = c.found(evidence.Other, nil).because(copiedCause)
+		case f.kind == evidence.Order && orderMatters(c.path):
+			f = c.found(evidence.Other, nil).because("order, where order matters, so a real change")
+		}
+		f.trigger, findings = c, append(findings, &f)
 	}
 	joinUnits(findings)
 	return findings
-}
-
-func (c *change) explain() *finding {
-	kind, cure := c.compare()
-	cause := causes[kind]
-	switch {
-	case c.shown.Sensitive && holdsJSON(c.sent) && holdsJSON(c.read):
-		kind, cause, cure = evidence.Other, SensitiveDocument, nil
-	case c.isRemoteOnly():
-		kind, cause, cure = evidence.Added, RemoteOnly, nil
-	case c.looksCopied(kind):
-		kind, cause, cure = evidence.Other, copiedCause, nil
-	case kind == evidence.Order && orderMatters(c.path):
-		kind, cause, cure = evidence.Other, "order, where order matters, so a real change", nil
-	case cure == nil:
-	case cure.Loose && kind != evidence.Order:
-		cause = causes[evidence.Type]
-	case cure.Quantity != "" && kind == evidence.Notation:
-		cause = causes[evidence.Unit]
-	case cure.Default != nil:
-		cause = "an empty list that the server omits"
-	case cure.Embedded == computeattr.List && kind == evidence.Blanks:
-		cause = "other separators"
-	}
-	return newFinding(c.place, kind, cause, cure)
 }
 
 // looksCopied reports whether an item that has moved has the value of the one in
@@ -111,37 +101,35 @@ func (c *change) looksCopied(kind evidence.Kind) bool {
 	return found && inPlace.Equal(c.sent)
 }
 
-func isList(v value) bool { return v.Kind() == computeattr.Array }
+func isSet(v value) bool    { return v.Kind() != computeattr.Absent }
+func isList(v value) bool   { return v.Kind() == computeattr.Array }
+func isScalar(v value) bool { return v.Kind() > computeattr.Null && v.Kind() < computeattr.Array }
 
-func isScalar(v value) bool {
-	return v.Kind() == computeattr.Bool || v.Kind() == computeattr.Number || v.Kind() == computeattr.String
-}
-
-// compare returns the evidence, and a rule if the two values justify one.
-func (c *change) compare() (evidence.Kind, *rule) {
+func (c *change) compare() finding {
 	sent, read, find := c.sent, c.read, evidence.Find
 	if c.shown.Sensitive {
 		find = evidence.FindInSecret
 	}
-	isAbsent := read.Kind() == computeattr.Absent
+	kind := evidence.Other
 	switch {
-	case isAbsent && sent.String() == "[]":
-		return evidence.Omitted, &rule{Default: []byte("[]")}
-	case isAbsent && (isList(sent) || rulepath.IsPosition(c.key())):
-		return evidence.MissingItem, nil
-	case isAbsent && isScalar(sent) && find(sent.Text(), "").IsBeyondDoubt():
-		return evidence.Omitted, nil
-	case isAbsent:
-		return evidence.NotShown, nil
+	case c.shown.Sensitive && holdsJSON(sent) && holdsJSON(read):
+		return c.found(kind, nil).because(SensitiveDocument)
 	case isScalar(sent) && isScalar(read):
-		kind := find(sent.Text(), read.Text())
-		return kind, c.ruleFor(kind)
+		return c.compareScalars(find(sent.Text(), read.Text()))
+	case !isSet(read) && sent.String() == "[]":
+		return c.found(evidence.Omitted, &rule{Default: []byte("[]")}).because("an empty list that the server omits")
+	case !isSet(read) && (isList(sent) || rulepath.IsPosition(c.key())):
+		kind = evidence.MissingItem
+	case !isSet(read) && isScalar(sent) && find(sent.Text(), "").IsBeyondDoubt():
+		kind = evidence.Omitted
+	case !isSet(read):
+		kind = evidence.NotShown
 	case wraps(sent, read) || wraps(read, sent):
-		return evidence.Type, nil
+		kind = evidence.Type
 	case isList(sent) && isList(read):
 		return pairItems(c.place, sent, read).compare(find)
 	}
-	return evidence.Other, nil
+	return c.found(kind, nil)
 }
 
 // wraps reports whether outer is inner as a list's only item, or as JSON text.
@@ -149,33 +137,44 @@ func wraps(outer, inner value) bool {
 	return outer.String() == "["+inner.String()+"]" || holdsJSON(outer) && decodeJSON(outer.Text()).Equal(inner)
 }
 
+func holdsJSON(v value) bool { return isScalar(v) && isSet(decodeJSON(v.Text())) }
+
 var hasUnit = regexp.MustCompile(`^[\d.]+ ?\pL+$`).MatchString
 
-// ruleFor has none for the evidence that an edit gives as well, such as an alias.
-func (c *change) ruleFor(kind evidence.Kind) *rule {
-	sent, read := c.sent.Text(), c.read.Text()
-	var r rule
-	isRespelt := allowSpelling(&r, c.sent, c.read)
+// compareScalars has no rule for the evidence that an edit gives as well, such as an alias.
+func (c *change) compareScalars(kind evidence.Kind) finding {
+	sent, read, spelling := c.sent.Text(), c.read.Text(), &rule{}
+	isRespelt := allowSpelling(spelling, c.sent, c.read)
+	respelt := c.found(kind, spelling)
+	if spelling.Loose {
+		respelt.cause = causes[evidence.Type]
+	}
 	switch kind {
 	case evidence.Mask:
-		return &rule{WriteOnly: true, Sensitive: true}
+		return c.found(kind, &rule{WriteOnly: true, Sensitive: true})
 	case evidence.Unit, evidence.Rounding:
-		return ruleForAmounts(c.path, sent, read)
+		return c.found(kind, ruleForAmounts(c.path, sent, read))
 	case evidence.Same, evidence.Type, evidence.Notation:
 		if isRespelt && hasUnit(sent) == hasUnit(read) {
-			return &r
+			return respelt
 		}
-		return ruleForAmounts(c.path, sent, read)
+		if r := ruleForAmounts(c.path, sent, read); r != nil {
+			return c.found(evidence.Unit, r)
+		}
 	case evidence.Case, evidence.Blanks, evidence.Order:
 		if strings.EqualFold(strings.TrimSpace(sent), strings.TrimSpace(read)) {
-			return &r
+			return respelt
 		}
 		if strings.ContainsAny(sent+read, ",;") && isPlainList(sent) && isPlainList(read) {
 			isInOtherCase := !slices.Equal(sortedTokens(sent), sortedTokens(read))
-			return &rule{Embedded: computeattr.List, Unordered: kind == evidence.Order, FoldCase: isInOtherCase}
+			f := c.found(kind, &rule{Embedded: computeattr.List, Unordered: kind == evidence.Order, FoldCase: isInOtherCase})
+			if kind == evidence.Blanks {
+				f.cause = "other separators"
+			}
+			return f
 		}
 	}
-	return nil
+	return c.found(kind, nil)
 }
 
 // allowSpelling makes r forgive two scalars their type, case and outer blanks.

@@ -2,53 +2,58 @@ package whydiff
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/evidence"
 	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // report keeps the rules that are needed, and plans with exactly those.
-func (s *search) report(openers, cures []*proposal, findings []*finding) (Report, error) {
-	for _, p := range cures {
-		for _, f := range p.findings {
-			f.isCured = true
-		}
-	}
-	needed, cured := neededOpeners(openers, findings)
+func (s *search) report(openers []*proposal, findings []*finding) (Report, error) {
+	cures := s.admitted[len(openers):]
+	needed, opened := neededOpeners(openers, findings)
 	needed = append(needed, cures...)
-	var uncured []*finding
-	listed := places{}
+	for _, r := range s.resources {
+		maps.DeleteFunc(r.private, func(_ string, private rule) bool { return private.Indexed })
+	}
+	left, err := s.plan(needed)
+	if err != nil { // A list that is sent whole has all its values checked, and one does not fit a rule.
+		needed, cures, opened = nil, nil, nil
+		left, err = s.plan(nil)
+	}
+	for _, f := range findingsOf(cures) {
+		f.isCured = true
+	}
+	uncured := places{}
 	for _, f := range findings {
-		if f.isCured {
-			cured = append(cured, f)
-		} else {
-			uncured = append(uncured, f)
-			listed.add(f.place)
+		if !f.isCured {
+			uncured.add(f.place)
 		}
 	}
-	for _, r := range s.resources {
-		clear(r.private)
-	}
-	left, planErr := s.plan(needed)
+	findings = append(opened, findings...)
 	for _, c := range left {
-		if !listed.touches(c.place) { // The search had other rules, and no change may be lost by that.
-			uncured = append(uncured, &finding{place: c.place, kind: evidence.Other, cause: NoneFound, trigger: c})
+		if !uncured.touches(c.place) { // The search had other rules, and no change may be lost by that.
+			findings = append(findings, &finding{place: c.place, kind: evidence.Other, cause: NoneFound, trigger: c})
 		}
 	}
 
 	report := Report{Differences: []Difference{}, Rules: rulesOf(needed)}
-	// The echo may take the place of the rules, or deal with what they leave.
-	if err := cmp.Or(planErr, report.add(cured, nil), report.add(uncured, report.Rules)); err != nil {
-		return Report{}, err
+	for _, f := range findings {
+		d, echoErr := f.difference(report.Rules)
+		if err := cmp.Or(err, echoErr); err != nil {
+			return Report{}, err
+		}
+		report.Differences = append(report.Differences, d)
 	}
 	slices.SortStableFunc(report.Differences, func(a, b Difference) int {
 		return cmp.Or(compareNumbered(a.Name, b.Name), compareNumbered(a.Path, b.Path))
 	})
 	// A reordered object has a finding for each change in it.
 	report.Differences = slices.Compact(report.Differences)
-	return report, nil
+	return report, err
 }
 
 // neededOpeners drops the rules for strings that were opened only to show real
@@ -79,38 +84,32 @@ func neededOpeners(openers []*proposal, values []*finding) (needed []*proposal, 
 	return needed, reported
 }
 
-// add reports the findings, with what the echo makes of them under the rules.
-func (r *Report) add(findings []*finding, rules []rule) (err error) {
-	echoes := map[*resource]*echo{}
-	for _, f := range findings {
-		d := Difference{Name: f.in.Name, Path: f.path, Cause: f.cause, Cured: f.isCured, EchoCures: f.cause == RemoteOnly}
-		if f.isCured {
-			d.GivesUp = f.givesUp()
-		}
-		if f.trigger != nil && f.kind != evidence.Mask {
-			d.sent, d.read = show(f.trigger.shown.New), show(f.trigger.shown.Old)
-		}
-		if !d.EchoCures {
-			if echoes[f.in] == nil {
-				if echoes[f.in], err = f.in.planWithEcho(rules); err != nil {
-					return err
-				}
-			}
-			echoes[f.in].judge(f, &d)
-		}
-		r.Differences = append(r.Differences, d)
-	}
-	return nil
-}
+// largestForEcho is the size past which a cured difference is not also tried under
+// the echo, which would take longer than the whole search.
+const largestForEcho = 1 << 20
 
-// judge claims for the echo only what both the evidence and its plan allow.
-func (e *echo) judge(f *finding, d *Difference) {
+// difference claims for the echo only what both the evidence and its plan allow.
+// The echo may take the place of the rules, or deal with what they leave.
+func (f *finding) difference(rules []rule) (d Difference, err error) {
+	d = Difference{Name: f.in.Name, Path: f.path, Cause: f.cause, Cured: f.isCured, EchoCures: f.cause == RemoteOnly}
+	if f.trigger != nil && f.kind != evidence.Mask {
+		d.sent, d.read = show(f.trigger.shown.New), show(f.trigger.shown.Old)
+	}
+	e := &f.in.echoAfterRules
+	if f.isCured {
+		d.GivesUp, e, rules = f.givesUp(), &f.in.echoAlone, nil
+	}
+	if d.EchoCures || f.isCured && len(f.in.Remote.String()) > largestForEcho {
+		return d, nil
+	}
+	if e.planned == nil {
+		err = e.plan(f.in, rules)
+	}
 	at := f.place
 	if _, holdsUnit := evidence.UnitHolder(f.key()); holdsUnit {
 		at = at.parent() // A plan has this change at the amount.
 	}
-	isPlanned := e.planned.touches(at)
-	switch verdict := f.kind.Verdict(); {
+	switch isPlanned, verdict := e.planned.touches(at), f.kind.Verdict(); {
 	case !isPlanned && !e.unexplained.touches(f.place):
 		d.EchoCures = verdict == evidence.Respelling || f.in.Rules.At(f.path).ServerDecides
 	case f.isCured || f.cause == copiedCause || f.cause == SensitiveDocument:
@@ -119,6 +118,28 @@ func (e *echo) judge(f *finding, d *Difference) {
 	default:
 		d.EchoWarns = !isPlanned && verdict != evidence.Loss
 	}
+	return d, err
+}
+
+// echo is what the echo leaves: the changes that stay, and those that it warns of.
+type echo struct{ planned, unexplained places }
+
+// plan takes Remote for the server's answer to an apply of Config.
+func (e *echo) plan(r *resource, more []rule) error {
+	e.planned, e.unexplained = places{}, places{}
+	rules, err := r.Rules.Extend(append(slices.Clone(more), rule{Echo: true})...)
+	if err != nil {
+		return err
+	}
+	plan, err := rules.Plan(computeattr.Input{Applied: r.Config, Echo: r.Remote, Config: r.Config, Remote: r.Remote})
+	for _, c := range append(plan.Changes(), plan.Drift()...) {
+		if c.Verdict == computeattr.Unexplained {
+			e.unexplained.add(place{r, c.Path})
+		} else {
+			e.planned.add(place{r, c.Path})
+		}
+	}
+	return err
 }
 
 // compareNumbered puts item 2 before item 10.

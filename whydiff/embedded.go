@@ -14,41 +14,42 @@ import (
 const unknownKey = "value"
 
 // openString finds a document that both strings hold.
-func (o *opener) openString(c *change) []*finding {
+func (o *opener) openString(c *change) []finding {
 	sent, read := decodeJSON(c.sent.Text()), decodeJSON(c.read.Text())
-	if sent.Kind() == computeattr.Absent || read.Kind() == computeattr.Absent {
+	areJSON := isSet(sent) && isSet(read)
+	opened := []finding{c.found(evidence.Same, &rule{Embedded: computeattr.JSON}).because(JSONString)}
+	switch {
+	case areJSON && sent.Equal(read):
+		return opened
+	case c.shown.Sensitive: // A path into a secret would print a part of it.
+		return nil
+	case !areJSON:
 		return openProperties(c)
-	}
-	opened := newFinding(c.place, evidence.Same, JSONString, &rule{Embedded: computeattr.JSON})
-	if !isList(sent) || !isList(read) || sent.Equal(read) {
-		return []*finding{opened}
+	case !isList(sent) || !isList(read):
+		return opened
 	}
 	l := pairItems(c.place, sent, read)
-	if kind, unordered := l.compare(evidence.Find); unordered != nil && !orderMatters(c.path) {
-		unordered.Embedded = computeattr.JSON
-		return []*finding{newFinding(c.place, kind, causes[kind], unordered)}
+	if f := l.compare(evidence.Find); f.rule != nil && !orderMatters(c.path) {
+		f.rule.Embedded = computeattr.JSON
+		return []finding{f}
 	}
-	return append(o.openList(l), opened)
+	return append(o.openList(l), opened...)
 }
 
-func openProperties(c *change) []*finding {
-	sent, read := propertiesOf(c.sent.Text(), ""), propertiesOf(c.read.Text(), "")
-	if all(slices.Concat(sent, read), isBare) {
-		return nil
-	}
-	key := defaultKey(sent, read)
-	sent, read = propertiesOf(c.sent.Text(), key), propertiesOf(c.read.Text(), key)
+func openProperties(c *change) []finding {
+	key := defaultKey(propertiesOf(c.sent.Text(), ""), propertiesOf(c.read.Text(), ""))
+	sent, read := propertiesOf(c.sent.Text(), key), propertiesOf(c.read.Text(), key)
 	isSent := map[string]bool{}
 	for _, part := range sent {
 		isSent[strings.ToLower(part.Key)] = true
 	}
 	sharesNoKey := all(read, func(p properties.Part) bool { return !isSent[strings.ToLower(p.Key)] })
-	isOneWord := len(sent) == 1 && sent[0].Bare
-	if sharesNoKey || isOneWord && key == unknownKey && !slices.Contains(read, sent[0]) {
+	isOtherWord := key == unknownKey && len(sent) == 1 && sent[0].Bare && !slices.Contains(read, sent[0])
+	if sharesNoKey || isOtherWord || all(slices.Concat(sent, read), isBare) {
 		return nil
 	}
 	r := &rule{Embedded: computeattr.Properties, DefaultKey: key, Loose: c.sent.Kind() != c.read.Kind()}
-	return []*finding{newFinding(c.place, evidence.Same, "a property string", r)}
+	return []finding{c.found(evidence.Same, r).because("a property string")}
 }
 
 // keyText is a key of JSON or of a property string, with the blanks around it.
@@ -71,23 +72,18 @@ func (f *finding) isIncidental() bool {
 }
 
 // canRead reports whether a text is in the format that a rule gives it.
-func canRead(r *rule, text string) bool {
-	isJSON := decodeJSON(text).Kind() != computeattr.Absent
+func canRead(r rule, text string) bool {
 	switch r.Embedded {
 	case computeattr.JSON:
-		return isJSON
+		return isSet(decodeJSON(text))
 	case computeattr.List:
-		return !isJSON
+		return !isSet(decodeJSON(text))
 	case computeattr.Properties:
 		hasKey := r.DefaultKey != "" || strings.Contains(text, "=")
-		return !isJSON && hasKey && propertiesOf(text, r.DefaultKey) != nil
+		return hasKey && propertiesOf(text, r.DefaultKey) != nil && !isSet(decodeJSON(text))
 	}
 	_, err := r.Quantity.Parse(text)
 	return err == nil
-}
-
-func holdsJSON(v value) bool {
-	return v.Kind() == computeattr.String && decodeJSON(v.Text()).Kind() != computeattr.Absent
 }
 
 // decodeJSON returns the object or the list that a text holds, or an absent value.

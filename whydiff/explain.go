@@ -2,11 +2,7 @@
 //
 // [Explain] names the likely cause of each difference between a configuration
 // and the server's answer. It proposes a rule only where the two values leave
-// little doubt, and plans again to check that the rule cures that difference and
-// hides no other. It also says what [computeattr.Rule.Echo] would make of each.
-//
-// The command whydiff does the same for files and for Terraform's plans and
-// errors, and package whydifftest for a provider's tests.
+// little doubt, and plans again to check that the rule hides no other difference.
 package whydiff
 
 import (
@@ -29,8 +25,7 @@ type Input struct {
 
 	// Name tells the inputs of [ExplainAll] apart.
 	Name string
-	// Computed are JSON Pointers to the members that the provider sets. They are
-	// not compared. It is for a Config that is a planned state.
+	// Computed are JSON Pointers to the members that the provider sets. They are not compared.
 	Computed []string
 	// MayBeComputed, which may be nil, is true for a member of a list's item that
 	// the user may not have written. Such a member is never proposed as a key.
@@ -46,21 +41,18 @@ func Explain(in Input) (Report, error) { return ExplainAll(in) }
 func ExplainAll(inputs ...Input) (Report, error) {
 	var s search
 	for _, in := range inputs {
-		r, err := newResource(in)
-		if err != nil {
+		if err := s.add(in); err != nil {
 			return Report{}, err
 		}
-		s.resources = append(s.resources, r)
 	}
 	// Everything is opened before any value is excused, so that a rule with a
 	// star is tried against all the values that it will reach.
 	if err := s.open(); err != nil {
 		return Report{}, err
 	}
-	openers := s.admitted
-	findings := explainChanges(s.changes)
+	openers, findings := s.admitted, explainChanges(s.changes)
 	s.admit(findings)
-	return s.report(openers, s.admitted[len(openers):], findings)
+	return s.report(openers, findings)
 }
 
 type (
@@ -83,25 +75,30 @@ type resource struct {
 	configTree, remoteTree *tree
 	// private has the rules, by path, that serve only the search and are never proposed.
 	private map[string]rule
+
+	echoAlone, echoAfterRules echo
 }
 
-func newResource(in Input) (*resource, error) {
-	if in.MayBeComputed == nil {
+func (s *search) add(in Input) error {
+	config, configErr := without(in.Config, in.Computed)
+	owned, ownedErr := without(in.Remote, in.Computed)
+	if in.Config = config; in.MayBeComputed == nil {
 		in.MayBeComputed = func(string) bool { return false }
 	}
-	r := &resource{Input: in, owned: in.Remote, private: map[string]rule{}}
-	var configErr, ownedErr error
-	if len(in.Computed) > 0 {
-		config, owned := in.Config.Edit(), in.Remote.Edit()
-		for _, path := range in.Computed {
-			config.Remove(path)
-			owned.Remove(path)
-		}
-		r.Config, configErr = config.Blob()
-		r.owned, ownedErr = owned.Blob()
+	r := &resource{Input: in, owned: owned, configTree: newTree(config), remoteTree: newTree(in.Remote), private: map[string]rule{}}
+	s.resources = append(s.resources, r)
+	return errors.Join(configErr, ownedErr)
+}
+
+func without(doc computeattr.Blob, paths []string) (computeattr.Blob, error) {
+	if len(paths) == 0 {
+		return doc, nil
 	}
-	r.configTree, r.remoteTree = newTree(r.Config), newTree(r.Remote)
-	return r, errors.Join(configErr, ownedErr)
+	editor := doc.Edit()
+	for _, path := range paths {
+		editor.Remove(path)
+	}
+	return editor.Blob()
 }
 
 // place is a JSON Pointer into a resource.
@@ -128,15 +125,10 @@ func (s places) within(p place) bool {
 	return found
 }
 
-// touches reports whether a member is at, beneath or above p.
-func (s places) touches(p place) bool {
-	for above := p; above.path != ""; {
-		if above = above.parent(); s[above] {
-			return true
-		}
-	}
-	return s.within(p)
-}
+// covers reports whether a member is at or above p.
+func (s places) covers(p place) bool { return s[p] || p.path != "" && s.covers(p.parent()) }
+
+func (s places) touches(p place) bool { return s.within(p) || s.covers(p) }
 
 func all[T any](items []T, holds func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })

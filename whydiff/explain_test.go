@@ -205,6 +205,12 @@ func TestARuleThatDoesNotHelpIsDropped(t *testing.T) {
 	assert.False(t, report.Differences[0].Cured)
 }
 
+func TestRulesThatFailOnAWholeListAreDropped(t *testing.T) {
+	report := explain(t, `{"v":[{"a":5000000},{"a":1,"b":1},{"a":"x"}]}`, `{"v":[{"a":5000192},{"a":"on=1","b":2},{"a":"****"}]}`)
+	assert.Empty(t, report.Rules)
+	assert.NotEmpty(t, report.Differences)
+}
+
 func TestFolding(t *testing.T) {
 	for name, c := range map[string][3]string{
 		"a harmless rule":     {`{"a":1,"b":2,"c":"x"}`, `{"a":"1","b":"2","c":"x"}`, `{/*,loose}`},
@@ -254,6 +260,7 @@ func TestNoSecretIsPrinted(t *testing.T) {
 		{"/v", `"SECRET=1,b=1"`, `"b=1,SECRET=2"`}, {"/v", `"{\"SECRET\":1}"`, `"{\"SECRET\":\"1\"}"`}, {"/v", `["SECRET","a"]`, `["a","SECRET"]`},
 		{"/v/*/key", `[{"id":1,"key":"SECRET"},{"id":2}]`, `[{"id":2},{"id":1,"key":"x"}]`},
 		{"/v/key", `"a=1,key=SECRET"`, `"key=x,a=1"`}, {"/v/key", `"a=1,key=SECRET"`, `null`}, {"/v/key", `"{\"key\":\"SECRET\"}"`, `"x"`},
+		{"/v/key", `[{"key":"SECRET"}]`, `[{"key":"x"}]`}, {"/v/key", `[{"id":1,"key":"x"},{"id":2}]`, `[{"id":2},{"id":1,"key":"SECRET"}]`},
 		{"/unmarked", `"SECRET"`, `"****"`}, {"/unmarked", `"user=a,key=SECRET"`, `"user=b,key=****"`},
 	} {
 		report := explain(t, `{"v":`+c[1]+`}`, `{"v":`+c[2]+`}`, computeattr.Rule{Path: c[0], Sensitive: true})

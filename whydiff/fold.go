@@ -19,8 +19,21 @@ type proposal struct {
 	parts []*proposal
 }
 
-func (p *proposal) rule() *rule   { return p.findings[0].rule }
+// rule has no Path.
+func (p *proposal) rule() rule {
+	r := *p.findings[0].rule
+	r.Path = ""
+	return r
+}
+
 func (p *proposal) hasStar() bool { return strings.Contains(p.path, "*") }
+
+func findingsOf(proposals []*proposal) (findings []*finding) {
+	for _, p := range proposals {
+		findings = append(findings, p.findings...)
+	}
+	return findings
+}
 
 // fold makes one proposal of the rules that repeat across resources, then across
 // items, then across keys.
@@ -28,8 +41,9 @@ func (s *search) fold(findings []*finding) (proposals []*proposal) {
 	depth := 0
 	for _, f := range findings {
 		if f.rule != nil {
-			proposals = append(proposals, &proposal{path: f.rulePath, fields: asJSON(*f.rule), findings: []*finding{f}})
-			depth = max(depth, strings.Count(f.rulePath, "/"))
+			p := &proposal{path: f.rule.Path, findings: []*finding{f}}
+			p.fields = asJSON(p.rule())
+			proposals, depth = append(proposals, p), max(depth, strings.Count(p.path, "/"))
 		}
 	}
 	proposals = s.widen(join(proposals, rulepath.Literal), rulepath.AnyItem, (*proposal).hasStar)
@@ -147,7 +161,7 @@ func rulesOf(proposals []*proposal) []rule {
 		}
 		merged := &rules[positions[p.path]]
 		largestMultiple := max(merged.RoundUp, p.rule().RoundUp)
-		_ = mergo.Merge(merged, *p.rule(), mergo.WithOverride) // It fails only for two different types.
+		_ = mergo.Merge(merged, p.rule(), mergo.WithOverride) // It fails only for two different types.
 		merged.RoundUp = largestMultiple
 	}
 	return rules

@@ -8,7 +8,6 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/evidence"
-	"github.com/computekit/computekit/internal/rulepath"
 )
 
 // What a member's name suggests.
@@ -17,39 +16,34 @@ var (
 	idName     = regexp.MustCompile(`(?i)(name|key|id|mac|macaddr|address|device|target|path|index|port|number|lun|vcpu)$`)
 )
 
-// rank is least for the members that make the best keys.
-func (l *lists) rank(s scalar) int {
-	switch {
-	case chosenName.MatchString(s.pointer) && !l.mayBeComputed(s):
-		return 0
-	case chosenName.MatchString(s.pointer):
-		return 1
-	case idName.MatchString(s.pointer):
-		return 2
-	case !evidence.IsAmount(s.Text()):
-		return 3
-	}
-	return 4
-}
-
 // members returns those that could identify an item, the likeliest first. A disk
 // is not known by its size: under such a key, a resize would replace it.
-func (l *lists) members() []scalar {
+func (l *lists) members() []string {
 	if len(l.sent) == 0 {
 		return nil
 	}
-	members := slices.DeleteFunc(slices.Clone(l.sent[0]), func(s scalar) bool {
-		isSize := evidence.IsAmount(s.Text()) && sizeName.MatchString(s.pointer) && !idName.MatchString(s.pointer)
-		isInList := rulepath.AnyItem(s.pointer) != s.pointer
-		return isSize || isInList || rulepath.LastKey(s.pointer) == "" || s.Kind() == computeattr.Bool
-	})
-	slices.SortStableFunc(members, func(a, b scalar) int { return l.rank(a) - l.rank(b) })
-	return members
+	var chosen, computed, ids, texts, numbers []string
+	for _, s := range l.sent[0] {
+		switch name := s.pointer; {
+		case name == "" || strings.HasSuffix(name, "/") || strings.Contains(name, "*") || s.Kind() == computeattr.Bool:
+		case chosenName.MatchString(name) && !l.mayBeComputed(name):
+			chosen = append(chosen, name)
+		case chosenName.MatchString(name):
+			computed = append(computed, name)
+		case idName.MatchString(name):
+			ids = append(ids, name)
+		case !evidence.IsAmount(s.Text()):
+			texts = append(texts, name)
+		case !sizeName.MatchString(name):
+			numbers = append(numbers, name)
+		}
+	}
+	return slices.Concat(chosen, computed, ids, texts, numbers)
 }
 
 // keyed proposes a key for a list that the server has reordered or added to. It
 // tries one member, and then two.
-func (l *lists) keyed() []*finding {
+func (l *lists) keyed() []finding {
 	const mostMembers, mostInPairs = 16, 6
 	kind := evidence.Order
 	if !l.isReordered() {
@@ -61,27 +55,26 @@ func (l *lists) keyed() []*finding {
 	members := slices.DeleteFunc(l.members(), l.mayBeComputed)
 	var singles, pairs [][]string
 	for i, member := range members[:min(len(members), mostMembers)] {
-		singles = append(singles, []string{member.pointer})
+		singles = append(singles, []string{member})
 		for j := 0; j < i && i < mostInPairs; j++ {
-			pairs = append(pairs, []string{members[j].pointer, member.pointer})
+			pairs = append(pairs, []string{members[j], member})
 		}
 	}
-	for _, key := range append(singles, pairs...) {
-		if !l.agreesWith(key) {
-			continue
-		}
-		r := &rule{Indexed: l.isIndexed}
-		found := []*finding{newFinding(l.place, kind, causes[kind], r)}
-		for _, pointer := range key {
-			found = append(found, l.respeltKeys(pointer)...)
-			if name := pointer[1:]; !strings.ContainsAny(name, "/~") {
-				pointer = name
-			}
-			r.KeyedBy = append(r.KeyedBy, pointer)
-		}
-		return found
+	keys := append(singles, pairs...)
+	best := slices.IndexFunc(keys, l.agreesWith)
+	if best < 0 {
+		return nil
 	}
-	return nil
+	r := &rule{Indexed: l.isIndexed}
+	found := []finding{l.found(kind, r)}
+	for _, pointer := range keys[best] {
+		found = append(found, l.respeltKeys(pointer)...)
+		if name := pointer[1:]; !strings.ContainsAny(name, "/~") {
+			pointer = name
+		}
+		r.KeyedBy = append(r.KeyedBy, pointer)
+	}
+	return found
 }
 
 // agreesWith reports whether each sent item has the key, and shares its value
@@ -89,11 +82,11 @@ func (l *lists) keyed() []*finding {
 func (l *lists) agreesWith(key []string) bool {
 	holders, isTaken := map[string][]int{}, map[string]bool{}
 	for j, it := range l.read {
-		form := it.form(key...)
+		form := it.form(key)
 		holders[form] = append(holders[form], j)
 	}
 	for i, it := range l.sent {
-		form := it.form(key...)
+		form := it.form(key)
 		isPartners := slices.Equal(holders[form], l.partners[i:i+1]) || holders[form] == nil && l.partners[i] < 0
 		if form == "" || isTaken[form] || !isPartners {
 			return false
@@ -103,9 +96,9 @@ func (l *lists) agreesWith(key []string) bool {
 	return true
 }
 
-// form is the same for most spellings of these members, and "" if one is missing.
-func (it item) form(pointers ...string) (form string) {
-	for _, pointer := range pointers {
+// form is the same for most spellings of a key's members, and "" if one is missing.
+func (it item) form(key []string) (form string) {
+	for _, pointer := range key {
 		text := it.get(pointer).Text()
 		if text == "" {
 			return ""
@@ -117,7 +110,7 @@ func (it item) form(pointers ...string) (form string) {
 
 // respeltKeys has a finding for each key that came back in another spelling,
 // since the planner needs its rule to pair the items.
-func (l *lists) respeltKeys(pointer string) (found []*finding) {
+func (l *lists) respeltKeys(pointer string) (found []finding) {
 	for i, j := range l.partners {
 		if j < 0 {
 			continue
@@ -128,7 +121,7 @@ func (l *lists) respeltKeys(pointer string) (found []*finding) {
 			found = append(found, keyInOtherCase(at))
 		}
 		if r := (rule{}); allowSpelling(&r, sent.value, read.value) {
-			found = append(found, newFinding(at, evidence.Same, causes[evidence.Find(sent.Text(), read.Text())], new(r)))
+			found = append(found, at.found(evidence.Same, new(r)).because(causes[evidence.Find(sent.Text(), read.Text())]))
 		}
 	}
 	return found

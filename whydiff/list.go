@@ -28,7 +28,7 @@ type item []scalar
 
 type scalar struct {
 	value
-	pointer string // from the item. Those of a nested list all have position 0.
+	pointer string // from the item, with a star for each position in a nested list
 }
 
 // get ignores the case of keys.
@@ -52,11 +52,9 @@ func itemsOf(list value) (items []value) {
 		return []value{list}
 	}
 	for i := range len(byKey) {
-		v, found := byKey[strconv.Itoa(i)]
-		if !found {
+		if items = append(items, byKey[strconv.Itoa(i)]); !isSet(items[i]) {
 			return nil
 		}
-		items = append(items, v)
 	}
 	return items
 }
@@ -64,24 +62,16 @@ func itemsOf(list value) (items []value) {
 func flatten(list value) (items []item) {
 	const deepest = 6
 	for _, v := range itemsOf(list) {
-		items = append(items, item(nil).with(v, "", deepest))
+		var it item
+		rulepath.Walk("", v, func(pointer string, v value) bool {
+			if isScalar(v) {
+				it = append(it, scalar{v, rulepath.AnyItem(pointer)})
+			}
+			return strings.Count(pointer, "/") < deepest
+		})
+		items = append(items, it)
 	}
 	return items
-}
-
-func (it item) with(v value, pointer string, depth int) item {
-	if isScalar(v) {
-		return append(it, scalar{v, pointer})
-	} else if depth == 0 {
-		return it
-	}
-	for key, member := range v.Members() {
-		it = it.with(member, pointer+computeattr.Pointer(key), depth-1)
-	}
-	for _, inner := range v.Items() {
-		it = it.with(inner, pointer+"/0", depth-1)
-	}
-	return it
 }
 
 // pairItems asks the matcher which item is which.
@@ -90,11 +80,11 @@ func pairItems(at place, sent, read value) *lists {
 	l.hasNull = slices.ContainsFunc(itemsOf(sent), func(v value) bool { return v.Kind() == computeattr.Null })
 	// Two items that keep the names that the user gave them, and trade other values, have not moved.
 	var name []string
-	if members := l.members(); len(members) > 0 && chosenName.MatchString(members[0].pointer) {
-		name = []string{members[0].pointer}
+	if members := l.members(); len(members) > 0 && chosenName.MatchString(members[0]) {
+		name = members[:1]
 	}
 	describe := func(position int, it, compared item) match.Item {
-		described := match.Item{Number: position, Name: it.form(name...)}
+		described := match.Item{Number: position, Name: it.form(name)}
 		for _, s := range compared {
 			described.Add(match.Top("").Member(strings.ToLower(s.pointer)), s.Text())
 		}
@@ -116,7 +106,9 @@ func pairItems(at place, sent, read value) *lists {
 	return l
 }
 
-func (l *lists) mayBeComputed(s scalar) bool { return l.in.MayBeComputed(l.path + "/0" + s.pointer) }
+func (l *lists) mayBeComputed(pointer string) bool {
+	return l.in.MayBeComputed(l.path + "/0" + pointer)
+}
 
 // withoutCopies leaves out what SDKv2 may have copied from the state's item at
 // the same position, which would tie the two together.
@@ -127,7 +119,7 @@ func (l *lists) withoutCopies(position int) item {
 			inPlace[[2]string{s.pointer, s.String()}] = true
 		}
 	}
-	isCopy := func(s scalar) bool { return inPlace[[2]string{s.pointer, s.String()}] && l.mayBeComputed(s) }
+	isCopy := func(s scalar) bool { return inPlace[[2]string{s.pointer, s.String()}] && l.mayBeComputed(s.pointer) }
 	if own := slices.DeleteFunc(slices.Clone(l.sent[position]), isCopy); len(own) > 0 {
 		return own
 	}
@@ -142,41 +134,31 @@ func (l *lists) hasAddedItem() bool {
 	return len(l.read) > len(l.sent) && len(l.sent) > 0 && !slices.Contains(l.partners, -1)
 }
 
-func (l *lists) isInPlace() bool {
-	for i, j := range l.partners {
-		if j >= 0 && j != i {
-			return false
-		}
-	}
-	return true
-}
-
 func isOfScalars(items []item) bool {
 	return all(items, func(it item) bool { return len(it) == 1 && it[0].pointer == "" })
 }
 
 // compare is for two lists that the search does not look inside. Its only rule is unordered.
-func (l *lists) compare(find func(sent, read string) evidence.Kind) (evidence.Kind, *rule) {
+func (l *lists) compare(find func(sent, read string) evidence.Kind) finding {
+	kind, areScalars := evidence.Other, len(l.sent) > 0 && isOfScalars(l.sent) && isOfScalars(l.read)
 	switch {
-	case len(l.sent) > 0 && isOfScalars(l.sent) && isOfScalars(l.read):
+	case areScalars:
+		kind = find(commaSeparated(l.sent), commaSeparated(l.read))
 	case len(l.sent) > len(l.read):
-		return evidence.MissingItem, nil
+		kind = evidence.MissingItem
 	case len(l.sent) < len(l.read):
-		return evidence.Added, nil
+		kind = evidence.Added
 	case l.isReordered():
-		return evidence.Order, nil
-	default:
-		return evidence.Other, nil
+		kind = evidence.Order
 	}
-	kind := find(commaSeparated(l.sent), commaSeparated(l.read))
-	if kind != evidence.Order || len(l.sent) != len(l.read) || slices.Contains(l.partners, -1) {
-		return kind, nil
+	if !areScalars || kind != evidence.Order || len(l.sent) != len(l.read) || slices.Contains(l.partners, -1) {
+		return l.found(kind, nil)
 	}
 	r := &rule{Unordered: true}
 	for i, j := range l.partners {
 		allowSpelling(r, l.sent[i][0].value, l.read[j][0].value)
 	}
-	return kind, r
+	return l.found(kind, r)
 }
 
 func commaSeparated(items []item) string {

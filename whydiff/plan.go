@@ -19,17 +19,27 @@ type change struct {
 
 func (c *change) isRemoteOnly() bool { return c.in.Whole && c.shown.Op == computeattr.OpRemove }
 
+// fingerprint is the same for a change that a later plan still has.
+type fingerprint struct {
+	place
+	sent, read string
+}
+
+func (c *change) fingerprint() fingerprint {
+	return fingerprint{c.place, c.sent.String(), c.read.String()}
+}
+
 // plan returns the changes that the proposals leave in all resources.
 func (s *search) plan(proposals []*proposal) (changes []*change, err error) {
 	rules := rulesOf(proposals)
 	for _, r := range s.resources {
 		own, err := r.plan(rules)
 		if err != nil && r.Name != "" {
-			err = fmt.Errorf("%s: %w", rulepath.Printable(r.Name), err)
-		}
-		if changes = append(changes, own...); err != nil {
+			return nil, fmt.Errorf("%s: %w", rulepath.Printable(r.Name), err)
+		} else if err != nil {
 			return nil, err
 		}
+		changes = append(changes, own...)
 	}
 	return changes, nil
 }
@@ -40,9 +50,6 @@ func (r *resource) plan(proposed []rule) (changes []*change, err error) {
 		return nil, err
 	}
 	shown, err := r.changesUnder(rules)
-	if r.sealSecrets(rules, shown) {
-		return r.plan(proposed)
-	}
 	secrets := map[string]*change{}
 	for _, c := range shown {
 		changes = append(changes, &change{place{r, c.Path}, c, c.New, c.Old})
@@ -52,6 +59,9 @@ func (r *resource) plan(proposed []rule) (changes []*change, err error) {
 	}
 	if len(secrets) == 0 {
 		return changes, err
+	}
+	if r.sealSecrets(rules, secrets) {
+		return r.plan(proposed)
 	}
 	if rules, err = rules.Extend(rule{Path: "/**", Off: []string{"sensitive"}}); err != nil {
 		return nil, err
@@ -65,20 +75,36 @@ func (r *resource) plan(proposed []rule) (changes []*change, err error) {
 	return changes, err
 }
 
-// sealSecrets closes each sensitive string that a proposed rule has opened, since
-// its keys would be printed as paths. It reports whether there was one.
-func (r *resource) sealSecrets(rules computeattr.Rules, changes []computeattr.Change) (found bool) {
-	for _, c := range changes {
-		for path := rulepath.Parent(c.Path); c.Sensitive && path != ""; path = rulepath.Parent(path) {
-			at, pattern := rules.At(path), rulepath.AnyItem(rulepath.Literal(path))
+// sealSecrets keeps proposed rules from showing a secret. It reports whether it
+// had to close a sensitive string, whose keys would be printed as paths.
+func (r *resource) sealSecrets(rules computeattr.Rules, secrets map[string]*change) (closesString bool) {
+	// In a whole list, a plan also hides what a rule misses by a level. Inside it, it would not.
+	keepHidden := func(path string, shown value) bool {
+		if shown.Text() == hiddenText && !rules.At(path).Sensitive {
+			r.private[anyItem(path)] = rule{Path: anyItem(path), Sensitive: true}
+		}
+		return true
+	}
+	for path, c := range secrets {
+		if !isScalar(c.shown.New) && !isScalar(c.shown.Old) {
+			rulepath.Walk(path, c.shown.New, keepHidden)
+			rulepath.Walk(path, c.shown.Old, keepHidden)
+		}
+		for path = rulepath.Parent(path); path != ""; path = rulepath.Parent(path) {
+			at, pattern := rules.At(path), anyItem(path)
 			isOpened := at.Embedded != "" && r.Rules.At(path).Embedded == ""
 			if at.Sensitive && isOpened && r.private[pattern].Off == nil {
-				r.private[pattern], found = rule{Path: pattern, Off: []string{"embedded"}}, true
+				r.private[pattern], closesString = rule{Path: pattern, Sensitive: true, Off: []string{"embedded"}}, true
 			}
 		}
 	}
-	return found
+	return closesString
 }
+
+const hiddenText = "(sensitive value)"
+
+// anyItem returns the path of a rule for a pointer, at any position of its lists.
+func anyItem(pointer string) string { return rulepath.AnyItem(rulepath.Literal(pointer)) }
 
 func (r *resource) changesUnder(rules computeattr.Rules) (_ []computeattr.Change, err error) {
 	// Previous has Config's write-only values, as after an apply, so that they are clean.
@@ -90,28 +116,4 @@ func (r *resource) changesUnder(rules computeattr.Rules) (_ []computeattr.Change
 	}
 	plan, err := rules.Plan(in)
 	return plan.Changes(), err
-}
-
-// echo is what the echo leaves: the changes that stay, and those that it warns of.
-type echo struct{ planned, unexplained places }
-
-// planWithEcho takes Remote for the server's answer to an apply of Config.
-func (r *resource) planWithEcho(more []rule) (*echo, error) {
-	rules, err := r.Rules.Extend(append(slices.Clone(more), rule{Echo: true})...)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := rules.Plan(computeattr.Input{Applied: r.Config, Echo: r.Remote, Config: r.Config, Remote: r.Remote})
-	e := &echo{places{}, places{}}
-	for _, c := range plan.Changes() {
-		e.planned.add(place{r, c.Path})
-	}
-	for _, c := range plan.Drift() {
-		if c.Verdict == computeattr.Unexplained {
-			e.unexplained.add(place{r, c.Path})
-		} else {
-			e.planned.add(place{r, c.Path}) // It would be, if that did not replace the machine.
-		}
-	}
-	return e, err
 }

@@ -167,7 +167,7 @@ func show(v value) string {
 		return "an object"
 	case v.Kind() == computeattr.Array:
 		return fmt.Sprintf("a list of %d", len(itemsOf(v)))
-	case v.Text() == "(sensitive value)":
+	case v.Text() == hiddenText:
 		return v.Text()
 	case strings.ContainsAny(text, "={[<"):
 		return fmt.Sprintf("a string of %d bytes", len(v.Text()))

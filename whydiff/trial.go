@@ -8,10 +8,7 @@ import (
 )
 
 // The limits of a search. Past them, a difference keeps its cause and gets no rule.
-const (
-	mostRules  = 2000
-	mostTrials = 32
-)
+const mostRules, mostTrials = 2000, 32
 
 // admit plans with the findings' rules, and keeps those that cure what they are
 // for and hide no other change. It reports whether it kept any.
@@ -55,26 +52,14 @@ func withoutUseless(trial []*proposal, after []*change) []*proposal {
 	})
 }
 
-// fingerprint is the same for a change that a later plan still has.
-type fingerprint struct {
-	place
-	sent, read string
-}
-
-func (c *change) fingerprint() fingerprint {
-	return fingerprint{c.place, c.sent.String(), c.read.String()}
-}
-
 // hidden returns the paths of the changes that are gone although no rule was meant for them.
 func (s *search) hidden(after []*change, trial []*proposal) (paths []string) {
 	remaining, isMeant := places{}, map[*change]bool{}
 	for _, c := range after {
 		remaining.add(c.place)
 	}
-	for _, p := range trial {
-		for _, f := range p.findings {
-			isMeant[f.trigger] = true
-		}
+	for _, f := range findingsOf(trial) {
+		isMeant[f.trigger] = true
 	}
 	for _, c := range s.changes {
 		if !isMeant[c] && !c.isRemoteOnly() && !remaining.touches(c.place) {

@@ -66,7 +66,7 @@ func unwrap(pasted string) string {
 
 func resourcesOfErrors(pasted string) (resources []*resource, err error) {
 	text, byAddress := unwrap(pasted), map[string]*resource{}
-	address, isAboutApply, room := "resource", true, mostItems
+	address, isAboutApply, room := "resource", true, 2<<20
 	for _, at := range landmark.FindAllStringSubmatchIndex(text, -1) {
 		if at[2] >= 0 { // "Inconsistent final plan" compares two plans, and no answer of the server.
 			address, isAboutApply = text[at[4]:at[5]], text[at[2]] == 'a'
@@ -79,7 +79,7 @@ func resourcesOfErrors(pasted string) (resources []*resource, err error) {
 		r := byAddress[address]
 		if r == nil {
 			r = newResource(address)
-			r.sketch, r.input.MayBeComputed = &sketch{room: &room}, isNamedLikeID
+			r.sketch, r.input.MayBeComputed = &sketch{room: &room, children: map[string]*sketch{}}, isNamedLikeID
 			byAddress[address], resources = r, append(resources, r)
 		}
 		if isGone {
@@ -94,13 +94,13 @@ func resourcesOfErrors(pasted string) (resources []*resource, err error) {
 			r.note(s.path, "the error does not give both values, but the next plan does")
 		}
 		if room < 0 {
-			return nil, errors.New("the errors' paths pass the limit of 100,000 values, or one is longer than 4 kB")
+			return nil, errors.New("the paths in these errors pass the limit of 2 MiB")
 		}
 	}
 	for _, r := range resources {
 		var plannedErr, actualErr error
-		r.input.Config, plannedErr = computeattr.From(r.sketch.value(planned))
-		r.input.Remote, actualErr = computeattr.From(r.sketch.value(actual))
+		r.input.Config, plannedErr = computeattr.From(r.sketch.value(planned, ""))
+		r.input.Remote, actualErr = computeattr.From(r.sketch.value(actual, ""))
 		err = errors.Join(err, plannedErr, actualErr)
 	}
 	return resources, err

@@ -2,12 +2,11 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-
-	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/text"
@@ -18,11 +17,6 @@ const maxFile = 64 << 20
 
 const whatToRun = "run\n  terraform plan -out=tfplan\n  terraform show -json tfplan | whydiff -\nor the same with tofu"
 
-var (
-	errSavedPlan = errors.New("this is a saved plan, which only the program that wrote it can read; run\n  terraform show -json FILE | whydiff -\nor the same with tofu")
-	errState     = errors.New("this is state, not a plan; " + whatToRun)
-)
-
 func load[T any](stdin io.Reader, name string, parse func([]byte) (T, error)) (parsed T, err error) {
 	source := io.NopCloser(stdin)
 	if name == "-" {
@@ -31,13 +25,12 @@ func load[T any](stdin io.Reader, name string, parse func([]byte) (T, error)) (p
 		return parsed, err
 	}
 	data, err := io.ReadAll(io.LimitReader(source, maxFile+1))
-	if err = errors.Join(err, source.Close()); err != nil {
-		return parsed, err
+	if err = errors.Join(err, source.Close()); len(data) > maxFile {
+		err = errors.New("it is larger than the limit of 64 MiB")
+	} else if err == nil {
+		parsed, err = parse(data)
 	}
-	if len(data) > maxFile {
-		return parsed, fmt.Errorf("%s: it is larger than the limit of 64 MiB", name)
-	}
-	if parsed, err = parse(data); err != nil {
+	if err != nil {
 		return parsed, fmt.Errorf("%s: %w", name, err)
 	}
 	return parsed, nil
@@ -59,10 +52,10 @@ func isPlan(doc computeattr.Blob) bool {
 // otherFile names the files of Terraform that are taken for a plan's JSON.
 func otherFile(data []byte, doc computeattr.Blob) error {
 	switch {
-	case bytes.HasPrefix(data, []byte("PK\x03\x04")), has(doc, "encrypted_data", "encryption_version") && !has(doc, "lineage"):
-		return errSavedPlan
 	case has(doc, "lineage", "serial"), has(doc, "terraform_version", "resources"), has(doc, "format_version", "values"):
-		return errState
+		return errors.New("this is state, not a plan; " + whatToRun)
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")), has(doc, "encrypted_data", "encryption_version"):
+		return errors.New("this is a saved plan, which only the program that wrote it can read; " + whatToRun)
 	}
 	return nil
 }
@@ -70,17 +63,14 @@ func otherFile(data []byte, doc computeattr.Blob) error {
 // parseDocument refuses Terraform's files, whose secrets no rule would mark.
 func parseDocument(source platform.Platform, data []byte) (computeattr.Blob, error) {
 	doc, err := source.Parse(data)
-	switch other := otherFile(data, doc); {
-	case other != nil:
-		return doc, other
+	switch err = cmp.Or(otherFile(data, doc), err); {
 	case err != nil:
-		return doc, err
 	case isPlan(doc):
-		return doc, errors.New("this is a plan, which holds both sides: give it as the only file")
+		err = errors.New("this is a plan, which holds both sides: give it as the only file")
 	case doc.IsEmpty() && !bytes.ContainsRune(data, '{'):
-		return doc, errors.New("it is empty or null, as after a failed export or lookup")
+		err = errors.New("it is empty or null, as after a failed export or lookup")
 	}
-	return doc, nil
+	return doc, err
 }
 
 // parseResources keeps a plan as text, since decoding it into maps would cost many
@@ -90,25 +80,20 @@ func parseResources(data []byte) ([]*resource, error) {
 	if other := otherFile(data, doc); other != nil {
 		return nil, other
 	}
-	if !isPlan(doc) {
-		pasted, decodeErr := text.Decode(data)
-		if resources, err := resourcesOfErrors(string(pasted)); resources != nil || err != nil || decodeErr != nil {
-			return resources, errors.Join(decodeErr, err)
-		}
+	if isPlan(doc) {
+		plan, _ := doc.Get("")
+		return resourcesOfPlan(plan)
 	}
-	plan, _ := doc.Get("")
-	switch changes := get(plan, "/resource_changes").Kind(); {
-	case !isPlan(doc) && bytes.Contains(data, []byte(`"@level"`)):
+	pasted, decodeErr := text.Decode(data)
+	switch resources, err := resourcesOfErrors(string(pasted)); {
+	case resources != nil || err != nil || decodeErr != nil:
+		return resources, errors.Join(decodeErr, err)
+	case bytes.Contains(data, []byte(`"@level"`)):
 		return nil, errors.New("this is the log of plan -json, which has no values; " + whatToRun)
 	case parseErr != nil:
 		return nil, fmt.Errorf("%w\nit has no \"inconsistent result after apply\" either; for a plan as JSON, %s", parseErr, whatToRun)
-	case !isPlan(doc) || changes != computeattr.Absent && changes != computeattr.Array:
-		return nil, errors.New("this is not a plan: give a second file to compare it with, or " + whatToRun)
-	case get(plan, "/errored").Text() == "true":
-		return nil, errors.New("this plan ended in an error, so it is incomplete; mend that, and " + whatToRun)
 	}
-	if err := (&tfjson.Plan{FormatVersion: get(plan, "/format_version").Text()}).Validate(); err != nil {
-		return nil, err
-	}
-	return resourcesOfPlan(plan)
+	return nil, errNoPlan
 }
+
+var errNoPlan = errors.New("this is not a plan: give a second file to compare it with, or " + whatToRun)

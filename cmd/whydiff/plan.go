@@ -22,6 +22,13 @@ func get(v value, pointer string) value {
 
 // resourcesOfPlan returns those that are updated or replaced, and the unchanged ones of their types.
 func resourcesOfPlan(plan value) (resources []*resource, err error) {
+	if kind := get(plan, "/resource_changes").Kind(); kind != computeattr.Absent && kind != computeattr.Array {
+		return nil, errNoPlan
+	} else if get(plan, "/errored").Text() == "true" {
+		return nil, errors.New("this plan ended in an error, so it is incomplete; mend that, and " + whatToRun)
+	} else if err := (&tfjson.Plan{FormatVersion: get(plan, "/format_version").Text()}).Validate(); err != nil {
+		return nil, err
+	}
 	expressions, changedTypes := map[string]value{}, map[string]bool{}
 	indexExpressions(expressions, "", get(plan, "/configuration/root_module"))
 	for i, item := range get(plan, "/resource_changes").Items() {

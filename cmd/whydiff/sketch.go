@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -20,95 +21,73 @@ const (
 // unprinted stands for a value that no error gives.
 const unprinted = "(not printed)"
 
-const mostItems, longestPath = 100_000, 4096
-
 // sketch is as much of a value as the errors tell. What they do not print is the same on both sides.
 type sketch struct {
 	path string
-	// room is how many more values all sketches may have. It is negative past a limit.
+	// room is how many more bytes of paths all sketches may have.
 	room *int
 
-	values  [2]json.RawMessage
-	lacks   [2]bool
-	members map[string]*sketch
-	items   []*sketch
+	values   [2]json.RawMessage
+	lacks    [2]bool
+	children map[string]*sketch
+	length   int // of a list
 }
 
 // child takes a step of Terraform's path: .name, ["key"] or [2].
 func (s *sketch) child(step string) *sketch {
-	newChild := func(key string) *sketch {
-		if *s.room--; len(s.path) > longestPath {
-			*s.room = -1
-		}
-		return &sketch{path: s.path + computeattr.Pointer(key), room: s.room}
-	}
 	key := strings.TrimSuffix(step[1:], "]")
-	if position, err := strconv.Atoi(key); err == nil && step[0] == '[' {
-		for len(s.items) <= position && *s.room >= 0 {
-			s.items = append(s.items, newChild(strconv.Itoa(len(s.items))))
-		}
-		if position < len(s.items) {
-			return s.items[position]
+	if unquoted, err := strconv.Unquote(key); err == nil {
+		key = unquoted
+	} else if step[0] == '[' {
+		for position, _ := strconv.Atoi(key); s.length <= position && *s.room >= 0; s.length++ {
+			s.member(strconv.Itoa(s.length))
 		}
 	}
+	return s.member(key)
+}
+
+func (s *sketch) member(key string) *sketch {
 	if *s.room < 0 {
 		return s
 	}
-	if unquoted, err := strconv.Unquote(key); err == nil {
-		key = unquoted
+	if s.children[key] == nil {
+		s.children[key] = &sketch{path: s.path + computeattr.Pointer(key), room: s.room, children: map[string]*sketch{}}
+		*s.room -= len(s.children[key].path)
 	}
-	if s.members == nil {
-		s.members = map[string]*sketch{}
-	}
-	if s.members[key] == nil {
-		s.members[key] = newChild(key)
-	}
-	return s.members[key]
+	return s.children[key]
 }
 
-// value returns one side, for encoding/json.
-func (s *sketch) value(side int) any {
+// value returns one side, for encoding/json. label tells it from the other items of its list, if it is one.
+func (s *sketch) value(side int, label string) any {
 	switch {
 	case s.values[side] != nil:
 		return s.values[side]
 	case s.lacks[side]:
 		return nil
-	case s.items != nil:
-		return s.list(side)
-	case s.members == nil && s.path != "":
-		return unprinted
+	case len(s.children) == 0 && s.path != "":
+		return cmp.Or(label, unprinted)
+	case s.length > 0:
+		list := []any{}
+		for i := range s.length {
+			if item := s.children[strconv.Itoa(i)].value(side, "unprinted"+strconv.Itoa(i)); item != nil {
+				list = append(list, item)
+			}
+		}
+		return list
 	}
 	object := map[string]any{}
-	for key, member := range s.members {
-		object[key] = member.value(side)
+	for key, member := range s.children {
+		object[key] = member.value(side, "")
+	}
+	// Two disks that show only each other's size have kept their names, and one is too small.
+	if label != "" && !s.hasText() {
+		object[unprinted] = map[string]string{"name": label}
 	}
 	return object
-}
-
-func (s *sketch) list(side int) []any {
-	list := []any{}
-	for i, item := range s.items {
-		name := "unprinted" + strconv.Itoa(i)
-		switch v := item.value(side).(type) {
-		case nil:
-		case string:
-			list = append(list, name)
-		case map[string]any:
-			// Two disks that show only each other's size have kept their names, and one is too small.
-			if !item.hasText() {
-				v[unprinted] = map[string]string{"name": name}
-			}
-			list = append(list, v)
-		default:
-			list = append(list, v)
-		}
-	}
-	return list
 }
 
 var amountOrSwitch = regexp.MustCompile(`^"?(-?[\d.]+ ?[A-Za-z]{0,3}|true|false|yes|no|on|off|null|)"?$`)
 
 func (s *sketch) hasText() bool {
-	inside := append(slices.Collect(maps.Values(s.members)), s.items...)
-	return !amountOrSwitch.Match(s.values[planned]) || slices.ContainsFunc(inside, (*sketch).hasText)
+	return !amountOrSwitch.Match(s.values[planned]) || slices.ContainsFunc(slices.Collect(maps.Values(s.children)), (*sketch).hasText)
 }
