@@ -1,6 +1,7 @@
 package nodeinfo
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
@@ -13,12 +14,12 @@ func (c checker) checkHostCPUs(all cpu.Set, pins map[int]cpu.Set) (findings []Fi
 		return nil
 	}
 	host, err := newLayout(c.host.Topology)
+	// A count is not enough: with offline CPUs the numbers have gaps.
+	if err == nil && host.online.Len() == 0 {
+		err = errors.New("it lists none")
+	}
 	if err != nil {
 		return []Finding{doubt(CodeCPUUnverified, "which CPUs it has (%v); check the numbers with lscpu", err)}
-	}
-	// A count is not enough: with offline CPUs the numbers have gaps.
-	if host.online.Len() == 0 {
-		return []Finding{doubt(CodeCPUUnverified, "which CPUs it has; check the numbers with lscpu")}
 	}
 
 	vcpus := slices.Sorted(maps.Keys(pins))

@@ -44,7 +44,7 @@ func TestPlace(t *testing.T) {
 	twoCells := shapeOfHost{cells: 2, cores: 4, threads: 2}
 	hybrid := shapeOfHost{cells: 1, cores: 3, threads: 2, smallCores: 6}
 	const no = "the guest does not fit: needs "
-	const inCells = " in the same cells, and cell 0 has 3 cores and 12 GiB free, cell 1 has 4 cores and 12 GiB free"
+	const inCells = " in the same cells, and cell 0 has 3 cores and 12GiB free, cell 1 has 4 cores and 12GiB free"
 	for _, c := range []struct {
 		host    shapeOfHost
 		request nodeinfo.Request
@@ -59,10 +59,10 @@ func TestPlace(t *testing.T) {
 		{twoCells, nodeinfo.Request{VCPUs: 14, MemoryBytes: 7 * gib, HugePageBytes: gib}, "1x7x2 on 2-15; 0-5 and 3072 MiB in cell 0; 6-13 and 4096 MiB in cell 1"},
 		{twoCells, nodeinfo.Request{VCPUs: 2, MemoryBytes: 20 * gib}, "2x1x1 on 2,8; 0 and 10240 MiB in cell 0; 1 and 10240 MiB in cell 1"},
 		{twoCells, nodeinfo.Request{VCPUs: 16}, no + "8 cores, and cell 0 has 3 free, cell 1 has 4 free"},
-		{twoCells, nodeinfo.Request{VCPUs: 2, MemoryBytes: 25 * gib}, no + "1 core with 25 GiB of memory" + inCells},
-		{twoCells, nodeinfo.Request{VCPUs: 2, MemoryBytes: math.MaxInt64}, no + "1 core with 9223372036854775807 B of memory" + inCells},
-		{twoCells, nodeinfo.Request{VCPUs: 2, HugePageBytes: 2 * mib}, no + "1 core with 1 GiB of 2 MiB pages" + strings.ReplaceAll(inCells, "12 GiB", "0 B")},
-		{twoCells, nodeinfo.Request{VCPUs: 1, MemoryBytes: 20 * gib}, no + "1 core with 20 GiB of memory" + inCells},
+		{twoCells, nodeinfo.Request{VCPUs: 2, MemoryBytes: 25 * gib}, no + "1 core with 25GiB of memory" + inCells},
+		{twoCells, nodeinfo.Request{VCPUs: 2, MemoryBytes: math.MaxInt64}, no + "1 core with 9223372036854775807B of memory" + inCells},
+		{twoCells, nodeinfo.Request{VCPUs: 2, HugePageBytes: 2 * mib}, no + "1 core with 1GiB of 2MiB pages" + strings.ReplaceAll(inCells, "12GiB", "0B")},
+		{twoCells, nodeinfo.Request{VCPUs: 1, MemoryBytes: 20 * gib}, no + "1 core with 20GiB of memory" + inCells},
 		{twoCells, nodeinfo.Request{VCPUs: 1, NearCell: new(2)}, "the guest does not fit: near_cell: the host has no cell 2"},
 		{hybrid, nodeinfo.Request{VCPUs: 4}, "1x2x2 on 2-5; 0-3 and 1024 MiB in cell 0"},
 		{hybrid, nodeinfo.Request{VCPUs: 6}, "1x6x1 on 6,8,10,12,14,16; 0-5 and 1024 MiB in cell 0"},
@@ -168,7 +168,7 @@ func TestInUse(t *testing.T) {
 		{nodeinfo.InUse{Reserved: &cpu.Set{}}, "on 0-1", "0-1"},
 		{nodeinfo.InUse{Reserved: new(cpu.MustParseSet("0-3,5"))}, "on 6-7", "5"},
 		{nodeinfo.InUse{Taken: cpu.MustParseSet("3")}, "on 4-5", "0-1"},
-		{nodeinfo.InUse{ReservedMemoryBytes: 9 * gib}, "cell 0 has 1 core and 3 GiB free", ""},
+		{nodeinfo.InUse{ReservedMemoryBytes: 9 * gib}, "cell 0 has 1 core and 3GiB free", ""},
 	} {
 		placement, err := newPlacer(t, host, c.inUse).Place(request)
 		assert.Contains(t, brief(placement, err), c.want)

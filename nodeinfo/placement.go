@@ -15,7 +15,8 @@ type Placement struct {
 	CPU cpu.Spec `json:"cpu"`
 	// Nodes are the guest's NUMA nodes, one for each host cell that it uses.
 	Nodes []GuestNode `json:"nodes"`
-	// Emulator is the host CPUs for the other threads: the nearest reserved ones, or else the guest's own.
+	// Emulator is the host CPUs for the other threads: the reserved ones in the
+	// guest's cells, or else all the reserved ones, or else the guest's own.
 	Emulator cpu.Set `json:"emulator"`
 	// HugePageBytes is the size of the pages that hold the memory, or 0 for ordinary ones.
 	HugePageBytes int64 `json:"huge_page_bytes,omitempty"`

@@ -3,6 +3,8 @@ package nodeinfo
 import (
 	"strconv"
 	"strings"
+
+	"github.com/computekit/computekit/computeattr/quantity"
 )
 
 // shortage says, with figures, why there is no room for the guest.
@@ -43,10 +45,4 @@ func plural(count int, noun string) string {
 }
 
 // formatBytes is exact, so that a need never reads the same as what falls short of it.
-func formatBytes(bytes int64) string {
-	units := []string{"B", "KiB", "MiB", "GiB", "TiB"}
-	for bytes != 0 && bytes%1024 == 0 && len(units) > 1 {
-		bytes, units = bytes/1024, units[1:]
-	}
-	return strconv.FormatInt(bytes, 10) + " " + units[0]
-}
+func formatBytes(bytes int64) string { return quantity.Kubernetes.Format(quantity.FromInt(bytes)) + "B" }
