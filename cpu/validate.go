@@ -106,7 +106,7 @@ var namePattern = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9._-]*$`)
 func checkName(f Field, name string) error {
 	switch {
 	case f == FieldArch && !namePattern.MatchString(name):
-		return fmt.Errorf("%.64q is not an architecture, such as x86_64 or aarch64", name)
+		return fmt.Errorf("%.64q is not the name of an architecture, such as x86_64 or aarch64", name)
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
 		return fmt.Errorf("%.64q has a character that is not printable", name)
 	case strings.TrimSpace(name) != name:
@@ -117,7 +117,7 @@ func checkName(f Field, name string) error {
 
 func checkFeature(name string) error {
 	if !namePattern.MatchString(name) {
-		return errors.New("a flag's name is letters, digits and . _ - with no sign: + is the policy require, and - is disable")
+		return errors.New("a flag's name is letters and digits with . _ or -, and has no sign: + is require, and - is disable")
 	}
 	return nil
 }

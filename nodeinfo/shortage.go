@@ -45,4 +45,6 @@ func plural(count int, noun string) string {
 }
 
 // formatBytes is exact, so that a need never reads the same as what falls short of it.
-func formatBytes(bytes int64) string { return quantity.Kubernetes.Format(quantity.FromInt(bytes)) + "B" }
+func formatBytes(bytes int64) string {
+	return quantity.Kubernetes.Format(quantity.FromInt(bytes)) + "B"
+}
