@@ -61,8 +61,8 @@ func (tf *Terraform) Schema() *tfprotov6.Schema { return tf.declared.ResourceSch
 // Configure sends the provider block.
 func (tf *Terraform) Configure(config string) {
 	provider := newSchema(tf.declared.Provider)
-	resp := must(tf.server.ConfigureProvider(tf.Context(), &tfprotov6.ConfigureProviderRequest{Config: provider.encode(provider.Parse(config))}))
-	require.Empty(tf, resp.Diagnostics)
+	req := &tfprotov6.ConfigureProviderRequest{Config: provider.encode(provider.Parse(config))}
+	require.Empty(tf, must(tf.server.ConfigureProvider(tf.Context(), req)).Diagnostics)
 }
 
 // Outcome is what the user would see of a request, with a line for each diagnostic.
@@ -135,7 +135,8 @@ func (tf *Terraform) plan(p Plan) Plan {
 // replaces follows Terraform, which passes over a path whose value does not change,
 // unless it is write-only.
 func (tf *Terraform) replaces(p Plan, paths []*tftypes.AttributePath) (replaces bool) {
-	prior, planned := must(tf.encode(p.Prior).Unmarshal(tf.Schema().ValueType())), must(tf.encode(p.Planned).Unmarshal(tf.Schema().ValueType()))
+	typ := tf.Schema().ValueType()
+	prior, planned := must(tf.encode(p.Prior).Unmarshal(typ)), must(tf.encode(p.Planned).Unmarshal(typ))
 	for _, path := range paths {
 		before, _, errBefore := tftypes.WalkAttributePath(prior, path)
 		after, _, errAfter := tftypes.WalkAttributePath(planned, path)
@@ -164,7 +165,8 @@ func (tf *Terraform) Apply(p Plan) Outcome {
 		return tf.Apply(tf.plan(Plan{Config: p.Config, Prior: tf.null(), Private: p.Private}))
 	}
 	resp := must(tf.server.ApplyResourceChange(tf.Context(), &tfprotov6.ApplyResourceChangeRequest{
-		TypeName: tf.typeName, Config: tf.encode(p.Config), PriorState: tf.encode(p.Prior), PlannedState: tf.encode(p.Planned), PlannedPrivate: p.Private,
+		TypeName: tf.typeName, Config: tf.encode(p.Config), PriorState: tf.encode(p.Prior),
+		PlannedState: tf.encode(p.Planned), PlannedPrivate: p.Private,
 	}))
 	var o Outcome
 	o.add(resp.Diagnostics)
@@ -192,7 +194,8 @@ func (tf *Terraform) Refresh() (o Outcome) {
 	if tf.Attributes == nil {
 		return o
 	}
-	resp := must(tf.server.ReadResource(tf.Context(), &tfprotov6.ReadResourceRequest{TypeName: tf.typeName, CurrentState: tf.encode(tf.State()), Private: tf.Private}))
+	req := &tfprotov6.ReadResourceRequest{TypeName: tf.typeName, CurrentState: tf.encode(tf.State()), Private: tf.Private}
+	resp := must(tf.server.ReadResource(tf.Context(), req))
 	if o.add(resp.Diagnostics); o.Errors == "" {
 		tf.Store(tf.Decode(resp.NewState), resp.Private)
 	}

@@ -30,7 +30,8 @@ type schema struct {
 }
 
 func newSchema(declared *tfprotov6.Schema) schema {
-	s := schema{must(ctyjson.UnmarshalType(must(json.Marshal(declared.ValueType())))), map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	typ := must(ctyjson.UnmarshalType(must(json.Marshal(declared.ValueType()))))
+	s := schema{typ, map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	s.add("", declared.Block.Attributes, declared.Block.BlockTypes)
 	return s
 }

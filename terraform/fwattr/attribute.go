@@ -101,7 +101,8 @@ func (a Attribute) Created(ctx context.Context, req resource.CreateRequest, resp
 }
 
 // Refresh returns the value that Read should store, given what it got from the server.
-func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, remote computeattr.Blob) types.String {
+func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse,
+	remote computeattr.Blob) types.String {
 	r := reading(ctx, req, resp)
 	c, prior := a.open(r), get[types.String](r, req.State, a.Name)
 	if !r.diags.HasError() {
@@ -118,7 +119,8 @@ func (a Attribute) Refresh(ctx context.Context, req resource.ReadRequest, resp *
 
 // Plan returns what Update should do, given a fresh read. It is an error if remote is empty,
 // if the change is refused, or if it needs a new machine, which Terraform did not plan.
-func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) (computeattr.Plan, bool) {
+func (a Attribute) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse,
+	remote computeattr.Blob) (computeattr.Plan, bool) {
 	return a.plan(updating(ctx, req, resp), remote, nil)
 }
 
@@ -152,7 +154,8 @@ func (a Attribute) Updated(ctx context.Context, req resource.UpdateRequest, resp
 // ModifyPlan judges a PerResource attribute's change, if there is one, under the rules that choose
 // returns. An error fails the plan, unless part of the configuration is unknown: then the change
 // is judged during the apply. So return an error for an id that is not known yet.
-func (a Attribute) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, choose func(context.Context) (computeattr.Rules, error)) {
+func (a Attribute) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+	choose func(context.Context) (computeattr.Rules, error)) {
 	if req.Plan.Raw.IsNull() {
 		return
 	}
@@ -183,8 +186,8 @@ func (a Attribute) review(r request, choose func(context.Context) (computeattr.R
 
 func (a Attribute) shared() *lifecycle.Attribute {
 	return &lifecycle.Attribute{
-		Call: lifecycle.Call{Name: a.Name}, Rules: a.Rules, PerResource: a.PerResource, Visible: a.Visible,
-		AllowEmpty: a.AllowEmpty, OwnWarnings: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite, HasComputed: a.WriteOnly,
+		Call: lifecycle.Call{Name: a.Name, AllowEmpty: a.AllowEmpty}, Rules: a.Rules, PerResource: a.PerResource,
+		Visible: a.Visible, OwnWarnings: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite, HasComputed: a.WriteOnly,
 	}
 }
 

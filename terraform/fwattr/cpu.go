@@ -104,7 +104,8 @@ func (b CPUBlock) stored(r request, c *cpublock.Block) types.Object {
 }
 
 // Plan is [Attribute.Plan] for the block. The plan comes from [cpu.Platform.Diff].
-func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote cpu.Spec) (plan computeattr.Plan, ok bool) {
+func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse,
+	remote cpu.Spec) (plan computeattr.Plan, ok bool) {
 	r := updating(ctx, req, resp)
 	c := b.chosen(r)
 	if c.RefuseOverlap(); !r.diags.HasError() {
@@ -132,7 +133,8 @@ func (r request) cpuUpdated(c *cpublock.Block, newState source, remote *cpu.Spec
 }
 
 // ModifyPlan is [Attribute.ModifyPlan] for a PerResource block.
-func (b CPUBlock) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, choose func(context.Context) (cpu.Platform, error)) {
+func (b CPUBlock) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+	choose func(context.Context) (cpu.Platform, error)) {
 	if req.Plan.Raw.IsNull() {
 		return
 	}
@@ -154,7 +156,8 @@ func needsNewMachine(c *cpublock.Block) bool {
 
 // CheckHost runs [nodeinfo.Info.Check] on the block; call it in ModifyPlan. It calls host only if the
 // resource changes and the block sets something. If the host is not known yet, return the zero Info.
-func (b CPUBlock) CheckHost(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, host func(context.Context) (nodeinfo.Info, error)) {
+func (b CPUBlock) CheckHost(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+	host func(context.Context) (nodeinfo.Info, error)) {
 	if req.Plan.Raw.IsNull() || req.Plan.Raw.Equal(req.State.Raw) {
 		return
 	}
@@ -167,7 +170,7 @@ func (b CPUBlock) CheckHost(ctx context.Context, req resource.ModifyPlanRequest,
 }
 
 func (b CPUBlock) shared() *cpublock.Block {
-	return cpublock.Block{Platform: b.Platform, Fields: b.Fields, AllowEmpty: b.AllowEmpty}.Start(b.Name)
+	return cpublock.New(lifecycle.Call{Name: b.Name, AllowEmpty: b.AllowEmpty}, b.Platform, b.Fields)
 }
 
 // open reads as much of the block as a request has.

@@ -47,7 +47,8 @@ func (m Machine) Refresh(ctx context.Context, req resource.ReadRequest, resp *re
 }
 
 // Plan is [Attribute.Plan] with the block's changes in the plan.
-func (m Machine) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, remote computeattr.Blob) (computeattr.Plan, bool) {
+func (m Machine) Plan(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse,
+	remote computeattr.Blob) (computeattr.Plan, bool) {
 	r := updating(ctx, req, resp)
 	c := m.CPU.chosen(r)
 	c.RefuseOverlap()

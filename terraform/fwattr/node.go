@@ -15,10 +15,8 @@ import (
 	"github.com/computekit/computekit/terraform/internal/nodeattr"
 )
 
-// NodeSchema returns the computed attributes of a data source that describes a
-// host. They have the JSON names of [nodeinfo.Info], and work on protocols 5
-// and 6. The map is the caller's: add the arguments that pick the host, and
-// delete what the platform never says.
+// NodeSchema returns the computed attributes of a data source that describes a host,
+// under the JSON names of [nodeinfo.Info]. The caller may add to the map, and delete from it.
 func NodeSchema() map[string]schema.Attribute {
 	attributes := map[string]schema.Attribute{}
 	for name, typ := range nodeattr.Types(reflect.TypeFor[nodeinfo.Info]()) {
@@ -56,10 +54,8 @@ func nodeType(typ reflect.Type) attr.Type {
 	return types.Int64Type
 }
 
-// StoreNode sets the attributes of [NodeSchema] from info, in a data source's
-// Read. What info does not say is null, at every depth. It leaves alone the
-// attributes that the schema lacks, and those that state has a value for
-// already, as it does for all that the configuration sets.
+// StoreNode sets the attributes of [NodeSchema] from info, but for those that the schema lacks or
+// that have a value already, as the configured ones do. What info does not say is null.
 func StoreNode(ctx context.Context, state *tfsdk.State, info nodeinfo.Info) diag.Diagnostics {
 	var diags diag.Diagnostics
 	declared := state.Schema.GetAttributes()

@@ -153,8 +153,8 @@ func (a Attribute) Refresh(d *schema.ResourceData, remote computeattr.Blob) diag
 
 func (a Attribute) shared() *lifecycle.Attribute {
 	return &lifecycle.Attribute{
-		Call: lifecycle.Call{Name: a.Name}, Rules: a.Rules, PerResource: a.RulesFor != nil, Visible: a.Visible,
-		AllowEmpty: a.AllowEmpty, OwnWarnings: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite, HasComputed: true,
+		Call: lifecycle.Call{Name: a.Name, AllowEmpty: a.AllowEmpty}, Rules: a.Rules, PerResource: a.RulesFor != nil,
+		Visible: a.Visible, OwnWarnings: a.Warn, Parse: a.Parse, Rewrite: a.Rewrite, HasComputed: true,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -84,6 +85,14 @@ func TestAttributeIsOwnedWithoutAReadAfterApply(t *testing.T) {
 	assert.JSONEq(t, `{"a":null}`, string(plan.MergePatch()))
 	require.Zero(t, tf.Apply(tf.Plan(doc(`{}`))))
 	assert.JSONEq(t, `{"b":null}`, string(plan.MergePatch()))
+}
+
+func TestInitialHasTheWholeTextInAnUpdateToo(t *testing.T) {
+	attribute := sdkattr.Attribute{Name: "doc"}
+	d := attribute.Wrap(&schema.Resource{}).Data(&terraform.InstanceState{ID: "1", Attributes: map[string]string{"doc": `{"a":1}`}})
+	initial, err := attribute.Initial(d)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"a":1}`, initial.String())
 }
 
 func TestAttributeWithoutWrapIsAnError(t *testing.T) {

@@ -183,7 +183,7 @@ func storeCPU(d *schema.ResourceData, c *cpublock.Block, remote cpu.Spec) diag.D
 }
 
 func (b CPUBlock) shared() *cpublock.Block {
-	return cpublock.Block{Platform: b.Platform, Fields: b.Fields, AllowEmpty: b.AllowEmpty}.Start(b.Name)
+	return cpublock.New(lifecycle.Call{Name: b.Name, AllowEmpty: b.AllowEmpty}, b.Platform, b.Fields)
 }
 
 // open reads the block from the raw values, since only they tell unset from zero.

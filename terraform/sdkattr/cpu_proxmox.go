@@ -30,18 +30,16 @@ type ProxmoxCPUBlock struct {
 	OlderDefaults bool
 }
 
-// Initial returns the CPU keys for the call that creates a guest. It leaves out
-// those that would repeat the server's defaults. For a clone, use
-// [ProxmoxCPUBlock.Plan] on the clone's config instead.
+// Initial returns the CPU keys for the call that creates a guest, without those that would
+// repeat the server's defaults. For a clone, use [ProxmoxCPUBlock.Plan] instead.
 func (b ProxmoxCPUBlock) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 	_, after := proxmoxBlocks(d)
 	plan, err := planProxmox(b.filled(after), sendable(d, proxmoxFields, computeattr.Blob{}), computeattr.Blob{})
 	return plan.Merged(), err
 }
 
-// Plan returns what Update should do, given a fresh read of the guest's config:
-// pass it to proxmoxattr.UpdateRequest. It has only the keys that the user's
-// plan changes, and keeps the options of the cpu key that the block lacks.
+// Plan returns what Update should do, given a fresh read: pass it to [proxmoxattr.UpdateRequest].
+// It has only the keys that change, and keeps the options of the cpu key that the block lacks.
 func (b ProxmoxCPUBlock) Plan(d *schema.ResourceData, remote computeattr.Blob) (computeattr.Plan, error) {
 	before, after := proxmoxBlocks(d)
 	changed := b.changed(before, after)
@@ -113,7 +111,8 @@ func (b ProxmoxCPUBlock) filled(block proxmoxValues) proxmoxValues {
 func (b ProxmoxCPUBlock) changed(before, after proxmoxValues) []proxmoxField {
 	isNew := before == nil && after != nil
 	before, after = b.filled(before), b.filled(after)
-	return slices.DeleteFunc(slices.Clone(proxmoxFields), func(f proxmoxField) bool { return !isNew && f.same(before[f.name], after[f.name]) })
+	stays := func(f proxmoxField) bool { return !isNew && f.same(before[f.name], after[f.name]) }
+	return slices.DeleteFunc(slices.Clone(proxmoxFields), stays)
 }
 
 // sendable leaves out an architecture that is only the block's default, where

@@ -112,14 +112,16 @@ func (b ProxmoxCPUBlock) schemas() map[string]*schema.Schema {
 		members[f.name] = s
 	}
 	members["flags"].DiffSuppressFunc = suppressFlagOrder
-	members["affinity"].DiffSuppressFunc = func(_, before, after string, _ *schema.ResourceData) bool { return sameCPUList(before, after) }
+	members["affinity"].DiffSuppressFunc = func(_, before, after string, _ *schema.ResourceData) bool {
+		return sameCPUList(before, after)
+	}
 
 	schemas := map[string]*schema.Schema{proxmoxBlock: blockSchema(members, "The guest's CPU.")}
 	schemas[proxmoxBlock].Computed = b.OlderDefaults
 	if !b.OlderDefaults {
 		// A Computed attribute could not show that it was deleted.
 		members["units"].Computed, members["units"].DiffSuppressFunc = false, suppressGuestUnits
-		schemas[unitsSet] = &schema.Schema{Type: schema.TypeBool, Computed: true, Description: "Whether `cpu.units` is configured, so that deleting it resets it."}
+		schemas[unitsSet] = &schema.Schema{Type: schema.TypeBool, Computed: true, Description: "Whether `cpu.units` is configured."}
 	}
 	return schemas
 }
@@ -146,7 +148,8 @@ func suppressFlagOrder(_, _, _ string, d *schema.ResourceData) bool {
 }
 
 func (b ProxmoxCPUBlock) review(ctx context.Context, d *schema.ResourceDiff, _ any) error {
-	c := cpublock.Block{FieldNames: map[cpu.Field]string{}}.Start(proxmoxBlock)
+	c := &cpublock.Block{FieldNames: map[cpu.Field]string{}}
+	c.Name = proxmoxBlock
 	before, after := proxmoxBlocks(d)
 	changed := b.changed(before, after)
 	// Older state must plan clean, so it learns this with the block's next change.

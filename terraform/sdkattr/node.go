@@ -14,9 +14,8 @@ import (
 // unknownNodeNumber cannot be taken for a real id, count or size, as 0 could.
 const unknownNodeNumber = -1
 
-// NodeSchema returns the computed attributes of a data source that describes a
-// host. They have the JSON names of [nodeinfo.Info]. The map is the caller's:
-// add the arguments that pick the host, and delete what the platform never says.
+// NodeSchema returns the computed attributes of a data source that describes a host,
+// under the JSON names of [nodeinfo.Info]. The caller may add to the map, and delete from it.
 func NodeSchema() map[string]*schema.Schema {
 	attributes := nodeMembers(reflect.TypeFor[nodeinfo.Info]())
 	for name, attribute := range attributes {
@@ -40,13 +39,9 @@ func nodeMembers(object reflect.Type) map[string]*schema.Schema {
 	return members
 }
 
-// StoreNode sets the attributes of [NodeSchema] from info, in a data source's
-// Read. It leaves alone those that the schema lacks or the configuration sets.
-//
-// What info does not say is null, as far as the SDK allows. Inside a list of
-// objects it has no null, so there an unknown number is -1, and anything else
-// is "", false or empty. The id cannot be null either: without info.ID it is
-// the one already set, info.Name, or "unknown".
+// StoreNode sets the attributes of [NodeSchema] from info, but for those that the schema lacks or the
+// configuration sets. What info does not say is null. Inside a list of objects the SDK has no null,
+// so there an unknown number is -1, and anything else is zero. The id is never null.
 func StoreNode(d *schema.ResourceData, info nodeinfo.Info) error {
 	config := d.GetRawConfig()
 	isComputed := func(name string) bool {

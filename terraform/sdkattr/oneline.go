@@ -29,6 +29,15 @@ type OneLine struct {
 	RulesFor func(ctx context.Context, d *schema.ResourceDiff, meta any) (computeattr.Rules, error)
 	// Visible is as [Attribute.Visible]. Set it only if the server masks its own secrets.
 	Visible bool
+
+	rulesErr error
+}
+
+// with returns the style under these rules, with forget everywhere. The state can
+// then stand in for the previous configuration, for its write-only values alone.
+func (o OneLine) with(rules computeattr.Rules) OneLine {
+	o.Rules, o.rulesErr = rules.Extend(computeattr.Rule{Path: "/**", Forget: true})
+	return o
 }
 
 // Wrap returns a copy of resource that plans the attribute. It adds the schema if there is none, and
@@ -37,6 +46,7 @@ func (o OneLine) Wrap(resource *schema.Resource) *schema.Resource {
 	attribute := *cmp.Or(resource.SchemaMap()[o.Name], optionalSchema("", ""))
 	attribute.Computed = true
 	attribute.Sensitive = attribute.Sensitive || o.isHidden()
+	o = o.with(o.Rules)
 	schemas := func() map[string]*schema.Schema { return map[string]*schema.Schema{o.Name: &attribute} }
 	plan := func(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 		_, err := o.plan(ctx, d, meta) // To fail over a refusal here would block a destroy and -replace too.
@@ -57,11 +67,13 @@ func (o OneLine) isHidden() bool {
 // change fails the plan. The resource must itself make the schema Sensitive if the
 // document can hold a secret, and call d.Partial(true) when Update fails.
 func CustomizeDiff(key string, rules computeattr.Rules) schema.CustomizeDiffFunc {
-	return OneLine{Name: key, Rules: rules, Visible: true}.planOrRefuse
+	return OneLine{Name: key, Visible: true}.with(rules).planOrRefuse
 }
 
 // CustomizeDiffFor is [CustomizeDiff] with [OneLine.RulesFor].
-func CustomizeDiffFor(key string, rules func(context.Context, *schema.ResourceDiff, any) (computeattr.Rules, error)) schema.CustomizeDiffFunc {
+func CustomizeDiffFor(
+	key string, rules func(context.Context, *schema.ResourceDiff, any) (computeattr.Rules, error),
+) schema.CustomizeDiffFunc {
 	return OneLine{Name: key, RulesFor: rules, Visible: true}.planOrRefuse
 }
 
@@ -89,18 +101,20 @@ func (o OneLine) plan(ctx context.Context, d *schema.ResourceDiff, meta any) (no
 	var cause error
 	if o.RulesFor != nil {
 		o.Rules, cause = o.RulesFor(ctx, d, meta)
+		o = o.with(o.Rules)
 	}
-	switch {
+	switch c.Planner = o.Rules; {
 	case !c.CanJudge(cause):
 		c.Fail(d.SetNewComputed(o.Name))
+	case o.rulesErr != nil:
+		c.Fail(o.rulesErr)
 	case c.IsNew:
-		c.Planner = o.Rules
 		c.Note(c.Misspelt(config, computeattr.Blob{})...)
 		if initial := c.Check(o.Rules.Initial(config)).String(); initial != config.String() {
 			c.Fail(d.SetNew(o.Name, initial))
 		}
 	default:
-		plan, replace := o.review(c, stateText, config)
+		plan, replace := reviewState(c, stateText, config)
 		if !plan.IsEmpty() {
 			stateText = plan.Merged().String()
 		}
@@ -112,13 +126,10 @@ func (o OneLine) plan(ctx context.Context, d *schema.ResourceDiff, meta any) (no
 	return none, report(ctx, c)
 }
 
-func (o OneLine) review(c *lifecycle.Call, stateText string, config computeattr.Blob) (computeattr.Plan, []string) {
+func reviewState(c *lifecycle.Call, stateText string, config computeattr.Blob) (computeattr.Plan, []string) {
 	state, err := computeattr.Parse([]byte(stateText))
 	c.Fail(lifecycle.Wrap("in the state", err))
-	// With forget everywhere, the state can stand in for the previous configuration, for its write-only values alone.
-	c.Planner, err = o.Rules.Extend(computeattr.Rule{Path: "/**", Forget: true})
-	c.Fail(err)
-	c.Empty, c.Record = lifecycle.EmptyIsDoubtful, lifecycle.Record{Owned: state, Remote: &state}
+	c.Record = lifecycle.Record{Owned: state, Remote: &state}
 	if plan, replace := c.Review(config); len(replace) == 0 || holdsSent(stateText) {
 		return plan, replace
 	}
@@ -132,26 +143,17 @@ func (o OneLine) beforeUpdate(ctx context.Context, resource schema.Resource, d *
 		return nil
 	}
 	if o.RulesFor != nil {
-		// It takes a ResourceDiff, which only the SDK can make, so the planned values are planned once more.
-		resource.CustomizeDiff = func(ctx context.Context, d *schema.ResourceDiff, meta any) (err error) {
-			o.Rules, err = o.RulesFor(ctx, d, meta)
+		rules, err := o.rulesInUpdate(ctx, resource, d, meta)
+		if o = o.with(rules); err != nil {
 			return lifecycle.Wrap("choosing the rules", err)
-		}
-		state, err := resource.ShimInstanceStateFromValue(d.GetRawState())
-		if err != nil {
-			return err
-		}
-		state.RawState, state.RawPlan, state.RawConfig = d.GetRawState(), d.GetRawPlan(), d.GetRawConfig()
-		if _, err := resource.SimpleDiff(ctx, state, terraform.NewResourceConfigShimmed(d.GetRawPlan(), resource.CoreConfigSchema()), meta); err != nil {
-			return err
 		}
 	}
 	stateText, plannedText := texts(d, o.Name)
 	// The plan has reported what is wrong with the texts or the rules.
 	config, _ := computeattr.Parse([]byte(rawText(rawAttribute(d.GetRawConfig(), o.Name))))
 	planned, _ := computeattr.Parse([]byte(plannedText))
-	var c lifecycle.Call
-	plan, _ := o.review(&c, stateText, config)
+	c := &lifecycle.Call{Planner: o.Rules}
+	plan, _ := reviewState(c, stateText, config)
 	if err := lifecycle.Refusal(plan); err != nil || !holdsSent(stateText) {
 		return err
 	}
@@ -162,6 +164,23 @@ func (o OneLine) beforeUpdate(ctx context.Context, resource schema.Resource, d *
 	return err
 }
 
+// rulesInUpdate asks RulesFor. That takes a ResourceDiff, which only the SDK can make, by planning once more.
+func (o OneLine) rulesInUpdate(ctx context.Context, resource schema.Resource, d *schema.ResourceData, meta any) (
+	rules computeattr.Rules, err error,
+) {
+	resource.CustomizeDiff = func(ctx context.Context, d *schema.ResourceDiff, meta any) (err error) {
+		rules, err = o.RulesFor(ctx, d, meta)
+		return err
+	}
+	state, err := resource.ShimInstanceStateFromValue(d.GetRawState())
+	if err == nil {
+		state.RawState, state.RawPlan, state.RawConfig = d.GetRawState(), d.GetRawPlan(), d.GetRawConfig()
+		config := terraform.NewResourceConfigShimmed(d.GetRawPlan(), resource.CoreConfigSchema())
+		_, err = resource.SimpleDiff(ctx, state, config, meta)
+	}
+	return rules, err
+}
+
 // sentMark ends a state whose write-only values are the user's. In any other state they
 // are what the API answered: masks, or values that move by themselves. No field can say
 // that: [CustomizeDiff] and [SetMerged] cannot add an attribute, SDKv2 keeps its private state
@@ -170,9 +189,8 @@ const sentMark = " \t\n"
 
 func holdsSent(text string) bool { return strings.HasSuffix(text, "}"+sentMark) }
 
-// withoutChanges returns what the state keeps if the update fails. The values that were being
-// changed may have arrived or not, so it keeps none of them. The next read brings back
-// those that it shows, and the next update sends the write-only ones as configured.
+// withoutChanges returns what the state keeps if the update fails: no value that was being
+// changed, since it may have arrived or not. The next read or update brings each back.
 func withoutChanges(state, planned computeattr.Blob) (computeattr.Blob, error) {
 	root, _ := state.Get("")
 	sure := state.Edit()

@@ -26,7 +26,9 @@ func WithWarnings(provider *schema.Provider) func() tfprotov5.ProviderServer {
 // the optional methods of whichever SDK version the provider is built with.
 type warningServer struct{ *schema.GRPCProviderServer }
 
-func (s warningServer) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
+func (s warningServer) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest) (
+	*tfprotov5.PlanResourceChangeResponse, error,
+) {
 	var collected []*tfprotov5.Diagnostic
 	resp, err := s.GRPCProviderServer.PlanResourceChange(context.WithValue(ctx, warningsKey{}, &collected), req)
 	if resp != nil {

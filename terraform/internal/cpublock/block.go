@@ -15,11 +15,8 @@ import (
 // Block is the [lifecycle.Call] of a cpu block.
 type Block struct {
 	lifecycle.Call
-
-	// Each adapter's CPUBlock documents these.
-	Platform   cpu.Platform
-	Fields     []cpu.Field
-	AllowEmpty bool
+	Platform cpu.Platform
+	Fields   []cpu.Field
 	// FieldNames has the attributes that are not named as their fields are.
 	FieldNames map[cpu.Field]string
 
@@ -29,10 +26,10 @@ type Block struct {
 	Attributes map[string]computeattr.Blob // the documents of the resource's JSON attributes, by name
 }
 
-// Start returns the block with its name, and with the Fields that are its attributes.
-func (b Block) Start(name string) *Block {
-	b.Name = cmp.Or(name, "cpu")
-	named := b.Fields
+// New returns a block with the named fields, or with all that the platform has.
+func New(call lifecycle.Call, platform cpu.Platform, named []cpu.Field) *Block {
+	b := &Block{Call: call, Platform: platform}
+	b.Name = cmp.Or(b.Name, "cpu")
 	for _, field := range named {
 		if !slices.Contains(cpu.Fields(), field) {
 			b.Fail(fmt.Errorf("bug in the provider: CPUBlock.Fields has %q, and a CPU has %v", field, cpu.Fields()))
@@ -44,7 +41,7 @@ func (b Block) Start(name string) *Block {
 		}
 		return !slices.Contains(named, field)
 	})
-	return &b
+	return b
 }
 
 // Load reads RecordText.
@@ -69,10 +66,7 @@ func (b *Block) Choose(platform cpu.Platform, err error) bool {
 
 // call returns the Call, ready for a step on the block as it is now.
 func (b *Block) call() *lifecycle.Call {
-	b.Planner, b.Empty = planner{*b}, lifecycle.EmptyIsDoubtful
-	if b.AllowEmpty {
-		b.Empty = lifecycle.EmptyIsValid
-	}
+	b.Planner = planner{*b}
 	return &b.Call
 }
 

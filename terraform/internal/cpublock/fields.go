@@ -8,7 +8,7 @@ import (
 )
 
 // Description documents a block for which the provider has no text of its own.
-const Description = "The guest's CPU. Only the fields that are set are managed; deleting one resets it."
+const Description = "The guest's CPU. Only the fields and entries that are set are managed; deleting one resets it."
 
 // Attribute is a field as the schema has it. Its zero value gives its type.
 type Attribute struct {
@@ -17,11 +17,9 @@ type Attribute struct {
 }
 
 var attributes = map[cpu.Field]Attribute{
-	cpu.FieldArch: {"", "The guest's architecture, such as `x86_64` or `aarch64`."},
-	cpu.FieldModel: {"", "A CPU model's name, or `host-passthrough`, `host-model` or `maximum`. " +
-		"The empty string resets it to the platform's default."},
-	cpu.FieldFeatures: {entries{}, "CPU flags that differ from the model's own, each with " +
-		"a policy: `require`, `force`, `optional`, `disable` or `forbid`. Flags that are not listed are left alone."},
+	cpu.FieldArch:      {"", "The guest's architecture, such as `x86_64` or `aarch64`."},
+	cpu.FieldModel:     {"", "A CPU model, `host-passthrough`, `host-model` or `maximum`. The empty string resets it."},
+	cpu.FieldFeatures:  {entries{}, "CPU flags, each with a policy: `require`, `force`, `optional`, `disable` or `forbid`."},
 	cpu.FieldSockets:   {0, "The number of sockets."},
 	cpu.FieldDies:      {0, "The number of dies in a socket."},
 	cpu.FieldClusters:  {0, "The number of clusters in a die."},
@@ -35,8 +33,7 @@ var attributes = map[cpu.Field]Attribute{
 	cpu.FieldRequest:   {0.0, "The number of host CPUs that the scheduler reserves."},
 	cpu.FieldDedicated: {false, "Whether the guest gets host CPUs of its own."},
 	cpu.FieldAffinity:  {"", "The host CPUs that the guest may run on, such as `0-3,8`."},
-	cpu.FieldPins: {entries{}, "The host CPUs that each vCPU may run on, by the vCPU's " +
-		"number from 0. vCPUs that are not listed are left alone."},
+	cpu.FieldPins:      {entries{}, "The host CPUs that each vCPU may run on, by the vCPU's number from 0."},
 }
 
 var effectNotes = map[computeattr.Effect]string{

@@ -61,15 +61,15 @@ func (b *Block) JoinTo(rules computeattr.Rules, attribute computeattr.Plan) (com
 		return attribute, b.Err // The CPU need not even be readable.
 	}
 	remote, remoteErr := b.decode(attribute.Input().Remote)
-	moved, movedErr := b.decode(attribute.Merged())
-	b.Fail(cmp.Or(remoteErr, movedErr))
+	left, leftErr := b.decode(attribute.Merged())
+	b.Fail(cmp.Or(remoteErr, leftErr))
 	b.Attributes = map[string]computeattr.Blob{"the JSON attribute": attribute.Input().Config}
 	b.AllowEmpty = true // The attribute has seen that there is a document.
 	var plan computeattr.Plan
-	if moved.Equal(remote) {
+	if left.Equal(remote) {
 		plan = b.Update(remote)
 	} else {
-		plan = b.planMoved(remote, moved)
+		plan = b.planAfter(remote, left)
 	}
 	if b.Err != nil || plan.IsEmpty() {
 		return attribute, b.Err
@@ -79,17 +79,17 @@ func (b *Block) JoinTo(rules computeattr.Rules, attribute computeattr.Plan) (com
 	return whole, b.Err
 }
 
-// planMoved plans the block against a CPU that the attribute moves. So a key that
-// the attribute drops, and the block holds, stays.
-func (b *Block) planMoved(remote, moved cpu.Spec) computeattr.Plan {
+// planAfter plans the block against the CPU as the attribute leaves it. So a key
+// that the attribute drops, and the block holds, stays.
+func (b *Block) planAfter(remote, left cpu.Spec) computeattr.Plan {
 	prior, p, wanted := b.Record, planner{*b}, b.Check(b.Config.document())
 	in := prior.Input(wanted, b.Check(computeattr.From(remote)))
-	b.Platform.Refuse = nil // Only p refuses, for the CPU as the attribute leaves it.
+	b.Platform.Refuse = nil // Only p refuses.
 	in.Previous = b.Update(remote).Input().Previous
 	if wanted.Equal(prior.Owned) { // The user approved no change, so drift stays.
 		in.Config = b.Check(p.Refresh(in))
 	}
-	in.Remote = b.Check(computeattr.From(moved))
+	in.Remote = b.Check(computeattr.From(left))
 	plan := b.CheckPlan(p.diff(in))
 	b.Fail(plan.Refusal())
 	return plan
@@ -104,19 +104,20 @@ func (b *Block) withEdit(rules computeattr.Rules, attribute computeattr.Plan, ed
 	touched := maps.Collect(lifecycle.Leaves(written))
 	maps.Insert(touched, lifecycle.Leaves(replaced))
 
+	// Where the attribute would undo the edit, the two disagree.
 	again := in
 	again.Previous, again.Remote = in.Config, edited
 	undone := b.CheckPlan(rules.Plan(again))
-	var meant []computeattr.Rule
+	var overrides []computeattr.Rule
 	for path := range touched {
-		meant = append(meant, computeattr.Rule{Path: rulepath.Literal(path) + "/**", Off: []string{"forget", "ignore", "write_only"}})
+		overrides = append(overrides, computeattr.Rule{Path: rulepath.Literal(path) + "/**", Off: []string{"forget", "ignore", "write_only"}})
 		for _, change := range undone.Changes() {
 			if strings.HasPrefix(change.Path+"/", path+"/") {
 				b.Fail(twoValues("the JSON attribute", change.Path))
 			}
 		}
 	}
-	rules, err := rules.Extend(meant...)
+	rules, err := rules.Extend(overrides...)
 	b.Fail(err)
 	held := b.Check(computeattr.Rules{}.Project(replaced, in.Remote))
 	in.Previous = b.Check(computeattr.Overlay(in.Previous, held))

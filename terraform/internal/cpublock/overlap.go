@@ -71,7 +71,7 @@ func (b *Block) setBy(document computeattr.Blob) computeattr.Blob {
 	return set
 }
 
-// refuseAfterAttributes makes the platform refuse only what it would once the JSON attributes have had their way.
+// refuseAfterAttributes makes the platform judge a change against the CPU as the JSON attributes leave it.
 func (b *Block) refuseAfterAttributes() {
 	refuse := b.Platform.Refuse
 	if refuse == nil {

@@ -148,7 +148,9 @@ func (v Values) hasUnknown(fields ...cpu.Field) bool {
 }
 
 // counts can be judged only together.
-var counts = []cpu.Field{cpu.FieldSockets, cpu.FieldDies, cpu.FieldClusters, cpu.FieldCores, cpu.FieldThreads, cpu.FieldVCPUs, cpu.FieldOnline}
+var counts = []cpu.Field{
+	cpu.FieldSockets, cpu.FieldDies, cpu.FieldClusters, cpu.FieldCores, cpu.FieldThreads, cpu.FieldVCPUs, cpu.FieldOnline,
+}
 
 // decided returns what can be judged now, and the pointers of the rest.
 // Known counts wait too, if without the unknown ones they disagree.

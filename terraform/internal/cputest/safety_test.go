@@ -8,6 +8,7 @@ import (
 	"github.com/computekit/computekit/cpu"
 	"github.com/computekit/computekit/platform/foremanattr"
 	"github.com/computekit/computekit/terraform/internal/cpublock"
+	"github.com/computekit/computekit/terraform/internal/lifecycle"
 )
 
 var safetyStories = map[string]func(*story){
@@ -35,6 +36,14 @@ var safetyStories = map[string]func(*story){
 		assert.Regexp(s, kept, s.Refresh().Warnings)
 		assert.Equal(s, "none", s.Plan(block).Action)
 		assert.Equal(s, "replace", s.Plan(`{"arch":"s390x","shares":200}`).Action, "that is an edit")
+	},
+	"an import that an earlier release refreshed replaces nothing": func(s *story) {
+		s.api.CPU = s.spec(`{"arch":"x86_64"}`)
+		s.Inherit("")
+		s.setRecord(`{"computekit":1,"owned":{},"remote":{"arch":"x86_64"}}`)
+		p := s.Plan(`{"arch":"aarch64"}`)
+		assert.Equal(s, "update", p.Action)
+		assert.Contains(s, p.Warnings, "/arch differs from the machine")
 	},
 	"an empty read confirms no removal and no reset": func(s *story) {
 		const before = `{"shares":100,"cores":2}`
@@ -80,7 +89,7 @@ var safetyStories = map[string]func(*story){
 		s.update(`{"arch":"x86_64","cores":2,"shares":200}`, "replace /shares")
 	},
 	"an empty CPU may be allowed": func(s *story) {
-		s.restart(cpublock.Block{Platform: platform(), AllowEmpty: true}, &API{})
+		s.restart(cpublock.Block{Platform: platform(), Call: lifecycle.Call{AllowEmpty: true}}, &API{})
 		s.Apply(`{"shares":100}`)
 		s.outside(`{}`)
 		s.update(`{"shares":100}`, "add /shares")

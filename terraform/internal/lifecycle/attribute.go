@@ -16,11 +16,11 @@ type Attribute struct {
 	Call
 
 	// Each adapter's Attribute documents these.
-	Rules                            computeattr.Rules
-	PerResource, Visible, AllowEmpty bool
-	Parse                            func(text []byte) (computeattr.Blob, error)
-	Rewrite                          func(text []byte, to computeattr.Blob) ([]byte, error)
-	OwnWarnings                      func(computeattr.Plan) []string
+	Rules                computeattr.Rules
+	PerResource, Visible bool
+	Parse                func(text []byte) (computeattr.Blob, error)
+	Rewrite              func(text []byte, to computeattr.Blob) ([]byte, error)
+	OwnWarnings          func(computeattr.Plan) []string
 	// HasComputed says that the adapter adds a computed attribute, through which it can plan an update.
 	HasComputed bool
 
@@ -238,9 +238,7 @@ func (a *Attribute) open(read computeattr.Blob) bool {
 	}
 	a.Secrets, err = r.Secrets.Compare(a.Argument, a.rules, a.config)
 	a.Err = cmp.Or(a.Err, Wrap(a.Name+SecretsSuffix, err))
-	if a.Planner = a.Secrets.Rules; a.AllowEmpty {
-		a.Empty = EmptyIsValid
-	}
+	a.Planner, a.NeedsDocument = a.Secrets.Rules, true
 	redactor := r.Secrets.Redactor(a.Secrets.Rules, r.Owned, r.Applied)
 	r.editReads(func(stored, config computeattr.Blob) computeattr.Blob { return redactor.Restore(stored, read, config) })
 	return a.Err == nil
@@ -251,6 +249,7 @@ func (a *Attribute) load() Record {
 	r, owned, err := decode(a.RecordText)
 	switch {
 	case a.IsNew:
+		a.Stored = "" // An Update that makes the machine anew sends all of the text.
 		return Record{}
 	case err != nil || !r.KnowsOwned:
 	case owned != digest(a.Stored):

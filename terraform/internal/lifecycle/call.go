@@ -20,8 +20,11 @@ type Call struct {
 	HasUnknowns bool // some argument of the resource is not known yet
 	Hidden      bool // Terraform prints none of the document's values
 
+	// A read of {} may be a failed lookup, so it replaces no machine and confirms no removal.
+	AllowEmpty    bool // it never is one
+	NeedsDocument bool // unless it is allowed, it always is one
+
 	Planner Planner
-	Empty   Empty
 	Secrets secrets.Change // that of the write-only argument, which every plan includes
 	Join    Join
 
@@ -38,16 +41,6 @@ type Planner interface {
 	Refresh(computeattr.Input) (computeattr.Blob, error)
 	Outcome(in computeattr.Input, after computeattr.Blob) (computeattr.Outcome, error)
 }
-
-// Empty says what a read of {} means.
-type Empty int
-
-// The meanings.
-const (
-	EmptyIsFailure  Empty = iota // a failed lookup, on which nothing is decided
-	EmptyIsDoubtful              // it may be one, so it replaces no machine and confirms no removal
-	EmptyIsValid
-)
 
 // Join adds to a plan what the same request does for another part of the resource.
 // Only the whole says what is refused. The rules are those that made the plan.
@@ -81,7 +74,7 @@ func (c *Call) Review(config computeattr.Blob) (plan computeattr.Plan, replace [
 	}
 	planned := c.plan(config, *read)
 	plan, replace = planned.withSecrets, pathsWith(computeattr.Replace, planned.withSecrets)
-	if len(replace) > 0 && read.IsEmpty() && c.Empty != EmptyIsValid {
+	if len(replace) > 0 && read.IsEmpty() && !c.AllowEmpty {
 		c.WarnAbout(wording.MaybeNewMachine, replace)
 		return plan, nil
 	}
@@ -117,10 +110,10 @@ func (c *Call) Update(config, remote computeattr.Blob) computeattr.Plan {
 func (c *Call) checkRead(config, remote computeattr.Blob) {
 	const empty = "the server returned an empty document, so %s; apply again once it can see the machine"
 	needsNoRead := c.Record.needsNoDocument(config) && c.Secrets.IsEmpty()
-	if !remote.IsEmpty() || c.Empty == EmptyIsValid || needsNoRead {
+	if !remote.IsEmpty() || c.AllowEmpty || needsNoRead {
 		return
 	}
-	if c.Empty == EmptyIsFailure {
+	if c.NeedsDocument {
 		c.Fail(fmt.Errorf(empty, "there is nothing to merge the update into"))
 	}
 	lastKnown := c.Check(computeattr.Overlay(c.Record.Owned, c.Record.lastRead()))

@@ -91,10 +91,8 @@ func (c *Call) Refresh(remote computeattr.Blob) {
 // isFailedRead reports whether a read gave no document. Where a document can really be
 // empty, that is so if the read lacks something that the user sets.
 func (c *Call) isFailedRead(config, remote computeattr.Blob) bool {
-	if !remote.IsEmpty() || c.Empty == EmptyIsValid {
-		return false
-	}
-	return c.Empty == EmptyIsFailure || !c.rulesExplain(config, remote)
+	mayHaveFailed := remote.IsEmpty() && !c.AllowEmpty
+	return mayHaveFailed && (c.NeedsDocument || !c.rulesExplain(config, remote))
 }
 
 // rulesExplain reports whether a read holds all of config, without the help of an echo.

@@ -23,17 +23,15 @@ const version = 1
 // Record is what is known of a document between runs. It is in one of four states,
 // and a refresh renews Remote in each:
 //
-//	imported    No Applied: nothing is owned. State that other code wrote is in this
-//	   │        state too, since it may be the whole remote document.
-//	   │ an apply, as from a create
-//	   ▼
-//	applied ─── an update fails ───▶ unfinished  Sent, Unsure, Arrived
-//	 │   ▲ ◀─── an apply succeeds, or a refresh shows what arrived
-//	 │   └───── a later read ─────────┐
-//	 └───────── no read follows ───▶ unread      Attempted, Before
+//	imported -- an apply --> applied -- an update fails --> unfinished
+//	                          |  ^  <-- an apply, or a refresh that shows what arrived
+//	         no read follows  v  |  a later read
+//	                         unread
+//
+// State that other code wrote counts as imported, since it may be the whole remote document.
 type Record struct {
 	KnowsOwned bool              `json:"-"`               // this package wrote the state, so Owned is the user's
-	Created    bool              `json:"-"`               // for the cpu block: the model is known
+	Created    bool              `json:"-"`               // the machine was made from this cpu block, so its model is known
 	Owned      computeattr.Blob  `json:"-"`               // the configuration last applied, projected on the last read
 	Remote     *computeattr.Blob `json:"remote,omitzero"` // nil unless read since the last apply
 

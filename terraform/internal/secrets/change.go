@@ -36,7 +36,7 @@ type secret struct {
 type status int
 
 const (
-	fresh     status = iota // nothing that it could be compared with was sent before
+	fresh     status = iota // nothing to compare it with was sent before
 	unchanged               // its digest or version is as before
 	changed
 )
@@ -196,9 +196,8 @@ func (c Change) Begun() Record {
 	return c.record
 }
 
-// Done returns the record after the update, given the read that followed it, which may
-// be empty. The outcome has the paths at which that read still shows an old value:
-// the changes that the server ignored, which are planned again, and the dropped values that it kept.
+// Done returns the record after the update, given the read that followed it, which may be empty.
+// Where that still shows an old value, a change was ignored and is planned again, or a dropped value stays.
 func (c Change) Done(after computeattr.Blob) (_ Record, outcome computeattr.Outcome) {
 	c.record.Sent = nil
 	for _, s := range c.current {

@@ -12,9 +12,8 @@ import (
 // only into the earlier configurations, never into a request.
 const formerValue = "(former sensitive value)"
 
-// AddTo returns the plan of the plain attribute grown by this change, and the rules
-// under which that plan was made. It writes the secrets into the plain plan's
-// documents, as if they had been configured there, and plans again.
+// AddTo writes the secrets into the documents of the plain attribute's plan, as if they had
+// been configured there, and plans again. It also returns the rules of the new plan.
 func (c Change) AddTo(rules computeattr.Rules, plain computeattr.Plan) (computeattr.Rules, computeattr.Plan, error) {
 	if len(c.current)+len(c.dropped) == 0 {
 		return rules, plain, nil
