@@ -89,7 +89,7 @@ func (a Attribute) Initial(ctx context.Context, req resource.CreateRequest, resp
 	if c.Argument.Text != "" { // If Create fails half way, the next refresh must know where the secrets are.
 		c.Applied(nil)
 	}
-	return initial, r.finish(&c.Call)
+	return initial, r.begin(&c.Call)
 }
 
 // Created ends Create, given a read of the new document. Store the planned value in the state unchanged.
@@ -133,7 +133,7 @@ func (a Attribute) plan(r request, remote computeattr.Blob, join lifecycle.Join)
 	if c.Join = join; !r.diags.HasError() {
 		plan = c.Update(remote)
 	}
-	return plan, r.finish(&c.Call)
+	return plan, r.begin(&c.Call)
 }
 
 // Updated ends every Update that has succeeded, given a new read, once resp.State holds the

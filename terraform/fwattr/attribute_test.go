@@ -31,3 +31,12 @@ func TestUpdatedBeforeTheStateIsSetIsAnError(t *testing.T) {
 	require.True(t, resp.Diagnostics.HasError())
 	assert.Contains(t, resp.Diagnostics[0].Detail(), "before resp.State held the planned value")
 }
+
+// Without its record, the attribute would pass for an imported one.
+func TestRefreshWithoutPrivateStateIsAnError(t *testing.T) {
+	attribute := fwattr.Attribute{Name: "compute_attributes"}
+	req, resp := resource.ReadRequest{State: stateWith(attribute, `{"a":1}`)}, resource.ReadResponse{}
+	value := attribute.Refresh(t.Context(), req, &resp, computeattr.MustParse(`{"a":2}`))
+	assert.True(t, resp.Diagnostics.HasError())
+	assert.Equal(t, `{"a":1}`, value.ValueString())
+}

@@ -75,7 +75,8 @@ func (b CPUBlock) Schema() schema.SingleNestedBlock {
 func (b CPUBlock) Initial(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) (cpu.Spec, bool) {
 	r := creating(ctx, req, resp)
 	c := b.chosen(r)
-	return c.Initial(), r.finish(&c.Call)
+	spec := c.Initial()
+	return spec, r.finish(&c.Call)
 }
 
 // Created is [Attribute.Created] for the block.
@@ -111,7 +112,7 @@ func (b CPUBlock) Plan(ctx context.Context, req resource.UpdateRequest, resp *re
 	if c.RefuseOverlap(); !r.diags.HasError() {
 		plan = c.Update(remote)
 	}
-	return plan, r.finish(&c.Call)
+	return plan, r.begin(&c.Call)
 }
 
 // Updated is [Attribute.Updated] for the block.

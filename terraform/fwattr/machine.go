@@ -21,7 +21,8 @@ func (m Machine) Initial(ctx context.Context, req resource.CreateRequest, resp *
 	initial, _ := m.Attribute.Initial(ctx, req, resp)
 	r := creating(ctx, req, resp)
 	c := m.CPU.chosen(r)
-	return c.Encode(initial), r.finish(&c.Call)
+	initial = c.Encode(initial)
+	return initial, r.finish(&c.Call)
 }
 
 // Created is [Attribute.Created] for both.
@@ -54,7 +55,7 @@ func (m Machine) Plan(ctx context.Context, req resource.UpdateRequest, resp *res
 	c.RefuseOverlap()
 	r.finish(&c.Call)
 	plan, ok := m.Attribute.plan(r, remote, c.JoinTo)
-	return plan, ok && r.finish(&c.Call)
+	return plan, ok && r.begin(&c.Call)
 }
 
 // Updated is [Attribute.Updated] for both.

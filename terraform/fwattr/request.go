@@ -32,19 +32,16 @@ type privateState interface {
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-// noPrivateState is that of a test which calls the resource's methods itself.
-var noPrivateState privateState = resource.ReadResponse{}.Private
-
 func creating(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) request {
 	return request{ctx, req.Config, req.Plan, tfsdk.State{}, resp.Private, &resp.Diagnostics}
 }
 
 func reading(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) request {
-	return request{ctx, tfsdk.Config{}, tfsdk.Plan{}, req.State, resp.Private, &resp.Diagnostics}
+	return request{ctx, tfsdk.Config{}, tfsdk.Plan{}, req.State, cmp.Or(resp.Private, req.Private), &resp.Diagnostics}
 }
 
 func updating(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) request {
-	return request{ctx, req.Config, req.Plan, req.State, resp.Private, &resp.Diagnostics}
+	return request{ctx, req.Config, req.Plan, req.State, cmp.Or(resp.Private, req.Private), &resp.Diagnostics}
 }
 
 // source is a tfsdk.Config, Plan or State.
@@ -72,7 +69,7 @@ func (r request) start(c *lifecycle.Call) {
 func (r request) finish(c *lifecycle.Call) bool {
 	if c.Err != nil {
 		r.diags.AddError("Cannot manage "+c.Name, c.Err.Error())
-	} else if c.RecordText != "" && r.private != noPrivateState {
+	} else if c.RecordText != "" {
 		r.diags.Append(r.private.SetKey(r.ctx, c.RecordName(), []byte(c.RecordText))...)
 	}
 	for _, each := range c.Found {
@@ -86,6 +83,15 @@ func (r request) finish(c *lifecycle.Call) bool {
 		r.diags.Append(found)
 	}
 	return !r.diags.HasError()
+}
+
+// begin is finish for a step that comes before the request. A test that calls
+// the resource's methods itself has no private state, and can do without.
+func (r request) begin(c *lifecycle.Call) bool {
+	if r.private == (resource.UpdateResponse{}).Private {
+		c.RecordText = ""
+	}
+	return r.finish(c)
 }
 
 const misuse = "Bug in the provider"

@@ -147,7 +147,8 @@ func (b CPUBlock) CheckHost(host func(context.Context, *schema.ResourceDiff, any
 // Initial returns the validated Spec that Create should encode and send.
 func (b CPUBlock) Initial(d *schema.ResourceData) (cpu.Spec, error) {
 	c := b.applying(d)
-	return c.Initial(), assumeApplied(d, c)
+	spec := c.Initial()
+	return spec, assumeApplied(d, c)
 }
 
 // Plan is [Attribute.Plan] for the block. The plan comes from [cpu.Platform.Diff].

@@ -26,7 +26,8 @@ func (m Machine) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 		return initial, err
 	}
 	c := m.CPU.applying(d)
-	return c.Encode(initial), assumeApplied(d, c)
+	initial = c.Encode(initial)
+	return initial, assumeApplied(d, c)
 }
 
 // Plan is [Attribute.Plan] with the block's changes in the plan.

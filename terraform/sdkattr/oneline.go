@@ -103,7 +103,8 @@ func (o OneLine) plan(ctx context.Context, d *schema.ResourceDiff, meta any) (no
 		o.Rules, cause = o.RulesFor(ctx, d, meta)
 		o = o.with(o.Rules)
 	}
-	switch c.Planner = o.Rules; {
+	c.Planner = o.Rules
+	switch {
 	case !c.CanJudge(cause):
 		c.Fail(d.SetNewComputed(o.Name))
 	case o.rulesErr != nil:

@@ -61,15 +61,15 @@ func (b *Block) JoinTo(rules computeattr.Rules, attribute computeattr.Plan) (com
 		return attribute, b.Err // The CPU need not even be readable.
 	}
 	remote, remoteErr := b.decode(attribute.Input().Remote)
-	left, leftErr := b.decode(attribute.Merged())
-	b.Fail(cmp.Or(remoteErr, leftErr))
+	merged, mergedErr := b.decode(attribute.Merged())
+	b.Fail(cmp.Or(remoteErr, mergedErr))
 	b.Attributes = map[string]computeattr.Blob{"the JSON attribute": attribute.Input().Config}
 	b.AllowEmpty = true // The attribute has seen that there is a document.
 	var plan computeattr.Plan
-	if left.Equal(remote) {
+	if merged.Equal(remote) {
 		plan = b.Update(remote)
 	} else {
-		plan = b.planAfter(remote, left)
+		plan = b.planAfter(remote, merged)
 	}
 	if b.Err != nil || plan.IsEmpty() {
 		return attribute, b.Err
@@ -81,7 +81,7 @@ func (b *Block) JoinTo(rules computeattr.Rules, attribute computeattr.Plan) (com
 
 // planAfter plans the block against the CPU as the attribute leaves it. So a key
 // that the attribute drops, and the block holds, stays.
-func (b *Block) planAfter(remote, left cpu.Spec) computeattr.Plan {
+func (b *Block) planAfter(remote, merged cpu.Spec) computeattr.Plan {
 	prior, p, wanted := b.Record, planner{*b}, b.Check(b.Config.document())
 	in := prior.Input(wanted, b.Check(computeattr.From(remote)))
 	b.Platform.Refuse = nil // Only p refuses.
@@ -89,7 +89,7 @@ func (b *Block) planAfter(remote, left cpu.Spec) computeattr.Plan {
 	if wanted.Equal(prior.Owned) { // The user approved no change, so drift stays.
 		in.Config = b.Check(p.Refresh(in))
 	}
-	in.Remote = b.Check(computeattr.From(left))
+	in.Remote = b.Check(computeattr.From(merged))
 	plan := b.CheckPlan(p.diff(in))
 	b.Fail(plan.Refusal())
 	return plan
@@ -110,7 +110,8 @@ func (b *Block) withEdit(rules computeattr.Rules, attribute computeattr.Plan, ed
 	undone := b.CheckPlan(rules.Plan(again))
 	var overrides []computeattr.Rule
 	for path := range touched {
-		overrides = append(overrides, computeattr.Rule{Path: rulepath.Literal(path) + "/**", Off: []string{"forget", "ignore", "write_only"}})
+		override := computeattr.Rule{Path: rulepath.Literal(path) + "/**", Off: []string{"forget", "ignore", "write_only"}}
+		overrides = append(overrides, override)
 		for _, change := range undone.Changes() {
 			if strings.HasPrefix(change.Path+"/", path+"/") {
 				b.Fail(twoValues("the JSON attribute", change.Path))
