@@ -20,9 +20,13 @@ type Shape struct {
 	IsSet     bool
 	Block     bool // It is empty, and not null, where it is left out.
 	AtMostOne bool // It is a list or a set that stands for an object.
-	Output    bool // No configuration can set it.
 
-	Required, Computed, Sensitive, WriteOnly bool
+	// These three also hold for all that is beneath the attribute.
+	Output    bool // No configuration can set it.
+	Sensitive bool
+	WriteOnly bool
+
+	Required, Computed bool
 }
 
 // IsLeaf reports whether the value is a scalar, a tuple or dynamic.
@@ -30,13 +34,14 @@ func (s *Shape) IsLeaf() bool { return s.Fields == nil && s.Element == nil }
 
 // Child returns the shape of a member, or of any item. It is nil for a name that an object lacks.
 func (s *Shape) Child(name string) *Shape {
-	if s.Fields != nil {
+	switch {
+	case s.Fields != nil:
 		return s.Fields[name]
+	case s.Element != nil:
+		return s.Element
 	}
-	return cmp.Or(s.Element, dynamic)
+	return &Shape{Kind: Unknown, Sensitive: s.Sensitive}
 }
-
-var dynamic = &Shape{Kind: Unknown}
 
 // At returns the shape at a JSON Pointer, or nil.
 func (s *Shape) At(pointer string) *Shape {
@@ -71,8 +76,8 @@ func (s *Shape) setFlags(block *tfprotov6.SchemaBlock) {
 	fields := cmp.Or(s.Element, s).Fields
 	for _, a := range block.Attributes {
 		f := fields[a.Name]
-		f.Required, f.Computed, f.Sensitive, f.WriteOnly = a.Required, a.Computed, a.Sensitive, a.WriteOnly
-		f.Output = a.Computed && !a.Optional
+		f.Required, f.Computed = a.Required, a.Computed
+		f.inherit(a)
 		if a.NestedType != nil {
 			f.setFlags(&tfprotov6.SchemaBlock{Attributes: a.NestedType.Attributes})
 		}
@@ -81,6 +86,16 @@ func (s *Shape) setFlags(block *tfprotov6.SchemaBlock) {
 		f := fields[b.TypeName]
 		f.Block, f.AtMostOne = b.Nesting != tfprotov6.SchemaNestedBlockNestingModeSingle, b.MaxItems == 1
 		f.setFlags(b.Block)
+	}
+}
+
+func (s *Shape) inherit(a *tfprotov6.SchemaAttribute) {
+	s.Output, s.Sensitive, s.WriteOnly = s.Output || a.Computed && !a.Optional, s.Sensitive || a.Sensitive, s.WriteOnly || a.WriteOnly
+	for _, field := range s.Fields {
+		field.inherit(a)
+	}
+	if s.Element != nil {
+		s.Element.inherit(a)
 	}
 }
 

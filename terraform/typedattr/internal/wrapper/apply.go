@@ -35,7 +35,7 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 	case c.err != nil || values.planned == nil:
 	case hasError(resp.Diagnostics) && values.prior != nil:
 		c.noteFailure(values)
-		resp.NewState = c.encode(c.refresh(values.prior, cmp.Or(answer, values.prior))) // Given no state, Terraform keeps the prior one.
+		resp.NewState = c.encode(c.refresh(values.prior, cmp.Or(answer, values.prior)).finish()) // Given no state, Terraform keeps the prior one.
 	case hasError(resp.Diagnostics) || !answer.Is(tree.Object) || answer.HasUnknown():
 		// Terraform taints the resource, or reports the provider.
 	default:
@@ -61,7 +61,7 @@ func (c *call) settle(values sides) *tree.Value {
 		return s.judge()
 	}
 	state := s.lineUp(values).judge()
-	return new(*c).refresh(state, answer) // The copy keeps this second look out of the record.
+	return new(*c).refresh(state, answer).finish() // The copy keeps this second look out of the record.
 }
 
 func (p *place) isUnreadSet() bool {

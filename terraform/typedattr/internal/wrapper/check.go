@@ -46,9 +46,8 @@ func (t *resourceType) checkRules(rules []computeattr.Rule) error {
 
 // attribute is a part of the schema.
 type attribute struct {
-	shape    *tree.Shape
-	pointer  string // with 0 for any position or key
-	isHidden bool   // Terraform never prints it.
+	shape   *tree.Shape
+	pointer string // with 0 for any position or key
 }
 
 // children returns the parts whose names a step of a rule's path matches.
@@ -60,8 +59,7 @@ func (a attribute) children(step string) (children []attribute) {
 	}
 	for _, name := range names {
 		if name == step || isPattern && strings.HasPrefix(name, prefix) {
-			s := a.shape.Child(name)
-			children = append(children, attribute{s, a.pointer + computeattr.Pointer(name), a.isHidden || s.Sensitive || s.WriteOnly})
+			children = append(children, attribute{a.shape.Child(name), a.pointer + computeattr.Pointer(name)})
 		}
 	}
 	return children
@@ -95,7 +93,7 @@ func (t *resourceType) reach(a attribute, steps []string) (reached []attribute) 
 func (t *resourceType) printedSecrets(attributes []attribute) (pointers []string) {
 	for _, a := range attributes {
 		mayHoldSecret := t.isOpaque(a) || a.shape.IsLeaf() && t.ruleAt(a.pointer).Sensitive
-		if mayHoldSecret && !a.isHidden {
+		if mayHoldSecret && !a.shape.Sensitive && !a.shape.WriteOnly {
 			pointers = append(pointers, a.pointer)
 		}
 		pointers = append(pointers, t.printedSecrets(a.children("*"))...)

@@ -33,7 +33,7 @@ func (p *place) isWhole() bool {
 	if !p.isLeaf && (p.shape.Fields != nil || p.isItem()) {
 		return p.parent != nil && (p.planned == nil || p.read == nil)
 	}
-	return p.isLeaf || p.read.IsBlank() && (p.planned.IsBlank() || p.isSecret)
+	return p.isLeaf || p.read.IsBlank() && (p.planned.IsBlank() || p.shape.Sensitive)
 }
 
 func (p *place) isToBeFilled() bool { return p.isLeaf && p.planned.HasUnknown() }
@@ -82,7 +82,8 @@ func (p *place) markRebuilt() {
 func (p *place) forgive(how habit, warning topic) {
 	q := p.difference()
 	n := &note{Path: p.path, Kept: q.kept, Shown: q.shown, Unset: p.isUnset(), Habit: how, Warning: warning}
-	if !n.Unset && p.planned.IsScalar() && !p.isSecret && p.shape.Zero() != nil {
+	n.AsBefore = !n.Unset && p.same(p.prior, p.read)
+	if !n.Unset && p.planned.IsScalar() && !p.shape.Sensitive && p.shape.Zero() != nil {
 		n.Text = &p.planned.Text
 	}
 	p.Notes = append(p.Notes, n)
@@ -93,6 +94,13 @@ func (p *place) forgive(how habit, warning topic) {
 // failed or was ignored, or "".
 func (p *place) markOwned(tried string) {
 	p.mark(&note{Role: owned, Path: p.address(), Kept: tried, Shown: p.digest((*place).priorSide)})
+}
+
+// claim is for a value of the user's that the read lacks. If it turns up later, it is not somebody else's.
+func (p *place) claim() {
+	if p.leavesAlone && p.isNull(p.read) {
+		p.markOwned("")
+	}
 }
 
 func (p *place) isOwned() bool { return p.has(query{role: owned, path: p.address()}) }

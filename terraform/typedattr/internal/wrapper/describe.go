@@ -35,16 +35,16 @@ func (c *call) describe(shape *tree.Shape, v *tree.Value, path string, levels in
 	var visit func(shape *tree.Shape, v *tree.Value, at fact, levels int)
 	visit = func(shape *tree.Shape, v *tree.Value, at fact, levels int) {
 		if v.IsScalar() {
-			found = append(found, fact{at.path, v.Text + at.text, at.isOutput})
+			found = append(found, fact{at.path, v.Text + at.text, shape.Output})
 		} else if levels == 0 {
 			return
 		}
 		for _, item := range v.Elements() {
-			visit(shape.Child(""), item, fact{path: at.path + "/*", isOutput: at.isOutput}, levels-1)
+			visit(shape.Child(""), item, fact{path: at.path + "/*"}, levels-1)
 		}
 		for name, member := range v.Fields() {
 			child := shape.Child(name)
-			inside := fact{path: at.path + computeattr.Pointer(name), isOutput: at.isOutput || child.Output}
+			inside := fact{path: at.path + c.segment(shape, name)}
 			unit := c.units[child]
 			if unit != "" && unit != name {
 				inside.text = v.Get(unit).Scalar() // A unit is part of its amount's text.
@@ -58,6 +58,15 @@ func (c *call) describe(shape *tree.Shape, v *tree.Value, path string, levels in
 	visit(shape, v, fact{path: path}, levels)
 	slices.SortFunc(found, compareFacts)
 	return found
+}
+
+// segment returns the step of a path that leads to a member. The record stores
+// paths, so the key of a Sensitive map is a digest.
+func (c *call) segment(object *tree.Shape, name string) string {
+	if object.Sensitive && object.Fields == nil {
+		return "/" + c.hash(name)
+	}
+	return computeattr.Pointer(name)
 }
 
 // absent is the digest of no value.

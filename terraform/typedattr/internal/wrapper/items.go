@@ -72,7 +72,7 @@ func (p *place) keyIn(found facts) string {
 		if shape := p.typeShape.At(path); text == "" && p.Legacy && shape != nil && shape.Required {
 			text = shape.Zero().Scalar() // The facts have no zeros on SDKv2.
 		}
-		if p.ruleAt(path).FoldCase {
+		if !p.keysHaveCase || p.ruleAt(path).FoldCase {
 			text = strings.ToLower(text)
 		}
 		texts = append(texts, text)
@@ -81,6 +81,33 @@ func (p *place) keyIn(found facts) string {
 		return ""
 	}
 	return strconv.Quote(strings.Join(texts, "\x00"))
+}
+
+// checkKeysForCase lets case count only in a list that needs it to tell two keys apart.
+// Elsewhere the key in another case is the same item, which the server has respelled.
+func (p *place) checkKeysForCase() {
+	p.keysHaveCase = true // so that the keys below are exact
+	p.keysHaveCase = slices.ContainsFunc([]*tree.Value{p.planned, p.prior, p.read}, func(list *tree.Value) bool {
+		spelling := map[string]string{}
+		return slices.ContainsFunc(mapped(list.Elements(), p.describeItem), func(it item) bool {
+			other, isTaken := spelling[strings.ToLower(it.key)]
+			spelling[strings.ToLower(it.key)] = it.key
+			return isTaken && other != it.key
+		})
+	})
+}
+
+// hasUnknownKey reports whether only the apply will tell which item of a keyed list this is.
+func (p *place) hasUnknownKey() bool {
+	return p.isKeyedItem() && slices.ContainsFunc(p.parent.rule.KeyedBy, func(member string) bool {
+		v := p.config
+		for name := range strings.SplitSeq(strings.TrimPrefix(member, "/"), "/") {
+			if !v.Is(tree.Unknown) {
+				v = cmp.Or(v.Get(name), v.At(0))
+			}
+		}
+		return v.Is(tree.Unknown)
+	})
 }
 
 // pairs asks the matcher, and yields the index of each earlier item with that of the later one that it has become.
@@ -137,6 +164,9 @@ func (p *place) isLikelyPair(expected, read item) bool {
 
 // addItems gives a list a child for each item that any side has.
 func (p *place) addItems() {
+	if p.isKeyed() {
+		p.checkKeysForCase()
+	}
 	for i, planned := range p.planned.Elements() {
 		p.addItem(i, sides{config: p.config.At(i), planned: planned}).plannedAt = i
 	}

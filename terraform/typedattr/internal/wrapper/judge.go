@@ -12,7 +12,7 @@ import (
 func (p *place) judgeValue() {
 	kind := p.evidence()
 	how, verdict := habits[kind], kind.Verdict()
-	isMissingItem, isWithheldSecret := p.isListItem() && p.read == nil, p.isSecret && kind == evidence.NotShown
+	isMissingItem, isWithheldSecret := p.isListItem() && p.read == nil, p.shape.Sensitive && kind == evidence.NotShown
 	// If the server took this very value before, somebody has changed it since the last refresh.
 	wasTaken := !p.isEdited && p.owner().prior != nil
 	isDrift := wasTaken && !kind.IsBeyondDoubt() && kind != evidence.Mask && !p.hasHabit(how)
@@ -35,11 +35,21 @@ func (p *place) judgeValue() {
 		p.markAppeared()
 	case verdict == evidence.Loss:
 		p.warning = lost
+		p.claim()
 	case verdict == evidence.Unexplained && !isWithheldSecret:
 		p.forgive(how, unexplained)
 	default:
 		p.forgive(how, "")
+		if p.mayBeIgnoredEdit(kind) {
+			p.warning = takenOnTrust
+		}
 	}
+}
+
+// mayBeIgnoredEdit reports whether only a last apply, which this state lacks, could tell a respelling from an ignored edit.
+func (p *place) mayBeIgnoredEdit(kind evidence.Kind) bool {
+	isInDoubt := kind >= evidence.Order && kind <= evidence.Filled
+	return isInDoubt && p.Origin != applied && !p.isNull(p.prior) && p.same(p.prior, p.read)
 }
 
 // judgeAddition is for a value that came back although the plan does not have it.
@@ -162,15 +172,15 @@ func (p *place) isAsBeforeATry() bool {
 
 // tookEdit reports whether an edit counts as done although the read is as before.
 func (p *place) tookEdit(now evidence.Kind) bool {
-	isHidden := now == evidence.Mask || now == evidence.NotShown && p.some(func(part *place) bool { return part.isSecret })
+	isHidden := now == evidence.Mask || now == evidence.NotShown && p.some(func(part *place) bool { return part.shape.Sensitive })
 	if isHidden || p.hasEver(p.difference()) && !p.setsZero() {
 		return true
 	}
 	before := evidence.Same
-	if p.hasAppeared() || p.hasHabit(habits[now]) {
+	if p.hasAppeared() || p.has(query{path: p.path, habit: habits[now]}) {
 		before = now
 	}
-	return evidence.TookEdit(now, before, evidence.Find(p.prior.Scalar(), p.planned.Scalar()))
+	return evidence.TookEdit(now, before, p.evidenceOf(p.prior, p.planned))
 }
 
 // evidence compares the planned value with the read.
@@ -188,7 +198,7 @@ func (p *place) evidence() evidence.Kind {
 	}
 	kind := p.evidenceOf(p.planned, p.read)
 	// A block that is not shown is lost, and so is a secret that the server would show as a mask.
-	isMissingBlock := p.isItem() && p.read == nil && !p.isSecret
+	isMissingBlock := p.isItem() && p.read == nil && !p.shape.Sensitive
 	if kind == evidence.NotShown && (isMissingBlock || p.hasHabit(masks)) {
 		return evidence.MissingItem
 	}
@@ -200,13 +210,13 @@ func (p *place) evidenceOf(sent, got *tree.Value) (kind evidence.Kind) {
 	switch {
 	case sent.IsScalar() && p.Legacy && got.Is(tree.Number) && p.isNull(got):
 		return evidence.Find(sent.Text, "") // SDKv2 reads a number that the server left out as 0.
-	case sent.IsScalar() && p.isSecret:
+	case sent.IsScalar() && p.shape.Sensitive:
 		return evidence.FindInSecret(sent.Text, got.Scalar())
 	case sent.IsScalar():
 		return evidence.Find(sent.Text, got.Scalar())
 	case got.IsScalar():
 		return evidence.Other
-	case len(got.Elements()) < len(sent.Elements()) && (!p.isSecret || !got.IsBlank()):
+	case len(got.Elements()) < len(sent.Elements()) && (!p.shape.Sensitive || !got.IsBlank()):
 		return evidence.MissingItem
 	case len(got.Elements())+len(got.Fields()) > len(sent.Elements())+len(sent.Fields()):
 		kind = evidence.Added

@@ -19,10 +19,11 @@ type note struct {
 	Shown string `json:"shown,omitempty"`
 
 	// Text is the user's scalar, unless it is secret. It comes back when drift is undone.
-	Text    *string `json:"text,omitempty"`
-	Unset   bool    `json:"unset,omitempty"` // The user set nothing here.
-	Habit   habit   `json:"habit,omitempty"`
-	Warning topic   `json:"warning,omitempty"`
+	Text     *string `json:"text,omitempty"`
+	Unset    bool    `json:"unset,omitempty"`  // The user set nothing here.
+	AsBefore bool    `json:"before,omitempty"` // The server showed the same before the apply.
+	Habit    habit   `json:"habit,omitempty"`
+	Warning  topic   `json:"warning,omitempty"`
 	// In a list that the server sorts, these say where it has each item of the state, and of the last apply.
 	Ranks        []int `json:"ranks,omitempty"`
 	AppliedRanks []int `json:"applied,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/typedattr/internal/tree"
@@ -43,13 +44,12 @@ type place struct {
 
 	plannedAt, priorAt, readAt int // an item's positions, or -1
 
-	isLeaf      bool // It has no parts, or they are unknown.
-	isSecret    bool
-	isComputed  bool // It may be computed, and the configuration does not set it.
-	isOutput    bool // It cannot be configured.
-	isEdited    bool // The plan changes something here or beneath.
-	isReordered bool // The plan changes the order of this list's items.
-	isRepeat    bool // It is a further item, which is like one of the user's.
+	isLeaf       bool // It has no parts, or they are unknown.
+	isComputed   bool // It may be computed, and the configuration does not set it.
+	isEdited     bool // The plan changes something here or beneath.
+	isReordered  bool // The plan changes the order of this list's items.
+	isRepeat     bool // It is a further item or map key, which is like one of the user's.
+	keysHaveCase bool // Two of this list's keys differ only in case.
 }
 
 func (c *call) compare(values sides) *comparison { return (&comparison{call: c}).lineUp(values) }
@@ -62,10 +62,9 @@ func (s *comparison) lineUp(values sides) *comparison {
 }
 
 func (p *place) addChild(name, segment string, values sides) *place {
-	shape := p.shape.Child(name)
 	child := &place{
-		comparison: p.comparison, sides: values, shape: shape, rule: echoOnly, parent: p, name: name, path: p.path + segment,
-		plannedAt: -1, priorAt: -1, readAt: -1, isSecret: p.isSecret || shape.Sensitive, isOutput: p.isOutput || shape.Output,
+		comparison: p.comparison, sides: values, shape: p.shape.Child(name), rule: echoOnly, parent: p, name: name, path: p.path + segment,
+		plannedAt: -1, priorAt: -1, readAt: -1,
 	}
 	if p.hasRules {
 		child.rule = p.ruleAt(child.pointer())
@@ -112,7 +111,18 @@ func (p *place) addMembers() {
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		p.addChild(name, computeattr.Pointer(name), sides{p.config.Get(name), p.planned.Get(name), p.prior.Get(name), p.read.Get(name)})
+		p.addChild(name, p.segment(p.shape, name), sides{p.config.Get(name), p.planned.Get(name), p.prior.Get(name), p.read.Get(name)})
+	}
+	if p.shape.Fields != nil {
+		return
+	}
+	// A key of a map that is missing from the read may be there in another case.
+	isMissing := map[string]bool{}
+	for _, child := range where(p.children, func(child *place) bool { return child.read == nil }) {
+		isMissing[strings.ToLower(child.name)] = true
+	}
+	for _, child := range p.children {
+		child.isRepeat = child.read != nil && isMissing[strings.ToLower(child.name)]
 	}
 }
 
@@ -192,7 +202,7 @@ func (p *place) isUnset() bool {
 
 // isLeftToProvider reports whether the planned value is the provider's guess at what it will compute.
 func (p *place) isLeftToProvider() bool {
-	return p.isOutput || p.config == nil && p.planned.Is(tree.Unknown) || p.Legacy && p.isComputed
+	return p.shape.Output || p.config == nil && p.planned.Is(tree.Unknown) || p.Legacy && p.isComputed
 }
 
 // setsZero reports whether the user writes a zero that an SDKv2 state cannot tell from null.

@@ -151,7 +151,7 @@ func (s *comparison) weighEffects(findings []finding, replacing []*tftypes.Attri
 		switch {
 		case len(replacing) > 0 && p.warning != newMachine:
 			p.warning = "" // The new machine makes all else moot.
-		case p.isUnread() && !p.isSecret:
+		case p.isUnread() && !p.shape.Sensitive:
 			p.warning = unreadable
 		case p.Origin == imported && p.isEdited && p.planned == nil && p.isGivenUp():
 			p.warning = onlyLeavesState

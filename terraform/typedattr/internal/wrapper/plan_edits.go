@@ -74,7 +74,7 @@ func (p *place) changesMachine() bool {
 // chose is still sent when the user pins it, unless the provider cannot update it.
 func (s *comparison) isIdle(isSpared bool) bool {
 	mustBeSent := func(p *place) bool {
-		isUnseenSecret := p.shape.WriteOnly && p.config != nil || p.isUnread() && p.isSecret
+		isUnseenSecret := p.shape.WriteOnly && p.config != nil || p.isUnread() && p.shape.Sensitive
 		isPinned := p.isEdited && p.isLeaf && p.isNull(p.prior) && !p.isUnset() && p.same(p.planned, p.read)
 		return isUnseenSecret || !isSpared && (isPinned || p.isUnread())
 	}
@@ -127,9 +127,10 @@ func (s *comparison) mend() {
 	}
 }
 
-// isDisplaced reports whether p is a keyed item that Terraform has compared with another one.
+// isDisplaced reports whether p is a keyed item that Terraform has compared with another one, or may have.
 func (p *place) isDisplaced() bool {
-	return p.isKeyedItem() && p.planned != nil && !p.parent.shape.IsSet && p.parent.prior.At(p.plannedAt) != p.prior
+	isInKeyedList := p.isKeyedItem() && p.planned != nil && !p.parent.shape.IsSet
+	return isInKeyedList && (p.parent.prior.At(p.plannedAt) != p.prior || p.hasUnknownKey())
 }
 
 // followKeys gives each displaced item its own computed values, in place of those that
@@ -150,7 +151,7 @@ func (p *place) followKeys(created *tree.Value) {
 	}
 	switch {
 	case p.planned.Is(tree.Unknown) || p.same(created, p.planned):
-	case p.parent.prior != nil:
+	case p.parent.prior != nil && !p.isWithin((*place).hasUnknownKey):
 		p.keep(p.prior)
 	default:
 		p.keep(created)

@@ -24,20 +24,22 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 	if err != nil || resp == nil {
 		return resp, err
 	}
-	if read := c.decode(resp.NewState); current != nil && read.Is(tree.Object) && resp.Deferred == nil && !hasError(resp.Diagnostics) {
-		resp.NewState = c.encode(c.refresh(current, read))
+	switch read := c.decode(resp.NewState); {
+	case current == nil || !read.Is(tree.Object) || resp.Deferred != nil || hasError(resp.Diagnostics):
+	case c.Origin == importing:
+		c.Origin = imported
+	default:
+		s := c.refresh(current, read)
+		s.forgetStaleNotes()
+		resp.NewState = c.encode(s.finish())
 	}
 	resp.Private, resp.Diagnostics = c.end(resp.Private, resp.Diagnostics)
 	return resp, nil
 }
 
-// refresh returns the state after a read. It never fails: that would block the
-// plan that mends the cause, and a destroy.
-func (c *call) refresh(current, read *tree.Value) *tree.Value {
-	if c.Origin == importing {
-		c.Origin = imported
-		return read
-	}
+// refresh decides each difference between a state and a read. It never fails: that
+// would block the plan that mends the cause, and a destroy.
+func (c *call) refresh(current, read *tree.Value) *comparison {
 	s := c.compare(sides{planned: current, prior: current, read: read})
 	all := s.differences()
 
@@ -60,7 +62,19 @@ func (c *call) refresh(current, read *tree.Value) *tree.Value {
 	if s.isMoved {
 		s.Notes = slices.DeleteFunc(s.Notes, func(n *note) bool { return !n.isUsed })
 	}
-	return s.finish()
+	return s
+}
+
+// forgetStaleNotes is for a value that the server shows as the user wrote it after all.
+// The read that ended the apply came too early, and its note would hide a change back.
+func (s *comparison) forgetStaleNotes() {
+	isStale := map[*note]bool{}
+	for _, p := range s.root.all(func(p *place) bool { return !p.isUnset() && p.unused(query{path: p.path}) != nil }) {
+		if q := p.difference(); q.kept == q.shown {
+			isStale[p.unused(query{path: p.path, kept: q.kept})] = true
+		}
+	}
+	s.Notes = slices.DeleteFunc(s.Notes, func(n *note) bool { return n.AsBefore && isStale[n] })
 }
 
 // keepIfNoted keeps the planned value if a note has just this difference.
@@ -74,7 +88,7 @@ func (p *place) keepIfNoted() bool {
 // restoreIfNoted puts the user's value back if the server shows what it once made of it.
 func (p *place) restoreIfNoted() bool {
 	switch n := p.unused(query{path: p.path, shown: p.digest((*place).readSide)}); {
-	case n == nil || p.isMoved || p.isOutput:
+	case n == nil || p.isMoved || p.shape.Output:
 	case n.Text != nil && p.shape.Zero() != nil:
 		p.use(n, &tree.Value{Kind: p.shape.Kind, Text: *n.Text})
 	case n.Unset:
@@ -88,7 +102,7 @@ func (p *place) keepIfRuled() bool {
 	// The user's last edit may not have arrived.
 	isInDoubt := p.isOwned() && !p.rule.Ignore && (p.isAddition() || p.isWriteOnly())
 	switch {
-	case p.isOutput, p.isComputed && p.isNull(p.planned), isInDoubt:
+	case p.shape.Output, p.isComputed && p.isNull(p.planned), isInDoubt:
 	case p.isAddition() && p.isLeftAlone(), p.isWriteOnly(), p.isEquivalent():
 		p.keep(p.asKept())
 	case p.isKeptDrift():
@@ -101,9 +115,9 @@ func (p *place) keepIfRuled() bool {
 // noticeDrift notes whose value it is, for the next apply. The drift goes into the state as it is.
 func (p *place) noticeDrift() {
 	switch {
-	case p.isOutput:
+	case p.shape.Output:
 	case p.leavesAlone && p.isNull(p.read):
-		p.markOwned("") // If it comes back, it is not somebody else's.
+		p.claim()
 	case p.isAddition() && !p.isLeaf && p.read != nil:
 		p.noticeObject()
 	case p.isOwned() || p.Origin != applied:

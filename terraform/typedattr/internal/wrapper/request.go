@@ -78,10 +78,11 @@ func (r request) visit(p *place) sides {
 		sent = r.visitChildren(p)
 	case p.isHiddenZero():
 		sent.prior = p.read
-	case p.rule.WriteOnly || evidence.Find("secret", p.read.Text) == evidence.Mask: // A mask must never be sent as a value.
+	case p.isMask():
 	case p.isSentAsRead():
-		if sent.prior, sent.planned = p.read, p.read; p.isItem() {
-			sent.config = p.read // This keeps each write-only value at the position of its item.
+		read := p.readWithoutMasks()
+		if sent.prior, sent.planned = read, read; p.isItem() {
+			sent.config = read // This keeps each write-only value at the position of its item.
 			p.others[p.parent.address()+p.key] = true
 		}
 	case r.merged[p] != nil:
@@ -90,9 +91,24 @@ func (r request) visit(p *place) sides {
 		}
 	}
 	if p.isItem() && p.prior == nil && p.isWithin((*place).isTakenOver) {
-		sent.prior = p.read
+		sent.prior = p.readWithoutMasks()
 	}
 	return sent
+}
+
+// isMask reports whether the read has a stand-in here, which must never be sent as a value.
+func (p *place) isMask() bool {
+	return p.rule.WriteOnly || evidence.Find("secret", p.read.Scalar()) == evidence.Mask
+}
+
+func (p *place) readWithoutMasks() *tree.Value {
+	switch {
+	case p.read == nil || !p.some((*place).isMask):
+		return p.read
+	case p.isMask():
+		return nil
+	}
+	return p.rebuild(p.inStateOrder(), (*place).readWithoutMasks)
 }
 
 // isTakenOver reports whether p is a keyed item that the server has and the prior state lacks.
@@ -108,7 +124,7 @@ func (p *place) isSentAsRead() bool {
 	isKeyed, isUnsure := p.isWithin((*place).isKeyedItem), p.isWithin((*place).mayBeNewItem)
 	switch {
 	case p.planned.Is(tree.Unknown):
-		return p.config == nil && !isUnsure && (isKeyed || p.isShared() && !p.isOutput)
+		return p.config == nil && !isUnsure && (isKeyed || p.isShared() && !p.shape.Output)
 	case !p.isAddition():
 		return p.rule.Ignore || !p.isEdited && !p.isKept && p.isKeptDrift()
 	case !p.isNull(p.prior) && p.isEdited:

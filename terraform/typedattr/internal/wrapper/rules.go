@@ -37,7 +37,7 @@ func (s *comparison) document(side func(*place) *tree.Value, order func(*place) 
 	write = func(p *place, pointer string) *tree.Value {
 		v := side(p)
 		isUnknown := p.isOneValue() && p.planned.HasUnknown() || p.config.Is(tree.Unknown)
-		if v.Is(tree.Null) || p.isOutput || isUnknown {
+		if v.Is(tree.Null) || p.shape.Output || isUnknown {
 			return nil
 		}
 		if places[pointer] = p; p.isOneValue() {
@@ -179,7 +179,7 @@ func (p *place) isShared() bool {
 	// Without a key, an item that others add to the user's list cannot be told from the user's own.
 	mayBeUsers := p.isListItem() && !p.parent.planned.IsBlank() && !p.parent.prior.IsBlank() && !p.isKept
 	isInAtomic := p.parent.isWithin(func(above *place) bool { return above.rule.Atomic })
-	return (p.rule.Shared || p.rule.Forget || p.rule.Ignore) && !mayBeUsers && !isInAtomic
+	return (p.rule.Shared || p.rule.Forget || p.rule.Ignore) && !mayBeUsers && !p.isRepeat && !isInAtomic
 }
 
 // isOthersItem reports whether p is an item of a keyed list whose key the user does not have.

@@ -50,7 +50,7 @@ func (c *call) upgrade(text []byte, state *tree.Value) {
 	c.Origin = applied
 	for _, p := range s.differences() {
 		switch kind := p.evidence(); {
-		case p.isOutput || p.isOthersItem() || isDisputed[p.path]:
+		case p.shape.Output || p.isOthersItem() || isDisputed[p.path]:
 		case !p.isAddition() && kind.Verdict() == evidence.Loss:
 			p.forgive(habits[kind], acceptedLoss)
 		case !p.isAddition():

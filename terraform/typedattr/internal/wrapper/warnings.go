@@ -29,6 +29,7 @@ const (
 	lost, ignored, stillThere, keptDrift topic = "lost", "ignored", "still there", "drift"
 	powerCycle, newMachine               topic = "power cycle", "new machine"
 	onlyLeavesState, unreadable          topic = "leaves state", "unreadable"
+	takenOnTrust                         topic = "on trust"
 )
 
 var wordings = map[topic]wording.Warning{
@@ -45,6 +46,8 @@ var wordings = map[topic]wording.Warning{
 		Detail: "An earlier release of the provider sent such items back with each update. Now an update may remove one that the server did not add by itself. Declare those that you want to keep."},
 	lost: {Summary: "the server holds less than configured at %s",
 		Detail: "This stays in the plan. Configure what the server allows. If the server has the last word here, the provider's author can say so with the rule server_decides."},
+	takenOnTrust: {Summary: "the server holds %s as before, which counts as its spelling of the configured value",
+		Detail: "No earlier apply tells this from an edit that the server ignored. If you have just changed the value, check that the machine has it."},
 	sortedAnew: {Summary: "the server keeps %s in its own order",
 		Detail: "It holds the items in the order that they had before, which is sorted. The provider's author can make the order count with the rule ordered."},
 	onlyLeavesState: {Summary: "nothing will be removed from the machine at %s",
@@ -70,7 +73,7 @@ func (s *comparison) giveWarnings() {
 
 // printed returns the pointer for a message. It stops at a secret, whose keys are secret too.
 func (p *place) printed() string {
-	for p.parent != nil && p.parent.isSecret {
+	for p.parent != nil && p.parent.shape.Sensitive {
 		p = p.parent
 	}
 	return p.pointer()
