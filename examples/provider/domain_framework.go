@@ -5,8 +5,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/computekit/computekit/nodeinfo"
@@ -20,10 +18,6 @@ var frameworkCPU = fwattr.CPUBlock{Platform: libvirtattr.CPU()}
 // block, on the Plugin Framework.
 type frameworkDomain struct{ frameworkResource }
 
-func newFrameworkDomain() resource.Resource {
-	return &frameworkDomain{frameworkResource{typeName: "example_domain_framework"}}
-}
-
 type domainModel struct {
 	ID    types.String `tfsdk:"id"`
 	Name  types.String `tfsdk:"name"`
@@ -34,7 +28,7 @@ type domainModel struct {
 func (*frameworkDomain) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema.Attributes = map[string]schema.Attribute{
 		"id":    frameworkID,
-		"name":  schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}},
+		"name":  frameworkName,
 		"title": schema.StringAttribute{Optional: true},
 	}
 	resp.Schema.Blocks = map[string]schema.Block{"cpu": frameworkCPU.Schema()}

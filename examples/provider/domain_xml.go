@@ -43,10 +43,6 @@ func domainMachine(ctx context.Context, from planOrState, diags *diag.Diagnostic
 // owns only that part of it.
 type xmlDomain struct{ frameworkResource }
 
-func newXMLDomain() resource.Resource {
-	return &xmlDomain{frameworkResource{typeName: "example_domain_xml"}}
-}
-
 func (*xmlDomain) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema.Attributes = domainXML.Schemas()
 	resp.Schema.Attributes["id"] = frameworkID

@@ -48,7 +48,10 @@ func (s *frameworkSource) Configure(_ context.Context, req datasource.ConfigureR
 	s.api = libvirtOf(req.ProviderData)
 }
 
-var frameworkID = schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}}
+var (
+	frameworkID   = schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}}
+	frameworkName = schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}}
+)
 
 // planOrState is a tfsdk.Plan, State or Config.
 type planOrState interface {

@@ -107,7 +107,8 @@ func (d liveDomain) count(pointer string) (count int, err error) {
 }
 
 func (d liveDomain) setMetadata(kind libvirt.DomainMetadataType, c libvirtattr.Call) error {
-	return d.conn.DomainSetMetadata(d.Domain, int32(kind), optional(c.Text), optional(c.Name), optional(c.Namespace), libvirt.DomainAffectLive)
+	return d.conn.DomainSetMetadata(d.Domain, int32(kind),
+		optional(c.Text), optional(c.Name), optional(c.Namespace), libvirt.DomainAffectLive)
 }
 
 func optional(text string) libvirt.OptString {

@@ -11,10 +11,6 @@ import (
 // frameworkNode is example_node_info: the libvirt host, on the Plugin Framework.
 type frameworkNode struct{ frameworkSource }
 
-func newFrameworkNode() datasource.DataSource {
-	return &frameworkNode{frameworkSource{typeName: "example_node_info"}}
-}
-
 func (*frameworkNode) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema.Attributes = fwattr.NodeSchema()
 }

@@ -19,10 +19,6 @@ import (
 // placementSource is example_placement: where each of some guests goes on the libvirt host.
 type placementSource struct{ frameworkSource }
 
-func newPlacementSource() datasource.DataSource {
-	return &placementSource{frameworkSource{typeName: "example_placement"}}
-}
-
 type placementModel struct {
 	Capabilities types.String      `tfsdk:"capabilities"`
 	Reserved     types.String      `tfsdk:"reserved_cpus"`
@@ -42,9 +38,13 @@ type placedGuest struct {
 
 func (*placementSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"capabilities":  schema.StringAttribute{Optional: true, Description: "Saved output of virsh capabilities, to use in place of the daemon's."},
-		"reserved_cpus": schema.StringAttribute{Optional: true, Description: `The CPUs that the host keeps: by default its first core, and with "" none.`},
-		"xml":           schema.MapAttribute{Computed: true, ElementType: types.StringType, Description: "By guest, the elements to put inside its <domain>."},
+		"capabilities": schema.StringAttribute{Optional: true, Description: "Saved output of virsh capabilities, in place of the daemon's."},
+		"reserved_cpus": schema.StringAttribute{
+			Optional: true, Description: `The CPUs that the host keeps: by default its first core, and with "" none.`,
+		},
+		"xml": schema.MapAttribute{
+			Computed: true, ElementType: types.StringType, Description: "By guest, the elements to put inside its <domain>.",
+		},
 	}
 	resp.Schema.Blocks = map[string]schema.Block{"guest": schema.ListNestedBlock{
 		Description: "Add a new guest at the end, where it moves no other.",

@@ -89,9 +89,21 @@ func (frameworkProvider) Configure(ctx context.Context, req provider.ConfigureRe
 }
 
 func (frameworkProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{newFrameworkVM, newFrameworkDomain, newXMLDomain, newFrameworkTyped}
+	return []func() resource.Resource{
+		func() resource.Resource { return &frameworkVM{frameworkResource{typeName: "example_vm_framework"}} },
+		func() resource.Resource {
+			return &frameworkDomain{frameworkResource{typeName: "example_domain_framework"}}
+		},
+		func() resource.Resource { return &xmlDomain{frameworkResource{typeName: "example_domain_xml"}} },
+		func() resource.Resource {
+			return &frameworkTyped{frameworkResource{typeName: "example_typed_framework"}}
+		},
+	}
 }
 
 func (frameworkProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{newFrameworkNode, newPlacementSource}
+	return []func() datasource.DataSource{
+		func() datasource.DataSource { return &frameworkNode{frameworkSource{typeName: "example_node_info"}} },
+		func() datasource.DataSource { return &placementSource{frameworkSource{typeName: "example_placement"}} },
+	}
 }

@@ -8,8 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -19,14 +17,10 @@ import (
 // schema, on the Plugin Framework.
 type frameworkTyped struct{ frameworkResource }
 
-func newFrameworkTyped() resource.Resource {
-	return &frameworkTyped{frameworkResource{typeName: "example_typed_framework"}}
-}
-
 func (*frameworkTyped) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	domain := typedSchema.framework()
 	domain.Attributes["id"], domain.Attributes["uuid"] = frameworkID, frameworkID
-	domain.Attributes["name"] = schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}}
+	domain.Attributes["name"] = frameworkName
 	domain.Attributes["running"] = schema.BoolAttribute{Optional: true}
 	resp.Schema.Attributes, resp.Schema.Blocks = domain.Attributes, domain.Blocks
 }

@@ -30,10 +30,6 @@ func frameworkVMAttributes(ctx context.Context, from planOrState, diags *diag.Di
 // frameworkVM is example_vm_framework: a JSON attribute on the Plugin Framework.
 type frameworkVM struct{ frameworkResource }
 
-func newFrameworkVM() resource.Resource {
-	return &frameworkVM{frameworkResource{typeName: "example_vm_framework"}}
-}
-
 type vmModel struct {
 	ID             types.String `tfsdk:"id"`
 	Name           types.String `tfsdk:"name"`

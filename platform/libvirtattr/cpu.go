@@ -64,7 +64,8 @@ func verify(found *vcpus.Findings, spec cpu.Spec) {
 		found.RefuseIf(!ok, cpu.FieldLimit, "no quota and period give exactly %v; use at most six decimals", limit)
 	}
 	arch, shares := vcpus.Value(spec.Arch), vcpus.Value(spec.Shares)
-	found.WarnIf(arch != "" && !slices.Contains(knownArchs, arch), cpu.FieldArch, "%q is not an architecture that libvirt is known to have", arch)
+	found.WarnIf(arch != "" && !slices.Contains(knownArchs, arch), cpu.FieldArch,
+		"%q is not an architecture that libvirt is known to have", arch)
 	found.DoubtModel(spec)
 	found.WarnIf(vcpus.Value(spec.Clusters) > 1, cpu.FieldClusters, "libvirt before 10.1 drops clusters without an error")
 	found.WarnIf(shares == 1, cpu.FieldShares, "libvirt 9.0 and hosts with cgroup v1 refuse 1")

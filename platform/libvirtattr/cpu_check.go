@@ -67,7 +67,7 @@ func checkSettings(domain *node) error {
 	return errors.Join(problems...)
 }
 
-// checkSingle refuses an element on the way to a value that may not repeat, and does.
+// checkSingle refuses a second <cpu>, say, on the path to a value.
 func checkSingle(domain *node, value string) error {
 	for at := path.Dir(value); at != "."; at = path.Dir(at) {
 		if domain.at(at).isList() && !isRepeated("/"+at) {

@@ -156,8 +156,8 @@ func (s sides) dropGeneratedInside() {
 	s.remote.removeIf(func(child *node) bool { return !own[child] && child.name != "@unit" })
 }
 
-// removeWhole sees to it that a dropped element goes with what libvirt added to
-// it, which alone would be refused, or be a device still.
+// removeWhole makes a dropped element go with all that libvirt added to it.
+// libvirt would refuse those remains, or take them for a device.
 func (s sides) removeWhole() {
 	if s.remote == nil || isForgotten(s.path) {
 		return
@@ -170,8 +170,7 @@ func (s sides) removeWhole() {
 	}
 }
 
-// isOwnedWhole reports whether the user who set this element made it what it is,
-// as opposed to setting something in it.
+// isOwnedWhole reports whether the element is the user's, and not only some settings in it.
 func (s sides) isOwnedWhole() bool {
 	isDevice := strings.HasPrefix(s.path, "/devices/") && strings.Count(s.path, "/") == 2
 	hasValues := len(s.previous.children) == 0 || slices.ContainsFunc(s.previous.children, (*node).isScalar)

@@ -48,10 +48,10 @@ func (c change) sharesMAC() bool {
 	return mac != "" && holders > 1
 }
 
-// mediumParts are what a drive has of its medium.
+// mediumParts are the parts of a drive that describe its medium.
 var mediumParts = []string{"@type", "source", "driver/@type", "backingStore", "auth", "encryption"}
 
-// mediumLocation are the values that libvirt looks at to see whether a medium is another one.
+// mediumLocation has the values by which libvirt tells one medium from another.
 const mediumLocation = "source/@file source/@dev source/@dir source/@pool source/@volume source/@protocol source/@name source/host"
 
 // changeDisk attaches or detaches a disk, or changes the medium of a drive.
@@ -73,8 +73,8 @@ func changeDisk(c change) Call {
 	return Call{}
 }
 
-// attachDisk never gives the guest a second way to a source that it still has.
-// QEMU's lock refuses that for a plain file only.
+// attachDisk never attaches a source that the guest still has, unless both disks are
+// read-only. QEMU's lock prevents that only for a plain file.
 func (c change) attachDisk() Call {
 	call, source := c.call(AttachDevice, c.after), resourceOf(c.after)
 	for _, holder := range c.stored(c.path).all() {

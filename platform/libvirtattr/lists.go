@@ -31,7 +31,8 @@ const characterDevices = "/devices/serial /devices/parallel /devices/console /de
 
 // lists has every element that domaincommon.rng lets repeat, and those that later versions of libvirt do.
 var lists = tableOf([]row[list]{
-	{list{key: "@name"}, "/", "cpu/feature keywrap/cipher perf/event os/firmware/feature devices/graphics/channel devices/disk/source/cookies/cookie"},
+	{list{key: "@name"}, "/", `cpu/feature keywrap/cipher perf/event os/firmware/feature
+		devices/graphics/channel devices/disk/source/cookies/cookie`},
 	{list{key: "@name"}, "/sysinfo", "bios/entry system/entry chassis/entry baseBoard/entry"},
 	{list{key: "@id"}, "/", "vcpus/vcpu iothreadids/iothread cpu/numa/cell/distances/sibling cputune/memorytune/node devices/audio"},
 	{list{key: "target/@dev"}, "/devices", "disk"},

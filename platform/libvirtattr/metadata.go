@@ -2,7 +2,7 @@ package libvirtattr
 
 import "strings"
 
-// namespaceOf is for an element of <metadata>, which declares its own.
+// namespaceOf reads the namespace that an element of <metadata> declares.
 func namespaceOf(element *node) string { return element.get(declarationFor(element.name)) }
 
 // byNamespace returns the elements of <metadata> that libvirt keeps: the first of each namespace.

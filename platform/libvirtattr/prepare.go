@@ -123,8 +123,8 @@ func (s sides) recallSecret() {
 	}
 }
 
-// spellOutOnline reads <vcpu>2</vcpu> as libvirt does, with both online. Otherwise
-// virsh setvcpus would only ever add a value that is not the user's.
+// spellOutOnline reads <vcpu>2</vcpu> as libvirt does, with both online. Otherwise a plan
+// would overlook the current="1" that virsh setvcpus adds, since the user never set it.
 func (s sides) spellOutOnline() {
 	if s.path == "/vcpu" && online(s.remote) != s.remote.count(textKey) && !s.config.has("@current") {
 		s.config.put("@current", s.config.child(textKey))

@@ -58,7 +58,8 @@ var rules = sync.OnceValue(func() (compiled computeattr.Rules) {
 // forgotten are what libvirt would choose anew, so that the guest would find
 // other hardware. Dropped from the configuration, they stay as they are, as
 // does the address of any device.
-const forgotten = "/@type /name /uuid /os/type /devices/emulator /devices/interface/mac /devices/disk/target/@bus /devices/controller/@index"
+const forgotten = `/@type /name /uuid /os/type
+	/devices/emulator /devices/interface/mac /devices/disk/target/@bus /devices/controller/@index`
 
 var deviceAddress = regexp.MustCompile(`^/devices/[^/]+/address(/|$)`)
 

@@ -18,7 +18,7 @@ func (s sides) writtenOver(in computeattr.Input) (_ computeattr.Input, err error
 	for document, tree := range map[*computeattr.Blob]*node{
 		&in.Config: s.config, &in.Previous: s.previous, &in.Remote: s.remote, &in.Echo: s.echo, &in.Applied: treeOf(in.Applied),
 	} {
-		// To the planner, an echo that was not given is no empty echo.
+		// A document that was not given stays so, since the planner tells that from {}.
 		if err == nil && (!document.IsEmpty() || len(tree.all()) > 0) {
 			*document, err = tree.blob()
 		}
