@@ -103,7 +103,9 @@ type counts struct {
 }
 
 func (g guest) counts() counts {
-	c := counts{g.count(socketsPath), g.count(maxSocketsPath), g.count(coresPath), g.count(threadsPath), 0}
+	c := counts{
+		sockets: g.count(socketsPath), maxSockets: g.count(maxSocketsPath), cores: g.count(coresPath), threads: g.count(threadsPath),
+	}
 	if !c.hasTopology() && g.flavor != Harvester {
 		c.implied = int(cmp.Or(roundUp(g.cpus(cpuLimitPath)), roundUp(g.cpus(cpuRequestPath))))
 	}
@@ -113,8 +115,9 @@ func (g guest) counts() counts {
 func (c counts) hasTopology() bool { return c.sockets+c.cores+c.threads != 0 }
 
 func (c counts) layout() vcpus.Layout {
-	online := cmp.Or(c.sockets, c.implied, 1)
-	return vcpus.Layout{Sockets: cmp.Or(c.maxSockets, online), Cores: max(c.cores, 1), Threads: max(c.threads, 1), OnlineSockets: online}
+	layout := vcpus.Layout{OnlineSockets: cmp.Or(c.sockets, c.implied, 1), Cores: max(c.cores, 1), Threads: max(c.threads, 1)}
+	layout.Sockets = cmp.Or(c.maxSockets, layout.OnlineSockets)
+	return layout
 }
 
 // EncodeCPU is the Encode of a [cpu.Codec]. False, and a limit or request of 0, remove their settings.

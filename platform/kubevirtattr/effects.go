@@ -3,7 +3,6 @@ package kubevirtattr
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/platform/preset"
@@ -13,28 +12,30 @@ import (
 // memory are not among them, since their hotplug depends on the running instance, which no document shows.
 func effectRules() []rule {
 	return []rule{
-		{Path: "", Effect: computeattr.PowerCycle, Refuse: refuse},
+		{Path: "", Effect: computeattr.PowerCycle, Refuse: refuseChange},
 		{Path: "volumes domain/devices/disks", EffectOf: hotplugEffect},
-		{Path: "nodeSelector affinity tolerations utilityVolumes domain/devices/interfaces/*/state virtualMachine", Off: []string{"effect"}},
+		{Path: "nodeSelector affinity tolerations utilityVolumes domain/devices/interfaces/*/state virtualMachine",
+			Off: []string{"effect"}},
 		{Path: "virtualMachine/spec: instancetype preference template", Effect: computeattr.PowerCycle},
 	}
 }
 
 // hotplugEffect is for volumes and disks, which come, go and change live if the volume of that name is hotpluggable.
 func hotplugEffect(t computeattr.Transition) computeattr.Effect {
-	for strings.HasPrefix(parentOf(t.Path), volumesPath+"/") || strings.HasPrefix(parentOf(t.Path), disksPath+"/") {
+	if t.Path == volumesPath || t.Path == disksPath {
+		if isReordered := preset.Has(t.Old, "/0") && preset.Has(t.New, "/0"); isReordered {
+			return computeattr.PowerCycle
+		}
+		return computeattr.Live // Each item that comes or goes has its own effect.
+	}
+	for t.Path != "" && parentOf(t.Path) != volumesPath && parentOf(t.Path) != disksPath {
 		t = t.Parent()
 	}
-	isList := t.Path == volumesPath || t.Path == disksPath
-	isReordered := preset.Has(t.Old, "/0") && preset.Has(t.New, "/0")
-	name, removesCDDrive := preset.At(t.New, "/name"), false
-	if t.New.Kind() == computeattr.Absent {
-		name, removesCDDrive = preset.At(t.Old, "/name"), preset.Has(t.Old, "/cdrom")
+	item, removesCDDrive := t.New, false
+	if item.Kind() == computeattr.Absent {
+		item, removesCDDrive = t.Old, preset.Has(t.Old, "/cdrom")
 	}
-	switch {
-	case isList && !isReordered: // Each item that comes or goes has its own effect.
-		return computeattr.Live
-	case !isList && !removesCDDrive && isHotpluggable(t.Input, name):
+	if !removesCDDrive && isHotpluggable(t.Input, preset.At(item, "/name")) {
 		return computeattr.Live
 	}
 	return computeattr.PowerCycle
@@ -61,7 +62,7 @@ func isHotpluggable(in computeattr.Input, name computeattr.Value) (found bool) {
 	return found
 }
 
-func refuse(t computeattr.Transition) error {
+func refuseChange(t computeattr.Transition) error {
 	memoryPaths := []string{guestPath, maxGuestPath, pageSizePath, memoryRequestPath, memoryLimitPath}
 	switch was, now := t.Old.Kind(), t.New.Kind(); {
 	// Terraform's blocks give a list in place of an object. It would replace what the user does not own.

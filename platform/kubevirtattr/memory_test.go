@@ -28,6 +28,7 @@ func TestDecodeMemory(t *testing.T) {
 		`"memory":{"guest":"4Gi","maxGuest":"2Gi"}`:                           "exceeds maxGuest",
 		`"memory":{"guest":"1536Mi","hugepages":{"pageSize":"1Gi"}}`:          "multiple of hugepages",
 		`"memory":{"guest":"-1Gi"}`:                                           "must be from 0",
+		`"memory":{"hugepages":"1Gi"}`:                                        "/domain/memory/hugepages: must be a JSON object",
 		`"memory":"4Gi"`:                                                      "/domain/memory: must be a JSON object",
 		`"resources":{"limits":{"memory":"1Gi"},"requests":{"memory":"2Gi"}}`: "exceeds the memory limit",
 	} {

@@ -27,10 +27,11 @@ func ParseNode(data []byte) (nodeinfo.Info, error) {
 	d.Fail(d.checkIsNode())
 	labels := d.get("/metadata/labels", computeattr.Object)
 	name := d.text("/metadata/name")
+	arch := cmp.Or(d.text("/status/nodeInfo/architecture"), d.text("/metadata/labels/kubernetes.io~1arch"))
 	info := nodeinfo.Info{
 		ID:             cmp.Or(d.text("/status/nodeInfo/systemUUID"), d.text("/metadata/uid"), name),
 		Name:           name,
-		Arch:           cpu.NormalizeArch(cmp.Or(d.text("/status/nodeInfo/architecture"), d.text("/metadata/labels/kubernetes.io~1arch"))),
+		Arch:           cpu.NormalizeArch(arch),
 		Model:          only(labelled(labels, "host-model-cpu", "true")),
 		Vendor:         only(labelled(labels, "cpu-vendor", "true")),
 		MemoryBytes:    vcpus.IfSet(d.bytes("/status/capacity/memory")),

@@ -110,6 +110,7 @@ func TestAMisspeltFlavorIsAnError(t *testing.T) {
 	const misspelt = kubevirtattr.Flavor("Harvester")
 	doc := domain(`"memory":{"guest":"1Gi"}`)
 	_, planErr := misspelt.Rules().Plan(computeattr.Input{Config: doc, Remote: doc})
+	assert.True(t, misspelt.Rules().At("/volumes/0/cloudInitNoCloud/userData").Sensitive)
 	_, createErr := misspelt.CreateRequest("web", doc)
 	_, cpuErr := misspelt.DecodeCPU(doc)
 	_, memoryErr := misspelt.EncodeMemory(doc, 2<<30)

@@ -13,7 +13,8 @@ import (
 // Rules returns the preset for the documents that [Parse] gives. No change replaces a VirtualMachine.
 func (f Flavor) Rules() computeattr.Rules {
 	if err := f.check(); err != nil {
-		return computeattr.MustRules(rule{Prepare: func(in computeattr.Input) (computeattr.Input, error) { return in, err }})
+		// The rules still know the secrets, for a program that prints a document.
+		return kubeVirtPreset().MustExtend(rule{Prepare: func(in computeattr.Input) (computeattr.Input, error) { return in, err }})
 	}
 	if f == Harvester {
 		return harvesterPreset()
@@ -127,7 +128,8 @@ func omittedRules() []rule {
 				devices/disableHotplug features/kvm/hidden features/apic/endOfInterrupt
 			domain/devices/disks/*: disk/readonly lun/readonly lun/reservation
 			volumes/*: */hotpluggable persistentVolumeClaim/readOnly memoryDump/readOnly ephemeral/persistentVolumeClaim/readOnly`),
-		absentIs(`{}`, "nodeSelector affinity/**/matchLabels topologySpreadConstraints/**/matchLabels domain/resources: limits requests"),
+		absentIs(`{}`, `nodeSelector affinity/**/matchLabels topologySpreadConstraints/**/matchLabels
+			domain/resources: limits requests`),
 		absentIs(`[]`, inProbes("exec/command httpGet/httpHeaders")),
 		absentIs(`[]`, `tolerations accessCredentials topologySpreadConstraints domain/devices/panicDevices
 			dnsConfig/* volumes/*/downwardAPI/fields affinity/*/preferred* affinity/pod*/required*

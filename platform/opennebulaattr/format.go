@@ -62,56 +62,53 @@ func (t *template) fail(path string, cause error) {
 }
 
 func format(doc computeattr.Blob, in computeattr.Input, verbatim names) *template {
-	t, seen := &template{in: in, verbatim: verbatim}, names{}
+	t := &template{in: in, verbatim: verbatim}
 	t.write("", "<TEMPLATE>")
-	for key, value := range doc.Members() {
-		name := t.name(computeattr.Pointer(key), key, seen)
-		for _, each := range itemsOf(value) {
-			if path := computeattr.Pointer(key) + each.position; each.Kind() == computeattr.Object {
-				t.section(path, name, each.Value)
-			} else {
-				t.single(path, "", name, each.Value)
-			}
-			t.write("\n", "")
-		}
-	}
+	t.members("", "", preset.At(doc, ""))
 	t.write("", "</TEMPLATE>")
 	return t
 }
 
-// name checks a key against those seen so far in its object, and returns it in upper case.
-func (t *template) name(path, key string, seen names) string {
-	name := strings.ToUpper(key)
-	switch {
-	case !isName(key):
-		t.fail(path, errName)
-	case seen[name]:
-		t.fail(path, errors.New("the name is there twice, in different case"))
-	case key[0] <= '9':
-		t.xml.fail(path, errors.New("in XML a name cannot start with a digit"))
-	}
-	seen[name] = true
-	return name
-}
-
-func (t *template) section(path, name string, section computeattr.Value) {
-	t.write(name+"=[", "<"+name+">")
-	seen := names{}
-	for key, value := range section.Members() {
-		if len(seen) > 0 {
-			t.write(",", "")
+// members writes a template's attributes, or a section's keys. parent is "", or the section's name and a slash.
+func (t *template) members(at, parent string, object computeattr.Value) {
+	seen, separator := names{}, ""
+	for key, value := range object.Members() {
+		name, path := strings.ToUpper(key), at+computeattr.Pointer(key)
+		switch {
+		case !isName(key):
+			t.fail(path, errName)
+		case seen[name]:
+			t.fail(path, errors.New("the name is there twice, in different case"))
+		case key[0] <= '9':
+			t.xml.fail(path, errors.New("in XML a name cannot start with a digit"))
 		}
-		keyPath := path + computeattr.Pointer(key)
-		t.single(keyPath, name+"/", t.name(keyPath, key, seen), value)
+		seen[name] = true
+		if parent != "" {
+			t.write(separator, "")
+			t.single(path, parent, name, value)
+			separator = ","
+			continue
+		}
+		for _, each := range itemsOf(value) {
+			if each.Kind() == computeattr.Object {
+				t.write(name+"=[", "<"+name+">")
+				t.members(path+each.position, name+"/", each.Value)
+				t.write("]", "</"+name+">")
+			} else {
+				t.single(path+each.position, "", name, each.Value)
+			}
+			t.write("\n", "")
+		}
 	}
-	t.write("]", "</"+name+">")
 }
 
-// single writes NAME="text". Its parent is "", or the name of its section and a slash.
 func (t *template) single(path, parent, name string, value computeattr.Value) {
 	text, err := storable(value)
 	if !t.verbatim[parent+name] {
-		text = spellSwitch(parent+name, text)
+		on, isBool := preset.Bool(strings.TrimSpace(text))
+		if isBool && isAmong(parent+name, switchNames) && !strings.EqualFold(text, yesOrNo(on)) {
+			text = yesOrNo(on)
+		}
 		if parent == "CONTEXT/" {
 			err = cmp.Or(err, checkContextText(name, text, t.in))
 		}
@@ -121,12 +118,4 @@ func (t *template) single(path, parent, name string, value computeattr.Value) {
 		t.text.fail(path, errors.New("template text cannot quote a value that ends in a backslash; use the XML form"))
 	}
 	t.write(name+`="`+strings.ReplaceAll(text, `"`, `\"`)+`"`, "<"+name+"><![CDATA["+text+"]]></"+name+">")
-}
-
-func spellSwitch(path, text string) string {
-	on, isBool := preset.Bool(strings.TrimSpace(text))
-	if isBool && isAmong(path, switchNames) && !strings.EqualFold(text, yesOrNo(on)) {
-		return yesOrNo(on)
-	}
-	return text
 }

@@ -48,10 +48,13 @@ type nodes struct {
 }
 
 func nodesOf(doc preset.Document) (n nodes) {
-	for _, node := range itemsOf(lookupAll(doc, "NUMA_NODE")) {
+	all := itemsOf(lookupAll(doc, "NUMA_NODE"))
+	for _, node := range all {
 		vcpus, memory := whole(node, "TOTAL_CPUS"), whole(node, "MEMORY")
-		differs := vcpus*n.count != n.vcpus || memory*n.count != n.memory
-		n = nodes{n.count + 1, n.vcpus + vcpus, n.memory + memory, n.areUneven || differs || lookup(node, "DISTANCE").Text() != ""}
+		n.count, n.vcpus, n.memory = n.count+1, n.vcpus+vcpus, n.memory+memory
+		if vcpus != whole(all[0], "TOTAL_CPUS") || memory != whole(all[0], "MEMORY") || lookup(node, "DISTANCE").Text() != "" {
+			n.areUneven = true
+		}
 	}
 	return n
 }

@@ -53,6 +53,8 @@ func TestParseNodeRefuses(t *testing.T) {
 		"is <HOST_POOL>":        "<HOST_POOL>" + sample + "</HOST_POOL>",
 		"truncated":             sample[:500],
 		"<TOTAL_MEM>":           strings.Replace(sample, "33554432", "32G", 1),
+		"has no NODE_ID":        strings.ReplaceAll(sample, "NODE_ID>", "OTHER>"),
+		"needs an ID, and CPUS": strings.Replace(sample, "2:-1", "two:-1", 1),
 		"CPU 0 is in two cores": strings.Replace(sample, "2:-1", "0:-1", 1),
 	} {
 		_, err := opennebulaattr.ParseNode([]byte(document))

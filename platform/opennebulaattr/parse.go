@@ -59,6 +59,7 @@ func store(doc *computeattr.Editor, section string, attributes []attribute) {
 			doc.Fail(&computeattr.Error{Path: path, Err: errName})
 		case section != "" && a.Keys != nil:
 			doc.Fail(&computeattr.Error{Path: path, Err: errNested})
+			return
 		case mayRepeat && (total[name] > 1 || isAmong(name, listNames)):
 			if isFirst {
 				doc.Set(path, []string{})

@@ -74,6 +74,12 @@ func TestParseRefuses(t *testing.T) {
 	assert.ErrorContains(t, err, "limit of 16 MiB")
 }
 
+func TestParseStopsAtANestedSection(t *testing.T) {
+	deep := []byte("<TEMPLATE>" + strings.Repeat("<A>", 2000) + strings.Repeat("</A>", 2000) + "</TEMPLATE>")
+	_, err := opennebulaattr.Parse(deep)
+	assert.ErrorContains(t, err, "/A/A: a section holds only text")
+}
+
 func TestFormat(t *testing.T) {
 	doc := computeattr.MustParse(`{"vcpu":2.0,"a":null,"features":{"acpi":true},"disk":{"0":{"size":1e3},"1":{}},"s":"\"a\\\",]<"}`)
 	text, err := opennebulaattr.Format(doc)

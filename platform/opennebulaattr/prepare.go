@@ -19,10 +19,13 @@ func prepare(in computeattr.Input) (computeattr.Input, error) {
 		failure = cmp.Or(failure, err)
 		return doc
 	}
-	if password := lookup(in.Config, "GRAPHICS", "PASSWD"); isCut(trimmed(password), in) {
-		in.Remote = checked(in.Remote.With(locate(in.Remote, "GRAPHICS", "PASSWD"), password))
+	if hasCutPassword(in) {
+		in.Remote = checked(in.Remote.With(locate(in.Remote, "GRAPHICS", "PASSWD"), lookup(in.Config, "GRAPHICS", "PASSWD")))
 	}
-	if share := lookup(in.Config, "CPU"); isOverwritten(share, in) {
+	// The server decides on CPU only for a pinned VM, which a rule for the path could not say.
+	share := lookup(in.Config, "CPU")
+	wasSent := shareOf(share) > 0 && sameShare(share, lookup(in.Applied, "CPU"))
+	if wasSent && isPinned(in.Remote) && preset.SameNumber(lookup(in.Remote, "CPU"), lookup(in.Remote, "VCPU")) {
 		in.Remote = checked(in.Remote.With(locate(in.Remote, "CPU"), share))
 	}
 	// A console that the user drops goes whole, with the port and password that the server gave it.
@@ -58,20 +61,11 @@ func checkUnwrapped(doc computeattr.Blob) error {
 	return nil
 }
 
-// passwordLengths are the bytes of a console's password that the server keeps.
-var passwordLengths = map[string]int{"vnc": 8, "spice": 59}
-
-// isCut reports whether the VM has all of a longer password that it would keep.
-func isCut(password string, in computeattr.Input) bool {
-	kind := strings.ToLower(lookup(in.Remote, "GRAPHICS", "TYPE").Text())
-	wanted, length := lookup(in.Config, "GRAPHICS", "TYPE").Text(), passwordLengths[kind]
-	return length > 0 && len(password) > length && (wanted == "" || strings.EqualFold(wanted, kind)) &&
-		password[:length] == lookup(in.Remote, "GRAPHICS", "PASSWD").Text()
-}
-
-// isOverwritten reports whether the server was sent this CPU, and wrote VCPU over it.
-// It decides on CPU only for a pinned VM, which a rule for the path could not say.
-func isOverwritten(share computeattr.Value, in computeattr.Input) bool {
-	wasSent := shareOf(share) > 0 && sameShare(share, lookup(in.Applied, "CPU"))
-	return wasSent && isPinned(in.Remote) && preset.SameNumber(lookup(in.Remote, "CPU"), lookup(in.Remote, "VCPU"))
+// hasCutPassword reports whether the VM has as many bytes of a longer password as its console keeps.
+func hasCutPassword(in computeattr.Input) bool {
+	kind, wanted := lookup(in.Remote, "GRAPHICS", "TYPE").Text(), lookup(in.Config, "GRAPHICS", "TYPE").Text()
+	kept := map[string]int{"vnc": 8, "spice": 59}[strings.ToLower(kind)]
+	password := trimmed(lookup(in.Config, "GRAPHICS", "PASSWD"))
+	isCut := 0 < kept && kept < len(password) && password[:kept] == lookup(in.Remote, "GRAPHICS", "PASSWD").Text()
+	return isCut && (wanted == "" || strings.EqualFold(wanted, kind))
 }

@@ -2,7 +2,7 @@ package opennebulaattr
 
 import (
 	"encoding/json"
-	"strconv"
+	"fmt"
 	"strings"
 
 	"github.com/computekit/computekit/computeattr"
@@ -75,10 +75,8 @@ const undo = ": undo the change, or replace the VM"
 
 // sameShare allows for the server printing CPU again from a 32-bit float, with six digits.
 func sameShare(config, remote computeattr.Value) bool {
-	sent, sentErr := strconv.ParseFloat(config.Text(), 32)
-	got, gotErr := strconv.ParseFloat(remote.Text(), 32)
-	printed := func(share float64) string { return strconv.FormatFloat(share, 'g', 6, 64) }
-	return preset.SameNumber(config, remote) || sentErr == nil && gotErr == nil && printed(sent) == printed(got)
+	printed := func(value computeattr.Value) string { return fmt.Sprintf("%.6g", float32(shareOf(value))) }
+	return preset.SameNumber(config, remote) || shareOf(config) > 0 && printed(config) == printed(remote)
 }
 
 func samePinPolicy(config, remote computeattr.Value) bool {

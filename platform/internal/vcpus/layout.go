@@ -63,7 +63,7 @@ func (l Layout) With(spec cpu.Spec, growth Growth) (Layout, error) {
 	case spec.Sockets == nil && spec.Cores == nil && spec.Threads == nil && !hasHeadroom:
 		out = Layout{Sockets: out.Maximum(), Cores: 1, Threads: 1, OnlineSockets: *spec.Online}
 	default:
-		return Layout{}, cpu.FieldOnline.Errorf("vCPUs come online in whole sockets, and %d is not a multiple of %d", *spec.Online, perSocket)
+		return Layout{}, cpu.FieldOnline.Errorf("vCPUs come online in whole sockets, so this must be a multiple of %d", perSocket)
 	}
 	return out, nil
 }

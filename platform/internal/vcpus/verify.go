@@ -48,7 +48,8 @@ func (f *Findings) WarnIf(applies bool, field cpu.Field, format string, args ...
 // CheckModelName refuses a name that might not stay one word of text in a
 // property string or a server's XML template.
 func (f *Findings) CheckModelName(name string) {
-	f.RefuseIf(name != "" && !pvecpu.IsModelName(name), cpu.FieldModel, "%.64q is no model name: use letters, digits, dots, dashes and underscores", name)
+	f.RefuseIf(name != "" && !pvecpu.IsModelName(name), cpu.FieldModel,
+		"%.64q is no model name: use letters, digits, dots, dashes and underscores", name)
 }
 
 // OldModels are QEMU's first x86 models.
@@ -76,7 +77,8 @@ func (f *Findings) DoubtModel(spec cpu.Spec) {
 		isX86 = *spec.Arch == "x86_64" || *spec.Arch == "i686"
 	}
 	isKnown := model == "" || IsMode(model) || slices.Contains(libvirtModels, modelVariant.ReplaceAllString(model, ""))
-	f.WarnIf(isX86 && !isKnown, cpu.FieldModel, "%q is not an x86 model that libvirt is known to have; virsh cpu-models lists the host's", model)
+	f.WarnIf(isX86 && !isKnown, cpu.FieldModel,
+		"%q is not an x86 model that libvirt is known to have; virsh cpu-models lists the host's", model)
 }
 
 // IsProxmoxFlag reports whether Proxmox counts a feature as a flag, and libvirt does not.
