@@ -11,22 +11,29 @@ import (
 	"github.com/computekit/computekit/platform/preset"
 )
 
-// locate returns the pointer, in doc's own case, that an attribute or a section's key has or would have.
+// find returns an attribute or a section's key, and the pointer that it has or would have, in doc's own case.
 // Of a repeated attribute it takes the first, as the server does.
-func locate(doc preset.Document, names ...string) (pointer string) {
+func find(doc preset.Document, names ...string) (value computeattr.Value, pointer string) {
+	value = preset.At(doc, "")
 	for _, name := range names {
-		for key := range preset.At(doc, pointer).Members() {
+		var found computeattr.Value
+		for key, member := range value.Members() {
 			if strings.EqualFold(key, name) {
-				name = key
+				name, found = key, member
 				break
 			}
 		}
-		pointer += "/" + name
-		for range preset.At(doc, pointer).Items() {
-			pointer += "/0"
+		value, pointer = found, pointer+"/"+name
+		for range found.Items() {
+			value, pointer = preset.At(found, "/0"), pointer+"/0"
 			break
 		}
 	}
+	return value, pointer
+}
+
+func locate(doc preset.Document, names ...string) string {
+	_, pointer := find(doc, names...)
 	return pointer
 }
 
@@ -36,7 +43,8 @@ func locateAll(doc preset.Document, names ...string) string {
 }
 
 func lookup(doc preset.Document, names ...string) computeattr.Value {
-	return preset.At(doc, locate(doc, names...))
+	value, _ := find(doc, names...)
+	return value
 }
 
 func lookupAll(doc preset.Document, names ...string) computeattr.Value {
