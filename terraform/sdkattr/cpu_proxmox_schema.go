@@ -148,7 +148,7 @@ func suppressFlagOrder(_, _, _ string, d *schema.ResourceData) bool {
 }
 
 func (b ProxmoxCPUBlock) review(ctx context.Context, d *schema.ResourceDiff, _ any) error {
-	c := &cpublock.Block{FieldNames: map[cpu.Field]string{}}
+	c := &cpublock.Block{FieldNames: map[cpu.Field]string{cpu.FieldVCPUs: "cores"}}
 	c.Name = proxmoxBlock
 	before, after := proxmoxBlocks(d)
 	changed := b.changed(before, after)

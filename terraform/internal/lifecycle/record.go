@@ -106,7 +106,8 @@ type stored struct {
 // as an import: an earlier release of the provider may have had its own use for the name.
 func decode(text string) (record Record, owned string, err error) {
 	var members map[string]json.RawMessage
-	if json.Unmarshal([]byte(text), &members) != nil || members["computekit"] == nil {
+	isObject := json.Unmarshal([]byte(text), &members) == nil
+	if !isObject || members["computekit"] == nil {
 		return Record{Imported: true}, "", nil
 	}
 	switch found, err := strconv.Atoi(string(members["computekit"])); {
