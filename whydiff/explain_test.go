@@ -205,10 +205,18 @@ func TestARuleThatDoesNotHelpIsDropped(t *testing.T) {
 	assert.False(t, report.Differences[0].Cured)
 }
 
-func TestRulesThatFailOnAWholeListAreDropped(t *testing.T) {
+func TestARuleForOneItemDoesNotChangeHowOthersAreRead(t *testing.T) {
 	report := explain(t, `{"v":[{"a":5000000},{"a":1,"b":1},{"a":"x"}]}`, `{"v":[{"a":5000192},{"a":"on=1","b":2},{"a":"****"}]}`)
-	assert.Empty(t, report.Rules)
-	assert.NotEmpty(t, report.Differences)
+	assert.Equal(t, map[string]whydiff.Cause{
+		"/v/0/a": "rounding", "/v/1/a": "a property string", "/v/1/a/on": "another type", "/v/1/b": whydiff.NoneFound, "/v/2/a": whydiff.Mask,
+	}, causes(report))
+}
+
+func TestWhatTheGivenRulesForgiveIsNoDifferenceInsideAList(t *testing.T) {
+	report := explain(t, `{"v":[{"id":1,"m":"q35","n":1},{"id":2}]}`, `{"v":[{"id":2},{"id":1,"m":"pc","n":"1"}]}`,
+		computeattr.Rule{Path: "/v/*/m", Aliases: map[string]string{"q35": "pc"}}, computeattr.Rule{Path: "/**", Loose: true})
+	assert.Equal(t, map[string]whydiff.Cause{"/v": "order"}, causes(report))
+	assert.Equal(t, `{/v,keyed_by:[id]}`, rulesOf(t, report))
 }
 
 func TestFolding(t *testing.T) {
@@ -261,6 +269,7 @@ func TestNoSecretIsPrinted(t *testing.T) {
 		{"/v/*/key", `[{"id":1,"key":"SECRET"},{"id":2}]`, `[{"id":2},{"id":1,"key":"x"}]`},
 		{"/v/key", `"a=1,key=SECRET"`, `"key=x,a=1"`}, {"/v/key", `"a=1,key=SECRET"`, `null`}, {"/v/key", `"{\"key\":\"SECRET\"}"`, `"x"`},
 		{"/v/key", `[{"key":"SECRET"}]`, `[{"key":"x"}]`}, {"/v/key", `[{"id":1,"key":"x"},{"id":2}]`, `[{"id":2},{"id":1,"key":"SECRET"}]`},
+		{"/v/KEY", `"a=1,key=x"`, `"a=1,KEY=SECRET"`}, {"/v/*", `"SECRET"`, `["a"]`},
 		{"/unmarked", `"SECRET"`, `"****"`}, {"/unmarked", `"user=a,key=SECRET"`, `"user=b,key=****"`},
 	} {
 		report := explain(t, `{"v":`+c[1]+`}`, `{"v":`+c[2]+`}`, computeattr.Rule{Path: c[0], Sensitive: true})
@@ -271,6 +280,27 @@ func TestNoSecretIsPrinted(t *testing.T) {
 	secret := computeattr.Rule{Path: "/*", Sensitive: true}
 	report := explain(t, `{"a":"x","b":"x\n","c":"X","d":"{ }"}`, `{"a":"***","b":"x","c":"x","d":"{}"}`, secret)
 	assert.Equal(t, map[string]whydiff.Cause{"/a": whydiff.Mask, "/b": "blanks", "/c": whydiff.NoneFound, "/d": whydiff.JSONString}, causes(report))
+}
+
+func TestASecretInADeclaredStringIsNotPrinted(t *testing.T) {
+	expand := func(text string) string { return strings.Replace(text, "short=", "key=", 1) }
+	for _, c := range []struct {
+		sent, read string
+		format     computeattr.Rule
+	}{
+		{`SECRET`, `other`, computeattr.Rule{Embedded: computeattr.Properties, DefaultKey: "key"}},
+		{`SECRET,a=1`, `other,a=1`, computeattr.Rule{Embedded: computeattr.Properties, DefaultKey: "key"}},
+		{`short=SECRET`, `short=other`, computeattr.Rule{Embedded: computeattr.Properties, Expand: expand}},
+		{`SECRET=1,a=1`, `SECRET=2,a=1`, computeattr.Rule{Embedded: computeattr.List, Sensitive: true}},
+		{`{"key":["SECRET"]}`, `{"key":["other"]}`, computeattr.Rule{Embedded: computeattr.JSON}},
+		{`[{"key":"SECRET"}]`, `[{"key":"other"}]`, computeattr.Rule{Embedded: computeattr.JSON}},
+	} {
+		c.format.Path = "/v/*/s"
+		report := explain(t, fmt.Sprintf(`{"v":[{"s":%q}]}`, c.sent), fmt.Sprintf(`{"v":[{"s":%q}]}`, c.read),
+			c.format, computeattr.Rule{Path: "/v/*/s/key", Sensitive: true})
+		require.NotEmpty(t, report.Differences, c.sent)
+		assert.NotContains(t, fmt.Sprintf("%v %#v", report, report), "SECRET", c.sent)
+	}
 }
 
 func TestWholeListsWhatOnlyRemoteHas(t *testing.T) {

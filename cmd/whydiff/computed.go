@@ -76,13 +76,16 @@ func (m members) mayBeComputed(path string) bool {
 }
 
 // copies returns the paths of the members of items that are surely computed.
-func (m members) copies() (paths []string) {
+func (m members) copies() map[string]bool {
+	isCopy := map[string]bool{}
 	for pattern, it := range m {
 		isInItem := strings.Contains(pattern, "/*/") && !strings.HasSuffix(pattern, "/*")
 		isUnwritten := m.isSpeltOut(pattern) && it.constants+it.expressions == 0
 		if isInItem && isUnwritten && !it.differsFromState && !it.holdsBlocks {
-			paths = append(paths, it.paths...)
+			for _, path := range it.paths {
+				isCopy[path] = true
+			}
 		}
 	}
-	return paths
+	return isCopy
 }

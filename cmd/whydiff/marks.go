@@ -31,6 +31,9 @@ func marked(change value, marks, side string) (paths []string) {
 // hides its keys too, and adds the rules that keep secrets from being printed.
 func (r *resource) hideSecrets(given computeattr.Rules) error {
 	config, remote := r.input.Config.Edit(), r.input.Remote.Edit()
+	for path := range r.computed {
+		config.Remove(path)
+	}
 	for _, editor := range []*computeattr.Editor{config, remote} {
 		for _, path := range r.secrets {
 			if v, _ := editor.Get(path); v.Kind() == computeattr.Object || v.Kind() == computeattr.Array {
