@@ -27,7 +27,7 @@ func (p place) compare() *edit {
 		return p.acceptEcho(kind)
 	case p.readsAs():
 		return p.replaceUnless(true)
-	case p.isReset(p.config) && p.resetIsDone(p.remote):
+	case p.isReset(p.config) && p.isAsGoodAsAbsent(p.remote):
 		return nil
 	case p.isReset(p.config):
 		return p.record(OpRemove)
@@ -124,7 +124,8 @@ func (p *place) differsInNull() bool {
 
 // compareInside goes on inside a wrapped value, unless an alias or the like makes the two equal.
 func (p place) compareInside() *edit {
-	if (p.Embedded == Properties || p.Embedded == List) && p.isReadBack() && p.sameWriteOnly() {
+	isPlainText := p.Embedded == Properties || p.Embedded == List
+	if isPlainText && p.isReadBack() && p.sameWriteOnly() {
 		return p.keepWhole()
 	}
 	inner := p.unwrapped()
@@ -268,7 +269,8 @@ func (p place) dropChildren() *edit {
 // checkConfig reports what is malformed, under the rules, in a value about to be sent.
 func (p place) checkConfig() {
 	config := p.config
-	if p.err != nil || !p.reaches(checked) || !config.IsSet() || p.isReset(config) || p.Equal != nil {
+	isSent := config.IsSet() && !p.isReset(config)
+	if !isSent || !p.reaches(checked) || p.Equal != nil || p.err != nil {
 		return
 	}
 	if p.isWrapped(config) && strings.TrimSpace(config.Text()) != "" {

@@ -129,8 +129,8 @@ func (s *scope) isReset(n node) bool {
 	return s.resetValue.Exists() && s.sameValue(s.resetValue, n)
 }
 
-// resetIsDone reports whether Remote is as a reset would leave it.
-func (s *scope) resetIsDone(remote node) bool {
+// isAsGoodAsAbsent reports whether a value is as a reset would leave it.
+func (s *scope) isAsGoodAsAbsent(remote node) bool {
 	return !remote.IsSet() || s.isReset(remote) || s.sameValue(s.defaultValue, remote)
 }
 
@@ -212,13 +212,14 @@ func (p place) sameExactly(config, remote node) bool {
 	case p.covers(skipped, cmp.Or(config, remote)):
 		return true
 	case p.resetValue.Exists() && (!config.Exists() || p.isReset(config)):
-		return p.resetIsDone(remote)
+		return p.isAsGoodAsAbsent(remote)
 	}
 	if p.Embedded == Properties && !config.Exists() && isEmptyObject(p.inside(remote)) {
 		return true // all that is left of a string of masks
 	}
 	inner := p.insides(sides{config: config}).config
-	if p.isWrapped(config) && inner.Exists() || p.Embedded != "" && !config.Exists() {
+	isDroppedString := p.Embedded != "" && !config.Exists()
+	if isDroppedString || p.isWrapped(config) && inner.Exists() {
 		config, remote = inner, p.opened(remote)
 	}
 

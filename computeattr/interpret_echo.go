@@ -135,7 +135,7 @@ func (j judging) value(at *scope, sent, got node) evidence.Kind {
 		return evidence.Same
 	case !j.isStrict && at.covers(serverDecides, sent):
 		return evidence.Filled // As for a placeholder, any answer will do, and the user's text is sent.
-	case at.isReset(sent) && !at.resetIsDone(got):
+	case at.isReset(sent) && !at.isAsGoodAsAbsent(got):
 		return evidence.Filled
 	case at.isReset(sent), at.sameValue(sent, got):
 		return evidence.Same

@@ -29,7 +29,7 @@ func (p place) compareWriteOnly() *edit {
 	p.inWriteOnly, p.isItem = true, false
 	switch {
 	case !p.config.IsSet() && p.isReset(p.previous): // It was removed then.
-	case p.isReset(p.config) && !p.previous.IsSet() && !p.resetIsDone(p.remote):
+	case p.isReset(p.config) && !p.previous.IsSet() && !p.isAsGoodAsAbsent(p.remote):
 		p.with(sides{config: p.config}).record(OpRemove) // After an import, the mask is all that tells.
 	default:
 		p.with(sides{previous: p.previous, config: p.config, remote: p.previous}).compare()

@@ -151,7 +151,7 @@ func (p place) isTaken() bool {
 // judgeMissing is judgeValue for an item, or an alternative, that the read lacks. No
 // echo explains that, so it stays a change.
 func (o *outcomeWalk) judgeMissing(was, is place) (echo, applied *edit) {
-	is.echo, is.isItem, was.isItem = node{}, true, true
+	is.echo, was.isItem = node{}, true
 	if !is.differs() {
 		return nil, nil
 	}
@@ -177,7 +177,8 @@ func (o *outcomeWalk) holdBack(was, is place) (echo, applied *edit) {
 	// Where there is no old pair, or it has a secret that the state no longer has,
 	// the edit counts as stored. Remote has then drifted from it.
 	visible := was.restored(node{}, was.applied)
-	if !visible.IsSet() || isEdited && (is.holdsSecret(visible) || is.holdsSecret(was.echo)) {
+	holdsSecret := is.holdsSecret(visible) || is.holdsSecret(was.echo)
+	if !visible.IsSet() || isEdited && holdsSecret {
 		return &edit{Value: is.config}, nil
 	}
 	if isEdited {
@@ -221,7 +222,8 @@ func (o *outcomeWalk) judgeChildren(g *beforeAndAfter, trims bool) (echo, applie
 	})
 	for i, child := range g.after.remote.In.Children() {
 		name := child.Key()
-		if trims && !g.after.remote.isClaimed(i) && !g.after.isUnit(name) && (o.trimsAll || at.child(name).holdsSecret(child)) {
+		isServers := !g.after.remote.isClaimed(i) && !g.after.isUnit(name)
+		if trims && isServers && (o.trimsAll || at.child(name).holdsSecret(child)) {
 			g.after.addEdit(&edit{Remove: true}, child, name)
 		}
 	}
@@ -270,7 +272,8 @@ func (o *outcomeWalk) judgeChild(g *beforeAndAfter, then, now member, trims bool
 		then.echo = then.config
 	}
 	then.scope = now.scope // Either read may show that the value has a unit.
-	if !now.remote.IsSet() && (now.isItem || isDisplaced || after.isBareWord(now.config)) {
+	now.isItem = now.isItem || isDisplaced || after.isBareWord(now.config)
+	if now.isMissingItem() {
 		echo, applied = o.judgeMissing(then.place, now.place)
 		if g.hasStrangers && (echo == nil || !echo.Value.IsSet()) {
 			echo = &edit{Value: now.config} // The next plan would otherwise take one of those for this item.

@@ -105,7 +105,7 @@ func (p place) pairWithoutHistory(sh shape) childPairs {
 	sides := c.sides()
 	for d, n := range [documents]node{p.previous, p.config, p.remote, p.applied, p.echo} {
 		sides[d].document = document(d)
-		if n.Exists() && (p.shapeOf(n) == sh || sh == object && isEmptyObject(n)) {
+		if n.Exists() && p.hasShape(n, sh) {
 			sides[d].In = n
 		}
 	}

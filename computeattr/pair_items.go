@@ -144,7 +144,7 @@ const matchedDepth = 12
 
 // addValues tells the matcher of each scalar, spelt as the rules compare it.
 func (s *scope) addValues(to *match.Item, path match.Path, n node, skipped fields, depth int) {
-	if !n.IsSet() || depth < 0 || s.covers(skipped, n) || s.isReset(n) || s.sameValue(s.defaultValue, n) {
+	if depth < 0 || s.covers(skipped, n) || s.isAsGoodAsAbsent(n) {
 		return
 	}
 	n = s.opened(n)

@@ -78,7 +78,7 @@ func (s *scope) isKeyRespelt(sent, got node) bool {
 		_, gotKey := key.in(got)
 		kind := at.judge(sentKey, gotKey)
 		// A key is a name, so 0 is no placeholder there, and 3 is not rounded to 4.
-		isAnotherNumber := kind == evidence.Rounding || kind == evidence.Filled && !at.ServerDecides && sentKey.Text() == "0"
-		return kind.Verdict() != evidence.Respelling || isAnotherNumber
+		isFilledZero := kind == evidence.Filled && !at.ServerDecides && sentKey.Text() == "0"
+		return kind.Verdict() != evidence.Respelling || isFilledZero || kind == evidence.Rounding
 	})
 }

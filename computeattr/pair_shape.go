@@ -18,8 +18,10 @@ func (s *scope) shapeOf(n node) shape {
 	switch {
 	case !n.IsContainer():
 		return scalar
-	case n.IsObject() && (!s.Indexed || hasOnlyNames(n) && s.child("0").Indexed):
+	case n.IsObject() && !s.Indexed:
 		return object
+	case s.Indexed && hasOnlyNames(n) && s.child("0").Indexed:
+		return object // As a lone item it would be a lone item again, for ever.
 	case s.KeyedBy != nil:
 		return keyedList
 	case s.Unordered && n.IsArray():
@@ -30,11 +32,15 @@ func (s *scope) shapeOf(n node) shape {
 	return undeclaredList
 }
 
-// shapesOf is shapeOf for two values that are compared. Under Indexed, {} is an
-// empty list, unless the other value shows that it is an empty object.
+// hasShape differs from shapeOf in that {} is an object too where Indexed makes it an empty list.
+func (s *scope) hasShape(n node, sh shape) bool {
+	return s.shapeOf(n) == sh || sh == object && isEmptyObject(n)
+}
+
+// shapesOf returns the shapes of two values that are compared, one of which may show that the other is an object.
 func (s *scope) shapesOf(a, b node) (shape, shape) {
 	shapeA, shapeB := s.shapeOf(a), s.shapeOf(b)
-	if shapeA != shapeB && (shapeA == object && isEmptyObject(b) || shapeB == object && isEmptyObject(a)) {
+	if shapeA != shapeB && s.hasShape(a, object) && s.hasShape(b, object) {
 		return object, object
 	}
 	return shapeA, shapeB

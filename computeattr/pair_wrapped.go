@@ -25,8 +25,7 @@ func (s *scope) isWrapped(n node) bool {
 }
 
 func (s *scope) isLoneItem(n node) bool {
-	// Where the items are indexed too, the item would be a lone item again.
-	return s.Indexed && s.Embedded == "" && hasOnlyNames(n) && !s.child("0").Indexed && hasOnlyScalars(n)
+	return s.Indexed && s.Embedded == "" && hasOnlyNames(n) && hasOnlyScalars(n) && s.shapeOf(n) != object
 }
 
 func (p *place) anyLoneItem() bool {
@@ -169,7 +168,8 @@ func (p place) unwrapped() place { return p.with(p.insides(p.sides)) }
 
 // rewrap turns an edit of the document inside a value into one of the value.
 func (p *place) rewrap(inner *edit, document node, originals ...node) *edit {
-	if inner == nil || inner.Remove || document.Exists() && document == originals[0] {
+	wasNotWrapped := document.Exists() && document == originals[0]
+	if inner == nil || inner.Remove || wasNotWrapped {
 		return inner
 	}
 	wrapped, err := p.wrap(inner.Apply(document), originals...)

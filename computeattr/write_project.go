@@ -85,7 +85,8 @@ func (p place) parts() (_ place, ok bool) {
 		return p, true
 	}
 	inner := p.unwrapped()
-	if !inner.config.Exists() || p.covers(writeOnly, inner.config) || p.Embedded != JSON && p.readsBackAs(p.config, p.remote) {
+	isAlias := p.Embedded != JSON && p.readsBackAs(p.config, p.remote)
+	if !inner.config.Exists() || p.covers(writeOnly, inner.config) || isAlias {
 		return p, false
 	}
 	return inner, p.remote.IsSet() == inner.remote.Exists() && p.Embedded != List && inner.hasParts()

@@ -18,7 +18,8 @@ type amount struct {
 }
 
 // The bounds keep the arithmetic quick. A longer number is compared as text.
-var amountSyntax = regexp.MustCompile(`^(?:(0[xX][0-9a-fA-F]{1,32}|0o[0-7]{1,32})|([-+]?(?:\d{1,64}(?:\.\d{0,64})?|\.\d{1,64})(?:[eE][-+]?\d{1,2})?) ?([\pL%/]{0,8}))$`)
+var amountSyntax = regexp.MustCompile(`^(?:(0[xX][0-9a-fA-F]{1,32}|0o[0-7]{1,32})|` +
+	`([-+]?(?:\d{1,64}(?:\.\d{0,64})?|\.\d{1,64})(?:[eE][-+]?\d{1,2})?) ?([\pL%/]{0,8}))$`)
 
 func startsLikeAmount(text string) bool {
 	return text != "" && strings.IndexByte("0123456789+-.", text[0]) >= 0
@@ -71,9 +72,9 @@ func (a amount) in(reading Reading) (_ *big.Rat, ok bool) {
 
 // mayBeMilliAndMega is true for 500m and 500M, which Kubernetes tells apart.
 func mayBeMilliAndMega(a, b string) bool {
-	x, xIsAmount := amountOf(a)
-	y, yIsAmount := amountOf(b)
-	return xIsAmount && yIsAmount && (x.suffix+y.suffix == "mM" || x.suffix+y.suffix == "Mm")
+	x, _ := amountOf(a)
+	y, _ := amountOf(b)
+	return x.suffix == "m" && y.suffix == "M" || x.suffix == "M" && y.suffix == "m"
 }
 
 func findInAmounts(sentText, gotText string) (_ Kind, areAmounts bool) {

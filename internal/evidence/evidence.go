@@ -3,7 +3,10 @@
 // typed wrapper and whydiff all reach their verdicts through it.
 package evidence
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind is what was found. The kinds run from the surest match to the plainest
 // loss, so the greatest kind among a value's parts is that of the whole.
@@ -156,5 +159,5 @@ func switchOf(text string) (isOn, ok bool) {
 
 // isPlaceholder reports whether a value asks the server to choose.
 func isPlaceholder(text string) bool {
-	return text == "" || text == "0" || text == "-1" || strings.EqualFold(text, "auto") || strings.EqualFold(text, "default")
+	return slices.Contains([]string{"", "0", "-1", "auto", "default"}, strings.ToLower(text))
 }

@@ -8,8 +8,8 @@ import (
 
 // Position reads a list index: digits, with no sign and no leading zero.
 func Position(name string) (int, bool) {
-	if name == "" || name[0] < '0' || name[0] > '9' || name[0] == '0' && len(name) > 1 {
-		return 0, false
+	if name == "" || name[0] < '1' || name[0] > '9' {
+		return 0, name == "0"
 	}
 	// One bit is kept spare, so that the next position always exists.
 	position, err := strconv.ParseInt(name, 10, strconv.IntSize-1)
