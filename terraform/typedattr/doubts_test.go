@@ -65,6 +65,15 @@ func TestAnIgnoredRemovalInsideADynamicValueStays(t *testing.T) {
 	assert.Equal(t, "update", w.plan(without).Action)
 }
 
+func TestASortedListThatTookANewItemIsNotIgnored(t *testing.T) {
+	onBothSDKs(t, noRules, func(t *testing.T, w *world) {
+		w.api.rewrite = func(vm object) { vm["boot"] = sorted("tags", vm["boot"]) }
+		w.converge(`{"name": "web", "boot": ["a", "b"]}`)
+		w.converge(`{"name": "web", "boot": ["b", "a", "c"]}`)
+		assert.Contains(t, w.warnings, "keeps /boot in its own order")
+	})
+}
+
 func TestAStaleReadHidesNoLaterChange(t *testing.T) {
 	const config = `{"name": "web", "title": "3072"}`
 	onBothSDKs(t, alone, func(t *testing.T, w *world) {

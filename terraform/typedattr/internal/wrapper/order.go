@@ -49,7 +49,8 @@ func (p *place) judgeOrder() {
 	case p.hasHabit(sorts), p.isEdited && !isIgnored:
 		p.forgiveOrder("")
 	case !p.isEdited: // Somebody has reordered it since the last refresh.
-	case p.isSortedByAMember():
+	case p.isSortedByAMember() && (isListOfObjects(p.shape) || len(p.read.Items) != len(p.prior.Items)):
+		// Two names, as in a boot order, are often sorted by chance, so the list must have taken some edit.
 		p.forgiveOrder(sortedAnew)
 	default:
 		p.warning = ignored
@@ -124,10 +125,10 @@ func (p *place) inStateOrder() []*place {
 	return sortedBy(p.children, func(item *place) int { return positions[item] })
 }
 
-// isSortedByAMember reports whether the server has the user's objects in the order of one of their members.
+// isSortedByAMember reports whether the server has the user's items in the order of one of their values.
 func (p *place) isSortedByAMember() bool {
 	items := mapped(sortedBy(p.plannedItems(), (*place).readPosition), (*place).describeWanted)
-	return isListOfObjects(p.shape) && slices.ContainsFunc(items[0].facts, func(f fact) bool {
+	return slices.ContainsFunc(items[0].facts, func(f fact) bool {
 		texts := mapped(items, func(it item) string { return it.text(f.path) })
 		// The shorter text may come first, as 9 does before 10 and vdz before vdaa.
 		byLength := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
