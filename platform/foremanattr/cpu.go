@@ -3,6 +3,7 @@ package foremanattr
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
@@ -10,8 +11,7 @@ import (
 	"github.com/computekit/computekit/platform/preset"
 )
 
-var errNoFlavor = errors.New("the keys for CPU and memory depend on the compute resource: use " +
-	string(VSphere) + ", " + string(Libvirt) + " or " + string(Proxmox))
+var errNoFlavor = fmt.Errorf("the keys for CPU and memory depend on the compute resource: use %s, %s or %s", VSphere, Libvirt, Proxmox)
 
 // CPU returns what the compute resource can do with a [cpu.Spec]. That of
 // [Generic] refuses every Spec.
@@ -53,9 +53,11 @@ func vsphereCPU() cpu.Platform {
 		Name:     string(VSphere),
 		Fields:   map[cpu.Field]cpu.Support{cpu.FieldSockets: count, cpu.FieldCores: count, cpu.FieldVCPUs: count},
 		Defaults: cpu.Spec{Sockets: new(1), Cores: new(1), Threads: new(1)},
-		Derive:   func(spec cpu.Spec) cpu.Spec { return vcpus.Spread(spec, vcpus.BySockets) },
+		Derive:   spreadBySockets,
 	}.WithCodec(decodeVSphere, writeVSphere), nil)
 }
+
+func spreadBySockets(spec cpu.Spec) cpu.Spec { return vcpus.Spread(spec, vcpus.BySockets) }
 
 // checkMultiple is vSphere's rule, which Foreman leaves to it.
 func checkMultiple(total, cores *int) error {
@@ -109,7 +111,7 @@ func libvirtCPU() cpu.Platform {
 		},
 		Defaults:  cpu.Spec{Model: new(cpu.HostPassthrough), Sockets: new(1), Cores: new(1), Threads: new(1)},
 		WriteOnly: []cpu.Field{cpu.FieldModel}, // it always comes back as {}
-		Derive:    func(spec cpu.Spec) cpu.Spec { return vcpus.Spread(spec, vcpus.BySockets) },
+		Derive:    spreadBySockets,
 		Verify:    vcpus.Verifier(verifyLibvirt),
 	}.WithCodec(decodeLibvirt, writeLibvirt)
 }

@@ -3,7 +3,7 @@ package foremanattr
 import (
 	"cmp"
 	"maps"
-	"slices"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
@@ -24,17 +24,13 @@ func proxmoxCPU() cpu.Platform {
 	return vcpus.Rehearsed(platform, nil)
 }
 
-// pluginFlags maps the plugin's keys to the flags that they set. With cpu_type
-// they make up Proxmox's cpu string, which is what comes back.
-var pluginFlags = map[string]string{
-	"aes": "aes", "amd_no_ssb": "amd-no-ssb", "amd_ssbd": "amd-ssbd", "hv_evmcs": "hv-evmcs",
-	"hv_tlbflush": "hv-tlbflush", "ibpb": "ibpb", "md_clear": "md-clear", "pcid": "pcid",
-	"pdpe1gb": "pdpe1gb", "spectre": "spec-ctrl", "ssbd": "ssbd", "virt_ssbd": "virt-ssbd",
-}
+// flagKeys are the plugin's keys for flags. With cpu_type they make up Proxmox's cpu string, which is what comes back.
+const (
+	flagKeys = "aes amd_no_ssb amd_ssbd hv_evmcs hv_tlbflush ibpb md_clear pcid pdpe1gb spectre ssbd virt_ssbd"
+	cpuKeys  = "cpu cpu_type " + flagKeys
+)
 
-func flagKeys() []string { return slices.Sorted(maps.Keys(pluginFlags)) }
-
-func isCPUKey(key string) bool { return key == "cpu" || key == "cpu_type" || pluginFlags[key] != "" }
+var flagOf = strings.NewReplacer("_", "-", "spectre", "spec-ctrl").Replace
 
 // withPluginKeys lays the cpu_type and flag keys of doc over value.
 func withPluginKeys(value pvecpu.String, doc computeattr.Blob) (pvecpu.String, error) {
@@ -44,14 +40,14 @@ func withPluginKeys(value pvecpu.String, doc computeattr.Blob) (pvecpu.String, e
 	}
 	flags := map[string]bool{}
 	maps.Copy(flags, value.Flags)
-	for _, key := range flagKeys() {
+	for _, key := range strings.Fields(flagKeys) {
 		path := proxmoxConfig + "/" + key
 		switch state := valueAt(doc, path); state.String() {
 		case "", `""`:
 		case `"0"`, `0`:
-			delete(flags, pluginFlags[key])
+			delete(flags, flagOf(key))
 		case `"+1"`, `"-1"`:
-			flags[pluginFlags[key]] = state.Text() == "+1"
+			flags[flagOf(key)] = state.Text() == "+1"
 		default:
 			err = cmp.Or(err, preset.ErrorAt(path, `must be the string "+1", "-1" or "0"; the plugin ignores anything else`))
 		}
@@ -64,8 +60,8 @@ func withPluginKeys(value pvecpu.String, doc computeattr.Blob) (pvecpu.String, e
 // it all, as the one key cpu, which the plugin passes on.
 func pluginKeys(value pvecpu.String) (map[string]string, error) {
 	keys := map[string]string{"cpu_type": value.Type}
-	for key, flag := range pluginFlags {
-		if on, isSet := value.Flags[flag]; on {
+	for key := range strings.FieldsSeq(flagKeys) {
+		if on, isSet := value.Flags[flagOf(key)]; on {
 			keys[key] = "+1"
 		} else if isSet {
 			keys[key] = "-1"
@@ -139,7 +135,7 @@ func inPluginForm(doc computeattr.Blob) (computeattr.Blob, error) {
 	}
 	e := doc.Edit()
 	e.Fail(err)
-	for _, key := range append([]string{"cpu", "cpu_type"}, flagKeys()...) {
+	for key := range strings.FieldsSeq(cpuKeys) {
 		path := proxmoxConfig + "/" + key
 		if keys[key] != "" {
 			e.Set(path, keys[key])

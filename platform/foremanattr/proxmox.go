@@ -105,19 +105,18 @@ func restoreCut(collection, field string) step {
 }
 
 func proxmoxSettingRules() []rule {
-	flags := strings.Join(flagKeys(), " ")
 	refuse := func(c pve.Change) string { return cmp.Or(settingRefusal(c), c.Refusal(), nicLoss(c.Input)) }
 	return slices.Concat([]rule{
 		{Path: proxmoxConfig, Effect: computeattr.PowerCycle, Refuse: checkConfig},
 		{Path: inConfig + "*", WriteOnly: true, Forget: true},
 		pve.ChangeRule(proxmoxConfig, pve.Change.IsLive, refuse),
 		{Path: inConfig + shownSettings, Off: []string{"write_only"}},
-		{Path: inConfig + carriedSettings + " cpu cpu_type " + flags, Off: []string{"forget"}},
+		{Path: inConfig + carriedSettings + " " + cpuKeys, Off: []string{"forget"}},
 	}, pve.Rules(proxmoxConfig), []rule{
 		{Path: inConfig + "balloon", Equal: sameBalloon},
 		{Path: inConfig + "bios", Aliases: map[string]string{"uefi_secure_boot": "ovmf"}},
-		{Path: inConfig + flags, Default: json.RawMessage(`"0"`)},
-		{Path: inConfig + "cpu_type " + flags, Refuse: checkCPUKeys},
+		{Path: inConfig + flagKeys, Default: json.RawMessage(`"0"`)},
+		{Path: inConfig + "cpu_type " + flagKeys, Refuse: checkCPUKeys},
 	})
 }
 
@@ -165,7 +164,7 @@ func settingRefusal(c pve.Change) string {
 		return "the plugin would change the EFI disk's secure boot keys too: change the firmware in Proxmox"
 	case key == "bios" && c.New.Text() == "uefi_secure_boot":
 		return notCarried
-	case isCarriedSetting(key), isCPUKey(key):
+	case isCarriedSetting(key), isOneOf(key, cpuKeys):
 		return ""
 	case isDiskSlot(key):
 		return "in an update, the plugin takes a disk only under volumes_attributes"

@@ -12,7 +12,6 @@ import (
 	"github.com/computekit/computekit/platform/preset"
 )
 
-// proxmox builds a request for the plugin.
 func (u update) proxmox() {
 	if _, ok := preset.Get(u.merged, "/node_id"); !ok {
 		u.body.Fail(preset.ErrorAt("/node_id", "the remote document names no node, and without one the plugin tries to migrate the VM"))
@@ -55,7 +54,7 @@ func (u update) sendConfig() (deletes []string) {
 	var cpuSettings []pve.Setting
 	for _, s := range settings {
 		switch {
-		case isCPUKey(s.Key):
+		case isOneOf(s.Key, cpuKeys):
 			cpuSettings = append(cpuSettings, s)
 		case s.After == "":
 			deletes = append(deletes, s.Key)
@@ -78,7 +77,7 @@ func (u update) sendCPU(changed []pve.Setting) bool {
 		if s.After == "" && s.Key == "cpu_type" {
 			value.Type = ""
 		} else if s.After == "" {
-			delete(value.Flags, pluginFlags[s.Key])
+			delete(value.Flags, flagOf(s.Key))
 		}
 	}
 	value, err = withPluginKeys(value, u.merged)

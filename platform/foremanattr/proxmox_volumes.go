@@ -80,25 +80,26 @@ func checkParts(path string, fields computeattr.Value) (err error) {
 			separators = ",="
 		}
 		text := key + value.Text()
-		isOneValue := value.Kind() < computeattr.Array && !strings.ContainsAny(text, separators) && !strings.ContainsFunc(text, unicode.IsControl)
+		wouldSplit := strings.ContainsAny(text, separators) || strings.ContainsFunc(text, unicode.IsControl)
 		if key == "options" && value.Kind() == computeattr.Object {
 			err = cmp.Or(err, checkParts(at, value))
-		} else if !isOneValue {
-			err = cmp.Or(err, preset.ErrorAt(at, "the plugin joins this into a property string, so it must be one value, with none of %q and no line break", separators))
+		} else if wouldSplit || value.Kind() >= computeattr.Array {
+			const why = "the plugin joins this into a property string, so it must be one value, with none of %q and no line break"
+			err = cmp.Or(err, preset.ErrorAt(at, why, separators))
 		}
 	}
 	return err
 }
 
-func checkNotDeleted(c itemChange) error {
+func checkFields(c itemChange) error {
 	if c.after.isDeleted() {
 		return preset.ErrorAt(c.path+"/_delete", "would destroy whichever disk is at this position, on every apply: drop the item instead")
 	}
-	return nil
+	return checkParts(c.path, c.after.fields)
 }
 
 func checkNewVolume(c itemChange) error {
-	if err := cmp.Or(checkNotDeleted(c), checkParts(c.path, c.after.fields), checkNamedOnce(c)); err != nil {
+	if err := cmp.Or(checkFields(c), checkNamedOnce(c)); err != nil {
 		return err
 	}
 	slot := slotOf(c.after)
@@ -141,7 +142,7 @@ func checkSlotIsFree(c itemChange, slot string) error {
 		case !isCD(drive):
 			bus = pve.Family(slotOf(drive))
 		case pve.Family(slot) == "ide", pve.Family(slot) == bus && isCloudInit(drive):
-			return c.refuse("a CD or cloud-init drive may be in this slot, since Foreman does not show where they are: choose another bus")
+			return c.refuse("a CD or cloud-init drive may be in this slot, which Foreman would not show: choose another bus")
 		}
 	}
 	return nil
@@ -196,7 +197,7 @@ func checkOptions(c itemChange, slot string) error {
 func checkVolumeEdit(c itemChange) error {
 	field, slot := c.field, c.before.text("id")
 	isOtherSlot := slot != "" && cmp.Or(slotOf(c.after), slot) != slot
-	switch err := cmp.Or(checkNotDeleted(c), checkParts(c.path, c.after.fields)); {
+	switch err := checkFields(c); {
 	case err != nil:
 		return err
 	case isCD(c.before) && c.after.text("size") == "" && isOneOf(field, "cdrom volid"):
@@ -222,7 +223,7 @@ func checkResize(c itemChange) error {
 	case to < from:
 		return errors.New("a disk cannot shrink on Proxmox: write its present size, or a larger one")
 	case !hasNoSuffix:
-		return errors.New("the plugin reads the present size without its suffix, and would grow the disk by the wrong amount: resize it in Proxmox")
+		return errors.New("the plugin drops the suffix of the present size, and would add the wrong amount: resize the disk in Proxmox")
 	}
 	return nil
 }
@@ -233,13 +234,9 @@ func checkOneStep(c itemChange) error {
 	to, _ := gibOf(c.after)
 	moves := !anyIf("")(c.after.get("storage"), c.before.get("storage"))
 	// The options wait for the user's own move, but a move that only undoes drift waits for them.
-	var mustWait bool
-	if c.field == "storage" {
-		mustWait = changesOptions(c) && storageHasDrifted(c)
-	} else {
-		mustWait = moves && !storageHasDrifted(c)
-	}
-	if to > from || mustWait {
+	moveWaits := c.field == "storage" && changesOptions(c) && storageHasDrifted(c)
+	optionWaits := c.field != "storage" && moves && !storageHasDrifted(c)
+	if to > from || moveWaits || optionWaits {
 		return c.refuse("the plugin changes only one of a disk's size, storage and options in an update: apply them in turn")
 	}
 	return nil

@@ -59,7 +59,6 @@ func (f Flavor) EditRequest(base, edited computeattr.Blob) (computeattr.Blob, er
 	return f.UpdateRequest(plan)
 }
 
-// update builds the request for one plan.
 type update struct {
 	plan                  computeattr.Plan
 	remote, merged, patch computeattr.Blob
@@ -82,7 +81,7 @@ func (u update) changedItems(path string) (updates []itemUpdate) {
 	for _, position := range slices.Sorted(maps.Keys(either)) {
 		change := itemUpdate{stored[position], merged[position], patch[position], either[position].pathIn(path)}
 		if id := change.before.text("id"); id != "" && cmp.Or(change.after.text("id"), id) != id {
-			u.body.Fail(preset.ErrorAt(change.path, `another item would take this one's number: the remote document must list them as {"0": …}, as Foreman does`))
+			u.body.Fail(preset.ErrorAt(change.path, `another item would take this one's number: the remote document must list them as {"0": …}`))
 		}
 		// Where the patch lacks an item, it can differ only by the user's text for what the server respelt.
 		isEdited := change.edits.exists() && !change.edits.fields.Equal(change.before.fields)
@@ -93,7 +92,6 @@ func (u update) changedItems(path string) (updates []itemUpdate) {
 	return updates
 }
 
-// changedPaths returns the top-level members that change.
 func (u update) changedPaths() []string {
 	var paths []string
 	for _, change := range u.plan.Changes() {

@@ -28,17 +28,19 @@ func ParseNode(data []byte) (nodeinfo.Info, error) {
 		return nodeinfo.Info{}, err
 	}
 	r := &nodeReader{doc: doc, root: rootOf(doc)}
-	count := func(path string) *int { return number(r, path, preset.Count) }
+	text := func(path string) string { return readKnown(r, path, "unknown", preset.Text) }
+	count := func(path string) *int { return readKnown(r, path, "0", preset.Count) }
+	size := func(path string) int64 { return readKnown(r, path, "0", preset.Byte.Read) }
 	info := nodeinfo.Info{
-		Name:        r.text("/node"),
-		Arch:        cpu.NormalizeArch(r.text("/current-kernel/machine")),
-		Brand:       r.text("/cpuinfo/model"),
-		Vendor:      r.text("/cpuinfo/vendor"),
+		Name:        text("/node"),
+		Arch:        cpu.NormalizeArch(text("/current-kernel/machine")),
+		Brand:       text("/cpuinfo/model"),
+		Vendor:      text("/cpuinfo/vendor"),
 		Sockets:     count("/cpuinfo/sockets"),
 		TotalCores:  count("/cpuinfo/cores"),
 		LogicalCPUs: cmp.Or(count("/cpuinfo/cpus"), count("/maxcpu")),
-		MemoryBytes: vcpus.IfSet(cmp.Or(number(r, "/memory/total", preset.Byte.Read), number(r, "/maxmem", preset.Byte.Read))),
-		Features:    hosts.Features(strings.Fields(r.text("/cpuinfo/flags"))),
+		MemoryBytes: vcpus.IfSet(cmp.Or(size("/memory/total"), size("/maxmem"))),
+		Features:    hosts.Features(strings.Fields(text("/cpuinfo/flags"))),
 	}
 	info.Vendor = cmp.Or(vendors[info.Vendor], info.Vendor)
 	for _, flag := range hosts.Features(alwaysListed) {
@@ -78,23 +80,14 @@ type nodeReader struct {
 	errs []error
 }
 
-func (r *nodeReader) text(path string) string {
-	text, err := preset.Text(r.doc, r.root+path)
-	r.errs = append(r.errs, err)
-	if text == "unknown" { // the server's word for what the kernel does not say
-		return ""
+// readKnown reads a value, unless it is the server's word for one that it does not know.
+func readKnown[V any](r *nodeReader, path, unknown string, read func(computeattr.Blob, string) (V, error)) (v V) {
+	if value, _ := r.doc.Get(r.root + path); strings.TrimSpace(value.Text()) == unknown {
+		return v
 	}
-	return text
-}
-
-// number reads a count or a size. The server writes 0 for one that it does not know.
-func number[N any](r *nodeReader, path string, read func(computeattr.Blob, string) (N, error)) (n N) {
-	if value, _ := r.doc.Get(r.root + path); value.Text() == "0" {
-		return n
-	}
-	n, err := read(r.doc, r.root+path)
+	v, err := read(r.doc, r.root+path)
 	r.errs = append(r.errs, err)
-	return n
+	return v
 }
 
 // deriveCounts works out cores and threads from the totals, where they divide.

@@ -40,7 +40,6 @@ func updateRound(plan computeattr.Plan) (round, error) {
 	return round{config: configOf(in.Config), remote: configOf(in.Remote)}.with(settings)
 }
 
-// with returns the round that sends the settings.
 func (r round) with(settings []pve.Setting) (round, error) {
 	r.Params = url.Values{}
 	for _, s := range settings {

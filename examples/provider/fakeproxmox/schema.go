@@ -17,8 +17,8 @@ const (
 	stringKeys  = `name description tags memory cpulimit affinity arch ostype bios scsihw hotplug vmgenid hookscript lock hugepages
 		keyboard bootdisk citype ciuser cipassword sshkeys nameserver searchdomain`
 	nicModels = "virtio e1000 e1000e rtl8139 vmxnet3"
-	driveKeys = `file media size format cache aio discard iothread ssd ro queues product vendor backup replicate shared snapshot detect_zeroes
-		serial wwn werror rerror mbps mbps_rd mbps_wr mbps_max iops iops_rd iops_wr iops_max import-from`
+	driveKeys = `file media size format cache aio discard iothread ssd ro queues product vendor backup replicate shared snapshot
+		detect_zeroes serial wwn werror rerror mbps mbps_rd mbps_wr mbps_max iops iops_rd iops_wr iops_max import-from`
 )
 
 // format is a property string's schema.

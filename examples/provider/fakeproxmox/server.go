@@ -12,8 +12,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
+	"strings"
 	"sync"
 )
 
@@ -27,13 +27,14 @@ type Server struct {
 	CaseSensitiveTags bool
 
 	mu      sync.Mutex
-	routes  *http.ServeMux
 	guests  map[string]*guest
 	volumes map[string]*Volume
 	tasks   map[string]string // Each has its exit status.
 	serial  int               // makes addresses, UUIDs and task ids unique
 	calls   []Call
-	fault   *fault
+	// failingCall counts from 1 in calls. If it failsLate, it is carried out first.
+	failingCall int
+	failsLate   bool
 }
 
 // Call is a request that the server received.
@@ -42,36 +43,41 @@ type Call struct {
 	Form         url.Values
 }
 
-type fault struct {
-	skip       int
-	tookEffect bool
-}
-
 // New returns a node with no guests, and the volumes [ISO], [OtherISO], [Image], [Appliance] and [Spare].
 func New() *Server {
-	s := &Server{routes: http.NewServeMux(), guests: map[string]*guest{}, volumes: map[string]*Volume{}, tasks: props{}}
+	s := &Server{guests: map[string]*guest{}, volumes: map[string]*Volume{}, tasks: props{}}
 	for name, mib := range map[string]int64{ISO: 600, OtherISO: 700, Image: 2048, Appliance: 2048, Spare: 4096} {
 		s.volumes[name] = &Volume{Name: name, Bytes: mib << 20}
 	}
-
-	const node = "/api2/json/nodes/{node}"
-	s.routes.HandleFunc("GET /api2/json/cluster/resources", answer(s.resources))
-	s.routes.HandleFunc("GET "+node+"/tasks/{id}/status", answer(s.taskStatus))
-	s.routes.HandleFunc("POST "+node+"/qemu", answer(func(r *http.Request) (any, error) { return s.task(s.create(r.Form)) }))
-	s.routes.HandleFunc(node+"/qemu/{vmid}", answer(s.onGuest))
-	s.routes.HandleFunc(node+"/qemu/{vmid}/{call...}", answer(s.onGuest))
 	return s
 }
 
-func (s *Server) onGuest(r *http.Request) (any, error) {
-	node, vmid := r.PathValue("node"), r.PathValue("vmid")
-	g, found := s.guests[vmid]
-	if !found || g.node != node {
-		return nil, fmt.Errorf("configuration file 'nodes/%s/qemu-server/%s.conf' does not exist", node, vmid)
+func (s *Server) route(r *http.Request) (any, error) {
+	path := strings.TrimPrefix(r.URL.Path, "/api2/json/")
+	if path == "cluster/resources" {
+		return s.resources(), nil
 	}
-	switch r.Method + " " + r.PathValue("call") {
+	names := append(strings.SplitN(path, "/", 5), "", "", "", "")
+	node, kind, id, call := names[1], names[2], names[3], r.Method+" "+names[4]
+	switch g := s.guests[id]; {
+	case kind == "tasks" && call == "GET status":
+		return props{"status": "stopped", "exitstatus": cmp.Or(s.tasks[id], "no such task")}, nil
+	case names[0] != "nodes" || kind != "qemu":
+		return nil, errNoSuchCall
+	case id == "" && call == "POST ":
+		return s.task(s.create(r.Form))
+	case g != nil && g.node == node:
+		return g.answer(call, r.Form)
+	}
+	return nil, fmt.Errorf("configuration file 'nodes/%s/qemu-server/%s.conf' does not exist", node, id)
+}
+
+var errNoSuchCall = errors.New("no such call")
+
+func (g *guest) answer(call string, form url.Values) (any, error) {
+	switch call {
 	case "GET config":
-		return g.config(r.Form), nil
+		return g.config(form), nil
 	case "GET pending":
 		return g.pendingList(), nil
 	case "GET status/current":
@@ -80,61 +86,55 @@ func (s *Server) onGuest(r *http.Request) (any, error) {
 		}
 		return props{"status": "stopped"}, nil
 	case "PUT config":
-		return nil, g.update(r.Form)
+		return nil, g.update(form)
 	case "POST config":
-		return s.task(g.update(r.Form))
+		return g.task(g.update(form))
 	case "POST move_disk":
-		return s.task(g.move(r.Form))
+		return g.task(g.move(form))
 	case "PUT resize":
-		return s.task(g.resize(r.Form))
+		return g.task(g.resize(form))
 	case "POST status/start":
-		return s.task(g.start())
+		return g.task(g.start())
 	case "POST status/stop":
 		g.stop()
-		return s.task(nil)
+		return g.task(nil)
 	case "POST status/reboot":
 		g.stop()
-		return s.task(g.start())
+		return g.task(g.start())
 	case "DELETE ":
-		return s.task(g.destroy(r.Form))
+		return g.task(g.destroy(form))
 	}
-	return nil, errors.New("no such call")
+	return nil, errNoSuchCall
 }
 
 // ServeHTTP answers beneath /api2/json.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := r.ParseForm(); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
+	data, err := s.serve(r)
+	body := map[string]any{"data": data}
+	if bad, ok := errors.AsType[parameterError](err); ok {
+		w.WriteHeader(http.StatusBadRequest)
+		body["message"], body["errors"] = "Parameter verification failed.\n", props{bad.key: bad.reason}
+	} else if err != nil {
+		w.WriteHeader(http.StatusInternalServerError)
+		body["message"] = err.Error() + "\n"
 	}
-	s.calls = append(s.calls, Call{r.Method, r.URL.Path, r.Form})
-	if f := s.fault; f != nil {
-		if f.skip--; f.skip < 0 {
-			if s.fault = nil; f.tookEffect {
-				s.routes.ServeHTTP(httptest.NewRecorder(), r)
-			}
-			answer(func(*http.Request) (any, error) { return nil, errors.New("injected failure") })(w, r)
-			return
-		}
-	}
-	s.routes.ServeHTTP(w, r)
+	_ = json.NewEncoder(w).Encode(body) // the client has gone
 }
 
-func answer(handle func(*http.Request) (any, error)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		data, err := handle(r)
-		body := map[string]any{"data": data}
-		if bad, ok := errors.AsType[parameterError](err); ok {
-			w.WriteHeader(http.StatusBadRequest)
-			body["message"], body["errors"] = "Parameter verification failed.\n", props{bad.key: bad.reason}
-		} else if err != nil {
-			w.WriteHeader(http.StatusInternalServerError)
-			body["message"] = err.Error() + "\n"
-		}
-		_ = json.NewEncoder(w).Encode(body) // the client has gone
+func (s *Server) serve(r *http.Request) (any, error) {
+	if err := r.ParseForm(); err != nil {
+		return nil, err
 	}
+	s.calls = append(s.calls, Call{r.Method, r.URL.Path, r.Form})
+	if len(s.calls) != s.failingCall {
+		return s.route(r)
+	}
+	if s.failsLate {
+		_, _ = s.route(r) // The answer is lost.
+	}
+	return nil, errors.New("injected failure")
 }
 
 // task answers for a call that runs as a worker: with its id, whether it has failed or not.
@@ -150,16 +150,12 @@ func (s *Server) task(failure error) (any, error) {
 	return id, nil
 }
 
-func (s *Server) taskStatus(r *http.Request) (any, error) {
-	return props{"status": "stopped", "exitstatus": cmp.Or(s.tasks[r.PathValue("id")], "no such task")}, nil
-}
-
-func (s *Server) resources(*http.Request) (any, error) {
+func (s *Server) resources() any {
 	resources := []map[string]any{}
 	for _, id := range sorted(s.guests) {
 		resources = append(resources, map[string]any{"vmid": number(id), "node": s.guests[id].node, "type": "qemu"})
 	}
-	return resources, nil
+	return resources
 }
 
 func (s *Server) next() int {
@@ -236,7 +232,7 @@ func (s *Server) Work() {
 func (s *Server) Fail(skip int, tookEffect bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.fault = &fault{skip, tookEffect}
+	s.failingCall, s.failsLate = len(s.calls)+skip+1, tookEffect
 }
 
 // TakeCalls returns the calls since it was last used, and calls off a [Server.Fail]
@@ -245,6 +241,6 @@ func (s *Server) TakeCalls() []Call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	calls := s.calls
-	s.calls, s.fault = nil, nil
+	s.calls, s.failingCall = nil, 0
 	return calls
 }

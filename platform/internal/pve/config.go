@@ -35,7 +35,6 @@ func (c Config) isSet(key string) bool { return !preset.IsBlank(c.value(key)) }
 // Text returns a key's text, which may be pending, or "".
 func (c Config) Text(key string) string { return FormValue(c.value(key)) }
 
-// parts reads a key's property string.
 func (c Config) parts(key, defaultKey string) (Parts, error) {
 	text, err := preset.Text(c.Doc, c.path(key))
 	parts, parseErr := properties.Parse(text, defaultKey)

@@ -72,9 +72,10 @@ var (
 
 // These are the names that qemu-server 9.2 has. vmFlags are those allowed outside a custom model.
 var (
-	vmFlags      = strings.Fields("aes amd-no-ssb amd-ssbd hv-evmcs hv-tlbflush ibpb md-clear nested-virt pcid pdpe1gb spec-ctrl ssbd virt-ssbd")
-	x86Models    = strings.Fields(vcpus.X86Models + " ClearwaterForest x86-64-v2 x86-64-v2-AES x86-64-v3 x86-64-v4")
-	armModels    = strings.Fields("a64fx cortex-a35 cortex-a53 cortex-a55 cortex-a57 cortex-a710 cortex-a72 cortex-a76 neoverse-n1 neoverse-n2 neoverse-v1")
+	vmFlags   = strings.Fields("aes amd-no-ssb amd-ssbd hv-evmcs hv-tlbflush ibpb md-clear nested-virt pcid pdpe1gb spec-ctrl ssbd virt-ssbd")
+	x86Models = strings.Fields(vcpus.X86Models + " ClearwaterForest x86-64-v2 x86-64-v2-AES x86-64-v3 x86-64-v4")
+	armModels = strings.Fields(`a64fx cortex-a35 cortex-a53 cortex-a55 cortex-a57 cortex-a710 cortex-a72 cortex-a76
+		neoverse-n1 neoverse-n2 neoverse-v1`)
 	modelVariant = regexp.MustCompile(`(-noTSX)?(-IBRS|-IBPB)?(-v\d+)?$`)
 )
 
@@ -105,7 +106,7 @@ func verify(found *vcpus.Findings, spec cpu.Spec) {
 		policy, isKnown := spec.Features[name], slices.Contains(vmFlags, name)
 		isOnOrOff := policy == cpu.Require || policy == cpu.Disable
 		found.RefuseIf(!isOnOrOff, cpu.FieldFeatures, "Proxmox can require or disable %q, but has no policy %q", name, policy)
-		found.WarnIf(!isKnown, cpu.FieldFeatures, "%q is not a flag that Proxmox is known to allow on a VM; a custom model can set any flag", name)
+		found.WarnIf(!isKnown, cpu.FieldFeatures, "Proxmox is not known to allow %q on a VM; a custom model can set any flag", name)
 		found.WarnIf(isKnown && isARM, cpu.FieldFeatures, "Proxmox is not known to offer %q on aarch64", name)
 	}
 	found.WarnIf(shares > maxWeightV2, cpu.FieldShares, "a cgroup v2 host stores %d as %d", shares, maxWeightV2)

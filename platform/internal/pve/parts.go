@@ -19,15 +19,12 @@ func Split(text, defaultKey string) Parts {
 
 // Rewrite edits a property string. A malformed one stays as it is.
 func Rewrite(text, defaultKey string, edit func(Parts) Parts) string {
-	parsed, err := properties.Parse(text, defaultKey)
-	if err != nil {
-		return text
+	if parsed, err := properties.Parse(text, defaultKey); err == nil {
+		if edited, err := properties.Format(edit(parsed)); err == nil {
+			return edited
+		}
 	}
-	edited, err := properties.Format(edit(parsed))
-	if err != nil {
-		return text
-	}
-	return edited
+	return text
 }
 
 // Index returns the position of a key, or -1.

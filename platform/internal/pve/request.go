@@ -29,14 +29,19 @@ type Setting struct {
 // would not stay one setting.
 func Changed(plan computeattr.Plan, root string) ([]Setting, error) {
 	in := plan.Input()
-	config, remote, merged := members(in.Config, root), members(in.Remote, root), members(plan.Merged(), root)
+	members := func(doc computeattr.Blob) map[string]computeattr.Value {
+		return maps.Collect(Config{doc, root}.value().Members())
+	}
+	config, remote, merged := members(in.Config), members(in.Remote), members(plan.Merged())
 	var keys []string
 	for _, change := range plan.Changes() {
 		rest, isInside := strings.CutPrefix(change.Path, root+"/")
 		if names, err := computeattr.SplitPointer("/" + rest); isInside && err == nil {
 			keys = append(keys, names[0])
 		} else if change.Path == root {
-			keys = append(keys, differing(remote, merged)...)
+			either := slices.AppendSeq(slices.Collect(maps.Keys(remote)), maps.Keys(merged))
+			slices.Sort(either)
+			keys = append(keys, slices.DeleteFunc(either, func(key string) bool { return remote[key].Equal(merged[key]) })...)
 		}
 	}
 	var settings []Setting
@@ -50,17 +55,6 @@ func Changed(plan computeattr.Plan, root string) ([]Setting, error) {
 		settings = append(settings, s)
 	}
 	return settings, nil
-}
-
-func members(doc computeattr.Blob, root string) map[string]computeattr.Value {
-	config, _ := doc.Get(root)
-	return maps.Collect(config.Members())
-}
-
-func differing(before, after map[string]computeattr.Value) []string {
-	either := maps.Clone(before)
-	maps.Copy(either, after)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(either)), func(key string) bool { return before[key].Equal(after[key]) })
 }
 
 var keyName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)

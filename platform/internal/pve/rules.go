@@ -74,7 +74,6 @@ func settingRules() []rule {
 	}
 }
 
-// stringRules describe the property strings.
 func stringRules() []rule {
 	bare := func(defaultKey, keys string) rule {
 		return rule{Path: keys, Embedded: computeattr.Properties, DefaultKey: defaultKey}
