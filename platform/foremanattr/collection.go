@@ -23,10 +23,7 @@ func (i item) exists() bool { return i.fields.Kind() == computeattr.Object }
 
 func (i item) pathIn(collection string) string { return collection + "/" + strconv.Itoa(i.position) }
 
-func (i item) get(field string) computeattr.Value {
-	value, _ := i.fields.Get("/" + field)
-	return value
-}
+func (i item) get(field string) computeattr.Value { return preset.At(i.fields, "/"+field) }
 
 func (i item) text(field string) string { return i.get(field).Text() }
 
@@ -62,7 +59,7 @@ func itemsOf(collection computeattr.Value) []item {
 	return slices.DeleteFunc(childrenOf(collection), func(i item) bool { return !i.exists() })
 }
 
-func itemsAt(doc computeattr.Blob, path string) []item { return itemsOf(valueAt(doc, path)) }
+func itemsAt(doc computeattr.Blob, path string) []item { return itemsOf(preset.At(doc, path)) }
 
 func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
 
@@ -77,7 +74,7 @@ func top(path string) string {
 // byPosition returns what a collection holds, by the numbers that it gives its items.
 func byPosition(doc computeattr.Blob, path string) map[int]item {
 	items := map[int]item{}
-	for _, child := range childrenOf(valueAt(doc, path)) {
+	for _, child := range childrenOf(preset.At(doc, path)) {
 		items[child.position] = child
 	}
 	return items

@@ -42,7 +42,7 @@ func withPluginKeys(value pvecpu.String, doc computeattr.Blob) (pvecpu.String, e
 	maps.Copy(flags, value.Flags)
 	for _, key := range strings.Fields(flagKeys) {
 		path := proxmoxConfig + "/" + key
-		switch state := valueAt(doc, path); state.String() {
+		switch state := preset.At(doc, path); state.String() {
 		case "", `""`:
 		case `"0"`, `0`:
 			delete(flags, flagOf(key))
@@ -78,7 +78,7 @@ func pluginKeys(value pvecpu.String) (map[string]string, error) {
 func nativeConfig(doc computeattr.Blob) (pve.Config, error) {
 	value, err := withPluginKeys(pvecpu.String{}, doc)
 	e := doc.Edit()
-	switch e.Fail(cmp.Or(checkIsObject(valueAt(doc, proxmoxConfig)), err)); {
+	switch e.Fail(cmp.Or(checkIsObject(preset.At(doc, proxmoxConfig)), err)); {
 	case value.Type != "":
 		text, err := value.Format()
 		e.Fail(err)
@@ -139,7 +139,7 @@ func inPluginForm(doc computeattr.Blob) (computeattr.Blob, error) {
 		path := proxmoxConfig + "/" + key
 		if keys[key] != "" {
 			e.Set(path, keys[key])
-		} else if valueAt(doc, path).Text() != "0" { // a flag that is off already stays so
+		} else if preset.At(doc, path).Text() != "0" { // a flag that is off already stays so
 			e.Remove(path)
 		}
 	}

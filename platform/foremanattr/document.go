@@ -17,15 +17,6 @@ const (
 	efiDisk       = proxmoxConfig + "/efidisk"
 )
 
-func valueAt(doc computeattr.Blob, path string) computeattr.Value {
-	value, _ := doc.Get(path)
-	return value
-}
-
-func has(doc computeattr.Blob, path string) bool {
-	return valueAt(doc, path).Kind() != computeattr.Absent
-}
-
 // step checks or rewrites the documents of a plan.
 type step = func(*computeattr.Input) error
 
@@ -48,7 +39,7 @@ func preparing(steps ...step) rule {
 func markAddedSources(in *computeattr.Input) (err error) {
 	for key := range strings.FieldsSeq(madeFromKeys) {
 		path := "/" + key
-		if isAdded := has(in.Config, path) && !has(in.Applied, path); err == nil && isAdded && !in.Applied.IsEmpty() {
+		if isAdded := preset.Has(in.Config, path) && !preset.Has(in.Applied, path); err == nil && isAdded && !in.Applied.IsEmpty() {
 			in.Previous, err = in.Previous.With(path, "")
 		}
 	}
@@ -58,7 +49,7 @@ func markAddedSources(in *computeattr.Input) (err error) {
 // forgetIfDropped stops managing a collection that Config drops whole, which asks nothing of Foreman.
 func forgetIfDropped(collection string) step {
 	return func(in *computeattr.Input) (err error) {
-		if !has(in.Config, collection) && has(in.Previous, collection) {
+		if !preset.Has(in.Config, collection) && preset.Has(in.Previous, collection) {
 			in.Previous, err = in.Previous.Without(collection)
 		}
 		return err
@@ -85,7 +76,7 @@ func checkUnwrapped(doc computeattr.Blob, name string) error {
 		wrappers = append(wrappers, "/host", "/data")
 	}
 	for _, path := range wrappers {
-		if valueAt(doc, path).Kind() >= computeattr.Array {
+		if preset.IsContainer(preset.At(doc, path)) {
 			return preset.ErrorAt(path, "%s is a whole host, profile or answer: pass only the hash of compute attributes", name)
 		}
 	}

@@ -157,7 +157,7 @@ const madeFromKeys = "image_id add_cdrom ostemplate ostemplate_storage ostemplat
 // madeFrom is the rule for a value that a VM is made from, and that Foreman never shows.
 // To give one to a VM that was made without it is refused, and never costs the VM.
 func madeFrom(keys string, effect computeattr.Effect) rule {
-	r := pve.At(keys, preset.CreateOnly(computeattr.Live))
+	r := pve.For(keys, preset.CreateOnly(computeattr.Live))
 	r.EffectOf = func(t computeattr.Transition) computeattr.Effect {
 		if t.Old.String() == `""` {
 			return computeattr.Refused
@@ -209,14 +209,14 @@ func isUEFI(name computeattr.Value) bool { return isOneOf(name.Text(), "uefi uef
 // nameFirmware gives Remote's efi the name that its secure_boot stands for, when the
 // user changes to one of those. That tells whether the VM has it already.
 func nameFirmware(in *computeattr.Input) (err error) {
-	wanted := valueAt(in.Config, "/firmware")
-	isEdited := !in.Applied.IsEmpty() && !wanted.Equal(valueAt(in.Applied, "/firmware"))
-	isSecure, isShown := preset.Bool(valueAt(in.Remote, "/secure_boot").Text())
-	if !isEdited || !isUEFI(wanted) || !isShown || valueAt(in.Remote, "/firmware").Text() != "efi" {
+	wanted := preset.At(in.Config, "/firmware")
+	isEdited := !in.Applied.IsEmpty() && !wanted.Equal(preset.At(in.Applied, "/firmware"))
+	isSecure, isShown := preset.Bool(preset.At(in.Remote, "/secure_boot").Text())
+	if !isEdited || !isUEFI(wanted) || !isShown || preset.At(in.Remote, "/firmware").Text() != "efi" {
 		return nil
 	}
 	name := "uefi"
-	if isSecure && (wanted.Text() != name || !has(in.Config, "/secure_boot")) { // That key is compared by itself.
+	if isSecure && (wanted.Text() != name || !preset.Has(in.Config, "/secure_boot")) { // That key is compared by itself.
 		name = "uefi_secure_boot"
 	}
 	in.Remote, err = in.Remote.With("/firmware", name)

@@ -51,7 +51,7 @@ func checkGenericAddition(c itemChange) error {
 func followsAGap(c itemChange) bool {
 	position, _ := strconv.Atoi(path.Base(c.path))
 	before := item{position: position - 1}.pathIn(top(c.path))
-	return position > 0 && !has(c.input.Config, before) && !has(c.input.Remote, before)
+	return position > 0 && !preset.Has(c.input.Config, before) && !preset.Has(c.input.Remote, before)
 }
 
 func checkGenericEdit(c itemChange) error {

@@ -37,8 +37,8 @@ func libvirtRules() []rule {
 		{Path: "name arch boot_order" + inVolume + "name allocation", Ignore: true},
 		{Path: libvirtUnread, WriteOnly: true, Effect: replace, Refuse: checkFirstSeen},
 		{Path: "memory memory_size", EffectOf: replaceUnlessHeld},
-		pve.At("hugepages", preset.Flag(false)),
-		pve.At("guest_agent persistent", preset.Flag(true)),
+		pve.For("hugepages", preset.Flag(false)),
+		pve.For("guest_agent persistent", preset.Flag(true)),
 		// Not every version of fog reports these.
 		{Path: "display/type" + inVolume + "format_type", Equal: preset.OrChosen(preset.SameFolded), ReadsAs: isUnreported, Effect: replace},
 		{Path: "/secure_boot", Equal: preset.SameBool, ReadsAs: isUnreported, Effect: replace},
@@ -47,9 +47,9 @@ func libvirtRules() []rule {
 			return isUnreported(config, remote) || readsAsEFI(config, remote)
 		}},
 		// NICs come back under another name, and the port as the one that libvirt chose.
-		pve.At(nics, preset.CreateOnly(replace)),
-		pve.At(nics, preset.Unreported(sameNICs, replace)),
-		pve.At("display: port password", preset.CreateOnly(computeattr.Refused)),
+		pve.For(nics, preset.CreateOnly(replace)),
+		pve.For(nics, preset.Unreported(sameNICs, replace)),
+		pve.For("display: port password", preset.CreateOnly(computeattr.Refused)),
 	}
 }
 
@@ -68,7 +68,7 @@ func listSkippedVolumes(in *computeattr.Input) (err error) {
 			listed = slices.Insert(listed, min(rank, len(listed)), volume.fields)
 		}
 	}
-	if len(listed) > made && has(in.Remote, volumes) {
+	if len(listed) > made && preset.Has(in.Remote, volumes) {
 		in.Remote, err = in.Remote.With(volumes, listed)
 	}
 	return err
@@ -78,7 +78,7 @@ func isSkipped(volume item) bool { return volume.text("_delete") == "1" && volum
 
 // replaceUnlessHeld spares a VM whose memory was changed outside to what the user now writes.
 func replaceUnlessHeld(t computeattr.Transition) computeattr.Effect {
-	if has(t.Input.Remote, "/max_memory_size") && hasMemory(t.Input) {
+	if preset.Has(t.Input.Remote, "/max_memory_size") && hasMemory(t.Input) {
 		return computeattr.Live
 	}
 	return computeattr.Replace
@@ -88,9 +88,9 @@ func replaceUnlessHeld(t computeattr.Transition) computeattr.Effect {
 // VM shows otherwise. One that is added later is not what the VM was made with.
 func checkFirstSeen(t computeattr.Transition) error {
 	path, in := top(t.Path), t.Input
-	isTrusted := in.Previous.IsEmpty() || has(in.Previous, path)
+	isTrusted := in.Previous.IsEmpty() || preset.Has(in.Previous, path)
 	if path == "/memory" || path == "/memory_size" {
-		isShown := has(in.Remote, "/max_memory_size")
+		isShown := preset.Has(in.Remote, "/max_memory_size")
 		isTrusted = hasMemory(in) || isTrusted && !isShown
 	}
 	if isTrusted {

@@ -64,7 +64,7 @@ func encodeLibvirtMemory(base computeattr.Blob, bytes int64) (computeattr.Blob, 
 	e.Fail(err)
 	// Where base has fog's own keys too, they must not contradict it.
 	for _, path := range []string{"/memory_size", "/max_memory_size"} {
-		if has(base, path) {
+		if preset.Has(base, path) {
 			e.Set(path, kib)
 		}
 	}

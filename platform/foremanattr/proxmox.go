@@ -132,10 +132,10 @@ func proxmoxVolumeRules() []rule {
 		{Path: inVolume + "cdrom", Equal: sameCD},
 		{Path: inVolume + "mp", ReadsAs: isCutByFog},
 		{Path: inVolume + "_delete", Default: json.RawMessage(`"0"`)},
-		pve.At(inVolume+"backup", preset.Flag(true)),
-		pve.At(inVolume+"id storage", preset.Unreported(anyIf(""), computeattr.Live)), // A CD drive has neither.
-		pve.At(inVolume+"controller device storage_type", preset.CreateOnly(computeattr.PowerCycle)),
-		pve.At(inVolume+"size storage backup cdrom", preset.Live()),
+		pve.For(inVolume+"backup", preset.Flag(true)),
+		pve.For(inVolume+"id storage", preset.Unreported(anyIf(""), computeattr.Live)), // A CD drive has neither.
+		pve.For(inVolume+"controller device storage_type", preset.CreateOnly(computeattr.PowerCycle)),
+		pve.For(inVolume+"size storage backup cdrom", preset.Live()),
 		{Path: volumes, Refuse: func(t computeattr.Transition) error { return cmp.Or(checks.refuse(t), checkNICsSurvive(t)) }},
 	}
 }
@@ -147,7 +147,7 @@ func proxmoxNICRules() []rule {
 		{Path: inNIC + "*" + inNICOptions + "*", Default: blank, Forget: true, ReadsAs: isCutByFog},
 		{Path: inNIC + "compute_attributes", Off: []string{"default", "reads_as"}},
 		{Path: inNIC + "mac", Equal: preset.OrChosen(preset.SameFolded)},
-		pve.At(inNIC+"firewall link_down"+inNICOptions+"firewall link_down dhcp dhcp6", preset.Flag(false)),
+		pve.For(inNIC+"firewall link_down"+inNICOptions+"firewall link_down dhcp dhcp6", preset.Flag(false)),
 	}...)
 }
 
@@ -160,7 +160,7 @@ func checkConfig(t computeattr.Transition) error {
 // settingRefusal says why the plugin does not carry a change of a config's key, or "".
 func settingRefusal(c pve.Change) string {
 	switch key := c.Key; {
-	case key == "bios" && has(c.Input.Remote, efiDisk):
+	case key == "bios" && preset.Has(c.Input.Remote, efiDisk):
 		return "the plugin would change the EFI disk's secure boot keys too: change the firmware in Proxmox"
 	case key == "bios" && c.New.Text() == "uefi_secure_boot":
 		return notCarried
@@ -201,7 +201,7 @@ func checkMigration(t computeattr.Transition) (err error) {
 		return err
 	}
 	rest, err := Proxmox.Rules().Plan(in)
-	if err == nil && !rest.IsEmpty() && has(in.Remote, "/node_id") {
+	if err == nil && !rest.IsEmpty() && preset.Has(in.Remote, "/node_id") {
 		return errors.New("the plugin applies nothing else when it migrates a VM: change the node in an apply of its own")
 	}
 	return err

@@ -30,7 +30,7 @@ func (u update) proxmox() {
 	if isContainer(u.remote) {
 		u.body.Set("/type", "lxc")
 	}
-	if disk := (item{fields: valueAt(u.remote, efiDisk)}); disk.exists() {
+	if disk := (item{fields: preset.At(u.remote, efiDisk)}); disk.exists() {
 		u.keepEFIDisk(disk)
 	}
 }

@@ -51,7 +51,7 @@ func identifyVolume(fields computeattr.Value) (kind, name string) {
 	}
 }
 
-func isContainer(doc computeattr.Blob) bool { return valueAt(doc, "/type").Text() == "lxc" }
+func isContainer(doc computeattr.Blob) bool { return preset.At(doc, "/type").Text() == "lxc" }
 
 // carriedOptions returns the only options that an update gives the disk in a slot.
 func carriedOptions(slot string) string {
@@ -83,7 +83,7 @@ func checkParts(path string, fields computeattr.Value) (err error) {
 		wouldSplit := strings.ContainsAny(text, separators) || strings.ContainsFunc(text, unicode.IsControl)
 		if key == "options" && value.Kind() == computeattr.Object {
 			err = cmp.Or(err, checkParts(at, value))
-		} else if wouldSplit || value.Kind() >= computeattr.Array {
+		} else if wouldSplit || preset.IsContainer(value) {
 			const why = "the plugin joins this into a property string, so it must be one value, with none of %q and no line break"
 			err = cmp.Or(err, preset.ErrorAt(at, why, separators))
 		}

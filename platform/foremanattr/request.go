@@ -131,10 +131,10 @@ func (u update) vsphere() {
 	for _, path := range paths {
 		switch path {
 		case "/cpuHotAddEnabled", "/memoryHotAddEnabled":
-			enabled, _ := preset.Bool(valueAt(u.merged, path).Text())
+			enabled, _ := preset.Bool(preset.At(u.merged, path).Text())
 			u.body.Set(path, enabled)
 		case "/cpus", "/corespersocket":
-			if !has(u.merged, path) {
+			if !preset.Has(u.merged, path) {
 				u.body.Set(path, 1)
 			}
 		case volumes:

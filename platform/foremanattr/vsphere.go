@@ -38,10 +38,10 @@ func vsphereRules() []rule {
 		// A network's name comes back as its id, and a clone has its image's guest id.
 		{Path: "guest_id" + inNICOptions + "network", ServerDecides: true},
 		{Path: "cluster resource_pool", Equal: anyIf(""), ReadsAs: isLastName},
-		pve.At(hotAdd+" secure_boot virtual_tpm"+inVolume+"thin eager_zero", preset.Flag(false)),
+		pve.For(hotAdd+" secure_boot virtual_tpm"+inVolume+"thin eager_zero", preset.Flag(false)),
 		{Path: inNIC + "type", Equal: anyIf(""), Default: blank, ReadsAs: isUnreported},
-		pve.At("scsi_controller_type"+inVolume+"storage_pod"+inNIC+"network", preset.CreateOnly(computeattr.Live)),
-		pve.At("name", preset.Live()),
+		pve.For("scsi_controller_type"+inVolume+"storage_pod"+inNIC+"network", preset.CreateOnly(computeattr.Live)),
+		pve.For("name", preset.Live()),
 		{Path: "cpus corespersocket", Effect: powerCycle, Refuse: checkVSphereCPUs},
 		{Path: "/memory_mb", Effect: powerCycle, Refuse: checkVSphereMemory},
 		{Path: hotAdd, Effect: powerCycle, Refuse: checkBoolean},
@@ -83,8 +83,8 @@ func checkVSphereCPUs(t computeattr.Transition) error {
 	for _, path := range []string{"/cpus", "/corespersocket"} {
 		if value, isSet := preset.Get(in.Config, path); isSet {
 			counts.Set(path, value)
-		} else if path == "/cpus" || has(in.Config, path) || !has(in.Previous, path) {
-			counts.Set(path, valueAt(in.Remote, path))
+		} else if path == "/cpus" || preset.Has(in.Config, path) || !preset.Has(in.Previous, path) {
+			counts.Set(path, preset.At(in.Remote, path))
 		}
 	}
 	doc, err := counts.Blob()

@@ -62,7 +62,7 @@ func fromPending(items computeattr.Value) (computeattr.Blob, error) {
 			e.Set(path, value)
 		}
 	}
-	if _, found := e.Get("/digest"); !found {
+	if !preset.Has(&e, "/digest") {
 		e.Fail(preset.ErrorAt("/data", "this is a list, but not the answer to GET pending; %s", wantConfig))
 	}
 	return e.Blob()
@@ -82,7 +82,7 @@ func checkConfig(doc computeattr.Blob) error {
 		}
 	}
 	switch data, found := doc.Get("/data"); {
-	case data.Kind() == computeattr.Object || data.Kind() == computeattr.Array:
+	case preset.IsContainer(data):
 		return preset.ErrorAt("/data", "the config must not be inside the API's wrapper; read the answer with proxmoxattr.Parse")
 	case found || doc.IsEmpty() && strings.Contains(doc.String(), `"data"`):
 		return preset.ErrorAt("/data", "the answer holds no config, as after a refused request; %s", wantConfig)
@@ -92,7 +92,7 @@ func checkConfig(doc computeattr.Blob) error {
 
 // rootOf returns the pointer to what the wrapper holds, if doc has one.
 func rootOf(doc computeattr.Blob) string {
-	if data, _ := doc.Get("/data"); data.Kind() == computeattr.Object {
+	if preset.At(doc, "/data").Kind() == computeattr.Object {
 		return "/data"
 	}
 	return ""
@@ -160,8 +160,7 @@ func Warnings(plan computeattr.Plan) []string {
 // Pending returns the keys whose value the guest gets only at its next power
 // cycle. It needs a config that was read from GET pending; see [Parse].
 func Pending(config computeattr.Blob) []string {
-	current, _ := config.Get("/" + pve.Current)
-	return slices.Sorted(maps.Keys(maps.Collect(current.Members())))
+	return slices.Sorted(maps.Keys(maps.Collect(preset.At(config, "/"+pve.Current).Members())))
 }
 
 func textOf(doc computeattr.Blob, key string) string { return pve.Config{Doc: doc}.Text(key) }

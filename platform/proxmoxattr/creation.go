@@ -28,7 +28,7 @@ var unshown = rule{WriteOnly: true, Forget: true, Equal: preset.OrChosen(preset.
 func creationRules() []rule {
 	return []rule{
 		{Path: callOptions + " " + neverSent, Ignore: true},
-		pve.At(fixedKeys, unshown),
+		pve.For(fixedKeys, unshown),
 		{Path: sourceKeys, Forget: true, Equal: unshown.Equal, Off: []string{"reset", "echo"}},
 		{Path: sourceKeys + " vmid", EffectOf: replaceUnlessNew},
 		{Path: "/unprivileged", Forget: true},

@@ -202,7 +202,7 @@ func diskRules() (rules []rule) {
 		rules = append(rules, b.rules()...)
 	}
 	return slices.Concat(rules, []rule{
-		pve.At("efidisk*/pre-enrolled-keys", preset.Flag(false)),
+		pve.For("efidisk*/pre-enrolled-keys", preset.Flag(false)),
 		{Path: "tpmstate*/version efidisk*: efitype pre-enrolled-keys ms-cert", Forget: true},
 		// These only begin like disks.
 		{Path: "/scsihw", Echo: true, Off: []string{"embedded", "default_key", "expand", "collapse"}},
@@ -224,10 +224,10 @@ func (b bus) rules() []rule {
 		{Path: part + "discard", Default: json.RawMessage(`"ignore"`)},
 		{Path: part + "mbps*", Equal: preset.SameNumber},
 		{Path: part + "acl", Equal: preset.SameBool},
-		pve.At(part+"import-from", unshown),
-		pve.At(part+"iothread ssd ro snapshot shared scsiblock quota keepattrs", preset.Flag(false)),
-		pve.At(part+"replicate detect_zeroes", preset.Flag(true)),
-		pve.At(part+"backup", preset.Flag(b.name != "mp")),
+		pve.For(part+"import-from", unshown),
+		pve.For(part+"iothread ssd ro snapshot shared scsiblock quota keepattrs", preset.Flag(false)),
+		pve.For(part+"replicate detect_zeroes", preset.Flag(true)),
+		pve.For(part+"backup", preset.Flag(b.name != "mp")),
 	}
 }
 

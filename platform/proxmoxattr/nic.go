@@ -22,7 +22,7 @@ func nicRules() []rule {
 		{Path: "/net*/trunks", Embedded: computeattr.List, Unordered: true},
 		{Path: "net*: macaddr hwaddr", FoldCase: true, Forget: true}, // Sent without its address, a NIC would get a new one.
 		{Path: "net*: host-managed host-tunnel", Equal: preset.SameBool},
-		pve.At("net*: firewall link_down", preset.Flag(false)),
+		pve.For("net*: firewall link_down", preset.Flag(false)),
 	}
 }
 

@@ -28,19 +28,18 @@ func ParseNode(data []byte) (nodeinfo.Info, error) {
 		return nodeinfo.Info{}, err
 	}
 	r := &nodeReader{doc: doc, root: rootOf(doc)}
-	text := func(path string) string { return readKnown(r, path, "unknown", preset.Text) }
-	count := func(path string) *int { return readKnown(r, path, "0", preset.Count) }
-	size := func(path string) int64 { return readKnown(r, path, "0", preset.Byte.Read) }
+	count := func(path string) *int { return number(r, path, preset.Count) }
+	size := func(path string) int64 { return number(r, path, preset.Byte.Read) }
 	info := nodeinfo.Info{
-		Name:        text("/node"),
-		Arch:        cpu.NormalizeArch(text("/current-kernel/machine")),
-		Brand:       text("/cpuinfo/model"),
-		Vendor:      text("/cpuinfo/vendor"),
+		Name:        r.text("/node"),
+		Arch:        cpu.NormalizeArch(r.text("/current-kernel/machine")),
+		Brand:       r.text("/cpuinfo/model"),
+		Vendor:      r.text("/cpuinfo/vendor"),
 		Sockets:     count("/cpuinfo/sockets"),
 		TotalCores:  count("/cpuinfo/cores"),
 		LogicalCPUs: cmp.Or(count("/cpuinfo/cpus"), count("/maxcpu")),
 		MemoryBytes: vcpus.IfSet(cmp.Or(size("/memory/total"), size("/maxmem"))),
-		Features:    hosts.Features(strings.Fields(text("/cpuinfo/flags"))),
+		Features:    hosts.Features(strings.Fields(r.text("/cpuinfo/flags"))),
 	}
 	info.Vendor = cmp.Or(vendors[info.Vendor], info.Vendor)
 	for _, flag := range hosts.Features(alwaysListed) {
@@ -63,9 +62,8 @@ func ParseNode(data []byte) (nodeinfo.Info, error) {
 
 func notANode(doc computeattr.Blob) error {
 	const want = "want the answer to GET /nodes/{node}/status"
-	data, _ := doc.Get("/data")
 	switch {
-	case data.Kind() == computeattr.Array:
+	case preset.At(doc, "/data").Kind() == computeattr.Array:
 		return preset.ErrorAt("/data", "this is a list, not one node's status; %s", want)
 	case doc.IsEmpty():
 		return preset.ErrorAt("", "the document is empty, as after a refused request; %s", want)
@@ -80,14 +78,23 @@ type nodeReader struct {
 	errs []error
 }
 
-// readKnown reads a value, unless it is the server's word for one that it does not know.
-func readKnown[V any](r *nodeReader, path, unknown string, read func(computeattr.Blob, string) (V, error)) (v V) {
-	if value, _ := r.doc.Get(r.root + path); strings.TrimSpace(value.Text()) == unknown {
-		return v
-	}
-	v, err := read(r.doc, r.root+path)
+func (r *nodeReader) text(path string) string {
+	text, err := preset.Text(r.doc, r.root+path)
 	r.errs = append(r.errs, err)
-	return v
+	if text == "unknown" { // the server's word for what the kernel does not say
+		return ""
+	}
+	return text
+}
+
+// number reads a count or a size. The server writes 0 for one that it does not know.
+func number[N any](r *nodeReader, path string, read func(computeattr.Blob, string) (N, error)) (n N) {
+	if preset.At(r.doc, r.root+path).Text() == "0" {
+		return n
+	}
+	n, err := read(r.doc, r.root+path)
+	r.errs = append(r.errs, err)
+	return n
 }
 
 // deriveCounts works out cores and threads from the totals, where they divide.

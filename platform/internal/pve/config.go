@@ -24,8 +24,7 @@ type Config struct {
 }
 
 func (c Config) value(keys ...string) computeattr.Value {
-	value, _ := c.Doc.Get(c.Root + computeattr.Pointer(keys...))
-	return value
+	return preset.At(c.Doc, c.Root+computeattr.Pointer(keys...))
 }
 
 func (c Config) has(keys ...string) bool { return c.value(keys...).Kind() != computeattr.Absent }

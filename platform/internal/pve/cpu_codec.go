@@ -211,8 +211,7 @@ func (c Config) writeCPUString(e *computeattr.Editor, spec cpu.Spec) {
 	case spec.Model == nil:
 		e.Fail(errFlagsNeedModel)
 	default: // The rest of the string cannot stay without a type, so the default is spelled out.
-		arch, _ := e.Get(c.path("arch"))
-		value.Type = defaultModel(arch.Text())
+		value.Type = defaultModel(preset.At(e, c.path("arch")).Text())
 	}
 	value.Type = cmp.Or(typeOfMode[value.Type], value.Type)
 	text, err := value.Format()

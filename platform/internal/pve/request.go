@@ -63,13 +63,13 @@ var keyName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 func unsendable(key string, value computeattr.Value) string {
 	isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\t' }
 	takesLines := IsOneOf(key, "description sshkeys ssh-public-keys")
-	switch kind := value.Kind(); {
+	switch {
 	case key == "delete" || key == "revert":
 		return "this is a parameter of the request, not a setting; to remove a key, drop it from the configuration"
 	case !keyName.MatchString(key):
 		return "not a Proxmox setting: a key has only letters, digits, dashes and underscores"
-	case kind == computeattr.Array || kind == computeattr.Object:
-		return fmt.Sprintf("Proxmox takes a string, a number or a boolean, not a JSON %v", kind)
+	case preset.IsContainer(value):
+		return fmt.Sprintf("Proxmox takes a string, a number or a boolean, not a JSON %v", value.Kind())
 	case strings.TrimSpace(value.Text()) == mask:
 		return "this is the server's mask, not a value: set the real one, or drop the key"
 	case !takesLines && !preset.IsBlank(value) && strings.ContainsFunc(value.Text(), isControl):

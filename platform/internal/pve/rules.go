@@ -26,8 +26,8 @@ func Rules(root string) []computeattr.Rule {
 	return rules
 }
 
-// At gives a ready-made rule its paths, in a table for [preset.Lazy].
-func At(paths string, r computeattr.Rule) computeattr.Rule {
+// For gives a ready-made rule its paths, in a table for [preset.Lazy].
+func For(paths string, r computeattr.Rule) computeattr.Rule {
 	r.Path = paths
 	return r
 }
@@ -57,8 +57,8 @@ func settingRules() []rule {
 	return []rule{
 		{Path: "**", Loose: true},
 		{Path: "*", Reset: json.RawMessage(`""`), TrimSpace: true},
-		At(offByDefault, preset.Flag(false)),
-		At(onByDefault, preset.Flag(true)),
+		For(offByDefault, preset.Flag(false)),
+		For(onByDefault, preset.Flag(true)),
 		{Path: "localtime machine/enable-s3 machine/enable-s4 intel-tdx/attestation", Equal: preset.SameBool},
 		{Path: "cpulimit cpuunits migrate_speed migrate_downtime", Equal: preset.SameNumber},
 		{Path: "nameserver searchdomain", Embedded: computeattr.List},
@@ -83,11 +83,11 @@ func stringRules() []rule {
 		bare("type", "vga machine amd-sev intel-tdx"), bare("host", "hostpci* usb*"),
 		bare("cputype", "cpu"), bare("legacy", "boot"), bare("order", "startup"), bare("model", "watchdog"),
 		bare("source", "rng*"), bare("dirid", "virtiofs*"), bare("path", "dev*"), bare("current", "memory"),
-		At(`cpu/hidden agent/enabled agent/fstrim_cloned_disks hostpci*/pcie hostpci*/x-vga usb*/usb3
+		For(`cpu/hidden agent/enabled agent/fstrim_cloned_disks hostpci*/pcie hostpci*/x-vga usb*/usb3
 			smbios1/base64 spice_enhancements/foldersharing features/nesting features/keyctl features/fuse
 			features/mknod features/force_rw_sys dev*/deny-write hostpci*/legacy-igd amd-sev/kernel-hashes amd-sev/no-debug
 			amd-sev/no-key-sharing virtiofs*/direct-io virtiofs*/expose-acl virtiofs*/expose-xattr`, preset.Flag(false)),
-		At("agent/freeze-fs-on-backup hostpci*/rombar amd-sev/allow-smt", preset.Flag(true)),
+		For("agent/freeze-fs-on-backup hostpci*/rombar amd-sev/allow-smt", preset.Flag(true)),
 		{Path: "ipconfig*/ip6 ipconfig*/gw6 smbios1/uuid", FoldCase: true},
 		{Path: "cpu/flags numa*/cpus numa*/hostnodes", Embedded: computeattr.List, Unordered: true},
 		{Path: "hostpci* usb*", OneOf: []string{"host", "mapping"}},
