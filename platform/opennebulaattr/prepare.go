@@ -11,7 +11,7 @@ import (
 // prepare refuses what is no template, in which every attribute would seem
 // absent, and allows for the values that depend on others.
 func prepare(in computeattr.Input) (computeattr.Input, error) {
-	if err := cmp.Or(checkIsNoError(in.Remote), checkUnwrapped(in.Config), checkUnwrapped(in.Remote)); err != nil {
+	if err := cmp.Or(checkIsNoError(in.Remote), checkUnwrapped(in.Config), checkUnwrapped(in.Remote), checkSize(in.Config)); err != nil {
 		return in, err
 	}
 	var failure error
@@ -42,6 +42,23 @@ func prepare(in computeattr.Input) (computeattr.Input, error) {
 		}
 	}
 	return in, failure
+}
+
+// mostKeys bounds a configuration. Names ignore case, so each change searches all of them.
+const mostKeys = 2048
+
+func checkSize(config computeattr.Blob) error {
+	count := 0
+	for _, value := range config.Members() {
+		count++
+		for range value.Members() {
+			count++
+		}
+	}
+	if count > mostKeys {
+		return preset.ErrorAt("", "the configuration has %d attributes and keys, and the limit is %d", count, mostKeys)
+	}
+	return nil
 }
 
 // checkIsNoError knows the answers of the two web front ends. A VM's own ERROR is in upper case.

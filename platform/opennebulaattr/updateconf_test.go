@@ -1,6 +1,7 @@
 package opennebulaattr_test
 
 import (
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -75,4 +76,15 @@ func TestUpdateConfDoesWhatWasPlannedAndNoMore(t *testing.T) {
 		}
 	}
 	require.Greater(t, sent, 300)
+}
+
+func TestAConfigurationPastTheLimitIsRefused(t *testing.T) {
+	context := map[string]string{}
+	for i := range 2048 {
+		context[fmt.Sprint("KEY", i)] = "x"
+	}
+	config, err := computeattr.From(map[string]map[string]string{"CONTEXT": context})
+	require.NoError(t, err)
+	_, err = opennebulaattr.Rules().Plan(computeattr.Input{Config: config})
+	require.ErrorContains(t, err, "has 2049 attributes and keys, and the limit is 2048")
 }
