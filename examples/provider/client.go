@@ -20,17 +20,23 @@ func unlessGone(err error) error {
 	return err
 }
 
-// exchange makes one HTTP call, and returns the answer with its body.
-func exchange(ctx context.Context, method, address, contentType, content string) (*http.Response, []byte, error) {
+type reply struct {
+	code   int
+	status string
+	body   []byte
+}
+
+// exchange makes one HTTP call.
+func exchange(ctx context.Context, method, address, contentType, content string) (reply, error) {
 	req, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(content))
 	if err != nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	req.Header.Set("Content-Type", contentType)
 	resp, err := (&http.Client{Timeout: time.Minute}).Do(req)
 	if err != nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	body, err := io.ReadAll(resp.Body)
-	return resp, body, errors.Join(err, resp.Body.Close())
+	return reply{resp.StatusCode, resp.Status, body}, errors.Join(err, resp.Body.Close())
 }

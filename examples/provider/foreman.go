@@ -118,15 +118,15 @@ func (f foreman) request(ctx context.Context, method, path string, send, answer 
 		}
 	}
 	path = "/api/" + strings.TrimSuffix(path, "/") // A create has no id.
-	resp, body, err := exchange(ctx, method, strings.TrimSuffix(f.url, "/")+path, "application/json", string(content))
+	resp, err := exchange(ctx, method, strings.TrimSuffix(f.url, "/")+path, "application/json", string(content))
 	switch {
 	case err != nil:
 		return err
-	case resp.StatusCode == http.StatusNotFound:
+	case resp.code == http.StatusNotFound:
 		return errGone
-	case resp.StatusCode >= http.StatusMultipleChoices:
+	case resp.code >= http.StatusMultipleChoices:
 		// The body is left out, since an API may echo the request's secrets.
-		return fmt.Errorf("%s %s: %s", method, path, resp.Status)
+		return fmt.Errorf("%s %s: %s", method, path, resp.status)
 	}
-	return json.Unmarshal(body, answer)
+	return json.Unmarshal(resp.body, answer)
 }

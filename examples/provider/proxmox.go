@@ -96,12 +96,12 @@ func (n proxmoxNode) send(ctx context.Context, method, path string, form url.Val
 	if method == http.MethodDelete { // The server takes no body with it.
 		address, content = address+"?"+content, ""
 	}
-	resp, body, err := exchange(ctx, method, address, "application/x-www-form-urlencoded", content)
-	if err != nil || resp.StatusCode == http.StatusOK {
-		return body, err
+	resp, err := exchange(ctx, method, address, "application/x-www-form-urlencoded", content)
+	if err != nil || resp.code == http.StatusOK {
+		return resp.body, err
 	}
 	// The reason for a 400 is in the body's errors. An older server has its message only in the status line.
-	reason := resp.Status + " " + strings.TrimSpace(string(body))
+	reason := resp.status + " " + strings.TrimSpace(string(resp.body))
 	if strings.Contains(reason, ".conf' does not exist") {
 		return nil, errGone
 	}
