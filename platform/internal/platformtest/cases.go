@@ -1,11 +1,12 @@
 package platformtest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,60 +16,74 @@ import (
 	"github.com/computekit/computekit/platform"
 )
 
-// inputs are what every case starts from.
-type inputs struct {
-	Name, Why, Platform   string
-	Previous              *computeattr.Blob
-	Applied, Echo, Config computeattr.Blob
-	// Remote is a document, or a string that holds one in the platform's own syntax.
-	Remote json.RawMessage
-}
+// testCase is a planning or a request case, in the form that testdata/README.md describes.
+type testCase struct {
+	Name, Why, Platform, Hidden string
+	Previous                    *computeattr.Blob
+	Applied, Echo, Config       computeattr.Blob
+	Remote                      json.RawMessage
 
-func (c inputs) input(t *testing.T) computeattr.Input {
-	t.Helper()
-	in := computeattr.Input{Previous: *cmp.Or(c.Previous, &c.Applied), Applied: c.Applied, Echo: c.Echo, Config: c.Config}
-	if in.Applied.IsEmpty() && !in.Echo.IsEmpty() {
-		in.Applied = in.Previous
-	}
-	parse, text := computeattr.Parse, string(c.Remote)
-	if strings.HasPrefix(text, `"`) {
-		named, err := platform.Named(c.Platform)
-		require.NoError(t, cmp.Or(err, json.Unmarshal(c.Remote, &text)))
-		parse = named.Parse
-	}
-	var err error
-	in.Remote, err = parse([]byte(text))
-	require.NoError(t, err)
-	return in
-}
-
-// planCase has the form that testdata/README.md describes.
-type planCase struct {
-	inputs
 	Want, Drift   []string
-	Error, Hidden string
+	Error         string
 	Merged        json.RawMessage
 	MergedMatches string `json:"merged_matches"`
 	Unclear       bool
 	Effect        *computeattr.Effect
+
+	Sends, Never, Refuses string
+	SendsOrRefuses        string `json:"sends_or_refuses"`
 }
 
-// RunPlanCases runs the planning cases of testdata/cases that name the platform
-// against its preset alone. It fails if there are none.
+// RunPlanCases runs the planning cases of testdata/cases that name the platform against its preset alone.
 func RunPlanCases(t *testing.T, name string, preset computeattr.Rules) {
-	t.Helper()
-	files := []string{"cases/plan.json", "cases/echo.json", "cases/safety.json", "cases/losses.json", "cases/items.json", "cases/servers.json"}
-	for _, c := range load(t, func(c planCase) bool { return c.Platform == name }, files...) {
-		t.Run(c.Name, func(t *testing.T) { c.run(t, preset) })
+	run(t, casesOf(t, name, "plan", "echo", "safety", "losses", "items", "servers"), preset, checkPlan)
+}
+
+// RunPlanFile runs a package's own file of such cases.
+func RunPlanFile(t *testing.T, path string, preset computeattr.Rules) {
+	run(t, casesIn(t, path), preset, checkPlan)
+}
+
+// RunRequestCases runs the request cases of testdata/cases that name the platform.
+func RunRequestCases(t *testing.T, name string, preset computeattr.Rules, request Request) {
+	run(t, casesOf(t, name, "requests", "server-requests"), preset, request.check)
+}
+
+// RunRequestFile runs a package's own file of such cases.
+func RunRequestFile(t *testing.T, path string, preset computeattr.Rules, request Request) {
+	run(t, casesIn(t, path), preset, request.check)
+}
+
+func casesOf(t *testing.T, name string, files ...string) []testCase {
+	return load(t, func(c testCase) bool { return c.Platform == name }, "cases", files...)
+}
+
+// casesIn takes a misspelt key as an error.
+func casesIn(t *testing.T, path string) (cases []testCase) {
+	decoder := json.NewDecoder(bytes.NewReader(must(os.ReadFile(path))))
+	decoder.DisallowUnknownFields()
+	require.NoError(t, decoder.Decode(&cases))
+	require.NotEmpty(t, cases)
+	return cases
+}
+
+func run(t *testing.T, cases []testCase, rules computeattr.Rules, check func(*testing.T, testCase, computeattr.Rules)) {
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) { check(t, c, rules) })
 	}
 }
 
-// RunPlanFile runs a package's own file of such cases against a preset.
-func RunPlanFile(t *testing.T, path string, preset computeattr.Rules) {
-	t.Helper()
-	for _, c := range loadOwn[planCase](t, path) {
-		t.Run(c.Name, func(t *testing.T) { c.run(t, preset) })
+func (c testCase) input() computeattr.Input {
+	in := computeattr.Input{Previous: *cmp.Or(c.Previous, &c.Applied), Applied: c.Applied, Echo: c.Echo, Config: c.Config}
+	if in.Applied.IsEmpty() && !in.Echo.IsEmpty() {
+		in.Applied = in.Previous
 	}
+	parse := computeattr.Parse
+	if bytes.HasPrefix(c.Remote, []byte(`"`)) {
+		parse = must(platform.Named(c.Platform)).Parse
+	}
+	in.Remote = must(parse(unquoted(c.Remote)))
+	return in
 }
 
 // Changes returns a plan's changes as "op path".
@@ -80,8 +95,8 @@ func Changes(plan computeattr.Plan) []string {
 	return changes
 }
 
-func (c planCase) run(t *testing.T, rules computeattr.Rules) {
-	plan, err := rules.Plan(c.input(t))
+func checkPlan(t *testing.T, c testCase, rules computeattr.Rules) {
+	plan, err := rules.Plan(c.input())
 	if c.Unclear {
 		require.Error(t, cmp.Or(err, plan.Refusal()))
 		return
@@ -124,37 +139,12 @@ func withoutDeferred(plan, before computeattr.Plan) []computeattr.Change {
 	})
 }
 
-// requestCase has the form that testdata/README.md describes.
-type requestCase struct {
-	inputs
-	Sends, Never, Refuses, Hidden string
-	SendsOrRefuses                string `json:"sends_or_refuses"`
-}
-
-// RunRequestCases runs the request cases of testdata/cases that name the
-// platform. It fails if there are none.
-func RunRequestCases(t *testing.T, name string, preset computeattr.Rules, request Request) {
-	t.Helper()
-	files := []string{"cases/requests.json", "cases/server-requests.json"}
-	for _, c := range load(t, func(c requestCase) bool { return c.Platform == name }, files...) {
-		t.Run(c.Name, func(t *testing.T) { c.run(t, preset, request) })
-	}
-}
-
-// RunRequestFile runs a package's own file of such cases.
-func RunRequestFile(t *testing.T, path string, preset computeattr.Rules, request Request) {
-	t.Helper()
-	for _, c := range loadOwn[requestCase](t, path) {
-		t.Run(c.Name, func(t *testing.T) { c.run(t, preset, request) })
-	}
-}
-
-func (c requestCase) run(t *testing.T, rules computeattr.Rules, request Request) {
+func (r Request) check(t *testing.T, c testCase, rules computeattr.Rules) {
 	require.NotEmpty(t, c.Sends+c.Never+c.Refuses+c.Hidden+c.SendsOrRefuses, "the case expects nothing")
 	var sent string
-	plan, err := rules.Plan(c.input(t))
+	plan, err := rules.Plan(c.input())
 	if err == nil {
-		sent, err = request.text(plan)
+		sent, err = r.text(plan)
 	}
 	if c.Sends != "" {
 		assert.Regexp(t, c.Sends, sent, "the error is %v", err)

@@ -16,12 +16,7 @@ import (
 type Codec struct{ Platform cpu.Platform }
 
 // Spec parses a Spec's JSON form.
-func Spec(t testing.TB, text string) cpu.Spec {
-	t.Helper()
-	spec, err := cpu.Parse([]byte(text))
-	require.NoError(t, err)
-	return spec
-}
+func Spec(_ testing.TB, text string) cpu.Spec { return must(cpu.Parse([]byte(text))) }
 
 // RandomSpec sets each group of fields in one of its ways, or not at all.
 func RandomSpec(t testing.TB, random *rand.Rand, groups [][]string) cpu.Spec {
@@ -62,26 +57,20 @@ func (c Codec) countEdits() []cpu.Spec {
 
 // Diff plans a change to the CPU of a document.
 func (c Codec) Diff(t testing.TB, previous, config cpu.Spec, remote computeattr.Blob) computeattr.Plan {
-	t.Helper()
-	decoded, err := c.Platform.Codec.Decode(remote)
-	require.NoError(t, err, remote.String())
-	plan, err := c.Platform.Diff(cpu.Input{Previous: previous, Config: config, Remote: decoded})
+	plan, err := c.Platform.Diff(cpu.Input{Previous: previous, Config: config, Remote: c.decode(t, remote)})
 	require.NoError(t, err)
 	return plan
 }
 
-func (c Codec) effective(t testing.TB, doc computeattr.Blob) cpu.Spec {
+func (c Codec) decode(t testing.TB, doc computeattr.Blob) cpu.Spec {
 	decoded, err := c.Platform.Codec.Decode(doc)
-	require.NoError(t, err)
-	effective, err := c.Platform.Effective(decoded)
-	require.NoError(t, err)
-	return effective
+	require.NoError(t, err, doc.String())
+	return decoded
 }
 
 // RoundTrip checks that spec is either refused, by field where base is empty, or
 // encoded so that it needs no further change. It reports whether it was encoded.
 func (c Codec) RoundTrip(t testing.TB, base computeattr.Blob, spec cpu.Spec) bool {
-	t.Helper()
 	doc, err := c.Platform.Codec.Encode(base, spec)
 	if err != nil {
 		if base.IsEmpty() {
@@ -91,9 +80,7 @@ func (c Codec) RoundTrip(t testing.TB, base computeattr.Blob, spec cpu.Spec) boo
 	}
 	require.Empty(t, Changes(c.Diff(t, cpu.Spec{}, spec, doc)), doc.String())
 	if base.IsEmpty() {
-		want, err := cpu.Platform{}.Effective(spec)
-		require.NoError(t, err)
-		got := c.effective(t, doc)
+		want, got := must(cpu.Platform{}.Effective(spec)), must(c.Platform.Effective(c.decode(t, doc)))
 		require.Equal(t, [2]int{*want.VCPUs, *want.Online}, [2]int{*got.VCPUs, *got.Online}, doc.String())
 	}
 	return true
@@ -195,7 +182,7 @@ func (h History) runCounts(t *testing.T, random *rand.Rand, remote computeattr.B
 // meaning leaves out what a guest may keep from its past: the fields that it
 // cannot lose, and the layout of a size that is given as a number.
 func (h History) meaning(t testing.TB, doc computeattr.Blob, config cpu.Spec) string {
-	effective := h.effective(t, doc)
+	effective := must(h.Platform.Effective(h.decode(t, doc)))
 	if config.VCPUs != nil {
 		effective.Sockets, effective.Cores, effective.Threads = nil, nil, nil
 	}

@@ -3,11 +3,9 @@
 package platformtest
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -17,21 +15,30 @@ import (
 	"github.com/computekit/computekit/cpu"
 )
 
+// must is for what fails only if a test's own data is broken.
+func must[T any](result T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return result
+}
+
+// testdata is as seen from a platform's folder, which is where its tests run.
+const testdata = "../../testdata/"
+
 // SampleFile returns a file of testdata/platforms/samples.
-func SampleFile(t testing.TB, name string) []byte {
-	t.Helper()
-	return read(t, "platforms/samples/"+name)
+func SampleFile(_ testing.TB, name string) []byte {
+	return must(os.ReadFile(testdata + "platforms/samples/" + name))
 }
 
 // Report decodes the input and the wanted outcome of the named case of
 // testdata/cases/cpu-reports.json. Each case has a shape of its own.
 func Report[Input, Want any](t testing.TB, name string) (input Input, want Want) {
-	t.Helper()
 	type report struct {
 		Name        string
 		Input, Want json.RawMessage
 	}
-	found := load(t, func(r report) bool { return r.Name == name }, "cases/cpu-reports.json")[0]
+	found := load(t, func(r report) bool { return r.Name == name }, "cases", "cpu-reports")[0]
 	require.NoError(t, json.Unmarshal(found.Input, &input))
 	require.NoError(t, json.Unmarshal(found.Want, &want))
 	return input, want
@@ -39,44 +46,18 @@ func Report[Input, Want any](t testing.TB, name string) (input Input, want Want)
 
 // load returns the wanted items of some JSON arrays. It fails if there are none,
 // so that a misspelt name cannot pass.
-func load[T any](t testing.TB, wanted func(T) bool, names ...string) []T {
-	t.Helper()
-	var kept []T
+func load[T any](t testing.TB, wanted func(T) bool, folder string, names ...string) (kept []T) {
 	for _, name := range names {
 		var all []T
-		require.NoError(t, json.Unmarshal(read(t, name), &all))
+		require.NoError(t, json.Unmarshal(must(os.ReadFile(testdata+folder+"/"+name+".json")), &all))
 		kept = append(kept, slices.DeleteFunc(all, func(item T) bool { return !wanted(item) })...)
 	}
 	require.NotEmpty(t, kept, "nothing in %s matches", names)
 	return kept
 }
 
-// loadOwn returns the cases of a package's own file, in which a misspelt key is an error.
-func loadOwn[T any](t testing.TB, path string) (cases []T) {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	require.NoError(t, decoder.Decode(&cases))
-	require.NotEmpty(t, cases)
-	return cases
-}
-
-// read works from a platform's folder, which is where its tests run.
-func read(t testing.TB, name string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join("..", "..", "testdata", name))
-	require.NoError(t, err)
-	return data
-}
-
 // JSON returns a value's JSON text.
-func JSON(t testing.TB, value any) string {
-	data, err := json.Marshal(value)
-	require.NoError(t, err)
-	return string(data)
-}
+func JSON(_ testing.TB, value any) string { return string(must(json.Marshal(value))) }
 
 // Vector is a document in a platform's own form, and either what it means or
 // why it is invalid.
@@ -90,15 +71,16 @@ type Vector struct {
 
 // Vectors returns the vectors of the named platforms, and fails if there are none.
 func Vectors(t testing.TB, platforms ...string) []Vector {
-	t.Helper()
-	return load(t, func(v Vector) bool { return slices.Contains(platforms, v.Platform) }, "platforms/vectors.json")
+	return load(t, func(v Vector) bool { return slices.Contains(platforms, v.Platform) }, "platforms", "vectors")
 }
 
 // Document returns the wire form as a file would hold it: JSON, XML or template text.
-func (v Vector) Document() []byte {
+func (v Vector) Document() []byte { return unquoted(v.Wire) }
+
+func unquoted(data json.RawMessage) []byte {
 	var text string
-	if json.Unmarshal(v.Wire, &text) != nil {
-		return v.Wire
+	if json.Unmarshal(data, &text) != nil {
+		return data
 	}
 	return []byte(text)
 }
@@ -110,16 +92,13 @@ var counts = []string{"sockets", "dies", "clusters", "cores", "threads", "vcpus"
 
 // Check compares what DecodeCPU and DecodeMemory gave with what the vector means.
 func (v Vector) Check(t testing.TB, platform cpu.Platform, decoded cpu.Spec, memoryBytes int64) {
-	t.Helper()
-	effective, err := platform.Effective(decoded)
-	require.NoError(t, err)
 	want := maps.Collect(maps.All(v.Means))
 	for key, field := range otherFields {
 		if value, ok := v.Other[key]; ok {
 			want[field] = value
 		}
 	}
-	got := fields(t, effective)
+	got := fields(t, must(platform.Effective(decoded)))
 	for field, value := range want {
 		if assert.Contains(t, got, field) {
 			assert.JSONEq(t, string(value), string(got[field]), field)

@@ -32,10 +32,8 @@ func places(doc computeattr.Blob) (all []place) {
 	return all[1:]
 }
 
-func (r *trial) with(doc computeattr.Blob, path, text string) computeattr.Blob {
-	doc, err := doc.With(path, json.RawMessage(text))
-	require.NoError(r.t, err)
-	return doc
+func with(doc computeattr.Blob, path, text string) computeattr.Blob {
+	return must(doc.With(path, json.RawMessage(text)))
 }
 
 // checkEcho lets a server rewrite, drop and add values at will. It keeps the
@@ -52,9 +50,9 @@ func (r *trial) checkEcho(echoing computeattr.Rules, config, remote computeattr.
 		if name := path.Base(p.path); isContainer || rulepath.IsPosition(name) || slices.Contains(keys, name) || r.random.IntN(3) > 0 {
 			continue
 		}
-		remote = r.with(remote, p.path, pick(r.random, []string{`null`, `""`, `7`, `false`, `"rewritten"`, JSON(r.t, "0"+p.Text())}))
+		remote = with(remote, p.path, pick(r.random, []string{`null`, `""`, `7`, `false`, `"rewritten"`, JSON(r.t, "0"+p.Text())}))
 		if r.random.IntN(4) == 0 {
-			remote = r.with(remote, p.path+"_added", `"1"`)
+			remote = with(remote, p.path+"_added", `"1"`)
 		}
 	}
 	if plan := mustPlan(r.t, echoing, computeattr.Input{Previous: config, Applied: config, Config: config, Echo: remote, Remote: remote}); !plan.IsEmpty() {
@@ -72,7 +70,7 @@ func (r *trial) reshape(doc computeattr.Blob, word string) computeattr.Blob {
 			shapes = append(shapes, item.String(), `{"0":`+item.String()+"}")
 		}
 	}
-	return r.with(doc, p.path, pick(r.random, shapes))
+	return with(doc, p.path, pick(r.random, shapes))
 }
 
 // checkShapes holds the request to its plan where the configuration is malformed.
@@ -82,8 +80,7 @@ func (r *trial) checkShapes(config, remote computeattr.Blob) {
 	if err != nil {
 		r.breach(errPromise, idle, "the request's error is %v", err)
 	}
-	projection, err := r.Rules.Project(config, remote)
-	require.NoError(r.t, err)
+	projection := must(r.Rules.Project(config, remote))
 	for try := 0; try < 8 && !projection.IsEmpty(); try++ {
 		plan, err := r.Rules.Plan(computeattr.Input{Previous: projection, Config: r.reshape(projection, ""), Remote: remote})
 		if err != nil || plan.IsEmpty() {
@@ -112,7 +109,7 @@ func (r *trial) checkSecrets() {
 				*side = r.reshape(*side, value)
 			}
 			if wrapper != "" && r.random.IntN(4) > 0 {
-				*side = r.with(computeattr.Blob{}, wrapper, side.String())
+				*side = with(computeattr.Blob{}, wrapper, side.String())
 			}
 		}
 		_, refreshErr := r.Rules.Refresh(in)
@@ -159,7 +156,7 @@ func (r *trial) lossesOf(config, remote computeattr.Blob) (losses []loss) {
 			losses = append(losses, loss{sent.path, Patch(r.t, remote, sent.path+"/"+strconv.Itoa(count-1), []byte("null"))})
 		}
 		if less, ok := lessThan(held.Text()); ok && held.Text() == sent.Text() {
-			losses = append(losses, loss{sent.path, r.with(remote, sent.path, strings.Replace(held.String(), held.Text(), less, 1))})
+			losses = append(losses, loss{sent.path, with(remote, sent.path, strings.Replace(held.String(), held.Text(), less, 1))})
 		}
 		parts := strings.Split(held.Text(), ",")
 		for i, part := range parts {
@@ -167,7 +164,7 @@ func (r *trial) lossesOf(config, remote computeattr.Blob) (losses []loss) {
 			if less, ok := lessThan(value); ok && held.Kind() == computeattr.String && slices.Contains(strings.Split(sent.Text(), ","), part) {
 				changed := slices.Clone(parts)
 				changed[i] = key + "=" + less
-				losses = append(losses, loss{sent.path + computeattr.Pointer(key), r.with(remote, sent.path, JSON(r.t, strings.Join(changed, ",")))})
+				losses = append(losses, loss{sent.path + computeattr.Pointer(key), with(remote, sent.path, JSON(r.t, strings.Join(changed, ",")))})
 			}
 		}
 	}

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/rulepath"
 )
@@ -72,8 +70,7 @@ func (s Setting) holds(change computeattr.Change) (found bool) {
 }
 
 // Patch applies a JSON merge patch (RFC 7386) at a pointer of doc.
-func Patch(t testing.TB, doc computeattr.Blob, path string, patch json.RawMessage) computeattr.Blob {
-	t.Helper()
+func Patch(_ testing.TB, doc computeattr.Blob, path string, patch json.RawMessage) computeattr.Blob {
 	e := doc.Edit()
 	eachLeaf(path, patch, func(path string, leaf json.RawMessage) {
 		if string(leaf) == "null" {
@@ -82,9 +79,7 @@ func Patch(t testing.TB, doc computeattr.Blob, path string, patch json.RawMessag
 			e.Set(path, leaf)
 		}
 	})
-	doc, err := e.Blob()
-	require.NoError(t, err)
-	return doc
+	return must(e.Blob())
 }
 
 // eachLeaf visits what a merge patch sets or removes.
