@@ -93,6 +93,13 @@ func TestAKeyMustFitTheUnchangedResourcesToo(t *testing.T) {
 	assert.True(t, all["x.y"].Differences[0].EchoCures)
 }
 
+func TestAComputedMemberOfASensitiveListIsNoDifference(t *testing.T) {
+	r := reports(t, `{"format_version":"1.2","resource_changes":[{"address":"x.y","change":{"actions":["update"],
+		"before":{"n":1,"l":[{"a":"c","id":7}]},"after":{"n":2,"l":[{"a":"c","id":7}]},"after_sensitive":{"l":true}}}],
+		"configuration":{"root_module":{"resources":[{"address":"x.y","expressions":{"l":[{"a":{"constant_value":"c"}}]}}]}}}`, "-")["x.y"]
+	assert.Equal(t, map[string]whydiff.Cause{"/n": "a smaller amount, so a real change"}, causes(r))
+}
+
 func TestAnotherResourcesRuleOpensNoSecret(t *testing.T) {
 	got := call(`{"format_version":"1.2","resource_changes":[
 		{"address":"x.y","change":{"actions":["update"],"before":{"j":"{\"a\":\"1\"}"},"after":{"j":"{\"a\":1}"}}},

@@ -88,7 +88,7 @@ func (c command) explainResources(resources []*resource, source platform.Platfor
 	for _, r := range resources {
 		isCompared := true
 		if c.Attribute == "" {
-			err = r.hideSecrets(source.Rules)
+			err = r.prepare(source.Rules)
 		} else {
 			isCompared, err = r.enter(computeattr.Pointer(c.Attribute), source)
 		}
@@ -138,7 +138,8 @@ func explainType(resources []*resource) (whydiff.Report, error) {
 	report.Differences = nil
 	for _, r := range resources {
 		slices.SortFunc(r.Differences, func(a, b whydiff.Difference) int { return strings.Compare(a.Path, b.Path) })
-		found := slices.DeleteFunc(byName[r.input.Name], func(d whydiff.Difference) bool { return d.Cause == whydiff.RemoteOnly && r.computed[d.Path] })
+		isComputed := func(d whydiff.Difference) bool { return d.Cause == whydiff.RemoteOnly && r.computed[d.Path] }
+		found := slices.DeleteFunc(byName[r.input.Name], isComputed)
 		r.Differences, r.Rules = append(slices.Compact(r.Differences), found...), report.Rules
 		for i, d := range r.Differences {
 			r.Differences[i].Cause = r.reworded(d)
