@@ -134,11 +134,10 @@ func (v Value) Equal(other Value) bool { return jsontree.Equal(v.node, other.nod
 // Get returns the value at a JSON Pointer, such as "/volumes/0/size". A null
 // member is not found, and neither is anything at a malformed pointer.
 func (v Value) Get(pointer string) (Value, bool) {
-	names, err := SplitPointer(pointer)
-	if err != nil {
+	if !jsontext.Pointer(pointer).IsValid() {
 		return Value{}, false
 	}
-	for _, name := range names {
+	for name := range jsontext.Pointer(pointer).Tokens() {
 		if v.Kind() == Object {
 			v.node = setOrAbsent(v.node.Member(name))
 		} else {

@@ -125,7 +125,7 @@ func (c *childPairs) enter(lead *side, i int, child node) (m member) {
 	m.scope, m.walk, m.parent, m.inWholeValue = c.child(m.name), c.at.walk, c.at, c.at.inWholeValue
 	lead.Found = i
 	if c.shape == keyedList {
-		m.hash = lead.HashAt(i, c.at.scope.hashItem)
+		m.hash = lead.HashAt(i, c.at.hashItem)
 	} else if c.lineup != nil {
 		m.row = c.lineup.byPosition[lead.document][i].row
 	}
@@ -174,7 +174,7 @@ func (c *childPairs) find(in *side, m *member, child node) (found node, ambiguou
 		return node{}, false
 	case c.shape == keyedList:
 		isSame := func(other node) bool { return child == other || c.at.sameItem(child, other) }
-		return in.Search(m.hash, c.at.scope.hashItem, isSame)
+		return in.Search(m.hash, c.at.hashItem, isSame)
 	case c.shape == object && c.at.FoldKeys:
 		return findFolded(&in.lookup, m.name)
 	case m.row != nil:

@@ -156,7 +156,7 @@ func (c *childPairs) guessAmounts() {
 }
 
 func (c *childPairs) guessAmountsIn(unit versions, amountName string) {
-	if unit.stored == unit.sent && unit.stored == unit.wanted {
+	if unit.sent == unit.stored && unit.wanted == unit.stored {
 		return
 	}
 	// If the unit changed and no number did, then whichever number it is for has changed its meaning.

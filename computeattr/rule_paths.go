@@ -136,8 +136,8 @@ func compile(rules []Rule) (*ruleTree, error) {
 		if e.clears&oneOf != 0 {
 			delete(groupsAt, e.Path)
 		} else if e.OneOf != nil {
-			e.alternatives = append(groupsAt[e.Path], e.OneOf)
-			groupsAt[e.Path] = e.alternatives
+			groupsAt[e.Path] = append(groupsAt[e.Path], e.OneOf)
+			e.alternatives = groupsAt[e.Path]
 		}
 		tree.add(path, e)
 		if forItems := e.sets & passedOn; forItems != 0 && (e.Unordered || e.Embedded == List) {

@@ -98,13 +98,13 @@ func tokenEnd(text string, pos int) int {
 }
 
 // repeatsKey reports whether the object at spans[at] has a key twice. The
-// hashes make this several times cheaper than jsontext's own check.
-func (d *document) repeatsKey(spans []span, at uint32, scratch []uint32) bool {
+// hashes make this several times cheaper than jsontext's own check. table is empty space to use.
+func (d *document) repeatsKey(spans []span, at uint32, table []uint32) bool {
 	members := uint(0)
 	for i := at + 1; i < spans[at].next; i = spans[i].next {
 		members++
 	}
-	table := append(scratch, make([]uint32, 2<<bits.Len(members))...)
+	table = append(table, make([]uint32, 2<<bits.Len(members))...)
 	mask := uint32(len(table) - 1)
 	key := func(i uint32) string { return unquote(d.text[spans[i].key : spans[i].start-1]) }
 	for i := at + 1; i < spans[at].next; i = spans[i].next {
