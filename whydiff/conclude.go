@@ -10,22 +10,26 @@ import (
 	"github.com/computekit/computekit/internal/rulepath"
 )
 
-// report plans once more, with only the rules that it prints.
-func (s *search) report(admitted []*proposal) (Report, error) {
-	report := Report{Differences: []Difference{}, Rules: rulesOf(admitted)}
-	for _, r := range s.resources {
-		clear(r.inPlace)
+// report plans once more if the trials had rules that it does not print.
+func (s *search) report(admitted []*proposal) (_ Report, err error) {
+	if slices.ContainsFunc(s.resources, func(r *resource) bool { return len(r.inPlace) > 0 }) {
+		for _, r := range s.resources {
+			clear(r.inPlace)
+		}
+		if s.left, err = s.plan(rulesOf(admitted)); err != nil {
+			// A list that is sent whole has all its values checked, and one does not fit a rule.
+			admitted = nil
+			s.left, err = s.plan(nil)
+		}
 	}
-	left, err := s.plan(report.Rules)
-	if err != nil && admitted != nil { // A list that is sent whole has all its values checked, and one does not fit a rule.
-		return s.report(nil)
-	} else if err != nil {
+	if err != nil {
 		return Report{}, err
 	}
+	report := Report{Differences: []Difference{}, Rules: rulesOf(admitted)}
 	for _, f := range findingsOf(admitted) {
 		f.isCured = true
 	}
-	for _, f := range append(s.findings, unexplained(left, s.findings)...) {
+	for _, f := range append(s.findings, unexplained(s.left, s.findings)...) {
 		if d, err := f.difference(report.Rules); err != nil {
 			return Report{}, err
 		} else if !f.isIncidental || !f.isCured {

@@ -62,6 +62,8 @@ type (
 type search struct {
 	resources []*resource
 	findings  []*finding
+	// left has the changes that the admitted rules leave.
+	left []pair
 }
 
 type resource struct {

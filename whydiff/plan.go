@@ -30,7 +30,8 @@ func (s *search) add(in Input) (err error) {
 	changes, err := r.plan(nil)
 	dirty := placesOf(changes)
 	findings = slices.DeleteFunc(findings, func(f *finding) bool { return f.cause != RemoteOnly && !dirty.touches(f.place) })
-	s.resources, s.findings = append(s.resources, r), append(append(s.findings, findings...), unexplained(changes, findings)...)
+	s.findings = append(append(s.findings, findings...), unexplained(changes, findings)...)
+	s.resources, s.left = append(s.resources, r), append(s.left, changes...)
 	return err
 }
 

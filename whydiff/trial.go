@@ -34,6 +34,7 @@ func (s *search) admit() []*proposal {
 		case hidden != nil:
 			trial = narrow(trial, hidden)
 		default:
+			s.left = changes
 			return trial
 		}
 	}

@@ -28,7 +28,11 @@ type member struct {
 func membersOf(planned, state, expressions value) members {
 	m := members{}
 	rulepath.Walk("", planned, func(path string, v value) bool {
-		it, text := m.at(path), v.String()
+		text := v.String()
+		if !strings.Contains(text, "[") && rulepath.AnyItem(path) == path {
+			return false // It is in no list, and holds none.
+		}
+		it := m.at(path)
 		it.paths, it.holdsBlocks = append(it.paths, path), it.holdsBlocks || strings.HasPrefix(strings.TrimPrefix(text, "["), "{")
 		it.differsFromState = it.differsFromState || get(state, path).String() != text
 		return true
