@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -47,6 +48,12 @@ func IsAmount(text string) bool {
 func amountForm(text string) (_ string, ok bool) {
 	if decimal.IsNumber(text) {
 		return decimal.Canonical(text), true
+	}
+	// A domain has many PCI addresses, and the general way below is slow.
+	if hex, isHex := strings.CutPrefix(text, "0x"); isHex {
+		if n, err := strconv.ParseUint(hex, 16, 64); err == nil {
+			return decimal.Canonical(strconv.FormatUint(n, 10)), true
+		}
 	}
 	a, ok := amountOf(text)
 	if !ok {

@@ -235,6 +235,10 @@ func TestARuleThatMatchesNothingIsReported(t *testing.T) {
 		assert.Equal(t, 2, strings.Count(w.warnings, "\n"))
 		assert.Contains(t, w.warnings, "/cpu/model matches no attribute")
 		assert.Contains(t, w.warnings, "/disks matches no attribute")
+
+		w.converge(`{"name": "web"}`)
+		assert.Empty(t, w.plan(`{"name": "web"}`).Warnings)
+		assert.Contains(t, w.plan(`{"name": "web", "on": true}`).Warnings, "/disks matches no attribute")
 	})
 }
 

@@ -61,6 +61,9 @@ func (c *call) review(resp *tfprotov6.PlanResourceChangeResponse, values sides) 
 		s.findChanges() // It fails for a value that is malformed under the rules.
 		return s.rulesErr
 	}
+	if s.changesState() {
+		c.warnings = append(c.warnings, c.slips...)
+	}
 	if isInDoubt := len(resp.RequiresReplace) > 0 || c.hasRules && s.changesState() || s.root.some((*place).mayBeHiddenZero); !isInDoubt {
 		return nil
 	}
