@@ -33,7 +33,7 @@ func (b Blob) Without(pointer string) (Blob, error) {
 func Overlay(layers ...Blob) (Blob, error) {
 	var e Editor
 	for _, layer := range layers {
-		e.root.overlay(layer.root())
+		e.root().overlay(layer.root())
 	}
 	return e.Blob()
 }
@@ -42,19 +42,26 @@ func Overlay(layers ...Blob) (Blob, error) {
 // keeps its first error, which [Editor.Blob] returns, so the steps need no checks.
 // The zero Editor edits {}. It is not safe for concurrent use.
 type Editor struct {
-	root draft
-	err  error
+	draft *draft
+	err   error
+}
+
+func (e *Editor) root() *draft {
+	if e.draft == nil {
+		e.draft = &draft{}
+	}
+	return e.draft
 }
 
 // Edit returns an Editor of a copy of b.
-func (b Blob) Edit() *Editor { return &Editor{root: draft{value: b.node}} }
+func (b Blob) Edit() *Editor { return &Editor{draft: &draft{value: b.node}} }
 
 // Set puts v at a JSON Pointer. v is anything that encoding/json writes, a
 // [Value] or a Blob too. Missing parents become objects, and the index "-"
 // appends to an array.
 func (e *Editor) Set(pointer string, v any) {
 	if names, ok := e.namesOf(pointer); ok {
-		if err := e.root.set(names, v); err != nil {
+		if err := e.root().set(names, v); err != nil {
 			e.Fail(&Error{Path: pointer, Err: err})
 		}
 	}
@@ -63,14 +70,14 @@ func (e *Editor) Set(pointer string, v any) {
 // Remove takes out the value at a JSON Pointer, if there is one.
 func (e *Editor) Remove(pointer string) {
 	if names, ok := e.namesOf(pointer); ok {
-		e.root.find(names[:len(names)-1]...).remove(names[len(names)-1])
+		e.root().find(names[:len(names)-1]...).remove(names[len(names)-1])
 	}
 }
 
 // Get returns the value that is now at a JSON Pointer, as [Blob.Get] does.
 func (e *Editor) Get(pointer string) (Value, bool) {
 	names, err := SplitPointer(pointer)
-	if found := e.root.find(names...); err == nil && found != nil && found.value.Kind() != jsontree.Null {
+	if found := e.root().find(names...); err == nil && found != nil && found.value.Kind() != jsontree.Null {
 		return Value{found.current()}, true
 	}
 	return Value{}, false
@@ -90,7 +97,7 @@ func (e *Editor) blob(blamed string) (Blob, error) {
 		return Blob{}, e.err
 	}
 	// The result may be past the limits although no part was.
-	edited, fault := parseValue([]byte(e.root.current().Raw()))
+	edited, fault := parseValue([]byte(e.root().current().Raw()))
 	if fault != nil {
 		return Blob{}, &Error{Path: blamed, Err: fault.Err}
 	}

@@ -87,7 +87,9 @@ func outcomeAdoptsNoDifference(t testing.TB, c trial, _ computeattr.Plan) bool {
 // isDoubtful is true for a scalar that may not be the one that the server holds.
 func isDoubtful(change computeattr.Change) bool {
 	areScalars := change.New.Kind() < computeattr.Array && change.Old.Kind() < computeattr.Array && !change.Sensitive
-	return change.Op != computeattr.OpRemove && areScalars && !evidence.Find(change.New.Text(), change.Old.Text()).IsBeyondDoubt()
+	_, err := computeattr.Parse([]byte(change.New.Text()))
+	isEmbeddedObject := err == nil
+	return change.Op != computeattr.OpRemove && areScalars && !isEmbeddedObject && !evidence.Find(change.New.Text(), change.Old.Text()).IsBeyondDoubt()
 }
 
 // pairingRules meet values that they were not made for.
