@@ -13,7 +13,7 @@ import (
 )
 
 // readsBackAs reports whether a value that the user sent may come back as
-// remote. Unlike the others it is one way: the server expands and rounds.
+// remote. Unlike sameValue it holds one way only, since the server expands and rounds.
 func (s *scope) readsBackAs(config, remote node) bool {
 	if s.sameValue(config, remote) || s.RoundUp > 0 && s.sameAmount(config, remote, s.RoundUp) {
 		return true

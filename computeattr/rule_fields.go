@@ -18,14 +18,14 @@ type fields uint64
 var (
 	ruleFields = reflect.VisibleFields(reflect.TypeFor[Rule]())
 
-	// settings describe values; the others place the rule.
+	// settings are all the fields but Path and Off.
 	settings = (1<<len(ruleFields) - 1) &^ named("path", "off")
 
 	// These are the words that a field's rule tag may have.
 	inherited = tagged("inherited") // hold for everything beneath a rule's path
 	atRoot    = tagged("root")      // can apply to the whole document too
-	checked   = tagged("checked")   // can find Config malformed, so a new value is searched for them
-	passedOn  = tagged("items")     // apply to the items of a list of scalars
+	checked   = tagged("checked")   // can reject Config, so a value that is added is checked too
+	passedOn  = tagged("items")     // also hold for the items, if the same rule says unordered or embedded list
 	hasEffect = tagged("effect")    // say what a change needs
 
 	writeOnly, ignored, forgotten    = named("write_only"), named("ignore"), named("forget")

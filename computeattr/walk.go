@@ -20,7 +20,7 @@ type sides struct {
 
 func (v sides) each(f func(node) node) sides {
 	v.previous, v.config, v.remote, v.applied = f(v.previous), f(v.config), f(v.remote), f(v.applied)
-	if v.echo.IsSet() { // what is known to be missing has only missing parts
+	if v.echo.IsSet() { // If the echo lacks a value, it lacks the value's parts too.
 		v.echo = f(v.echo)
 	}
 	return v
@@ -38,7 +38,7 @@ type place struct {
 	parent *place
 	// name is the key or index, and formerName the one in Previous, where that may be another.
 	name, formerName string
-	// isItem is set for a list item, or the like, which says something by being there.
+	// isItem is set for a list item, or any other value whose presence alone matters.
 	// It is added even if all its members are defaults, and is removed whole.
 	isItem bool
 	// inWholeValue is set inside a value that changes whole, so that no drift in it is kept.
@@ -47,8 +47,7 @@ type place struct {
 	lookups map[node]*lookup
 }
 
-// walk is what one pass over the documents knows, and has found. A mark is the
-// number of changes before some step, so that the step's own can be told from the rest.
+// walk is what one pass over the documents knows, and has found.
 type walk struct {
 	input Input
 	// knowsApplied says that there was a last apply, and knowsEcho that its answer is known.
@@ -56,6 +55,7 @@ type walk struct {
 	// inWriteOnly is set inside a write-only value, where Previous stands in for Remote.
 	inWriteOnly bool
 
+	// changes grow as the walk goes on. A step notes their number as its mark, to find its own later.
 	changes []*pendingChange
 	// unexplained are the values that only the echo accepts. They are no changes.
 	unexplained []*pendingChange

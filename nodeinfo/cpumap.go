@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 
 	"github.com/computekit/computekit/internal/xmldoc"
 )
@@ -19,6 +21,14 @@ type CPUMap struct {
 	models     map[string][]string // the sorted flags of each model
 	migratable map[string]bool     // has a key for every flag
 	entries    int                 // the flags of all models together
+}
+
+// Equal reports whether two maps have the same definitions.
+func (m *CPUMap) Equal(other *CPUMap) bool {
+	if m == nil || other == nil {
+		return m == other
+	}
+	return maps.Equal(m.migratable, other.migratable) && maps.EqualFunc(m.models, other.models, slices.Equal)
 }
 
 // mapElement is any element of the map's files. libvirtxml has no types for them.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -81,6 +82,13 @@ func TestWithExpandedCPU(t *testing.T) {
 
 	_, err = host.WithExpandedCPU([]byte("<cpu><model>Haswell</model><feature policy='require' name='vmx'/></cpu>"))
 	assert.ErrorContains(t, err, "not expanded")
+}
+
+func TestCPUMapsAreEqualByTheirDefinitions(t *testing.T) {
+	load := func() *nodeinfo.CPUMap { return must(nodeinfo.LoadCPUMap(os.DirFS("testdata/cpu_map"))) }
+	assert.True(t, load().Equal(load()))
+	assert.False(t, load().Equal(&nodeinfo.CPUMap{}))
+	assert.False(t, load().Equal(nil))
 }
 
 func TestLoadCPUMapRefuses(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-mux/tf6muxserver"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/terraform/typedattr"
@@ -32,6 +33,12 @@ func ExampleProtocol6() {
 	if err := tf6server.Serve("example.com/acme/acme", func() tfprotov6.ProviderServer { return server }); err != nil {
 		log.Fatal(err)
 	}
+}
+
+// This is the whole main function of a provider on SDKv2.
+func ExampleProtocol5_main() {
+	server := typedattr.Protocol5(newSDKProvider().GRPCProvider(), typedattr.Resources{"acme_vm": {}})
+	plugin.Serve(&plugin.ServeOpts{GRPCProviderFunc: func() tfprotov5.ProviderServer { return server }})
 }
 
 // A provider on both SDKs wraps its mux. Its acceptance tests then use the same function as main.

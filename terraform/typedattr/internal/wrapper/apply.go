@@ -43,7 +43,7 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 		resp.NewState = c.encode(c.settle(values))
 	}
 	resp.Private, resp.Diagnostics = c.end(resp.Private, resp.Diagnostics)
-	return resp, nil
+	return resp, nil //nolint:nilerr // Terraform takes the error as a diagnostic.
 }
 
 // settle returns the state after an apply, whose answer is the read side. It never fails: the machine has changed.

@@ -17,8 +17,9 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 	}
 	inner, current := *req, c.decode(req.CurrentState)
 	if inner.Private = c.open(req.Private, req.CurrentState); c.err != nil {
-		_, diagnostics := c.end(nil, nil)
-		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, NewIdentity: req.CurrentIdentity, Diagnostics: diagnostics}, nil
+		resp := &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, NewIdentity: req.CurrentIdentity}
+		_, resp.Diagnostics = c.end(nil, nil)
+		return resp, nil //nolint:nilerr // Terraform takes the error as a diagnostic.
 	}
 	resp, err := c.provider.ReadResource(ctx, &inner)
 	if err != nil || resp == nil {
