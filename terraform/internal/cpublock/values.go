@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
@@ -53,6 +54,12 @@ func unmarshal(document computeattr.Blob, to any) error {
 
 // spec converts the values, which must be known. An empty map is unset.
 func (v Values) spec() (cpu.Spec, error) {
+	for _, field := range cpu.Fields() {
+		// Terraform makes an infinity of 1/0, and JSON has none.
+		if number, _ := v[field].(float64); math.IsInf(number, 0) {
+			return cpu.Spec{}, field.Errorf("the number is too large")
+		}
+	}
 	document, err := computeattr.From(v)
 	if err != nil {
 		return cpu.Spec{}, err
