@@ -37,9 +37,11 @@ func preparing(steps ...step) rule {
 // markAddedSources makes an edit of a [madeFrom] value that the last apply lacks. Only
 // with no last apply, as after an import, is such a value taken on trust.
 func markAddedSources(in *computeattr.Input) (err error) {
+	if in.Applied.IsEmpty() {
+		return nil
+	}
 	for key := range strings.FieldsSeq(madeFromKeys) {
-		path := "/" + key
-		if isAdded := preset.Has(in.Config, path) && !preset.Has(in.Applied, path); err == nil && isAdded && !in.Applied.IsEmpty() {
+		if path := "/" + key; err == nil && preset.Has(in.Config, path) && !preset.Has(in.Applied, path) {
 			in.Previous, err = in.Previous.With(path, "")
 		}
 	}
@@ -71,13 +73,13 @@ func checkAnswer(remote computeattr.Blob) error {
 }
 
 func checkUnwrapped(doc computeattr.Blob, name string) error {
-	wrappers := []string{"/compute_attributes", "/vm_attrs", "/results"}
-	if len(maps.Collect(doc.Members())) == 1 { // oVirt's VMs have a host too.
-		wrappers = append(wrappers, "/host", "/data")
-	}
-	for _, path := range wrappers {
-		if preset.IsContainer(preset.At(doc, path)) {
-			return preset.ErrorAt(path, "%s is a whole host, profile or answer: pass only the hash of compute attributes", name)
+	for key, value := range doc.Members() {
+		isWrapper := key == "compute_attributes" || key == "vm_attrs" || key == "results"
+		if key == "host" || key == "data" {
+			isWrapper = len(maps.Collect(doc.Members())) == 1 // oVirt's VMs have a host too.
+		}
+		if isWrapper && preset.IsContainer(value) {
+			return preset.ErrorAt("/"+key, "%s is a whole host, profile or answer: pass only the hash of compute attributes", name)
 		}
 	}
 	return nil

@@ -112,7 +112,7 @@ func (d decoder) items(s *Shape, depth int) (items []*Value, _ error) {
 }
 
 func (d decoder) members(s *Shape, depth int) (map[string]*Value, error) {
-	members := map[string]*Value{}
+	members := make(map[string]*Value, len(s.Fields))
 	n, err := d.DecodeMapLen()
 	for range n {
 		name, err := d.DecodeString()

@@ -29,12 +29,14 @@ func packable(s *Shape, v *Value) any {
 		}
 		return items
 	case s.Kind == Object:
-		members := map[string]any{}
+		members := make(map[string]any, len(s.Fields))
 		for name, field := range s.Fields {
-			members[name] = packable(field, nil)
+			members[name] = packable(field, v.Get(name))
 		}
-		for name, member := range v.Fields() {
-			members[name] = packable(s.Child(name), member)
+		if s.Fields == nil {
+			for key, member := range v.Fields() {
+				members[key] = packable(s.Child(key), member)
+			}
 		}
 		return members
 	}

@@ -105,9 +105,13 @@ func (p *place) grow() {
 }
 
 func (p *place) addMembers() {
-	var names []string
-	for _, object := range []*tree.Value{p.planned, p.prior, p.read, p.config} {
-		names = slices.AppendSeq(names, maps.Keys(object.Fields()))
+	names := slices.Collect(maps.Keys(p.planned.Fields()))
+	for _, object := range []*tree.Value{p.prior, p.read, p.config} {
+		for name := range object.Fields() {
+			if p.planned.Get(name) == nil {
+				names = append(names, name)
+			}
+		}
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {

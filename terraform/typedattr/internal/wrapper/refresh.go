@@ -69,6 +69,9 @@ func (c *call) refresh(current, read *tree.Value) *comparison {
 // forgetStaleNotes is for a value that the server shows as the user wrote it after all.
 // The read that ended the apply came too early, and its note would hide a change back.
 func (s *comparison) forgetStaleNotes() {
+	if !slices.ContainsFunc(s.Notes, func(n *note) bool { return n.AsBefore && !n.isUsed }) {
+		return
+	}
 	isStale := map[*note]bool{}
 	for _, p := range s.root.all(func(p *place) bool { return !p.isUnset() && p.unused(query{path: p.path}) != nil }) {
 		if q := p.difference(); q.kept == q.shown {
