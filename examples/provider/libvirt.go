@@ -117,7 +117,8 @@ func (l libvirtd) remove(name string) error {
 	if err := l.setRunning(name, false); err != nil {
 		return unlessGone(err)
 	}
-	return l.withDomain(name, func(d liveDomain) error { return d.conn.DomainUndefineFlags(d.Domain, libvirt.DomainUndefineNvram) })
+	undefine := func(d liveDomain) error { return d.conn.DomainUndefineFlags(d.Domain, libvirt.DomainUndefineNvram) }
+	return unlessGone(l.withDomain(name, undefine))
 }
 
 // smallDomain is all that a domain needs besides its name, its title and its CPU.

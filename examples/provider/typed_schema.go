@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/computekit/computekit/computeattr"
 )
@@ -82,11 +83,16 @@ func (all typedAttributes) write(fixed string, values typedValues) *computeattr.
 	element := computeattr.MustParse(cmp.Or(fixed, "{}")).Edit()
 	for _, a := range all {
 		value := values[a.name]
-		isUnset := a.setBy != userMust && (value == nil || value == "" || value == 0)
+		text := fmt.Sprint(value)
+		isUnset := a.setBy != userMust && (value == nil || text == "" || a.isNumber && text == "0")
+		// libvirt reads these as unsigned. Only a port has a meaning for -1.
+		if a.isNumber && a.name != "port" && strings.HasPrefix(text, "-") {
+			element.Fail(fmt.Errorf("%s must not be negative", a.name))
+		}
 		if items, isBlock := value.([]any); isBlock {
 			a.writeItems(element, items)
 		} else if !isUnset && a.setBy != libvirtOnly {
-			element.Set(a.path, fmt.Sprint(value))
+			element.Set(a.path, text)
 		}
 	}
 	return element
@@ -117,7 +123,9 @@ func (all typedAttributes) read(get func(path string) (computeattr.Value, bool))
 		case a.members != nil:
 			items := []any{}
 			for _, item := range value.Items() {
-				items = append(items, a.members.read(item.Get))
+				if kind, _ := item.Get("/@type"); a.name != "graphics" || kind.Text() == "vnc" { // The block can write no other kind.
+					items = append(items, a.members.read(item.Get))
+				}
 			}
 			values[a.name] = items
 		case found && a.isNumber:

@@ -130,6 +130,7 @@ func (a Attribute) Plan(d *schema.ResourceData, remote computeattr.Blob) (comput
 }
 
 func (a Attribute) plan(d *schema.ResourceData, remote computeattr.Blob, join lifecycle.Join) (computeattr.Plan, error) {
+	forgetBegun(d, &a.shared().Call)
 	c := a.open(d)
 	c.Join = join
 	plan := c.Update(remote)

@@ -49,6 +49,34 @@ func TestWrapKeepsWhatTheResourceHas(t *testing.T) {
 	}
 }
 
+func TestWrapMayReplaceItsArgument(t *testing.T) {
+	resource := &schema.Resource{SchemaFunc: func() map[string]*schema.Schema { return nil }}
+	*resource = *sdkattr.Attribute{Name: "doc"}.Wrap(resource)
+	assert.Len(t, resource.SchemaMap(), 2)
+}
+
+func TestAnUpdateMayPlanAgainAfterAConflict(t *testing.T) {
+	rules := computeattr.MustRules(computeattr.Rule{Path: "/seed", Effect: computeattr.Replace})
+	attribute, vm := sdkattr.Attribute{Name: "doc", Rules: rules, WriteOnly: true}, computeattr.MustParse(`{"seed": "abc", "cpus": 1}`)
+	read := func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		d.SetId("1")
+		return attribute.Refresh(d, vm)
+	}
+	update := func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+		for range 2 {
+			plan, err := attribute.Plan(d, vm)
+			require.NoError(t, err)
+			assert.Len(t, plan.Changes(), 1)
+		}
+		return read(ctx, d, meta)
+	}
+	tf := serve(t, attribute.Wrap(&schema.Resource{CreateContext: read, ReadContext: read, UpdateContext: update}))
+	require.Empty(t, tf.Apply(tf.Plan(doc(vm.String()))).Errors)
+	moved := tf.Plan(`{"doc": "{\"cpus\": 2}", "doc_wo": "{\"seed\": \"abc\"}"}`)
+	require.Equal(t, "update", moved.Action)
+	assert.Empty(t, tf.Apply(moved).Errors)
+}
+
 // serve returns Terraform with this resource and no state.
 func serve(t *testing.T, resource *schema.Resource) *tftest.Terraform {
 	return tftest.New5(t, sdkattr.WithWarnings(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"vm": resource}})(), "vm")

@@ -153,6 +153,7 @@ func (b CPUBlock) Initial(d *schema.ResourceData) (cpu.Spec, error) {
 
 // Plan is [Attribute.Plan] for the block. The plan comes from [cpu.Platform.Diff].
 func (b CPUBlock) Plan(d *schema.ResourceData, remote cpu.Spec) (computeattr.Plan, error) {
+	forgetBegun(d, &b.shared().Call)
 	c := b.applying(d)
 	c.RefuseOverlap()
 	plan := c.Update(remote)

@@ -32,6 +32,7 @@ func (m Machine) Initial(d *schema.ResourceData) (computeattr.Blob, error) {
 
 // Plan is [Attribute.Plan] with the block's changes in the plan.
 func (m Machine) Plan(d *schema.ResourceData, remote computeattr.Blob) (computeattr.Plan, error) {
+	forgetBegun(d, &m.CPU.shared().Call)
 	c := m.CPU.applying(d)
 	if c.RefuseOverlap(); c.Err != nil {
 		return computeattr.Plan{}, c.Err

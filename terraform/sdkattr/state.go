@@ -100,6 +100,10 @@ func note(d *schema.ResourceData, key, text string) {
 // afterFailure returns the key of the note that has an attribute's value if Update fails.
 func afterFailure(name string) string { return name + " after a failure" }
 
+// forgetBegun makes a second plan in one Update, as after a conflict, start from the stored record.
+// It would otherwise take the first for an update that has failed.
+func forgetBegun(d *schema.ResourceData, c *lifecycle.Call) { note(d, c.RecordName(), "") }
+
 // noteBegun notes the record with which an update begins to send.
 func noteBegun(d *schema.ResourceData, c *lifecycle.Call) {
 	if c.Err != nil {

@@ -19,6 +19,7 @@ type updateGuard func(ctx context.Context, d *schema.ResourceData, meta any) err
 func wrapResource(resource *schema.Resource, more func() map[string]*schema.Schema,
 	first schema.CustomizeDiffFunc, guard updateGuard,
 ) *schema.Resource {
+	resource = new(*resource) // The caller may store the result over its argument.
 	wrapped := *resource
 	schemas := func() map[string]*schema.Schema {
 		all := map[string]*schema.Schema{}
