@@ -82,31 +82,34 @@ func roundedTo(sent, read quantity.Amount, multiples []int64) int64 {
 }
 
 // joinUnits explains an amount and the sibling that holds its unit as one value.
-func joinUnits(siblings []*finding) {
-	amounts := slices.DeleteFunc(slices.Clone(siblings), func(f *finding) bool {
-		return f.kind <= evidence.Type || !evidence.IsAmount(f.sent.Text()) || !evidence.IsAmount(f.read.Text())
-	})
-	for _, unit := range siblings {
+func joinUnits(findings []*finding) {
+	amounts := map[place][]*finding{}
+	for _, f := range findings {
+		if f.kind > evidence.Type && evidence.IsAmount(f.trigger.sent.Text()) && evidence.IsAmount(f.trigger.read.Text()) {
+			amounts[f.parent()] = append(amounts[f.parent()], f)
+		}
+	}
+	for _, unit := range findings {
 		name, holdsUnit := evidence.UnitHolder(unit.key())
 		if !holdsUnit || unit.cause != NoneFound {
 			continue
 		}
-		for _, f := range amounts {
-			sent, read := f.sent.Text()+unit.sent.Text(), f.read.Text()+unit.read.Text()
+		siblings := amounts[unit.parent()]
+		for _, f := range siblings {
+			if f == unit || name != "" && !strings.EqualFold(f.key(), name) {
+				continue
+			}
+			sent, read := f.trigger.sent.Text()+unit.trigger.sent.Text(), f.trigger.read.Text()+unit.trigger.read.Text()
 			kind := evidence.Find(sent, read)
 			isSame := kind == evidence.Unit || kind == evidence.Rounding
-			isItsAmount := strings.EqualFold(f.key(), name)
-			if name == "" {
-				isItsAmount = isSame || len(amounts) == 1
-			}
-			if f == unit || !isItsAmount {
+			if mayBeAnothers := name == "" && len(siblings) > 1; mayBeAnothers && !isSame {
 				continue
 			}
 			f.kind, f.cause, f.rule = kind, causes[kind], nil
 			if r := ruleForAmounts(f.path, sent, read); isSame && r != nil {
-				f.rule, r.UnitFrom = r, unit.key()
+				f.rule, r.Path, r.UnitFrom = r, f.path, unit.key()
 			}
-			unit.kind, unit.cause, unit.rule, unit.rulePath = f.kind, f.cause, f.rule, f.path
+			unit.kind, unit.cause, unit.rule = f.kind, f.cause, f.rule
 			break
 		}
 	}

@@ -51,75 +51,74 @@ var orderMatters = regexp.MustCompile(`(?i)(boot[^/]*(/order|/dev\w*)?|order|pri
 
 // finding is a difference, with the rule that should cure it.
 type finding struct {
-	pair
+	place
 	kind  evidence.Kind
 	cause Cause
-	// rule is nil if the values justify none. It has no Path: it goes at rulePath.
-	rule     *rule
-	rulePath string
-	// opens says that the rule only lets a plan pair what is inside the values.
-	opens bool
-	// isIncidental says that it is no difference of its own: other rules need its rule.
-	isIncidental bool
-	isCured      bool
+	// rule is nil if the values justify none. Its Path is a plain pointer.
+	rule *rule
+	// trigger is the change that the rule must make go away.
+	trigger *change
+	isCured bool
 }
 
-func (p pair) found(kind evidence.Kind, cure *rule) *finding {
-	return &finding{pair: p, kind: kind, cause: causes[kind], rule: cure, rulePath: p.path}
+func (p place) found(kind evidence.Kind, cure *rule) finding {
+	if cure != nil {
+		cure.Path = p.path
+	}
+	return finding{place: p, kind: kind, cause: causes[kind], rule: cure}
 }
 
-func (p pair) opened(kind evidence.Kind, cure rule) *finding {
-	f := p.found(kind, &cure)
-	f.opens = true
-	return f
-}
-
-func (f *finding) because(cause Cause) *finding {
+func (f finding) because(cause Cause) finding {
 	f.cause = cause
 	return f
 }
 
-// explainWhole is for two values that the walk does not look inside.
-func (p pair) explainWhole() *finding {
-	f := p.compare()
-	switch {
-	case p.looksCopied(f.kind):
-		return p.found(evidence.Other, nil).because(copiedCause)
-	case f.kind == evidence.Order && orderMatters(p.path):
-		return p.found(evidence.Other, nil).because("order, where order matters, so a real change")
+// explainChanges has one finding for each of the changes that the search does not look inside.
+func explainChanges(changes []*change) (findings []*finding) {
+	for _, c := range changes {
+		f := c.compare()
+		switch {
+		case c.isRemoteOnly():
+			f = c.found(evidence.Added, nil).because(RemoteOnly)
+		case c.looksCopied(f.kind):
+			f = c.found(evidence.Other, nil).because(copiedCause)
+		case f.kind == evidence.Order && orderMatters(c.path):
+			f = c.found(evidence.Other, nil).because("order, where order matters, so a real change")
+		}
+		f.trigger, findings = c, append(findings, &f)
 	}
-	return f
+	joinUnits(findings)
+	return findings
 }
 
 // looksCopied reports whether an item that has moved has the value of the one in
 // its place. A loss is still called one, unless the value is named like an id.
-func (p pair) looksCopied(kind evidence.Kind) bool {
-	if !p.in.MayBeComputed(p.path) || kind.Verdict() == evidence.Loss && !idName.MatchString(p.path) {
+func (c *change) looksCopied(kind evidence.Kind) bool {
+	if !c.in.MayBeComputed(c.path) || kind.Verdict() == evidence.Loss && !idName.MatchString(c.path) {
 		return false
 	}
-	inPlace, found := p.in.Remote.Get(p.path)
-	return found && inPlace.Equal(p.sent)
+	inPlace, found := c.in.Remote.Get(c.path)
+	return found && inPlace.Equal(c.sent)
 }
 
-func isSet(v value) bool    { return v.Kind() > computeattr.Null }
+func isSet(v value) bool    { return v.Kind() != computeattr.Absent }
 func isList(v value) bool   { return v.Kind() == computeattr.Array }
-func isObject(v value) bool { return v.Kind() == computeattr.Object }
-func isScalar(v value) bool { return isSet(v) && !isList(v) && !isObject(v) }
+func isScalar(v value) bool { return v.Kind() > computeattr.Null && v.Kind() < computeattr.Array }
 
-func (p pair) compare() *finding {
-	sent, read, find := p.sent, p.read, evidence.Find
-	if p.isSecret {
+func (c *change) compare() finding {
+	sent, read, find := c.sent, c.read, evidence.Find
+	if c.shown.Sensitive {
 		find = evidence.FindInSecret
 	}
 	kind := evidence.Other
 	switch {
-	case p.isSecret && holdsJSON(sent) && holdsJSON(read):
-		return p.found(kind, nil).because(SensitiveDocument)
+	case c.shown.Sensitive && holdsJSON(sent) && holdsJSON(read):
+		return c.found(kind, nil).because(SensitiveDocument)
 	case isScalar(sent) && isScalar(read):
-		return p.compareScalars(find(sent.Text(), read.Text()))
+		return c.compareScalars(find(sent.Text(), read.Text()))
 	case !isSet(read) && sent.String() == "[]":
-		return p.found(evidence.Omitted, &rule{Default: []byte("[]")}).because("an empty list that the server omits")
-	case !isSet(read) && (isList(sent) || rulepath.IsPosition(p.key())):
+		return c.found(evidence.Omitted, &rule{Default: []byte("[]")}).because("an empty list that the server omits")
+	case !isSet(read) && (isList(sent) || rulepath.IsPosition(c.key())):
 		kind = evidence.MissingItem
 	case !isSet(read) && isScalar(sent) && find(sent.Text(), "").IsBeyondDoubt():
 		kind = evidence.Omitted
@@ -128,9 +127,9 @@ func (p pair) compare() *finding {
 	case wraps(sent, read) || wraps(read, sent):
 		kind = evidence.Type
 	case isList(sent) && isList(read):
-		return p.pairItems().compare(find)
+		return pairItems(c.place, sent, read).compare(find)
 	}
-	return p.found(kind, nil)
+	return c.found(kind, nil)
 }
 
 // wraps reports whether outer is inner as a list's only item, or as JSON text.
@@ -143,24 +142,24 @@ func holdsJSON(v value) bool { return isScalar(v) && isSet(decodeJSON(v.Text()))
 var hasUnit = regexp.MustCompile(`^[\d.]+ ?\pL+$`).MatchString
 
 // compareScalars has no rule for the evidence that an edit gives as well, such as an alias.
-func (p pair) compareScalars(kind evidence.Kind) *finding {
-	sent, read, spelling := p.sent.Text(), p.read.Text(), &rule{}
-	isRespelt := allowSpelling(spelling, p.sent, p.read)
-	respelt := p.found(kind, spelling)
+func (c *change) compareScalars(kind evidence.Kind) finding {
+	sent, read, spelling := c.sent.Text(), c.read.Text(), &rule{}
+	isRespelt := allowSpelling(spelling, c.sent, c.read)
+	respelt := c.found(kind, spelling)
 	if spelling.Loose {
 		respelt.cause = causes[evidence.Type]
 	}
 	switch kind {
 	case evidence.Mask:
-		return p.found(kind, &rule{WriteOnly: true, Sensitive: true})
+		return c.found(kind, &rule{WriteOnly: true, Sensitive: true})
 	case evidence.Unit, evidence.Rounding:
-		return p.found(kind, ruleForAmounts(p.path, sent, read))
+		return c.found(kind, ruleForAmounts(c.path, sent, read))
 	case evidence.Same, evidence.Type, evidence.Notation:
 		if isRespelt && hasUnit(sent) == hasUnit(read) {
 			return respelt
 		}
-		if r := ruleForAmounts(p.path, sent, read); r != nil {
-			return p.found(evidence.Unit, r)
+		if r := ruleForAmounts(c.path, sent, read); r != nil {
+			return c.found(evidence.Unit, r)
 		}
 	case evidence.Case, evidence.Blanks, evidence.Order:
 		if strings.EqualFold(strings.TrimSpace(sent), strings.TrimSpace(read)) {
@@ -168,14 +167,14 @@ func (p pair) compareScalars(kind evidence.Kind) *finding {
 		}
 		if strings.ContainsAny(sent+read, ",;") && isPlainList(sent) && isPlainList(read) {
 			isInOtherCase := !slices.Equal(sortedTokens(sent), sortedTokens(read))
-			f := p.found(kind, &rule{Embedded: computeattr.List, Unordered: kind == evidence.Order, FoldCase: isInOtherCase})
+			f := c.found(kind, &rule{Embedded: computeattr.List, Unordered: kind == evidence.Order, FoldCase: isInOtherCase})
 			if kind == evidence.Blanks {
 				f.cause = "other separators"
 			}
 			return f
 		}
 	}
-	return p.found(kind, nil)
+	return c.found(kind, nil)
 }
 
 // allowSpelling makes r forgive two scalars their type, case and outer blanks.

@@ -2,6 +2,7 @@ package whydiff
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,36 +11,77 @@ import (
 	"github.com/computekit/computekit/internal/rulepath"
 )
 
-// report plans once more if the trials had rules that it does not print.
-func (s *search) report(admitted []*proposal) (_ Report, err error) {
-	if slices.ContainsFunc(s.resources, func(r *resource) bool { return len(r.inPlace) > 0 }) {
-		for _, r := range s.resources {
-			clear(r.inPlace)
-		}
-		if s.left, err = s.plan(rulesOf(admitted)); err != nil {
-			// A list that is sent whole has all its values checked, and one does not fit a rule.
-			admitted = nil
-			s.left, err = s.plan(nil)
-		}
+// report keeps the rules that are needed, and plans with exactly those.
+func (s *search) report(openers []*proposal, findings []*finding) (Report, error) {
+	cures := s.admitted[len(openers):]
+	needed, opened := neededOpeners(openers, findings)
+	needed = append(needed, cures...)
+	for _, r := range s.resources {
+		maps.DeleteFunc(r.private, func(_ string, private rule) bool { return private.Indexed })
 	}
-	if err != nil {
-		return Report{}, err
+	left, err := s.plan(needed)
+	if err != nil { // A list that is sent whole has all its values checked, and one does not fit a rule.
+		needed, cures, opened = nil, nil, nil
+		left, err = s.plan(nil)
 	}
-	report := Report{Differences: []Difference{}, Rules: rulesOf(admitted)}
-	for _, f := range findingsOf(admitted) {
+	for _, f := range findingsOf(cures) {
 		f.isCured = true
 	}
-	for _, f := range append(s.findings, unexplained(s.left, s.findings)...) {
-		if d, err := f.difference(report.Rules); err != nil {
-			return Report{}, err
-		} else if !f.isIncidental || !f.isCured {
-			report.Differences = append(report.Differences, d)
+	uncured := places{}
+	for _, f := range findings {
+		if !f.isCured {
+			uncured.add(f.place)
 		}
+	}
+	findings = append(opened, findings...)
+	for _, c := range left {
+		if !uncured.touches(c.place) { // The search had other rules, and no change may be lost by that.
+			findings = append(findings, &finding{place: c.place, kind: evidence.Other, cause: NoneFound, trigger: c})
+		}
+	}
+
+	report := Report{Differences: []Difference{}, Rules: rulesOf(needed)}
+	for _, f := range findings {
+		d, echoErr := f.difference(report.Rules)
+		if err := cmp.Or(err, echoErr); err != nil {
+			return Report{}, err
+		}
+		report.Differences = append(report.Differences, d)
 	}
 	slices.SortStableFunc(report.Differences, func(a, b Difference) int {
 		return cmp.Or(compareNumbered(a.Name, b.Name), compareNumbered(a.Path, b.Path))
 	})
-	return report, nil
+	// A reordered object has a finding for each change in it.
+	report.Differences = slices.Compact(report.Differences)
+	return report, err
+}
+
+// neededOpeners drops the rules for strings that were opened only to show real
+// changes. It returns the others, and the findings that are differences of their own.
+func neededOpeners(openers []*proposal, values []*finding) (needed []*proposal, reported []*finding) {
+	differing, respelt := places{}, places{}
+	note := func(f *finding) {
+		if differing.add(f.place); f.kind.Verdict() == evidence.Respelling {
+			respelt.add(f.place)
+		}
+	}
+	for _, f := range values {
+		note(f)
+	}
+	// The innermost come first, since a string is worth opening for a rule inside it.
+	for _, p := range slices.Backward(openers) {
+		for _, f := range p.findings {
+			if !differing.within(f.place) || !f.isIncidental() {
+				f.isCured, f.trigger, reported = true, nil, append(reported, f)
+				note(f)
+			}
+		}
+		if slices.ContainsFunc(p.findings, func(f *finding) bool { return respelt.within(f.place) }) {
+			needed = append(needed, p)
+		}
+	}
+	slices.Reverse(needed)
+	return needed, reported
 }
 
 // largestForEcho is the size past which a cured difference is not also tried under
@@ -50,8 +92,8 @@ const largestForEcho = 1 << 20
 // The echo may take the place of the rules, or deal with what they leave.
 func (f *finding) difference(rules []rule) (d Difference, err error) {
 	d = Difference{Name: f.in.Name, Path: f.path, Cause: f.cause, Cured: f.isCured, EchoCures: f.cause == RemoteOnly}
-	if !f.opens && f.kind != evidence.Mask {
-		d.sent, d.read = f.show(f.sent), f.show(f.read)
+	if f.trigger != nil && f.kind != evidence.Mask {
+		d.sent, d.read = show(f.trigger.shown.New), show(f.trigger.shown.Old)
 	}
 	e := &f.in.echoAfterRules
 	if f.isCured {
@@ -71,7 +113,7 @@ func (f *finding) difference(rules []rule) (d Difference, err error) {
 	case !isPlanned && !e.unexplained.touches(f.place):
 		d.EchoCures = verdict == evidence.Respelling || f.in.Rules.At(f.path).ServerDecides
 	case f.isCured || f.cause == copiedCause || f.cause == SensitiveDocument:
-	case verdict == evidence.Respelling && isList(f.sent):
+	case verdict == evidence.Respelling && isList(f.trigger.sent):
 		d.Cause = NoneFound // The items do not just stand elsewhere: something in them differs too.
 	default:
 		d.EchoWarns = !isPlanned && verdict != evidence.Loss

@@ -1,7 +1,6 @@
 package whydiff
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,71 +13,56 @@ import (
 // unknownKey names a bare value whose key neither side spells out.
 const unknownKey = "value"
 
-// openString explains a document that both strings hold, if there is one.
-func (p pair) openString(given rule) (found []*finding, ok bool) {
-	if !strings.ContainsAny(p.sent.String()+p.read.String(), "={[") {
-		return nil, false
+// openString finds a document that both strings hold.
+func (o *opener) openString(c *change) []finding {
+	sent, read := decodeJSON(c.sent.Text()), decodeJSON(c.read.Text())
+	areJSON := isSet(sent) && isSet(read)
+	opened := []finding{c.found(evidence.Same, &rule{Embedded: computeattr.JSON}).because(JSONString)}
+	switch {
+	case areJSON && sent.Equal(read):
+		return opened
+	case c.shown.Sensitive: // A path into a secret would print a part of it.
+		return nil
+	case !areJSON:
+		return openProperties(c)
+	case !isList(sent) || !isList(read):
+		return opened
 	}
-	opener, inside := p.opened(evidence.Same, rule{Embedded: computeattr.JSON}).because(JSONString), p
-	inside.sent, inside.read = decodeJSON(p.sent.Text()), decodeJSON(p.read.Text())
-	if isSet(inside.sent) && isSet(inside.read) {
-		// A path into a secret would print a part of it.
-		ok = !p.isSecret || given.Embedded != "" || inside.sent.Equal(inside.read)
-	} else {
-		key := cmp.Or(given.DefaultKey, defaultKey(propertiesOf(p.sent.Text(), ""), propertiesOf(p.read.Text(), "")))
-		r := rule{Embedded: computeattr.Properties, DefaultKey: key, Loose: p.sent.Kind() != p.read.Kind()}
-		opener, ok = p.opened(evidence.Same, r).because("a property string"), !p.isSecret && p.areProperties(key)
-		inside.sent, inside.read = asObject(p.sent, key), asObject(p.read, key)
+	l := pairItems(c.place, sent, read)
+	if f := l.compare(evidence.Find); f.rule != nil && !orderMatters(c.path) {
+		f.rule.Embedded = computeattr.JSON
+		return []finding{f}
 	}
-	if isOtherFormat := given.Embedded != "" && given.Embedded != opener.rule.Embedded; !ok || isOtherFormat {
-		return nil, false
-	}
-	if found, ok = inside.open(given); !ok && !inside.sent.Equal(inside.read) {
-		if found = []*finding{inside.explainWhole()}; found[0].rule == nil {
-			return nil, false
-		}
-	}
-	// A string that is opened only to show real changes needs no rule.
-	opener.isIncidental = found != nil && p.hasOnlySentKeys()
-	areAllReal := all(found, func(f *finding) bool { return f.kind.Verdict() != evidence.Respelling })
-	if given.Embedded != "" || opener.isIncidental && areAllReal {
-		return found, true
-	}
-	return append([]*finding{opener}, found...), true
+	return append(o.openList(l), opened...)
 }
 
-// asObject returns the parts of a property string. A number or a boolean stands for the bare one.
-func asObject(v value, defaultKey string) value {
-	var object computeattr.Editor
-	for _, part := range propertiesOf(v.Text(), defaultKey) {
-		object.Set(computeattr.Pointer(part.Key), part.Value)
-	}
-	if v.Kind() != computeattr.String && defaultKey != "" {
-		object.Set(computeattr.Pointer(defaultKey), v)
-	}
-	root, _ := object.Get("")
-	return root
-}
-
-func (p pair) areProperties(key string) bool {
-	sent, read := propertiesOf(p.sent.Text(), key), propertiesOf(p.read.Text(), key)
+func openProperties(c *change) []finding {
+	key := defaultKey(propertiesOf(c.sent.Text(), ""), propertiesOf(c.read.Text(), ""))
+	sent, read := propertiesOf(c.sent.Text(), key), propertiesOf(c.read.Text(), key)
 	isSent := map[string]bool{}
 	for _, part := range sent {
 		isSent[strings.ToLower(part.Key)] = true
 	}
 	sharesNoKey := all(read, func(p properties.Part) bool { return !isSent[strings.ToLower(p.Key)] })
 	isOtherWord := key == unknownKey && len(sent) == 1 && sent[0].Bare && !slices.Contains(read, sent[0])
-	return !sharesNoKey && !isOtherWord && !all(slices.Concat(sent, read), isBare)
+	if sharesNoKey || isOtherWord || all(slices.Concat(sent, read), isBare) {
+		return nil
+	}
+	r := &rule{Embedded: computeattr.Properties, DefaultKey: key, Loose: c.sent.Kind() != c.read.Kind()}
+	return []finding{c.found(evidence.Same, r).because("a property string")}
 }
 
 // keyText is a key of JSON or of a property string, with the blanks around it.
 var keyText = regexp.MustCompile(`\s*"[^"]*"\s*:\s*|[\w.-]+=`)
 
-// hasOnlySentKeys reports whether the server's string has no keys but those that
-// were sent, written alike and in the same order.
-func (p pair) hasOnlySentKeys() bool {
-	sent := keyText.FindAllString(p.sent.Text(), -1)
-	read := keyText.FindAllString(p.read.Text(), len(sent)+1)
+// isIncidental reports whether a string is opened only for the values in it: the
+// server's has no keys but those that were sent, written alike and in the same order.
+func (f *finding) isIncidental() bool {
+	if f.rule.Embedded == "" || f.rule.Unordered {
+		return false
+	}
+	sent := keyText.FindAllString(f.trigger.sent.Text(), -1)
+	read := keyText.FindAllString(f.trigger.read.Text(), len(sent)+1)
 	for _, key := range sent {
 		if len(read) > 0 && read[0] == key {
 			read = read[1:]
@@ -93,7 +77,7 @@ func canRead(r rule, text string) bool {
 	case computeattr.JSON:
 		return isSet(decodeJSON(text))
 	case computeattr.List:
-		return !strings.ContainsAny(text, "={[")
+		return !isSet(decodeJSON(text))
 	case computeattr.Properties:
 		hasKey := r.DefaultKey != "" || strings.Contains(text, "=")
 		return hasKey && propertiesOf(text, r.DefaultKey) != nil && !isSet(decodeJSON(text))

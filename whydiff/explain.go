@@ -6,7 +6,7 @@
 package whydiff
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 
 	"github.com/computekit/computekit/computeattr"
@@ -25,6 +25,8 @@ type Input struct {
 
 	// Name tells the inputs of [ExplainAll] apart.
 	Name string
+	// Computed are JSON Pointers to the members that the provider sets. They are not compared.
+	Computed []string
 	// MayBeComputed, which may be nil, is true for a member of a list's item that
 	// the user may not have written. Such a member is never proposed as a key.
 	MayBeComputed func(pointer string) bool
@@ -40,17 +42,17 @@ func ExplainAll(inputs ...Input) (Report, error) {
 	var s search
 	for _, in := range inputs {
 		if err := s.add(in); err != nil {
-			return Report{}, in.named(err)
+			return Report{}, err
 		}
 	}
-	return s.report(s.admit())
-}
-
-func (in Input) named(err error) error {
-	if err != nil && in.Name != "" {
-		return fmt.Errorf("%s: %w", rulepath.Printable(in.Name), err)
+	// Everything is opened before any value is excused, so that a rule with a
+	// star is tried against all the values that it will reach.
+	if err := s.open(); err != nil {
+		return Report{}, err
 	}
-	return err
+	openers, findings := s.admitted, explainChanges(s.changes)
+	s.admit(findings)
+	return s.report(openers, findings)
 }
 
 type (
@@ -58,23 +60,45 @@ type (
 	value = computeattr.Value
 )
 
-// search walks each resource for its differences, and then tries their rules with the planner.
+// search holds the rules that were found so far, and the changes that they leave.
 type search struct {
 	resources []*resource
-	findings  []*finding
-	// left has the changes that the admitted rules leave.
-	left []pair
+	admitted  []*proposal
+	changes   []*change
 }
 
+// resource is an input without its computed members.
 type resource struct {
 	Input
-	configured *tree
-	secrets    secrets
-	// inPlace has rules, by path, that compare lists by position. They let a trial see
-	// each item by itself, and are never proposed.
-	inPlace map[string]rule
+	// owned is what counts as the user's, so that its absence from Config is reported.
+	owned                  computeattr.Blob
+	configTree, remoteTree *tree
+	// private has the rules, by path, that serve only the search and are never proposed.
+	private map[string]rule
 
 	echoAlone, echoAfterRules echo
+}
+
+func (s *search) add(in Input) error {
+	config, configErr := without(in.Config, in.Computed)
+	owned, ownedErr := without(in.Remote, in.Computed)
+	if in.Config = config; in.MayBeComputed == nil {
+		in.MayBeComputed = func(string) bool { return false }
+	}
+	r := &resource{Input: in, owned: owned, configTree: newTree(config), remoteTree: newTree(in.Remote), private: map[string]rule{}}
+	s.resources = append(s.resources, r)
+	return errors.Join(configErr, ownedErr)
+}
+
+func without(doc computeattr.Blob, paths []string) (computeattr.Blob, error) {
+	if len(paths) == 0 {
+		return doc, nil
+	}
+	editor := doc.Edit()
+	for _, path := range paths {
+		editor.Remove(path)
+	}
+	return editor.Blob()
 }
 
 // place is a JSON Pointer into a resource.
@@ -105,11 +129,6 @@ func (s places) within(p place) bool {
 func (s places) covers(p place) bool { return s[p] || p.path != "" && s.covers(p.parent()) }
 
 func (s places) touches(p place) bool { return s.within(p) || s.covers(p) }
-
-func rootOf(doc computeattr.Blob) value {
-	root, _ := doc.Get("")
-	return root
-}
 
 func all[T any](items []T, holds func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })

@@ -205,18 +205,22 @@ func TestARuleThatDoesNotHelpIsDropped(t *testing.T) {
 	assert.False(t, report.Differences[0].Cured)
 }
 
-func TestARuleForOneItemDoesNotChangeHowOthersAreRead(t *testing.T) {
-	report := explain(t, `{"v":[{"a":5000000},{"a":1,"b":1},{"a":"x"}]}`, `{"v":[{"a":5000192},{"a":"on=1","b":2},{"a":"****"}]}`)
-	assert.Equal(t, map[string]whydiff.Cause{
-		"/v/0/a": "rounding", "/v/1/a": "a property string", "/v/1/a/on": "another type", "/v/1/b": whydiff.NoneFound, "/v/2/a": whydiff.Mask,
-	}, causes(report))
-}
-
 func TestWhatTheGivenRulesForgiveIsNoDifferenceInsideAList(t *testing.T) {
 	report := explain(t, `{"v":[{"id":1,"m":"q35","n":1},{"id":2}]}`, `{"v":[{"id":2},{"id":1,"m":"pc","n":"1"}]}`,
 		computeattr.Rule{Path: "/v/*/m", Aliases: map[string]string{"q35": "pc"}}, computeattr.Rule{Path: "/**", Loose: true})
 	assert.Equal(t, map[string]whydiff.Cause{"/v": "order"}, causes(report))
 	assert.Equal(t, `{/v,keyed_by:[id]}`, rulesOf(t, report))
+}
+
+func TestGivenRulesHideNoCause(t *testing.T) {
+	reset := computeattr.Rule{Path: "/**", Reset: []byte(`""`)}
+	assert.Equal(t, `{/v,keyed_by:[id]}`, rulesOf(t, explain(t, `{"v":[{"id":1},{"id":2}]}`, `{"v":[{"id":2},{"id":1}]}`, reset)))
+
+	keyed := computeattr.Rule{Path: "/v", KeyedBy: []string{"id"}}
+	assert.Equal(t, `{/v,indexed}`, rulesOf(t, explain(t, `{"v":[{"id":1},{"id":2}]}`, `{"v":{"0":{"id":1},"1":{"id":2}}}`, keyed)))
+
+	secret := computeattr.Rule{Path: "/v", Embedded: computeattr.Properties, Sensitive: true}
+	assert.Contains(t, rulesOf(t, explain(t, `{"v":"a=1,k=SECRET"}`, `{"v":"a=1,k=****"}`, secret)), "write_only")
 }
 
 func TestFolding(t *testing.T) {

@@ -19,7 +19,13 @@ type proposal struct {
 	parts []*proposal
 }
 
-func (p *proposal) rule() rule    { return *p.findings[0].rule }
+// rule has no Path.
+func (p *proposal) rule() rule {
+	r := *p.findings[0].rule
+	r.Path = ""
+	return r
+}
+
 func (p *proposal) hasStar() bool { return strings.Contains(p.path, "*") }
 
 func findingsOf(proposals []*proposal) (findings []*finding) {
@@ -31,12 +37,13 @@ func findingsOf(proposals []*proposal) (findings []*finding) {
 
 // fold makes one proposal of the rules that repeat across resources, then across
 // items, then across keys.
-func (s *search) fold() (proposals []*proposal) {
+func (s *search) fold(findings []*finding) (proposals []*proposal) {
 	depth := 0
-	for _, f := range s.findings {
+	for _, f := range findings {
 		if f.rule != nil {
-			proposals = append(proposals, &proposal{path: f.rulePath, fields: asJSON(*f.rule), findings: []*finding{f}})
-			depth = max(depth, strings.Count(f.rulePath, "/"))
+			p := &proposal{path: f.rule.Path, findings: []*finding{f}}
+			p.fields = asJSON(p.rule())
+			proposals, depth = append(proposals, p), max(depth, strings.Count(p.path, "/"))
 		}
 	}
 	proposals = s.widen(join(proposals, rulepath.Literal), rulepath.AnyItem, (*proposal).hasStar)
@@ -97,7 +104,7 @@ func anyNumber(key string) string {
 // configured returns the values that a rule's path reaches in all resources.
 func (s *search) configured(path string) (found []*tree) {
 	for _, r := range s.resources {
-		found = append(found, r.configured.find(path)...)
+		found = append(found, r.configTree.find(path)...)
 	}
 	return found
 }
@@ -132,7 +139,7 @@ func (s *search) harmsOthers(p *proposal) bool {
 		return len(s.configured(p.path)) > len(p.findings)
 	}
 	hasFormat := r.Quantity != "" || r.Embedded != ""
-	return hasFormat && !all(s.configured(p.path), func(t *tree) bool { return canRead(r, t.Text()) })
+	return hasFormat && !all(s.configured(p.path), func(t *tree) bool { return canRead(r, t.text()) })
 }
 
 // overlaps reports whether the rule reaches path, or something above or beneath it.

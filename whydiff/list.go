@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/evidence"
 	"github.com/computekit/computekit/internal/match"
 	"github.com/computekit/computekit/internal/rulepath"
@@ -12,10 +13,14 @@ import (
 
 // lists are a configured list and the one that was read back.
 type lists struct {
-	pair
-	sentItems, readItems []item
+	place
+	sent, read []item
 	// partners has each sent item's position in read, or -1 if nothing says where it is.
 	partners []int
+	// isIndexed says that a side is spelt as an object.
+	isIndexed bool
+	// hasNull says that sent cannot be compared by position, where a null is no item.
+	hasNull bool
 }
 
 // item is the scalars of a list's item.
@@ -70,8 +75,9 @@ func flatten(list value) (items []item) {
 }
 
 // pairItems asks the matcher which item is which.
-func (p pair) pairItems() *lists {
-	l := &lists{pair: p, sentItems: flatten(p.sent), readItems: flatten(p.read)}
+func pairItems(at place, sent, read value) *lists {
+	l := &lists{place: at, sent: flatten(sent), read: flatten(read), isIndexed: !isList(sent) || !isList(read)}
+	l.hasNull = slices.ContainsFunc(itemsOf(sent), func(v value) bool { return v.Kind() == computeattr.Null })
 	// Two items that keep the names that the user gave them, and trade other values, have not moved.
 	var name []string
 	if members := l.members(); len(members) > 0 && chosenName.MatchString(members[0]) {
@@ -85,10 +91,10 @@ func (p pair) pairItems() *lists {
 		return described
 	}
 	both := match.Lists{Relation: match.Stored}
-	for i, it := range l.sentItems {
+	for i, it := range l.sent {
 		both.Earlier = append(both.Earlier, describe(i, it, l.withoutCopies(i)))
 	}
-	for j, it := range l.readItems {
+	for j, it := range l.read {
 		both.Later = append(both.Later, describe(j, it, it))
 	}
 	for _, partner := range both.Pair().Partners {
@@ -108,16 +114,16 @@ func (l *lists) mayBeComputed(pointer string) bool {
 // the same position, which would tie the two together.
 func (l *lists) withoutCopies(position int) item {
 	inPlace := map[[2]string]bool{}
-	if position < len(l.readItems) {
-		for _, s := range l.readItems[position] {
+	if position < len(l.read) {
+		for _, s := range l.read[position] {
 			inPlace[[2]string{s.pointer, s.String()}] = true
 		}
 	}
 	isCopy := func(s scalar) bool { return inPlace[[2]string{s.pointer, s.String()}] && l.mayBeComputed(s.pointer) }
-	if own := slices.DeleteFunc(slices.Clone(l.sentItems[position]), isCopy); len(own) > 0 {
+	if own := slices.DeleteFunc(slices.Clone(l.sent[position]), isCopy); len(own) > 0 {
 		return own
 	}
-	return l.sentItems[position]
+	return l.sent[position]
 }
 
 func (l *lists) isReordered() bool {
@@ -125,35 +131,32 @@ func (l *lists) isReordered() bool {
 }
 
 func (l *lists) hasAddedItem() bool {
-	return len(l.readItems) > len(l.sentItems) && len(l.sentItems) > 0 && !slices.Contains(l.partners, -1)
+	return len(l.read) > len(l.sent) && len(l.sent) > 0 && !slices.Contains(l.partners, -1)
 }
-
-// isIndexed reports whether a side is spelt as an object.
-func (l *lists) isIndexed() bool { return !isList(l.sent) || !isList(l.read) }
 
 func isOfScalars(items []item) bool {
 	return all(items, func(it item) bool { return len(it) == 1 && it[0].pointer == "" })
 }
 
 // compare is for two lists that the search does not look inside. Its only rule is unordered.
-func (l *lists) compare(find func(sent, read string) evidence.Kind) *finding {
-	kind, areScalars := evidence.Other, len(l.sentItems) > 0 && isOfScalars(l.sentItems) && isOfScalars(l.readItems)
+func (l *lists) compare(find func(sent, read string) evidence.Kind) finding {
+	kind, areScalars := evidence.Other, len(l.sent) > 0 && isOfScalars(l.sent) && isOfScalars(l.read)
 	switch {
 	case areScalars:
-		kind = find(commaSeparated(l.sentItems), commaSeparated(l.readItems))
-	case len(l.sentItems) > len(l.readItems):
+		kind = find(commaSeparated(l.sent), commaSeparated(l.read))
+	case len(l.sent) > len(l.read):
 		kind = evidence.MissingItem
-	case len(l.sentItems) < len(l.readItems):
+	case len(l.sent) < len(l.read):
 		kind = evidence.Added
 	case l.isReordered():
 		kind = evidence.Order
 	}
-	if !areScalars || kind != evidence.Order || len(l.sentItems) != len(l.readItems) || slices.Contains(l.partners, -1) {
+	if !areScalars || kind != evidence.Order || len(l.sent) != len(l.read) || slices.Contains(l.partners, -1) {
 		return l.found(kind, nil)
 	}
 	r := &rule{Unordered: true}
 	for i, j := range l.partners {
-		allowSpelling(r, l.sentItems[i][0].value, l.readItems[j][0].value)
+		allowSpelling(r, l.sent[i][0].value, l.read[j][0].value)
 	}
 	return l.found(kind, r)
 }

@@ -158,7 +158,7 @@ func asGo(r rule) string {
 
 // show never spells out a container or a string that holds one, where a secret
 // could stand that the planner did not reach.
-func (p pair) show(v value) string {
+func show(v value) string {
 	const longest = 100
 	switch text := v.String(); {
 	case v.Kind() == computeattr.Absent:
@@ -167,8 +167,8 @@ func (p pair) show(v value) string {
 		return "an object"
 	case v.Kind() == computeattr.Array:
 		return fmt.Sprintf("a list of %d", len(itemsOf(v)))
-	case p.isSecret:
-		return hiddenText
+	case v.Text() == hiddenText:
+		return v.Text()
 	case strings.ContainsAny(text, "={[<"):
 		return fmt.Sprintf("a string of %d bytes", len(v.Text()))
 	case len(text) > longest:

@@ -1,9 +1,11 @@
 package whydiff
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
+	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/rulepath"
 )
 
@@ -12,8 +14,16 @@ import (
 type tree struct {
 	value
 	key      string
+	part     string             // in place of value, in a property string
 	children map[string][]*tree // by their keys in lower case; nil until needed
 }
+
+func newTree(doc computeattr.Blob) *tree {
+	root, _ := doc.Get("")
+	return &tree{value: root}
+}
+
+func (t *tree) text() string { return cmp.Or(t.part, t.Text()) }
 
 // find ignores the case of keys.
 func (t *tree) find(pattern string) []*tree {
@@ -43,19 +53,22 @@ func (t *tree) expand() {
 		return
 	}
 	t.children = map[string][]*tree{}
+	add := func(child *tree) {
+		key := strings.ToLower(child.key)
+		t.children[key] = append(t.children[key], child)
+	}
 	inner := t.value
-	if isScalar(inner) {
-		if inner = decodeJSON(t.Text()); !isSet(inner) {
-			inner = asObject(t.value, "")
+	if inner.Kind() == computeattr.String {
+		if inner = decodeJSON(t.Text()); inner.Kind() == computeattr.Absent {
+			for _, part := range propertiesOf(t.Text(), "") {
+				add(&tree{key: part.Key, part: part.Value})
+			}
 		}
 	}
-	add := func(key string, v value) {
-		t.children[strings.ToLower(key)] = append(t.children[strings.ToLower(key)], &tree{value: v, key: key})
-	}
 	for key, member := range inner.Members() {
-		add(key, member)
+		add(&tree{key: key, value: member})
 	}
 	for i, item := range inner.Items() {
-		add(strconv.Itoa(i), item)
+		add(&tree{key: strconv.Itoa(i), value: item})
 	}
 }

@@ -28,11 +28,7 @@ type member struct {
 func membersOf(planned, state, expressions value) members {
 	m := members{}
 	rulepath.Walk("", planned, func(path string, v value) bool {
-		text := v.String()
-		if !strings.Contains(text, "[") && rulepath.AnyItem(path) == path {
-			return false // It is in no list, and holds none.
-		}
-		it := m.at(path)
+		it, text := m.at(path), v.String()
 		it.paths, it.holdsBlocks = append(it.paths, path), it.holdsBlocks || strings.HasPrefix(strings.TrimPrefix(text, "["), "{")
 		it.differsFromState = it.differsFromState || get(state, path).String() != text
 		return true
@@ -80,16 +76,13 @@ func (m members) mayBeComputed(path string) bool {
 }
 
 // copies returns the paths of the members of items that are surely computed.
-func (m members) copies() map[string]bool {
-	isCopy := map[string]bool{}
+func (m members) copies() (paths []string) {
 	for pattern, it := range m {
 		isInItem := strings.Contains(pattern, "/*/") && !strings.HasSuffix(pattern, "/*")
 		isUnwritten := m.isSpeltOut(pattern) && it.constants+it.expressions == 0
 		if isInItem && isUnwritten && !it.differsFromState && !it.holdsBlocks {
-			for _, path := range it.paths {
-				isCopy[path] = true
-			}
+			paths = append(paths, it.paths...)
 		}
 	}
-	return isCopy
+	return paths
 }

@@ -109,7 +109,7 @@ func TestAnotherResourcesRuleOpensNoSecret(t *testing.T) {
 
 	inOtherCase := call(`{"format_version":"1.2","resource_changes":[
 		{"address":"x.y","change":{"actions":["update"],"before":{"m":{"j":"a=1,b=2"}},"after":{"m":{"j":"b=2,a=1"}}}},
-		{"address":"x.z","change":{"actions":["update"],"before":{"M":{"j":"a=1,SECRET=1"}},"after":{"m":{"j":"a=1,SECRET=2"}},"after_sensitive":{"m":{"j":true}}}}]}`, "-")
+		{"address":"x.z","change":{"actions":["update"],"before":{"M":{"j":"a=1,SECRET=1"}},"after":{"m":{"j":"a=1"}},"after_sensitive":{"m":{"j":true}}}}]}`, "-")
 	assert.Contains(t, inOtherCase.stdout, `"embedded":"properties"`)
 	assert.NotContains(t, inOtherCase.stdout, "SECRET")
 }

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -13,6 +14,8 @@ import (
 // ctySource is a value as Terraform prints it, which is the Go source that would
 // make it: cty.ListVal([]cty.Value{cty.StringVal("a")}).
 type ctySource string
+
+var quotedText = regexp.MustCompile(quoted)
 
 var errNoValue = errors.New("this is not a value as Terraform prints it")
 
@@ -22,6 +25,11 @@ var ctyConstants = map[string]string{
 }
 
 func (s ctySource) asJSON() (json.RawMessage, error) {
+	// The error may have been pasted inside brackets.
+	code := quotedText.ReplaceAllString(string(s), "")
+	for range strings.Count(code, ")") - strings.Count(code, "(") {
+		s = ctySource(strings.TrimSuffix(string(s), ")"))
+	}
 	expr, err := parser.ParseExpr(string(s))
 	if err != nil {
 		return nil, err

@@ -107,6 +107,7 @@ func TestEachWording(t *testing.T) {
 		`.b: was cty.StringVal("cut short`:                                        {"/b": notGiven},
 		`.b: was cty.StringVal("a b"), but now cty.StringVal("a b")`:              {"/b": notGiven},
 		`.b: was cty.StringVal("bridge"), but now cty.StringVal("user")`:          {"/b": "the server stored another value"},
+		`.b: was cty.StringVal("bridge)"), but now cty.StringVal("user)"))`:       {"/b": "the server stored another value"},
 		`.b: was cty.NumberIntVal(1.6e+07), but now cty.NumberIntVal(1.5e+07)`:    {"/b": "a smaller amount, so a real change"},
 		`.b: was cty.MustParseNumberVal("0.1"), but now cty.NumberFloatVal(0.04)`: {"/b": "a smaller amount, so a real change"},
 		`.b: was null, but now cty.ObjectVal(map[string]cty.Value{"a":cty.NullVal(cty.Object(map[string]cty.Type{"x":cty.Bool})), ` +

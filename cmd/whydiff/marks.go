@@ -27,9 +27,9 @@ func marked(change value, marks, side string) (paths []string) {
 	return paths
 }
 
-// prepare turns each sensitive object or list into a string, since Terraform hides
-// its keys too, adds the rules that hide secrets, and takes out what is computed.
-func (r *resource) prepare(given computeattr.Rules) error {
+// hideSecrets turns each sensitive object or list into a string, since Terraform
+// hides its keys too, and adds the rules that keep secrets from being printed.
+func (r *resource) hideSecrets(given computeattr.Rules) error {
 	config, remote := r.input.Config.Edit(), r.input.Remote.Edit()
 	for _, editor := range []*computeattr.Editor{config, remote} {
 		for _, path := range r.secrets {
@@ -37,9 +37,6 @@ func (r *resource) prepare(given computeattr.Rules) error {
 				editor.Set(path, v.String())
 			}
 		}
-	}
-	for path := range r.computed {
-		config.Remove(path)
 	}
 	var configErr, remoteErr, rulesErr error
 	r.input.Config, configErr = config.Blob()

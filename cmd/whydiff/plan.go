@@ -64,18 +64,19 @@ func (r *resource) readChange(change, expressions value) error {
 	before, after := get(change, "/before"), get(change, "/after")
 	r.secrets = slices.Concat(marked(change, "before_sensitive", "before"), marked(change, "after_sensitive", "after"))
 	members := membersOf(after, before, expressions)
-	r.computed, r.input.MayBeComputed = members.copies(), members.mayBeComputed
+	r.input.Computed, r.input.MayBeComputed = members.copies(), members.mayBeComputed
 	for _, path := range marked(change, "after_unknown", "before") {
 		if slices.ContainsFunc(r.secrets, func(secret string) bool { return strings.HasPrefix(path, secret+"/") }) {
 			continue // The path would print a key of the secret.
 		}
+		_, isHeld := before.Get(path)
 		if get(expressions, path+"/references").Kind() == computeattr.Array {
 			r.note(path, "a configured value that is known only after apply")
-		} else if _, isHeld := before.Get(path); isHeld {
+		} else if isHeld {
 			r.Unknown = append(r.Unknown, path)
 		}
-		if get(before, rulepath.Parent(path)).Kind() == computeattr.Object {
-			r.computed[path] = true
+		if isHeld && get(before, rulepath.Parent(path)).Kind() == computeattr.Object {
+			r.input.Computed = append(r.input.Computed, path)
 		}
 	}
 	var beforeErr, afterErr error

@@ -30,8 +30,6 @@ type resource struct {
 	input whydiff.Input
 	// secrets are the paths that Terraform marks as sensitive.
 	secrets []string
-	// computed are the paths whose values the provider sets. They are not compared.
-	computed map[string]bool
 	// isUnchanged marks a resource that is there only to check the rules against.
 	isUnchanged bool
 	// sketch is set for a resource that errors speak of.
@@ -41,7 +39,7 @@ type resource struct {
 var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
 
 func newResource(address string) *resource {
-	r := &resource{input: whydiff.Input{Name: address, Whole: true}, computed: map[string]bool{}}
+	r := &resource{input: whydiff.Input{Name: address, Whole: true}}
 	names := strings.Split(instanceKey.ReplaceAllString(address, ""), ".")
 	r.Type, r.Differences = names[max(len(names)-2, 0)], []whydiff.Difference{}
 	return r
@@ -63,7 +61,6 @@ func (r *resource) enter(pointer string, source platform.Platform) (bool, error)
 	}
 	isUnknown := len(r.Differences) > 0
 	r.input, r.Unknown = whydiff.Input{Name: r.input.Name, Rules: source.Rules, Whole: true}, nil
-	clear(r.computed)
 	if r.isUnchanged || isUnknown || config.Kind() != computeattr.String && remote.Kind() != computeattr.String {
 		return isUnknown, nil
 	}
@@ -88,7 +85,7 @@ func (c command) explainResources(resources []*resource, source platform.Platfor
 	for _, r := range resources {
 		isCompared := true
 		if c.Attribute == "" {
-			err = r.prepare(source.Rules)
+			err = r.hideSecrets(source.Rules)
 		} else {
 			isCompared, err = r.enter(computeattr.Pointer(c.Attribute), source)
 		}
@@ -138,9 +135,7 @@ func explainType(resources []*resource) (whydiff.Report, error) {
 	report.Differences = nil
 	for _, r := range resources {
 		slices.SortFunc(r.Differences, func(a, b whydiff.Difference) int { return strings.Compare(a.Path, b.Path) })
-		isComputed := func(d whydiff.Difference) bool { return d.Cause == whydiff.RemoteOnly && r.computed[d.Path] }
-		found := slices.DeleteFunc(byName[r.input.Name], isComputed)
-		r.Differences, r.Rules = append(slices.Compact(r.Differences), found...), report.Rules
+		r.Differences, r.Rules = append(slices.Compact(r.Differences), byName[r.input.Name]...), report.Rules
 		for i, d := range r.Differences {
 			r.Differences[i].Cause = r.reworded(d)
 		}
