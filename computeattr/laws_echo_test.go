@@ -3,6 +3,7 @@ package computeattr_test
 import (
 	"hash/crc32"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -88,7 +89,7 @@ func outcomeAdoptsNoDifference(t testing.TB, c trial, _ computeattr.Plan) bool {
 func isDoubtful(change computeattr.Change) bool {
 	areScalars := change.New.Kind() < computeattr.Array && change.Old.Kind() < computeattr.Array && !change.Sensitive
 	_, err := computeattr.Parse([]byte(change.New.Text()))
-	isEmbeddedObject := err == nil
+	isEmbeddedObject := err == nil && strings.HasPrefix(change.New.Text(), "{")
 	return change.Op != computeattr.OpRemove && areScalars && !isEmbeddedObject && !evidence.Find(change.New.Text(), change.Old.Text()).IsBeyondDoubt()
 }
 

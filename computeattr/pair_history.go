@@ -16,7 +16,7 @@ func (c *childPairs) followsItems() bool {
 	case c.shape == undeclaredList:
 		wanted := c.config.In.Raw()
 		isAsSent := wanted == c.remote.In.Raw() && wanted == c.applied.In.Raw() && wanted == c.previous.In.Raw()
-		return c.applied.In.Exists() && !isAsSent
+		return c.applied.In.Exists() && c.at.reaches(echoed|keepDrift) && !isAsSent
 	case c.shape != indexedList || !c.at.Ranked:
 		return false
 	}

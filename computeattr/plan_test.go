@@ -258,3 +258,15 @@ func TestExpandAndCollapse(t *testing.T) {
 	assert.Equal(t, []string{"replace /nic/tag"}, summary(plan))
 	assert.Equal(t, `{"nic":"virtio=M,tag=2"}`, plan.Merged().String())
 }
+
+func TestAListWithNoRuleIsPairedByPositionWithoutAnEcho(t *testing.T) {
+	effectOf := func(before, after string, rules ...computeattr.Rule) computeattr.Effect {
+		old := computeattr.MustParse(before)
+		plan, err := computeattr.MustRules(rules...).Plan(computeattr.Input{Applied: old, Remote: old, Config: computeattr.MustParse(after)})
+		require.NoError(t, err)
+		return plan.Effect()
+	}
+	assert.Equal(t, computeattr.Replace, effectOf(`{"l":["a","b"]}`, `{"l":["b","a"]}`, computeattr.Rule{Path: "/l/*", Effect: computeattr.Replace}))
+	assert.Equal(t, computeattr.Live, effectOf(`{"l":[{"img":"a","s":1},{"img":"b","s":1}]}`, `{"l":[{"img":"b","s":1},{"img":"c","s":1}]}`,
+		computeattr.Rule{Path: "/l", Effect: computeattr.Replace}, computeattr.Rule{Path: "/l/*/img", Ignore: true}))
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/cpu"
@@ -79,8 +80,14 @@ func decodeVSphere(doc computeattr.Blob) (cpu.Spec, error) {
 }
 
 func writeVSphere(base computeattr.Blob, edit cpu.Edit) (computeattr.Blob, error) {
-	now, err := vsphereKeys.Decode(base)
-	spec := edit.Set
+	spec, kept := edit.Set, maps.Clone(vsphereKeys) // A value that is overwritten may be malformed.
+	if spec.VCPUs != nil {
+		delete(kept, cpu.FieldVCPUs)
+	}
+	if spec.Cores != nil {
+		delete(kept, cpu.FieldCores)
+	}
+	now, err := kept.Decode(base)
 	switch {
 	case spec.VCPUs != nil && spec.Sockets != nil:
 		spec.Cores = new(*spec.VCPUs / *spec.Sockets)

@@ -202,3 +202,9 @@ func checkConversions(t *testing.T, from foremanattr.Flavor, spec cpu.Spec) {
 		}
 	}
 }
+
+func TestEncodeCPUOverwritesMalformedCounts(t *testing.T) {
+	doc, err := foremanattr.VSphere.EncodeCPU(computeattr.MustParse(`{"cpus":"0","corespersocket":"0"}`), cpu.Spec{VCPUs: new(4), Cores: new(2)})
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"cpus":4,"corespersocket":2}`, doc.String())
+}

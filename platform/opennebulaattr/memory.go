@@ -48,11 +48,14 @@ type nodes struct {
 }
 
 func nodesOf(doc preset.Document) (n nodes) {
-	all := itemsOf(lookupAll(doc, "NUMA_NODE"))
-	for _, node := range all {
+	var firstVCPUs, firstMemory int64
+	for i, node := range itemsOf(lookupAll(doc, "NUMA_NODE")) {
 		vcpus, memory := whole(node, "TOTAL_CPUS"), whole(node, "MEMORY")
 		n.count, n.vcpus, n.memory = n.count+1, n.vcpus+vcpus, n.memory+memory
-		if vcpus != whole(all[0], "TOTAL_CPUS") || memory != whole(all[0], "MEMORY") || lookup(node, "DISTANCE").Text() != "" {
+		if i == 0 {
+			firstVCPUs, firstMemory = vcpus, memory
+		}
+		if vcpus != firstVCPUs || memory != firstMemory || lookup(node, "DISTANCE").Text() != "" {
 			n.areUneven = true
 		}
 	}

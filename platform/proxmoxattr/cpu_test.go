@@ -242,3 +242,9 @@ func TestProxmoxSpellingOfAModelIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestEncodeCPUSetsAContainersCores(t *testing.T) {
+	doc, err := proxmoxattr.EncodeCPU(computeattr.MustParse(`{"arch":"amd64","cores":2}`), cpu.Spec{Cores: new(4)})
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"arch":"amd64","cores":4}`, doc.String())
+}

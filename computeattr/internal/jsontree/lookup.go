@@ -31,8 +31,17 @@ func Hash(key string) uint32 { return uint32(maphash.String(hashSeed, key)) }
 
 // Child returns the member or item that one segment of a JSON Pointer names.
 func (n Node) Child(name string) Node {
-	in := Lookup{In: n}
-	return in.Child(name)
+	if n.kind != Array {
+		return n.Member(name)
+	}
+	if position, ok := Position(name); ok {
+		for i, item := range n.Children() {
+			if i == position {
+				return item
+			}
+		}
+	}
+	return Node{}
 }
 
 // Member returns the object's member with that key.

@@ -183,9 +183,10 @@ func (c Config) WriteCPU(edit cpu.Edit) (computeattr.Blob, error) {
 	}
 	// The server stores more vCPUs than the topology holds, and then cannot boot.
 	setsCounts := cmp.Or(spec.Sockets, spec.Cores, spec.VCPUs, spec.Online) != nil
-	if c.Doc, err = e.Blob(); err == nil && setsCounts {
-		_, err = c.DecodeCPU()
-		e.Fail(err)
+	if doc, err = e.Blob(); err == nil && setsCounts {
+		c.Doc, err = doc.Without(c.path("arch")) // A container spells it otherwise, and it has no part in this.
+		_, countErr := c.DecodeCPU()
+		e.Fail(cmp.Or(err, countErr))
 	}
 	return e.Blob()
 }
