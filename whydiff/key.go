@@ -60,7 +60,7 @@ func (l *lists) keyed() []finding {
 			pairs = append(pairs, []string{members[j], member})
 		}
 	}
-	keys := append(singles, pairs...)
+	keys := slices.Concat(singles, pairs)
 	best := slices.IndexFunc(keys, l.agreesWith)
 	if best < 0 {
 		return nil
