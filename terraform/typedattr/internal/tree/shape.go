@@ -21,7 +21,7 @@ type Shape struct {
 	Block     bool // It is empty, and not null, where it is left out.
 	AtMostOne bool // It is a list or a set that stands for an object.
 
-	// These three also hold for all that is beneath the attribute.
+	// These three also hold for the parts of the schema beneath the attribute.
 	Output    bool // No configuration can set it.
 	Sensitive bool
 	WriteOnly bool
@@ -40,7 +40,7 @@ func (s *Shape) Child(name string) *Shape {
 	case s.Element != nil:
 		return s.Element
 	}
-	return &Shape{Kind: Unknown, Sensitive: s.Sensitive}
+	return &Shape{Kind: Unknown, Output: s.Output, Sensitive: s.Sensitive}
 }
 
 // At returns the shape at a JSON Pointer, or nil.

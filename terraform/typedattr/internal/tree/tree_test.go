@@ -127,3 +127,12 @@ func FuzzDecode(f *testing.F) {
 		assert.Equal(t, string(tree.JSON(v)), string(tree.JSON(again)))
 	})
 }
+
+func TestThePartsOfADynamicValueHaveItsFlags(t *testing.T) {
+	resource := tree.OfSchema(&tfprotov6.Schema{Block: &tfprotov6.SchemaBlock{Attributes: []*tfprotov6.SchemaAttribute{
+		{Name: "status", Type: tftypes.DynamicPseudoType, Computed: true, Sensitive: true},
+	}}})
+	part := resource.At("/status/a/b")
+	assert.True(t, part.Output)
+	assert.True(t, part.Sensitive)
+}
