@@ -61,9 +61,7 @@ func itemsOf(collection computeattr.Value) []item {
 
 func itemsAt(doc computeattr.Blob, path string) []item { return itemsOf(preset.At(doc, path)) }
 
-func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
-
-func isCollection(path string) bool { return isOneOf(path[1:], collections) }
+func isCollection(path string) bool { return preset.IsAmong(path[1:], collections) }
 
 // top returns the first segment of a path, as a path.
 func top(path string) string {

@@ -204,7 +204,7 @@ func readsAsEFI(config, remote computeattr.Value) bool {
 	return isUEFI(config) && remote.Text() == "efi"
 }
 
-func isUEFI(name computeattr.Value) bool { return isOneOf(name.Text(), "uefi uefi_secure_boot") }
+func isUEFI(name computeattr.Value) bool { return preset.IsAmong(name.Text(), "uefi uefi_secure_boot") }
 
 // nameFirmware gives Remote's efi the name that its secure_boot stands for, when the
 // user changes to one of those. That tells whether the VM has it already.

@@ -46,7 +46,7 @@ func (f Flavor) ProjectNIC(previous, config map[string]any, attributes computeat
 // showsNICValue reports whether the answer tells what the NIC has at a key.
 func (f Flavor) showsNICValue(nic item, key, wanted, shown string) bool {
 	if f == Proxmox && nic.exists() {
-		return isOneOf(key, nicOptions) && shown != cutByFog(wanted)
+		return preset.IsAmong(key, nicOptions) && shown != cutByFog(wanted)
 	}
 	isIDForName := isNetworkID(shown) && !isNetworkID(wanted)
 	return shown != "" && !isIDForName

@@ -57,7 +57,7 @@ func decodeVMAttrs(attrs map[string]any) (computeattr.Blob, error) {
 		text, _ := attrs[key].(string)
 		text = strings.TrimSpace(text)
 		var items []json.RawMessage
-		switch isNested, isJSON := isOneOf(key, nestedCollections), json.Valid([]byte(text)); {
+		switch isNested, isJSON := preset.IsAmong(key, nestedCollections), json.Valid([]byte(text)); {
 		case isNested && !isJSON && text != "":
 			e.Fail(preset.ErrorAt(path, "must be JSON text, such as jsonencode gives"))
 		case isNested && json.Unmarshal([]byte(text), &items) == nil && len(items) > 0:

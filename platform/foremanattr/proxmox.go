@@ -33,7 +33,7 @@ const carriedSettings = `acpi affinity agent allow-ksm amd-sev args audio* autos
 
 func isCarriedSetting(key string) bool {
 	isNumbered := key != pve.Family(key)
-	return isOneOf(key, carriedSettings) || isNumbered && isOneOf(pve.Family(key)+"*", carriedSettings)
+	return preset.IsAmong(key, carriedSettings) || isNumbered && preset.IsAmong(pve.Family(key)+"*", carriedSettings)
 }
 
 // What fog reads back of a guest's config, of a volume and of a NIC. All else is write-only.
@@ -164,7 +164,7 @@ func settingRefusal(c pve.Change) string {
 		return "the plugin would change the EFI disk's secure boot keys too: change the firmware in Proxmox"
 	case key == "bios" && c.New.Text() == "uefi_secure_boot":
 		return notCarried
-	case isCarriedSetting(key), isOneOf(key, cpuKeys):
+	case isCarriedSetting(key), preset.IsAmong(key, cpuKeys):
 		return ""
 	case isDiskSlot(key):
 		return "in an update, the plugin takes a disk only under volumes_attributes"
@@ -229,7 +229,7 @@ func sameCD(config, remote computeattr.Value) bool {
 	case "image":
 		return remote.Text() == "image" || strings.Contains(remote.Text(), ":")
 	case "physical":
-		return isOneOf(remote.Text(), "physical cdrom")
+		return preset.IsAmong(remote.Text(), "physical cdrom")
 	}
 	return config.Equal(remote)
 }

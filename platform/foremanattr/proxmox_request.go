@@ -54,7 +54,7 @@ func (u update) sendConfig() (deletes []string) {
 	var cpuSettings []pve.Setting
 	for _, s := range settings {
 		switch {
-		case isOneOf(s.Key, cpuKeys):
+		case preset.IsAmong(s.Key, cpuKeys):
 			cpuSettings = append(cpuSettings, s)
 		case s.After == "":
 			deletes = append(deletes, s.Key)

@@ -76,7 +76,7 @@ func gibOf(volume item) (gib int64, isWhole bool) {
 func checkParts(path string, fields computeattr.Value) (err error) {
 	for key, value := range fields.Members() {
 		at, separators := path+computeattr.Pointer(key), ","
-		if isOneOf(key, "storage volid cdrom") { // These come first in the string, with no key.
+		if preset.IsAmong(key, "storage volid cdrom") { // These come first in the string, with no key.
 			separators = ",="
 		}
 		text := key + value.Text()
@@ -160,7 +160,7 @@ func checkCD(c itemChange) error {
 		return c.refuse("a CD has no size")
 	case isContainer(c.input.Remote), isCloudInit(c.before), isCloudInit(c.after):
 		return c.refuse(notCarried)
-	case !isOneOf(media, "none cdrom physical") && !strings.Contains(imageOf(c.after), ":"):
+	case !preset.IsAmong(media, "none cdrom physical") && !strings.Contains(imageOf(c.after), ":"):
 		return c.refuse("a CD needs its image's volid, such as local:iso/debian.iso")
 	case cmp.Or(slotOf(c.after), cdSlot) != cdSlot:
 		return c.refuse("the plugin puts every CD at ide2, whatever its id: drop the id, or make the change in Proxmox")
@@ -183,7 +183,7 @@ func checkOptions(c itemChange, slot string) error {
 	carried := carriedOptions(slot)
 	for _, volume := range []item{c.after, c.before} {
 		for key, value := range volume.fields.Members() {
-			if !isOneOf(key, namingFields+" "+carried) && !preset.IsBlank(value) && value.Kind() != computeattr.Null {
+			if !preset.IsAmong(key, namingFields+" "+carried) && !preset.IsBlank(value) && value.Kind() != computeattr.Null {
 				return c.refuse("the plugin would attach this disk without its %s: make the change in Proxmox", key)
 			}
 		}
@@ -200,7 +200,7 @@ func checkVolumeEdit(c itemChange) error {
 	switch err := checkFields(c); {
 	case err != nil:
 		return err
-	case isCD(c.before) && c.after.text("size") == "" && isOneOf(field, "cdrom volid"):
+	case isCD(c.before) && c.after.text("size") == "" && preset.IsAmong(field, "cdrom volid"):
 		return checkCD(c)
 	case isOtherSlot, isCD(c.before) != isCD(c.after), field == "volid":
 		return c.refuse(wrongVolume)
@@ -208,7 +208,7 @@ func checkVolumeEdit(c itemChange) error {
 		return checkResize(c)
 	case field == "storage":
 		return checkOneStep(c)
-	case !isCD(c.before) && isOneOf(field, carriedOptions(slot)):
+	case !isCD(c.before) && preset.IsAmong(field, carriedOptions(slot)):
 		return cmp.Or(checkOptions(c, slot), checkOneStep(c))
 	}
 	return refusal(notCarried)

@@ -34,7 +34,7 @@ func (f Flavor) UpdateRequest(plan computeattr.Plan) (computeattr.Blob, error) {
 	case VSphere:
 		u.vsphere()
 	case Libvirt: // The preset takes these keys on trust, so they need no request.
-		u.send(slices.DeleteFunc(u.changedPaths(), func(path string) bool { return isOneOf(path[1:], libvirtUnread+" firmware") }))
+		u.send(slices.DeleteFunc(u.changedPaths(), func(path string) bool { return preset.IsAmong(path[1:], libvirtUnread+" firmware") }))
 	case Proxmox:
 		u.proxmox()
 	case Generic:

@@ -87,11 +87,11 @@ func variablesIn(text string) (found []variable) {
 // a user, a network or an image holds cannot be seen here, so it is taken on trust.
 func (v variable) isDefined(in computeattr.Input) bool {
 	if v.key != "" {
-		return isAmong(v.name, settingNames+" USER NETWORK IMAGE")
+		return preset.IsAmong(v.name, settingNames+" USER NETWORK IMAGE")
 	}
 	value := valueAfter(in, v.name)
 	isAttribute := has(value) && value.Kind() != computeattr.Object
-	return isAttribute || isSetAfter(in, "USER_INPUTS", v.name) || isAmong(v.name, "NAME VMID UID UNAME GID GNAME TEMPLATE")
+	return isAttribute || isSetAfter(in, "USER_INPUTS", v.name) || preset.IsAmong(v.name, "NAME VMID UID UNAME GID GNAME TEMPLATE")
 }
 
 func (v variable) valueIn(doc computeattr.Blob) computeattr.Value {

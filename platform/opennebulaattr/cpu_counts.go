@@ -26,7 +26,7 @@ func (e editor) counts() counts {
 		online: e.count("VCPU"), ceiling: e.count("VCPU_MAX"), nodes: nodesOf(e),
 		sockets: e.count("TOPOLOGY", "SOCKETS"), cores: e.count("TOPOLOGY", "CORES"), threads: e.count("TOPOLOGY", "THREADS"),
 		hasTopology: lookup(e, "TOPOLOGY").Kind() == computeattr.Object,
-		isPinned:    isPinned(e), isDedicated: isAmong(pinPolicy(lookup(e, "TOPOLOGY", "PIN_POLICY")), "CORE THREAD"),
+		isPinned:    isPinned(e), isDedicated: preset.IsAmong(pinPolicy(lookup(e, "TOPOLOGY", "PIN_POLICY")), "CORE THREAD"),
 	}
 }
 

@@ -106,7 +106,7 @@ func (t *template) single(path, parent, name string, value computeattr.Value) {
 	text, err := storable(value)
 	if !t.verbatim[parent+name] {
 		on, isBool := preset.Bool(strings.TrimSpace(text))
-		if isBool && isAmong(parent+name, switchNames) && !strings.EqualFold(text, yesOrNo(on)) {
+		if isBool && preset.IsAmong(parent+name, switchNames) && !strings.EqualFold(text, yesOrNo(on)) {
 			text = yesOrNo(on)
 		}
 		if parent == "CONTEXT/" {

@@ -64,7 +64,7 @@ func whole(doc preset.Document, names ...string) int64 {
 
 // valueAfter returns the value that the VM will have once a plan is carried out.
 func valueAfter(in computeattr.Input, names ...string) computeattr.Value {
-	isKept := isAmong(names[0], keptNames) || isAmong(strings.Join(names, "/"), keptNames)
+	isKept := preset.IsAmong(names[0], keptNames) || preset.IsAmong(strings.Join(names, "/"), keptNames)
 	if has(in.Config, names...) || !isKept && !preset.IsBlank(lookup(in.Previous, names...)) {
 		return lookup(in.Config, names...)
 	}

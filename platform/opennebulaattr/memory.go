@@ -64,7 +64,7 @@ func nodesOf(doc preset.Document) (n nodes) {
 
 // pinPolicy returns a PIN_POLICY in upper case, or "" for any that the server takes for NONE.
 func pinPolicy(value computeattr.Value) string {
-	if policy := strings.ToUpper(trimmed(value)); isAmong(policy, "CORE THREAD SHARED") {
+	if policy := strings.ToUpper(trimmed(value)); preset.IsAmong(policy, "CORE THREAD SHARED") {
 		return policy
 	}
 	return ""

@@ -1,7 +1,6 @@
 package opennebulaattr
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -40,8 +39,6 @@ var switchNames = strings.ReplaceAll(switchPaths, "/*", "")
 
 // names is a set of names in upper case.
 type names map[string]bool
-
-func isAmong(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
 
 // namesOf returns the attribute and the key that a path lies in, in upper case.
 func namesOf(path string) (name, key string) {

@@ -11,6 +11,7 @@ import (
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/text"
 	"github.com/computekit/computekit/internal/xmldoc"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // Parse reads up to 16 MiB of template text, or of XML whose root is TEMPLATE, USER_TEMPLATE, VM or
@@ -53,14 +54,14 @@ func store(doc *computeattr.Editor, section string, attributes []attribute) {
 	}
 	for _, a := range attributes {
 		name, path := a.name(), section+"/"+a.name()
-		isFirst, mayRepeat := stored[name] == 0, section == "" && !isAmong(name, firstOnlyNames)
+		isFirst, mayRepeat := stored[name] == 0, section == "" && !preset.IsAmong(name, firstOnlyNames)
 		switch {
 		case !isName(name):
 			doc.Fail(&computeattr.Error{Path: path, Err: errName})
 		case section != "" && a.Keys != nil:
 			doc.Fail(&computeattr.Error{Path: path, Err: errNested})
 			return
-		case mayRepeat && (total[name] > 1 || isAmong(name, listNames)):
+		case mayRepeat && (total[name] > 1 || preset.IsAmong(name, listNames)):
 			if isFirst {
 				doc.Set(path, []string{})
 			}
@@ -70,7 +71,7 @@ func store(doc *computeattr.Editor, section string, attributes []attribute) {
 		}
 		stored[name]++
 		// XML cannot tell an empty section from an empty text.
-		isEmptySection := section == "" && strings.TrimSpace(a.Text) == "" && isAmong(name, sectionNames)
+		isEmptySection := section == "" && strings.TrimSpace(a.Text) == "" && preset.IsAmong(name, sectionNames)
 		if a.Keys != nil || isEmptySection {
 			doc.Set(path, computeattr.Blob{})
 			store(doc, path, a.Keys)
@@ -84,7 +85,7 @@ func parseXML(data []byte) ([]attribute, error) {
 	var root attribute
 	err := xmldoc.Decode(data, "TEMPLATE", &root)
 	if other, ok := errors.AsType[*xmldoc.RootError](err); ok {
-		if !isAmong(other.Got, "USER_TEMPLATE VM VMTEMPLATE") {
+		if !preset.IsAmong(other.Got, "USER_TEMPLATE VM VMTEMPLATE") {
 			return nil, fmt.Errorf("%w, <VM> or <VMTEMPLATE>", err)
 		}
 		err = xmldoc.Decode(data, other.Got, &root)
@@ -111,6 +112,6 @@ func templateOfVM(vm []attribute) (joined []attribute) {
 	add(parts["TEMPLATE"], func(attribute) bool { return false })
 	add(parts["BACKUPS"], func(a attribute) bool { return a.name() != "BACKUP_CONFIG" || a.Keys == nil })
 	// The server itself leaves a 0 among the user's attributes, as for MEMORY_SLOTS, which rightly says "none".
-	add(parts["USER_TEMPLATE"], func(a attribute) bool { return isAmong(a.name(), settingNames) && a.Text != "0" })
+	add(parts["USER_TEMPLATE"], func(a attribute) bool { return preset.IsAmong(a.name(), settingNames) && a.Text != "0" })
 	return joined
 }

@@ -67,7 +67,7 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 	touched, heldBack := names{}, names{}
 	for _, change := range changes {
 		name, key := namesOf(change.Path)
-		if change.Effect == computeattr.Refused && isAmong(name, resizedNames) {
+		if change.Effect == computeattr.Refused && preset.IsAmong(name, resizedNames) {
 			return Request{}, preset.ErrorAt(change.Path, "%s", change.Advice)
 		}
 		touched[name], touched[name+"/"+key] = true, true
@@ -80,11 +80,11 @@ func UpdateRequest(plan computeattr.Plan) (Request, error) {
 		switch name, _ := namesOf(change.Path); {
 		case heldBack[name]:
 			unsent = append(unsent, change)
-		case isAmong(name, resizedNames):
+		case preset.IsAmong(name, resizedNames):
 			sizes.Set("/"+name, lookup(in.Config, name))
-		case isAmong(name, confNames):
+		case preset.IsAmong(name, confNames):
 			sent[name] = true
-		case resizes && isAmong(name, "TOPOLOGY NUMA_NODE"): // The server works these out again.
+		case resizes && preset.IsAmong(name, "TOPOLOGY NUMA_NODE"): // The server works these out again.
 		default:
 			unsent = append(unsent, change)
 		}
@@ -131,7 +131,7 @@ func confTemplate(plan computeattr.Plan, sent, touched names) (string, error) {
 	for name := range strings.FieldsSeq(confNames) {
 		if name == "CONTEXT" && sent[name] {
 			conf.Set("/CONTEXT", computeattr.Blob{}) // Left out, it would keep its keys.
-		} else if !sent[name] && !isAmong(name, erasedNames) {
+		} else if !sent[name] && !preset.IsAmong(name, erasedNames) {
 			continue
 		}
 		isChanged := func(key string) bool {

@@ -40,7 +40,7 @@ func refuseSection(t computeattr.Transition) error {
 		return nil
 	case key == "":
 		return fmt.Errorf("updateconf drops a section that has none of %s: set one, or replace the VM", updatableKeys[name])
-	case !isAmong(key, updatableKeys[name]):
+	case !preset.IsAmong(key, updatableKeys[name]):
 		return fmt.Errorf("of %s, updateconf changes only %s"+undo, name, updatableKeys[name])
 	case kind == "" && (name == "VIDEO" || name == "RAW" && isValidated):
 		return fmt.Errorf("updateconf fails on a %s without TYPE: set it, or remove the other keys too", name)

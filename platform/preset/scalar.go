@@ -3,6 +3,7 @@ package preset
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,6 +48,9 @@ func IsContainer(value computeattr.Value) bool {
 
 // IsBlank reports whether a value is absent, or a form field left empty.
 func IsBlank(value computeattr.Value) bool { return strings.TrimSpace(value.Text()) == "" }
+
+// IsAmong reports whether a word is in a list of words that blanks separate.
+func IsAmong(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
 
 // Bool reads 1, on, yes, true and their opposites, in any case.
 func Bool(text string) (value, ok bool) { return properties.Bool(text) }

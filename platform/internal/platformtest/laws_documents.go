@@ -14,6 +14,7 @@ import (
 
 	"github.com/computekit/computekit/computeattr"
 	"github.com/computekit/computekit/internal/rulepath"
+	"github.com/computekit/computekit/platform/preset"
 )
 
 // place is a value and its pointer.
@@ -46,8 +47,7 @@ func (r *trial) checkEcho(echoing computeattr.Rules, config, remote computeattr.
 		}
 	}
 	for _, p := range places(remote) {
-		isContainer := p.Kind() == computeattr.Object || p.Kind() == computeattr.Array
-		if name := path.Base(p.path); isContainer || rulepath.IsPosition(name) || slices.Contains(keys, name) || r.random.IntN(3) > 0 {
+		if name := path.Base(p.path); preset.IsContainer(p.Value) || rulepath.IsPosition(name) || slices.Contains(keys, name) || r.random.IntN(3) > 0 {
 			continue
 		}
 		remote = with(remote, p.path, pick(r.random, []string{`null`, `""`, `7`, `false`, `"rewritten"`, JSON(r.t, "0"+p.Text())}))

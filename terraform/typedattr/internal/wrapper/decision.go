@@ -96,12 +96,8 @@ func (p *place) markOwned(tried string) {
 	p.mark(&note{Role: owned, Path: p.address(), Kept: tried, Shown: p.digest((*place).priorSide)})
 }
 
-// claim is for a value of the user's that the read lacks. If it turns up later, it is not somebody else's.
-func (p *place) claim() {
-	if p.leavesAlone && p.isNull(p.read) {
-		p.markOwned("")
-	}
-}
+// mayTurnUpAsOthers reports whether a value of the user's that the read lacks could later pass for somebody else's.
+func (p *place) mayTurnUpAsOthers() bool { return p.leavesAlone && p.isNull(p.read) }
 
 func (p *place) isOwned() bool { return p.has(query{role: owned, path: p.address()}) }
 

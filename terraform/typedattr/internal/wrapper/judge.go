@@ -35,7 +35,9 @@ func (p *place) judgeValue() {
 		p.markAppeared()
 	case verdict == evidence.Loss:
 		p.warning = lost
-		p.claim()
+		if p.mayTurnUpAsOthers() {
+			p.markOwned("")
+		}
 	case verdict == evidence.Unexplained && !isWithheldSecret:
 		p.forgive(how, unexplained)
 	default:

@@ -117,10 +117,13 @@ func (p *place) addMembers() {
 	for _, name := range slices.Compact(names) {
 		p.addChild(name, p.segment(p.shape, name), sides{p.config.Get(name), p.planned.Get(name), p.prior.Get(name), p.read.Get(name)})
 	}
-	if p.shape.Fields != nil {
-		return
+	if p.shape.Fields == nil {
+		p.markRespeltKeys()
 	}
-	// A key of a map that is missing from the read may be there in another case.
+}
+
+// markRespeltKeys finds the keys of a map that the read has in another case than the user's.
+func (p *place) markRespeltKeys() {
 	isMissing := map[string]bool{}
 	for _, child := range where(p.children, func(child *place) bool { return child.read == nil }) {
 		isMissing[strings.ToLower(child.name)] = true

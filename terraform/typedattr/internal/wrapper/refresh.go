@@ -120,8 +120,8 @@ func (p *place) keepIfRuled() bool {
 func (p *place) noticeDrift() {
 	switch {
 	case p.shape.Output:
-	case p.leavesAlone && p.isNull(p.read):
-		p.claim()
+	case p.mayTurnUpAsOthers():
+		p.markOwned("")
 	case p.isAddition() && !p.isLeaf && p.read != nil:
 		p.noticeObject()
 	case p.isOwned() || p.Origin != applied:
